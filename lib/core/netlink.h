@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#ifndef RAWPMU_LIB_NETLINK_H
+#define RAWPMU_LIB_NETLINK_H
+
+#include <libmnl/libmnl.h>
+#include <stdint.h>
+
+/* Where a reply's attribute goes: a number of that size, or a string. */
+struct netlink_field {
+	uint16_t attribute;
+	enum mnl_attr_data_type type;
+	size_t offset;
+	size_t size;
+};
+
+#define NETLINK_FIELD(attribute, type, owner, member) \
+	{ attribute, type, offsetof(owner, member), sizeof(((owner *)0)->member) }
+
+/* Copies the attributes listed in fields, which an empty entry ends. */
+int netlink_unpack(const struct nlmsghdr *reply, const struct netlink_field *fields, void *out);
+
+/* Sends the module a command with no attributes, and passes on each reply. */
+int netlink_ask(uint8_t command, uint16_t flags, mnl_cb_t on_reply, void *arg);
+
+#endif

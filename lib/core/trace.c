@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The requests for branch histories. */
+#include <errno.h>
+
+#include "context.h"
+#include "failure.h"
+
+int rawpmu_trace(struct rawpmu *pmu, struct rawpmu_trace_config *config)
+{
+	struct rawpmu_trace_config defaults = { .size = sizeof(defaults) };
+
+	if (!config)
+		config = &defaults;
+	if (context_request(pmu, RAWPMU_IOC_TRACE, config))
+		return -1;
+	if (config->flags & RAWPMU_TRACE_NO_RING)
+		return 0;
+	return ring_map(&context_of(pmu)->ring, pmu->fd, config->ring_size);
+}
+
+int rawpmu_choose_syscall(struct rawpmu_trace_config *config,
+			  enum rawpmu_abi abi, int nr)
+{
+	__u64 *chosen = abi == RAWPMU_ABI_I386 ? config->syscalls_32 : config->syscalls_64;
+
+	if (nr < 0 || nr >= RAWPMU_MAX_SYSCALLS)
+		return rawpmu_fail(EINVAL, "syscall number %d is not between 0 and %d",
+				   nr, RAWPMU_MAX_SYSCALLS - 1);
+	chosen[nr / 64] |= 1ULL << (nr % 64);
+	config->flags |= RAWPMU_TRACE_CHOSEN;
+	return 0;
+}
+
+int rawpmu_snapshot(struct rawpmu *pmu, pid_t tid, struct rawpmu_snapshot *snapshot)
+{
+	struct rawpmu_snapshot_request request = {
+		.size = sizeof(request),
+		.tid = tid,
+		.record = (uintptr_t)snapshot,
+		.record_size = sizeof(*snapshot),
+	};
+
+	return context_request(pmu, RAWPMU_IOC_SNAPSHOT, &request);
+}

@@ -1,0 +1,329 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause) */
+/*
+ * The contract of /dev/rawpmu: requests, the ring and its records.
+ *
+ * An open file is a context. It owns what it set up, and closing it undoes all
+ * of that.
+ *
+ * Every request starts with its own size. A shorter one than the first release
+ * had is refused, and a longer one passes only if the excess is zero. Layouts
+ * are the same for 32-bit and 64-bit callers. Errors:
+ *
+ *   ENOTTY      unknown request
+ *   E2BIG       a nonzero field that this module does not know
+ *   EINVAL      a bad value, or a request out of order
+ *   EPERM       a missing capability, or lockdown
+ *   ENODEV      this machine has no such hardware
+ *   EOPNOTSUPP  the hardware lacks that option
+ *   EBUSY       someone else has it
+ *   ESRCH       no such thread
+ *   ENODATA     the thread is not traced
+ *
+ * RAWPMU_IOC_WHY puts a failure into words.
+ */
+#ifndef _UAPI_LINUX_RAWPMU_H
+#define _UAPI_LINUX_RAWPMU_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define RAWPMU_VERSION		"0.1.0"
+#define RAWPMU_DEVICE		"/dev/rawpmu"
+
+#define RAWPMU_MAX_DEPTH	32
+#define RAWPMU_MAX_SYSCALLS	1024
+#define RAWPMU_MIN_RING_SIZE	(1U << 12)
+#define RAWPMU_MAX_RING_SIZE	(1U << 26)
+#define RAWPMU_DEFAULT_RING_SIZE (1U << 20)
+#define RAWPMU_WHY_SIZE		256
+
+/*
+ * Which branches are recorded. Without a privilege level, USER is meant, and
+ * without a kind, every kind. Far branches are never recorded.
+ */
+#define RAWPMU_BRANCH_USER	(1U << 0)
+#define RAWPMU_BRANCH_KERNEL	(1U << 1)
+#define RAWPMU_BRANCH_COND	(1U << 2)
+#define RAWPMU_BRANCH_JUMP	(1U << 3)
+#define RAWPMU_BRANCH_IND_JUMP	(1U << 4)
+#define RAWPMU_BRANCH_CALL	(1U << 5)
+#define RAWPMU_BRANCH_IND_CALL	(1U << 6)
+#define RAWPMU_BRANCH_RETURN	(1U << 7)
+/* The calls that are still open. User mode only, and with no other kind. */
+#define RAWPMU_BRANCH_CALL_STACK (1U << 8)
+
+#define RAWPMU_BRANCH_ANY	(RAWPMU_BRANCH_COND | RAWPMU_BRANCH_JUMP | \
+				 RAWPMU_BRANCH_IND_JUMP | RAWPMU_BRANCH_CALL | \
+				 RAWPMU_BRANCH_IND_CALL | RAWPMU_BRANCH_RETURN)
+
+enum rawpmu_abi {
+	RAWPMU_ABI_X86_64,
+	RAWPMU_ABI_I386,	/* also int 0x80 from a 64-bit program */
+	RAWPMU_ABI_X32,		/* x86-64 numbers with bit 30 set */
+};
+
+/* Record only the syscalls whose bits are set in the configuration. */
+#define RAWPMU_TRACE_CHOSEN	(1U << 0)
+/* Make no records of syscall exits. */
+#define RAWPMU_TRACE_NO_EXIT	(1U << 1)
+/* Drop and count records that do not fit, rather than make threads wait. */
+#define RAWPMU_TRACE_DROP	(1U << 2)
+/* Keep histories for snapshots only. */
+#define RAWPMU_TRACE_NO_RING	(1U << 3)
+/* Add a struct rawpmu_timing for each branch. */
+#define RAWPMU_TRACE_TIMING	(1U << 4)
+/* Take the claim, so that perf cannot take the recorder. */
+#define RAWPMU_TRACE_EXCLUSIVE	(1U << 5)
+
+/**
+ * struct rawpmu_trace_config - RAWPMU_IOC_TRACE, once for each context
+ * @size: sizeof(struct rawpmu_trace_config)
+ * @flags: RAWPMU_TRACE_*
+ * @filter: RAWPMU_BRANCH_*
+ * @depth: the longest history; 0 for the hardware's depth
+ * @ring_size: bytes of records, a power of two; 0 for the default
+ * @wakeup_bytes: wake the reader only when more than this is unread. A reader
+ *	that sets it needs a timeout. At most half of the ring.
+ * @syscalls_64: bit N chooses x86-64 syscall N, and its x32 twin
+ * @syscalls_32: bit N chooses i386 syscall N
+ *
+ * The module writes back the @filter, @depth and @ring_size that it uses.
+ */
+struct rawpmu_trace_config {
+	__u32 size;
+	__u32 flags;
+	__u32 filter;
+	__u32 depth;
+	__u32 ring_size;
+	__u32 wakeup_bytes;
+	__aligned_u64 syscalls_64[RAWPMU_MAX_SYSCALLS / 64];
+	__aligned_u64 syscalls_32[RAWPMU_MAX_SYSCALLS / 64];
+};
+
+/* Every thread of the process, including those being created. */
+#define RAWPMU_ATTACH_PROCESS	(1U << 0)
+/* Start at the thread's next exec. */
+#define RAWPMU_ATTACH_ON_EXEC	(1U << 1)
+/* Leave out the children and threads that it creates. */
+#define RAWPMU_ATTACH_NO_FOLLOW	(1U << 2)
+
+/**
+ * struct rawpmu_attach - RAWPMU_IOC_ATTACH
+ * @size: sizeof(struct rawpmu_attach)
+ * @flags: RAWPMU_ATTACH_*
+ * @tid: a thread in the caller's PID namespace; 0 for the caller
+ * @reserved: zero
+ */
+struct rawpmu_attach {
+	__u32 size;
+	__u32 flags;
+	__s32 tid;
+	__u32 reserved;
+};
+
+/**
+ * struct rawpmu_detach - RAWPMU_IOC_DETACH: let go of every thread
+ * @size: sizeof(struct rawpmu_detach)
+ * @reserved: zero
+ *
+ * Each thread gets its end record, and all unread records stay readable.
+ */
+struct rawpmu_detach {
+	__u32 size;
+	__u32 reserved;
+};
+
+/**
+ * struct rawpmu_snapshot_request - RAWPMU_IOC_SNAPSHOT
+ * @size: sizeof(struct rawpmu_snapshot_request)
+ * @tid: a thread that any context traces; 0 for the caller
+ * @record: where to put a record of type RAWPMU_RECORD_SNAPSHOT
+ * @record_size: room at @record; sizeof(struct rawpmu_snapshot) is enough
+ * @reserved: zero
+ */
+struct rawpmu_snapshot_request {
+	__u32 size;
+	__s32 tid;
+	__aligned_u64 record;
+	__u32 record_size;
+	__u32 reserved;
+};
+
+/**
+ * struct rawpmu_why - RAWPMU_IOC_WHY
+ * @size: sizeof(struct rawpmu_why)
+ * @reserved: zero
+ * @text: the cause of the context's latest failure, if that was the calling
+ *	thread's and the errno does not say it all; otherwise empty
+ */
+struct rawpmu_why {
+	__u32 size;
+	__u32 reserved;
+	char text[RAWPMU_WHY_SIZE];
+};
+
+#define RAWPMU_IOC_TYPE		0xB9
+#define RAWPMU_IOC_WHY		_IO(RAWPMU_IOC_TYPE, 0x40)
+#define RAWPMU_IOC_TRACE	_IO(RAWPMU_IOC_TYPE, 0x41)
+#define RAWPMU_IOC_ATTACH	_IO(RAWPMU_IOC_TYPE, 0x42)
+#define RAWPMU_IOC_DETACH	_IO(RAWPMU_IOC_TYPE, 0x43)
+#define RAWPMU_IOC_SNAPSHOT	_IO(RAWPMU_IOC_TYPE, 0x44)
+
+/**
+ * struct rawpmu_ring_header - the first page of the ring's mapping
+ * @head: bytes ever written. Load it with acquire.
+ * @data_offset: where the records start in the mapping
+ * @data_size: their area's size. It is mapped twice in a row, so a record
+ *	never wraps.
+ * @reserved: keeps @tail off the kernel's cache line
+ * @tail: bytes ever consumed. The reader stores it with release.
+ *
+ * Map one page plus twice the ring's size, shared and writable, at offset 0.
+ *
+ * poll() moves in the records that had not fitted and lets their threads go
+ * on, so call it whenever the ring is empty. It reports POLLIN for unread
+ * records, POLLHUP once the last thread has ended and all was read, and
+ * POLLERR for an impossible @tail.
+ */
+struct rawpmu_ring_header {
+	__aligned_u64 head;
+	__u32 data_offset;
+	__u32 data_size;
+	__aligned_u64 reserved[14];
+	__aligned_u64 tail;
+};
+
+/* Readers skip types that they do not know. */
+enum rawpmu_record_type {
+	RAWPMU_RECORD_ENTER = 1,
+	RAWPMU_RECORD_EXIT,
+	RAWPMU_RECORD_FORK,
+	RAWPMU_RECORD_EXEC,
+	RAWPMU_RECORD_SIGNAL,
+	RAWPMU_RECORD_END,
+	RAWPMU_RECORD_LOST,
+	RAWPMU_RECORD_SNAPSHOT,
+};
+
+/* As many branches as the history holds, or more, since the previous record. */
+#define RAWPMU_FLAG_OVERRUN	(1U << 0)
+/* The recorder was lost, and the history has not yet refilled. */
+#define RAWPMU_FLAG_GAP		(1U << 1)
+/* The branches are followed by their struct rawpmu_timing. */
+#define RAWPMU_FLAG_TIMING	(1U << 2)
+
+enum rawpmu_end_reason {
+	RAWPMU_END_EXIT,	/* status is the exit code */
+	RAWPMU_END_KILLED,	/* status is the signal */
+	RAWPMU_END_EXEC,	/* a setuid or other secure exec */
+	RAWPMU_END_DISPLACED,	/* by a tracer with CAP_SYS_PTRACE */
+	RAWPMU_END_DETACHED,
+};
+
+struct rawpmu_branch {
+	__aligned_u64 from;
+	__aligned_u64 to;
+};
+
+/* With neither of the first two, the hardware did not say. */
+#define RAWPMU_TIMING_PREDICTED		(1U << 0)
+#define RAWPMU_TIMING_MISPREDICTED	(1U << 1)
+#define RAWPMU_TIMING_IN_TX		(1U << 2)
+#define RAWPMU_TIMING_ABORT		(1U << 3)
+
+struct rawpmu_timing {
+	__u16 flags;
+	__u16 cycles;		/* since the branch before; 0 if unknown */
+};
+
+/* ENTER and EXIT. They do not always pair up: seccomp can skip an entry. */
+struct rawpmu_syscall {
+	__s32 nr;
+	__u32 abi;		/* enum rawpmu_abi */
+	__aligned_u64 args[6];
+	__s64 ret;		/* EXIT only; a negative errno on failure */
+};
+
+/* The new task is a thread of its creator's process. */
+#define RAWPMU_FORK_THREAD	(1U << 0)
+/* It is not followed: by choice, or because memory ran out. */
+#define RAWPMU_FORK_UNTRACED	(1U << 1)
+
+struct rawpmu_fork {
+	__u32 child;
+	__u32 flags;
+};
+
+struct rawpmu_exec {
+	__u32 old_tid;		/* a second thread takes over the process id */
+	char comm[16];
+};
+
+/* A signal that runs a handler or dumps core. END reports other fatal ones. */
+struct rawpmu_signal {
+	__s32 signo;
+	__s32 code;
+	__aligned_u64 addr;	/* of a fault; otherwise 0 */
+};
+
+struct rawpmu_end {
+	__u32 reason;		/* enum rawpmu_end_reason */
+	__u32 status;
+};
+
+struct rawpmu_lost {
+	__aligned_u64 count;
+};
+
+/**
+ * struct rawpmu_record - what the ring and a snapshot hold
+ * @size: with all that follows; a multiple of 8
+ * @type: enum rawpmu_record_type
+ * @flags: RAWPMU_FLAG_*
+ * @nr_branches: how many struct rawpmu_branch follow, newest first
+ * @fresh: how many of them are new since the thread's previous record
+ * @seq: counts the context's records from 0; 0 in a snapshot
+ * @time_ns: CLOCK_MONOTONIC
+ * @pid: in the reader's PID namespace, like every id; 0 if outside it
+ * @tid: the thread
+ * @cpu: where the record was made
+ * @reserved: zero
+ * @ip: the next user instruction; 0 in END, LOST and SNAPSHOT
+ * @syscall: ENTER and EXIT
+ * @fork: FORK, which is the creator's record
+ * @exec: EXEC, whose history is empty
+ * @signal: SIGNAL
+ * @end: END, a thread's last record
+ * @lost: LOST, which belongs to no thread
+ */
+struct rawpmu_record {
+	__u16 size;
+	__u16 type;
+	__u16 flags;
+	__u8 nr_branches;
+	__u8 fresh;
+	__aligned_u64 seq;
+	__aligned_u64 time_ns;
+	__u32 pid;
+	__u32 tid;
+	__u32 cpu;
+	__u32 reserved;
+	__aligned_u64 ip;
+	union {
+		struct rawpmu_syscall syscall;
+		struct rawpmu_fork fork;
+		struct rawpmu_exec exec;
+		struct rawpmu_signal signal;
+		struct rawpmu_end end;
+		struct rawpmu_lost lost;
+	};
+};
+
+/* Room for any snapshot. Timing follows the last branch, wherever that is. */
+struct rawpmu_snapshot {
+	struct rawpmu_record record;
+	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
+	struct rawpmu_timing room_for_timing[RAWPMU_MAX_DEPTH];
+};
+
+#endif /* _UAPI_LINUX_RAWPMU_H */
