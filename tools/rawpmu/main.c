@@ -1,10 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Picks the subcommand. */
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
+#include "command.h"
+#include "message.h"
 #include "rawpmu.h"
 
-int main(void)
+static const struct command *const commands[] = {
+	&status_command,
+};
+
+static const struct command *find_command(const char *name)
 {
-	puts("rawpmu " RAWPMU_VERSION);
-	return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(name, commands[i]->name))
+			return commands[i];
+	}
+	usage_error("unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
+}
+
+static void print_overview(void)
+{
+	puts("Usage: rawpmu COMMAND [OPTION...]\n\n"
+	     "Direct, exact access to x86-64 performance hardware.\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
+	puts("\n'rawpmu help COMMAND' lists a command's options, and 'rawpmu --version' the version.");
+}
+
+/* Otherwise the next file opened would take a closed stream's place, and get its text. */
+static void hold_closed_streams(void)
+{
+	int fd;
+
+	do {
+		fd = open("/", O_PATH | O_CLOEXEC);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	const struct command *command;
+
+	if (!argc)
+		usage_error("no command given");
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V")) {
+		puts("rawpmu " RAWPMU_VERSION);
+		return 0;
+	}
+	if (!strcmp(argv[0], "help") || !strcmp(argv[0], "--help") || !strcmp(argv[0], "-h")) {
+		if (argc > 1)
+			print_help(find_command(argv[1]));
+		else
+			print_overview();
+		return 0;
+	}
+
+	command = find_command(argv[0]);
+	set_command(command->name, command->runs_cmd);
+	return command->run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	hold_closed_streams();
+	finish(dispatch(argc - 1, argv + 1));
 }

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A subcommand is one file that defines a struct command, which main.c lists. */
+#ifndef COMMAND_H
+#define COMMAND_H
+
+#include <stdbool.h>
+
+#include "options.h"
+
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+
+struct command {
+	const char *name;
+	const char *synopsis;		/* what follows the name */
+	const char *summary;
+	const struct option_spec *options;
+	const char *notes;		/* the end of its help, or NULL */
+	bool runs_cmd;			/* so its own failures exit with 125 */
+	/* argv[0] is the name. Returns the exit status. */
+	int (*run)(int argc, char **argv);
+};
+
+extern const struct command status_command;
+
+#endif /* COMMAND_H */

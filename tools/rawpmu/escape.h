@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Keeps users' text, such as a file or thread name, from acting as anything else. */
+#ifndef ESCAPE_H
+#define ESCAPE_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+/*
+ * A copy for a terminal, to be free()d. Backslashes, double quotes, control
+ * characters and invalid UTF-8 become C escapes.
+ */
+char *escape_text(const char *text);
+void print_text(FILE *file, const char *text);
+
+/* A JSON string. JSON cannot hold invalid UTF-8, so such a byte becomes the text \xNN. */
+json_t *json_text(const char *text);
+
+/* These two take over the reference. The second adds a newline. */
+void print_json(FILE *file, json_t *value);
+void print_json_line(FILE *file, json_t *value);
+
+#endif /* ESCAPE_H */

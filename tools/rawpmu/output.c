@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "message.h"
+#include "output.h"
+
+#define FLUSH_SIZE	(64 << 10)
+
+static struct {
+	FILE *file;
+	const char *name;
+	int fd;
+	bool is_stream;		/* shared with CMD, and not ours to empty */
+	bool is_unused;		/* we created it, and the run has not started */
+	bool failed;
+	char buffer[2 * FLUSH_SIZE];
+} output;
+
+static void fail(void)
+{
+	if (!output.failed)
+		note("cannot write to %s: %m", output.name);
+	output.failed = true;
+}
+
+/* CMD shares our streams and may make them non-blocking, which plain stdio takes for an error. */
+static ssize_t write_all(void *cookie, const char *data, size_t size)
+{
+	struct pollfd room = { .fd = output.fd, .events = POLLOUT };
+	size_t done = 0;
+
+	while (done < size && !output.failed) {
+		ssize_t written = write(output.fd, data + done, size - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno == EAGAIN)
+			poll(&room, 1, -1);
+		else if (errno != EINTR)
+			fail();
+	}
+	return (ssize_t)done;
+}
+
+static void remove_unused(void)
+{
+	if (output.is_unused)
+		unlink(output.name);
+}
+
+/* As with /dev/stdout. Opened anew, it would write over CMD's own output. */
+static int stream_named(const char *path)
+{
+	struct stat named, stream;
+
+	if (!strcmp(path, "-"))
+		return STDOUT_FILENO;
+	if (stat(path, &named) || !(S_ISREG(named.st_mode) || S_ISSOCK(named.st_mode)))
+		return -1;
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (!fstat(fd, &stream) && stream.st_dev == named.st_dev &&
+		    stream.st_ino == named.st_ino)
+			return fd;
+	}
+	return -1;
+}
+
+static void open_file(const char *path)
+{
+	const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
+
+	output.name = path;
+	output.fd = open(path, flags | O_EXCL, 0600);
+	output.is_unused = output.fd >= 0;
+	if (output.fd < 0 && errno == EEXIST)
+		output.fd = open(path, flags, 0600);
+	if (output.fd < 0)
+		die("cannot open '%s' for writing: %m", path);
+	atexit(remove_unused);
+}
+
+FILE *output_open(const char *path, int default_fd)
+{
+	output.fd = path ? stream_named(path) : default_fd;
+	output.is_stream = output.fd >= 0;
+	if (path && !output.is_stream)
+		open_file(path);
+	else
+		output.name = output.fd == STDOUT_FILENO ? "standard output" : "standard error";
+
+	output.file = allocated(fopencookie(NULL, "w",
+					    (cookie_io_functions_t){ .write = write_all }));
+	setvbuf(output.file, output.buffer, _IOFBF, sizeof(output.buffer));
+	__fsetlocking(output.file, FSETLOCKING_BYCALLER);
+	return output.file;
+}
+
+void output_begin(void)
+{
+	struct stat info;
+
+	output.is_unused = false;
+	if (output.is_stream || fstat(output.fd, &info) || !S_ISREG(info.st_mode))
+		return;
+	if ((info.st_mode & 077) && fchmod(output.fd, info.st_mode & 0700))
+		note("others may read %s: cannot change its mode: %m", output.name);
+	if (info.st_size && ftruncate(output.fd, 0))
+		fail();
+}
+
+bool output_end_record(void)
+{
+	return __fpending(output.file) < FLUSH_SIZE ? !output.failed : output_flush();
+}
+
+bool output_flush(void)
+{
+	fflush(output.file);
+	return !output.failed;
+}
+
+bool output_close(void)
+{
+	fclose(output.file);
+	if (!output.is_stream && close(output.fd))
+		fail();
+	return !output.failed;
+}

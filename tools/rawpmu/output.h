@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a command reports: the file of -o, or a standard stream. There is one at a time. */
+#ifndef OUTPUT_H
+#define OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/*
+ * Opens path, or default_fd if that is NULL, or standard output for "-". Dies
+ * if it cannot. CMD does not inherit it. Until output_begin(), an exit leaves
+ * an existing file as it was and removes a new one.
+ */
+FILE *output_open(const char *path, int default_fd);
+
+/* The run has started: empties the file and makes it its owner's alone. */
+void output_begin(void);
+
+/*
+ * These return false once a write has failed, which they report once.
+ * output_end_record() flushes when much is waiting, so that no write ends
+ * within a record.
+ */
+bool output_end_record(void);
+bool output_flush(void);
+bool output_close(void);
+
+#endif /* OUTPUT_H */
