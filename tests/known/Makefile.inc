@@ -10,11 +10,11 @@ TEST_PROGRAMS += $(KNOWN_PROGRAMS) $(KNOWN_PROGRAMS:=.expect) $(KNOWN)/check
 
 $(KNOWN)/generate: $(addprefix tests/known/,generate.c program.c expect.c) $(KNOWN_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -o $@ $(filter %.c,$^)
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^)
 
 $(KNOWN)/check: tests/known/check.c $(KNOWN_VERIFIER) $(KNOWN_HEADERS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -o $@ $(filter %.c,$^) -ljansson
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.c,$^) -ljansson
 
 $(KNOWN)/i386: private KNOWN_AS := --32
 $(KNOWN)/i386: private KNOWN_LD := -m elf_i386 -Ttext-segment=0x90000000

@@ -111,13 +111,13 @@ refuses 'a syscall that was not chosen' '' -e exit_group
 refuses 'a filter ignored' '' -j any_call
 refuses 'a depth ignored' '' --depth 1
 
-records=$(trace 1 '' "$call" 1 '"overrun"' "$ret" 1 '' "$jump")
+records=$(trace 1 '"overrun"' "$call" 1 '"overrun"' "$ret" 1 '"overrun"' "$jump")
 accepts 'a smaller depth' '' --depth 1
 records=$(trace 1 '' "$call" 1 '' "$ind_call,$call" 0 '' "$ind_call,$call")
 accepts 'calls only' '' -j any_call,u
-refuses 'a call stack with a closed call' '' -j call_stack
+refuses 'a call stack with a closed call' '3s/"fresh":0/"fresh":1/' -j call_stack
 records=$(trace 1 '' "$call" 0 '' "$call" 0 '' "$call")
-accepts 'a call stack' '' -j call_stack
+accepts 'a call stack' 's/"fresh":0/"fresh":1/' -j call_stack
 accepts 'direct calls only' '' -j call
 
 [ "$failures" = 0 ]

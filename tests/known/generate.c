@@ -25,12 +25,12 @@ static const struct variant {
 	bool int80;	/* a 64-bit program that uses both ways in */
 	bool stalls;	/* spends milliseconds between two branches */
 } variants[] = {
-	{ "known", 1, 64, 1100, 2000 },
-	{ "other", 2, 64, 1100, 2000 },
-	{ "i386", 3, 32, 1100, 2000 },
-	{ "int80", 4, 64, 200, 100, .int80 = true },
-	{ "small", 5, 64, 120, 100 },
-	{ "spin", 6, 64, 200, 400000, .stalls = true },
+	{ "known", 1, 64, 1100, .long_rounds = 2000 },
+	{ "other", 2, 64, 1100, .long_rounds = 2000 },
+	{ "i386", 3, 32, 1100, .long_rounds = 2000 },
+	{ "int80", 4, 64, 200, .long_rounds = 100, .int80 = true },
+	{ "small", 5, 64, 120, .long_rounds = 100 },
+	{ "spin", 6, 64, 200, .long_rounds = 400000, .stalls = true },
 }, *variant;
 
 struct syscall_name {
@@ -42,9 +42,9 @@ struct syscall_name {
 
 /* All are harmless with the huge descriptor that make_syscall() passes. */
 static const struct syscall_name quick_calls[] = {
-	{ "getpid", 39, 20 },
-	{ "getppid", 110, 64 },
-	{ "gettid", 186, 224 },
+	{ "getpid", 39, 20, false, 0 },
+	{ "getppid", 110, 64, false, 0 },
+	{ "gettid", 186, 224, false, 0 },
 	{ "close", 3, 6, true, -EBADF },
 	{ "dup", 32, 41, true, -EBADF },
 	{ "fsync", 74, 118, true, -EBADF },
@@ -53,8 +53,8 @@ static const struct syscall_name quick_calls[] = {
 
 static const struct syscall_name yield_call = { "sched_yield", 24, 158, true, 0 };
 static const struct syscall_name sleep_call = { "nanosleep", 35, 162, true, 0 };
-static const struct syscall_name migrate_call = { "sched_setaffinity", 203, 241 };
-static const struct syscall_name exit_call = { "exit_group", 231, 252 };
+static const struct syscall_name migrate_call = { "sched_setaffinity", 203, 241, false, 0 };
+static const struct syscall_name exit_call = { "exit_group", 231, 252, false, 0 };
 
 static uint64_t random_state;
 static int buffer, counter, nap, cpu_masks[2], trap;
@@ -349,12 +349,13 @@ static void some_syscall(void)
 
 	switch (below(20)) {
 	case 0:
-		make_syscall(&sleep_call, (struct argument[]){ { nap }, {} }, 2);
+		make_syscall(&sleep_call, (struct argument[]){ { .label = nap }, {} }, 2);
 		break;
 	case 1:
 		cpu = !cpu;
 		make_syscall(&migrate_call,
-			     (struct argument[]){ {}, { .value = 8 }, { cpu_masks[cpu] } }, 3);
+			     (struct argument[]){ {}, { .value = 8 },
+						  { .label = cpu_masks[cpu] } }, 3);
 		break;
 	case 2:
 		make_syscall(&yield_call, NULL, 0);

@@ -79,7 +79,7 @@ bool known_start(struct known_verifier *v, const struct known_run *run,
 	return true;
 }
 
-static void replay_branch(struct known_verifier *v, const struct known_branch *branch)
+void known_replay(struct known_verifier *v, const struct known_branch *branch)
 {
 	if (v->call_stack && branch->kind == KNOWN_RET && v->length) {
 		memmove(v->history, v->history + 1, --v->length * sizeof(*branch));
@@ -99,7 +99,7 @@ static const struct known_syscall *replay_to_syscall(struct known_verifier *v)
 		const struct known_syscall *call = &v->run->syscalls[v->next_syscall++];
 
 		while (v->next_branch < call->branches_before)
-			replay_branch(v, &v->run->branches[v->next_branch++]);
+			known_replay(v, &v->run->branches[v->next_branch++]);
 		v->counts.instructions += call->counts.instructions;
 		v->counts.branches += call->counts.branches;
 		v->counts.taken += call->counts.taken;
@@ -134,10 +134,13 @@ static bool verify_length(struct known_verifier *v, const struct known_record *r
 static bool verify_freshness(struct known_verifier *v, const struct known_record *r)
 {
 	unsigned int fresh = smaller(v->new_branches, r->nr_branches);
-	bool overrun = v->new_branches >= v->rules.stack;
+	bool overrun = v->new_branches >= v->rules.depth;
 
-	if (v->call_stack)
-		return r->fresh <= r->nr_branches || differs(v, "fresh exceeds the open calls");
+	/* A call stack is read whole each time, and may have lost frames if it is full. */
+	if (v->call_stack) {
+		fresh = r->nr_branches;
+		overrun = r->nr_branches == v->rules.depth;
+	}
 	if (r->fresh != fresh)
 		return differs(v, "fresh is %u, expected %u", r->fresh, fresh);
 	if (r->gap || (v->rules.wrong_path && r->overrun && v->new_branches))

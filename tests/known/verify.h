@@ -51,4 +51,7 @@ bool known_start(struct known_verifier *verifier, const struct known_run *run,
 bool known_verify(struct known_verifier *verifier, const struct known_record *record);
 bool known_finish(struct known_verifier *verifier);
 
+/* Adds one branch to @verifier->history, for checking what is not a record. */
+void known_replay(struct known_verifier *verifier, const struct known_branch *branch);
+
 #endif

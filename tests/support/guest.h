@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The guest's hardware, seen through Linux's own interfaces and not through ours. */
+#ifndef SUPPORT_GUEST_H
+#define SUPPORT_GUEST_H
+
+#include "harness.h"
+
+long read_number(const char *path);
+void write_text(const char *path, const char *text);
+
+/* The depth that perf's driver found. */
+unsigned int hardware_depth(void);
+bool is_amd(void);
+
+void set_cpu1_online(bool online);
+int bring_cpu1_back(void **state);	/* a cmocka teardown */
+
+#define GUEST_CPUS		2
+#define CONTROL_REGISTERS	8
+
+/* Those that switch recorders and counters on. An absent one reads as all ones. */
+struct control_registers {
+	uint64_t value[GUEST_CPUS][CONTROL_REGISTERS];
+};
+
+void read_control_registers(struct control_registers *registers);
+bool control_registers_differ(const struct control_registers *before);
+void expect_control_registers(const struct control_registers *before);
+
+/* "perf ARGUMENTS -- cat", whose events are running when start_perf() returns. */
+struct perf {
+	pid_t pid;
+	int input;
+};
+
+struct perf start_perf(const char *arguments);
+void stop_perf(struct perf perf);
+
+#endif

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "guest.h"
+#include "hops.h"
+
+#define STRING(x)	#x
+#define EXPANDED(x)	STRING(x)
+#define THE_HOPS	".rept " EXPANDED(HOPS) "; jmp .+4; ud2; .endr;"
+
+extern const char hop_syscall_at[], hop_circle[], hop_circle_end[];
+
+__asm__(".pushsection .text;"
+	".globl hop_syscall, after_hop_syscall, hop_jump, hop_jump_from;"
+	".globl hop_return, hop_return_from, hop_forever;"
+	"hop_syscall: mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; mov %rcx, %rdx;"
+	"xor %r10d, %r10d;"
+	THE_HOPS "hop_syscall_at: syscall; after_hop_syscall: ret;"
+	"hop_jump:" THE_HOPS "hop_jump_from: jmp *%rdi;"
+	"hop_return: push %rdi;" THE_HOPS "hop_return_from: ret;"
+	"hop_forever: movl $1, (%rdi); hop_circle:" THE_HOPS "hop_circle_end: jmp hop_circle;"
+	".popsection");
+
+static bool is_whole(const struct rawpmu_record *record, unsigned int least)
+{
+	if (record->flags & RAWPMU_FLAG_GAP)
+		return false;
+	return is_amd() ? record->nr_branches >= least : record->nr_branches == hardware_depth();
+}
+
+void expect_hops(const struct rawpmu_record *record, unsigned int newer, const char *end)
+{
+	const struct rawpmu_branch *branch = rawpmu_branches(record);
+	uint64_t to = (uintptr_t)end;
+
+	require(is_whole(record, newer + 1), "record of type %u has %u branches and flags %#x",
+		record->type, record->nr_branches, record->flags);
+	for (unsigned int i = newer; i < record->nr_branches; i++, to -= HOP_BYTES)
+		require(branch[i].from == to - HOP_BYTES && branch[i].to == to,
+			"record of type %u: branch %u is %#llx>%#llx, expected %#lx>%#lx",
+			record->type, i, branch[i].from, branch[i].to, to - HOP_BYTES, to);
+}
+
+void expect_syscall_hops(const struct rawpmu_record *record)
+{
+	expect_hops(record, 0, hop_syscall_at);
+}
+
+bool is_in_circle(const struct rawpmu_record *record)
+{
+	const uint64_t start = (uintptr_t)hop_circle, end = (uintptr_t)hop_circle_end;
+	const struct rawpmu_branch *branch = rawpmu_branches(record);
+
+	for (unsigned int i = 0; i < record->nr_branches; i++) {
+		uint64_t from = branch[i].from;
+
+		if (from < start || from > end || (i && branch[i].to != branch[i - 1].from) ||
+		    branch[i].to != (from == end ? start : from + HOP_BYTES))
+			return false;
+	}
+	return is_whole(record, 1);
+}
