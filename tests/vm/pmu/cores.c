@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The PMU of each model. The file "models" has the rest of each CPU.
+ */
+#include <string.h>
+
+#include "pmu.h"
+
+#define COUNTERS(general, fixed)	((general) | (uint64_t)(fixed) << PMU_FIRST_FIXED)
+
+#define INTEL_SELECTOR	(PMU_BITS(31, 0) & ~PMU_BIT(19))
+#define AMD_SELECTOR	((PMU_BITS(35, 0) | PMU_BITS(41, 40)) & ~(PMU_BIT(19) | PMU_BIT(21)))
+
+#define EXTRAS(offcore, frontend, prefetch) {		\
+	[EXTRA_OFFCORE_0] = (offcore),			\
+	[EXTRA_OFFCORE_1] = (offcore),			\
+	[EXTRA_FRONTEND] = (frontend),			\
+	[EXTRA_LOAD_LATENCY] = 0xffff,			\
+	[EXTRA_PREFETCH] = (prefetch),			\
+}
+
+/* Architectural LBR, SMM freeze and full-width writes. */
+#define ARCH_LBR_CORE					\
+	.vendor = PMU_INTEL,				\
+	.selector_bits = INTEL_SELECTOR,		\
+	.lbr = LBR_ARCH,				\
+	.lbr_depth = 32,				\
+	.capabilities = 0x303f
+
+static const struct pmu_core no_pmu = { .vendor = PMU_NONE };
+
+static const struct pmu_core haswell = {
+	.vendor = PMU_INTEL,
+	.version = 3,
+	.counters = COUNTERS(0xf, 0x7),
+	.selector_bits = INTEL_SELECTOR,
+	.extra_bits = EXTRAS(0x3fffff8fff, 0, 0xf),
+	.events = pmu_haswell_events,
+	.lbr = LBR_FORMAT_4,
+	.lbr_depth = 16,
+	.capabilities = 0x32c4,
+	.leaf_0a = { 0x07300403, 0, 0, 0x603 },
+};
+
+static const struct pmu_core skylake = {
+	.vendor = PMU_INTEL,
+	.version = 4,
+	.counters = COUNTERS(0xf, 0x7),
+	.selector_bits = INTEL_SELECTOR,
+	.tsx_selectors = true,
+	.extra_bits = EXTRAS(0x3fffff9fff, 0x7fff17, 0xf),
+	.events = pmu_skylake_events,
+	.lbr = LBR_FORMAT_5,
+	.lbr_depth = 32,
+	.capabilities = 0x33c5,
+	.leaf_0a = { 0x07300404, 0, 0, 0x603 },
+};
+
+static const struct pmu_core sapphire_rapids = {
+	ARCH_LBR_CORE,
+	.version = 5,
+	.counters = COUNTERS(0xff, 0xf),
+	.extra_bits = EXTRAS(0x3fffffffff, 0x7fff1f, 0x2f),
+	.events = pmu_golden_cove_events,
+	.leaf_0a = { 0x08300805, 0, 0xf, 0x8604 },
+	.leaf_1c_eax = 0x4000000b,
+};
+
+/* Leaf 0xA shows only what both types of core have. */
+static const struct pmu_core alder_lake_p = {
+	ARCH_LBR_CORE,
+	.version = 5,
+	.counters = COUNTERS(0xff, 0xf),
+	.metrics = true,
+	.extra_bits = EXTRAS(0x3fffffffff, 0x7fff1f, 0x2f),
+	.events = pmu_golden_cove_events,
+	.leaf_0a = { 0x07300605, 0, 0x7, 0x8603 },
+	.leaf_1a_eax = 0x40000001,
+	.leaf_1c_eax = 0x4000000b,
+};
+
+static const struct pmu_core alder_lake_e = {
+	ARCH_LBR_CORE,
+	.version = 5,
+	.counters = COUNTERS(0x3f, 0x7),
+	.extra_bits = EXTRAS(0x3fffffffff, 0, 0x2f),
+	.events = pmu_gracemont_events,
+	.leaf_0a = { 0x07300605, 0, 0x7, 0x8603 },
+	.leaf_1a_eax = 0x20000001,
+	.leaf_1c_eax = 0xc000000b,
+};
+
+/* Leaf 0xA stops at the first hole. Architectural events 8 and 12 are absent. */
+static const struct pmu_core future = {
+	ARCH_LBR_CORE,
+	.version = 6,
+	.counters = COUNTERS(0x3cf, 0x77),
+	.extra_bits = EXTRAS(0xfffffffffff, 0x7fff1f, 0x2f),
+	.events = pmu_future_events,
+	.leaf_0a = { 0x0d300406, 0x1100, 0x7, 0x8603 },
+	.leaf_1c_eax = 0x4000000b,
+	.leaf_23_events = 0xeff,
+};
+
+static const struct pmu_core zen2 = {
+	.vendor = PMU_AMD,
+	.version = AMD_PERFCTR_CORE,
+	.counters = 0x3f,
+	.selector_bits = AMD_SELECTOR,
+	.events = pmu_zen_events,
+};
+
+static const struct pmu_core zen4 = {
+	.vendor = PMU_AMD,
+	.version = AMD_PERFMON_V2,
+	.counters = 0x3f,
+	.selector_bits = AMD_SELECTOR,
+	.extra_bits = { [EXTRA_PREFETCH] = 0x2f },
+	.events = pmu_zen_events,
+	.lbr = LBR_AMD,
+	.lbr_depth = 16,
+	.lbr_freezes = true,
+};
+
+static const struct {
+	const char *name;
+	const struct pmu_core *even, *odd;
+} models[] = {
+	{ "nopmu", &no_pmu, &no_pmu },
+	{ "haswell", &haswell, &haswell },
+	{ "skylake", &skylake, &skylake },
+	{ "sapphirerapids", &sapphire_rapids, &sapphire_rapids },
+	{ "alderlake", &alder_lake_p, &alder_lake_e },
+	{ "future", &future, &future },
+	{ "zen2", &zen2, &zen2 },
+	{ "zen4", &zen4, &zen4 },
+};
+
+const struct pmu_core *pmu_find_core(const char *model, unsigned int cpu)
+{
+	for (size_t i = 0; i < PMU_ARRAY_SIZE(models); i++) {
+		if (!strcmp(models[i].name, model))
+			return cpu % 2 ? models[i].odd : models[i].even;
+	}
+	return NULL;
+}
+
+/* Leaves a core with the counters of an older generation, as hypervisors do. */
+bool pmu_lower_version(struct pmu_core *core, unsigned int version)
+{
+	if (version >= core->version)
+		return version == core->version;
+	if (core->lbr == LBR_ARCH || core->lbr == LBR_AMD)
+		return false;
+
+	if (core->vendor == PMU_INTEL) {
+		if (!version)
+			return false;
+		core->leaf_0a[0] = (core->leaf_0a[0] & ~0xffU) | version;
+		if (version == 1) {
+			core->counters &= PMU_BITS(PMU_FIRST_FIXED - 1, 0);
+			core->leaf_0a[3] = 0;
+		}
+	} else {
+		core->counters = 0xf;
+	}
+	core->version = version;
+	return true;
+}

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The emulated PMU of one CPU. Only that CPU's thread touches it, so nothing
+ * is locked. Only qemu.c and translate.c.inc know about QEMU.
+ */
+#ifndef PMU_PMU_H
+#define PMU_PMU_H
+
+#include <stddef.h>
+
+#include "tally.h"
+
+#define PMU_BIT(n)		(1ULL << (n))
+#define PMU_BITS(high, low)	((~0ULL >> (63 - (high))) & (~0ULL << (low)))
+#define PMU_ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+
+/* Counters are numbered by their bit in the global control register. */
+#define PMU_FIRST_FIXED		32
+#define PMU_MAX_GENERAL		16
+#define PMU_MAX_FIXED		8
+#define PMU_MAX_COUNTERS	(PMU_FIRST_FIXED + PMU_MAX_FIXED)
+#define PMU_COUNTER_MASK	PMU_BITS(47, 0)
+#define PMU_MAX_LBR		32
+
+#define SELECTOR_USER		PMU_BIT(16)
+#define SELECTOR_KERNEL		PMU_BIT(17)
+#define SELECTOR_EDGE		PMU_BIT(18)
+#define SELECTOR_INTERRUPT	PMU_BIT(20)
+#define SELECTOR_ENABLE		PMU_BIT(22)
+#define SELECTOR_INVERT		PMU_BIT(23)
+
+#define FIXED_KERNEL		PMU_BIT(0)
+#define FIXED_USER		PMU_BIT(1)
+#define FIXED_INTERRUPT		PMU_BIT(3)
+
+#define DEBUGCTL_LBR		PMU_BIT(0)
+#define DEBUGCTL_FREEZE_LBR	PMU_BIT(11)
+#define DEBUGCTL_FREEZE_COUNTERS PMU_BIT(12)
+
+#define STATUS_LBR_FROZEN	PMU_BIT(58)
+#define STATUS_COUNTERS_FROZEN	PMU_BIT(59)
+
+#define ARCH_LBR_ENABLE		PMU_BIT(0)
+#define AMD_LBR_ENABLE		PMU_BIT(6)
+
+enum pmu_vendor { PMU_NONE, PMU_INTEL, PMU_AMD };
+
+/* AMD's generations, in the place of Intel's perfmon version. */
+enum { AMD_LEGACY, AMD_PERFCTR_CORE, AMD_PERFMON_V2 };
+
+enum pmu_lbr_kind { LBR_NONE, LBR_FORMAT_4, LBR_FORMAT_5, LBR_ARCH, LBR_AMD };
+
+enum pmu_mode { PMU_KERNEL, PMU_USER, PMU_NR_MODES };
+
+enum pmu_extra {
+	EXTRA_NONE,
+	EXTRA_OFFCORE_0,
+	EXTRA_OFFCORE_1,
+	EXTRA_FRONTEND,
+	EXTRA_LOAD_LATENCY,
+	EXTRA_PREFETCH,
+	PMU_NR_EXTRAS,
+};
+
+enum pmu_fault {
+	FAULT_NONE,
+	FAULT_LBR_READS_ZERO,
+	FAULT_LBR_DROPS_BRANCHES,
+	FAULT_LBR_IGNORES_WRITES,
+	FAULT_LBR_IGNORES_FILTER,
+	FAULT_COUNTER_STUCK,
+	FAULT_COUNTER_MISCOUNTS,
+	PMU_NR_FAULTS,
+};
+
+/* A counter advances by weight for each of the chosen tallies. */
+struct pmu_rate {
+	uint64_t weight;
+	unsigned int tallies;
+	bool complement;	/* count the other instructions instead */
+};
+
+struct pmu_event {
+	unsigned int code;
+	unsigned int umask;
+	unsigned int tallies;
+	unsigned int weight;
+	unsigned int only_counters;	/* 0: any */
+	enum pmu_extra extra;		/* gives the weight, if any */
+};
+
+/* One type of core. */
+struct pmu_core {
+	enum pmu_vendor vendor;
+	unsigned int version;
+	uint64_t counters;
+	uint64_t selector_bits;
+	uint64_t extra_bits[PMU_NR_EXTRAS];	/* 0: no such register */
+	const struct pmu_event *events;		/* ends with no tallies */
+	enum pmu_lbr_kind lbr;
+	unsigned int lbr_depth;
+	bool lbr_freezes;			/* AMD only */
+	bool tsx_selectors;
+	bool metrics;
+	uint64_t capabilities;
+	uint32_t leaf_0a[4];
+	uint32_t leaf_1a_eax;			/* 0: not hybrid */
+	uint32_t leaf_1c_eax;
+	uint32_t leaf_23_events;		/* 0: no leaf 0x23 */
+};
+
+struct pmu_counter {
+	uint64_t value;
+	uint64_t selector;
+	struct pmu_rate rate;
+};
+
+struct pmu_lbr_entry {
+	uint64_t from;
+	uint64_t to;
+	uint64_t info;
+};
+
+/* Every kind is a ring here, whatever order its registers show. */
+struct pmu_lbr {
+	struct pmu_lbr_entry entries[PMU_MAX_LBR];
+	unsigned int top;
+	unsigned int depth;
+	uint64_t select;
+	uint64_t control;	/* LBR_CTL, or AMD's DBG_EXTN_CFG */
+	/* Worked out from the registers by pmu_lbr_configure(). */
+	unsigned int kinds[PMU_NR_MODES];
+	bool call_stack;
+};
+
+struct pmu {
+	struct pmu_core core;
+	enum pmu_fault fault;
+	enum pmu_mode mode;
+
+	uint64_t *tally;			/* PMU_NR_INLINE_WORDS */
+	uint64_t settled[PMU_NR_TALLIES];	/* already in the counters */
+	uint64_t overflow_at;	/* no interrupt is due before this instruction */
+	uint64_t pmi_expires;	/* 0 unless an interrupt waits for the LVT */
+
+	struct pmu_counter counters[PMU_MAX_COUNTERS];
+	uint64_t fixed_control;
+	uint64_t global_control;
+	uint64_t global_status;
+	uint64_t debugctl;
+	uint64_t extra[PMU_NR_EXTRAS];
+	/* Worked out from the registers by pmu_counters_configure(). */
+	uint64_t counting[PMU_NR_MODES];
+	uint64_t interrupting;
+
+	struct pmu_lbr lbr;
+
+	uint64_t msr_reads;
+	uint64_t msr_writes;
+};
+
+/* One RDMSR or WRMSR. A handler returns false for #GP. */
+struct pmu_access {
+	uint32_t msr;
+	bool write;
+	uint64_t value;
+};
+
+/* pmu.c: what the CPU does */
+void pmu_reset(struct pmu *pmu);
+void pmu_near_branch(struct pmu *pmu, enum pmu_tally kind, uint64_t from, uint64_t to);
+void pmu_far_branch(struct pmu *pmu, uint64_t from, uint64_t to, enum pmu_mode mode);
+void pmu_debug_exception(struct pmu *pmu);
+void pmu_idle(struct pmu *pmu);
+bool pmu_msr(struct pmu *pmu, struct pmu_access *access);
+bool pmu_read_meter(const struct pmu *pmu, uint32_t index, uint64_t *value);
+bool pmu_rdpmc(struct pmu *pmu, uint32_t index, uint64_t *value);
+
+/* qemu.c: false if the LVT is masked */
+bool pmu_deliver_interrupt(struct pmu *pmu);
+
+/* cores.c */
+const struct pmu_core *pmu_find_core(const char *model, unsigned int cpu);
+bool pmu_lower_version(struct pmu_core *core, unsigned int version);
+
+/* cpuid.c */
+void pmu_cpuid(const struct pmu_core *core, uint32_t leaf, uint32_t subleaf, uint32_t regs[4]);
+
+/* events.c */
+extern const struct pmu_event pmu_haswell_events[], pmu_skylake_events[],
+	pmu_golden_cove_events[], pmu_gracemont_events[], pmu_future_events[],
+	pmu_zen_events[];
+struct pmu_rate pmu_general_rate(const struct pmu *pmu, unsigned int counter);
+struct pmu_rate pmu_fixed_rate(unsigned int fixed);
+
+/* counters.c */
+bool pmu_has_counter(const struct pmu *pmu, unsigned int counter);
+void pmu_counters_configure(struct pmu *pmu);
+uint64_t pmu_counters_settle(struct pmu *pmu);
+uint64_t pmu_counters_headroom(const struct pmu *pmu);
+
+/* lbr.c */
+void pmu_lbr_configure(struct pmu *pmu);
+void pmu_lbr_record(struct pmu *pmu, enum pmu_tally kind, uint64_t from, uint64_t to);
+void pmu_lbr_clear(struct pmu_lbr *lbr);
+struct pmu_lbr_entry *pmu_lbr_nth_newest(struct pmu_lbr *lbr, unsigned int n);
+
+/* msr.c, and the three register files that it chooses among */
+bool pmu_owns_msr(uint32_t msr);
+bool pmu_access_msr(struct pmu *pmu, struct pmu_access *access);
+bool pmu_register(struct pmu_access *access, uint64_t *reg, uint64_t valid_bits);
+bool pmu_read_only(struct pmu_access *access, uint64_t value);
+bool pmu_extra_register(struct pmu *pmu, struct pmu_access *access, enum pmu_extra extra);
+bool pmu_intel_msr(struct pmu *pmu, struct pmu_access *access);
+bool pmu_amd_msr(struct pmu *pmu, struct pmu_access *access);
+bool pmu_lbr_msr(struct pmu *pmu, struct pmu_access *access);
+
+static inline uint64_t pmu_sign_extend(uint64_t value, unsigned int top_bit)
+{
+	return (int64_t)(value << (63 - top_bit)) >> (63 - top_bit);
+}
+
+static inline bool pmu_canonical(uint64_t address)
+{
+	return pmu_sign_extend(address, 47) == address;
+}
+
+/* Removes the lowest set bit of a nonzero set and returns its number. */
+static inline unsigned int pmu_take_bit(uint64_t *set)
+{
+	unsigned int bit = __builtin_ctzll(*set);
+
+	*set &= *set - 1;
+	return bit;
+}
+
+#endif
