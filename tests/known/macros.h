@@ -5,6 +5,6 @@
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 #endif
-#define PRINTF_LIKE(string, first) __attribute__((__format__(__printf__, string, first)))
+#define PRINTF_LIKE(...) __attribute__((__format__(__printf__, __VA_ARGS__)))
 
 #endif

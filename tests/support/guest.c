@@ -68,6 +68,8 @@ int bring_cpu1_back(void **state)
 
 void read_control_registers(struct control_registers *registers)
 {
+	if (access("/dev/cpu/0/msr", F_OK))
+		assert_int_equal(system("modprobe msr"), 0);	/* NOLINT(cert-env33-c) */
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		int fd, present = 0;
 		char path[32];

@@ -59,6 +59,11 @@ void run_isolated(void **state)
 	assert_int_equal(WEXITSTATUS(status), 0);
 }
 
+void choose_cases(int argc, char **argv)
+{
+	cmocka_set_test_filter(argc > 1 ? argv[1] : getenv("CASES"));
+}
+
 void skip_because(const char *reason)
 {
 	print_message("skipped: %s\n", reason);

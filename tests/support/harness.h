@@ -28,10 +28,10 @@
 #define isolated_test_teardown(f, teardown) { #f, run_isolated, NULL, teardown, (void *)(f) }
 void run_isolated(void **state);
 
-/* Runs the cases; a first argument is a pattern that chooses among them. */
+/* Runs the cases; a first argument, or else $CASES, is a pattern that chooses among them. */
 #define run_cases(cases, argc, argv) \
-	(cmocka_set_test_filter((argc) > 1 ? (argv)[1] : NULL), \
-	 !!cmocka_run_group_tests_name((argv)[0], cases, NULL, NULL))
+	(choose_cases(argc, argv), !!cmocka_run_group_tests_name((argv)[0], cases, NULL, NULL))
+void choose_cases(int argc, char **argv);
 
 _Noreturn void skip_because(const char *reason);
 _Noreturn void fail_at(const char *file, int line, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -6,11 +6,10 @@
 #define EXPANDED(x)	STRING(x)
 #define THE_HOPS	".rept " EXPANDED(HOPS) "; jmp .+4; ud2; .endr;"
 
-extern const char hop_syscall_at[], hop_circle[], hop_circle_end[];
-
 __asm__(".pushsection .text;"
 	".globl hop_syscall, after_hop_syscall, hop_jump, hop_jump_from;"
 	".globl hop_return, hop_return_from, hop_forever;"
+	".globl hop_syscall_at, hop_circle, hop_circle_end;"
 	"hop_syscall: mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; mov %rcx, %rdx;"
 	"xor %r10d, %r10d;"
 	THE_HOPS "hop_syscall_at: syscall; after_hop_syscall: ret;"

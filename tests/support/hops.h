@@ -10,7 +10,7 @@
 
 /* The hops, then a syscall, which returns to after_hop_syscall. */
 long hop_syscall(long nr, long a, long b, long c);
-extern const char after_hop_syscall[];
+extern const char hop_syscall_at[], after_hop_syscall[];
 
 /* The hops, then a jump from hop_jump_from, or a return from hop_return_from. */
 void hop_jump(uintptr_t to);
@@ -19,6 +19,7 @@ extern const char hop_jump_from[], hop_return_from[];
 
 /* The hops in a circle, entered after setting *@started. */
 _Noreturn void hop_forever(int *started);
+extern const char hop_circle[], hop_circle_end[];
 
 /* After the @newer newest branches, the history is the hops that end at @end. */
 void expect_hops(const struct rawpmu_record *record, unsigned int newer, const char *end);

@@ -13,8 +13,11 @@ static void trace_filtered(const char *name, unsigned int filter, const char *pr
 		    program);
 }
 
-static void each_kind(const char *program)
+/* The long tier names a longer program. */
+static void each_kind(void)
 {
+	const char *program = getenv("PROGRAM") ?: "small";
+
 	trace_filtered("any,u", RAWPMU_BRANCH_ANY | RAWPMU_BRANCH_USER, program);
 	trace_filtered("any_call", CALLS, program);
 	trace_filtered("any_ret", RAWPMU_BRANCH_RETURN, program);
@@ -25,17 +28,7 @@ static void each_kind(const char *program)
 	trace_filtered("any_call,any_ret", CALLS | RAWPMU_BRANCH_RETURN, program);
 }
 
-static void quick_kinds(void)
-{
-	each_kind("small");
-}
-
-static void full_kinds(void)
-{
-	each_kind("known");
-}
-
-static void quick_call_stack(void)
+static void open_calls(void)
 {
 	struct rawpmu_trace_config config = {
 		.size = sizeof(config), .filter = RAWPMU_BRANCH_CALL_STACK
@@ -59,7 +52,7 @@ static void trace_other_conditionals(void)
 	trace_filtered("cond", RAWPMU_BRANCH_COND, "other");
 }
 
-static void full_different_filters_at_once(void)
+static void different_filters_at_once(void)
 {
 	pid_t first = start_child(trace_other_conditionals);
 	pid_t second = start_child(is_amd() ? trace_other_conditionals : trace_other_call_stack);
@@ -96,7 +89,7 @@ static void fail_a_syscall(void)
 	hop_syscall(SYS_sched_get_priority_max, -1, 0, 0);
 }
 
-static void quick_kernel_branches_out_of_a_failure(void)
+static void kernel_branches_out_of_a_failure(void)
 {
 	struct tracer tracer = { .config.filter = RAWPMU_BRANCH_KERNEL };
 	const struct rawpmu_record *record;
@@ -125,11 +118,10 @@ static void quick_kernel_branches_out_of_a_failure(void)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
-		isolated_test(quick_kinds),
-		isolated_test(quick_call_stack),
-		isolated_test(quick_kernel_branches_out_of_a_failure),
-		isolated_test(full_kinds),
-		isolated_test(full_different_filters_at_once),
+		isolated_test(each_kind),
+		isolated_test(open_calls),
+		isolated_test(kernel_branches_out_of_a_failure),
+		isolated_test(different_filters_at_once),
 	};
 
 	return run_cases(cases, argc, argv);

@@ -28,11 +28,18 @@ static long nmis(void)
 	return count;
 }
 
+static int restore_watchdog(void **state)
+{
+	write_text("/proc/sys/kernel/watchdog_thresh", "10");
+	return 0;
+}
+
 static void exact_while_the_watchdog_fires(void)
 {
 	long before = nmis();
 
 	assert_int_equal(read_number("/proc/sys/kernel/nmi_watchdog"), 1);
+	write_text("/proc/sys/kernel/watchdog_thresh", "1");
 	do {
 		trace_known(&(struct known_trace){}, "spin");
 	} while (nmis() == before);
@@ -185,7 +192,7 @@ static void perf_keeps_its_call_stacks_on_our_cpu(void)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
-		isolated_test(exact_while_the_watchdog_fires),
+		isolated_test_teardown(exact_while_the_watchdog_fires, restore_watchdog),
 		isolated_test(exact_under_perf_stat_and_sampling),
 		isolated_test(perf_takes_the_recorder_and_gives_it_back),
 		isolated_test_teardown(perf_keeps_its_call_stacks_on_our_cpu, bring_cpu1_back),

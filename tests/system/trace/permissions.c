@@ -89,7 +89,7 @@ static void members_snapshot_themselves_and_their_children(void)
 	assert_true(snapshot.record.nr_branches > 0);
 	child = start_child(sleep_after_hops);
 	wait_until(is_asleep(child) && !rawpmu_snapshot(tracer.pmu, child, &snapshot) &&
-		   snapshot.branches[0].to == (uintptr_t)after_hop_syscall - 2);
+		   snapshot.branches[0].to == (uintptr_t)hop_syscall_at);
 	expect_syscall_hops(&snapshot.record);
 }
 
@@ -230,7 +230,7 @@ static void kernel_snapshots_need_perfmon_too(void)
 	refused(rawpmu_snapshot(open_context(), sleeper, &snapshot), EPERM);
 }
 
-static atomic_int *stage;
+static struct { atomic_int stage; } *shared;
 
 static void trace_oneself_until_displaced(void)
 {
@@ -242,9 +242,9 @@ static void trace_oneself_until_displaced(void)
 	start_tracer(&again);
 	succeeds(rawpmu_attach(tracer.pmu, 0, 0));
 	refused(rawpmu_attach(again.pmu, 0, 0), EBUSY);
-	*stage = 1;
+	shared->stage = 1;
 	expect_end(expect_record(&tracer, RAWPMU_RECORD_END), getpid(), RAWPMU_END_DISPLACED, 0);
-	wait_until(*stage == 2);
+	wait_until(shared->stage == 2);
 	refused(rawpmu_attach(again.pmu, 0, 0), EBUSY);
 	hop_syscall(SYS_getpgrp, 0, 0, 0);
 }
@@ -254,13 +254,13 @@ static void ptrace_displaces_a_program_that_traces_itself(void)
 	struct tracer monitor = {};
 	pid_t pid;
 
-	stage = shared_memory(sizeof(*stage));
+	shared = shared_memory(sizeof(*shared));
 	pid = start_child(trace_oneself_until_displaced);
-	wait_until(*stage == 1);
+	wait_until(shared->stage == 1);
 	choose_entries(&monitor, SYS_getpgrp);
 	start_tracer(&monitor);
 	succeeds(rawpmu_attach(monitor.pmu, pid, 0));
-	*stage = 2;
+	shared->stage = 2;
 	expect_syscall_hops(expect_record(&monitor, RAWPMU_RECORD_ENTER));
 	expect_exit(pid, 0);
 }

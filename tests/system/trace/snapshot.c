@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Histories on demand: of oneself, and of threads that run, sleep or are stopped. */
 #include <signal.h>
-#include <stdatomic.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
@@ -27,12 +26,12 @@ static void of_oneself_ends_in_the_caller(void)
 	expect_hops(&snapshot.record, 0, end);
 }
 
-static atomic_int *started;
+static int *started;
 
 static void circle_on_cpu1(void)
 {
 	pin_to_cpu(1);
-	hop_forever((int *)started);
+	hop_forever(started);
 }
 
 static void of_a_thread_running_on_another_cpu(void)
