@@ -167,7 +167,8 @@ judge()
 	first=$(grep -anE -m 1 "$KERNEL_TROUBLE" "$console" | tr -d '\r') || true
 	if [ -n "$first" ]; then
 		tail -n "+${first%%:*}" "$console" | tr -d '\r' | sed -n 1,200p >&2
-		die "${failure:-the kernel reported a fault}: ${first#*:}"
+		[ -z "$failure" ] || progress "$failure"
+		die "the kernel reported a fault: ${first#*:}"
 	elif [ -n "$failure" ]; then
 		tail -n 100 "$console" | tr -d '\r' | cat - "$state/qemu.log" >&2
 		die "$failure"
