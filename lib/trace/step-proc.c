@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Reading a thread's state and memory. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/uio.h>
+
+#include "step.h"
+
+#define STAT_CPU_FIELD	39
+
+static FILE *open_proc(pid_t tid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, name);
+	return fopen(path, "re");
+}
+
+/* Returns false, with an empty text, if the thread is gone. */
+static bool read_proc(pid_t tid, const char *name, char *text, size_t size)
+{
+	FILE *file = open_proc(tid, name);
+	size_t length = 0;
+
+	if (file) {
+		length = fread(text, 1, size - 1, file);
+		fclose(file);
+	}
+	text[length] = '\0';
+	return length;
+}
+
+bool step_read_status(pid_t tid, struct step_status *status)
+{
+	FILE *file = open_proc(tid, "status");
+	char *line = NULL;
+	size_t room = 0;
+
+	*status = (struct step_status){};
+	if (!file)
+		return false;
+	while (getline(&line, &room, file) > 0) {
+		char *value = line;
+		const char *key = strsep(&value, "\t");
+
+		if (!value)
+			continue;
+		if (!strcmp(key, "State:"))
+			status->dead = *value == 'Z' || *value == 'X';
+		else if (!strcmp(key, "Tgid:"))
+			status->pid = (pid_t)strtol(value, NULL, 10);
+		else if (!strcmp(key, "TracerPid:"))
+			status->tracer = (pid_t)strtol(value, NULL, 10);
+		else if (!strcmp(key, "SigPnd:"))
+			status->pending = strtoull(value, NULL, 16);
+		else if (!strcmp(key, "ShdPnd:"))
+			status->shared_pending = strtoull(value, NULL, 16);
+		else if (!strcmp(key, "SigBlk:"))
+			status->blocked = strtoull(value, NULL, 16);
+		else if (!strcmp(key, "SigIgn:"))
+			status->ignored = strtoull(value, NULL, 16);
+		else if (!strcmp(key, "SigCgt:"))
+			status->caught = strtoull(value, NULL, 16);
+	}
+	free(line);
+	fclose(file);
+	return status->pid;
+}
+
+void step_read_comm(pid_t tid, char *comm, size_t size)
+{
+	char text[64];
+
+	/* The name may hold newlines of its own, so drop only the last. */
+	if (read_proc(tid, "comm", text, sizeof(text)))
+		snprintf(comm, size, "%.*s", (int)strlen(text) - 1, text);
+}
+
+/* Leaves @cpu alone if the thread is gone. */
+void step_read_cpu(pid_t tid, unsigned int *cpu)
+{
+	const char *field;
+	char text[1024];
+
+	read_proc(tid, "stat", text, sizeof(text));
+	field = strrchr(text, ')');
+	for (int number = 2; field && number < STAT_CPU_FIELD; number++)
+		field = strchr(field + 1, ' ');
+	if (field)
+		*cpu = strtoul(field, NULL, 10);
+}
+
+static void note_mapping(struct step_maps *maps, char *line)
+{
+	struct step_range range, *grown;
+
+	range.start = strtoull(line, &line, 16);
+	range.end = strtoull(line + 1, &line, 16);
+	/* A shared mapping can be written through another one. */
+	if (strncmp(line, " r-xp", strlen(" r-xp")) != 0)
+		return;
+	if (!strchr(line, '/') && strstr(line, "[vdso]"))
+		maps->vdso = range;
+
+	/* Code that is left out is stepped: slower, and as right. */
+	grown = reallocarray(maps->fixed, maps->nr_fixed + 1, sizeof(range));
+	if (grown) {
+		maps->fixed = grown;
+		maps->fixed[maps->nr_fixed++] = range;
+	}
+}
+
+void step_refresh_maps(struct step_thread *thread)
+{
+	struct step_maps *maps = &thread->maps;
+	char *line = NULL;
+	size_t room = 0;
+	FILE *file;
+
+	if (maps->generation == step_tracer.maps_generation)
+		return;
+	*maps = (struct step_maps){
+		.fixed = maps->fixed,
+		.generation = step_tracer.maps_generation,
+	};
+
+	file = open_proc(thread->tid, "maps");
+	if (!file)
+		return;
+	while (getline(&line, &room, file) > 0)
+		note_mapping(maps, line);
+	free(line);
+	fclose(file);
+}
+
+/* Returns how many bytes could be read. */
+size_t step_read_memory(pid_t tid, uint64_t address, void *buffer, size_t size)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
+	struct iovec here = { buffer, size }, there = { (void *)address, size };
+	ssize_t quick = process_vm_readv(tid, &here, 1, &there, 1, 0);
+	size_t done = MAX(quick, 0);
+
+	/* Only ptrace can read code that is execute-only. */
+	while (done < size) {
+		size_t skip = (address + done) % sizeof(long);
+		size_t count = MIN(sizeof(long) - skip, size - done);
+		long word;
+
+		errno = 0;
+		word = step_ptrace(PTRACE_PEEKTEXT, tid, address + done - skip, 0);
+		if (errno)
+			break;
+		memcpy((char *)buffer + done, (char *)&word + skip, count);
+		done += count;
+	}
+	return done;
+}

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Histories, and the records that carry them to the caller. */
+#include <errno.h>
+#include <sys/param.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "step.h"
+
+uint64_t step_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to)
+{
+	uint32_t filter = step_tracer.config->filter;
+
+	if (filter & RAWPMU_BRANCH_CALL_STACK) {
+		filter = RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL;
+		if (kind == RAWPMU_BRANCH_RETURN && history->length) {
+			history->top--;
+			history->length--;
+		}
+	}
+	if (!(kind & filter))
+		return;
+
+	history->branches[history->top++ % RAWPMU_MAX_DEPTH] = (struct rawpmu_branch){ from, to };
+	history->length = MIN(history->length + 1, RAWPMU_MAX_DEPTH);
+	history->fresh = MIN(history->fresh + 1, RAWPMU_MAX_DEPTH);
+	if (history->length >= step_tracer.config->depth)
+		history->gap = false;
+}
+
+void step_lose_history(struct step_history *history)
+{
+	history->length = 0;
+	history->fresh = 0;
+	history->gap = true;
+}
+
+/* Returns false if there was no room. A caller that has gone needs no more. */
+static bool send_record(struct rawpmu_record *record, int flags)
+{
+	record->size = sizeof(*record) + record->nr_branches * sizeof(struct rawpmu_branch);
+	record->seq = step_tracer.seq;
+	record->time_ns = step_now_ns();
+	if (TEMP_FAILURE_RETRY(send(step_tracer.fd, record, record->size,
+				    flags | MSG_NOSIGNAL)) >= 0) {
+		step_tracer.seq++;
+		return true;
+	}
+	if (errno == EAGAIN)
+		return false;
+	if (errno != EPIPE && errno != ECONNRESET)
+		step_tracer.error = errno;
+	return true;
+}
+
+void step_emit_lost(int send_flags)
+{
+	struct rawpmu_record record = {
+		.type = RAWPMU_RECORD_LOST,
+		.lost.count = step_tracer.lost,
+	};
+
+	if (step_tracer.lost && send_record(&record, send_flags))
+		step_tracer.lost = 0;
+}
+
+static void copy_history(struct rawpmu_snapshot *out, const struct step_history *history)
+{
+	const struct rawpmu_trace_config *config = step_tracer.config;
+	unsigned int length = MIN(history->length, config->depth);
+	unsigned int fresh = config->filter & RAWPMU_BRANCH_CALL_STACK ? length : history->fresh;
+
+	out->record.nr_branches = length;
+	out->record.fresh = MIN(fresh, length);
+	out->record.flags = (fresh >= config->depth ? RAWPMU_FLAG_OVERRUN : 0) |
+			    (history->gap ? RAWPMU_FLAG_GAP : 0);
+	for (unsigned int i = 0; i < length; i++)
+		out->branches[i] = history->branches[(history->top - 1 - i) % RAWPMU_MAX_DEPTH];
+}
+
+/* @head has the type, the ip and what goes with the type. */
+void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
+{
+	int flags = step_tracer.config->flags & RAWPMU_TRACE_DROP ? MSG_DONTWAIT : 0;
+	struct rawpmu_snapshot out = { .record = *head };
+
+	if (!thread->pinned)
+		step_read_cpu(thread->tid, &thread->cpu);
+	out.record.pid = thread->pid;
+	out.record.tid = thread->tid;
+	out.record.cpu = thread->cpu;
+	copy_history(&out, &thread->history);
+	thread->history.fresh = 0;
+
+	step_emit_lost(flags);
+	if (step_tracer.lost || !send_record(&out.record, flags))
+		step_tracer.lost++;
+}

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* What to do at each kind of ptrace stop. */
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "step.h"
+
+#define SYSCALL_STOP	(SIGTRAP | 0x80)
+
+static void resume(const struct step_thread *thread, int signo)
+{
+	step_ptrace(PTRACE_SYSCALL, thread->tid, 0, signo);
+}
+
+static bool get_event_message(const struct step_thread *thread, unsigned long *message)
+{
+	return !step_ptrace(PTRACE_GETEVENTMSG, thread->tid, 0, (uintptr_t)message);
+}
+
+static bool get_syscall_info(const struct step_thread *thread, struct __ptrace_syscall_info *info)
+{
+	return step_ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(*info),
+			   (uintptr_t)info) > 0;
+}
+
+static void end_thread(struct step_thread *thread, enum rawpmu_end_reason reason, int status)
+{
+	if (thread->life != STEP_BEFORE_EXEC && thread->life != STEP_UNCLAIMED)
+		step_emit(thread, &(struct rawpmu_record){
+			.type = RAWPMU_RECORD_END,
+			.end = { reason, status },
+		});
+	step_syscall_abandoned(thread);
+	step_unpin(thread);
+	step_forget_thread(thread);
+}
+
+static void end_by_death(struct step_thread *thread, int status)
+{
+	if (WIFSIGNALED(status))
+		end_thread(thread, RAWPMU_END_KILLED, WTERMSIG(status));
+	else
+		end_thread(thread, RAWPMU_END_EXIT, WEXITSTATUS(status));
+}
+
+static void let_go(struct step_thread *thread, enum rawpmu_end_reason reason, int signo)
+{
+	step_disarm(thread);
+	step_restore_mask(thread);
+	step_unpin(thread);
+	if (!step_ptrace(PTRACE_DETACH, thread->tid, 0, signo))
+		end_thread(thread, reason, 0);
+}
+
+/* From a stop at which the next instruction is known and no trap is pending. */
+static void go_on(struct step_thread *thread)
+{
+	if (step_tracer.detaching)
+		let_go(thread, RAWPMU_END_DETACHED, 0);
+	else
+		step_proceed(thread);
+}
+
+/* Any stop uses up the interrupt that was to bring the thread in for detaching. */
+static void go_on_in_kernel(struct step_thread *thread)
+{
+	if (step_tracer.detaching)
+		let_go(thread, RAWPMU_END_DETACHED, 0);
+	else
+		resume(thread, 0);
+}
+
+static void on_syscall(struct step_thread *thread)
+{
+	struct __ptrace_syscall_info info;
+
+	if (!get_syscall_info(thread, &info))
+		return;
+	if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
+		step_advance_to_syscall(thread, info.instruction_pointer);
+		step_syscall_entered(thread, &info);
+		go_on_in_kernel(thread);
+	} else {
+		step_syscall_left(thread, info.exit.rval);
+		go_on(thread);
+	}
+}
+
+static void on_signal(struct step_thread *thread)
+{
+	const struct step_path *path = &thread->path;
+	bool stepped, at_breakpoint, ours;
+	siginfo_t info;
+
+	if (step_ptrace(PTRACE_GETSIGINFO, thread->tid, 0, (uintptr_t)&info))
+		return;
+	stepped = info.si_signo == SIGTRAP && path->stepping &&
+		  (info.si_code == TRAP_TRACE || info.si_code == TRAP_BRKPT);
+	at_breakpoint = info.si_signo == SIGTRAP && info.si_code == TRAP_HWBKPT;
+	ours = at_breakpoint || (stepped && !path->own_trap_flag);
+
+	step_advance(thread, path->stepping ? stepped : at_breakpoint);
+	if (ours || !step_accept_signal(thread, &info)) {
+		go_on(thread);
+	} else if (step_tracer.detaching) {
+		let_go(thread, RAWPMU_END_DETACHED, info.si_signo);
+	} else {
+		/* It stops again before its next instruction, in a handler or not. */
+		step_restore_mask(thread);
+		step_ptrace(PTRACE_INTERRUPT, thread->tid, 0, 0);
+		resume(thread, info.si_signo);
+	}
+}
+
+static bool has_trap_pending(const struct step_thread *thread)
+{
+	struct step_status status;
+
+	if (!thread->path.length && !thread->path.free)
+		return false;
+	step_read_status(thread->tid, &status);
+	return status.pending & ~status.blocked & STEP_SIGNAL(SIGTRAP);
+}
+
+/* An interrupt of ours, a first stop, or job control. */
+static void on_pause(struct step_thread *thread, int signo)
+{
+	if (signo != SIGTRAP && !step_tracer.detaching) {
+		step_unpin(thread);
+		step_ptrace(PTRACE_LISTEN, thread->tid, 0, 0);
+		return;
+	}
+	/* This stop overtook the trap that ends the path. */
+	if (has_trap_pending(thread)) {
+		resume(thread, 0);
+		return;
+	}
+
+	/* A handler runs with a mask of its own. */
+	if (thread->signals.in_force == thread->signals.mask)
+		step_read_mask(thread);
+	step_advance(thread, false);
+	go_on(thread);
+}
+
+static void on_child(struct step_thread *parent)
+{
+	struct rawpmu_record record = { .type = RAWPMU_RECORD_FORK, .ip = parent->regs.rip };
+	struct step_status status;
+	struct step_thread *child;
+	unsigned long message;
+	pid_t tid;
+
+	if (!get_event_message(parent, &message))
+		return;
+	tid = (pid_t)message;
+	step_read_status(tid, &status);
+	child = step_find_thread(tid) ?: step_add_thread(tid, tid, STEP_UNCLAIMED);
+
+	record.fork.child = tid;
+	record.fork.flags = (status.pid == parent->pid ? RAWPMU_FORK_THREAD : 0) |
+			    (child ? 0 : RAWPMU_FORK_UNTRACED);
+	step_emit(parent, &record);
+	parent->child_reported = true;
+
+	if (child && child->life == STEP_UNCLAIMED) {
+		child->life = STEP_NEWBORN;
+		child->pid = status.pid ?: tid;
+		child->history = parent->history;
+		child->call = parent->call;
+		child->in_syscall = parent->in_syscall;
+		child->uses_rseq = parent->uses_rseq;
+		child->signals.trap_ignored = parent->signals.trap_ignored;
+		/* It was killed and reported before we knew whose it was. */
+		if (status.tracer != getpid() && !child->has_status)
+			end_thread(child, RAWPMU_END_KILLED, SIGKILL);
+	}
+	go_on_in_kernel(parent);
+}
+
+/* A second thread that execs takes over the id of the first. Returns the survivor. */
+static struct step_thread *succeed_leader(struct step_thread *leader, pid_t old_tid)
+{
+	struct step_thread *thread = step_find_thread(old_tid);
+	pid_t pid = leader->tid;
+
+	if (!thread || thread == leader)
+		return leader;
+	thread->regs = leader->regs;
+	end_thread(leader, RAWPMU_END_EXIT, 0);
+	thread->tid = pid;
+	return thread;
+}
+
+static void on_exec(struct step_thread *thread)
+{
+	struct rawpmu_record record = { .type = RAWPMU_RECORD_EXEC, .ip = thread->regs.rip };
+	struct __ptrace_syscall_info info;
+	unsigned long old_tid;
+	char byte;
+
+	if (!get_event_message(thread, &old_tid) || !get_syscall_info(thread, &info))
+		return;
+	thread = succeed_leader(thread, (pid_t)old_tid);
+	if (thread->life != STEP_TRACED) {
+		thread->life = STEP_TRACED;
+		step_follow_children(thread->tid);
+		step_read_trap_action(thread);
+	}
+	if (!thread->in_syscall)
+		step_identify_syscall(thread, info.arch, (int)thread->regs.orig_rax);
+
+	thread->history = (struct step_history){};
+	thread->breakpoint_armed = false;
+	thread->rseq = 0;
+	thread->uses_rseq = false;
+	thread->signals.paced = 0;
+	step_tracer.maps_generation++;
+
+	/* The kernel keeps a program that we may not read from us. */
+	if (!step_read_memory(thread->tid, thread->regs.rsp, &byte, sizeof(byte))) {
+		let_go(thread, RAWPMU_END_EXEC, 0);
+		return;
+	}
+	record.exec.old_tid = old_tid;
+	step_read_comm(thread->tid, record.exec.comm, sizeof(record.exec.comm));
+	step_emit(thread, &record);
+	go_on_in_kernel(thread);
+}
+
+/* The first thread's death would not be reported until the last one's. */
+static void on_exiting(struct step_thread *thread)
+{
+	unsigned long status;
+	pid_t tid = thread->tid;
+
+	if (!get_event_message(thread, &status))
+		return;
+	step_advance(thread, false);
+	end_by_death(thread, (int)status);
+	step_ptrace(PTRACE_DETACH, tid, 0, 0);
+}
+
+static void on_first_stop(struct step_thread *thread, int event)
+{
+	step_read_mask(thread);
+	step_find_rseq(thread);
+	if (thread->life == STEP_SEIZED) {
+		step_read_trap_action(thread);
+		step_tracer.rescan = true;
+	} else if (event == PTRACE_EVENT_STOP) {
+		step_syscall_left(thread, 0);
+	}
+	thread->life = STEP_TRACED;
+}
+
+static void before_exec(struct step_thread *thread, int event, int signo)
+{
+	if (step_tracer.detaching)
+		let_go(thread, RAWPMU_END_DETACHED, event ? 0 : signo);
+	else if (event == PTRACE_EVENT_STOP && signo != SIGTRAP)
+		step_ptrace(PTRACE_LISTEN, thread->tid, 0, 0);
+	else
+		step_ptrace(PTRACE_CONT, thread->tid, 0, event ? 0 : signo);
+}
+
+void step_handle_status(struct step_thread *thread, int status)
+{
+	int event = status >> 16, signo = WSTOPSIG(status);
+
+	if (!WIFSTOPPED(status)) {
+		if (thread->path.length || thread->path.free)
+			step_lose_history(&thread->history);
+		end_by_death(thread, status);
+		return;
+	}
+	if (step_ptrace(PTRACE_GETREGS, thread->tid, 0, (uintptr_t)&thread->regs))
+		return;
+	if (event == PTRACE_EVENT_EXEC) {
+		on_exec(thread);
+		return;
+	}
+	if (thread->life == STEP_BEFORE_EXEC) {
+		before_exec(thread, event, signo);
+		return;
+	}
+	if (thread->life != STEP_TRACED)
+		on_first_stop(thread, event);
+
+	if (event == PTRACE_EVENT_STOP)
+		on_pause(thread, signo);
+	else if (event == PTRACE_EVENT_EXIT)
+		on_exiting(thread);
+	else if (event)
+		on_child(thread);
+	else if (signo == SYSCALL_STOP)
+		on_syscall(thread);
+	else
+		on_signal(thread);
+}

@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The tracer process: attaching, waiting for stops, and letting go. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "step.h"
+
+#define OPTIONS_UNTIL_EXEC	(PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC)
+#define OPTIONS			(OPTIONS_UNTIL_EXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | \
+				 PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK)
+#define NUDGE_US		10000
+
+struct step_tracer step_tracer = { .maps_generation = 1 };
+
+static volatile sig_atomic_t asked_to_leave;
+
+struct step_thread *step_find_thread(pid_t tid)
+{
+	struct step_thread *thread = step_tracer.threads;
+
+	while (thread && thread->tid != tid)
+		thread = thread->next;
+	return thread;
+}
+
+struct step_thread *step_add_thread(pid_t tid, pid_t pid, enum step_life life)
+{
+	struct step_thread *thread = calloc(1, sizeof(*thread));
+
+	if (!thread) {
+		step_tracer.error = ENOMEM;
+		return NULL;
+	}
+	thread->tid = tid;
+	thread->pid = pid;
+	thread->life = life;
+	thread->next = step_tracer.threads;
+	step_tracer.threads = thread;
+	return thread;
+}
+
+void step_forget_thread(struct step_thread *thread)
+{
+	struct step_thread **link = &step_tracer.threads;
+
+	while (*link != thread)
+		link = &(*link)->next;
+	*link = thread->next;
+	free(thread->maps.fixed);
+	free(thread);
+}
+
+void step_follow_children(pid_t tid)
+{
+	step_ptrace(PTRACE_SETOPTIONS, tid, 0, OPTIONS);
+}
+
+/* A thread that is dying, or that we have through its creator, is no failure. */
+static int seize(pid_t tid, pid_t pid, bool from_exec)
+{
+	struct step_status status;
+	int error;
+
+	if (!step_ptrace(PTRACE_SEIZE, tid, 0, from_exec ? OPTIONS_UNTIL_EXEC : OPTIONS)) {
+		if (!step_add_thread(tid, pid, from_exec ? STEP_BEFORE_EXEC : STEP_SEIZED))
+			return rawpmu_fail(ENOMEM, "cannot step thread %d: %m", tid);
+		if (!from_exec)
+			step_ptrace(PTRACE_INTERRUPT, tid, 0, 0);
+		return 0;
+	}
+
+	error = errno;
+	if (!step_read_status(tid, &status) || status.dead || status.tracer == getpid())
+		return 0;
+	if (status.tracer)
+		return rawpmu_fail(EBUSY, "cannot step thread %d: process %d has it under ptrace",
+				   tid, status.tracer);
+	return rawpmu_fail(error, "cannot step thread %d: ptrace: %m: %s", tid,
+			   "check its owner, kernel.yama.ptrace_scope and any seccomp policy");
+}
+
+static int seize_process(pid_t pid)
+{
+	const struct dirent *entry;
+	int result = 0;
+	char path[32];
+	DIR *tasks;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	tasks = opendir(path);
+	if (!tasks)
+		return rawpmu_fail(ESRCH, "there is no process %d", pid);
+	while (!result && (entry = readdir(tasks))) {
+		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (tid && !step_find_thread(tid))
+			result = seize(tid, pid, false);
+	}
+	closedir(tasks);
+	if (!result && !step_tracer.threads)
+		return rawpmu_fail(ESRCH, "process %d has already ended", pid);
+	return result;
+}
+
+/* The timer covers a request that comes just before waitpid() blocks. */
+static void leave_soon(int signo)
+{
+	const struct itimerval nudges = { { 0, NUDGE_US }, { 0, NUDGE_US } };
+	int error = errno;
+
+	asked_to_leave = true;
+	setitimer(ITIMER_REAL, &nudges, NULL);
+	errno = error;
+}
+
+/* The caller asks by shutting down its end of the socket, or by dying. */
+static void check_caller(int signo)
+{
+	int error = errno;
+	char byte;
+
+	if (recv(step_tracer.fd, &byte, sizeof(byte), MSG_DONTWAIT) >= 0 || errno != EAGAIN)
+		leave_soon(signo);
+	errno = error;
+}
+
+static void handle(int signo, void (*handler)(int))
+{
+	struct sigaction action = { .sa_handler = handler };
+	sigset_t set;
+
+	sigaction(signo, &action, NULL);
+	sigemptyset(&set);
+	sigaddset(&set, signo);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+}
+
+static void watch_caller(void)
+{
+	handle(SIGALRM, leave_soon);
+	handle(SIGTERM, leave_soon);
+	handle(SIGIO, check_caller);
+	fcntl(step_tracer.fd, F_SETOWN, getpid());
+	fcntl(step_tracer.fd, F_SETFL, O_ASYNC);
+	check_caller(SIGIO);
+}
+
+static void start_detaching(void)
+{
+	step_tracer.detaching = true;
+	for (struct step_thread *thread = step_tracer.threads; thread; thread = thread->next)
+		step_ptrace(PTRACE_INTERRUPT, thread->tid, 0, 0);
+}
+
+static void note_status(pid_t tid, int status)
+{
+	struct step_thread *thread = step_find_thread(tid);
+
+	if (!thread && WIFSTOPPED(status))
+		thread = step_add_thread(tid, tid, STEP_UNCLAIMED);
+	if (thread) {
+		thread->status = status;
+		thread->has_status = true;
+	} else if (WIFSTOPPED(status)) {
+		step_ptrace(PTRACE_DETACH, tid, 0, 0);
+	}
+}
+
+/*
+ * Takes every stop that is ready, or one busy thread could starve the one that
+ * it is waiting for. Returns false once nothing is left to wait for.
+ */
+static bool collect_statuses(void)
+{
+	int status;
+	pid_t tid = waitpid(-1, &status, __WALL);
+
+	if (tid < 0)
+		return errno == EINTR;
+	do {
+		note_status(tid, status);
+	} while (step_tracer.threads && step_tracer.threads->next &&
+		 (tid = waitpid(-1, &status, __WALL | WNOHANG)) > 0);
+	return true;
+}
+
+/* A creator that is killed never reports its child, which must not wait for that. */
+static bool adopt_orphan(struct step_thread *orphan)
+{
+	struct step_status status;
+
+	for (struct step_thread *other = step_tracer.threads; other; other = other->next)
+		if (other->life == STEP_SEIZED || step_is_creating(other))
+			return false;
+	if (step_read_status(orphan->tid, &status))
+		orphan->pid = status.pid;
+	orphan->life = STEP_NEWBORN;
+	step_lose_history(&orphan->history);
+	return true;
+}
+
+static bool is_ready(struct step_thread *thread)
+{
+	if (!thread->has_status)
+		return false;
+	return thread->life != STEP_UNCLAIMED || thread->status >> 16 == PTRACE_EVENT_EXEC ||
+	       adopt_orphan(thread);
+}
+
+static void handle_statuses(void)
+{
+	struct step_thread *thread = step_tracer.threads;
+
+	while (thread) {
+		if (is_ready(thread)) {
+			thread->has_status = false;
+			step_handle_status(thread, thread->status);
+			/* That may have changed the list. */
+			thread = step_tracer.threads;
+		} else {
+			thread = thread->next;
+		}
+	}
+}
+
+static void trace(pid_t pid)
+{
+	while (step_tracer.threads) {
+		if ((asked_to_leave || step_tracer.error) && !step_tracer.detaching)
+			start_detaching();
+		if (!collect_statuses())
+			break;
+		handle_statuses();
+
+		/* A thread that was in clone() when it was seized has no child traced. */
+		if (step_tracer.rescan && !step_tracer.detaching)
+			seize_process(pid);
+		step_tracer.rescan = false;
+	}
+	step_emit_lost(0);
+}
+
+int step_tracer_main(int fd, const struct rawpmu_trace_config *config)
+{
+	struct step_reply reply = {};
+	struct step_request request;
+
+	/* Hold none of the caller's pipes open, and survive what kills its group. */
+	if (fd)
+		close_range(0, fd - 1, 0);
+	close_range(fd + 1, ~0U, 0);
+	setpgid(0, 0);
+	prctl(PR_SET_NAME, "step-tracer");
+	signal(SIGCHLD, SIG_IGN);
+
+	step_tracer.fd = fd;
+	step_tracer.config = config;
+	if (recv(fd, &request, sizeof(request), 0) != sizeof(request))
+		return 0;
+
+	if (request.from_exec ? seize(request.pid, request.pid, true) : seize_process(request.pid)) {
+		reply.error = errno;
+		snprintf(reply.text, sizeof(reply.text), "%s", rawpmu_error());
+	}
+	send(fd, &reply, sizeof(reply), MSG_NOSIGNAL);
+	/* Nothing has been changed in any thread yet, so exiting lets go of them. */
+	if (reply.error)
+		return 0;
+
+	watch_caller();
+	trace(request.pid);
+	return step_tracer.error;
+}

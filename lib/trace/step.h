@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Inside the tracer process, which has one thread and one context.
+ *
+ * At each stop it decodes a path: the instructions that are certain to come
+ * next. It lets the thread run to the path's end, then adds the path's branches
+ * to the history. A thread that stops anywhere off its path gets a gap.
+ *
+ * A thread can be killed at any moment, so any ptrace request can fail. Its
+ * death is then the next thing that waitpid() reports.
+ */
+#ifndef RAWPMU_STEP_PRIVATE_H
+#define RAWPMU_STEP_PRIVATE_H
+
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/ptrace.h>
+#include <sys/user.h>
+
+#include "failure.h"
+#include "rawpmu.h"
+
+#define STEP_SIGNAL(signo)	(1ULL << ((signo) - 1))
+#define STEP_MAX_PATH		64
+#define STEP_MAX_CPUS		8192
+
+#define EFLAGS_TF		(1UL << 8)
+#define EFLAGS_RF		(1UL << 16)
+
+/* The first message in each direction. Only records follow. */
+struct step_request {
+	pid_t pid;
+	bool from_exec;
+};
+
+struct step_reply {
+	int error;
+	char text[RAWPMU_ERROR_SIZE];
+};
+
+enum step_class {
+	STEP_PLAIN,
+	STEP_CLOCK,		/* plain, but a loop may be waiting on its result */
+	STEP_UNSTEPPABLE,	/* REP, pushf, popf: the trap flag slows or changes it */
+	STEP_SHADOW,		/* loads SS, which holds off traps for one instruction */
+	STEP_DIRECT,		/* jump or call */
+	STEP_DECIDED,		/* the registers at its start say where it goes */
+	STEP_IRET,		/* both decided and unsteppable */
+	STEP_OPEN,		/* only executing it says where it goes */
+	STEP_SYSCALL,
+	STEP_FAST_SYSCALL,	/* 32-bit, and returns to a place in the vDSO */
+	STEP_TRAP,
+};
+
+struct step_instruction {
+	uint64_t ip;
+	uint64_t next;		/* where it goes, unless it is STEP_OPEN */
+	uint32_t branch;	/* RAWPMU_BRANCH_*; 0 unless it is taken and near */
+	enum step_class class;
+};
+
+/* No address comes twice, so a stop's address says how far the thread got. */
+struct step_path {
+	struct step_instruction at[STEP_MAX_PATH];
+	unsigned int length;
+	bool stepping;		/* with the trap flag, rather than a breakpoint */
+	bool own_trap_flag;	/* the program had set it */
+	bool free;		/* nobody is watching where it goes */
+};
+
+struct step_history {
+	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
+	unsigned int top;	/* wraps; the newest is at top - 1 */
+	unsigned int length;
+	unsigned int fresh;
+	bool gap;
+};
+
+struct step_range {
+	uint64_t start, end;
+};
+
+/* The code that no store can change. Stale once @generation has moved on. */
+struct step_maps {
+	struct step_range *fixed;
+	size_t nr_fixed;
+	struct step_range vdso;
+	uint64_t generation;
+};
+
+struct step_cpus {
+	cpu_set_t sets[STEP_MAX_CPUS / CPU_SETSIZE];
+};
+
+/* Masks are of STEP_SIGNAL(). */
+struct step_signals {
+	uint64_t mask;		/* as the program set it */
+	uint64_t in_force;	/* as the kernel has it */
+	uint64_t paced;		/* have come from timers or from outside */
+	unsigned int grace;	/* stops for which @paced stay blocked */
+	unsigned int starved;	/* syscalls in a row that @paced cut short at once */
+	bool overdue;		/* one of @paced was pending at the syscall's entry */
+	bool trap_ignored;
+	bool trap_held;
+	siginfo_t held_trap;
+};
+
+enum step_life {
+	STEP_UNCLAIMED,		/* stopped before its creator reported it */
+	STEP_NEWBORN,		/* reported by its creator, and not yet stopped */
+	STEP_SEIZED,		/* attached, and not yet stopped */
+	STEP_BEFORE_EXEC,
+	STEP_TRACED,
+};
+
+struct step_thread {
+	struct step_thread *next;
+	pid_t tid, pid;
+	enum step_life life;
+	bool has_status;	/* @status is yet to be handled */
+	int status;
+	struct user_regs_struct regs;
+
+	struct step_path path;
+	struct step_history history;
+	struct step_maps maps;
+	struct step_signals signals;
+
+	struct rawpmu_syscall call;
+	bool in_syscall;
+	bool child_reported;
+
+	uint64_t breakpoint;
+	bool breakpoint_armed;
+
+	uint64_t rseq;		/* its struct rseq, or 0 */
+	bool uses_rseq;
+	uint64_t vdso_return;
+	unsigned int vdso_stops, clock_reads;
+	uint64_t free_until_ns;
+
+	bool pinned;
+	unsigned int cpu;
+	struct step_cpus own_cpus;
+};
+
+struct step_tracer {
+	const struct rawpmu_trace_config *config;
+	int fd;
+	int error;		/* why it is giving up */
+	bool detaching;
+	bool rescan;		/* the attached process may have unseen threads */
+	struct step_thread *threads;
+	uint64_t seq, lost;
+	uint64_t maps_generation;
+};
+
+extern struct step_tracer step_tracer;
+
+static inline long step_ptrace(enum __ptrace_request request, pid_t tid,
+			       uintptr_t address, uintptr_t data)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): ptrace takes numbers as pointers */
+	return ptrace(request, tid, (void *)address, (void *)data);
+}
+
+static inline bool step_within(const struct step_range *range, uint64_t address)
+{
+	return address >= range->start && address < range->end;
+}
+
+/* step-tracer.c. The result is an exit status: 0 or an errno. */
+int step_tracer_main(int fd, const struct rawpmu_trace_config *config);
+struct step_thread *step_find_thread(pid_t tid);
+struct step_thread *step_add_thread(pid_t tid, pid_t pid, enum step_life life);
+void step_forget_thread(struct step_thread *thread);
+void step_follow_children(pid_t tid);
+
+/* step-stop.c. It may forget the thread, and others. */
+void step_handle_status(struct step_thread *thread, int status);
+
+/* step-path.c */
+void step_advance(struct step_thread *thread, bool trapped);
+void step_advance_to_syscall(struct step_thread *thread, uint64_t ip);
+void step_proceed(struct step_thread *thread);
+void step_stand_still(struct step_thread *thread);
+void step_disarm(struct step_thread *thread);
+
+/* step-decode.c. @regs may be NULL unless the instruction is the next to run. */
+struct step_code {
+	pid_t tid;
+	bool is_64bit;
+	uint64_t start;
+	size_t size;
+	uint8_t bytes[128];
+};
+
+bool step_decode(struct step_code *code, uint64_t ip, const struct user_regs_struct *regs,
+		 struct step_instruction *instruction);
+
+/* step-syscall.c */
+void step_syscall_entered(struct step_thread *thread, const struct __ptrace_syscall_info *info);
+void step_syscall_left(struct step_thread *thread, int64_t result);
+void step_identify_syscall(struct step_thread *thread, uint32_t arch, int nr);
+void step_syscall_abandoned(struct step_thread *thread);
+bool step_will_restart(const struct user_regs_struct *regs);
+bool step_is_creating(const struct step_thread *thread);
+void step_find_rseq(struct step_thread *thread);
+
+/* step-signal.c */
+void step_read_mask(struct step_thread *thread);
+bool step_mask_for_stepping(struct step_thread *thread);
+void step_restore_mask(struct step_thread *thread);
+void step_signals_enter_syscall(struct step_thread *thread);
+void step_signals_leave_syscall(struct step_thread *thread, bool interrupted);
+void step_read_trap_action(const struct step_thread *thread);
+bool step_accept_signal(struct step_thread *thread, siginfo_t *info);
+
+/* step-affinity.c */
+void step_pin(struct step_thread *thread);
+void step_unpin(struct step_thread *thread);
+void step_suspend_pinning(void);
+void step_resume_pinning(void);
+
+/* step-record.c */
+uint64_t step_now_ns(void);
+void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to);
+void step_lose_history(struct step_history *history);
+void step_emit(struct step_thread *thread, const struct rawpmu_record *head);
+void step_emit_lost(int send_flags);
+
+/* step-proc.c */
+struct step_status {
+	pid_t pid, tracer;
+	bool dead;
+	uint64_t pending, shared_pending, blocked, ignored, caught;
+};
+
+bool step_read_status(pid_t tid, struct step_status *status);
+void step_read_comm(pid_t tid, char *comm, size_t size);
+void step_read_cpu(pid_t tid, unsigned int *cpu);
+void step_refresh_maps(struct step_thread *thread);
+size_t step_read_memory(pid_t tid, uint64_t address, void *buffer, size_t size);
+
+#endif
