@@ -11,6 +11,8 @@
 #include "rawpmu.h"
 
 static const struct command *const commands[] = {
+	&trace_command,
+	&snapshot_command,
 	&status_command,
 };
 

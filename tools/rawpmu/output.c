@@ -20,6 +20,8 @@ static struct {
 	bool is_stream;		/* shared with CMD, and not ours to empty */
 	bool is_unused;		/* we created it, and the run has not started */
 	bool failed;
+	void (*heed)(void *arg);
+	void *heed_arg;
 	char buffer[2 * FLUSH_SIZE];
 } output;
 
@@ -45,6 +47,8 @@ static ssize_t write_all(void *cookie, const char *data, size_t size)
 			poll(&room, 1, -1);
 		else if (errno != EINTR)
 			fail();
+		if (done < size && output.heed)
+			output.heed(output.heed_arg);
 	}
 	return (ssize_t)done;
 }
@@ -113,6 +117,12 @@ void output_begin(void)
 		note("others may read %s: cannot change its mode: %m", output.name);
 	if (info.st_size && ftruncate(output.fd, 0))
 		fail();
+}
+
+void output_while_blocked(void (*heed)(void *arg), void *arg)
+{
+	output.heed = heed;
+	output.heed_arg = arg;
 }
 
 bool output_end_record(void)

@@ -16,6 +16,9 @@ FILE *output_open(const char *path, int default_fd);
 /* The run has started: empties the file and makes it its owner's alone. */
 void output_begin(void);
 
+/* Has heed(arg) called when a signal interrupts a write that waits. NULL ends that. */
+void output_while_blocked(void (*heed)(void *arg), void *arg);
+
 /*
  * These return false once a write has failed, which they report once.
  * output_end_record() flushes when much is waiting, so that no write ends

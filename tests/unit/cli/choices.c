@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Numbers, -j and -e. Syscall numbers are those of the kernel's own tables. */
+#include "../../../tools/rawpmu/filter.h"
+#include "../../../tools/rawpmu/options.h"
+#include "../../../tools/rawpmu/syscalls.h"
+#include "harness.h"
+
+#define X32(nr)		(0x40000000 | (nr))
+#define NUMBERS(...)	((const int[]){ __VA_ARGS__ })
+
+static void parses_numbers(void **state)
+{
+	assert_int_equal(parse_number("n", "0", 0, 0), 0);
+	assert_int_equal(parse_number("n", "010", 0, 99), 10);
+	assert_int_equal(parse_number("n", "0X1f", 0, 99), 31);
+	assert_int_equal(parse_number("n", "18446744073709551615", 0, UINT64_MAX), UINT64_MAX);
+	assert_int_equal(parse_size("n", "4k", 4096, 4096), 4096);
+	assert_int_equal(parse_size("n", "64M", 0, 67108864), 67108864);
+}
+
+static void names_filters(void **state)
+{
+	struct filter filter = {};
+	uint32_t bits;
+
+	filter_parse(&filter, "any_call, ind_jmp");
+	filter_parse(&filter, "U");
+	bits = filter.bits;
+	assert_int_equal(bits, RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL |
+			 RAWPMU_BRANCH_IND_JUMP | RAWPMU_BRANCH_USER);
+	assert_null(filter_lacking(&filter, bits));
+	assert_string_equal(filter_lacking(&filter, ~RAWPMU_BRANCH_IND_JUMP), "ind_jmp");
+	assert_string_equal(filter_lacking(&filter, ~RAWPMU_BRANCH_CALL), "any_call");
+
+	assert_string_equal(filter_take_name(&bits), "any_call");
+	assert_string_equal(filter_take_name(&bits), "ind_jmp");
+	assert_string_equal(filter_take_name(&bits), "u");
+	assert_null(filter_take_name(&bits));
+}
+
+static void names_syscalls(void **state)
+{
+	static const struct {
+		enum rawpmu_abi abi;
+		int nr;
+		const char *name, *signature;
+	} calls[] = {
+		{ RAWPMU_ABI_X86_64, 9, "mmap", "puxxdp" },
+		{ RAWPMU_ABI_X86_64, 39, "getpid", "" },
+		{ RAWPMU_ABI_X86_64, 335, "uretprobe", "" },
+		{ RAWPMU_ABI_X86_64, 462, "mseal", "pup" },
+		{ RAWPMU_ABI_X86_64, 999, "syscall_999", "pppppp" },
+		{ RAWPMU_ABI_X86_64, 1024, "syscall_1024", "pppppp" },
+		{ RAWPMU_ABI_X86_64, -1, "syscall_-1", "pppppp" },
+		{ RAWPMU_ABI_I386, 4, "write", "dpu" },
+		{ RAWPMU_ABI_I386, 90, "mmap", "p" },
+		{ RAWPMU_ABI_I386, 335, "rt_tgsigqueueinfo", "dddp" },
+		{ RAWPMU_ABI_I386, 362, "connect", "dpd" },
+		{ RAWPMU_ABI_I386, 457, "statmount", "ppux" },
+		{ RAWPMU_ABI_I386, -101, "syscall_-101", "pppppp" },
+		{ RAWPMU_ABI_X32, X32(1), "write", "dpu" },
+		{ RAWPMU_ABI_X32, X32(520), "execve", "ppp" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		assert_string_equal(syscall_name(calls[i].abi, calls[i].nr), calls[i].name);
+		assert_string_equal(syscall_signature(calls[i].abi, calls[i].name),
+				    calls[i].signature);
+	}
+}
+
+static const char *subcall(enum rawpmu_abi abi, int nr, uint64_t first)
+{
+	return syscall_subcall(&(struct rawpmu_syscall){ .abi = abi, .nr = nr, .args = { first } });
+}
+
+static void names_subcalls(void **state)
+{
+	assert_string_equal(subcall(RAWPMU_ABI_I386, 102, 3), "connect");
+	assert_string_equal(subcall(RAWPMU_ABI_I386, 102, 20), "sendmmsg");
+	assert_string_equal(subcall(RAWPMU_ABI_I386, 117, 0x10015), "shmat");
+	assert_null(subcall(RAWPMU_ABI_I386, 102, 0));
+	assert_null(subcall(RAWPMU_ABI_I386, 102, 121));
+	assert_null(subcall(RAWPMU_ABI_X86_64, 102, 3));
+}
+
+/* The numbers rise, and end with -1. */
+static void expect_bits(const __u64 *bits, const int *numbers)
+{
+	for (int nr = 0; nr < RAWPMU_MAX_SYSCALLS; nr++) {
+		if (bits[nr / 64] >> (nr % 64) & 1)
+			assert_int_equal(nr, *numbers++);
+	}
+	assert_int_equal(*numbers, -1);
+}
+
+static void expect_chosen(const char *list, const int *in_64, const int *in_32)
+{
+	struct rawpmu_trace_config config = {};
+
+	choose_syscalls(&config, list);
+	assert_int_equal(config.flags, RAWPMU_TRACE_CHOSEN);
+	expect_bits(config.syscalls_64, in_64);
+	expect_bits(config.syscalls_32, in_32);
+}
+
+static void chooses_in_every_abi(void **state)
+{
+	expect_chosen("read, write", NUMBERS(0, 1, -1), NUMBERS(3, 4, -1));
+	expect_chosen("trace=execve", NUMBERS(59, 520, -1), NUMBERS(11, -1));
+	expect_chosen("connect", NUMBERS(42, -1), NUMBERS(102, 362, -1));
+	expect_chosen("shmat", NUMBERS(30, -1), NUMBERS(117, 397, -1));
+	expect_chosen("mmap2", NUMBERS(-1), NUMBERS(192, -1));
+	expect_chosen("mseal,1023", NUMBERS(462, 1023, -1), NUMBERS(462, 1023, -1));
+}
+
+int main(int argc, char **argv)
+{
+	static const struct CMUnitTest cases[] = {
+		cmocka_unit_test(parses_numbers),
+		cmocka_unit_test(names_filters),
+		cmocka_unit_test(names_syscalls),
+		cmocka_unit_test(names_subcalls),
+		cmocka_unit_test(chooses_in_every_abi),
+	};
+
+	return run_cases(cases, argc, argv);
+}

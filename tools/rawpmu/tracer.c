@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "child.h"
+#include "message.h"
+#include "output.h"
+#include "tracer.h"
+
+/* The longest that a record or a signal waits for us. */
+#define IDLE_MS		100
+/* How long CMD and its descendants get to die of a signal while still traced. */
+#define GRACE_MS	500
+
+struct tracer {
+	const struct trace_request *request;
+	FILE *file;
+	long long let_go_at_ms;		/* 0 unless a signal is pending */
+	bool detached;
+};
+
+static long long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+static void detach(struct tracer *tracer)
+{
+	if (!tracer->detached && tracer->request->source->detach())
+		die("cannot detach: %s", rawpmu_error());
+	tracer->detached = true;
+}
+
+/*
+ * A signal is CMD's business while CMD lives. Once that is gone, it means that
+ * the user will not wait for the descendants, which may be daemons.
+ */
+static void heed_signals(void *arg)
+{
+	struct tracer *tracer = arg;
+
+	if (take_stop_signal()) {
+		if (tracer->request->pid)
+			detach(tracer);
+		else if (!tracer->let_go_at_ms)
+			tracer->let_go_at_ms = now_ms() + GRACE_MS;
+	}
+	if (tracer->let_go_at_ms && now_ms() >= tracer->let_go_at_ms) {
+		tracer->let_go_at_ms = 0;
+		if (child_has_ended())
+			detach(tracer);
+	}
+}
+
+/* The end record says it too, but nobody may be watching the output. */
+static void explain_early_end(const struct rawpmu_record *record)
+{
+	if (record->type != RAWPMU_RECORD_END || record->tid != record->pid)
+		return;
+	if (record->end.reason == RAWPMU_END_EXEC) {
+		output_flush();
+		note("process %u runs on untraced: following a setuid or other secure exec needs CAP_SYS_PTRACE",
+		     record->pid);
+	} else if (record->end.reason == RAWPMU_END_DISPLACED) {
+		output_flush();
+		note("process %u runs on without us: a tracer with CAP_SYS_PTRACE took it over",
+		     record->pid);
+	}
+}
+
+static void print_held_back(const struct tracer *tracer)
+{
+	if (tracer->request->printer->idle)
+		tracer->request->printer->idle(tracer->file);
+}
+
+/* Until the records end, or false if reading or writing fails. */
+static bool copy_records(struct tracer *tracer)
+{
+	const struct trace_request *request = tracer->request;
+	const struct rawpmu_record *record;
+	int timeout_ms = 0;
+	bool written = true;
+
+	while (written) {
+		int got = request->source->read(&record, timeout_ms);
+
+		if (!got)
+			return true;
+		if (got > 0) {
+			request->printer->print(tracer->file, record);
+			explain_early_end(record);
+			written = output_end_record();
+			timeout_ms = 0;
+		} else if (errno == EAGAIN) {
+			/* Flush before we sleep, and hold nothing back once we have. */
+			if (timeout_ms)
+				print_held_back(tracer);
+			written = output_flush();
+			timeout_ms = IDLE_MS;
+		} else if (errno != EINTR) {
+			note("%s", rawpmu_error());
+			return false;
+		}
+		heed_signals(tracer);
+	}
+	return false;
+}
+
+static void start(const struct trace_request *request)
+{
+	if (request->pid) {
+		catch_stop_signals();
+		if (request->source->attach(request->pid))
+			die("cannot attach to process %d: %s", request->pid, rawpmu_error());
+	} else {
+		child_before_spawn();
+		child_after_spawn(request->source->spawn(request->argv, child_prepare));
+	}
+}
+
+int run_tracer(struct trace_request *request)
+{
+	struct tracer tracer = { .request = request };
+	bool whole;
+	int status;
+
+	if (request->user)
+		child_set_user(request->user);
+	request->config.size = sizeof(request->config);
+	request->config.filter = request->filter.bits;
+	request->source->open(&request->config, &request->filter);
+	tracer.file = output_open(request->output, STDERR_FILENO);
+	start(request);
+	output_begin();
+	output_while_blocked(heed_signals, &tracer);
+
+	whole = copy_records(&tracer);
+	/* After a failure, this is what lets the threads run on. */
+	request->source->close();
+	output_while_blocked(NULL, NULL);
+	print_held_back(&tracer);
+	whole &= output_close();
+
+	status = request->pid ? 0 : child_wait();
+	return whole ? status : failure_status();
+}
