@@ -6,7 +6,7 @@
 
 export RAWPMU_CACHE=$PWD/cache
 
-cat >get <<'END'
+cat >item.sh <<'END'
 . "$ROOT/tests/vm/lib.sh"
 fails() { touch half; false; touch rest; }
 dies() { touch half; kill -KILL "$BASHPID"; }
@@ -15,12 +15,12 @@ dir=$(cache_item item "$1")
 ls "$dir"
 END
 
-expect_status 1 bash get fails
-expect_status 137 bash get dies
+expect_status 1 bash item.sh fails
+expect_status 137 bash item.sh dies
 test ! -e cache/item
 
-bash get works >first &
-bash get works >second
+bash item.sh works >first &
+bash item.sh works >second
 wait $!
 expect_equal "what the callers found" "$(cat first second)" $'whole\nwhole'
 expect_equal "the builds" "$(cat cache/builds)" built

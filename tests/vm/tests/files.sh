@@ -12,7 +12,7 @@ cat >guest <<'END'
 expect_equal "a file of the host" "$(cat ../outside)" outside
 expect_error 1 'Read-only file system' touch ../outside
 # The host must refuse too, since root can change the guest's own mount.
-mount -o remount,rw /
+mount -o remount,rw root /
 expect_error 1 'Read-only file system' touch ../new
 echo inside >inside
 echo temporary >"$TMPDIR/file"
