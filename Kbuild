@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m += rawpmu.o
+
+rawpmu-y := $(addprefix kmod/, main.o device.o netlink.o call.o context.o)
+rawpmu-y += $(addprefix kmod/, thread.o attach.o probes.o sched.o lifecycle.o work.o)
+rawpmu-y += $(addprefix kmod/, trace.o record.o syscall.o snapshot.o history.o)
+rawpmu-y += $(addprefix kmod/, queue.o ring.o)
+rawpmu-y += $(addprefix kmod/x86/, recorder.o recorder_detect.o debug_trap.o)
+rawpmu-y += $(addprefix kmod/x86/, lbr_check.o lbr_stack.o lbr_legacy.o lbr_arch.o lbr_amd.o)
+
+ccflags-y += -I$(src)/uapi -I$(src)/kmod $(if $(WERROR),-Werror)
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+include $(src)/kmod/compat/probes.mk
+
+ifdef CONFIG_KUNIT
+-include $(src)/kunit/Kbuild.inc
+endif

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Taking hold of threads, and letting them go. */
+#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+
+#include "attach.h"
+#include "probes.h"
+#include "sched.h"
+#include "thread.h"
+#include "trace.h"
+
+#define ATTACH_FLAGS	(RAWPMU_ATTACH_PROCESS | RAWPMU_ATTACH_ON_EXEC | RAWPMU_ATTACH_NO_FOLLOW)
+#define EVERY_ATTACH	0
+
+struct attach {
+	struct rawpmu_call *call;
+	struct task_struct *target;
+	u32 id;
+	u32 flags;
+	bool privileged;
+	bool foreign;
+	bool found_any;
+	struct list_head displaced;
+};
+
+struct task_struct *rawpmu_get_task(struct rawpmu_call *call, pid_t tid)
+{
+	struct task_struct *task;
+
+	if (!tid)
+		return get_task_struct(current);
+
+	rcu_read_lock();
+	task = get_pid_task(find_vpid(tid), PIDTYPE_PID);
+	rcu_read_unlock();
+	if (!task)
+		rawpmu_explain(call, "no process or thread has the id %d", tid);
+	return task;
+}
+
+static void end_threads(struct list_head *unlinked, enum rawpmu_end_reason reason)
+{
+	struct rawpmu_thread *thread, *next;
+
+	rawpmu_sched_sync();
+	list_for_each_entry_safe(thread, next, unlinked, node) {
+		rawpmu_thread_end(thread, reason, 0);
+		cond_resched();
+	}
+}
+
+static void detach(struct rawpmu_context *ctx, u32 attach_id)
+{
+	struct rawpmu_thread *thread, *next;
+	LIST_HEAD(unlinked);
+
+	lockdep_assert_held(&rawpmu_control_lock);
+
+	/* In one go, or a thread could fork a child behind our back. */
+	raw_spin_lock_irq(&rawpmu_thread_lock);
+	list_for_each_entry_safe(thread, next, &ctx->threads, node) {
+		if (attach_id != EVERY_ATTACH && thread->attach_id != attach_id)
+			continue;
+		rawpmu_thread_unlink(thread);
+		list_add_tail(&thread->node, &unlinked);
+	}
+	raw_spin_unlock_irq(&rawpmu_thread_lock);
+	end_threads(&unlinked, RAWPMU_END_DETACHED);
+}
+
+void rawpmu_detach_all(struct rawpmu_context *ctx)
+{
+	detach(ctx, EVERY_ATTACH);
+}
+
+int rawpmu_detach(struct rawpmu_call *call, struct rawpmu_detach *request)
+{
+	if (request->reserved)
+		return -EINVAL;
+
+	mutex_lock(&rawpmu_control_lock);
+	if (call->ctx->hooked)
+		rawpmu_detach_all(call->ctx);
+	mutex_unlock(&rawpmu_control_lock);
+	return 0;
+}
+
+/* PF_EXITING is set before the exit probe takes rawpmu_thread_lock. */
+static bool runs_user_code(const struct task_struct *task)
+{
+	return !(READ_ONCE(task->flags) & (PF_EXITING | PF_KTHREAD | PF_IO_WORKER));
+}
+
+/* The tracer of @task that ours would displace, NULL, or -EBUSY. Under RCU. */
+static struct rawpmu_thread *find_rival(struct attach *attach, struct task_struct *task)
+{
+	struct rawpmu_context *ctx = attach->call->ctx;
+	struct rawpmu_thread *rival = ctx->trace ? rawpmu_thread_find_traced(task) : NULL;
+
+	if (!rival || rival->ctx == ctx)
+		return NULL;
+	if (attach->privileged && !rival->privileged)
+		return rival;
+	return ERR_PTR(rawpmu_refuse(attach->call, -EBUSY,
+				     "thread %d is already traced: 'rawpmu status' lists the tracers",
+				     task_pid_vnr(task)));
+}
+
+/* Returns true if @thread is now linked, false if it is not needed, or an error. */
+static int link_thread(struct attach *attach, struct rawpmu_thread *thread,
+		       struct task_struct *task)
+{
+	struct rawpmu_thread *rival;
+
+	lockdep_assert_held(&rawpmu_thread_lock);
+
+	if (!runs_user_code(task) || rawpmu_thread_find(task, thread->ctx))
+		return false;
+	rival = find_rival(attach, task);
+	if (IS_ERR(rival))
+		return PTR_ERR(rival);
+	if (rival) {
+		rawpmu_thread_unlink(rival);
+		list_add_tail(&rival->node, &attach->displaced);
+	}
+	rawpmu_thread_link(thread, task);
+	attach->found_any = true;
+	return true;
+}
+
+static int attach_task(struct attach *attach, struct task_struct *task)
+{
+	struct rawpmu_thread *thread;
+	int ret;
+
+	/* Its creator's fork probe comes first, so that nobody can snatch a child. */
+	while (READ_ONCE(task->__state) & TASK_NEW && !fatal_signal_pending(current))
+		schedule_timeout_killable(1);
+	if (fatal_signal_pending(current))
+		return -EINTR;
+
+	thread = rawpmu_thread_alloc(attach->call->ctx);
+	if (!thread)
+		return -ENOMEM;
+	thread->attach_id = attach->id;
+	thread->privileged = attach->privileged;
+	thread->foreign = attach->foreign;
+	thread->dormant = attach->flags & RAWPMU_ATTACH_ON_EXEC;
+	thread->follow = !(attach->flags & RAWPMU_ATTACH_NO_FOLLOW);
+	if (thread->follow)
+		thread->spare = rawpmu_thread_alloc(thread->ctx);
+
+	if (thread->follow && !thread->spare) {
+		ret = -ENOMEM;
+	} else {
+		raw_spin_lock_irq(&rawpmu_thread_lock);
+		ret = link_thread(attach, thread, task);
+		raw_spin_unlock_irq(&rawpmu_thread_lock);
+	}
+	if (ret <= 0)
+		rawpmu_thread_put(thread);
+	return min(ret, 0);
+}
+
+/* Takes references to at most @room of the threads that are still to attach. */
+static int find_missing(struct attach *attach, struct task_struct **missing, int room, int *count)
+{
+	struct task_struct *task;
+	int err = 0;
+
+	rcu_read_lock();
+	for_each_thread(attach->target, task) {
+		if (task != attach->target && !(attach->flags & RAWPMU_ATTACH_PROCESS))
+			continue;
+		if (!runs_user_code(task))
+			continue;
+		if (rawpmu_thread_find(task, attach->call->ctx)) {
+			attach->found_any = true;
+			continue;
+		}
+		err = PTR_ERR_OR_ZERO(find_rival(attach, task));
+		if (err)
+			break;
+		if (*count < room)
+			missing[(*count)++] = get_task_struct(task);
+	}
+	rcu_read_unlock();
+	return err;
+}
+
+/* Returns how many threads were missing, or an error. */
+static int attach_missing(struct attach *attach)
+{
+	int room = attach->flags & RAWPMU_ATTACH_PROCESS ? get_nr_threads(attach->target) + 1 : 1;
+	struct task_struct **missing;
+	int i, count = 0, err;
+
+	missing = kvmalloc_array(room, sizeof(*missing), GFP_KERNEL_ACCOUNT);
+	if (!missing)
+		return -ENOMEM;
+
+	err = find_missing(attach, missing, room, &count);
+	for (i = 0; i < count; i++) {
+		if (!err)
+			err = attach_task(attach, missing[i]);
+		put_task_struct(missing[i]);
+	}
+	kvfree(missing);
+	return err ?: count;
+}
+
+static int attach_locked(struct attach *attach)
+{
+	struct rawpmu_context *ctx = attach->call->ctx;
+	static u32 last_id;
+	int ret;
+
+	if (!ctx->trace)
+		return rawpmu_refuse(attach->call, -EINVAL,
+				     "say what to record before attaching");
+	ret = rawpmu_trace_permitted(attach->call, ctx->trace);
+	if (ret)
+		return ret;
+
+	if (!ctx->hooked) {
+		ret = rawpmu_probes_get();
+		if (ret)
+			return ret;
+		ctx->hooked = true;
+	}
+
+	attach->id = ++last_id ?: ++last_id;
+
+	/*
+	 * A new thread is on its process's list before its creator's fork probe
+	 * runs. So it inherits, or a later pass finds it.
+	 */
+	do {
+		ret = attach_missing(attach);
+	} while (ret > 0);
+
+	end_threads(&attach->displaced, RAWPMU_END_DISPLACED);
+	if (ret)
+		detach(ctx, attach->id);
+	else if (!attach->found_any)
+		ret = rawpmu_refuse(attach->call, -ESRCH,
+				    "thread %d has exited or belongs to the kernel",
+				    task_pid_vnr(attach->target));
+	return ret;
+}
+
+int rawpmu_attach(struct rawpmu_call *call, struct rawpmu_attach *request)
+{
+	struct attach attach = {
+		.call = call,
+		.flags = request->flags,
+		.displaced = LIST_HEAD_INIT(attach.displaced),
+	};
+	int err = 0;
+
+	if (request->flags & ~ATTACH_FLAGS || request->reserved)
+		return rawpmu_refuse(call, -EINVAL, "unknown attach flags");
+	if (request->flags & RAWPMU_ATTACH_PROCESS && request->flags & RAWPMU_ATTACH_NO_FOLLOW)
+		return rawpmu_refuse(call, -EINVAL,
+				     "a whole process cannot be attached without following its threads");
+
+	attach.target = rawpmu_get_task(call, request->tid);
+	if (!attach.target)
+		return -ESRCH;
+
+	/*
+	 * No lock against exec is needed. Another process takes the capability that
+	 * also follows any exec, and our own cannot exec until this call is over.
+	 */
+	attach.foreign = !same_thread_group(attach.target, current);
+	if (attach.foreign)
+		err = rawpmu_require(call, CAP_SYS_PTRACE, "attaching to another process");
+	if (!err)
+		err = mutex_lock_killable(&rawpmu_control_lock);
+	if (!err) {
+		/* The first test keeps ordinary users out of the audit log. */
+		attach.privileged = ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE) &&
+				    rawpmu_capable(call, CAP_SYS_PTRACE);
+		err = attach_locked(&attach);
+		mutex_unlock(&rawpmu_control_lock);
+	}
+	put_task_struct(attach.target);
+	return err;
+}

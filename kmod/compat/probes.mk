@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+# Distributions backport freely, so ask the kernel's own files, not its version.
+
+exports = $(shell grep -qsw '$(1)' $(objtree)/Module.symvers && echo y)
+declares = $(shell grep -qsw '$(2)' $(srctree)/$(1) && echo y)
+
+ccflags-$(call exports,task_work_add) += -DHAVE_TASK_WORK_ADD
+ccflags-$(call declares,include/linux/mm.h,vm_flags_set) += -DHAVE_VM_FLAGS_SET
+ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_GROUP_DEAD

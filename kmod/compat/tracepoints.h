@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RAWPMU_COMPAT_TRACEPOINTS_H
+#define RAWPMU_COMPAT_TRACEPOINTS_H
+
+#ifdef HAVE_EXIT_GROUP_DEAD
+#define RAWPMU_EXIT_PROBE_ARGS	struct task_struct *task, bool group_dead
+#else
+#define RAWPMU_EXIT_PROBE_ARGS	struct task_struct *task
+#endif
+
+#endif

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Locks, outermost first:
+ *
+ *   rawpmu_control_lock   mutex; every change that a request makes to contexts
+ *   rawpmu_thread_lock    raw; which threads belong to which contexts
+ *   rawpmu_queue.lock     raw; a ring and the records waiting for it
+ *
+ * The context switch takes none. Every probe runs with interrupts off, so an
+ * IPI to all CPUs also waits for the probes under way.
+ */
+#ifndef RAWPMU_CONTEXT_H
+#define RAWPMU_CONTEXT_H
+
+#include <linux/irq_work.h>
+#include <linux/kref.h>
+#include <linux/mutex.h>
+#include <linux/sched.h>
+#include <linux/wait.h>
+
+/**
+ * struct rawpmu_context - the owner of all that one user of the module set up
+ * @ref: one for the front door, and one for each struct rawpmu_thread
+ * @node: in rawpmu_contexts
+ * @id: rises along that list
+ * @opener: pins the opening process's signal_struct
+ * @uid: its effective user
+ * @comm: its name
+ * @pid_ns: the namespace of the ids in records
+ * @trace: NULL, or set once before @hooked. Load it with acquire if unlocked.
+ * @hooked: the context holds the probes, and its set-up is final
+ * @threads: those attached; rawpmu_thread_lock
+ * @nr_threads: those that have not yet made their last record
+ * @had_threads: so that none means the end
+ * @readers: waiting in poll()
+ * @wakeup: wakes them for a probe, which cannot take their lock
+ */
+struct rawpmu_context {
+	struct kref ref;
+	struct list_head node;
+	u64 id;
+	struct task_struct *opener;
+	kuid_t uid;
+	char comm[TASK_COMM_LEN];
+	struct pid_namespace *pid_ns;
+	struct rawpmu_trace *trace;
+	bool hooked;
+	struct list_head threads;
+	atomic_t nr_threads;
+	bool had_threads;
+	wait_queue_head_t readers;
+	struct irq_work wakeup;
+};
+
+extern struct mutex rawpmu_control_lock;
+
+/* Changed under rawpmu_control_lock and rawpmu_thread_lock; read under either. */
+extern struct list_head rawpmu_contexts;
+
+struct rawpmu_context *rawpmu_context_open(void);
+void rawpmu_context_close(struct rawpmu_context *ctx);
+void rawpmu_context_put(struct rawpmu_context *ctx);
+
+/* True once every thread has made its last record, which is then visible. */
+bool rawpmu_context_ended(struct rawpmu_context *ctx);
+
+static inline void rawpmu_context_wake(struct rawpmu_context *ctx)
+{
+	if (wq_has_sleeper(&ctx->readers))
+		irq_work_queue(&ctx->wakeup);
+}
+
+#endif

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/rawpmu: each open file is a context. */
+#include <linux/compat.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "attach.h"
+#include "device.h"
+#include "snapshot.h"
+#include "trace.h"
+
+struct open_device {
+	struct rawpmu_context *ctx;
+	spinlock_t why_lock;	/* guards the latest refusal, below */
+	pid_t refused_tid;
+	char why[RAWPMU_WHY_SIZE];
+};
+
+union request {
+	struct rawpmu_why why;
+	struct rawpmu_trace_config trace;
+	struct rawpmu_attach attach;
+	struct rawpmu_detach detach;
+	struct rawpmu_snapshot_request snapshot;
+};
+
+static int tell_why(struct rawpmu_call *call, struct rawpmu_why *request)
+{
+	struct open_device *device = call->file->private_data;
+
+	if (request->reserved)
+		return -EINVAL;
+
+	spin_lock(&device->why_lock);
+	strscpy_pad(request->text, device->refused_tid == current->pid ? device->why : "",
+		    sizeof(request->text));
+	spin_unlock(&device->why_lock);
+	return 0;
+}
+
+static void remember_why(struct open_device *device, const char *why)
+{
+	spin_lock(&device->why_lock);
+	device->refused_tid = current->pid;
+	strscpy(device->why, why, sizeof(device->why));
+	spin_unlock(&device->why_lock);
+}
+
+static int copy_request(struct rawpmu_call *call, void *request, size_t size,
+			const void __user *arg)
+{
+	u32 user_size;
+
+	if (get_user(user_size, (const u32 __user *)arg))
+		return -EFAULT;
+	if (user_size < size || user_size > PAGE_SIZE)
+		return rawpmu_refuse(call, -EINVAL, "the request gives its size as %u, not %zu",
+				     user_size, size);
+	return copy_struct_from_user(request, size, arg, user_size);
+}
+
+static int copy_reply(void __user *arg, const void *reply, size_t size)
+{
+	return copy_to_user(arg, reply, size) ? -EFAULT : 0;
+}
+
+/* A request that only comes in, and one whose structure also goes back. */
+#define IN(member, handler) \
+	(copy_request(call, &request.member, sizeof(request.member), arg) ?: \
+	 handler(call, &request.member))
+#define IN_OUT(member, handler) \
+	(IN(member, handler) ?: copy_reply(arg, &request.member, sizeof(request.member)))
+
+static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg)
+{
+	union request request;
+
+	switch (cmd) {
+	case RAWPMU_IOC_WHY:
+		return IN_OUT(why, tell_why);
+	case RAWPMU_IOC_TRACE:
+		return IN_OUT(trace, rawpmu_trace_setup);
+	case RAWPMU_IOC_ATTACH:
+		return IN(attach, rawpmu_attach);
+	case RAWPMU_IOC_DETACH:
+		return IN(detach, rawpmu_detach);
+	case RAWPMU_IOC_SNAPSHOT:
+		return IN(snapshot, rawpmu_snapshot);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static long device_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	struct open_device *device = file->private_data;
+	struct rawpmu_call call = { .ctx = device->ctx, .file = file };
+	int err = dispatch(&call, cmd, (void __user *)arg);
+
+	if (err)
+		remember_why(device, call.why);
+	return err;
+}
+
+static struct rawpmu_trace *trace_with_ring(struct rawpmu_context *ctx)
+{
+	/* Pairs with the release that installs it. */
+	struct rawpmu_trace *trace = smp_load_acquire(&ctx->trace);
+
+	return rawpmu_trace_has_ring(trace) ? trace : NULL;
+}
+
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct open_device *device = file->private_data;
+	struct rawpmu_call call = { .ctx = device->ctx, .file = file };
+	struct rawpmu_trace *trace = trace_with_ring(device->ctx);
+
+	if (!trace)
+		return -EINVAL;
+	return rawpmu_trace_permitted(&call, trace) ?: rawpmu_ring_mmap(&trace->queue.ring, vma);
+}
+
+static __poll_t device_poll(struct file *file, poll_table *table)
+{
+	struct open_device *device = file->private_data;
+	struct rawpmu_trace *trace;
+	__poll_t events;
+	bool ended;
+
+	poll_wait(file, &device->ctx->readers, table);
+	smp_mb(); /* pairs with wq_has_sleeper() in rawpmu_context_wake() */
+
+	/* In this order, so that a last record is never behind the hang-up. */
+	ended = rawpmu_context_ended(device->ctx);
+	trace = trace_with_ring(device->ctx);
+	events = trace ? rawpmu_queue_poll(&trace->queue) : 0;
+	return !events && ended ? EPOLLHUP : events;
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	struct open_device *device = kzalloc(sizeof(*device), GFP_KERNEL_ACCOUNT);
+
+	if (!device)
+		return -ENOMEM;
+	device->ctx = rawpmu_context_open();
+	if (!device->ctx) {
+		kfree(device);
+		return -ENOMEM;
+	}
+	spin_lock_init(&device->why_lock);
+	file->private_data = device;
+	return nonseekable_open(inode, file);
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	struct open_device *device = file->private_data;
+
+	rawpmu_context_close(device->ctx);
+	kfree(device);
+	return 0;
+}
+
+static const struct file_operations device_ops = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = device_mmap,
+	.poll = device_poll,
+};
+
+static struct miscdevice node = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &device_ops,
+	.mode = 0600,
+};
+
+int __init rawpmu_device_init(void)
+{
+	return misc_register(&node);
+}
+
+void rawpmu_device_exit(void)
+{
+	misc_deregister(&node);
+}

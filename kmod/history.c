@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A thread's branch history, which lives in software. */
+#include <linux/minmax.h>
+#include <linux/string.h>
+
+#include "history.h"
+
+void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
+			const struct rawpmu_batch *batch)
+{
+	unsigned int len = batch->len, kept = 0;
+
+	/* Never splice across a hole. A call stack comes whole each time. */
+	if (batch->end == RAWPMU_BATCH_JOINS && !shape->call_stack) {
+		if (!len)
+			return;
+		kept = min_t(unsigned int, history->len, shape->depth - len);
+	}
+
+	raw_write_seqcount_begin(&history->seq);
+	memmove(history->branches + len, history->branches, kept * sizeof(*history->branches));
+	memcpy(history->branches, batch->branches, len * sizeof(*history->branches));
+	if (shape->timed) {
+		memmove(history->timing + len, history->timing, kept * sizeof(*history->timing));
+		memcpy(history->timing, batch->timing, len * sizeof(*history->timing));
+	}
+	history->len = len + kept;
+
+	if (batch->end == RAWPMU_BATCH_OVERRAN) {
+		/* Wrong-path entries can leave such a batch short. */
+		history->total += shape->depth;
+		history->gap = false;
+	} else {
+		history->total += len;
+		if (batch->end == RAWPMU_BATCH_WIPED)
+			history->gap = true;
+		else if (history->len == shape->depth && !shape->call_stack)
+			history->gap = false;
+	}
+	raw_write_seqcount_end(&history->seq);
+}
+
+void rawpmu_history_restart(struct rawpmu_history *history, bool gap)
+{
+	raw_write_seqcount_begin(&history->seq);
+	history->len = 0;
+	history->gap = gap;
+	raw_write_seqcount_end(&history->seq);
+}
+
+void rawpmu_history_inherit(struct rawpmu_history *child, const struct rawpmu_history *creator)
+{
+	child->len = creator->len;
+	child->gap = creator->gap;
+	memcpy(child->branches, creator->branches, sizeof(child->branches));
+	memcpy(child->timing, creator->timing, sizeof(child->timing));
+}
+
+void rawpmu_history_describe(const struct rawpmu_history *history,
+			     const struct rawpmu_history_shape *shape, u64 reported,
+			     struct rawpmu_record *record)
+{
+	u8 len = min(READ_ONCE(history->len), shape->depth);
+	u64 fresh = shape->call_stack ? len : history->total - reported;
+
+	record->nr_branches = len;
+	record->fresh = min_t(u64, fresh, len);
+	record->flags = (fresh >= shape->depth ? RAWPMU_FLAG_OVERRUN : 0) |
+			(history->gap ? RAWPMU_FLAG_GAP : 0) |
+			(shape->timed ? RAWPMU_FLAG_TIMING : 0);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RAWPMU_HISTORY_H
+#define RAWPMU_HISTORY_H
+
+#include <linux/rawpmu.h>
+#include <linux/seqlock.h>
+
+/* What lay behind the oldest branch of a batch. */
+enum rawpmu_batch_end {
+	RAWPMU_BATCH_JOINS,	/* the newest branch of the history */
+	RAWPMU_BATCH_OVERRAN,	/* more than was kept */
+	RAWPMU_BATCH_WIPED,	/* entries that something erased */
+};
+
+/* The branches of one visit to the hardware, newest first. */
+struct rawpmu_batch {
+	enum rawpmu_batch_end end;
+	unsigned int len;
+	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
+	struct rawpmu_timing timing[RAWPMU_MAX_DEPTH];
+};
+
+/* What a history keeps. Fixed for the life of a context. */
+struct rawpmu_history_shape {
+	u8 depth;
+	bool timed;
+	bool call_stack;
+};
+
+/**
+ * struct rawpmu_history - an unbroken run of a thread's branches, newest first
+ * @seq: for readers on other CPUs. The only writer is the CPU that runs the
+ *	thread, with interrupts off.
+ * @len: how many there are. A call stack may exceed the shape's depth.
+ * @gap: the recorder was lost, and the history has not refilled since
+ * @total: branches ever added, an overrun counting as a whole history
+ * @branches: the run
+ * @timing: beside each branch, in a timed history
+ */
+struct rawpmu_history {
+	seqcount_t seq;
+	u8 len;
+	bool gap;
+	u64 total;
+	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
+	struct rawpmu_timing timing[RAWPMU_MAX_DEPTH];
+};
+
+void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
+			const struct rawpmu_batch *batch);
+
+/* Empties it, because branches were missed (@gap) or for a new program. */
+void rawpmu_history_restart(struct rawpmu_history *history, bool gap);
+
+/* Gives a thread that has not yet run its creator's history. */
+void rawpmu_history_inherit(struct rawpmu_history *child, const struct rawpmu_history *creator);
+
+/*
+ * Sets a record's nr_branches, fresh and flags. @reported is what total was at
+ * the previous record.
+ */
+void rawpmu_history_describe(const struct rawpmu_history *history,
+			     const struct rawpmu_history_shape *shape, u64 reported,
+			     struct rawpmu_record *record);
+
+#endif

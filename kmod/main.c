@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+#include <linux/rcupdate.h>
+
+#include "device.h"
+#include "netlink.h"
+#include "probes.h"
+#include "x86/recorder.h"
+
+static int __init rawpmu_init(void)
+{
+	int err;
+
+	err = rawpmu_probes_init();
+	if (err)
+		return err;
+	rawpmu_recorder_detect();
+
+	/* The device comes last: once it can be opened, loading must not fail. */
+	err = rawpmu_netlink_init();
+	if (err)
+		return err;
+	err = rawpmu_device_init();
+	if (err)
+		rawpmu_netlink_exit();
+	return err;
+}
+
+static void __exit rawpmu_exit(void)
+{
+	rawpmu_device_exit();
+	rawpmu_netlink_exit();
+
+	/* The last task work has dropped its pin, but may not have left our text. */
+	synchronize_rcu_tasks();
+	rcu_barrier();
+}
+
+module_init(rawpmu_init);
+module_exit(rawpmu_exit);
+
+MODULE_DESCRIPTION("Direct, exact access to the x86-64 performance hardware");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(RAWPMU_VERSION);

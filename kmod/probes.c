@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Hooking into the kernel, for as long as a context follows threads. */
+#include <linux/preempt.h>
+#include <linux/tracepoint.h>
+#include <trace/events/sched.h>
+#include <trace/events/signal.h>
+#include <trace/events/syscalls.h>
+
+#include "context.h"
+#include "probes.h"
+#include "x86/debug_trap.h"
+
+#if !defined(CONFIG_PREEMPT_NOTIFIERS) || !defined(CONFIG_TRACEPOINTS)
+#error "rawpmu needs CONFIG_TRACEPOINTS and CONFIG_PREEMPT_NOTIFIERS (which CONFIG_KVM selects)"
+#endif
+
+struct probe {
+	const char *name;
+	void *function;
+	struct tracepoint *tracepoint;
+};
+
+/* Registering by name checks no prototype, so the sizeof does. */
+#define PROBE(event, handler) \
+	{ #event, (void *)(handler) + 0 * sizeof((check_trace_callback_type_##event(handler), 0)) }
+
+static struct probe probes[] = {
+	PROBE(sched_switch, rawpmu_probe_switch),
+	PROBE(sched_process_fork, rawpmu_probe_fork),
+	PROBE(sched_process_exec, rawpmu_probe_exec),
+	PROBE(sched_process_exit, rawpmu_probe_exit),
+	PROBE(sys_enter, rawpmu_probe_sys_enter),
+	PROBE(sys_exit, rawpmu_probe_sys_exit),
+	PROBE(signal_deliver, rawpmu_probe_signal),
+};
+
+static unsigned int holders;
+
+static void match_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(probes); i++) {
+		if (!strcmp(tracepoint->name, probes[i].name))
+			probes[i].tracepoint = tracepoint;
+	}
+}
+
+int __init rawpmu_probes_init(void)
+{
+	int i;
+
+	for_each_kernel_tracepoint(match_tracepoint, NULL);
+	for (i = 0; i < ARRAY_SIZE(probes); i++) {
+		if (!probes[i].tracepoint) {
+			pr_err("this kernel lacks the tracepoint %s\n", probes[i].name);
+			return -ENOENT;
+		}
+	}
+	return 0;
+}
+
+static void unhook(int nr_registered)
+{
+	while (nr_registered--)
+		tracepoint_probe_unregister(probes[nr_registered].tracepoint,
+					    probes[nr_registered].function, NULL);
+	/* Also outlasts any switch in which our preempt notifier is linked. */
+	tracepoint_synchronize_unregister();
+	rawpmu_debug_trap_unhook();
+	preempt_notifier_dec();
+}
+
+static int hook(void)
+{
+	int i, err;
+
+	err = rawpmu_debug_trap_hook();
+	if (err)
+		return err;
+	preempt_notifier_inc();
+
+	for (i = 0; i < ARRAY_SIZE(probes); i++) {
+		err = tracepoint_probe_register(probes[i].tracepoint, probes[i].function, NULL);
+		if (err) {
+			unhook(i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+int rawpmu_probes_get(void)
+{
+	int err = holders ? 0 : hook();
+
+	lockdep_assert_held(&rawpmu_control_lock);
+	if (!err)
+		holders++;
+	return err;
+}
+
+void rawpmu_probes_put(void)
+{
+	lockdep_assert_held(&rawpmu_control_lock);
+	if (!--holders)
+		unhook(ARRAY_SIZE(probes));
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turning a thread's state into a record. */
+#include <linux/smp.h>
+
+#include "record.h"
+#include "trace.h"
+
+static_assert(sizeof(struct rawpmu_record) == 112);
+
+size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int nr_branches)
+{
+	return sizeof(struct rawpmu_record) + nr_branches * sizeof(struct rawpmu_branch) +
+	       (shape->timed ? ALIGN(nr_branches * sizeof(struct rawpmu_timing), 8) : 0);
+}
+
+void rawpmu_record_write_branches(void *out, const struct rawpmu_record *record,
+				  const struct rawpmu_history *history)
+{
+	unsigned int count = record->nr_branches;
+	struct rawpmu_branch *branches = out;
+	struct rawpmu_timing *timing = (void *)(branches + count);
+
+	memcpy(branches, history->branches, count * sizeof(*branches));
+	if (!(record->flags & RAWPMU_FLAG_TIMING))
+		return;
+	memcpy(timing, history->timing, count * sizeof(*timing));
+	if (count % 2)
+		timing[count] = (struct rawpmu_timing){};
+}
+
+void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *record)
+{
+	struct rawpmu_trace *trace = thread->ctx->trace;
+
+	if (!rawpmu_trace_has_ring(trace) || thread->dormant)
+		return;
+
+	rawpmu_history_describe(&thread->history, &trace->mode.shape, thread->reported, record);
+	record->size = rawpmu_record_size(&trace->mode.shape, record->nr_branches);
+	record->pid = thread->pid;
+	record->tid = thread->tid;
+	record->cpu = raw_smp_processor_id();
+
+	/* After a drop, the next record still counts from the last one sent. */
+	if (rawpmu_queue_put(&trace->queue, thread, record))
+		WRITE_ONCE(thread->reported, thread->history.total);
+}

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where a traced thread enters and leaves the kernel: syscalls and signals. */
+#include <linux/nospec.h>
+#include <linux/sched/task_stack.h>
+
+#include "probes.h"
+#include "record.h"
+#include "sched.h"
+#include "trace.h"
+#include "work.h"
+#include "x86/debug_trap.h"
+#include "x86/syscall_abi.h"
+
+static bool is_chosen(const struct rawpmu_trace *trace, const struct rawpmu_syscall *call)
+{
+	const struct rawpmu_trace_config *config = &trace->config;
+	const u64 *chosen = call->abi == RAWPMU_ABI_I386 ? config->syscalls_32 :
+							   config->syscalls_64;
+	unsigned int index = rawpmu_syscall_index(call);
+
+	if (config->flags & RAWPMU_TRACE_NO_RING)
+		return false;
+	if (!(config->flags & RAWPMU_TRACE_CHOSEN))
+		return true;
+	if (index >= RAWPMU_MAX_SYSCALLS)
+		return false;
+	index = array_index_nospec(index, RAWPMU_MAX_SYSCALLS);
+	return chosen[index / 64] & BIT_ULL(index % 64);
+}
+
+/* Kept for the exit record, since exec and sigreturn change the registers. */
+static void note_syscall(struct rawpmu_thread *thread, struct pt_regs *regs)
+{
+	rawpmu_syscall_identify(regs, &thread->syscall);
+	thread->chosen = is_chosen(thread->ctx->trace, &thread->syscall);
+	if (thread->chosen)
+		rawpmu_syscall_read_args(regs, &thread->syscall);
+}
+
+static void emit_syscall(struct rawpmu_thread *thread, enum rawpmu_record_type type,
+			 struct pt_regs *regs, long ret)
+{
+	struct rawpmu_record record = {
+		.type = type,
+		.ip = instruction_pointer(regs),
+		.syscall = thread->syscall,
+	};
+
+	record.syscall.ret = ret;
+	rawpmu_record_emit(thread, &record);
+}
+
+/* Hit from kernel mode, a watchpoint turns the recorder off and tells nobody. */
+static bool watchpoint_threatens(const struct rawpmu_thread *thread)
+{
+	return rawpmu_debug_trap_possible() && !thread->ctx->trace->mode.kernel;
+}
+
+static void syscall_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
+{
+	note_syscall(thread, regs);
+	thread->in_syscall = true;
+	if (thread->chosen) {
+		rawpmu_trace_drain(thread);
+		emit_syscall(thread, RAWPMU_RECORD_ENTER, regs, 0);
+	}
+	if (watchpoint_threatens(thread) || rawpmu_syscall_runs_guest(regs, &thread->syscall))
+		rawpmu_trace_park(thread);
+}
+
+static void syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
+{
+	const struct rawpmu_trace *trace = thread->ctx->trace;
+
+	/* No entry was seen: a new child, a fresh attach, or seccomp skipped it. */
+	if (!thread->in_syscall)
+		note_syscall(thread, regs);
+
+	if (thread->chosen && !(trace->config.flags & RAWPMU_TRACE_NO_EXIT)) {
+		/* No user branch can have happened since the entry. */
+		if (trace->mode.kernel || !thread->in_syscall)
+			rawpmu_trace_drain(thread);
+		emit_syscall(thread, RAWPMU_RECORD_EXIT, regs, rawpmu_syscall_result(regs));
+	}
+	thread->in_syscall = false;
+
+	rawpmu_trace_unpark(thread);
+	if (READ_ONCE(thread->slots_used))
+		rawpmu_work_queue(thread, current);
+}
+
+static __always_inline void with_traced(void (*handle)(struct rawpmu_thread *, struct pt_regs *),
+					struct pt_regs *regs)
+{
+	struct rawpmu_thread *thread;
+	unsigned long flags;
+
+	/* Every task on the machine comes through here. */
+	if (!this_cpu_read(rawpmu_traced))
+		return;
+
+	local_irq_save(flags);
+	thread = __this_cpu_read(rawpmu_traced);
+	if (thread)
+		handle(thread, regs);
+	local_irq_restore(flags);
+}
+
+void rawpmu_probe_sys_enter(void *data, struct pt_regs *regs, long nr)
+{
+	with_traced(syscall_entered, regs);
+}
+
+void rawpmu_probe_sys_exit(void *data, struct pt_regs *regs, long ret)
+{
+	with_traced(syscall_leaving, regs);
+}
+
+/*
+ * Ignored and stopping signals are left out: any number of them can pass with
+ * no chance for the thread to wait for its reader.
+ */
+static bool runs_handler_or_dumps(int signo, const struct k_sigaction *action)
+{
+	if (action->sa.sa_handler == SIG_DFL)
+		return sig_kernel_coredump(signo) && !(current->signal->flags & SIGNAL_UNKILLABLE);
+	return action->sa.sa_handler != SIG_IGN;
+}
+
+static bool is_fault(int signo, const struct kernel_siginfo *info)
+{
+	return siginmask(signo, sigmask(SIGSEGV) | sigmask(SIGBUS) | sigmask(SIGILL) |
+				sigmask(SIGFPE) | sigmask(SIGTRAP)) &&
+	       info->si_code > SI_USER && info->si_code < SI_KERNEL;
+}
+
+static void signal_delivered(struct rawpmu_thread *thread, int signo,
+			     const struct kernel_siginfo *info)
+{
+	struct rawpmu_record record = {
+		.type = RAWPMU_RECORD_SIGNAL,
+		.ip = KSTK_EIP(current),
+		.signal = {
+			.signo = signo,
+			.code = info->si_code,
+			.addr = is_fault(signo, info) ? (unsigned long)info->si_addr : 0,
+		},
+	};
+
+	rawpmu_trace_drain(thread);
+	rawpmu_record_emit(thread, &record);
+
+	/* The kernel is about to write the handler's frame to the user stack. */
+	if (watchpoint_threatens(thread))
+		rawpmu_trace_park(thread);
+	if (thread->parked || READ_ONCE(thread->slots_used))
+		rawpmu_work_queue(thread, current);
+}
+
+/* Under siglock, which leaves interrupts on with PREEMPT_RT. */
+void rawpmu_probe_signal(void *data, int signo, struct kernel_siginfo *info,
+			 struct k_sigaction *action)
+{
+	struct rawpmu_thread *thread;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	thread = __this_cpu_read(rawpmu_traced);
+	if (thread && info != SEND_SIG_NOINFO && runs_handler_or_dumps(signo, action))
+		signal_delivered(thread, signo, info);
+	local_irq_restore(flags);
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of followed threads, and their lifetime. */
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "record.h"
+#include "thread.h"
+#include "trace.h"
+
+DEFINE_RAW_SPINLOCK(rawpmu_thread_lock);
+DEFINE_HASHTABLE(rawpmu_threads, RAWPMU_THREAD_HASH_BITS);
+
+struct rawpmu_thread *rawpmu_thread_find(const struct task_struct *task,
+					 const struct rawpmu_context *ctx)
+{
+	struct rawpmu_thread *thread;
+
+	rawpmu_for_each_thread(thread, task) {
+		if (thread->ctx == ctx)
+			break;
+	}
+	return thread;
+}
+
+struct rawpmu_thread *rawpmu_thread_find_traced(const struct task_struct *task)
+{
+	struct rawpmu_thread *thread;
+
+	rawpmu_for_each_thread(thread, task) {
+		if (thread->ctx->trace)
+			break;
+	}
+	return thread;
+}
+
+struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx)
+{
+	size_t slots = ctx->trace ? rawpmu_queue_slots_size(&ctx->trace->queue) : 0;
+	struct rawpmu_thread *thread;
+
+	thread = kzalloc(struct_size(thread, slots, slots), GFP_KERNEL_ACCOUNT);
+	if (!thread)
+		return NULL;
+
+	kref_get(&ctx->ref);
+	thread->ctx = ctx;
+	refcount_set(&thread->ref, 1);
+	rcuwait_init(&thread->wait);
+	seqcount_init(&thread->history.seq);
+	return thread;
+}
+
+static void free_thread(struct rawpmu_thread *thread)
+{
+	rawpmu_context_put(thread->ctx);
+	kfree(thread);
+}
+
+static void free_thread_rcu(struct rcu_head *rcu)
+{
+	struct rawpmu_thread *thread = container_of(rcu, struct rawpmu_thread, rcu);
+
+	if (thread->spare)
+		free_thread(thread->spare);
+	free_thread(thread);
+}
+
+void rawpmu_thread_put(struct rawpmu_thread *thread)
+{
+	if (refcount_dec_and_test(&thread->ref))
+		call_rcu(&thread->rcu, free_thread_rcu);
+}
+
+void rawpmu_thread_take_ids(struct rawpmu_thread *thread, struct task_struct *task)
+{
+	thread->pid = task_tgid_nr_ns(task, thread->ctx->pid_ns);
+	thread->tid = task_pid_nr_ns(task, thread->ctx->pid_ns);
+}
+
+void rawpmu_thread_link(struct rawpmu_thread *thread, struct task_struct *task)
+{
+	struct rawpmu_context *ctx = thread->ctx;
+
+	lockdep_assert_held(&rawpmu_thread_lock);
+
+	thread->task = task;
+	thread->of_opener = same_thread_group(task, ctx->opener);
+	rawpmu_thread_take_ids(thread, task);
+	atomic_inc(&ctx->nr_threads);
+	/* Pairs with rawpmu_context_ended(). */
+	smp_store_release(&ctx->had_threads, true);
+	list_add_tail(&thread->node, &ctx->threads);
+	hlist_add_head_rcu(&thread->hash, rawpmu_thread_bucket(task));
+}
+
+void rawpmu_thread_unlink(struct rawpmu_thread *thread)
+{
+	lockdep_assert_held(&rawpmu_thread_lock);
+
+	hlist_del_rcu(&thread->hash);
+	list_del(&thread->node);
+	WRITE_ONCE(thread->unlinked, true);
+}
+
+void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status)
+{
+	struct rawpmu_record record = {
+		.type = RAWPMU_RECORD_END,
+		.end = { .reason = reason, .status = status },
+	};
+
+	rawpmu_record_emit(thread, &record);
+	rcuwait_wake_up(&thread->wait);
+	if (atomic_dec_and_test(&thread->ctx->nr_threads))
+		rawpmu_context_wake(thread->ctx);
+	rawpmu_thread_put(thread);
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Setting a context up for tracing. */
+#include <linux/log2.h>
+#include <linux/slab.h>
+
+#include "record.h"
+#include "trace.h"
+
+#define TRACE_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \
+			 RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE)
+
+int rawpmu_trace_permitted(struct rawpmu_call *call, const struct rawpmu_trace *trace)
+{
+	return trace->mode.kernel ? rawpmu_require_kernel_data(call) : 0;
+}
+
+static int check_ring(struct rawpmu_call *call, struct rawpmu_trace_config *config)
+{
+	if (config->flags & RAWPMU_TRACE_NO_RING) {
+		if (config->ring_size || config->wakeup_bytes)
+			return rawpmu_refuse(call, -EINVAL, "a ring size is given, but no ring");
+		return 0;
+	}
+
+	config->ring_size = config->ring_size ?: RAWPMU_DEFAULT_RING_SIZE;
+	if (!is_power_of_2(config->ring_size) || config->ring_size < RAWPMU_MIN_RING_SIZE ||
+	    config->ring_size > RAWPMU_MAX_RING_SIZE)
+		return rawpmu_refuse(call, -EINVAL,
+				     "the ring size %u is not a power of two from %u to %u",
+				     config->ring_size, RAWPMU_MIN_RING_SIZE, RAWPMU_MAX_RING_SIZE);
+	if (config->wakeup_bytes > config->ring_size / 2)
+		return rawpmu_refuse(call, -EINVAL, "the wake-up mark is past half of the ring");
+	return 0;
+}
+
+static int prepare(struct rawpmu_call *call, struct rawpmu_trace *trace)
+{
+	struct rawpmu_trace_config *config = &trace->config;
+	int err;
+
+	if (config->flags & ~TRACE_FLAGS)
+		return rawpmu_refuse(call, -EINVAL, "unknown trace flags %#x",
+				     config->flags & ~TRACE_FLAGS);
+	err = check_ring(call, config) ?:
+	      rawpmu_recorder_choose(call, config, &trace->mode) ?:
+	      rawpmu_trace_permitted(call, trace);
+	if (err || !rawpmu_trace_has_ring(trace))
+		return err;
+	return rawpmu_queue_init(call, &trace->queue, config,
+				 rawpmu_record_size(&trace->mode.shape, config->depth));
+}
+
+static int install(struct rawpmu_call *call, struct rawpmu_trace *trace)
+{
+	struct rawpmu_context *ctx = call->ctx;
+	int err = 0;
+
+	mutex_lock(&rawpmu_control_lock);
+	if (ctx->trace || ctx->hooked)
+		err = rawpmu_refuse(call, -EINVAL, "tracing is set up once, before attaching");
+	else
+		smp_store_release(&ctx->trace, trace); /* for poll and mmap, which take no lock */
+	mutex_unlock(&rawpmu_control_lock);
+	return err;
+}
+
+int rawpmu_trace_setup(struct rawpmu_call *call, struct rawpmu_trace_config *config)
+{
+	struct rawpmu_trace *trace = kzalloc(sizeof(*trace), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!trace)
+		return -ENOMEM;
+	trace->config = *config;
+
+	err = prepare(call, trace);
+	if (err)
+		goto free;
+	err = install(call, trace);
+	if (err)
+		goto close;
+	*config = trace->config;
+	return 0;
+
+close:
+	rawpmu_trace_close(trace);
+free:
+	kfree(trace);
+	return err;
+}
+
+void rawpmu_trace_close(struct rawpmu_trace *trace)
+{
+	if (rawpmu_trace_has_ring(trace))
+		rawpmu_queue_destroy(&trace->queue);
+}

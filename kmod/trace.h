@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RAWPMU_TRACE_H
+#define RAWPMU_TRACE_H
+
+#include "call.h"
+#include "queue.h"
+#include "thread.h"
+#include "x86/recorder.h"
+
+/* The tracing half of a context. Only the queue changes once it is set up. */
+struct rawpmu_trace {
+	struct rawpmu_recorder_mode mode;
+	struct rawpmu_trace_config config;
+	struct rawpmu_queue queue;
+};
+
+int rawpmu_trace_setup(struct rawpmu_call *call, struct rawpmu_trace_config *config);
+
+/* Undoes the set-up. The memory lasts as long as the context's. */
+void rawpmu_trace_close(struct rawpmu_trace *trace);
+
+/* Whether this caller may see what @trace records. */
+int rawpmu_trace_permitted(struct rawpmu_call *call, const struct rawpmu_trace *trace);
+
+static inline bool rawpmu_trace_has_ring(const struct rawpmu_trace *trace)
+{
+	return trace && !(trace->config.flags & RAWPMU_TRACE_NO_RING);
+}
+
+/* The rest act on this CPU's rawpmu_traced, with interrupts off. */
+
+static inline void rawpmu_trace_drain(struct rawpmu_thread *thread)
+{
+	if (!thread->parked)
+		rawpmu_recorder_drain(&thread->ctx->trace->mode, &thread->history);
+}
+
+/* Gives up the recorder across kernel work that would upset it. */
+static inline void rawpmu_trace_park(struct rawpmu_thread *thread)
+{
+	const struct rawpmu_recorder_mode *mode = &thread->ctx->trace->mode;
+
+	if (thread->parked)
+		return;
+	rawpmu_recorder_stop(mode, &thread->history);
+	if (mode->kernel)
+		rawpmu_history_restart(&thread->history, true);
+	thread->parked = true;
+}
+
+static inline void rawpmu_trace_unpark(struct rawpmu_thread *thread)
+{
+	if (!thread->parked)
+		return;
+	thread->parked = false;
+	rawpmu_recorder_start(&thread->ctx->trace->mode, &thread->history);
+}
+
+#endif

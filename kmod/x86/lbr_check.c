@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Trying a recorder before trusting it. A hypervisor can offer one that reads
+ * as zero, and no manual promises that a marker survives.
+ */
+#include <linux/percpu.h>
+
+#include "lbr.h"
+
+#define JUMPS		4
+#define JUMP_SIZE	3	/* and the byte that it skips */
+/* An NMI or SMI can spoil a try. */
+#define TRIES		3
+
+static DEFINE_PER_CPU(struct rawpmu_batch, trial_batch);
+
+static bool readable(u32 msr)
+{
+	u64 value;
+
+	return !rawpmu_rdmsr_safe(msr, &value);
+}
+
+bool rawpmu_lbr_exists(const struct rawpmu_lbr *lbr)
+{
+	const struct rawpmu_lbr_ops *ops = lbr->ops;
+	u32 offset;
+
+	for (offset = 0; offset < lbr->depth * ops->stride; offset += ops->stride) {
+		if (!readable(ops->from_msr + offset) || !readable(ops->to_msr + offset) ||
+		    (lbr->has_info && !readable(ops->info_msr + offset)))
+			return false;
+	}
+	return readable(ops->enable_msr) && readable(ops->filter_msr) &&
+	       readable(MSR_IA32_DEBUGCTLMSR) && (!ops->top_msr || readable(ops->top_msr));
+}
+
+/* One statement, so that the compiler adds no branch. Returns the first jump. */
+static u64 record_jumps(u32 enable_msr, u64 on, u64 off)
+{
+	u32 low = lower_32_bits(on);
+	u64 first;
+
+	asm volatile("wrmsr\n"
+		     "lea 0(%%rip), %[first]\n"
+		     ".rept %c[jumps]\n"
+		     "jmp . + %c[size]\n"
+		     "nop\n"
+		     ".endr\n"
+		     "mov %[off], %%eax\n"
+		     "wrmsr"
+		     : [first] "=&r" (first), "+&a" (low)
+		     : "c" (enable_msr), "d" (upper_32_bits(on)), [off] "r" (lower_32_bits(off)),
+		       [jumps] "i" (JUMPS), [size] "i" (JUMP_SIZE)
+		     : "memory");
+	return first;
+}
+
+static bool holds_jumps(const struct rawpmu_batch *batch, u64 first)
+{
+	unsigned int age;
+
+	if (batch->end != RAWPMU_BATCH_JOINS || batch->len != JUMPS)
+		return false;
+	for (age = 0; age < JUMPS; age++) {
+		u64 from = first + (u64)(JUMPS - 1 - age) * JUMP_SIZE;
+
+		if (batch->branches[age].from != from || batch->branches[age].to != from + JUMP_SIZE)
+			return false;
+	}
+	return true;
+}
+
+/* Twice round the stack, so that a wrong depth shows too. */
+static bool records_exactly(const struct rawpmu_lbr *lbr, u64 off)
+{
+	const struct rawpmu_recorder_mode mode = { .shape.depth = JUMPS + 1, .kernel = true };
+	struct rawpmu_batch *batch = this_cpu_ptr(&trial_batch);
+	u64 marker = rawpmu_lbr_mark(lbr, rawpmu_lbr_top(lbr));
+	unsigned int recorded;
+
+	for (recorded = 0; recorded <= 2 * lbr->depth; recorded += JUMPS) {
+		u64 first = record_jumps(lbr->ops->enable_msr, off | lbr->ops->enable_bit, off);
+
+		rawpmu_lbr_read_new(lbr, &mode, &marker, batch);
+		if (!holds_jumps(batch, first))
+			return false;
+	}
+	return true;
+}
+
+/* The writes that everything else makes unguarded. */
+static bool accepts_writes(const struct rawpmu_lbr *lbr, unsigned int top, u64 filter, u64 off)
+{
+	const struct rawpmu_lbr_ops *ops = lbr->ops;
+
+	return !rawpmu_wrmsr_safe(ops->from_msr, 0) &&
+	       !rawpmu_wrmsr_safe(ops->to_msr, RAWPMU_LBR_MARKER) &&
+	       (!ops->top_msr || !rawpmu_wrmsr_safe(ops->top_msr, top)) &&
+	       !rawpmu_wrmsr_safe(ops->filter_msr, filter) &&
+	       !rawpmu_wrmsr_safe(ops->enable_msr, off | ops->enable_bit) &&
+	       !rawpmu_wrmsr_safe(ops->enable_msr, off);
+}
+
+bool rawpmu_lbr_works(const struct rawpmu_lbr *lbr)
+{
+	const struct rawpmu_lbr_ops *ops = lbr->ops;
+	u64 filter = ops->encode_filter(RAWPMU_BRANCH_KERNEL | RAWPMU_BRANCH_JUMP);
+	unsigned int try, top = rawpmu_lbr_top(lbr);
+	struct rawpmu_lbr_controls found;
+	bool works = false;
+	u64 off;
+
+	rawpmu_lbr_read_controls(ops, &found);
+	off = ops->filter_msr == ops->enable_msr ? filter : found.enable;
+
+	if (accepts_writes(lbr, top, filter, off)) {
+		for (try = 0; try < TRIES && !works; try++)
+			works = records_exactly(lbr, off);
+		if (ops->hand_back)
+			ops->hand_back(lbr, top);
+	}
+
+	rawpmu_wrmsr_safe(ops->enable_msr, found.enable);
+	rawpmu_wrmsr_safe(ops->filter_msr, found.filter);
+	return works;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * MSR access with no call and no tracepoint, since each branch on the way to
+ * the recorder pushes a kernel branch out of it.
+ */
+#ifndef RAWPMU_X86_MSR_IO_H
+#define RAWPMU_X86_MSR_IO_H
+
+#include <asm/msr.h>
+
+static __always_inline u64 rawpmu_rdmsr(u32 msr)
+{
+	return __rdmsr(msr);
+}
+
+static __always_inline void rawpmu_wrmsr(u32 msr, u64 value)
+{
+	native_wrmsrl(msr, value);
+}
+
+/* These return nonzero on a fault. */
+static inline int rawpmu_rdmsr_safe(u32 msr, u64 *value)
+{
+	return rdmsrl_safe(msr, value);
+}
+
+static inline int rawpmu_wrmsr_safe(u32 msr, u64 value)
+{
+	return wrmsrl_safe(msr, value);
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The three syscall ABIs of x86-64. */
+#ifndef RAWPMU_X86_SYSCALL_ABI_H
+#define RAWPMU_X86_SYSCALL_ABI_H
+
+#include <linux/compat.h>
+#include <linux/rawpmu.h>
+#include <uapi/linux/kvm.h>
+#include <asm/syscall.h>
+
+#define I386_NR_IOCTL	54
+#define X32_NR_IOCTL	(__X32_SYSCALL_BIT | 514)
+
+/* Per call, not per task: a 64-bit program can use int 0x80. */
+static inline void rawpmu_syscall_identify(struct pt_regs *regs, struct rawpmu_syscall *call)
+{
+	call->nr = syscall_get_nr(current, regs);
+	if (in_ia32_syscall())
+		call->abi = RAWPMU_ABI_I386;
+	else if (call->nr >= __X32_SYSCALL_BIT)
+		call->abi = RAWPMU_ABI_X32;
+	else
+		call->abi = RAWPMU_ABI_X86_64;
+}
+
+/* The call's bit among the chosen ones. */
+static inline unsigned int rawpmu_syscall_index(const struct rawpmu_syscall *call)
+{
+	return call->abi == RAWPMU_ABI_X32 ? call->nr & ~__X32_SYSCALL_BIT : call->nr;
+}
+
+static inline void rawpmu_syscall_read_args(struct pt_regs *regs, struct rawpmu_syscall *call)
+{
+	unsigned long args[ARRAY_SIZE(call->args)];
+	int i;
+
+	syscall_get_arguments(current, regs, args);
+	for (i = 0; i < ARRAY_SIZE(args); i++)
+		call->args[i] = call->abi == RAWPMU_ABI_I386 ? (u32)args[i] : args[i];
+}
+
+static inline long rawpmu_syscall_result(struct pt_regs *regs)
+{
+	long value = syscall_get_return_value(current, regs);
+
+	return syscall_get_error(current, regs) ?: in_ia32_syscall() ? (u32)value : value;
+}
+
+/* KVM may lend the recorder to its guest, or let the guest's branches into it. */
+static inline bool rawpmu_syscall_runs_guest(const struct pt_regs *regs,
+					     const struct rawpmu_syscall *call)
+{
+	if (call->abi == RAWPMU_ABI_I386)
+		return call->nr == I386_NR_IOCTL && (u32)regs->cx == KVM_RUN;
+	return (call->nr == __NR_ioctl || call->nr == X32_NR_IOCTL) && (u32)regs->si == KVM_RUN;
+}
+
+#endif
