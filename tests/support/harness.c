@@ -89,7 +89,7 @@ char *built(const char *format, ...)
 	va_list ap;
 
 	require(realpath("/proc/self/exe", path), "cannot find this program");
-	for (char *at = path; (at = strstr(at, "/tests/system/")); at++)
+	for (char *at = path; (at = strstr(at, "/tests/")); at++)
 		end = at + 1;
 	require(end, "%s is not in the build directory", path);
 	va_start(ap, format);

@@ -6,7 +6,7 @@
 
 #include "tracing.h"
 
-#define DATA	"/tmp/rawpmu-test-perf.data"
+#define DATA	"perf.data"
 #define RECORD	"record -q -N -B --no-bpf-event --synth=no -o " DATA " -e instructions:u "
 
 /* With the smallest ring, the target is never more than this far ahead of us. */
