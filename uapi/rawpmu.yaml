@@ -18,6 +18,19 @@ definitions:
     type: flags
     doc: What the recorder knows about a branch beyond its addresses.
     entries: [ mispredict, cycles ]
+  -
+    name: notice-kind
+    type: enum
+    doc: What a notice tells.
+    entries:
+      - claimed
+      - released
+      - watchdog-paused
+      - watchdog-resumed
+      - written
+      - restored
+      - recorder-taken
+      - count-disturbed
 
 attribute-sets:
   -

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the netlink group "monitor" hears. */
+#ifndef RAWPMU_NOTICE_H
+#define RAWPMU_NOTICE_H
+
+#include <linux/rawpmu_netlink.h>
+#include <linux/types.h>
+
+struct rawpmu_context;
+
+/*
+ * Both only queue the notice, and are safe anywhere but in an NMI, even under
+ * the run-queue lock. @cpu is -1 for a notice about no one CPU.
+ */
+void rawpmu_notice(enum rawpmu_notice_kind kind, const struct rawpmu_context *ctx, int cpu);
+
+/* A register that was @before and is now @after. */
+void rawpmu_notice_register(enum rawpmu_notice_kind kind, const struct rawpmu_context *ctx,
+			    int cpu, u32 address, u64 before, u64 after);
+
+/* Sends what is still queued. Nothing may be queued afterwards. */
+void rawpmu_notice_exit(void);
+
+#endif
