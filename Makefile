@@ -27,6 +27,7 @@ LINK_OURS := -L$(B)/lib -Wl,--as-needed $(patsubst $(B)/lib/lib%.so,-l%,$(LIBRAR
 
 core_LIBS  := -lmnl
 trace_LIBS := -L$(B)/lib -lrawpmu -lZydis
+events_LIBS := -L$(B)/lib -lrawpmu -ljansson
 TOOL_LIBS  := -ljansson -lseccomp
 TEST_LIBS  := -lcmocka -ljansson -pthread
 
@@ -83,6 +84,7 @@ $(TEST_PROGRAMS): $(B)/%: $(B)/obj/%.o $(B)/tests/support.a | $(LIBRARIES)
 	@mkdir -p $(@D)
 	$(LINK_IN_PLACE) $(TEST_LIBS)
 
+include lib/events/Makefile.inc
 include $(wildcard tests/*/Makefile.inc)
 include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 

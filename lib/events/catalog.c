@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Gathers what is known about one CPU. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "catalog.h"
+#include "load.h"
+#include "map.h"
+
+/* Below the library's own folder, in the build tree and once installed. */
+#define INDEX_FILE	"rawpmu/events.index"
+
+void catalog_add_note(struct rawpmu_catalog *catalog, const char *format, ...)
+{
+	char text[sizeof(catalog->note)];
+	size_t used = strlen(catalog->note);
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	snprintf(catalog->note + used, sizeof(catalog->note) - used, "%s%.*s", used ? "; " : "",
+		 (int)sizeof(text) - 3, text);
+}
+
+const struct core *catalog_core(const struct rawpmu_catalog *catalog, unsigned int type)
+{
+	return &catalog->cores[catalog->nr_cores > 1 && type == RAWPMU_EVENT_CPU_ATOM];
+}
+
+bool catalog_has_tables(const struct rawpmu_catalog *catalog)
+{
+	return catalog->installed.sections[INDEX_ROWS].size;
+}
+
+static int map_installed(struct rawpmu_catalog *catalog)
+{
+	char path[PATH_MAX];
+	Dl_info library;
+
+	if (!dladdr(map_installed, &library))
+		return 0;
+	snprintf(path, sizeof(path), "%.*s" INDEX_FILE,
+		 (int)(basename(library.dli_fname) - library.dli_fname), library.dli_fname);
+	return index_map(&catalog->installed, path);
+}
+
+/* The name of the installed table for this very model, or NULL. */
+static const char *listed_table(const struct rawpmu_catalog *catalog)
+{
+	const struct index *index = &catalog->installed;
+	const struct index_row *row;
+
+	/* Our list is newer than the map's for AMD, and needs no pattern compiled. */
+	if (catalog->model && index_table_named(index, catalog->model->name))
+		return catalog->model->name;
+	index_for_each(row, index, INDEX_ROWS)
+		if (map_row_matches(index, row, &catalog->cpu) &&
+		    !map_row_is_catch_all(index, row, &catalog->cpu))
+			return index_string(index, row->table);
+	return NULL;
+}
+
+/* Returns the name of the installed table to use, or NULL. */
+static const char *choose_table(struct rawpmu_catalog *catalog)
+{
+	const char *name = listed_table(catalog), *id = catalog->cpu.id;
+
+	if (name || catalog->files.sections[INDEX_EVENTS].size)
+		return name;
+	if (!catalog->model && catalog->cpu.zen) {
+		catalog->model = model_of_zen(catalog->cpu.zen);
+		catalog_add_note(catalog,
+				 "no table lists %s: using Zen %u's events, as its CPUID features suggest; --events-file gives it its own",
+				 id, catalog->cpu.zen);
+		return catalog->model->name;
+	}
+	if (!catalog->model)
+		catalog_add_note(catalog,
+				 "no table lists %s: only architectural events have names; --events-file adds more",
+				 id);
+	else if (catalog_has_tables(catalog) && !catalog->model->pmu)
+		catalog_add_note(catalog,
+				 "no table lists %s: only generic events have names; --events-file adds more",
+				 id);
+	return NULL;
+}
+
+static void add_layer(struct rawpmu_catalog *catalog, const struct index *index,
+		      const struct index_table *table)
+{
+	if (table)
+		catalog->layers[catalog->nr_layers++] = (struct layer){ index, table };
+}
+
+static int stack_layers(struct rawpmu_catalog *catalog)
+{
+	const struct index_table *files = catalog->files.sections[INDEX_TABLES].data;
+	size_t nr_files = catalog->files.sections[INDEX_TABLES].size / sizeof(*files);
+	const struct index *installed = &catalog->installed;
+	const char *name = choose_table(catalog);
+	char supplement[NAME_MAX];
+
+	catalog->layers = calloc(nr_files + 2, sizeof(*catalog->layers));
+	if (!catalog->layers)
+		return rawpmu_fail(ENOMEM, "cannot hold the event tables: %m");
+	while (nr_files)
+		add_layer(catalog, &catalog->files, &files[--nr_files]);
+	if (name) {
+		snprintf(supplement, sizeof(supplement), SUPPLEMENT_PREFIX "%s", name);
+		add_layer(catalog, installed, index_table_named(installed, name));
+		add_layer(catalog, installed, index_table_named(installed, supplement));
+	}
+	return 0;
+}
+
+/* The first table, of the users' or of all, that has an event of the unit. */
+static const struct layer *layer_with_unit(const struct rawpmu_catalog *catalog,
+					   unsigned int unit, const struct index *only)
+{
+	const struct layer *layer;
+
+	for_each_layer(layer, catalog) {
+		const struct index_event *events = index_events(layer->index, layer->table);
+
+		for (uint32_t i = 0; i < layer->table->count && (!only || layer->index == only); i++)
+			if (events[i].unit == unit)
+				return layer;
+	}
+	return NULL;
+}
+
+static bool is_hybrid(const struct rawpmu_catalog *catalog)
+{
+	const struct index *only = catalog->model ? &catalog->files : NULL;
+	const struct cpu *cpu = &catalog->cpu;
+	bool big, small;
+
+	if (cpu->is_host && (cpu->is_hybrid || cpu->core_type))
+		return cpu->is_hybrid;
+	if (catalog->model && catalog->model->atom)
+		return !cpu->is_host;
+	big = layer_with_unit(catalog, RAWPMU_EVENT_CPU_CORE, only);
+	small = layer_with_unit(catalog, RAWPMU_EVENT_CPU_ATOM, only);
+	return catalog->model || cpu->is_host ? big && small : big || small;
+}
+
+static int choose_cores(struct rawpmu_catalog *catalog)
+{
+	const struct model *model = catalog->model;
+	const struct uarch *big = model ? model->uarch : architectural_uarch(&catalog->cpu);
+	const struct uarch *small = model && model->atom ? model->atom : big;
+	unsigned int unit = catalog->cpu.core_type;
+	const struct layer *untyped;
+
+	if (!is_hybrid(catalog)) {
+		/* Some hybrid models are sold, or booted, with only their P-cores. */
+		if (!unit && model && model->atom)
+			unit = RAWPMU_EVENT_CPU_CORE;
+		catalog->nr_cores = 1;
+		catalog->cores[0].unit = unit;
+		catalog->cores[0].uarch = unit == RAWPMU_EVENT_CPU_ATOM ? small : big;
+		return 0;
+	}
+	catalog->nr_cores = 2;
+	catalog->cores[0] = (struct core){ RAWPMU_EVENT_CPU_CORE, RAWPMU_EVENT_CPU_CORE, big };
+	catalog->cores[1] = (struct core){ RAWPMU_EVENT_CPU_ATOM, RAWPMU_EVENT_CPU_ATOM, small };
+	untyped = layer_with_unit(catalog, 0, &catalog->files);
+	if (untyped)
+		return rawpmu_fail(EINVAL,
+				   "%s does not say which core type its events are for: put cpu_core: or cpu_atom: before its name",
+				   index_string(untyped->index, untyped->table->name));
+	return 0;
+}
+
+static int fill(struct rawpmu_catalog *catalog, const char *cpu, const char *const *files)
+{
+	if (cpu_identify(&catalog->cpu, cpu) || map_installed(catalog))
+		return -1;
+	catalog->model = model_of(&catalog->cpu);
+	for (; files && *files; files++)
+		if (event_files_load(catalog, *files))
+			return -1;
+	return stack_layers(catalog) ?: choose_cores(catalog);
+}
+
+struct rawpmu_catalog *rawpmu_catalog_open(const char *cpu, const char *const *files)
+{
+	struct rawpmu_catalog *catalog = calloc(1, sizeof(*catalog));
+
+	if (!catalog) {
+		rawpmu_fail(ENOMEM, "cannot hold the event tables: %m");
+		return NULL;
+	}
+	if (fill(catalog, cpu, files)) {
+		rawpmu_catalog_close(catalog);
+		return NULL;
+	}
+	return catalog;
+}
+
+void rawpmu_catalog_close(struct rawpmu_catalog *catalog)
+{
+	if (!catalog)
+		return;
+	index_free(&catalog->installed);
+	index_free(&catalog->files);
+	free(catalog->layers);
+	free(catalog);
+}
+
+const char *rawpmu_catalog_cpu(const struct rawpmu_catalog *catalog)
+{
+	return catalog->cpu.id;
+}
+
+bool rawpmu_catalog_is_x86(const struct rawpmu_catalog *catalog)
+{
+	return catalog->cpu.arch == ARCH_X86;
+}
+
+bool rawpmu_catalog_is_hybrid(const struct rawpmu_catalog *catalog)
+{
+	return catalog->nr_cores > 1;
+}
+
+const char *rawpmu_catalog_note(const struct rawpmu_catalog *catalog)
+{
+	return *catalog->note ? catalog->note : NULL;
+}
+
+const char *rawpmu_core_type_name(unsigned int core_type)
+{
+	if (core_type == RAWPMU_EVENT_CPU_CORE)
+		return "cpu_core";
+	return core_type == RAWPMU_EVENT_CPU_ATOM ? "cpu_atom" : "cpu";
+}

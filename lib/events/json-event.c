@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "failure.h"
+#include "json-event.h"
+#include "rawpmu-events.h"
+#include "selector.h"
+#include "text.h"
+
+#define MSR_OFFCORE_0		0x1a6
+#define MSR_OFFCORE_1		0x1a7
+#define MSR_LOAD_LATENCY	0x3f6
+#define MSR_FRONTEND		0x3f7
+#define MAX_NUMBERS		64
+
+const char *const json_keys[NR_JSON_KEYS] = {
+	[KEY_NAME] = "EventName",
+	[KEY_STANDARD] = "ArchStdEvent",
+	[KEY_UNIT] = "Unit",
+	[KEY_SUMMARY] = "BriefDescription",
+	[KEY_DETAILS] = "PublicDescription",
+	[KEY_DEPRECATED] = "Deprecated",
+	[KEY_CODE] = "EventCode",
+	[KEY_UMASK] = "UMask",
+	[KEY_UMASK_EXT] = "UMaskExt",
+	[KEY_CMASK] = "CounterMask",
+	[KEY_EDGE] = "EdgeDetect",
+	[KEY_INVERT] = "Invert",
+	[KEY_ANY_THREAD] = "AnyThread",
+	[KEY_EQUAL] = "Equal",
+	[KEY_COUNTER] = "Counter",
+	[KEY_MSR_INDEX] = "MSRIndex",
+	[KEY_MSR_VALUE] = "MSRValue",
+	[KEY_METRIC] = "MetricName",
+};
+
+/* The tables give these no usable code, so perf supplies one. */
+static const struct {
+	const char *name;
+	uint64_t config;
+} fixed_events[] = {
+	{ "inst_retired.any", 0xc0 },
+	{ "inst_retired.any_p", 0xc0 },
+	{ "cpu_clk_unhalted.core", 0x3c },
+	{ "cpu_clk_unhalted.thread", 0x3c },
+	{ "cpu_clk_unhalted.thread_any", 0x20003c },
+	{ "cpu_clk_unhalted.ref", 0x300 },
+};
+
+struct numbers {
+	unsigned int count;
+	uint64_t values[MAX_NUMBERS];
+};
+
+static const char *text_of(const struct json_event *entry, enum json_key key)
+{
+	return json_string_value(entry->values[key]) ?: "";
+}
+
+static int fail_at(struct json_event *entry, enum json_key key, const char *cause)
+{
+	char *value = json_dumps(entry->values[key], JSON_ENCODE_ANY);
+
+	entry->culprit = key;
+	rawpmu_fail(EINVAL, "%s %.64s %s", json_keys[key], value ?: "", cause);
+	free(value);
+	return -1;
+}
+
+/* A value is a list with commas, mostly of one. An absent one reads as 0. */
+static int read_numbers(struct json_event *entry, enum json_key key, struct numbers *numbers)
+{
+	const json_t *value = entry->values[key];
+	char text[256], *rest = text;
+
+	numbers->count = 0;
+	numbers->values[0] = json_is_true(value) ? 1 : json_integer_value(value);
+	if (!value)
+		return 0;
+	if (json_is_boolean(value) || (json_is_integer(value) && json_integer_value(value) >= 0)) {
+		numbers->count = 1;
+		return 0;
+	}
+	if (snprintf(text, sizeof(text), "%s", text_of(entry, key)) >= (int)sizeof(text))
+		return fail_at(entry, key, "is too long");
+	while (rest)
+		if (numbers->count == MAX_NUMBERS ||
+		    !text_number(text_trim(strsep(&rest, ",")), 0, &numbers->values[numbers->count++]))
+			return fail_at(entry, key, "is not a number in decimal or after 0x");
+	return 0;
+}
+
+/* Fills in the selectors for the first offcore register and for the second. */
+static int read_selectors(enum arch arch, struct json_event *entry, uint64_t selectors[2])
+{
+	static const struct {
+		enum json_key key;
+		uint64_t mask;
+	} fields[] = {
+		{ KEY_CODE, SELECTOR_AMD_EVENT },
+		{ KEY_UMASK, SELECTOR_INTEL_UMASK },
+		{ KEY_UMASK_EXT, 0xffULL << 40 },
+		{ KEY_CMASK, 0xff000000 },
+		{ KEY_EDGE, 1 << 18 },
+		{ KEY_ANY_THREAD, 1 << 21 },
+		{ KEY_INVERT, 1 << 23 },
+		{ KEY_EQUAL, 1ULL << 36 },
+	};
+	struct numbers numbers;
+
+	for (size_t i = 0; i < (arch == ARCH_X86 ? ARRAY_SIZE(fields) : 1); i++) {
+		if (read_numbers(entry, fields[i].key, &numbers))
+			return -1;
+		for (unsigned int n = 0; n < 2; n++) {
+			uint64_t bits = 0;
+
+			if (!selector_put(&bits, arch == ARCH_X86 ? fields[i].mask : UINT64_MAX,
+					  numbers.values[n < numbers.count ? n : 0]))
+				return fail_at(entry, fields[i].key, "is too large for its field");
+			selectors[n] |= bits;
+		}
+	}
+	return 0;
+}
+
+static int read_extra(struct json_event *entry, uint64_t second, struct index_event *event)
+{
+	struct numbers registers, value;
+
+	if (read_numbers(entry, KEY_MSR_INDEX, &registers) ||
+	    read_numbers(entry, KEY_MSR_VALUE, &value))
+		return -1;
+	event->config1 = value.values[0];
+	switch (registers.values[0]) {
+	case 0:
+		return event->config1 ? fail_at(entry, KEY_MSR_VALUE, "has no MSRIndex") : 0;
+	case MSR_OFFCORE_0:
+	case MSR_OFFCORE_1:
+		event->extra = RAWPMU_EVENT_OFFCORE;
+		event->offcore = registers.values[0] == MSR_OFFCORE_1 ? 2 : registers.count > 1 ? 3 : 1;
+		/* Atom tables give one code, and mean unit mask 2 for the second. */
+		if (event->offcore & 2)
+			event->second_code = (uint16_t)second == 0x1b7 ? 0x2b7 : second;
+		break;
+	case MSR_LOAD_LATENCY:
+		event->extra = RAWPMU_EVENT_LDLAT;
+		break;
+	case MSR_FRONTEND:
+		event->extra = RAWPMU_EVENT_FRONTEND;
+		break;
+	default:
+		event->extra = INDEX_UNKNOWN_EXTRA;
+	}
+	return 0;
+}
+
+/* Tables number the fixed counters in three ways, so the selector decides those. */
+static int read_counters(struct json_event *entry, struct index_event *event)
+{
+	struct numbers numbers = {};
+
+	if (!strcasestr(text_of(entry, KEY_COUNTER), "fixed") &&
+	    read_numbers(entry, KEY_COUNTER, &numbers))
+		return -1;
+	for (unsigned int i = 0; i < numbers.count; i++) {
+		if (numbers.values[i] >= 64)
+			return fail_at(entry, KEY_COUNTER, "names a counter above 63");
+		if (numbers.values[i] < 32)
+			event->general |= 1U << numbers.values[i];
+	}
+	if (!event->general)
+		event->general = RAWPMU_EVENT_ANY_COUNTER;
+	return 0;
+}
+
+static int read_name(struct json_event *entry, char name[RAWPMU_EVENT_NAME_SIZE], char **trimmed)
+{
+	if (snprintf(name, RAWPMU_EVENT_NAME_SIZE, "%s", text_of(entry, KEY_NAME)) >=
+	    RAWPMU_EVENT_NAME_SIZE)
+		return fail_at(entry, KEY_NAME, "is too long");
+	*trimmed = text_trim(name);
+	text_lower(*trimmed);
+	for (const unsigned char *c = (unsigned char *)*trimmed; *c; c++)
+		if (*c <= ' ' || strchr(",/{}'", *c))
+			return fail_at(entry, KEY_NAME, "has a blank or one of , / { } ' in it");
+	return **trimmed ? 0 : fail_at(entry, KEY_NAME, "is not a name");
+}
+
+/* False for any PMU but the core's. */
+static bool read_unit(const struct json_event *entry, uint8_t *unit)
+{
+	const char *name = text_of(entry, KEY_UNIT);
+
+	if (!strcasecmp(name, "cpu_core"))
+		*unit = RAWPMU_EVENT_CPU_CORE;
+	else if (!strcasecmp(name, "cpu_atom"))
+		*unit = RAWPMU_EVENT_CPU_ATOM;
+	else if (*name && strcasecmp(name, "cpu") != 0)
+		return false;
+	return true;
+}
+
+static void use_fixed_code(const char *name, struct index_event *event)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fixed_events); i++)
+		if (!strcmp(name, fixed_events[i].name))
+			event->config = fixed_events[i].config;
+}
+
+int json_event_add(struct loader *loader, struct json_event *entry)
+{
+	struct index_event event = { .unit = loader->unit };
+	const char *summary = text_of(entry, KEY_SUMMARY), *details = text_of(entry, KEY_DETAILS);
+	char buffer[RAWPMU_EVENT_NAME_SIZE], *name = NULL;
+	uint64_t selectors[2] = {};
+	struct numbers deprecated;
+
+	if (entry->values[KEY_METRIC] || !read_unit(entry, &event.unit))
+		return 0;
+	if (!entry->values[KEY_NAME])
+		return entry->values[KEY_CODE] ? fail_at(entry, KEY_CODE, "has no EventName") : 0;
+	if (read_name(entry, buffer, &name) || read_selectors(loader->arch, entry, selectors))
+		return -1;
+	/* perf's tables leave out a zero, but only a fixed counter's code is one. */
+	if (!entry->values[KEY_CODE] && !entry->values[KEY_COUNTER])
+		return fail_at(entry, KEY_NAME, "has no EventCode");
+	event.config = selectors[0];
+	if (read_extra(entry, selectors[1], &event) || read_counters(entry, &event) ||
+	    read_numbers(entry, KEY_DEPRECATED, &deprecated))
+		return -1;
+	use_fixed_code(name, &event);
+	event.deprecated = deprecated.values[0] != 0;
+	event.name = index_add_string(loader->index, name);
+	event.summary = index_add_string(loader->index, *summary ? summary : details);
+	if (*summary && strcmp(summary, details) != 0)
+		event.details = index_add_string(loader->index, details);
+	index_add(loader->index, INDEX_EVENTS, &event, sizeof(event));
+	return 0;
+}

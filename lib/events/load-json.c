@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* perf's JSON, which is a list of events, and Intel's, which has it under "Events". */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "failure.h"
+#include "json-event.h"
+#include "rawpmu-events.h"
+#include "rawpmu.h"
+#include "text.h"
+
+static json_t *parse(const char *path, const char *text)
+{
+	json_error_t error;
+	json_t *root = json_loads(text, 0, &error);
+
+	if (!root)
+		rawpmu_fail(EINVAL, "%s:%d: %s", path, error.line, error.text);
+	return root;
+}
+
+static json_t *member(json_t *object, const char *wanted)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(object, key, value)
+		if (!strcasecmp(key, wanted))
+			return value;
+	return NULL;
+}
+
+/* Keeps what the entry already has. Counts each key in seen[], if given. */
+static void collect(json_t *object, struct json_event *entry, size_t *seen)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(object, key, value) {
+		for (int i = 0; i < NR_JSON_KEYS; i++) {
+			if (strcasecmp(key, json_keys[i]) != 0)
+				continue;
+			if (!entry->values[i] && !json_is_null(value))
+				entry->values[i] = value;
+			if (seen)
+				seen[i]++;
+			break;
+		}
+	}
+}
+
+/* jansson keeps no positions, so this looks for the key's nth use in the text. */
+static unsigned int line_of(const char *text, const char *key, size_t nth)
+{
+	size_t length = strlen(key);
+	unsigned int line = 1;
+
+	for (; *text; text++) {
+		const char *after;
+
+		line += *text == '\n';
+		if (*text != '"' || strncasecmp(text + 1, key, length) || text[length + 1] != '"')
+			continue;
+		after = text + length + 2;
+		if (after[strspn(after, " \t\r\n")] == ':' && nth-- <= 1)
+			break;
+	}
+	return line;
+}
+
+static void lower_name(char name[RAWPMU_EVENT_NAME_SIZE], const json_t *value)
+{
+	snprintf(name, RAWPMU_EVENT_NAME_SIZE, "%s", json_string_value(value) ?: "");
+	text_lower(name);
+}
+
+static int load_standard(struct loader *loader, const char *path)
+{
+	char *text = text_read(path), name[RAWPMU_EVENT_NAME_SIZE];
+	json_t *root = text ? parse(path, text) : NULL, *object;
+	size_t i;
+
+	free(text);
+	if (!root)
+		return -1;
+	json_array_foreach(root, i, object) {
+		lower_name(name, member(object, json_keys[KEY_NAME]) ?:
+				 member(object, json_keys[KEY_METRIC]));
+		json_object_set(loader->standard, name, object);
+	}
+	json_decref(root);
+	return 0;
+}
+
+/* An arm64 entry takes what it does not say from the architecture's. */
+static int inherit(struct loader *loader, struct json_event *entry)
+{
+	char name[RAWPMU_EVENT_NAME_SIZE];
+	json_t *standard;
+
+	entry->culprit = KEY_STANDARD;
+	if (!loader->standard && loader->standard_folder) {
+		loader->standard = json_object();
+		if (load_each(loader, loader->standard_folder, ".json", load_standard))
+			return -1;
+	}
+	lower_name(name, entry->values[KEY_STANDARD]);
+	standard = json_object_get(loader->standard, name);
+	if (!standard)
+		return rawpmu_fail(EINVAL,
+				   "ArchStdEvent \"%.64s\" is in no JSON file beside a mapfile.csv above this one",
+				   name);
+	collect(standard, entry, NULL);
+	return 0;
+}
+
+static int add_events(struct loader *loader, const char *path, const char *text, json_t *events)
+{
+	size_t seen[NR_JSON_KEYS] = {}, i;
+	json_t *object;
+
+	json_array_foreach(events, i, object) {
+		struct json_event entry = {};
+
+		if (!json_is_object(object))
+			return rawpmu_fail(EINVAL, "%s:%u: entry %zu of the list is not an object", path,
+					   i ? line_of(text, "EventName", seen[KEY_NAME]) : 1, i + 1);
+		collect(object, &entry, seen);
+		if ((entry.values[KEY_STANDARD] && inherit(loader, &entry)) ||
+		    json_event_add(loader, &entry))
+			return rawpmu_fail(errno, "%s:%u: %s", path,
+					   line_of(text, json_keys[entry.culprit], seen[entry.culprit]),
+					   rawpmu_error());
+	}
+	return 0;
+}
+
+int load_json(struct loader *loader, const char *path, const char *text)
+{
+	json_t *root = parse(path, text);
+	int failed;
+
+	if (!root)
+		return -1;
+	/* Other objects, such as perf's metric groups, hold no events. */
+	failed = add_events(loader, path, text, json_is_array(root) ? root : member(root, "Events"));
+	json_decref(root);
+	return failed;
+}

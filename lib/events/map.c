@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <errno.h>
+#include <limits.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "failure.h"
+#include "map.h"
+#include "rawpmu-events.h"
+#include "rawpmu.h"
+#include "text.h"
+
+#define MAX_PATTERN	200
+
+enum column { PATTERN, VERSION, FILENAME, EVENT_TYPE, CORE_TYPE, NATIVE_MODEL, ROLE };
+
+static int compile(regex_t *regex, const char *pattern)
+{
+	char whole[MAX_PATTERN + sizeof("^()$")];
+
+	if (snprintf(whole, sizeof(whole), "^(%s)$", pattern) >= (int)sizeof(whole))
+		return REG_ESPACE;
+	return regcomp(regex, whole, REG_EXTENDED | REG_ICASE | REG_NOSUB);
+}
+
+static bool matches(const char *pattern, const char *id, const char *model_id)
+{
+	size_t literal = strcspn(pattern, "[(.?*+{|\\");
+	regex_t regex;
+	bool found;
+
+	if (!pattern[literal])
+		return !strcasecmp(pattern, id) || !strcasecmp(pattern, model_id);
+	/* Compiling costs more than the rest of a look-up, so rule out what we can. */
+	if (strchr("[(", pattern[literal]) && strncasecmp(pattern, id, literal))
+		return false;
+	if (compile(&regex, pattern))
+		return false;
+	found = !regexec(&regex, id, 0, NULL, 0) || !regexec(&regex, model_id, 0, NULL, 0);
+	regfree(&regex);
+	return found;
+}
+
+bool map_row_matches(const struct index *index, const struct index_row *row, const struct cpu *cpu)
+{
+	return matches(index_string(index, row->pattern), cpu->id, cpu->model_id);
+}
+
+bool map_row_is_catch_all(const struct index *index, const struct index_row *row,
+			  const struct cpu *cpu)
+{
+	char impossible[CPU_ID_SIZE];
+
+	if (cpu->arch != ARCH_X86)
+		return false;
+	snprintf(impossible, sizeof(impossible), "%.12s-%u-FFF", cpu->id, cpu->family);
+	return matches(index_string(index, row->pattern), impossible, impossible);
+}
+
+static int add_row(struct index *index, const struct csv *csv)
+{
+	char *const *cells = csv->cells;
+	struct index_row row = {};
+	uint64_t core_type = 0;
+	regex_t regex;
+
+	if (csv->nr_cells <= EVENT_TYPE)
+		return rawpmu_fail(EINVAL,
+				   "expected Family-model,Version,Filename,EventType with commas between them");
+	if (!strcasecmp(cells[EVENT_TYPE], "hybridcore")) {
+		if (csv->nr_cells <= CORE_TYPE || !text_number(cells[CORE_TYPE], 0, &core_type) ||
+		    (core_type != RAWPMU_EVENT_CPU_ATOM && core_type != RAWPMU_EVENT_CPU_CORE))
+			return rawpmu_fail(EINVAL, "a hybridcore's Core Type is 0x20 or 0x40");
+	} else if (strcasecmp(cells[EVENT_TYPE], "core") != 0) {
+		return 0;
+	}
+	if (compile(&regex, cells[PATTERN]))
+		return rawpmu_fail(EINVAL, "'%.64s' is not a POSIX pattern of at most %d characters",
+				   cells[PATTERN], MAX_PATTERN);
+	regfree(&regex);
+	row.pattern = index_add_string(index, cells[PATTERN]);
+	row.table = index_add_string(index, cells[FILENAME]);
+	row.unit = core_type;
+	row.low_power = csv->nr_cells > ROLE && !strcasecmp(cells[ROLE], "LowPower_Atom");
+	index_add(index, INDEX_ROWS, &row, sizeof(row));
+	return 0;
+}
+
+int map_load(struct index *index, const char *folder)
+{
+	char path[PATH_MAX], *text;
+	struct csv csv = {};
+	int failed = 0;
+
+	snprintf(path, sizeof(path), "%s/" MAP_FILE, folder);
+	text = text_read(path);
+	if (!text)
+		return -1;
+	for (csv.rest = text; !failed && csv_next(&csv);)
+		if (add_row(index, &csv))
+			failed = rawpmu_fail(errno, "%s:%u: %s", path, csv.line, rawpmu_error());
+	free(text);
+	return failed ?: index_check(index);
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Tries the sources of names in turn, and applies the modifiers after a name. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "catalog.h"
+#include "modifiers.h"
+#include "selector.h"
+#include "text.h"
+
+/* Where both have an event, the vendor's table is right more often than libpfm4. */
+static int dotted_find(const struct rawpmu_catalog *catalog, const struct core *core,
+		       const char *name, struct rawpmu_encoding *encoding)
+{
+	char dotted[RAWPMU_EVENT_NAME_SIZE], *colon;
+
+	snprintf(dotted, sizeof(dotted), "%s", name);
+	colon = strchr(dotted, ':');
+	if (!colon)
+		return 0;
+	*colon = '.';
+	return tables_find(catalog, core, dotted, encoding);
+}
+
+static int raw_find(const struct rawpmu_catalog *catalog, const struct core *core,
+		    const char *name, struct rawpmu_encoding *encoding)
+{
+	if (!selector_parse_raw(name, &encoding->config))
+		return 0;
+	place_selector(catalog, core, encoding);
+	return 1;
+}
+
+static int find_bare(const struct rawpmu_catalog *catalog, const struct core *core,
+		     const char *name, struct rawpmu_encoding *encoding)
+{
+	find_fn *const sources[] = {
+		tables_find, generic_find, cache_find, raw_find, dotted_find, pfm_find,
+	};
+	int found = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources) && !found; i++) {
+		*encoding = (struct rawpmu_encoding){ .user = true, .kernel = true };
+		found = sources[i](catalog, core, name, encoding);
+	}
+	return found;
+}
+
+int resolve_native(const struct rawpmu_catalog *catalog, const struct core *core,
+		   const char *text, struct rawpmu_encoding *encoding)
+{
+	char name[RAWPMU_EVENT_NAME_SIZE];
+	struct modifiers modifiers;
+	int found;
+
+	snprintf(name, sizeof(name), "%s", text);
+	text_lower(name);
+	if (modifiers_cut(catalog->cpu.vendor, name, &modifiers))
+		return -1;
+	found = find_bare(catalog, core, name, encoding);
+	if (found > 0)
+		modifiers_apply(&modifiers, encoding);
+	return found;
+}
+
+static int resolve_on_core(const struct rawpmu_catalog *catalog, const struct core *core,
+			   const char *name, struct rawpmu_event *event)
+{
+	int found = presets_find(catalog, core, name, event);
+
+	if (found)
+		return found;
+	found = resolve_native(catalog, core, name, &event->encodings[event->nr_encodings]);
+	if (found > 0)
+		event->encodings[event->nr_encodings++].core_type = core->type;
+	return found;
+}
+
+int resolve_name(const struct rawpmu_catalog *catalog, const struct core *only, const char *text,
+		 struct rawpmu_event *event)
+{
+	char name[RAWPMU_EVENT_NAME_SIZE];
+	struct modifiers modifiers;
+	const struct core *core;
+	uint64_t config;
+
+	snprintf(name, sizeof(name), "%s", text);
+	text_lower(name);
+	if (modifiers_cut(catalog->cpu.vendor, name, &modifiers))
+		return -1;
+	if (!*name)
+		return rawpmu_fail(EINVAL, "the name is missing");
+	if (!only && catalog->nr_cores > 1 && selector_parse_raw(name, &config))
+		return rawpmu_fail(EINVAL,
+				   "a code means something else on each core type: write cpu_core/%s/ or cpu_atom/%s/",
+				   name, name);
+	for_each_core(core, catalog)
+		if ((!only || core == only) && resolve_on_core(catalog, core, name, event) < 0)
+			return -1;
+	if (!event->nr_encodings)
+		return fail_unknown_name(catalog, only, name);
+	modifiers_apply_all(&modifiers, event);
+	return 0;
+}
