@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How events, encode and decode show an encoding. */
+#ifndef ENCODING_H
+#define ENCODING_H
+
+#include <jansson.h>
+
+#include "rawpmu-events.h"
+
+json_t *json_register(uint64_t value);
+
+/* From each field's name to its value. A bit without a name is "bitN". */
+json_t *json_fields(unsigned int core_type, enum rawpmu_event_extra reg, uint64_t value);
+
+/* Adds config, config1, the PMU, the counters and the extra register to an object. */
+void add_encoding(json_t *object, const struct rawpmu_encoding *encoding);
+
+/* Starts an indented line. */
+void print_label(const char *label);
+
+/* Ends the line with the value and its fields. */
+void print_register(unsigned int core_type, enum rawpmu_event_extra reg, uint64_t value);
+
+void print_encoding(const struct rawpmu_encoding *encoding);
+
+/* perf's term for the register. */
+const char *extra_name(enum rawpmu_event_extra extra);
+
+#endif /* ENCODING_H */
