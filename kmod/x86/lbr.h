@@ -4,6 +4,7 @@
 #define RAWPMU_X86_LBR_H
 
 #include <linux/bitops.h>
+#include <asm/cpufeature.h>
 
 #include "msr_io.h"
 #include "recorder.h"
@@ -149,7 +150,12 @@ static inline u16 rawpmu_lbr_transaction(u64 word)
 /* The LBR_SELECT layout, which AMD shares. */
 u64 rawpmu_lbr_encode_select(u32 filter);
 
-const char *rawpmu_lbr_absent(void);
+static inline const char *rawpmu_lbr_absent(void)
+{
+	return boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
+	       "this virtual machine has no branch recorder (LBR)" :
+	       "this CPU has no branch recorder (LBR) that rawpmu can drive";
+}
 
 /* lbr_stack.c. A marker is an entry with FROM zero and a TO that we remember. */
 u64 rawpmu_lbr_mark(const struct rawpmu_lbr *lbr, unsigned int top);

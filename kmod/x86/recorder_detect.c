@@ -24,13 +24,6 @@ static const struct rawpmu_lbr_ops *machine_ops __ro_after_init;
 static struct rawpmu_recorder_caps caps __ro_after_init;
 static bool perf_freezes __ro_after_init;
 
-const char *rawpmu_lbr_absent(void)
-{
-	return boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
-	       "this virtual machine has no branch recorder (LBR)" :
-	       "this CPU has no branch recorder (LBR) that rawpmu can drive";
-}
-
 static const char *describe(struct rawpmu_lbr *lbr)
 {
 	const char *absence;
