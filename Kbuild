@@ -14,6 +14,6 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 include $(src)/kmod/compat/probes.mk
 
-ifdef CONFIG_KUNIT
+ifeq ($(CONFIG_KUNIT),y)
 -include $(src)/kunit/Kbuild.inc
 endif
