@@ -8,6 +8,7 @@ rawpmu-y += $(addprefix kmod/, trace.o record.o syscall.o snapshot.o history.o)
 rawpmu-y += $(addprefix kmod/, queue.o ring.o)
 rawpmu-y += $(addprefix kmod/x86/, recorder.o recorder_detect.o debug_trap.o)
 rawpmu-y += $(addprefix kmod/x86/, lbr_check.o lbr_stack.o lbr_legacy.o lbr_arch.o lbr_amd.o)
+rawpmu-y += $(addprefix kmod/x86/, pmu.o pmu_intel.o pmu_intel_models.o pmu_amd.o)
 
 ccflags-y += -I$(src)/uapi -I$(src)/kmod $(if $(WERROR),-Werror)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

@@ -5,6 +5,7 @@
 #include "device.h"
 #include "netlink.h"
 #include "probes.h"
+#include "x86/pmu.h"
 #include "x86/recorder.h"
 
 static int __init rawpmu_init(void)
@@ -15,14 +16,23 @@ static int __init rawpmu_init(void)
 	if (err)
 		return err;
 	rawpmu_recorder_detect();
+	err = rawpmu_pmu_init();
+	if (err)
+		return err;
 
 	/* The device comes last: once it can be opened, loading must not fail. */
 	err = rawpmu_netlink_init();
 	if (err)
-		return err;
+		goto exit_pmu;
 	err = rawpmu_device_init();
 	if (err)
-		rawpmu_netlink_exit();
+		goto exit_netlink;
+	return 0;
+
+exit_netlink:
+	rawpmu_netlink_exit();
+exit_pmu:
+	rawpmu_pmu_exit();
 	return err;
 }
 
@@ -30,6 +40,7 @@ static void __exit rawpmu_exit(void)
 {
 	rawpmu_device_exit();
 	rawpmu_netlink_exit();
+	rawpmu_pmu_exit();
 
 	/* The last task work has dropped its pin, but may not have left our text. */
 	synchronize_rcu_tasks();

@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which counters each CPU has, and where their registers are. */
+#ifndef RAWPMU_X86_PMU_H
+#define RAWPMU_X86_PMU_H
+
+#include <linux/bits.h>
+#include <linux/types.h>
+
+/* More kinds of core than any machine has. */
+#define RAWPMU_MAX_PMUS		4
+
+/* A counter's number is its bit in GLOBAL_CTRL: general ones first, then fixed. */
+#define RAWPMU_FIRST_FIXED	32
+#define RAWPMU_NR_FIXED		16
+
+#define RAWPMU_MSR_OFFCORE_0	0x1a6
+#define RAWPMU_MSR_OFFCORE_1	0x1a7
+#define RAWPMU_MSR_FRONTEND	0x3f7
+
+#define RAWPMU_SELECT_CODE	GENMASK_ULL(15, 0)	/* event and unit mask */
+#define RAWPMU_SELECT_USER	BIT_ULL(16)
+#define RAWPMU_SELECT_KERNEL	BIT_ULL(17)
+#define RAWPMU_SELECT_INTERRUPT	BIT_ULL(20)
+#define RAWPMU_SELECT_ANY_THREAD BIT_ULL(21)
+#define RAWPMU_SELECT_ENABLE	BIT_ULL(22)
+#define RAWPMU_SELECT_IN_TX	BIT_ULL(32)		/* Intel */
+#define RAWPMU_SELECT_IN_TXCP	BIT_ULL(33)		/* Intel, counter 2 only */
+
+/* The registers that refine an event. */
+enum rawpmu_extra_reg {
+	RAWPMU_REG_OFFCORE_0,
+	RAWPMU_REG_OFFCORE_1,
+	RAWPMU_REG_FRONTEND,
+	RAWPMU_NR_EXTRA_REGS,
+};
+
+/* AMD's generations, as values of rawpmu_pmu.version. */
+enum { RAWPMU_AMD_LEGACY, RAWPMU_AMD_PERFCTR_CORE, RAWPMU_AMD_PERFMON_V2 };
+
+/* Event codes @first to @last count only on @counters. A @umask of 0 means any. */
+struct rawpmu_constraint {
+	u16 first;
+	u16 last;
+	u8 umask;
+	u16 counters;
+};
+
+/**
+ * struct rawpmu_pmu - the counters of one kind of core
+ * @index: its argument to rawpmu_pmu_kind()
+ * @amd: AMD's or Hygon's, rather than Intel's
+ * @version: Intel's perfmon version, or RAWPMU_AMD_*
+ * @core_type: from CPUID 0x1A on a hybrid, otherwise 0
+ * @general_width: in bits
+ * @fixed_width: in bits
+ * @full_writes: @counter_msr takes the whole width, not 32 bits with a sign
+ * @general: bit N for general counter N. There may be holes.
+ * @fixed: the same for fixed counters
+ * @events_listed: bit N if CPUID speaks of architectural event N
+ * @events_present: bit N if it counts
+ * @selector_bits: all that a selector takes, mode, enable and interrupt included
+ * @selector_msr: of general counter 0
+ * @counter_msr: of general counter 0
+ * @stride: from one general counter's registers to the next's
+ * @fixed_msr: of fixed counter 0
+ * @fixed_stride: from one fixed counter to the next
+ * @fixed_control_msr: 0 if absent, as are the next three
+ * @global_control_msr: a bit for each counter
+ * @global_status_msr: its overflows
+ * @global_clear_msr: acknowledges them
+ * @extra_bits: valid in each extra register; 0 if it is absent or unknown
+ * @offcore_code: event and unit mask that read each offcore register
+ * @frontend_codes: those that read the front-end register, ended by 0
+ * @constraints: the first match holds; ended by one without counters
+ *
+ * Set up once and never changed or freed, so it needs no lock.
+ */
+struct rawpmu_pmu {
+	u8 index;
+	bool amd;
+	u8 version;
+	u8 core_type;
+	u8 general_width;
+	u8 fixed_width;
+	bool full_writes;
+	u32 general;
+	u32 fixed;
+	u32 events_listed;
+	u32 events_present;
+	u64 selector_bits;
+	u32 selector_msr;
+	u32 counter_msr;
+	u32 stride;
+	u32 fixed_msr;
+	u32 fixed_stride;
+	u32 fixed_control_msr;
+	u32 global_control_msr;
+	u32 global_status_msr;
+	u32 global_clear_msr;
+	u64 extra_bits[RAWPMU_NR_EXTRA_REGS];
+	u16 offcore_code[2];
+	const u16 *frontend_codes;
+	const struct rawpmu_constraint *constraints;
+};
+
+int rawpmu_pmu_init(void);
+void rawpmu_pmu_exit(void);
+
+/* NULL if @cpu has no counters, or has not been online since the module loaded. */
+const struct rawpmu_pmu *rawpmu_pmu_of(unsigned int cpu);
+
+/* The kinds met so far, from 0; NULL past the last. */
+const struct rawpmu_pmu *rawpmu_pmu_kind(unsigned int index);
+
+/* Why there is no kind at all. */
+const char *rawpmu_pmu_absence(void);
+
+static inline u64 rawpmu_pmu_counters(const struct rawpmu_pmu *pmu)
+{
+	return pmu->general | (u64)pmu->fixed << RAWPMU_FIRST_FIXED;
+}
+
+static inline u32 rawpmu_pmu_selector_msr(const struct rawpmu_pmu *pmu, unsigned int counter)
+{
+	return pmu->selector_msr + counter * pmu->stride;
+}
+
+/* Of a general or a fixed counter. */
+static inline u32 rawpmu_pmu_counter_msr(const struct rawpmu_pmu *pmu, unsigned int counter)
+{
+	if (counter >= RAWPMU_FIRST_FIXED)
+		return pmu->fixed_msr + (counter - RAWPMU_FIRST_FIXED) * pmu->fixed_stride;
+	return pmu->counter_msr + counter * pmu->stride;
+}
+
+static inline u32 rawpmu_pmu_extra_msr(enum rawpmu_extra_reg reg)
+{
+	return reg == RAWPMU_REG_FRONTEND ? RAWPMU_MSR_FRONTEND : RAWPMU_MSR_OFFCORE_0 + reg;
+}
+
+enum rawpmu_pmu_role {
+	RAWPMU_ROLE_NONE,
+	RAWPMU_ROLE_SELECTOR,
+	RAWPMU_ROLE_COUNTER,
+	RAWPMU_ROLE_EXTRA,
+	RAWPMU_ROLE_FIXED_CONTROL,
+	RAWPMU_ROLE_GLOBAL_CONTROL,
+	RAWPMU_ROLE_GLOBAL_STATUS,
+	RAWPMU_ROLE_GLOBAL_CLEAR,
+};
+
+/*
+ * What @msr is, under any of its aliases. *@number becomes its counter, or its
+ * enum rawpmu_extra_reg. The functions above then give its usual address.
+ */
+enum rawpmu_pmu_role rawpmu_pmu_role(const struct rawpmu_pmu *pmu, u32 msr, unsigned int *number);
+
+#endif
