@@ -82,7 +82,7 @@ static const uint64_t codes[][NR_CACHE_UNITS][NR_CACHE_COUNTS] = {
 	},
 	[CACHE_BROADWELL] = {
 		HASWELL_COMMON,
-		[LLC] = { 0x10001, 0x3fbc000001, 0x10002, 0x3fbc000002 },
+		[LLC] = { 0x10001, 0x1fbc000001, 0x10002, 0x1fbc000002 },
 		[NODE] = { 0x1f84000001, 0x1fb8000001, 0x1f84000002, 0x1fb8000002 },
 	},
 	[CACHE_SKYLAKE] = {

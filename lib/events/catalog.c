@@ -33,7 +33,7 @@ const struct core *catalog_core(const struct rawpmu_catalog *catalog, unsigned i
 	return &catalog->cores[catalog->nr_cores > 1 && type == RAWPMU_EVENT_CPU_ATOM];
 }
 
-bool catalog_has_tables(const struct rawpmu_catalog *catalog)
+bool rawpmu_catalog_has_tables(const struct rawpmu_catalog *catalog)
 {
 	return catalog->installed.sections[INDEX_ROWS].size;
 }
@@ -84,7 +84,7 @@ static const char *choose_table(struct rawpmu_catalog *catalog)
 		catalog_add_note(catalog,
 				 "no table lists %s: only architectural events have names; --events-file adds more",
 				 id);
-	else if (catalog_has_tables(catalog) && !catalog->model->pmu)
+	else if (rawpmu_catalog_has_tables(catalog) && !catalog->model->pmu)
 		catalog_add_note(catalog,
 				 "no table lists %s: only generic events have names; --events-file adds more",
 				 id);

@@ -42,7 +42,6 @@ struct rawpmu_catalog {
 
 /* catalog.c */
 const struct core *catalog_core(const struct rawpmu_catalog *catalog, unsigned int type);
-bool catalog_has_tables(const struct rawpmu_catalog *catalog);
 
 __attribute__((__format__(printf, 2, 3)))
 void catalog_add_note(struct rawpmu_catalog *catalog, const char *format, ...);

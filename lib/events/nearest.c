@@ -109,7 +109,7 @@ int fail_unknown_name(const struct rawpmu_catalog *catalog, const struct core *o
 	for (int i = 0; i < NR_NEAREST && search.nearest[i].distance < too_far; i++)
 		rawpmu_fail(ENOENT, "%s%s%s", rawpmu_error(), i ? ", " : "; the nearest: ",
 			    search.nearest[i].name);
-	if (!catalog_has_tables(catalog))
+	if (!rawpmu_catalog_has_tables(catalog))
 		return rawpmu_fail(ENOENT, "%s; no event tables are installed: " GET_TABLES,
 				   rawpmu_error());
 	if (search.nearest[0].distance == too_far)

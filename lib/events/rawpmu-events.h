@@ -90,6 +90,9 @@ bool rawpmu_catalog_is_x86(const struct rawpmu_catalog *catalog);
 
 bool rawpmu_catalog_is_hybrid(const struct rawpmu_catalog *catalog);
 
+/* False if rawpmu was built without perf's tables. */
+bool rawpmu_catalog_has_tables(const struct rawpmu_catalog *catalog);
+
 /* A line to show the user if no table lists this very CPU; otherwise NULL. */
 const char *rawpmu_catalog_note(const struct rawpmu_catalog *catalog);
 

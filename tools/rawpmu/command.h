@@ -20,7 +20,9 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
+extern const struct command decode_command;
 extern const struct command encode_command;
+extern const struct command events_command;
 extern const struct command snapshot_command;
 extern const struct command status_command;
 extern const struct command trace_command;

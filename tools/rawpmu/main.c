@@ -13,7 +13,9 @@
 static const struct command *const commands[] = {
 	&trace_command,
 	&snapshot_command,
+	&events_command,
 	&encode_command,
+	&decode_command,
 	&status_command,
 };
 
