@@ -15,7 +15,7 @@ typedef const char *const spellings[MAX_SPELLINGS];
 static spellings units[NR_CACHE_UNITS] = {
 	[L1D] = { "L1-dcache", "l1-data", "l1-d", "l1d" },
 	[L1I] = { "L1-icache", "l1-instruction", "l1-i", "l1i" },
-	[LLC] = { "LLC", "l2" },
+	[LLC] = { "LLC", "l2", "ll" },
 	[DTLB] = { "dTLB", "d-tlb", "data-tlb" },
 	[ITLB] = { "iTLB", "i-tlb", "instruction-tlb" },
 	[BPU] = { "branch", "branches", "bpu", "btb", "bpc" },

@@ -35,6 +35,7 @@ static const struct {
 } aliases[] = {
 	{ "cpu-cycles", GENERIC_CYCLES, false },
 	{ "branch-instructions", GENERIC_BRANCHES, false },
+	{ "ref-cpu-cycles", GENERIC_REF_CYCLES, false },
 	{ "idle-cycles-frontend", GENERIC_FRONTEND_STALLS, false },
 	{ "idle-cycles-backend", GENERIC_BACKEND_STALLS, false },
 	/* PAPI gives these to every CPU, whether or not its file does. */

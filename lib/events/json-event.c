@@ -64,7 +64,8 @@ static int fail_at(struct json_event *entry, enum json_key key, const char *caus
 	char *value = json_dumps(entry->values[key], JSON_ENCODE_ANY);
 
 	entry->culprit = key;
-	rawpmu_fail(EINVAL, "%s %.64s %s", json_keys[key], value ?: "", cause);
+	rawpmu_fail(EINVAL, "%s '%.64s' %s", json_keys[key],
+		    json_string_value(entry->values[key]) ?: value ?: "", cause);
 	free(value);
 	return -1;
 }

@@ -109,7 +109,7 @@ static int inherit(struct loader *loader, struct json_event *entry)
 	standard = json_object_get(loader->standard, name);
 	if (!standard)
 		return rawpmu_fail(EINVAL,
-				   "ArchStdEvent \"%.64s\" is in no JSON file beside a mapfile.csv above this one",
+				   "ArchStdEvent '%.64s' is in no JSON file beside a mapfile.csv above this one",
 				   name);
 	collect(standard, entry, NULL);
 	return 0;

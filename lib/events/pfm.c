@@ -70,7 +70,8 @@ int pfm_find(const struct rawpmu_catalog *catalog, const struct core *core, cons
 	int error;
 
 	/* libpfm4 would take what stands before a comma, and ignore the rest. */
-	if (!pmu || catalog->cpu.arch != ARCH_X86 || strchr(name, ','))
+	if (!pmu || catalog->cpu.arch != ARCH_X86 || strchr(name, ',') ||
+	    !strncmp(name, "perf::", strlen("perf::")))
 		return 0;
 	snprintf(full, sizeof(full), "%s::%s", pmu, prefix_end ? prefix_end + 2 : name);
 	if (prefix_end && strcmp(full, name) != 0)

@@ -23,6 +23,27 @@ static int dotted_find(const struct rawpmu_catalog *catalog, const struct core *
 	return tables_find(catalog, core, dotted, encoding);
 }
 
+static const char *without(const char *prefix, const char *name)
+{
+	return strncmp(name, prefix, strlen(prefix)) ? name : name + strlen(prefix);
+}
+
+/* libpfm4 writes perf's names as in perf::PERF_COUNT_HW_CACHE_L1D:READ:MISS. */
+static int perf_prefixed_find(const struct rawpmu_catalog *catalog, const struct core *core,
+			      const char *name, struct rawpmu_encoding *encoding)
+{
+	const char *rest = without("perf_count_hw_", without("perf::", name));
+	char dashed[RAWPMU_EVENT_NAME_SIZE];
+
+	if (rest == name)
+		return 0;
+	snprintf(dashed, sizeof(dashed), "%s", rest);
+	for (char *separator = dashed; (separator = strpbrk(separator, "_:"));)
+		*separator = '-';
+	return generic_find(catalog, core, dashed, encoding) ?:
+	       cache_find(catalog, core, without("cache-", dashed), encoding);
+}
+
 static int raw_find(const struct rawpmu_catalog *catalog, const struct core *core,
 		    const char *name, struct rawpmu_encoding *encoding)
 {
@@ -36,7 +57,8 @@ static int find_bare(const struct rawpmu_catalog *catalog, const struct core *co
 		     const char *name, struct rawpmu_encoding *encoding)
 {
 	find_fn *const sources[] = {
-		tables_find, generic_find, cache_find, raw_find, dotted_find, pfm_find,
+		tables_find, generic_find, cache_find, raw_find, dotted_find, perf_prefixed_find,
+		pfm_find,
 	};
 	int found = 0;
 
@@ -67,10 +89,15 @@ int resolve_native(const struct rawpmu_catalog *catalog, const struct core *core
 static int resolve_on_core(const struct rawpmu_catalog *catalog, const struct core *core,
 			   const char *name, struct rawpmu_event *event)
 {
+	unsigned int before = event->nr_encodings;
 	int found = presets_find(catalog, core, name, event);
 
-	if (found)
+	/* PAPI_TOT_CYC and PAPI_TOT_INS work even where libpfm4 lacks their events. */
+	if (found < 0 && generic_is_name(name))
+		event->nr_encodings = before;
+	else if (found)
 		return found;
+	*event->formula = '\0';
 	found = resolve_native(catalog, core, name, &event->encodings[event->nr_encodings]);
 	if (found > 0)
 		event->encodings[event->nr_encodings++].core_type = core->type;

@@ -111,6 +111,9 @@ static void print_answer_text(const char *operand, const struct query *query)
 	if (query->extra) {
 		print_label(extra_name(query->extra));
 		print_register(query->core_type, query->extra, query->config1);
+	} else if (query->config1) {
+		print_label("extra");
+		printf("%#" PRIx64 ", which no listed event with this code reads\n", query->config1);
 	}
 	print_names("names", query->names, SIZE_MAX);
 	if (json_array_size(query->names))

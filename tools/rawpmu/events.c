@@ -88,12 +88,13 @@ static void print_prose(const char *text)
 
 static void print_info_text(struct listing *listing, const struct rawpmu_event_info *info)
 {
-	char *name = escape_text(info->name), code[24] = "";
+	char *name = escape_text(info->name), code[40] = "";
 
 	print_heading(listing, info);
 	if (!is_preset(info))
-		snprintf(code, sizeof(code), "r%" PRIx64, info->encoding.config);
-	printf("  %-44s %-10s %s", name, code, info->deprecated ? "(deprecated) " : "");
+		snprintf(code, sizeof(code), info->encoding.config1 ? "%" PRIx64 ":%" PRIx64 : "%" PRIx64,
+			 info->encoding.config, info->encoding.config1);
+	printf("  %-40s %-14s %s", name, code, info->deprecated ? "(deprecated) " : "");
 	print_prose(*info->summary ? info->summary : info->details);
 	if (listing->verbose && *info->summary && *info->details) {
 		fputs("\n      ", stdout);

@@ -1,0 +1,101 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Names of each kind, on the CPUs where other tools lack them.
+
+# shellcheck source=tests/events/common.sh
+. "$ROOT/tests/events/common.sh"
+
+# llc CPU CONFIG LOADS LOAD-MISSES STORES STORE-MISSES, from Linux's Intel driver
+llc()
+{
+	on=(--cpu "$1")
+	encodes LLC-loads,LLC-load-misses,LLC-stores,LLC-store-misses "$2:$3 $2:$4 $2:$5 $2:$6"
+}
+
+llc GenuineIntel-6-2A 0x1b7 0x10081 0x3fffc00081 0x10102 0x3fffc00102
+llc GenuineIntel-6-3C 0x1b7 0x10001 0x3fb8400001 0x10002 0x3fb8400002
+llc GenuineIntel-6-3D 0x1b7 0x10001 0x1fbc000001 0x10002 0x1fbc000002
+llc GenuineIntel-6-5E-3 0x1b7 0x3fc0010001 0x3ffc020001 0x3fc0010002 0x3ffc020002
+llc GenuineIntel-6-6A 0x1b7 0x3fc0010001 0x3ffc020001 0x3fc0010002 0x3ffc020002
+llc GenuineIntel-6-8F 0x12a 0x10001 0x3fbfc00001 0x3f3ffc0002 0x3f3fc00002
+encodes llc-misses,LLC-read-miss,l1d-load-refs '0x12a:0x3fbfc00001 0x12a:0x3fbfc00001 0x81d0'
+refuses L1-icache-loads 'no event for this generic name'
+
+# Placement
+shows L1-dcache-loads,r81d0,r0155 .general '[0,1,2,3] [0,1,2,3] [0,1,2,3]'
+shows r20c4,topdown.bad_spec_slots .general '[0,1,2,3,4,5,6,7] [0]'
+shows instructions,cycles,ref-cycles,slots '[.general, .fixed]' \
+	'["any",[0]] ["any",[1]] [[],[2]] [[],[3]]'
+shows cpu/cycles,cmask=1/ .fixed '[]'
+shows ocr.demand_rfo.any_response '[.msrs, .second_config]' '[["0x1a6","0x1a7"],"0x12b"]'
+shows frontend_retired.dsb_miss '[.extra, .msrs, .config1]' '["frontend",["0x3f7"],"0x11"]'
+on=(--cpu GenuineIntel-6-1A)
+shows cpu_clk_unhalted.ref,inst_retired.any .fixed '[2] [0]'
+shows LLC-loads .msrs '["0x1a6"]'
+on=(--cpu GenuineIntel-6-5C)
+shows offcore_response.demand_rfo.l2_hit .second_config 0x2b7
+
+on=(--cpu GenuineIntel-6-55-7)
+encodes cpu_clk_unhalted.thread,CPU_CLK_UNHALTED.THREAD_P,unhalted_core_cycles '0x3c 0x3c 0x3c'
+refuses cpu_clk_unhalted.thred 'nearest: cpu_clk_unhalted.thread,'
+refuses page-faults 'use perf'
+
+# libpfm4's spelling
+encodes UOPS_RETIRED:ALL:c=1:i=1,clx::BR_INST_RETIRED:NEAR_TAKEN '0x18001c2 0x20c4'
+encodes offcore_response_1:dmnd_rfo:any_response 0x1bb:0x10002
+shows INST_RETIRED:ANY_P:k=0,INST_RETIRED:k=1:ANY_P '[.user, .kernel]' '[true,false] [false,true]'
+encodes perf::PERF_COUNT_HW_CACHE_L1D:READ:MISS,PERF_COUNT_HW_CACHE_MISSES '0x151 0x412e'
+refuses hsw::UOPS_RETIRED:ALL "another model's"
+on=(--cpu GenuineIntel-6-17)
+encodes MEM_LOAD_RETIRED:L2_MISS 0x4cb
+on=(--cpu GenuineIntel-6-B7)
+encodes BR_INST_RETIRED:NEAR_TAKEN 'cpu_core/0x20c4 cpu_atom/0xc0c4'
+
+# Presets
+on=(--cpu skylake)
+encodes papi_tot_ins,PAPI_L3_TCM '0xc0 0x412e'
+shows PAPI_L2_DCM:u '[.operand, .config, .formula, .kernel]' \
+	'[0,"0x4f2e","N0 N1 -",false] [1,"0x2424","N0 N1 -",false]'
+shows PAPI_DP_OPS .config '0x1c7 0x4c7 0x10c7 0x40c7'
+on=(--cpu AuthenticAMD-26-2)
+encodes PAPI_TOT_CYC 0x76
+
+# table_of CPU NAME TABLE
+table_of()
+{
+	expect_status 0 rawpmu events --json --cpu "$1" "$2"
+	expect_equal "the table of $1" "$(jq -r .source out | sort -u)" "$3"
+	expect_no_match err .
+}
+
+for model in 1 21 50; do
+	table_of "AuthenticAMD-25-$model" ex_ret_brn_tkn amdzen3
+done
+for model in 11 a0; do
+	table_of "authenticamd-25-$model" ex_ret_brn_tkn amdzen4
+done
+on=(--cpu AuthenticAMD-25-11)
+encodes ref-cycles,ex_ret_fused_instr '0x100000120 0x1000000d0'
+
+for midr in 0x00000000410fd400 0x00000000411fd402 0x410fd4f0; do
+	on=(--cpu "$midr")
+	encodes L1D_CACHE_REFILL,stall_slot,cycles '0x3 0x3f 0x11'
+done
+on=(--cpu 0x00000000480fd010)
+encodes mem_stall_anyload,mem_stall_anystore '0x7004 0x7005'
+table_of 0x00820200 pm_run_cyc power10
+
+# A model that no table lists says so, and gets no other model's events.
+for cpu in GenuineIntel-6-FD AuthenticAMD-26-C1 AuthenticAMD-25-F0; do
+	on=(--cpu "$cpu")
+	encodes instructions 0xc0
+	expect_match err "no table lists $cpu: only architectural"
+	refuses ex_ret_brn 'no such name'
+	refuses L1-dcache-loads 'no event for this generic name'
+done
+
+for cpu in '' Intel GenuineIntel-6 GenuineIntel-6-5E-3-1 GenuineIntel-1A-5E 0x 0x12; do
+	expect_error 1 'is not a CPU id' rawpmu events --cpu "$cpu"
+done
+expect_error 1 'needs a stepping' rawpmu events --cpu GenuineIntel-6-55
