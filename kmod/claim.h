@@ -9,6 +9,7 @@
 #include <linux/bits.h>
 #include <linux/cpumask.h>
 #include <linux/list.h>
+#include <linux/rawpmu_msr.h>
 
 #include "call.h"
 
@@ -23,8 +24,13 @@ void rawpmu_claim_drop(struct rawpmu_context *ctx);
 /* The same, but refused on a machine where perf takes no notice of the claim. */
 int rawpmu_claim_take_binding(struct rawpmu_call *call);
 
-bool rawpmu_claim_is_held(void);
-bool rawpmu_claim_paused_watchdog(void);
+/* RAWPMU_CLAIM_STATE_*, of the machine and of one context. */
+u32 rawpmu_claim_state(void);
+u32 rawpmu_claim_state_of(const struct rawpmu_context *ctx);
+
+/* RAWPMU_IOC_CLAIM, which takes the lock itself, and its undoing: a context's last step. */
+int rawpmu_claim_request(struct rawpmu_call *call, struct rawpmu_claim_request *request);
+void rawpmu_claim_close(struct rawpmu_context *ctx);
 
 /* A unit is the registers that only work together, under all of their addresses. */
 #define RAWPMU_UNIT_GENERAL(n)		BIT_ULL(n)		/* selector and counter */
@@ -66,8 +72,12 @@ void rawpmu_hold_drop(struct rawpmu_hold *hold);
 /* The units that a new hold on @cpus could not own, or with @to_share not even share. */
 u64 rawpmu_units_taken(const struct cpumask *cpus, bool to_share);
 
-/* EBUSY, naming a holder of one of @units on @cpus. */
+/* EBUSY, naming a holder of one of @units on @cpus, or 0 if there is none. */
 int rawpmu_refuse_taken(struct rawpmu_call *call, const struct cpumask *cpus, u64 units,
 			bool to_share);
+
+/* EBUSY, naming @holder as far as the caller may know it. */
+int rawpmu_refuse_held(struct rawpmu_call *call, const char *what, unsigned int cpu,
+		       const struct rawpmu_context *holder, const char *purpose);
 
 #endif

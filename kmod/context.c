@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "attach.h"
+#include "claim.h"
 #include "context.h"
 #include "probes.h"
 #include "thread.h"
@@ -33,6 +34,7 @@ struct rawpmu_context *rawpmu_context_open(void)
 	get_task_comm(ctx->comm, current);
 	ctx->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	INIT_LIST_HEAD(&ctx->threads);
+	INIT_LIST_HEAD(&ctx->held_msrs);
 	init_waitqueue_head(&ctx->readers);
 	init_irq_work(&ctx->wakeup, wake_readers);
 
@@ -52,6 +54,9 @@ void rawpmu_context_close(struct rawpmu_context *ctx)
 		rawpmu_detach_all(ctx);
 		rawpmu_probes_put();
 	}
+	if (ctx->trace)
+		rawpmu_trace_release(ctx, ctx->trace);
+	rawpmu_claim_close(ctx);
 	raw_spin_lock_irq(&rawpmu_thread_lock);
 	list_del(&ctx->node);
 	raw_spin_unlock_irq(&rawpmu_thread_lock);

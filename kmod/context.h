@@ -3,6 +3,7 @@
  * Locks, outermost first:
  *
  *   rawpmu_control_lock   mutex; every change that a request makes to contexts
+ *   the CPU hotplug lock  so a hotplug callback never takes the one above
  *   rawpmu_thread_lock    raw; which threads belong to which contexts
  *   rawpmu_queue.lock     raw; a ring and the records waiting for it
  *
@@ -34,6 +35,10 @@
  * @had_threads: so that none means the end
  * @readers: waiting in poll()
  * @wakeup: wakes them for a probe, which cannot take their lock
+ * @claims: how many times it has taken the claim
+ * @asked_for_claim: one of those was RAWPMU_IOC_CLAIM
+ * @is_modules: the module owns it, for writes that outlast their writer
+ * @held_msrs: the registers that it changed, oldest first
  */
 struct rawpmu_context {
 	struct kref ref;
@@ -50,6 +55,10 @@ struct rawpmu_context {
 	bool had_threads;
 	wait_queue_head_t readers;
 	struct irq_work wakeup;
+	unsigned int claims;
+	bool asked_for_claim;
+	bool is_modules;
+	struct list_head held_msrs;
 };
 
 extern struct mutex rawpmu_control_lock;

@@ -7,6 +7,7 @@
 #include <linux/uaccess.h>
 
 #include "attach.h"
+#include "claim.h"
 #include "device.h"
 #include "snapshot.h"
 #include "trace.h"
@@ -24,6 +25,7 @@ union request {
 	struct rawpmu_attach attach;
 	struct rawpmu_detach detach;
 	struct rawpmu_snapshot_request snapshot;
+	struct rawpmu_claim_request claim;
 };
 
 static int tell_why(struct rawpmu_call *call, struct rawpmu_why *request)
@@ -88,6 +90,8 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 		return IN(detach, rawpmu_detach);
 	case RAWPMU_IOC_SNAPSHOT:
 		return IN(snapshot, rawpmu_snapshot);
+	case RAWPMU_IOC_CLAIM:
+		return IN_OUT(claim, rawpmu_claim_request);
 	default:
 		return -ENOTTY;
 	}

@@ -1,19 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The generic netlink family, as uapi/rawpmu.yaml describes it. */
 #include <linux/module.h>
-#include <linux/rawpmu_netlink.h>
-#include <net/genetlink.h>
 
+#include "claim.h"
+#include "compat/genetlink.h"
 #include "netlink.h"
+#include "notice.h"
 #include "trace.h"
 
-static struct genl_family family;
+struct sk_buff *rawpmu_netlink_reply_new(struct genl_info *info, size_t size)
+{
+	struct sk_buff *reply = genlmsg_new(size, GFP_KERNEL);
+
+	if (reply && !genlmsg_put_reply(reply, info, &rawpmu_family, 0, info->genlhdr->cmd)) {
+		nlmsg_free(reply);
+		return NULL;
+	}
+	return reply;
+}
+
+int rawpmu_netlink_reply_send(struct sk_buff *reply, struct genl_info *info)
+{
+	nlmsg_end(reply, (struct nlmsghdr *)reply->data);
+	return genlmsg_reply(reply, info);
+}
 
 static int put_caps(struct sk_buff *skb)
 {
 	const struct rawpmu_recorder_caps *caps = rawpmu_recorder_caps();
+	u32 claim;
 
-	return nla_put_u32(skb, RAWPMU_A_CAPS_RECORDER, caps->kind) ||
+	mutex_lock(&rawpmu_control_lock);
+	claim = rawpmu_claim_state();
+	mutex_unlock(&rawpmu_control_lock);
+
+	return nla_put_u32(skb, RAWPMU_A_CAPS_CLAIM, claim) ||
+	       nla_put_u32(skb, RAWPMU_A_CAPS_RECORDER, caps->kind) ||
 	       nla_put_u32(skb, RAWPMU_A_CAPS_DEPTH, caps->depth) ||
 	       nla_put_u32(skb, RAWPMU_A_CAPS_FILTERS, caps->filters) ||
 	       nla_put_u32(skb, RAWPMU_A_CAPS_TIMING, caps->timing) ||
@@ -23,18 +45,15 @@ static int put_caps(struct sk_buff *skb)
 
 static int caps_get(struct sk_buff *request, struct genl_info *info)
 {
-	struct sk_buff *reply = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
-	void *header;
+	struct sk_buff *reply = rawpmu_netlink_reply_new(info, GENLMSG_DEFAULT_SIZE);
 
 	if (!reply)
 		return -ENOMEM;
-	header = genlmsg_put_reply(reply, info, &family, 0, RAWPMU_CMD_CAPS_GET);
-	if (!header || put_caps(reply)) {
+	if (put_caps(reply)) {
 		nlmsg_free(reply);
 		return -EMSGSIZE;
 	}
-	genlmsg_end(reply, header);
-	return genlmsg_reply(reply, info);
+	return rawpmu_netlink_reply_send(reply, info);
 }
 
 static int put_trace(struct sk_buff *skb, const struct rawpmu_trace *trace)
@@ -52,15 +71,18 @@ static int put_context(struct sk_buff *skb, struct netlink_callback *dump,
 		       struct rawpmu_context *ctx)
 {
 	void *header = genlmsg_put(skb, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
-				   &family, NLM_F_MULTI, RAWPMU_CMD_CONTEXT_GET);
+				   &rawpmu_family, NLM_F_MULTI, RAWPMU_CMD_CONTEXT_GET);
 
 	if (!header)
 		return -EMSGSIZE;
 	if (nla_put_u64_64bit(skb, RAWPMU_A_CONTEXT_ID, ctx->id, RAWPMU_A_CONTEXT_PAD) ||
-	    nla_put_u32(skb, RAWPMU_A_CONTEXT_PID, task_tgid_vnr(ctx->opener)) ||
+	    nla_put_u32(skb, RAWPMU_A_CONTEXT_PID,
+			ctx->is_modules ? 0 : task_tgid_vnr(ctx->opener)) ||
 	    nla_put_u32(skb, RAWPMU_A_CONTEXT_UID, from_kuid_munged(current_user_ns(), ctx->uid)) ||
 	    nla_put_string(skb, RAWPMU_A_CONTEXT_COMM, ctx->comm) ||
 	    nla_put_u32(skb, RAWPMU_A_CONTEXT_THREADS, atomic_read(&ctx->nr_threads)) ||
+	    nla_put_u32(skb, RAWPMU_A_CONTEXT_CLAIM, rawpmu_claim_state_of(ctx)) ||
+	    (ctx->is_modules && nla_put_flag(skb, RAWPMU_A_CONTEXT_KEPT)) ||
 	    (ctx->trace && put_trace(skb, ctx->trace))) {
 		genlmsg_cancel(skb, header);
 		return -EMSGSIZE;
@@ -71,8 +93,7 @@ static int put_context(struct sk_buff *skb, struct netlink_callback *dump,
 
 static int context_dump(struct sk_buff *skb, struct netlink_callback *dump)
 {
-	bool everyones = ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN) &&
-			 netlink_capable(dump->skb, CAP_SYS_ADMIN);
+	bool everyones = rawpmu_netlink_dump_capable(dump, CAP_SYS_ADMIN);
 	long *last_id = &dump->args[0];
 	struct rawpmu_context *ctx;
 
@@ -93,7 +114,11 @@ static const struct genl_ops operations[] = {
 	{ .cmd = RAWPMU_CMD_CONTEXT_GET, .dumpit = context_dump },
 };
 
-static struct genl_family family __ro_after_init = {
+static const struct genl_multicast_group groups[] = {
+	[RAWPMU_MONITOR_GROUP] = { .name = RAWPMU_MCGRP_MONITOR, RAWPMU_GROUP_FOR_ADMINS },
+};
+
+struct genl_family rawpmu_family __ro_after_init = {
 	.name = RAWPMU_FAMILY_NAME,
 	.version = RAWPMU_FAMILY_VERSION,
 	.module = THIS_MODULE,
@@ -101,14 +126,25 @@ static struct genl_family family __ro_after_init = {
 	.parallel_ops = true,
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),
+	.mcgrps = groups,
+	.n_mcgrps = ARRAY_SIZE(groups),
 };
 
 int __init rawpmu_netlink_init(void)
 {
-	return genl_register_family(&family);
+	int err = rawpmu_netlink_sockets_init();
+
+	if (err)
+		return err;
+	err = genl_register_family(&rawpmu_family);
+	if (err)
+		rawpmu_netlink_sockets_exit();
+	return err;
 }
 
 void rawpmu_netlink_exit(void)
 {
-	genl_unregister_family(&family);
+	rawpmu_notice_exit();
+	genl_unregister_family(&rawpmu_family);
+	rawpmu_netlink_sockets_exit();
 }

@@ -3,6 +3,7 @@
 #include <linux/preempt.h>
 #include <linux/smp.h>
 
+#include "notice.h"
 #include "probes.h"
 #include "sched.h"
 #include "thread.h"
@@ -30,6 +31,12 @@ void rawpmu_sched_load(void)
 	__this_cpu_write(rawpmu_traced, thread);
 	if (!thread->parked)
 		rawpmu_recorder_start(&thread->ctx->trace->mode, &thread->history);
+}
+
+void rawpmu_sched_recorder_taken(void)
+{
+	rawpmu_notice(RAWPMU_NOTICE_KIND_RECORDER_TAKEN, __this_cpu_read(rawpmu_traced)->ctx,
+		      smp_processor_id());
 }
 
 static void reload(void *unused)

@@ -18,4 +18,7 @@ void rawpmu_sched_load(void);
 /* Makes every CPU see the links as they are now, and waits for running probes. */
 void rawpmu_sched_sync(void);
 
+/* Tells monitors that the loaded thread must do without the recorder. */
+void rawpmu_sched_recorder_taken(void);
+
 #endif

@@ -50,15 +50,49 @@ static int prepare(struct rawpmu_call *call, struct rawpmu_trace *trace)
 				 rawpmu_record_size(&trace->mode.shape, config->depth));
 }
 
+static bool needs_claim(const struct rawpmu_trace *trace)
+{
+	return trace->mode.needs_claim || trace->config.flags & RAWPMU_TRACE_EXCLUSIVE;
+}
+
+static int acquire(struct rawpmu_call *call, struct rawpmu_trace *trace)
+{
+	int err;
+
+	trace->hold.cpus = cpu_possible_mask;
+	trace->hold.shared = RAWPMU_UNIT_RECORDER;
+	trace->hold.purpose = "tracing";
+	err = rawpmu_hold_take(call, &trace->hold);
+	if (err || !needs_claim(trace))
+		return err;
+
+	if (trace->mode.needs_claim)
+		err = rawpmu_require(call, CAP_PERFMON,
+				     "this filter takes the PMU from perf, which");
+	err = err ?: rawpmu_claim_take_binding(call);
+	if (err)
+		rawpmu_hold_drop(&trace->hold);
+	return err;
+}
+
+void rawpmu_trace_release(struct rawpmu_context *ctx, struct rawpmu_trace *trace)
+{
+	rawpmu_hold_drop(&trace->hold);
+	if (needs_claim(trace))
+		rawpmu_claim_drop(ctx);
+}
+
 static int install(struct rawpmu_call *call, struct rawpmu_trace *trace)
 {
 	struct rawpmu_context *ctx = call->ctx;
-	int err = 0;
+	int err;
 
 	mutex_lock(&rawpmu_control_lock);
 	if (ctx->trace || ctx->hooked)
 		err = rawpmu_refuse(call, -EINVAL, "tracing is set up once, before attaching");
 	else
+		err = acquire(call, trace);
+	if (!err)
 		smp_store_release(&ctx->trace, trace); /* for poll and mmap, which take no lock */
 	mutex_unlock(&rawpmu_control_lock);
 	return err;

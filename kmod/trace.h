@@ -3,6 +3,7 @@
 #define RAWPMU_TRACE_H
 
 #include "call.h"
+#include "claim.h"
 #include "queue.h"
 #include "thread.h"
 #include "x86/recorder.h"
@@ -12,11 +13,15 @@ struct rawpmu_trace {
 	struct rawpmu_recorder_mode mode;
 	struct rawpmu_trace_config config;
 	struct rawpmu_queue queue;
+	struct rawpmu_hold hold;
 };
 
 int rawpmu_trace_setup(struct rawpmu_call *call, struct rawpmu_trace_config *config);
 
-/* Undoes the set-up. The memory lasts as long as the context's. */
+/* Gives up the recorder and the claim, under rawpmu_control_lock, with no thread left. */
+void rawpmu_trace_release(struct rawpmu_context *ctx, struct rawpmu_trace *trace);
+
+/* Undoes the rest of the set-up. The memory lasts as long as the context's. */
 void rawpmu_trace_close(struct rawpmu_trace *trace);
 
 /* Whether this caller may see what @trace records. */

@@ -19,6 +19,11 @@ definitions:
     doc: What the recorder knows about a branch beyond its addresses.
     entries: [ mispredict, cycles ]
   -
+    name: claim-state
+    type: flags
+    doc: The claim keeps perf off the PMU, except where it is only advisory.
+    entries: [ held, watchdog-paused, advisory ]
+  -
     name: notice-kind
     type: enum
     doc: What a notice tells.
@@ -55,6 +60,10 @@ attribute-sets:
       -
         name: no-recorder-reason
         type: string
+      -
+        name: claim
+        type: u32
+        enum: claim-state
   -
     name: context
     attributes:
@@ -93,6 +102,137 @@ attribute-sets:
       -
         name: lost
         type: u64
+      -
+        name: claim
+        type: u32
+        enum: claim-state
+        doc: Has watchdog-paused only in the context that paused it.
+      -
+        name: kept
+        type: flag
+        doc: This is the module's own context, which holds the kept writes.
+  -
+    name: notice
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: kind
+        type: u32
+        enum: notice-kind
+      -
+        name: time-ns
+        type: u64
+        doc: CLOCK_MONOTONIC.
+      -
+        name: context
+        type: u64
+      -
+        name: pid
+        type: u32
+        doc: In the initial PID namespace, since all listeners get one message.
+      -
+        name: comm
+        type: string
+      -
+        name: cpu
+        type: u32
+      -
+        name: address
+        type: u32
+        doc: A register, which was "before" and is now "after".
+      -
+        name: before
+        type: u64
+      -
+        name: after
+        type: u64
+      -
+        name: lost
+        type: u32
+        doc: How many notices were dropped just before this one.
+  -
+    name: msr-op
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: address
+        type: u32
+      -
+        name: value
+        type: u64
+        doc: Makes the access a write.
+      -
+        name: preserve
+        type: u64
+        doc: Bits that the write leaves as they are.
+  -
+    name: msr-result
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: cpu
+        type: u32
+      -
+        name: value
+        type: u64
+        multi-attr: true
+        doc: What each access found; for a write, the value before it.
+  -
+    name: msr
+    attributes:
+      -
+        name: cpu
+        type: u32
+        multi-attr: true
+      -
+        name: op
+        type: nest
+        nested-attributes: msr-op
+        multi-attr: true
+      -
+        name: keep
+        type: flag
+        doc: Act on the module's own context, which outlasts this socket.
+      -
+        name: result
+        type: nest
+        nested-attributes: msr-result
+        multi-attr: true
+  -
+    name: held
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: context
+        type: u64
+      -
+        name: kept
+        type: flag
+      -
+        name: cpu
+        type: u32
+      -
+        name: address
+        type: u32
+      -
+        name: value
+        type: u64
+        doc: As last written.
+      -
+        name: original
+        type: u64
+      -
+        name: claims
+        type: flag
+        doc: It is a PMU register, so its context has the claim.
 
 operations:
   list:
@@ -102,7 +242,7 @@ operations:
       attribute-set: caps
       do:
         reply:
-          attributes: [ recorder, depth, filters, timing, no-recorder-reason ]
+          attributes: [ recorder, depth, filters, timing, no-recorder-reason, claim ]
     -
       name: context-get
       doc: The caller's open contexts, or with CAP_SYS_ADMIN everyone's.
@@ -120,3 +260,45 @@ operations:
             - ring-size
             - records
             - lost
+            - claim
+            - kept
+    -
+      name: notice
+      doc: A claim, a register write or a takeover.
+      attribute-set: notice
+      mcgrp: monitor
+      event:
+        attributes: [ kind, time-ns, context, pid, comm, cpu, address, before, after, lost ]
+    -
+      name: msr-batch
+      doc: |
+        Each CPU in turn runs every access, with interrupts off. A batch that
+        fails has changed nothing. Writes last until the socket closes. Needs
+        CAP_SYS_RAWIO.
+      attribute-set: msr
+      do:
+        request:
+          attributes: [ cpu, op, keep ]
+        reply:
+          attributes: [ result ]
+    -
+      name: msr-restore
+      doc: Undo this socket's writes, or the kept ones. Needs CAP_SYS_RAWIO.
+      attribute-set: msr
+      do:
+        request:
+          attributes: [ keep ]
+    -
+      name: held-get
+      doc: |
+        The registers that are changed now. Needs CAP_SYS_RAWIO, and
+        CAP_SYS_ADMIN for those of other users.
+      attribute-set: held
+      dump:
+        reply:
+          attributes: [ context, kept, cpu, address, value, original, claims ]
+
+mcast-groups:
+  list:
+    -
+      name: monitor

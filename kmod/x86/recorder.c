@@ -8,6 +8,7 @@
 #include <linux/percpu.h>
 
 #include "lbr.h"
+#include "sched.h"
 
 #define FREEZE	DEBUGCTLMSR_FREEZE_LBRS_ON_PMI
 
@@ -18,6 +19,7 @@
  * @marker: the TO of the entry that the history ends with
  * @found: the controls as they were
  * @found_top: the newest entry as it was
+ * @taken: monitors have been told, since the last loan, that someone else has it
  * @batch: too large for the stack of a probe
  */
 struct loan {
@@ -26,6 +28,7 @@ struct loan {
 	u64 marker;
 	struct rawpmu_lbr_controls found;
 	unsigned int found_top;
+	bool taken;
 	struct rawpmu_batch batch;
 };
 
@@ -44,6 +47,13 @@ static __always_inline bool is_recording_for_us(const struct loan *loan,
 	return now->enable & loan->lbr->ops->enable_bit && is_set_up_by_us(loan, now);
 }
 
+static void report_taken(struct loan *loan)
+{
+	if (!loan->taken)
+		rawpmu_sched_recorder_taken();
+	loan->taken = true;
+}
+
 void rawpmu_recorder_start(const struct rawpmu_recorder_mode *mode, struct rawpmu_history *history)
 {
 	const struct rawpmu_lbr *lbr = rawpmu_lbr_this_cpu();
@@ -54,11 +64,13 @@ void rawpmu_recorder_start(const struct rawpmu_recorder_mode *mode, struct rawpm
 	if (lbr)
 		rawpmu_lbr_read_controls(lbr->ops, found);
 	if (!lbr || found->enable & lbr->ops->busy_bits) {
+		report_taken(loan);
 		rawpmu_history_restart(history, true);
 		return;
 	}
 
 	loan->lbr = lbr;
+	loan->taken = false;
 	loan->filter = mode->filter;
 	loan->found_top = rawpmu_lbr_top(lbr);
 	if (mode->shape.call_stack)
@@ -113,6 +125,8 @@ static __always_inline bool check_loan(struct loan *loan, struct rawpmu_lbr_cont
 	if (is_set_up_by_us(loan, now)) {
 		turn_off(loan, now);
 		give_back(loan, now);
+	} else {
+		report_taken(loan);
 	}
 	loan->lbr = NULL;
 	rawpmu_history_restart(history, true);

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A netlink socket is a context, from its first change until it is closed. */
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <net/sock.h>
+
+#include "context.h"
+#include "netlink.h"
+
+/* Like an open device, each pins the module. */
+struct socket_context {
+	struct list_head node;
+	struct sock *sk;
+	struct rawpmu_context *ctx;
+};
+
+/* Taken before rawpmu_control_lock, and held throughout a request. */
+static DEFINE_MUTEX(sockets_lock);
+static LIST_HEAD(sockets);
+
+static struct socket_context *find_socket(const struct sock *sk)
+{
+	struct socket_context *socket;
+
+	list_for_each_entry(socket, &sockets, node) {
+		if (socket->sk == sk)
+			return socket;
+	}
+	return NULL;
+}
+
+static struct socket_context *add_socket(struct sock *sk)
+{
+	struct socket_context *socket = kzalloc(sizeof(*socket), GFP_KERNEL_ACCOUNT);
+
+	if (!socket)
+		return NULL;
+	socket->ctx = rawpmu_context_open();
+	if (!socket->ctx) {
+		kfree(socket);
+		return NULL;
+	}
+	sock_hold(sk);
+	socket->sk = sk;
+	list_add(&socket->node, &sockets);
+	return socket;
+}
+
+/* Our text outlasts the put: unloading waits for the notifier and for requests. */
+static void remove_socket(struct socket_context *socket)
+{
+	list_del(&socket->node);
+	rawpmu_context_close(socket->ctx);
+	sock_put(socket->sk);
+	kfree(socket);
+	module_put(THIS_MODULE);
+}
+
+static int run_as_new_context(struct sock *sk, struct rawpmu_call *call, struct genl_info *info,
+			      rawpmu_netlink_handler *handler)
+{
+	struct socket_context *socket;
+	int err;
+
+	if (!try_module_get(THIS_MODULE))
+		return -ENODEV;
+	socket = add_socket(sk);
+	if (!socket) {
+		module_put(THIS_MODULE);
+		return -ENOMEM;
+	}
+	call->ctx = socket->ctx;
+	err = handler(call, info);
+	if (err)
+		remove_socket(socket);
+	return err;
+}
+
+/*
+ * The core would answer after @why has gone out of scope, and its own buffer for
+ * a message is too short. EINTR is how it is told that the answer was sent.
+ */
+static int answer_refusal(struct sk_buff *request, struct genl_info *info, int err, const char *why)
+{
+	struct netlink_ext_ack cause = { ._msg = why };
+
+	netlink_ack(request, (struct nlmsghdr *)info->nlhdr, err, &cause);
+	return -EINTR;
+}
+
+static int serve(struct sk_buff *request, struct genl_info *info, rawpmu_netlink_handler *handler,
+		 bool changes)
+{
+	/* A request runs inside its sender's sendmsg(), which keeps the file open. */
+	struct sock *sk = NETLINK_CB(request).sk;
+	struct rawpmu_call call = { .file = sk->sk_socket->file };
+	struct socket_context *socket;
+	int err;
+
+	if (!call.file)
+		return -EPERM;
+
+	mutex_lock(&sockets_lock);
+	socket = find_socket(sk);
+	call.ctx = socket ? socket->ctx : NULL;
+	if (socket || !changes)
+		err = handler(&call, info);
+	else
+		err = run_as_new_context(sk, &call, info, handler);
+	mutex_unlock(&sockets_lock);
+	return err && call.why[0] ? answer_refusal(request, info, err, call.why) : err;
+}
+
+int rawpmu_netlink_query(struct sk_buff *request, struct genl_info *info,
+			 rawpmu_netlink_handler *handler)
+{
+	return serve(request, info, handler, false);
+}
+
+int rawpmu_netlink_change(struct sk_buff *request, struct genl_info *info,
+			  rawpmu_netlink_handler *handler)
+{
+	return serve(request, info, handler, true);
+}
+
+/* The port that the event names may have a new owner by now, so go by the sockets. */
+static int on_release(struct notifier_block *block, unsigned long event, void *data)
+{
+	const struct netlink_notify *released = data;
+	struct socket_context *socket, *next;
+
+	if (event != NETLINK_URELEASE || released->protocol != NETLINK_GENERIC ||
+	    list_empty(&sockets))
+		return NOTIFY_DONE;
+
+	mutex_lock(&sockets_lock);
+	list_for_each_entry_safe(socket, next, &sockets, node) {
+		if (sock_flag(socket->sk, SOCK_DEAD))
+			remove_socket(socket);
+	}
+	mutex_unlock(&sockets_lock);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block release_notifier = { .notifier_call = on_release };
+
+int __init rawpmu_netlink_sockets_init(void)
+{
+	return netlink_register_notifier(&release_notifier);
+}
+
+void rawpmu_netlink_sockets_exit(void)
+{
+	netlink_unregister_notifier(&release_notifier);
+}
+
+bool rawpmu_netlink_dump_capable(const struct netlink_callback *dump, int cap)
+{
+	const struct file *file = NETLINK_CB(dump->skb).sk->sk_socket->file;
+
+	return ns_capable_noaudit(&init_user_ns, cap) && file &&
+	       file_ns_capable(file, &init_user_ns, cap);
+}

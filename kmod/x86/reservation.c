@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel's reservation of the event selectors: one advisory bit for each
+ * counter number, whichever address names it. Taking every number that there
+ * could be also covers a larger core that has yet to come online.
+ */
+#include <asm/nmi.h>
+#include <asm/perf_event.h>
+#include <asm/processor.h>
+
+#include "reservation.h"
+
+#define NR_SELECTORS	INTEL_PMC_MAX_GENERIC
+
+/* 0 where the kernel keeps no such bits. */
+static u32 first_selector(void)
+{
+	switch (boot_cpu_data.x86_vendor) {
+	case X86_VENDOR_INTEL:
+		return MSR_ARCH_PERFMON_EVENTSEL0;
+	case X86_VENDOR_AMD:
+	case X86_VENDOR_HYGON:
+		return MSR_K7_EVNTSEL0;
+	default:
+		return 0;
+	}
+}
+
+static void release_first(unsigned int count)
+{
+	while (first_selector() && count--)
+		release_evntsel_nmi(first_selector() + count);
+}
+
+bool rawpmu_reserve_selectors(void)
+{
+	unsigned int i;
+
+	for (i = 0; first_selector() && i < NR_SELECTORS; i++) {
+		if (!reserve_evntsel_nmi(first_selector() + i)) {
+			release_first(i);
+			return false;
+		}
+	}
+	return true;
+}
+
+void rawpmu_release_selectors(void)
+{
+	release_first(NR_SELECTORS);
+}

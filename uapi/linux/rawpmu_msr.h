@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause) */
+/*
+ * The claim and raw MSRs. The rules of <linux/rawpmu.h> hold, with these errors
+ * besides:
+ *
+ *   ENXIO   a CPU is offline or does not exist
+ *   EIO     the CPU refused the access: no such register, or a reserved bit
+ *   EACCES  the allowlist does not permit the write
+ *   ENOSPC  a CPU would hold more than RAWPMU_MSR_MAX_HELD registers
+ */
+#ifndef _UAPI_LINUX_RAWPMU_MSR_H
+#define _UAPI_LINUX_RAWPMU_MSR_H
+
+#include <linux/rawpmu.h>
+
+#define RAWPMU_MSR_MAX_OPS	256	/* in one batch */
+#define RAWPMU_MSR_MAX_HELD	256	/* changed registers on one CPU */
+#define RAWPMU_MSR_MAX_RULES	4096	/* in a loaded allowlist */
+#define RAWPMU_MSR_MAX_REPLY	2048	/* values in one netlink reply */
+
+/* Take the claim until the context closes. Without it, only ask. */
+#define RAWPMU_CLAIM_TAKE	(1U << 0)
+
+/**
+ * struct rawpmu_claim_request - RAWPMU_IOC_CLAIM
+ * @size: sizeof(struct rawpmu_claim_request)
+ * @flags: RAWPMU_CLAIM_TAKE or 0
+ * @state: becomes this context's RAWPMU_CLAIM_STATE_*: whether it has the
+ *	claim, whether it was the one that paused the watchdog, and so on
+ * @reserved: zero
+ *
+ * Counters and writes take the claim by themselves. Taking it beforehand spares
+ * a series of them from stopping and starting the watchdog each time.
+ */
+struct rawpmu_claim_request {
+	__u32 size;
+	__u32 flags;
+	__u32 state;
+	__u32 reserved;
+};
+
+#define RAWPMU_MSR_OP_WRITE	(1U << 0)
+
+/**
+ * struct rawpmu_msr_op - one access
+ * @address: the register
+ * @flags: RAWPMU_MSR_OP_WRITE, or 0 to read
+ * @value: to write; zero in a read
+ * @preserve: bits that a write leaves as they are, and that are clear in @value
+ */
+struct rawpmu_msr_op {
+	__u32 address;
+	__u32 flags;
+	__aligned_u64 value;
+	__aligned_u64 preserve;
+};
+
+/* The module's own context holds the writes, until RAWPMU_MSR_KEEP is restored. */
+#define RAWPMU_MSR_KEEP		(1U << 0)
+
+/**
+ * struct rawpmu_msr_batch - RAWPMU_IOC_MSR_BATCH
+ * @size: sizeof(struct rawpmu_msr_batch)
+ * @flags: RAWPMU_MSR_KEEP or 0
+ * @nr_ops: from 1 to RAWPMU_MSR_MAX_OPS
+ * @nr_cpus: at least 1
+ * @ops: struct rawpmu_msr_op[@nr_ops]
+ * @cpus: __u32[@nr_cpus], all different
+ * @values: __u64[@nr_cpus][@nr_ops] for what each access found, which for a
+ *	write is the value before it; or 0 if they are not wanted
+ *
+ * Each CPU in turn runs all of @ops, in order and with interrupts off. A batch
+ * that fails has changed nothing.
+ */
+struct rawpmu_msr_batch {
+	__u32 size;
+	__u32 flags;
+	__u32 nr_ops;
+	__u32 nr_cpus;
+	__aligned_u64 ops;
+	__aligned_u64 cpus;
+	__aligned_u64 values;
+};
+
+/**
+ * struct rawpmu_msr_restore - RAWPMU_IOC_MSR_RESTORE: undo the context's writes
+ * @size: sizeof(struct rawpmu_msr_restore)
+ * @flags: RAWPMU_MSR_KEEP to undo those of the module's context instead
+ */
+struct rawpmu_msr_restore {
+	__u32 size;
+	__u32 flags;
+};
+
+/* A line of an allowlist: a write may change the bits of @mask. */
+struct rawpmu_msr_rule {
+	__u32 address;
+	__u32 reserved;
+	__aligned_u64 mask;
+};
+
+/**
+ * struct rawpmu_msr_rules - RAWPMU_IOC_MSR_ALLOW and RAWPMU_IOC_MSR_ALLOWED
+ * @size: sizeof(struct rawpmu_msr_rules)
+ * @nr_rules: how many there are at @rules, or for ALLOWED how many fit
+ * @rules: struct rawpmu_msr_rule[@nr_rules]
+ * @cpu: ALLOWED only, otherwise zero
+ * @reserved: zero
+ *
+ * ALLOW replaces the loaded rules, which add to the built-in ones. Rules for one
+ * address add up. ALLOWED gives all that holds on @cpu, by rising address, and
+ * sets @nr_rules to their number even if fewer fit.
+ */
+struct rawpmu_msr_rules {
+	__u32 size;
+	__u32 nr_rules;
+	__aligned_u64 rules;
+	__u32 cpu;
+	__u32 reserved;
+};
+
+#define RAWPMU_IOC_CLAIM	_IO(RAWPMU_IOC_TYPE, 0x60)
+#define RAWPMU_IOC_MSR_BATCH	_IO(RAWPMU_IOC_TYPE, 0x61)
+#define RAWPMU_IOC_MSR_RESTORE	_IO(RAWPMU_IOC_TYPE, 0x62)
+#define RAWPMU_IOC_MSR_ALLOW	_IO(RAWPMU_IOC_TYPE, 0x63)
+#define RAWPMU_IOC_MSR_ALLOWED	_IO(RAWPMU_IOC_TYPE, 0x64)
+
+#endif /* _UAPI_LINUX_RAWPMU_MSR_H */
