@@ -250,6 +250,35 @@ static int attach_locked(struct attach *attach)
 	return ret;
 }
 
+/* Mappings are read outside our mutex, which their lock's holder must not block. */
+static int attach_with_maps(struct attach *attach)
+{
+	struct rawpmu_context *ctx = attach->call->ctx;
+	bool maps = rawpmu_trace_has_maps(rawpmu_trace_with_ring(ctx)) &&
+		    !(attach->flags & RAWPMU_ATTACH_ON_EXEC);
+	int none = 0, err;
+	u32 told = 0;
+
+	/* Before any record that needs them, but not if the attach will be refused. */
+	if (maps) {
+		err = find_missing(attach, NULL, 0, &none);
+		if (err)
+			return err;
+		rawpmu_maps_tell_all(ctx, attach->target, &told);
+	}
+
+	err = mutex_lock_killable(&rawpmu_control_lock);
+	if (err)
+		return err;
+	err = attach_locked(attach);
+	mutex_unlock(&rawpmu_control_lock);
+
+	/* They may have changed before the threads could say so themselves. */
+	if (maps && !err)
+		rawpmu_maps_tell_all(ctx, attach->target, &told);
+	return err;
+}
+
 int rawpmu_attach(struct rawpmu_call *call, struct rawpmu_attach *request)
 {
 	struct attach attach = {
@@ -276,14 +305,11 @@ int rawpmu_attach(struct rawpmu_call *call, struct rawpmu_attach *request)
 	attach.foreign = !same_thread_group(attach.target, current);
 	if (attach.foreign)
 		err = rawpmu_require(call, CAP_SYS_PTRACE, "attaching to another process");
-	if (!err)
-		err = mutex_lock_killable(&rawpmu_control_lock);
 	if (!err) {
 		/* The first test keeps ordinary users out of the audit log. */
 		attach.privileged = ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE) &&
 				    rawpmu_capable(call, CAP_SYS_PTRACE);
-		err = attach_locked(&attach);
-		mutex_unlock(&rawpmu_control_lock);
+		err = attach_with_maps(&attach);
 	}
 	put_task_struct(attach.target);
 	return err;

@@ -9,6 +9,7 @@
 #include "attach.h"
 #include "claim.h"
 #include "device.h"
+#include "mapped_file.h"
 #include "snapshot.h"
 #include "trace.h"
 
@@ -26,6 +27,7 @@ union request {
 	struct rawpmu_detach detach;
 	struct rawpmu_snapshot_request snapshot;
 	struct rawpmu_claim_request claim;
+	struct rawpmu_open_mapped open_mapped;
 };
 
 static int tell_why(struct rawpmu_call *call, struct rawpmu_why *request)
@@ -92,6 +94,8 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 		return IN(snapshot, rawpmu_snapshot);
 	case RAWPMU_IOC_CLAIM:
 		return IN_OUT(claim, rawpmu_claim_request);
+	case RAWPMU_IOC_OPEN_MAPPED:
+		return IN(open_mapped, rawpmu_mapped_file_open);
 	default:
 		return -ENOTTY;
 	}
@@ -101,26 +105,18 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 {
 	struct open_device *device = file->private_data;
 	struct rawpmu_call call = { .ctx = device->ctx, .file = file };
-	int err = dispatch(&call, cmd, (void __user *)arg);
+	int ret = dispatch(&call, cmd, (void __user *)arg);
 
-	if (err)
+	if (ret < 0)
 		remember_why(device, call.why);
-	return err;
-}
-
-static struct rawpmu_trace *trace_with_ring(struct rawpmu_context *ctx)
-{
-	/* Pairs with the release that installs it. */
-	struct rawpmu_trace *trace = smp_load_acquire(&ctx->trace);
-
-	return rawpmu_trace_has_ring(trace) ? trace : NULL;
+	return ret;
 }
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct open_device *device = file->private_data;
 	struct rawpmu_call call = { .ctx = device->ctx, .file = file };
-	struct rawpmu_trace *trace = trace_with_ring(device->ctx);
+	struct rawpmu_trace *trace = rawpmu_trace_with_ring(device->ctx);
 
 	if (!trace)
 		return -EINVAL;
@@ -139,7 +135,7 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 
 	/* In this order, so that a last record is never behind the hang-up. */
 	ended = rawpmu_context_ended(device->ctx);
-	trace = trace_with_ring(device->ctx);
+	trace = rawpmu_trace_with_ring(device->ctx);
 	events = trace ? rawpmu_queue_poll(&trace->queue) : 0;
 	return !events && ended ? EPOLLHUP : events;
 }

@@ -7,6 +7,7 @@
 #include "record.h"
 #include "sched.h"
 #include "thread.h"
+#include "trace.h"
 #include "work.h"
 
 /* Calls @visit for each context that follows current, with the hardware unloaded. */
@@ -88,6 +89,8 @@ static void execed(struct rawpmu_thread *thread, void *arg)
 	/* The exec left this task alone in its process, so the name is stable. */
 	strscpy(record.exec.comm, current->comm, sizeof(record.exec.comm));
 	rawpmu_record_emit(thread, &record);
+	if (rawpmu_trace_has_maps(thread->ctx->trace))
+		rawpmu_maps_execed(thread);
 }
 
 void rawpmu_probe_exec(void *data, struct task_struct *task, pid_t old_pid,

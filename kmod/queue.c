@@ -7,6 +7,7 @@
  * in task work before it runs user code again.
  */
 #include <linux/ktime.h>
+#include <linux/slab.h>
 
 #include "queue.h"
 #include "record.h"
@@ -14,18 +15,15 @@
 
 /* The most between two waits: enter, fork or exec, exit, signal and end. */
 #define SLOTS_PER_THREAD	5
-
-struct rawpmu_slot {
-	struct rawpmu_slot *next;
-	struct rawpmu_thread *thread;
-	u8 record[];
-};
+/* In slots_used, after the slots' own bits. */
+#define PARCEL_INDEX		SLOTS_PER_THREAD
 
 int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
 		      const struct rawpmu_trace_config *config, size_t largest_record)
 {
 	raw_spin_lock_init(&queue->lock);
 	queue->last = &queue->first;
+	INIT_LIST_HEAD(&queue->delivered);
 	queue->wakeup_bytes = config->wakeup_bytes;
 	if (!(config->flags & RAWPMU_TRACE_DROP))
 		queue->slot_size = sizeof(struct rawpmu_slot) + largest_record;
@@ -37,6 +35,19 @@ size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue)
 	return (size_t)SLOTS_PER_THREAD * queue->slot_size;
 }
 
+static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
+			struct rawpmu_thread *thread, unsigned int index)
+{
+	if (thread) {
+		WRITE_ONCE(thread->slots_used, thread->slots_used | BIT(index));
+		refcount_inc(&thread->ref);
+	}
+	slot->thread = thread;
+	slot->next = NULL;
+	*queue->last = slot;
+	queue->last = &slot->next;
+}
+
 static struct rawpmu_record *take_slot(struct rawpmu_queue *queue, struct rawpmu_thread *thread)
 {
 	unsigned int index = ffz(thread->slots_used);
@@ -46,30 +57,74 @@ static struct rawpmu_record *take_slot(struct rawpmu_queue *queue, struct rawpmu
 	if (index >= SLOTS_PER_THREAD || !rawpmu_work_waits(thread))
 		return NULL;
 
-	WRITE_ONCE(thread->slots_used, thread->slots_used | BIT(index));
-	refcount_inc(&thread->ref);
 	slot = (void *)thread->slots + (size_t)index * queue->slot_size;
-	slot->thread = thread;
-	slot->next = NULL;
-	*queue->last = slot;
-	queue->last = &slot->next;
+	append_slot(queue, slot, thread, index);
 	return (void *)slot->record;
+}
+
+static const struct rawpmu_record *record_in(const struct rawpmu_slot *slot)
+{
+	return (const void *)slot->record;
+}
+
+static struct rawpmu_parcel *parcel_of(struct rawpmu_slot *slot)
+{
+	if (record_in(slot)->type != RAWPMU_RECORD_MAP)
+		return NULL;
+	return container_of(slot, struct rawpmu_parcel, slot);
 }
 
 static void release_first_slot(struct rawpmu_queue *queue)
 {
 	struct rawpmu_slot *slot = queue->first;
+	struct rawpmu_parcel *parcel = parcel_of(slot);
 	struct rawpmu_thread *thread = slot->thread;
-	unsigned int index = ((u8 *)slot - thread->slots) / queue->slot_size;
+	unsigned int index;
 
 	queue->first = slot->next;
 	if (!queue->first)
 		queue->last = &queue->first;
+	if (parcel)
+		list_add_tail(&parcel->node, &queue->delivered);
+	if (!thread)
+		return;
 
+	index = parcel ? PARCEL_INDEX : ((u8 *)slot - thread->slots) / queue->slot_size;
 	WRITE_ONCE(thread->slots_used, thread->slots_used & ~BIT(index));
 	if (!thread->slots_used)
 		rcuwait_wake_up(&thread->wait);
 	rawpmu_thread_put(thread);
+}
+
+void rawpmu_parcel_free(struct rawpmu_parcel *parcel)
+{
+	if (parcel && parcel->path.dentry)
+		path_put(&parcel->path);
+	kfree(parcel);
+}
+
+static void free_parcels(struct list_head *parcels)
+{
+	struct rawpmu_parcel *parcel, *next;
+
+	list_for_each_entry_safe(parcel, next, parcels, node) {
+		rawpmu_parcel_free(parcel);
+		cond_resched();
+	}
+}
+
+/* Moves some parcels that the reader has passed to @consumed: more than a call can add. */
+static void collect_consumed(struct rawpmu_queue *queue, struct list_head *consumed)
+{
+	u64 used = rawpmu_ring_used(&queue->ring);
+	struct rawpmu_parcel *parcel, *next;
+	int budget = 256;
+
+	list_for_each_entry_safe(parcel, next, &queue->delivered, node) {
+		if (queue->ring.head - parcel->ring_end < used || !budget--)
+			break;
+		list_move_tail(&parcel->node, consumed);
+	}
 }
 
 void rawpmu_queue_destroy(struct rawpmu_queue *queue)
@@ -78,6 +133,7 @@ void rawpmu_queue_destroy(struct rawpmu_queue *queue)
 		release_first_slot(queue);
 		cond_resched();
 	}
+	free_parcels(&queue->delivered);
 	rawpmu_ring_free(&queue->ring);
 }
 
@@ -147,39 +203,107 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 
 static bool move_first_slot(struct rawpmu_queue *queue)
 {
-	const struct rawpmu_record *record;
-	void *out;
+	struct rawpmu_parcel *parcel;
+	struct rawpmu_record *out;
+	size_t size;
 
 	if (!tell_lost(queue) || !queue->first)
 		return false;
-	record = (void *)queue->first->record;
-	out = rawpmu_ring_next(&queue->ring, record->size);
+	size = record_in(queue->first)->size;
+	out = rawpmu_ring_next(&queue->ring, size);
 	if (!out)
 		return false;
 
-	memcpy(out, queue->first->record, record->size);
-	publish(queue, out, record->size);
+	memcpy((void *)out, queue->first->record, size);
+	parcel = parcel_of(queue->first);
+	if (parcel) {
+		parcel->ring_end = queue->ring.head + size;
+		out->map.file_id = parcel->path.dentry ? parcel->ring_end : 0;
+	}
+	publish(queue, out, size);
 	release_first_slot(queue);
 	return true;
 }
 
+static bool add_parcel(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
+		       struct rawpmu_parcel *parcel, bool keep)
+{
+	struct rawpmu_record *record = (void *)parcel->slot.record;
+	bool fits = !queue->first && tell_lost(queue) &&
+		    rawpmu_ring_next(&queue->ring, record->size);
+
+	if (!fits && !keep)
+		return false;
+	record->time_ns = ktime_get_mono_fast_ns();
+	append_slot(queue, &parcel->slot, thread, PARCEL_INDEX);
+	if (fits)
+		move_first_slot(queue);
+	return true;
+}
+
+void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *thread,
+			     struct rawpmu_parcel *parcel, bool keep)
+{
+	struct rawpmu_queue *queue = &ctx->trace->queue;
+	LIST_HEAD(consumed);
+
+	raw_spin_lock_irq(&queue->lock);
+	/* A thread's END takes this lock, and comes before the queue is destroyed. */
+	if (!thread || !READ_ONCE(thread->unlinked)) {
+		if (parcel && add_parcel(queue, thread, parcel, keep))
+			parcel = NULL;
+		else
+			queue->lost++;
+		collect_consumed(queue, &consumed);
+	}
+	raw_spin_unlock_irq(&queue->lock);
+
+	wake_up_interruptible_all(&ctx->readers);
+	rawpmu_parcel_free(parcel);
+	free_parcels(&consumed);
+}
+
+struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id)
+{
+	struct rawpmu_parcel *parcel, *found = NULL;
+	LIST_HEAD(consumed);
+
+	raw_spin_lock_irq(&queue->lock);
+	collect_consumed(queue, &consumed);
+	list_for_each_entry(parcel, &queue->delivered, node) {
+		if (parcel->ring_end >= file_id) {
+			found = parcel->ring_end == file_id ? parcel : NULL;
+			break;
+		}
+	}
+	if (found)
+		list_del(&found->node);
+	raw_spin_unlock_irq(&queue->lock);
+
+	free_parcels(&consumed);
+	return found;
+}
+
 __poll_t rawpmu_queue_poll(struct rawpmu_queue *queue)
 {
-	bool moved;
+	LIST_HEAD(consumed);
+	bool more;
 	u64 used;
 
 	/* A record at a time, to keep interrupts off only briefly. */
 	do {
 		raw_spin_lock_irq(&queue->lock);
-		moved = move_first_slot(queue);
+		collect_consumed(queue, &consumed);
+		more = move_first_slot(queue);
 		used = rawpmu_ring_used(&queue->ring);
 		/* The reader may have just made the room that the move lacked. */
 		if (!used && (queue->first || queue->lost != queue->lost_told))
-			moved = true;
+			more = true;
 		raw_spin_unlock_irq(&queue->lock);
-	} while (moved && !need_resched());
+	} while (more && !need_resched());
+	free_parcels(&consumed);
 
 	if (used > queue->ring.size)
 		return EPOLLERR;
-	return used || moved ? EPOLLIN | EPOLLRDNORM : 0;
+	return used || more ? EPOLLIN | EPOLLRDNORM : 0;
 }

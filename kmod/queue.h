@@ -2,11 +2,33 @@
 #ifndef RAWPMU_QUEUE_H
 #define RAWPMU_QUEUE_H
 
+#include <linux/path.h>
 #include <linux/poll.h>
 
 #include "ring.h"
 
 struct rawpmu_thread;
+
+/* Holds a record that is waiting for room in the ring. */
+struct rawpmu_slot {
+	struct rawpmu_slot *next;
+	struct rawpmu_thread *thread;	/* who waits for it, if anyone */
+	u8 record[];
+};
+
+/**
+ * struct rawpmu_parcel - a record with a slot of its own, made where we can sleep
+ * @node: in the queue's delivered parcels
+ * @path: a file that the reader may open until it has passed the record, or empty
+ * @ring_end: the ring's head just after the record, which is also the file's id
+ * @slot: with the record
+ */
+struct rawpmu_parcel {
+	struct list_head node;
+	struct path path;
+	u64 ring_end;
+	struct rawpmu_slot slot;
+};
 
 /**
  * struct rawpmu_queue - a context's records, in order, on their way to its reader
@@ -14,6 +36,7 @@ struct rawpmu_thread;
  * @ring: holds the oldest
  * @first: the slots that hold the others
  * @last: the end of that list
+ * @delivered: the parcels whose records are in the ring, oldest first
  * @slot_size: 0 where threads have no slots
  * @wakeup_bytes: from the configuration
  * @sent: records put in the ring so far
@@ -25,6 +48,7 @@ struct rawpmu_queue {
 	struct rawpmu_ring ring;
 	struct rawpmu_slot *first;
 	struct rawpmu_slot **last;
+	struct list_head delivered;
 	u32 slot_size;
 	u32 wakeup_bytes;
 	u64 sent;
@@ -35,7 +59,7 @@ struct rawpmu_queue {
 int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
 		      const struct rawpmu_trace_config *config, size_t largest_record);
 
-/* Only once no thread can add to it. */
+/* Only once no probe can add to it. */
 void rawpmu_queue_destroy(struct rawpmu_queue *queue);
 
 /* The room that each thread sets aside. */
@@ -44,6 +68,20 @@ size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue);
 /* Adds @record and the thread's history. Never sleeps. False if it was dropped. */
 bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 		      struct rawpmu_record *record);
+
+/*
+ * Adds a MAP record, and takes over @parcel and its path. If there is no room it
+ * is dropped, unless @keep; then @thread, if given, is to wait for it. A NULL
+ * @parcel counts as a drop.
+ */
+void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *thread,
+			     struct rawpmu_parcel *parcel, bool keep);
+
+/* Takes a delivered parcel out of the queue, or returns NULL. */
+struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id);
+
+/* May sleep. */
+void rawpmu_parcel_free(struct rawpmu_parcel *parcel);
 
 /* Moves waiting records into the ring. Returns EPOLLIN, EPOLLERR or 0. */
 __poll_t rawpmu_queue_poll(struct rawpmu_queue *queue);

@@ -60,6 +60,7 @@ static void syscall_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
 {
 	note_syscall(thread, regs);
 	thread->in_syscall = true;
+	rawpmu_maps_syscall_entered(&thread->remap);
 	if (thread->chosen) {
 		rawpmu_trace_drain(thread);
 		emit_syscall(thread, RAWPMU_RECORD_ENTER, regs, 0);
@@ -82,6 +83,8 @@ static void syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 			rawpmu_trace_drain(thread);
 		emit_syscall(thread, RAWPMU_RECORD_EXIT, regs, rawpmu_syscall_result(regs));
 	}
+	if (rawpmu_trace_has_maps(trace))
+		rawpmu_maps_syscall_leaving(thread, regs);
 	thread->in_syscall = false;
 
 	rawpmu_trace_unpark(thread);

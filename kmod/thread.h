@@ -8,6 +8,7 @@
 
 #include "context.h"
 #include "history.h"
+#include "maps.h"
 
 /**
  * struct rawpmu_thread - one task as one context follows it
@@ -29,12 +30,13 @@
  * @in_syscall: @syscall and @chosen describe the call under way
  * @chosen: that call is recorded
  * @parked: the recorder stays off until the thread heads back to user mode
- * @slots_used: a bit for each of @slots; the queue's lock
+ * @slots_used: a bit for each of @slots, and one for a parcel; the queue's lock
  * @work: task work
  * @rcu: frees it
  * @wait: where task work waits for @slots_used to clear
  * @spare: set aside for its next child, since a probe cannot allocate
  * @syscall: see @in_syscall
+ * @remap: what its latest syscall may have done to executable mappings
  * @reported: the history's total at the previous record
  * @history: its branches
  * @slots: room for the records that do not fit in the ring
@@ -69,6 +71,7 @@ struct rawpmu_thread {
 	struct rcuwait wait;
 	struct rawpmu_thread *spare;
 	struct rawpmu_syscall syscall;
+	struct rawpmu_remap remap;
 	u64 reported;
 	struct rawpmu_history history;
 	u8 slots[] __aligned(8);

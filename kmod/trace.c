@@ -7,7 +7,8 @@
 #include "trace.h"
 
 #define TRACE_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \
-			 RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE)
+			 RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE | \
+			 RAWPMU_TRACE_MAPS)
 
 int rawpmu_trace_permitted(struct rawpmu_call *call, const struct rawpmu_trace *trace)
 {
@@ -17,8 +18,9 @@ int rawpmu_trace_permitted(struct rawpmu_call *call, const struct rawpmu_trace *
 static int check_ring(struct rawpmu_call *call, struct rawpmu_trace_config *config)
 {
 	if (config->flags & RAWPMU_TRACE_NO_RING) {
-		if (config->ring_size || config->wakeup_bytes)
-			return rawpmu_refuse(call, -EINVAL, "a ring size is given, but no ring");
+		if (config->ring_size || config->wakeup_bytes || config->flags & RAWPMU_TRACE_MAPS)
+			return rawpmu_refuse(call, -EINVAL,
+					     "a ring size or map records are asked for, but no ring");
 		return 0;
 	}
 

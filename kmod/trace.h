@@ -8,12 +8,13 @@
 #include "thread.h"
 #include "x86/recorder.h"
 
-/* The tracing half of a context. Only the queue changes once it is set up. */
+/* The tracing half of a context. Mode and configuration never change. */
 struct rawpmu_trace {
 	struct rawpmu_recorder_mode mode;
 	struct rawpmu_trace_config config;
 	struct rawpmu_queue queue;
 	struct rawpmu_hold hold;
+	bool saw_writable_code;		/* in any process; see maps.c */
 };
 
 int rawpmu_trace_setup(struct rawpmu_call *call, struct rawpmu_trace_config *config);
@@ -30,6 +31,19 @@ int rawpmu_trace_permitted(struct rawpmu_call *call, const struct rawpmu_trace *
 static inline bool rawpmu_trace_has_ring(const struct rawpmu_trace *trace)
 {
 	return trace && !(trace->config.flags & RAWPMU_TRACE_NO_RING);
+}
+
+static inline struct rawpmu_trace *rawpmu_trace_with_ring(struct rawpmu_context *ctx)
+{
+	/* Pairs with the release that installs it. */
+	struct rawpmu_trace *trace = smp_load_acquire(&ctx->trace);
+
+	return rawpmu_trace_has_ring(trace) ? trace : NULL;
+}
+
+static inline bool rawpmu_trace_has_maps(const struct rawpmu_trace *trace)
+{
+	return trace && trace->config.flags & RAWPMU_TRACE_MAPS;
 }
 
 /* The rest act on this CPU's rawpmu_traced, with interrupts off. */

@@ -32,6 +32,13 @@ static bool may_go_on(const struct rawpmu_thread *thread)
 	       !rawpmu_work_waits(thread) || dying();
 }
 
+bool rawpmu_work_wait(struct rawpmu_thread *thread)
+{
+	return !rcuwait_wait_event(&thread->wait, may_go_on(thread),
+				   TASK_KILLABLE | TASK_FREEZABLE | TASK_NOLOAD) &&
+	       !READ_ONCE(thread->unlinked) && !dying();
+}
+
 static void catch_up(struct callback_head *work)
 {
 	struct rawpmu_thread *thread = container_of(work, struct rawpmu_thread, work);
@@ -42,12 +49,12 @@ static void catch_up(struct callback_head *work)
 		rawpmu_trace_unpark(thread);
 	local_irq_enable();
 
-	/* Failure shows in the next fork record, which also tries again. */
-	if (thread->follow && !thread->spare && !READ_ONCE(thread->unlinked) && !dying())
-		thread->spare = rawpmu_thread_alloc(thread->ctx);
-
-	rcuwait_wait_event(&thread->wait, may_go_on(thread),
-			   TASK_KILLABLE | TASK_FREEZABLE | TASK_NOLOAD);
+	if (rawpmu_work_wait(thread)) {
+		rawpmu_maps_catch_up(thread);
+		/* Failure shows in the next fork record, which also tries again. */
+		if (thread->follow && !thread->spare)
+			thread->spare = rawpmu_thread_alloc(thread->ctx);
+	}
 
 	rawpmu_thread_put(thread);
 	/* The module's exit waits for the few instructions after this. */

@@ -10,6 +10,9 @@
  */
 void rawpmu_work_queue(struct rawpmu_thread *thread, struct task_struct *task);
 
+/* In task work: waits until its records are in the ring. False if it is ending. */
+bool rawpmu_work_wait(struct rawpmu_thread *thread);
+
 /* Whether the thread waits for its reader, so that its records need not be dropped. */
 bool rawpmu_work_waits(const struct rawpmu_thread *thread);
 

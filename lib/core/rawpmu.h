@@ -91,6 +91,18 @@ rawpmu_timings(const struct rawpmu_record *record)
 					      record->nr_branches);
 }
 
+/* The name in a MAP record. */
+static inline const char *rawpmu_map_name(const struct rawpmu_record *record)
+{
+	return (const char *)(record + 1);
+}
+
+/*
+ * Opens the file of the MAP record that rawpmu_read() just returned, wherever
+ * it is and even if its process is gone. The caller closes the descriptor.
+ */
+int rawpmu_open_mapped(struct rawpmu *pmu, const struct rawpmu_record *record);
+
 /*
  * The history of a thread that any context traces, whether it runs, sleeps or
  * is stopped. The context need not have been set up for tracing.

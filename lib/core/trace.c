@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The requests for branch histories. */
 #include <errno.h>
+#include <sys/ioctl.h>
 
 #include "context.h"
 #include "failure.h"
@@ -29,6 +30,17 @@ int rawpmu_choose_syscall(struct rawpmu_trace_config *config,
 	chosen[nr / 64] |= 1ULL << (nr % 64);
 	config->flags |= RAWPMU_TRACE_CHOSEN;
 	return 0;
+}
+
+int rawpmu_open_mapped(struct rawpmu *pmu, const struct rawpmu_record *record)
+{
+	struct rawpmu_open_mapped request = {
+		.size = sizeof(request),
+		.file_id = record->map.file_id,
+	};
+	int fd = ioctl(pmu->fd, RAWPMU_IOC_OPEN_MAPPED, &request);
+
+	return fd < 0 ? rawpmu_request_failed(pmu, errno) : fd;
 }
 
 int rawpmu_snapshot(struct rawpmu *pmu, pid_t tid, struct rawpmu_snapshot *snapshot)

@@ -36,6 +36,7 @@
 #define RAWPMU_MAX_RING_SIZE	(1U << 26)
 #define RAWPMU_DEFAULT_RING_SIZE (1U << 20)
 #define RAWPMU_WHY_SIZE		256
+#define RAWPMU_MAP_NAME_SIZE	1024
 
 /*
  * Which branches are recorded. Without a privilege level, USER is meant, and
@@ -74,6 +75,8 @@ enum rawpmu_abi {
 #define RAWPMU_TRACE_TIMING	(1U << 4)
 /* Take the claim, so that perf cannot take the recorder. */
 #define RAWPMU_TRACE_EXCLUSIVE	(1U << 5)
+/* Make MAP records: at attach, at exec, and when executable mappings change. */
+#define RAWPMU_TRACE_MAPS	(1U << 6)
 
 /**
  * struct rawpmu_trace_config - RAWPMU_IOC_TRACE, once for each context
@@ -150,6 +153,22 @@ struct rawpmu_snapshot_request {
 };
 
 /**
+ * struct rawpmu_open_mapped - RAWPMU_IOC_OPEN_MAPPED
+ * @size: sizeof(struct rawpmu_open_mapped)
+ * @reserved: zero
+ * @file_id: from a MAP record that the ring's tail has not yet passed
+ *
+ * Returns a read-only, close-on-exec descriptor of the mapped file, if the
+ * caller may read it. That holds after the process has exited, and for a file
+ * that was deleted or lies in another mount namespace. Each id works once.
+ */
+struct rawpmu_open_mapped {
+	__u32 size;
+	__u32 reserved;
+	__aligned_u64 file_id;
+};
+
+/**
  * struct rawpmu_why - RAWPMU_IOC_WHY
  * @size: sizeof(struct rawpmu_why)
  * @reserved: zero
@@ -168,6 +187,7 @@ struct rawpmu_why {
 #define RAWPMU_IOC_ATTACH	_IO(RAWPMU_IOC_TYPE, 0x42)
 #define RAWPMU_IOC_DETACH	_IO(RAWPMU_IOC_TYPE, 0x43)
 #define RAWPMU_IOC_SNAPSHOT	_IO(RAWPMU_IOC_TYPE, 0x44)
+#define RAWPMU_IOC_OPEN_MAPPED	_IO(RAWPMU_IOC_TYPE, 0x45)
 
 /**
  * struct rawpmu_ring_header - the first page of the ring's mapping
@@ -203,6 +223,7 @@ enum rawpmu_record_type {
 	RAWPMU_RECORD_END,
 	RAWPMU_RECORD_LOST,
 	RAWPMU_RECORD_SNAPSHOT,
+	RAWPMU_RECORD_MAP,
 };
 
 /* As many branches as the history holds, or more, since the previous record. */
@@ -271,6 +292,35 @@ struct rawpmu_end {
 	__u32 status;
 };
 
+/* Nothing in the range is executable any more. Only start and end are set. */
+#define RAWPMU_MAP_GONE		(1U << 0)
+/* A file is mapped, and the name is its path as the process saw it. */
+#define RAWPMU_MAP_FILE		(1U << 1)
+/* That file has no name left: it was deleted, or is a memfd or shared memory. */
+#define RAWPMU_MAP_UNLINKED	(1U << 2)
+#define RAWPMU_MAP_WRITABLE	(1U << 3)
+#define RAWPMU_MAP_SHARED	(1U << 4)
+
+/*
+ * What a range of the process now holds, replacing what earlier records said.
+ * A name follows the record in place of branches, ending in NUL: a path (or only
+ * its last part, if it is too long), a name such as "[vdso]", or nothing.
+ *
+ * EXEC empties a process's mappings, and FORK copies them to a new process. The
+ * record comes before the thread runs user code again, and after its EXIT.
+ */
+struct rawpmu_map {
+	__aligned_u64 start;
+	__aligned_u64 end;
+	__aligned_u64 offset;	/* of start, in the file */
+	__aligned_u64 inode;
+	__aligned_u64 file_id;	/* for RAWPMU_IOC_OPEN_MAPPED; 0 if no regular file */
+	__u32 dev_major;
+	__u32 dev_minor;
+	__u32 flags;
+	__u32 reserved;
+};
+
 struct rawpmu_lost {
 	__aligned_u64 count;
 };
@@ -288,13 +338,14 @@ struct rawpmu_lost {
  * @tid: the thread
  * @cpu: where the record was made
  * @reserved: zero
- * @ip: the next user instruction; 0 in END, LOST and SNAPSHOT
+ * @ip: the next user instruction; 0 in END, LOST, SNAPSHOT and MAP
  * @syscall: ENTER and EXIT
  * @fork: FORK, which is the creator's record
  * @exec: EXEC, whose history is empty
  * @signal: SIGNAL
  * @end: END, a thread's last record
  * @lost: LOST, which belongs to no thread
+ * @map: MAP, which has no history and does not count as a previous record
  */
 struct rawpmu_record {
 	__u16 size;
@@ -316,6 +367,7 @@ struct rawpmu_record {
 		struct rawpmu_signal signal;
 		struct rawpmu_end end;
 		struct rawpmu_lost lost;
+		struct rawpmu_map map;
 	};
 };
 

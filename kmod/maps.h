@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RAWPMU_MAPS_H
+#define RAWPMU_MAPS_H
+
+#include <linux/mm_types.h>
+#include <linux/sched.h>
+
+struct rawpmu_context;
+struct rawpmu_thread;
+
+struct rawpmu_addresses {
+	unsigned long start;
+	unsigned long end;
+};
+
+/**
+ * struct rawpmu_remap - what a thread has yet to tell of its process's mappings
+ * @code_pages: how much code was mapped as the syscall began
+ * @touched: to describe again
+ * @vacated: where mremap moved that from
+ * @may_have_lost: holes in those ranges may have held code
+ */
+struct rawpmu_remap {
+	unsigned long code_pages;
+	struct rawpmu_addresses touched;
+	struct rawpmu_addresses vacated;
+	bool may_have_lost;
+};
+
+/* The next three run in probes, and leave the rest to task work. */
+static inline void rawpmu_maps_syscall_entered(struct rawpmu_remap *remap)
+{
+	remap->code_pages = READ_ONCE(current->mm->exec_vm);
+}
+
+void rawpmu_maps_syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs);
+void rawpmu_maps_execed(struct rawpmu_thread *thread);
+
+void rawpmu_maps_catch_up(struct rawpmu_thread *thread);
+
+/* Describes a whole process, unless its code is as @fingerprint says. Start that at 0. */
+void rawpmu_maps_tell_all(struct rawpmu_context *ctx, struct task_struct *task, u32 *fingerprint);
+
+#endif
