@@ -9,8 +9,8 @@
 #include <linux/ktime.h>
 #include <linux/slab.h>
 
-#include "queue.h"
 #include "record.h"
+#include "trace.h"
 #include "work.h"
 
 /* The most between two waits: enter, fork or exec, exit, signal and end. */
