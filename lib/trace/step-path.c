@@ -46,11 +46,11 @@ static void commit(struct step_thread *thread, unsigned int count)
 	}
 }
 
-/* The thread will stop again before it executes anything. */
-void step_stand_still(struct step_thread *thread)
+static void clear_path(struct step_thread *thread)
 {
 	thread->path.length = 0;
 	thread->path.stepping = false;
+	thread->path.circular = false;
 	thread->path.free = false;
 }
 
@@ -61,9 +61,8 @@ static bool came_round(struct step_thread *thread, bool trapped)
 
 	if (path->stepping)
 		return trapped && last_of(path)->branch;
-	/* It set out with RF, which any instruction clears. */
-	return last_of(path)->next == path->at[0].ip &&
-	       (trapped || !(thread->regs.eflags & EFLAGS_RF));
+	/* Any instruction clears RF. */
+	return path->circular && (trapped || !(thread->regs.eflags & EFLAGS_RF));
 }
 
 /* @trapped: the stop is the trap that the path was to end with. */
@@ -86,7 +85,7 @@ void step_advance(struct step_thread *thread, bool trapped)
 		else
 			step_lose_history(&thread->history);
 	}
-	step_stand_still(thread);
+	clear_path(thread);
 }
 
 void step_advance_to_syscall(struct step_thread *thread, uint64_t ip)
@@ -98,7 +97,7 @@ void step_advance_to_syscall(struct step_thread *thread, uint64_t ip)
 		commit(thread, path->length);
 	else
 		step_lose_history(&thread->history);
-	step_stand_still(thread);
+	clear_path(thread);
 }
 
 /* A debug register, since patching the code would show and would hit other threads. */
@@ -268,8 +267,10 @@ static void follow_path(struct step_thread *thread, struct step_code *code)
 	if (path->length > shortest && !is_syscall(last_of(path)) && !can_break_at_end(thread))
 		path->length--;
 
-	if (is_syscall(last_of(path)) ||
-	    ((path->length > shortest || !steppable) && arm(thread, last_of(path)->next))) {
+	if (is_syscall(last_of(path))) {
+		step_ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
+	} else if ((path->length > shortest || !steppable) && arm(thread, last_of(path)->next)) {
+		path->circular = last_of(path)->next == path->at[0].ip;
 		step_ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
 	} else if (steppable) {
 		path->length = shortest;

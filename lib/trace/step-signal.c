@@ -20,6 +20,8 @@
 			 STEP_SIGNAL(SIGFPE) | STEP_SIGNAL(SIGSEGV))
 #define DUMP_CORE	(FAULTS | STEP_SIGNAL(SIGQUIT) | STEP_SIGNAL(SIGABRT) | \
 			 STEP_SIGNAL(SIGXCPU) | STEP_SIGNAL(SIGXFSZ) | STEP_SIGNAL(SIGSYS))
+#define DO_NOTHING	(STEP_SIGNAL(SIGCHLD) | STEP_SIGNAL(SIGCONT) | STEP_SIGNAL(SIGURG) | \
+			 STEP_SIGNAL(SIGWINCH))
 
 void step_read_mask(struct step_thread *thread)
 {
@@ -51,6 +53,20 @@ static uint64_t deliverable(const struct step_thread *thread)
 
 	step_read_status(thread->tid, &status);
 	return (status.pending | status.shared_pending) & ~status.blocked;
+}
+
+/* Without ptrace, the kernel drops these as they are sent. */
+static uint64_t disregarded(const struct step_status *status)
+{
+	return status->ignored | (DO_NOTHING & ~status->caught);
+}
+
+bool step_has_signal_that_matters(const struct step_thread *thread)
+{
+	struct step_status status;
+
+	step_read_status(thread->tid, &status);
+	return (status.pending | status.shared_pending) & ~status.blocked & ~disregarded(&status);
 }
 
 /*
@@ -168,6 +184,8 @@ bool step_accept_signal(struct step_thread *thread, siginfo_t *info)
 		return false;
 
 	step_read_status(thread->tid, &status);
+	if (signal & ~disregarded(&status))
+		step_report_interruption(thread);
 	if (signal & (status.caught | (DUMP_CORE & ~status.ignored)))
 		emit_signal(thread, info);
 

@@ -126,6 +126,7 @@ static bool has_trap_pending(const struct step_thread *thread)
 static void on_pause(struct step_thread *thread, int signo)
 {
 	if (signo != SIGTRAP && !step_tracer.detaching) {
+		step_report_interruption(thread);
 		step_unpin(thread);
 		step_ptrace(PTRACE_LISTEN, thread->tid, 0, 0);
 		return;

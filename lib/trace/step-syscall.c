@@ -106,7 +106,7 @@ void step_identify_syscall(struct step_thread *thread, uint32_t arch, int nr)
 	thread->child_reported = false;
 }
 
-void step_syscall_entered(struct step_thread *thread, const struct __ptrace_syscall_info *info)
+static void record_entry(struct step_thread *thread, const struct __ptrace_syscall_info *info)
 {
 	struct rawpmu_syscall *call = &thread->call;
 
@@ -115,12 +115,19 @@ void step_syscall_entered(struct step_thread *thread, const struct __ptrace_sysc
 		call->args[i] = call->abi == RAWPMU_ABI_I386 ? (uint32_t)info->entry.args[i] :
 							       info->entry.args[i];
 	emit_syscall(thread, RAWPMU_RECORD_ENTER, info->instruction_pointer);
+}
 
+void step_syscall_entered(struct step_thread *thread, const struct __ptrace_syscall_info *info)
+{
+	if (!thread->exit_withheld)
+		record_entry(thread, info);
+	thread->exit_withheld = false;
+	thread->in_syscall = true;
 	thread->clock_reads = 0;
 	thread->vdso_stops = 0;
 	step_signals_enter_syscall(thread);
 	step_unpin(thread);
-	if (effect_of(call) == AFFINITY)
+	if (effect_of(&thread->call) == AFFINITY)
 		step_suspend_pinning();
 }
 
@@ -161,6 +168,20 @@ static void apply_effect(struct step_thread *thread)
 	}
 }
 
+static void record_exit(struct step_thread *thread)
+{
+	if (!(step_tracer.config->flags & RAWPMU_TRACE_NO_EXIT))
+		emit_syscall(thread, RAWPMU_RECORD_EXIT, thread->regs.rip);
+}
+
+/* A signal has come that would have interrupted the call without ptrace too. */
+void step_report_interruption(struct step_thread *thread)
+{
+	if (thread->exit_withheld)
+		record_exit(thread);
+	thread->exit_withheld = false;
+}
+
 void step_syscall_left(struct step_thread *thread, int64_t result)
 {
 	bool restarts = step_will_restart(&thread->regs);
@@ -172,9 +193,8 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 
 	thread->call.ret = result;
 	apply_effect(thread);
-	/* Detaching interrupts a call that the program will see go on. */
-	if (!(step_tracer.config->flags & RAWPMU_TRACE_NO_EXIT) &&
-	    !(restarts && step_tracer.detaching))
-		emit_syscall(thread, RAWPMU_RECORD_EXIT, thread->regs.rip);
+	thread->exit_withheld = restarts && !step_has_signal_that_matters(thread);
+	if (!thread->exit_withheld)
+		record_exit(thread);
 	step_syscall_abandoned(thread);
 }

@@ -65,6 +65,7 @@ struct step_path {
 	struct step_instruction at[STEP_MAX_PATH];
 	unsigned int length;
 	bool stepping;		/* with the trap flag, rather than a breakpoint */
+	bool circular;		/* it ends where it starts, and sets out with RF */
 	bool own_trap_flag;	/* the program had set it */
 	bool free;		/* nobody is watching where it goes */
 };
@@ -129,6 +130,7 @@ struct step_thread {
 
 	struct rawpmu_syscall call;
 	bool in_syscall;
+	bool exit_withheld;	/* only ptrace interrupted @call, which will go on */
 	bool child_reported;
 
 	uint64_t breakpoint;
@@ -184,7 +186,6 @@ void step_handle_status(struct step_thread *thread, int status);
 void step_advance(struct step_thread *thread, bool trapped);
 void step_advance_to_syscall(struct step_thread *thread, uint64_t ip);
 void step_proceed(struct step_thread *thread);
-void step_stand_still(struct step_thread *thread);
 void step_disarm(struct step_thread *thread);
 
 /* step-decode.c. @regs may be NULL unless the instruction is the next to run. */
@@ -203,6 +204,7 @@ bool step_decode(struct step_code *code, uint64_t ip, const struct user_regs_str
 void step_syscall_entered(struct step_thread *thread, const struct __ptrace_syscall_info *info);
 void step_syscall_left(struct step_thread *thread, int64_t result);
 void step_identify_syscall(struct step_thread *thread, uint32_t arch, int nr);
+void step_report_interruption(struct step_thread *thread);
 void step_syscall_abandoned(struct step_thread *thread);
 bool step_will_restart(const struct user_regs_struct *regs);
 bool step_is_creating(const struct step_thread *thread);
@@ -214,6 +216,7 @@ bool step_mask_for_stepping(struct step_thread *thread);
 void step_restore_mask(struct step_thread *thread);
 void step_signals_enter_syscall(struct step_thread *thread);
 void step_signals_leave_syscall(struct step_thread *thread, bool interrupted);
+bool step_has_signal_that_matters(const struct step_thread *thread);
 void step_read_trap_action(const struct step_thread *thread);
 bool step_accept_signal(struct step_thread *thread, siginfo_t *info);
 

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Code that stops would keep from ever finishing. */
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/rseq.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "stepping.h"
+
+#define CROWD	150
+
+static atomic_int ticks;
+
+/* Counts to 3 in a critical section, retries if it is aborted, then marks. */
+void count_in_section(struct rseq *area);
+extern const char section_end[];
+__asm__(".pushsection .data; .balign 32;"
+	"section: .long 0, 0; .quad 1f, section_end - 1f, 3f; .popsection;"
+	".pushsection .text; count_in_section: lea section(%rip), %rax; mov $3, %ecx;"
+	"mov %rax, 8(%rdi); 1: dec %ecx; jnz 1b; nop;"
+	"section_end: jmp 2f; 2: mov $110, %eax; syscall; ret;"
+	".long 0x53053053; 3: jmp count_in_section; .popsection");
+_Static_assert(SYS_mark == 110 && RSEQ_SIG == 0x53053053, "count_in_section has the numbers");
+
+static void use_rseq(void)
+{
+	for (int i = 0; i < 2; i++) {
+		count_in_section((void *)((char *)__builtin_thread_pointer() + __rseq_offset));
+		hop_syscall(SYS_mark, 0, 0, 0);
+	}
+}
+
+static void an_rseq_section_leaves_a_gap(void)
+{
+	pid_t pid;
+
+	if (!__rseq_size)
+		skip_because("the C library has not registered rseq");
+	choose_marks();
+	pid = start_stepped_child(use_rseq);
+	for (int i = 0; i < 2; i++) {
+		const struct rawpmu_record *record = expect_stepped(RAWPMU_RECORD_ENTER);
+
+		assert_int_equal(record->flags, RAWPMU_FLAG_GAP);
+		assert_int_equal(record->nr_branches, 1);
+		assert_int_equal(rawpmu_branches(record)[0].from, (uintptr_t)section_end);
+		expect_stepped_hops(expect_stepped(RAWPMU_RECORD_ENTER), 0, hop_syscall_at);
+	}
+	finish_stepping(pid);
+}
+
+/* Waits for two readings with a branch between them, and yet too close for a stop. */
+static void calibrate(void)
+{
+	__asm__ __volatile__("1: rdtsc; mov %%eax, %%ecx; test %%esp, %%esp; jz 1b;"
+			     "rdtsc; sub %%ecx, %%eax; cmp $2000, %%eax; ja 1b"
+			     ::: "rax", "rcx", "rdx", "cc");
+	syscall(SYS_mark);
+	hop_syscall(SYS_mark, 0, 0, 0);
+}
+
+static void a_timing_loop_leaves_a_gap(void)
+{
+	const struct rawpmu_record *record;
+	pid_t pid;
+
+	choose_marks();
+	pid = start_stepped_child(calibrate);
+	record = expect_stepped(RAWPMU_RECORD_ENTER);
+	assert_int_equal(record->flags, RAWPMU_FLAG_GAP);
+	assert_int_equal(record->nr_branches, 0);
+	expect_stepped_hops(expect_stepped(RAWPMU_RECORD_ENTER), 0, hop_syscall_at);
+	finish_stepping(pid);
+}
+
+static int gate[2];
+
+static void *spin_after_gate(void *unused)
+{
+	char byte;
+
+	hop_syscall(SYS_read, gate[0], (long)&byte, 1);
+	for (;;)
+		;
+}
+
+/* The crowd slows each thread's stepping until every reading spans a clock tick. */
+static void read_the_clock_in_a_crowd(void)
+{
+	struct timespec now;
+	pthread_t thread;
+	char byte;
+
+	close(gate[1]);
+	must(clock_gettime(CLOCK_MONOTONIC, &now));
+	for (int i = 0; i < CROWD; i++)
+		assert_int_equal(pthread_create(&thread, NULL, spin_after_gate, NULL), 0);
+	must(read(gate[0], &byte, 1));
+	for (int i = 0; i < 3; i++)
+		must(clock_gettime(CLOCK_MONOTONIC, &now));
+	hop_syscall(SYS_mark, 0, 0, 0);
+}
+
+static void the_vdso_clock_finishes(void)
+{
+	pid_t pid;
+
+	must(pipe(gate));
+	pid = start_attachable_child(read_the_clock_in_a_crowd);
+	wait_until(is_in_syscall(pid, SYS_read));
+	choose_marks();
+	open_stepper();
+	succeeds(rawpmu_step_attach(stepper, pid));
+	close(gate[1]);
+	expect_stepped_hops(expect_stepped(RAWPMU_RECORD_ENTER), 0, hop_syscall_at);
+	finish_stepping(pid);
+}
+
+/* Stepped, it takes far longer than the timer's period. */
+static void tick(int signo)
+{
+	for (int i = 0; i < 100; i++)
+		ticks++;
+}
+
+static void start_timer(long period_us)
+{
+	signal(SIGALRM, tick);
+	must(setitimer(ITIMER_REAL, &(struct itimerval){ { 0, period_us }, { 0, period_us } },
+		       NULL));
+}
+
+static void compute_under_a_timer(void)
+{
+	start_timer(20);
+	while (!ticks)
+		;
+	for (atomic_int i = 0; i < 2000; i++)
+		;
+}
+
+static void a_fast_timer_leaves_time_for_the_program(void)
+{
+	assert_int_equal(finish_stepping(start_stepped_child(compute_under_a_timer)), 0);
+}
+
+static void sleep_and_fork_under_a_timer(void)
+{
+	struct timespec left = { .tv_nsec = 20000000 };
+	pid_t child;
+
+	start_timer(500);
+	while (nanosleep(&left, &left))
+		;
+	child = fork();
+	if (!child)
+		_exit(0);
+	expect_exit(child, 0);
+}
+
+static void a_fast_timer_lets_syscalls_finish(void)
+{
+	finish_stepping(start_stepped_child(sleep_and_fork_under_a_timer));
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest cases[] = {
+		isolated_test(an_rseq_section_leaves_a_gap),
+		isolated_test(a_timing_loop_leaves_a_gap),
+		isolated_test(the_vdso_clock_finishes),
+		isolated_test(a_fast_timer_leaves_time_for_the_program),
+		isolated_test(a_fast_timer_lets_syscalls_finish),
+	};
+
+	return run_cases(cases, argc, argv);
+}
