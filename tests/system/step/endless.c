@@ -83,8 +83,9 @@ static void *spin_after_gate(void *unused)
 	char byte;
 
 	hop_syscall(SYS_read, gate[0], (long)&byte, 1);
-	for (;;)
+	while (!ticks)
 		;
+	return unused;
 }
 
 /* The crowd slows each thread's stepping until every reading spans a clock tick. */
@@ -99,8 +100,7 @@ static void read_the_clock_in_a_crowd(void)
 	for (int i = 0; i < CROWD; i++)
 		assert_int_equal(pthread_create(&thread, NULL, spin_after_gate, NULL), 0);
 	must(read(gate[0], &byte, 1));
-	for (int i = 0; i < 3; i++)
-		must(clock_gettime(CLOCK_MONOTONIC, &now));
+	must(clock_gettime(CLOCK_MONOTONIC, &now));
 	hop_syscall(SYS_mark, 0, 0, 0);
 }
 

@@ -1,0 +1,31 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# In one guest, the module and stepping make the same records.
+. "$ROOT/tests/lib.sh"
+
+ulimit -c 0
+
+# Process by process, less what differs between any two runs: ids, times and results.
+records()
+{
+	expect_status 0 setarch -R rawpmu trace --json -o trace.json "$@"
+	jq -cs '.[0].pid as $first | sort_by(.pid != $first, .seq) | .[] |
+		select(.type != "map") |
+		del(.seq, .pid, .tid, .cpu, .time_ns, .child, .old_tid, .args, .ret) |
+		.branches |= map(.from + ">" + .to)' trace.json
+}
+
+agree()
+{
+	records "$@" >module
+	records --step "$@" >stepped
+	expect_same module stepped
+	expect_no_match stepped '"gap"'
+}
+
+for bits in 64 32; do
+	agree -- "$BUILD/tests/step/family$bits"
+	for type in exec enter exit fork signal end; do
+		expect_match stepped "\"type\":\"$type\""
+	done
+done
