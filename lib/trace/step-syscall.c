@@ -40,10 +40,17 @@ static const struct {
 	{ SYS_rseq,		 386, RSEQ },
 };
 
+static int number_of(const struct rawpmu_syscall *call)
+{
+	return call->abi == RAWPMU_ABI_X32 ? call->nr & ~X32_SYSCALL_BIT : call->nr;
+}
+
 static enum effect effect_of(const struct rawpmu_syscall *call)
 {
+	int nr = number_of(call);
+
 	for (size_t i = 0; i < sizeof(effects) / sizeof(*effects); i++)
-		if (call->nr == (call->abi == RAWPMU_ABI_I386 ? effects[i].nr_32 : effects[i].nr_64))
+		if (nr == (call->abi == RAWPMU_ABI_I386 ? effects[i].nr_32 : effects[i].nr_64))
 			return effects[i].effect;
 	return NO_EFFECT;
 }
@@ -76,7 +83,7 @@ static bool is_chosen(const struct rawpmu_syscall *call)
 	const struct rawpmu_trace_config *config = step_tracer.config;
 	const __u64 *chosen = call->abi == RAWPMU_ABI_I386 ? config->syscalls_32 :
 							     config->syscalls_64;
-	unsigned int nr = call->nr;
+	unsigned int nr = number_of(call);
 
 	if (!(config->flags & RAWPMU_TRACE_CHOSEN))
 		return true;
@@ -96,12 +103,10 @@ static void emit_syscall(struct step_thread *thread, enum rawpmu_record_type typ
 void step_identify_syscall(struct step_thread *thread, uint32_t arch, int nr)
 {
 	thread->call = (struct rawpmu_syscall){ .nr = nr, .abi = RAWPMU_ABI_X86_64 };
-	if (arch == AUDIT_ARCH_I386) {
+	if (arch == AUDIT_ARCH_I386)
 		thread->call.abi = RAWPMU_ABI_I386;
-	} else if (nr > 0 && nr & X32_SYSCALL_BIT) {
+	else if (nr >= X32_SYSCALL_BIT)
 		thread->call.abi = RAWPMU_ABI_X32;
-		thread->call.nr &= ~X32_SYSCALL_BIT;
-	}
 	thread->in_syscall = true;
 	thread->child_reported = false;
 }

@@ -21,9 +21,8 @@ for filter in any_call any_ret ind_call ind_jmp call cond call_stack cond,any_re
 done
 exact small -e getppid,exit_group
 exact int80 -e getppid
-
-# The checker takes --depth for a cut of a deeper stack.
-exact small --depth 5 --stack 5
+exact small --depth 5
+exact small --depth 5 -j call_stack
 
 if [ "$(id -u)" = 0 ]; then
 	# The build may lie where no other user can reach it.
