@@ -2,7 +2,11 @@
 /* Starting a command that is attached from its exec on. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +20,24 @@ struct child_failure {
 	char text[RAWPMU_ERROR_SIZE];
 };
 
+/* execvp() also says EACCES when it merely could not search some folder of PATH. */
+static bool is_on_path(const char *name)
+{
+	const char *folder = getenv("PATH") ?: "/bin:/usr/bin";
+	char path[PATH_MAX];
+
+	for (;; folder++) {
+		int length = (int)strcspn(folder, ":");
+
+		snprintf(path, sizeof(path), "%.*s%s%s", length, folder, length ? "/" : "", name);
+		if (!access(path, F_OK))
+			return true;
+		folder += length;
+		if (!*folder)
+			return false;
+	}
+}
+
 /* Returns only on failure. The child attaches itself, which needs no capability. */
 static int become_command(struct rawpmu *pmu, char *const argv[],
 			  int (*prepare)(void *arg), void *arg)
@@ -26,6 +48,8 @@ static int become_command(struct rawpmu *pmu, char *const argv[],
 		return rawpmu_fail(errno, "cannot prepare to run %s: %m", argv[0]);
 
 	execvp(argv[0], argv);
+	if (errno == EACCES && !strchr(argv[0], '/'))
+		errno = is_on_path(argv[0]) ? EACCES : ENOENT;
 	if (errno == ENOENT)
 		rawpmu_fail(errno, "%s: command not found: check its name and PATH", argv[0]);
 	else
