@@ -1,0 +1,17 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Every case of tests/kunit runs and passes.
+
+. "$ROOT/tests/lib.sh"
+
+insmod "${RAWPMU_KO%/*}/rawpmu_kunit.ko"
+cat /sys/kernel/debug/kunit/*/results >results
+rmmod rawpmu_kunit
+cat results
+
+expect_no_match results '^\s*not ok|# SKIP'
+expect_match results '^\s+ok [0-9]+ '
+grep -hoP '\bKUNIT_CASE\w*\(\K\w+' "$ROOT"/tests/kunit/*.c >cases
+while read -r name; do
+	expect_match results "^\s+ok [0-9]+ $name\$"
+done <cases
