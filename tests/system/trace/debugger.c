@@ -139,8 +139,10 @@ static void count_accesses(uint64_t (*address)(void))
 	finish_known(&trace);
 }
 
+/* The kernel tells no module of these hits, so the loss can only be flagged. */
 static void perf_watchpoint(void)
 {
+	trace.rules.gaps = true;
 	count_accesses(stack_word);
 }
 
