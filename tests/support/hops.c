@@ -18,6 +18,11 @@ __asm__(".pushsection .text;"
 	"hop_forever: movl $1, (%rdi); hop_circle:" THE_HOPS "hop_circle_end: jmp hop_circle;"
 	".popsection");
 
+void sleep_after_hops(void)
+{
+	hop_syscall(SYS_pause, 0, 0, 0);
+}
+
 static bool is_whole(const struct rawpmu_record *record, unsigned int least)
 {
 	if (record->flags & RAWPMU_FLAG_GAP)

@@ -12,6 +12,9 @@
 long hop_syscall(long nr, long a, long b, long c);
 extern const char hop_syscall_at[], after_hop_syscall[];
 
+/* The hops, then pause(). */
+void sleep_after_hops(void);
+
 /* The hops, then a jump from hop_jump_from, or a return from hop_return_from. */
 void hop_jump(uintptr_t to);
 void hop_return(uintptr_t to);

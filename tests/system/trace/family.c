@@ -9,7 +9,7 @@
 #include "tracing.h"
 
 #define SPAWNERS	4
-#define SPAWNED_MAX	40	/* by each */
+#define SPAWNED_MAX	100	/* by each */
 
 static struct tracer tracer;
 
@@ -140,16 +140,16 @@ static atomic_int chains_running = SPAWNERS, reported;
 /* Each thread creates the next, so one that is missed takes its whole line with it. */
 static void *chain(void *argument)
 {
-	long place = (long)argument;
+	/* Two more are created after the attach. */
+	long left = shared->attached && (long)argument > 2 ? 2 : (long)argument - 1;
 	pthread_attr_t small_stack;
 	pthread_t next;
 
 	pthread_attr_init(&small_stack);
 	pthread_attr_setstacksize(&small_stack, 65536);
 	shared->created++;
-	if (place < SPAWNED_MAX)
-		assert_int_equal(pthread_create(&next, &small_stack, chain, (void *)(place + 1)),
-				 0);
+	if (left)
+		assert_int_equal(pthread_create(&next, &small_stack, chain, (void *)left), 0);
 	else
 		chains_running--;
 	pthread_rwlock_rdlock(&gate);
@@ -164,10 +164,10 @@ static void create_threads(void)
 
 	pthread_rwlock_wrlock(&gate);
 	for (int i = 0; i < SPAWNERS; i++)
-		assert_int_equal(pthread_create(&thread, NULL, chain, (void *)1), 0);
+		assert_int_equal(pthread_create(&thread, NULL, chain, (void *)SPAWNED_MAX), 0);
 	wait_until(shared->attached && !chains_running);
 	pthread_rwlock_unlock(&gate);
-	wait_until(reported == SPAWNERS * SPAWNED_MAX);
+	wait_until(reported == shared->created);
 }
 
 /* Returns how many threads were created after the attach. */
@@ -196,7 +196,7 @@ static int attach_during_creation(int after)
 			calls++;
 		}
 	}
-	assert_int_equal(calls, SPAWNERS * SPAWNED_MAX);
+	assert_int_equal(calls, shared->created);
 	assert_int_equal(ends, calls + 1);
 	expect_exit(pid, 0);
 	rawpmu_close(late.pmu);
@@ -207,6 +207,10 @@ static void attach_gets_threads_being_created(void)
 {
 	int raced = 0;
 
+	/* The first attach is slow, as it installs the probes. */
+	tracer.config.flags = RAWPMU_TRACE_NO_RING;
+	start_tracer(&tracer);
+	start_traced_child(&tracer, sleep_after_hops, 0);
 	for (int round = 0; raced < 3; round++) {
 		require(round < 12, "the attach hardly ever met a creation");
 		raced += attach_during_creation(5 + 10 * (round % 4)) > 0;

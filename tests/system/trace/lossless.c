@@ -185,7 +185,7 @@ static void wait_for_full_ring(void)
 static void block(void)
 {
 	wait_for_full_ring();
-	hop_syscall(SYS_pause, 0, 0, 0);
+	sleep_after_hops();
 }
 
 static void leave(void)
@@ -276,16 +276,11 @@ static void nothing_waits_without_a_ring(void)
 	expect_exit(start_traced_child(&tracer, run_threads, 0), 0);
 }
 
-static void sleep_for_ever(void)
-{
-	pause();
-}
-
 static void stall_and_leave_an_heir(void)
 {
 	start(0);
 	stall_threads();
-	start_child(sleep_for_ever);
+	start_child(sleep_after_hops);
 }
 
 static void waiting_ends_with_the_opener(void)

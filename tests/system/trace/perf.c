@@ -10,7 +10,7 @@
 #define RECORD	"record -q -N -B --no-bpf-event --synth=no -o " DATA " -e instructions:u "
 
 /* With the smallest ring, the target is never more than this far ahead of us. */
-#define LEAD_SYSCALLS	12
+#define LEAD_SYSCALLS	(RAWPMU_MIN_RING_SIZE / sizeof(struct rawpmu_record) / 2 + 2)
 
 static long nmis(void)
 {

@@ -72,11 +72,6 @@ static void members_trace_what_they_start(void)
 	trace_known(&(struct known_trace){ .path = PROGRAM }, "small");
 }
 
-static void sleep_after_hops(void)
-{
-	hop_syscall(SYS_pause, 0, 0, 0);
-}
-
 static void members_snapshot_themselves_and_their_children(void)
 {
 	pid_t child;

@@ -56,11 +56,6 @@ static void of_a_thread_running_on_another_cpu(void)
 	}
 }
 
-static void sleep_after_hops(void)
-{
-	hop_syscall(SYS_pause, 0, 0, 0);
-}
-
 static void of_a_sleeper_from_any_context(void)
 {
 	struct rawpmu *bystander = open_context();
