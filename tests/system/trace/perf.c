@@ -48,7 +48,7 @@ static void exact_while_the_watchdog_fires(void)
 static void exact_under_perf_stat_and_sampling(void)
 {
 	struct perf counting = start_perf("stat -a -o /dev/null -e cycles,instructions,branches");
-	struct perf sampling = start_perf(RECORD "-a -c 20011");
+	struct perf sampling = start_perf(RECORD "-a -c 50021");
 	long before = nmis();
 
 	trace_known(&(struct known_trace){}, "known");
@@ -151,7 +151,7 @@ static void perf_takes_the_recorder_and_gives_it_back(void)
 	run_to_syscall(&trace, 200);
 
 	trace.verifier.rules.gaps = true;
-	perf = start_perf(RECORD "-b -a -c 3001");
+	perf = start_perf(RECORD "-b -a -c 2003");
 	run_to_syscall(&trace, 500);
 	stop_perf(perf);
 	require(trace.verifier.gaps, "perf never had the recorder");
@@ -197,6 +197,12 @@ int main(int argc, char **argv)
 		isolated_test(perf_takes_the_recorder_and_gives_it_back),
 		isolated_test_teardown(perf_keeps_its_call_stacks_on_our_cpu, bring_cpu1_back),
 	};
+	int status;
 
-	return run_cases(cases, argc, argv);
+	/* Emulated interrupts are so slow that perf would all but stop sampling. */
+	write_text("/proc/sys/kernel/perf_event_max_sample_rate", "100000");
+	write_text("/proc/sys/kernel/perf_cpu_time_max_percent", "0");
+	status = run_cases(cases, argc, argv);
+	write_text("/proc/sys/kernel/perf_cpu_time_max_percent", "25");
+	return status;
 }
