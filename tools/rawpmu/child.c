@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <pwd.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,8 +21,9 @@ static const int stop_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
 static struct sigaction given_actions[NSIG];
 static sigset_t changed_actions, given_mask;
 
-static volatile sig_atomic_t child_pid;		/* 0 once reaped, as the id may be reused */
-static int stop_signal;
+/* The handler reads it. 0 once reaped, as the id may be reused. */
+static _Atomic pid_t child_pid;
+static atomic_int stop_signal;
 
 static struct {
 	uid_t uid;
@@ -58,7 +60,7 @@ static void on_stop_signal(int signo, siginfo_t *info, void *context)
 	bool only_ours = info->si_code != SI_KERNEL || (signo == SIGHUP && getsid(0) == getpid());
 	int error = errno;
 
-	__atomic_store_n(&stop_signal, signo, __ATOMIC_RELAXED);
+	stop_signal = signo;
 	if (child_pid && only_ours && info->si_pid != child_pid)
 		kill(child_pid, signo);
 	errno = error;
@@ -88,7 +90,7 @@ void catch_stop_signals(void)
 
 int take_stop_signal(void)
 {
-	return __atomic_exchange_n(&stop_signal, 0, __ATOMIC_RELAXED);
+	return atomic_exchange(&stop_signal, 0);
 }
 
 void child_before_spawn(void)

@@ -87,7 +87,7 @@ static void print_caps_json(const struct rawpmu_caps *caps)
 
 	if (caps->recorder == RAWPMU_RECORDER_NONE)
 		reason = json_text(caps->no_recorder_reason);
-	print_json_line(stdout, json_pack("{ss ss si so so so*}", "type", "caps",
+	print_json_line(stdout, json_pack("{s:s, s:s, s:i, s:o, s:o, s:o*}", "type", "caps",
 					  "recorder", recorder_name(caps->recorder),
 					  "depth", caps->depth, "filters", supported_filters(caps),
 					  "timing", supported_timing(caps), "reason", reason));
@@ -111,7 +111,8 @@ static void print_context_text(const struct rawpmu_context_info *info, void *arg
 
 static void print_context_json(const struct rawpmu_context_info *info, void *unused)
 {
-	print_json_line(stdout, json_pack("{ss sI si sI so si so si si sI sI}", "type", "context",
+	print_json_line(stdout, json_pack("{s:s, s:I, s:i, s:I, s:o, s:i, s:o, s:i, s:i, s:I, s:I}",
+					  "type", "context",
 					  "id", (json_int_t)info->id, "pid", info->pid,
 					  "uid", (json_int_t)info->uid,
 					  "comm", json_text(info->comm),

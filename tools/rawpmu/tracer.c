@@ -31,7 +31,7 @@ static long long now_ms(void)
 static void detach(struct tracer *tracer)
 {
 	if (!tracer->detached && tracer->request->source->detach())
-		die("cannot detach: %s", rawpmu_error());
+		die("cannot stop tracing: %s", rawpmu_error());
 	tracer->detached = true;
 }
 

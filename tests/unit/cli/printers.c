@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Made-up records, and the text that docs/tracing.md promises for them. */
+#include <jansson.h>
 #include <stdlib.h>
 
 #include "../../../tools/rawpmu/printer.h"
 #include "harness.h"
 
 #define BRANCHES	"    > 0xffffffffffffffff -> 0x0\n      0x401000 -> 0x40100f\n"
-#define JSON_HEAD	"\"seq\":7,\"pid\":90,\"tid\":91,\"cpu\":1,\"time_ns\":123,"
-#define JSON_NO_HISTORY	",\"fresh\":0,\"flags\":[],\"branches\":[]}\n"
 
 struct sample {
 	struct rawpmu_record record;
@@ -18,8 +17,7 @@ struct sample {
 #define expect(printer, text, ...) \
 	expect_text(&(printer), text, (const struct sample[]){ __VA_ARGS__, {} })
 
-static void expect_text(const struct printer *printer, const char *expected,
-			const struct sample *samples)
+static char *printed(const struct printer *printer, const struct sample *samples)
 {
 	size_t size;
 	char *text;
@@ -30,7 +28,35 @@ static void expect_text(const struct printer *printer, const char *expected,
 	if (printer->idle)
 		printer->idle(file);
 	fclose(file);
+	return text;
+}
+
+static void expect_text(const struct printer *printer, const char *expected,
+			const struct sample *samples)
+{
+	char *text = printed(printer, samples);
+
 	assert_string_equal(text, expected);
+	free(text);
+}
+
+/* The keys are those beyond every record's, written with ' for each double quote. */
+static void expect_json(struct sample sample, const char *keys)
+{
+	char *text = printed(&json_printer, (const struct sample[]){ sample, {} });
+	json_t *got = json_loads(text, JSON_REJECT_DUPLICATES, NULL), *wanted;
+	char whole[1024];
+
+	snprintf(whole, sizeof(whole), "{'seq':7, 'pid':90, 'tid':91, 'cpu':1, 'time_ns':123, %s}",
+		 keys);
+	for (char *quote = whole; (quote = strchr(quote, '\''));)
+		*quote = '"';
+	wanted = json_loads(whole, 0, NULL);
+	if (!json_equal(got, wanted))
+		fail_msg("%s is not %s", text, whole);
+	assert_string_equal(strchr(text, '\n'), "\n");
+	json_decref(got);
+	json_decref(wanted);
 	free(text);
 }
 
@@ -114,13 +140,12 @@ static void exit_in_json(void **state)
 	struct sample sample = openat_exit(-2);
 
 	sample.record.flags = RAWPMU_FLAG_OVERRUN | RAWPMU_FLAG_GAP;
-	expect(json_printer, "{\"type\":\"exit\"," JSON_HEAD
-	       "\"nr\":257,\"name\":\"openat\",\"abi\":\"x86_64\","
-	       "\"args\":[\"0xffffff9c\",\"0x5000\",\"0x41\",\"0x1a4\",\"0x5\",\"0x6\"],"
-	       "\"ret\":-2,\"error\":\"ENOENT\",\"ip\":\"0x401234\",\"fresh\":0,"
-	       "\"flags\":[\"overrun\",\"gap\"],"
-	       "\"branches\":[{\"from\":\"0xffffffffffffffff\",\"to\":\"0x0\"},"
-	       "{\"from\":\"0x401000\",\"to\":\"0x40100f\"}]}\n", sample);
+	expect_json(sample, "'type':'exit', 'nr':257, 'name':'openat', 'abi':'x86_64',\n"
+		    "'args':['0xffffff9c', '0x5000', '0x41', '0x1a4', '0x5', '0x6'],\n"
+		    "'ret':-2, 'error':'ENOENT', 'ip':'0x401234', 'fresh':0,\n"
+		    "'flags':['overrun', 'gap'],\n"
+		    "'branches':[{'from':'0xffffffffffffffff', 'to':'0x0'},\n"
+		    "            {'from':'0x401000', 'to':'0x40100f'}]");
 }
 
 static void timing(void **state)
@@ -132,11 +157,9 @@ static void timing(void **state)
 	expect(text_printer, "[91] --- snapshot ---\n"
 	       "    > 0xffffffffffffffff -> 0x0  12 cycles  mispredicted\n"
 	       "    > 0x401000 -> 0x40100f\n      ...\n", sample);
-	expect(json_printer, "{\"type\":\"snapshot\"," JSON_HEAD
-	       "\"fresh\":2,\"flags\":[\"overrun\"],\"branches\":["
-	       "{\"from\":\"0xffffffffffffffff\",\"to\":\"0x0\","
-	       "\"mispredicted\":true,\"cycles\":12},"
-	       "{\"from\":\"0x401000\",\"to\":\"0x40100f\"}]}\n", sample);
+	expect_json(sample, "'type':'snapshot', 'fresh':2, 'flags':['overrun'], 'branches':[\n"
+		    "{'from':'0xffffffffffffffff', 'to':'0x0', 'mispredicted':true, 'cycles':12},\n"
+		    "{'from':'0x401000', 'to':'0x40100f'}]");
 }
 
 static void other_records(void **state)
@@ -146,25 +169,26 @@ static void other_records(void **state)
 	struct sample lost = bare(RAWPMU_RECORD_LOST);
 
 	child.record.fork = (struct rawpmu_fork){ 92, RAWPMU_FORK_THREAD };
-	exec.record.exec = (struct rawpmu_exec){ 92, "\"\n\xff" "3456789abcdef" };
+	exec.record.exec = (struct rawpmu_exec){ 92, "\"\n\xffz456789abcdef" };
 	crash.record.signal = (struct rawpmu_signal){ 11, 1, 8 };
 	end.record.end = (struct rawpmu_end){ RAWPMU_END_KILLED, 34 };
 	lost.record.lost.count = 5;
 
 	expect(text_printer, "[91] --- new thread 92 ---\n"
-	       "[91] --- exec \"\\\"\\n\\xff3456789abcdef\" by thread 92 ---\n"
+	       "[91] --- exec \"\\\"\\n\\xffz456789abcdef\" by thread 92 ---\n"
 	       "[91] --- SIGSEGV {code=1, addr=0x8, ip=0x401234} ---\n"
 	       "[91] +++ killed by SIGRT_2 +++\n"
 	       "!!! lost 5 records !!!\n", child, exec, crash, bare(999), end, lost);
-	expect(json_printer, "{\"type\":\"fork\"," JSON_HEAD
-	       "\"child\":92,\"thread\":true,\"followed\":true,\"ip\":\"0x401234\"" JSON_NO_HISTORY
-	       "{\"type\":\"exec\"," JSON_HEAD "\"old_tid\":92,"
-	       "\"comm\":\"\\\"\\n\\\\xff3456789abcdef\",\"ip\":\"0x401234\"" JSON_NO_HISTORY
-	       "{\"type\":\"signal\"," JSON_HEAD "\"signo\":11,\"signal\":\"SIGSEGV\","
-	       "\"code\":1,\"addr\":\"0x8\",\"ip\":\"0x401234\"" JSON_NO_HISTORY
-	       "{\"type\":\"end\"," JSON_HEAD "\"reason\":\"killed\",\"status\":34" JSON_NO_HISTORY
-	       "{\"type\":\"lost\"," JSON_HEAD "\"count\":5}\n",
-	       child, exec, crash, bare(999), end, lost);
+	expect_json(child, "'type':'fork', 'child':92, 'thread':true, 'followed':true,\n"
+		    "'ip':'0x401234', 'fresh':0, 'flags':[], 'branches':[]");
+	expect_json(exec, "'type':'exec', 'old_tid':92, 'comm':'\\\"\\n\\\\xffz456789abcdef',\n"
+		    "'ip':'0x401234', 'fresh':0, 'flags':[], 'branches':[]");
+	expect_json(crash, "'type':'signal', 'signo':11, 'signal':'SIGSEGV', 'code':1,\n"
+		    "'addr':'0x8', 'ip':'0x401234', 'fresh':0, 'flags':[], 'branches':[]");
+	expect_json(end, "'type':'end', 'reason':'killed', 'status':34,\n"
+		    "'fresh':0, 'flags':[], 'branches':[]");
+	expect_json(lost, "'type':'lost', 'count':5");
+	expect(json_printer, "", bare(999));
 }
 
 int main(int argc, char **argv)
