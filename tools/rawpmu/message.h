@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#define __printf(string, first)	__attribute__((__format__(printf, string, first)))
+#define __printf(...)	__attribute__((__format__(__printf__, __VA_ARGS__)))
 
 enum {
 	STATUS_FAILURE = 1,

@@ -66,3 +66,6 @@ expect_error 127 'nonesuch: command not found' rawpmu trace --step nonesuch
 expect_error 126 'Permission denied' rawpmu trace --step /dev/null
 expect_status 0 rawpmu trace --step --json -o trace.json "$known/small"
 "$known/check" "$known/small.expect" trace.json
+
+# Our own failure comes before CMD's status.
+expect_error 125 'cannot write to /dev/full' rawpmu trace --step -o /dev/full "$known/small"

@@ -88,10 +88,11 @@ static void names_subcalls(void **state)
 static void expect_bits(const __u64 *bits, const int *numbers)
 {
 	for (int nr = 0; nr < RAWPMU_MAX_SYSCALLS; nr++) {
-		if (bits[nr / 64] >> (nr % 64) & 1)
-			assert_int_equal(nr, *numbers++);
+		bool chosen = nr == *numbers;
+
+		assert_int_equal(bits[nr / 64] >> (nr % 64) & 1, chosen);
+		numbers += chosen;
 	}
-	assert_int_equal(*numbers, -1);
 }
 
 static void expect_chosen(const char *list, const int *in_64, const int *in_32)
