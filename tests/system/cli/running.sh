@@ -51,6 +51,8 @@ expect_error 125 'File too large' sh -c 'ulimit -f 1; rawpmu trace -o big true'
 
 expect_status 0 "${trace[@]}" --user nobody id
 expect_equal --user "$(cat out)" "$(id nobody)"
+mkdir -m 700 private
+PATH=$PWD/private:$PATH expect_error 127 'command not found' "${trace[@]}" --user nobody nonesuch
 expect_error 125 'only root' as_nobody rawpmu trace --user root true
 
 # ends_by SIGNAL STATUS SCRIPT: the script makes the file "ready", and then we send the signal.
