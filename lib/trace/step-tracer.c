@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -20,7 +21,7 @@
 
 struct step_tracer step_tracer = { .maps_generation = 1 };
 
-static volatile sig_atomic_t asked_to_leave;
+static atomic_bool asked_to_leave;
 
 struct step_thread *step_find_thread(pid_t tid)
 {

@@ -15,17 +15,11 @@ records()
 		.branches |= map(.from + ">" + .to)' trace.json
 }
 
-agree()
-{
-	records "$@" >module
-	records --step "$@" >stepped
-	expect_same module stepped
-	expect_no_match stepped '"gap"'
-}
-
-for bits in 64 32; do
-	agree -- "$BUILD/tests/step/family$bits"
-	for type in exec enter exit fork signal end; do
-		expect_match stepped "\"type\":\"$type\""
-	done
+program=$BUILD/tests/step/family${BITS:-64}
+records -- "$program" >module
+records --step -- "$program" >stepped
+expect_same module stepped
+expect_no_match stepped '"gap"'
+for type in exec enter exit fork signal end; do
+	expect_match stepped "\"type\":\"$type\""
 done

@@ -19,7 +19,6 @@ static int compare(const void *a, const void *b)
 int main(void)
 {
 	int numbers[] = { 5, 3, 8, 1 };
-	void (*volatile nowhere)(void) = NULL;
 	int status;
 
 	qsort(numbers, sizeof(numbers) / sizeof(*numbers), sizeof(*numbers), compare);
@@ -28,7 +27,7 @@ int main(void)
 	raise(SIGUSR1);
 
 	if (!fork())
-		nowhere();	/* NOLINT(clang-analyzer-core.CallAndMessage): it is to crash */
+		__asm__ __volatile__("call *%0" :: "r"(NULL));
 	wait(&status);
 	return WTERMSIG(status) != SIGSEGV;
 }

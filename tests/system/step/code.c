@@ -13,7 +13,6 @@
 #define NOP	0x90
 #define RET	0xc3
 #define JUMP	0xeb
-#define MARK	0xb8, SYS_mark, 0, 0, 0, 0x0f, 0x05
 
 static uint8_t *page;
 
@@ -21,6 +20,15 @@ static void map_page(int protection)
 {
 	page = mmap(NULL, PAGE, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	require(page != MAP_FAILED, "mmap: %s", strerror(errno));
+}
+
+/* Puts @code in the page, then a mark and a return. */
+static void fill_page(const uint8_t *code, size_t size, int protection)
+{
+	static const uint8_t ending[] = { 0xb8, SYS_mark, 0, 0, 0, 0x0f, 0x05, RET };
+
+	memcpy(mempcpy(page, code, size), ending, sizeof(ending));
+	must(mprotect(page, PAGE, protection));
 }
 
 static void call_page(void)
@@ -43,7 +51,7 @@ static void expect_jumps(unsigned int count, unsigned int from, unsigned int to)
 	assert_int_equal(branch[count].to, (uintptr_t)page);
 }
 
-/* Runs @code both from a page that can change and from one that cannot. */
+/* Runs @code from a page that is fixed, one that is writable and one that is execute-only. */
 static void expect_code_to_jump(const uint8_t *code, size_t size, unsigned int count,
 				unsigned int from, unsigned int to)
 {
@@ -55,8 +63,7 @@ static void expect_code_to_jump(const uint8_t *code, size_t size, unsigned int c
 		pid_t pid;
 
 		map_page(PROT_READ | PROT_WRITE);
-		memcpy(page, code, size);
-		must(mprotect(page, PAGE, protections[i]));
+		fill_page(code, size, protections[i]);
 		pid = start_stepped_child(call_page);
 		expect_jumps(count, from, to);
 		assert_int_equal(finish_stepping(pid), 0);
@@ -66,7 +73,7 @@ static void expect_code_to_jump(const uint8_t *code, size_t size, unsigned int c
 static void a_branch_to_the_next_instruction_counts_only_if_taken(void)
 {
 	/* xor %eax, %eax; jnz .+2; jz .+2 */
-	const uint8_t code[] = { 0x31, 0xc0, 0x75, 0, 0x74, 0, MARK, RET };
+	const uint8_t code[] = { 0x31, 0xc0, 0x75, 0, 0x74, 0 };
 
 	expect_code_to_jump(code, sizeof(code), 1, 4, 6);
 }
@@ -74,9 +81,9 @@ static void a_branch_to_the_next_instruction_counts_only_if_taken(void)
 static void every_round_of_a_tight_loop_counts(void)
 {
 	/* mov $LOOPS, %ecx; 1: dec %ecx; jnz 1b */
-	const uint8_t counted[] = { 0xb9, LOOPS, 0, 0, 0, 0xff, 0xc9, 0x75, -4, MARK, RET };
+	const uint8_t counted[] = { 0xb9, LOOPS, 0, 0, 0, 0xff, 0xc9, 0x75, -4 };
 	/* mov $LOOPS, %ecx; loop . */
-	const uint8_t on_the_spot[] = { 0xb9, LOOPS, 0, 0, 0, 0xe2, -2, MARK, RET };
+	const uint8_t on_the_spot[] = { 0xb9, LOOPS, 0, 0, 0, 0xe2, -2 };
 
 	expect_code_to_jump(counted, sizeof(counted), LOOPS - 1, 7, 5);
 	expect_code_to_jump(on_the_spot, sizeof(on_the_spot), LOOPS - 1, 5, 5);
@@ -94,11 +101,11 @@ static void loading_ss_hides_nothing(void)
 static void code_can_rewrite_its_next_instruction(void)
 {
 	/* movb $1, 1(%rip), which lengthens the jump that follows it */
-	const uint8_t code[] = { 0xc6, 0x05, 1, 0, 0, 0, 1, JUMP, 0, NOP, MARK, RET };
+	const uint8_t code[] = { 0xc6, 0x05, 1, 0, 0, 0, 1, JUMP, 0, NOP };
 	pid_t pid;
 
-	map_page(PROT_READ | PROT_WRITE | PROT_EXEC);
-	memcpy(page, code, sizeof(code));
+	map_page(PROT_READ | PROT_WRITE);
+	fill_page(code, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC);
 	choose_marks();
 	pid = start_stepped_child(call_page);
 	expect_jumps(1, 7, 10);
@@ -109,13 +116,12 @@ static void code_can_rewrite_its_next_instruction(void)
 static void replace_code(void)
 {
 	for (int distance = 0; distance < 3; distance++) {
-		const uint8_t code[] = { JUMP, distance, NOP, NOP, MARK, RET };
+		const uint8_t code[] = { JUMP, distance, NOP, NOP };
 
 		must(munmap(page, PAGE));
 		assert_ptr_equal(mmap(page, PAGE, PROT_READ | PROT_WRITE,
 				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0), page);
-		memcpy(page, code, sizeof(code));
-		must(mprotect(page, PAGE, PROT_READ | PROT_EXEC));
+		fill_page(code, sizeof(code), PROT_READ | PROT_EXEC);
 		call_page();
 	}
 }
@@ -139,8 +145,7 @@ static void a_fault_has_only_the_branches_before_it(void)
 	const struct rawpmu_record *record;
 
 	map_page(PROT_READ | PROT_WRITE);
-	memcpy(page, code, sizeof(code));
-	must(mprotect(page, PAGE, PROT_READ | PROT_EXEC));
+	fill_page(code, sizeof(code), PROT_READ | PROT_EXEC);
 	start_stepped_child(call_page);
 	record = skip_to_stepped(RAWPMU_RECORD_SIGNAL);
 	assert_int_equal(record->ip, (uintptr_t)page + 2);
@@ -152,7 +157,8 @@ static void a_fault_has_only_the_branches_before_it(void)
 static const uint8_t flag_readers[][16] = {
 	{ 0x9c, 0x58, RET },				/* pushf; pop %rax */
 	{ 0x9c, 0x9d, NOP, 0x9c, 0x58, RET },		/* the same after popf */
-	{ 0x9c, 0x9d, NOP, MARK, 0x4c, 0x89, 0xd8, RET },	/* mov %r11, %rax */
+	/* pushf; popf; nop; mov $mark, %eax; syscall; mov %r11, %rax */
+	{ 0x9c, 0x9d, NOP, 0xb8, SYS_mark, 0, 0, 0, 0x0f, 0x05, 0x4c, 0x89, 0xd8, RET },
 };
 
 static void read_flags(void)
@@ -160,7 +166,7 @@ static void read_flags(void)
 	map_page(PROT_READ | PROT_WRITE | PROT_EXEC);
 	for (size_t i = 0; i < ARRAY_SIZE(flag_readers); i++) {
 		memcpy(page, flag_readers[i], sizeof(flag_readers[i]));
-		assert_int_equal(((long (*)(void))page)() & TRAP_FLAG, 0);
+		assert_int_equal(TRAP_FLAG & ((long (*)(void))page)(), 0);
 	}
 }
 

@@ -236,7 +236,7 @@ static int fail_to_prepare(void *unused)
 
 static void a_command_that_cannot_start_says_why(void)
 {
-	char *missing[] = { "/nonexistent/command", NULL }, *present[] = { "true", NULL };
+	char *missing[2] = { "/nonexistent/command" }, *present[2] = { "true" };
 
 	open_stepper();
 	assert_int_equal(rawpmu_step_spawn(stepper, missing, NULL, NULL), RAWPMU_EXEC_FAILED);

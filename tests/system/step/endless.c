@@ -14,21 +14,26 @@
 
 static atomic_int ticks;
 
-/* Counts to 3 in a critical section, retries if it is aborted, then marks. */
-void count_in_section(struct rseq *area);
-extern const char section_end[];
-__asm__(".pushsection .data; .balign 32;"
-	"section: .long 0, 0; .quad 1f, section_end - 1f, 3f; .popsection;"
-	".pushsection .text; count_in_section: lea section(%rip), %rax; mov $3, %ecx;"
-	"mov %rax, 8(%rdi); 1: dec %ecx; jnz 1b; nop;"
-	"section_end: jmp 2f; 2: mov $110, %eax; syscall; ret;"
-	".long 0x53053053; 3: jmp count_in_section; .popsection");
-_Static_assert(SYS_mark == 110 && RSEQ_SIG == 0x53053053, "count_in_section has the numbers");
+/* Counts to 3 in a critical section, again if it is aborted, then marks with its end. */
+static void count_in_section(void)
+{
+	struct rseq *area = (void *)((char *)__builtin_thread_pointer() + __rseq_offset);
+
+	__asm__ __volatile__(".pushsection .data; .balign 32;"
+			     "9: .long 0, 0; .quad 1f, 2f - 1f, 3f; .popsection;"
+			     "0: lea 9b(%%rip), %%rax; mov $3, %%ecx; mov %%rax, %0;"
+			     "1: dec %%ecx; jnz 1b; nop;"
+			     "2: jmp 4f; .long %c1;"
+			     "3: jmp 0b;"
+			     "4: lea 2b(%%rip), %%rdi; mov %2, %%eax; syscall"
+			     : "=m"(area->rseq_cs) : "i"(RSEQ_SIG), "i"(SYS_mark)
+			     : "rax", "rcx", "rdi", "r11", "cc");
+}
 
 static void use_rseq(void)
 {
 	for (int i = 0; i < 2; i++) {
-		count_in_section((void *)((char *)__builtin_thread_pointer() + __rseq_offset));
+		count_in_section();
 		hop_syscall(SYS_mark, 0, 0, 0);
 	}
 }
@@ -46,7 +51,7 @@ static void an_rseq_section_leaves_a_gap(void)
 
 		assert_int_equal(record->flags, RAWPMU_FLAG_GAP);
 		assert_int_equal(record->nr_branches, 1);
-		assert_int_equal(rawpmu_branches(record)[0].from, (uintptr_t)section_end);
+		assert_int_equal(rawpmu_branches(record)[0].from, record->syscall.args[0]);
 		expect_stepped_hops(expect_stepped(RAWPMU_RECORD_ENTER), 0, hop_syscall_at);
 	}
 	finish_stepping(pid);

@@ -127,7 +127,7 @@ static void a_second_thread_can_exec(void)
 
 static void spawn_known(void)
 {
-	char *argv[] = { built("tests/known/small"), NULL };
+	char *argv[2] = { built("tests/known/small") };
 	pid_t child;
 
 	assert_int_equal(posix_spawn(&child, argv[0], NULL, NULL, argv, environ), 0);

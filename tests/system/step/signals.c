@@ -59,9 +59,10 @@ static void count(int signo)
 }
 
 /* A handler that marks before it takes any branch. */
-void mark_at_once(int signo);
-__asm__(".pushsection .text; mark_at_once: mov $110, %eax; syscall; ret; .popsection");
-_Static_assert(SYS_mark == 110, "mark_at_once has the number");
+static __attribute__((__naked__)) void mark_at_once(int signo)
+{
+	__asm__("mov %0, %%eax; syscall; ret" :: "i"(SYS_mark));
+}
 
 static void signal_oneself(void)
 {
