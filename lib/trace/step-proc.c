@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Reading a thread's state and memory. */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +11,7 @@
 
 #define STAT_CPU_FIELD	39
 
-static FILE *open_proc(pid_t tid, const char *name)
+FILE *step_open_proc(pid_t tid, const char *name)
 {
 	char path[64];
 
@@ -23,7 +22,7 @@ static FILE *open_proc(pid_t tid, const char *name)
 /* Returns false, with an empty text, if the thread is gone. */
 static bool read_proc(pid_t tid, const char *name, char *text, size_t size)
 {
-	FILE *file = open_proc(tid, name);
+	FILE *file = step_open_proc(tid, name);
 	size_t length = 0;
 
 	if (file) {
@@ -36,7 +35,7 @@ static bool read_proc(pid_t tid, const char *name, char *text, size_t size)
 
 bool step_read_status(pid_t tid, struct step_status *status)
 {
-	FILE *file = open_proc(tid, "status");
+	FILE *file = step_open_proc(tid, "status");
 	char *line = NULL;
 	size_t room = 0;
 
@@ -92,49 +91,6 @@ void step_read_cpu(pid_t tid, unsigned int *cpu)
 		field = strchr(field + 1, ' ');
 	if (field)
 		*cpu = strtoul(field, NULL, 10);
-}
-
-static void note_mapping(struct step_maps *maps, char *line)
-{
-	struct step_range range, *grown;
-
-	range.start = strtoull(line, &line, 16);
-	range.end = strtoull(line + 1, &line, 16);
-	/* A shared mapping can be written through another one. */
-	if (strncmp(line, " r-xp", strlen(" r-xp")) != 0)
-		return;
-	if (!strchr(line, '/') && strstr(line, "[vdso]"))
-		maps->vdso = range;
-
-	/* Code that is left out is stepped: slower, and as right. */
-	grown = reallocarray(maps->fixed, maps->nr_fixed + 1, sizeof(range));
-	if (grown) {
-		maps->fixed = grown;
-		maps->fixed[maps->nr_fixed++] = range;
-	}
-}
-
-void step_refresh_maps(struct step_thread *thread)
-{
-	struct step_maps *maps = &thread->maps;
-	char *line = NULL;
-	size_t room = 0;
-	FILE *file;
-
-	if (maps->generation == step_tracer.maps_generation)
-		return;
-	*maps = (struct step_maps){
-		.fixed = maps->fixed,
-		.generation = step_tracer.maps_generation,
-	};
-
-	file = open_proc(thread->tid, "maps");
-	if (!file)
-		return;
-	while (getline(&line, &room, file) > 0)
-		note_mapping(maps, line);
-	free(line);
-	fclose(file);
 }
 
 /* Returns how many bytes could be read. */

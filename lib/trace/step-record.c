@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Histories, and the records that carry them to the caller. */
 #include <errno.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -47,7 +48,6 @@ void step_lose_history(struct step_history *history)
 /* Returns false if there was no room. A caller that has gone needs no more. */
 static bool send_record(struct rawpmu_record *record, int flags)
 {
-	record->size = sizeof(*record) + record->nr_branches * sizeof(struct rawpmu_branch);
 	record->seq = step_tracer.seq;
 	record->time_ns = step_now_ns();
 	if (TEMP_FAILURE_RETRY(send(step_tracer.fd, record, record->size,
@@ -65,6 +65,7 @@ static bool send_record(struct rawpmu_record *record, int flags)
 void step_emit_lost(int send_flags)
 {
 	struct rawpmu_record record = {
+		.size = sizeof(record),
 		.type = RAWPMU_RECORD_LOST,
 		.lost.count = step_tracer.lost,
 	};
@@ -87,21 +88,39 @@ static void copy_history(struct rawpmu_snapshot *out, const struct step_history 
 		out->branches[i] = history->branches[(history->top - 1 - i) % RAWPMU_MAX_DEPTH];
 }
 
-/* @head has the type, the ip and what goes with the type. */
-void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
+static void emit(struct step_thread *thread, struct rawpmu_record *record, size_t trailing_bytes)
 {
 	int flags = step_tracer.config->flags & RAWPMU_TRACE_DROP ? MSG_DONTWAIT : 0;
-	struct rawpmu_snapshot out = { .record = *head };
 
 	if (!thread->pinned)
 		step_read_cpu(thread->tid, &thread->cpu);
-	out.record.pid = thread->pid;
-	out.record.tid = thread->tid;
-	out.record.cpu = thread->cpu;
-	copy_history(&out, &thread->history);
-	thread->history.fresh = 0;
+	record->size = sizeof(*record) + roundup(trailing_bytes, sizeof(uint64_t));
+	record->pid = thread->pid;
+	record->tid = thread->tid;
+	record->cpu = thread->cpu;
 
 	step_emit_lost(flags);
-	if (step_tracer.lost || !send_record(&out.record, flags))
+	if (step_tracer.lost || !send_record(record, flags))
 		step_tracer.lost++;
+}
+
+/* @head has the type, the ip and what goes with the type. */
+void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
+{
+	struct rawpmu_snapshot out = { .record = *head };
+
+	copy_history(&out, &thread->history);
+	thread->history.fresh = 0;
+	emit(thread, &out.record, out.record.nr_branches * sizeof(*out.branches));
+}
+
+void step_emit_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name)
+{
+	union step_record out;
+
+	memset(&out, 0, sizeof(out));
+	out.record.type = RAWPMU_RECORD_MAP;
+	out.record.map = *map;
+	snprintf(out.name, sizeof(out.name), "%s", name);
+	emit(thread, &out.record, strlen(out.name) + 1);
 }

@@ -167,6 +167,7 @@ static void on_child(struct step_thread *parent)
 	if (child && child->life == STEP_UNCLAIMED) {
 		child->life = STEP_NEWBORN;
 		child->pid = status.pid ?: tid;
+		step_inherit_maps(child->pid, parent->pid);
 		child->history = parent->history;
 		child->call = parent->call;
 		child->in_syscall = parent->in_syscall;
@@ -217,6 +218,7 @@ static void on_exec(struct step_thread *thread)
 	thread->uses_rseq = false;
 	thread->signals.paced = 0;
 	step_tracer.maps_generation++;
+	step_forget_maps(thread->pid);
 
 	/* The kernel keeps a program that we may not read from us. */
 	if (!step_read_memory(thread->tid, thread->regs.rsp, &byte, sizeof(byte))) {
@@ -248,6 +250,7 @@ static void on_first_stop(struct step_thread *thread, int event)
 	step_find_rseq(thread);
 	if (thread->life == STEP_SEIZED) {
 		step_read_trap_action(thread);
+		step_tell_maps(thread);
 		step_tracer.rescan = true;
 	} else if (event == PTRACE_EVENT_STOP) {
 		step_syscall_left(thread, 0);

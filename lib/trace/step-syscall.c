@@ -24,6 +24,8 @@ static const struct {
 	{ SYS_clone3,		 435, CREATES },
 	{ SYS_fork,		   2, CREATES },
 	{ SYS_vfork,		 190, CREATES },
+	{ SYS_execve,		  11, MAPS },
+	{ SYS_execveat,		 358, MAPS },
 	{ SYS_mmap,		  90, MAPS },
 	{ SYS_mmap,		 192, MAPS },	/* mmap2 */
 	{ SYS_mprotect,		 125, MAPS },
@@ -31,6 +33,7 @@ static const struct {
 	{ SYS_mremap,		 163, MAPS },
 	{ SYS_munmap,		  91, MAPS },
 	{ SYS_shmat,		 397, MAPS },
+	{ SYS_shmdt,		 398, MAPS },
 	{ SYS_shmat,		 117, MAPS },	/* ipc */
 	{ SYS_sched_getaffinity, 242, AFFINITY },
 	{ SYS_sched_setaffinity, 241, AFFINITY },
@@ -201,5 +204,7 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 	thread->exit_withheld = restarts && !step_has_signal_that_matters(thread);
 	if (!thread->exit_withheld)
 		record_exit(thread);
+	if (effect_of(&thread->call) == MAPS)
+		step_tell_maps(thread);
 	step_syscall_abandoned(thread);
 }

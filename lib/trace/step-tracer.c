@@ -48,6 +48,14 @@ struct step_thread *step_add_thread(pid_t tid, pid_t pid, enum step_life life)
 	return thread;
 }
 
+static bool has_threads(pid_t pid)
+{
+	for (struct step_thread *thread = step_tracer.threads; thread; thread = thread->next)
+		if (thread->pid == pid)
+			return true;
+	return false;
+}
+
 void step_forget_thread(struct step_thread *thread)
 {
 	struct step_thread **link = &step_tracer.threads;
@@ -55,6 +63,8 @@ void step_forget_thread(struct step_thread *thread)
 	while (*link != thread)
 		link = &(*link)->next;
 	*link = thread->next;
+	if (!has_threads(thread->pid))
+		step_forget_maps(thread->pid);
 	free(thread->maps.fixed);
 	free(thread);
 }

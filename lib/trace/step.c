@@ -11,7 +11,8 @@
 #include "rawpmu-step.h"
 #include "step.h"
 
-#define KNOWN_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP)
+#define KNOWN_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \
+			 RAWPMU_TRACE_MAPS)
 #define KNOWN_FILTERS	(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_ANY | RAWPMU_BRANCH_CALL_STACK)
 
 struct stepper {
@@ -19,7 +20,7 @@ struct stepper {
 	struct rawpmu_trace_config config;
 	int tracer_end;		/* of the socket; -1 once the tracer has it */
 	pid_t tracer;		/* 0 before it starts and once it is reaped */
-	struct rawpmu_snapshot latest;
+	union step_record latest;
 };
 
 struct launch {

@@ -15,6 +15,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/user.h>
 
@@ -37,6 +38,15 @@ struct step_request {
 struct step_reply {
 	int error;
 	char text[RAWPMU_ERROR_SIZE];
+};
+
+/* Room for any record. */
+union step_record {
+	struct rawpmu_snapshot with_branches;
+	struct {
+		struct rawpmu_record record;
+		char name[RAWPMU_MAP_NAME_SIZE];
+	};
 };
 
 enum step_class {
@@ -231,7 +241,14 @@ uint64_t step_now_ns(void);
 void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to);
 void step_lose_history(struct step_history *history);
 void step_emit(struct step_thread *thread, const struct rawpmu_record *head);
+void step_emit_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name);
 void step_emit_lost(int send_flags);
+
+/* step-maps.c */
+void step_refresh_maps(struct step_thread *thread);
+void step_tell_maps(struct step_thread *thread);
+void step_inherit_maps(pid_t child, pid_t parent);
+void step_forget_maps(pid_t pid);
 
 /* step-proc.c */
 struct step_status {
@@ -240,10 +257,10 @@ struct step_status {
 	uint64_t pending, shared_pending, blocked, ignored, caught;
 };
 
+FILE *step_open_proc(pid_t tid, const char *name);
 bool step_read_status(pid_t tid, struct step_status *status);
 void step_read_comm(pid_t tid, char *comm, size_t size);
 void step_read_cpu(pid_t tid, unsigned int *cpu);
-void step_refresh_maps(struct step_thread *thread);
 size_t step_read_memory(pid_t tid, uint64_t address, void *buffer, size_t size);
 
 #endif

@@ -6,9 +6,11 @@
 ulimit -c 0
 
 # Process by process, less what differs between any two runs: ids, times and results.
+# An empty environment saves the dynamic linker much work.
 records()
 {
-	expect_status 0 setarch -R rawpmu trace --json -o trace.json "$@"
+	expect_status 0 env -i "$(command -v setarch)" -R "$BUILD/bin/rawpmu" \
+		trace --json -o trace.json "$@"
 	jq -cs '.[0].pid as $first | sort_by(.pid != $first, .seq) | .[] |
 		select(.type != "map") |
 		del(.seq, .pid, .tid, .cpu, .time_ns, .child, .old_tid, .args, .ret) |

@@ -3,6 +3,8 @@
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 
 #include "stepping.h"
 
@@ -138,6 +140,56 @@ static void replaced_code_is_read_again(void)
 	finish_stepping(pid);
 }
 
+static void make_and_unmake_code(void)
+{
+	must(mprotect(page, PAGE, PROT_READ | PROT_EXEC));
+	if (!fork()) {
+		must(munmap(page, PAGE));
+		execl(built("tests/known/small"), "small", NULL);
+	}
+	must(wait(NULL));
+}
+
+static void expect_page_map(const struct rawpmu_record *record, unsigned int flags)
+{
+	assert_int_equal(record->type, RAWPMU_RECORD_MAP);
+	assert_int_equal(record->map.start, (uintptr_t)page);
+	assert_int_equal(record->map.end, (uintptr_t)page + PAGE);
+	assert_int_equal(record->map.flags, flags);
+	assert_string_equal(rawpmu_map_name(record), "");
+}
+
+static void map_records_follow_the_code(void)
+{
+	const struct rawpmu_record *record;
+	bool told_ours = false;
+	struct stat file;
+	pid_t pid;
+
+	map_page(PROT_READ);
+	choose_marks();
+	stepper_config.flags |= RAWPMU_TRACE_MAPS;
+	pid = start_stepped_child(make_and_unmake_code);
+	while ((record = expect_stepped(RAWPMU_RECORD_MAP))->map.start != (uintptr_t)page)
+		told_ours |= record->map.start <= (uintptr_t)call_page &&
+			     record->map.end > (uintptr_t)call_page;
+	assert_true(told_ours);
+	expect_page_map(record, 0);
+
+	/* The child's copies are not told again. */
+	expect_stepped(RAWPMU_RECORD_FORK);
+	expect_page_map(next_stepped(), RAWPMU_MAP_GONE);
+	expect_stepped(RAWPMU_RECORD_EXEC);
+
+	record = expect_stepped(RAWPMU_RECORD_MAP);
+	must(stat(built("tests/known/small"), &file));
+	assert_string_equal(rawpmu_map_name(record), built("tests/known/small"));
+	assert_int_equal(record->map.flags, RAWPMU_MAP_FILE);
+	assert_int_equal(record->map.inode, file.st_ino);
+	assert_in_range(known_expectation("small")->text_start, record->map.start, record->map.end);
+	finish_stepping(pid);
+}
+
 static void a_fault_has_only_the_branches_before_it(void)
 {
 	/* jmp .+2; hlt; jmp .+2 */
@@ -225,6 +277,7 @@ int main(int argc, char **argv)
 		isolated_test(loading_ss_hides_nothing),
 		isolated_test(code_can_rewrite_its_next_instruction),
 		isolated_test(replaced_code_is_read_again),
+		isolated_test(map_records_follow_the_code),
 		isolated_test(a_fault_has_only_the_branches_before_it),
 		isolated_test(the_trap_flag_does_not_show),
 		isolated_test(rep_runs_in_one_go),

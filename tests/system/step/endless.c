@@ -17,17 +17,16 @@ static atomic_int ticks;
 /* Counts to 3 in a critical section, again if it is aborted, then marks with its end. */
 static void count_in_section(void)
 {
-	struct rseq *area = (void *)((char *)__builtin_thread_pointer() + __rseq_offset);
-
 	__asm__ __volatile__(".pushsection .data; .balign 32;"
 			     "9: .long 0, 0; .quad 1f, 2f - 1f, 3f; .popsection;"
-			     "0: lea 9b(%%rip), %%rax; mov $3, %%ecx; mov %%rax, %0;"
+			     "0: lea 9b(%%rip), %%rax; mov $3, %%ecx; mov %%rax, %%fs:(%0);"
 			     "1: dec %%ecx; jnz 1b; nop;"
 			     "2: jmp 4f; .long %c1;"
 			     "3: jmp 0b;"
 			     "4: lea 2b(%%rip), %%rdi; mov %2, %%eax; syscall"
-			     : "=m"(area->rseq_cs) : "i"(RSEQ_SIG), "i"(SYS_mark)
-			     : "rax", "rcx", "rdi", "r11", "cc");
+			     :: "r"(__rseq_offset + offsetof(struct rseq, rseq_cs)),
+				"i"(RSEQ_SIG), "i"(SYS_mark)
+			     : "rax", "rcx", "rdi", "r11", "cc", "memory");
 }
 
 static void use_rseq(void)
