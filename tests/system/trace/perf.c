@@ -68,7 +68,7 @@ static bool in_text(const struct known_run *run, uint64_t address)
 	return address >= run->text_start && address < run->text_end;
 }
 
-/* The next sample taken in the program, with the branches that start in it. */
+/* The next sample taken in the program, with its user-mode branches. */
 static bool read_sample(FILE *script, const struct known_run *run, struct sample *sample)
 {
 	char line[8192], *at;
@@ -85,7 +85,12 @@ static bool read_sample(FILE *script, const struct known_run *run, struct sample
 
 		branch->from = strtoull(at, &at, 16);
 		branch->to = strtoull(at + 1, &at, 16);
-		sample->nr_branches += in_text(run, branch->from);
+		/* perf keeps the returns from the kernel, with or without their source. */
+		if (!branch->from || branch->from >> 63)
+			continue;
+		require(in_text(run, branch->from), "perf got a foreign branch: %#lx>%#lx",
+			branch->from, branch->to);
+		sample->nr_branches++;
 	}
 	return true;
 }

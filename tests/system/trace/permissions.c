@@ -210,6 +210,27 @@ static void kernel_branches_need_perfmon(void)
 	succeeds(rawpmu_trace(strong, &kernel_config));
 }
 
+static void modes_that_claim_the_pmu_need_perfmon(void)
+{
+	struct rawpmu_trace_config exclusive = {
+		.size = sizeof(exclusive), .flags = RAWPMU_TRACE_EXCLUSIVE
+	};
+	struct rawpmu_trace_config call_stack = {
+		.size = sizeof(call_stack), .filter = RAWPMU_BRANCH_CALL_STACK
+	};
+
+	become_member(CAP(PERFMON) | CAP(SYS_ADMIN));
+	set_effective_caps(0);
+	refused(rawpmu_trace(open_context(), &exclusive), EPERM);
+	refused(rawpmu_trace(open_context(), &call_stack), EPERM);
+	expect_words("CAP_PERFMON");
+	/* The second is for pausing the watchdog. */
+	set_effective_caps(CAP(PERFMON) | CAP(SYS_ADMIN));
+	succeeds(rawpmu_trace(open_context(), &exclusive));
+	set_effective_caps(CAP(PERFMON));
+	succeeds(rawpmu_trace(open_context(), &call_stack));
+}
+
 static void kernel_snapshots_need_perfmon_too(void)
 {
 	pid_t sleeper;
@@ -298,6 +319,7 @@ int main(int argc, char **argv)
 		isolated_test(tracing_ends_at_an_unreadable_exec),
 		isolated_test(ptrace_follows_a_setuid_exec),
 		isolated_test(kernel_branches_need_perfmon),
+		isolated_test(modes_that_claim_the_pmu_need_perfmon),
 		isolated_test(kernel_snapshots_need_perfmon_too),
 		isolated_test(ptrace_displaces_a_program_that_traces_itself),
 		isolated_test(listing_others_contexts_needs_admin),
