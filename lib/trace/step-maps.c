@@ -16,6 +16,9 @@ struct told {
 	size_t count;
 };
 
+typedef void code_visitor(struct step_thread *thread, const struct rawpmu_map *map,
+			  const char *name, void *arg);
+
 static struct told *all_told;
 
 /* Parses a line of /proc/PID/maps. Returns the mapping's name, or NULL unless it is code. */
@@ -46,9 +49,7 @@ static const char *parse_code(char *line, struct rawpmu_map *map)
 	return line;
 }
 
-static void for_each_code(struct step_thread *thread, void *arg,
-			  void (*visit)(struct step_thread *thread, const struct rawpmu_map *map,
-					const char *name, void *arg))
+static void for_each_code(struct step_thread *thread, void *arg, code_visitor *visit)
 {
 	FILE *file = step_open_proc(thread->tid, "maps");
 	char *line = NULL;
