@@ -49,7 +49,7 @@ static const char *parse_code(char *line, struct rawpmu_map *map)
 	return line;
 }
 
-static void for_each_code(struct step_thread *thread, void *arg, code_visitor *visit)
+static void visit_code(struct step_thread *thread, void *arg, code_visitor *visit)
 {
 	FILE *file = step_open_proc(thread->tid, "maps");
 	char *line = NULL;
@@ -96,7 +96,7 @@ void step_refresh_maps(struct step_thread *thread)
 		.fixed = thread->maps.fixed,
 		.generation = step_tracer.maps_generation,
 	};
-	for_each_code(thread, NULL, note_fixed);
+	visit_code(thread, NULL, note_fixed);
 }
 
 static struct told **link_to(pid_t pid)
@@ -180,7 +180,7 @@ void step_tell_maps(struct step_thread *thread)
 
 	if (!told)
 		return;
-	for_each_code(thread, &comparison, tell_if_new);
+	visit_code(thread, &comparison, tell_if_new);
 	/* A process with no code at all is dying, or has hidden its mappings. */
 	if (!comparison.now.count)
 		return;
