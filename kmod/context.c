@@ -8,6 +8,7 @@
 #include "attach.h"
 #include "claim.h"
 #include "context.h"
+#include "msr_held.h"
 #include "probes.h"
 #include "thread.h"
 #include "trace.h"
@@ -56,6 +57,7 @@ void rawpmu_context_close(struct rawpmu_context *ctx)
 	}
 	if (ctx->trace)
 		rawpmu_trace_release(ctx, ctx->trace);
+	rawpmu_held_restore(ctx);
 	rawpmu_claim_close(ctx);
 	raw_spin_lock_irq(&rawpmu_thread_lock);
 	list_del(&ctx->node);

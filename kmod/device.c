@@ -10,6 +10,7 @@
 #include "claim.h"
 #include "device.h"
 #include "mapped_file.h"
+#include "msr.h"
 #include "snapshot.h"
 #include "trace.h"
 
@@ -27,6 +28,9 @@ union request {
 	struct rawpmu_detach detach;
 	struct rawpmu_snapshot_request snapshot;
 	struct rawpmu_claim_request claim;
+	struct rawpmu_msr_batch batch;
+	struct rawpmu_msr_restore restore;
+	struct rawpmu_msr_rules rules;
 	struct rawpmu_open_mapped open_mapped;
 };
 
@@ -94,6 +98,14 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 		return IN(snapshot, rawpmu_snapshot);
 	case RAWPMU_IOC_CLAIM:
 		return IN_OUT(claim, rawpmu_claim_request);
+	case RAWPMU_IOC_MSR_BATCH:
+		return IN(batch, rawpmu_msr_batch);
+	case RAWPMU_IOC_MSR_RESTORE:
+		return IN(restore, rawpmu_msr_restore);
+	case RAWPMU_IOC_MSR_ALLOW:
+		return IN(rules, rawpmu_msr_allow);
+	case RAWPMU_IOC_MSR_ALLOWED:
+		return IN_OUT(rules, rawpmu_msr_allowed);
 	case RAWPMU_IOC_OPEN_MAPPED:
 		return IN(open_mapped, rawpmu_mapped_file_open);
 	default:

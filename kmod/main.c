@@ -3,6 +3,7 @@
 #include <linux/rcupdate.h>
 
 #include "device.h"
+#include "msr.h"
 #include "netlink.h"
 #include "probes.h"
 #include "x86/pmu.h"
@@ -19,11 +20,14 @@ static int __init rawpmu_init(void)
 	err = rawpmu_pmu_init();
 	if (err)
 		return err;
+	err = rawpmu_msr_init();
+	if (err)
+		goto exit_pmu;
 
 	/* The device comes last: once it can be opened, loading must not fail. */
 	err = rawpmu_netlink_init();
 	if (err)
-		goto exit_pmu;
+		goto exit_msr;
 	err = rawpmu_device_init();
 	if (err)
 		goto exit_netlink;
@@ -31,6 +35,8 @@ static int __init rawpmu_init(void)
 
 exit_netlink:
 	rawpmu_netlink_exit();
+exit_msr:
+	rawpmu_msr_exit();
 exit_pmu:
 	rawpmu_pmu_exit();
 	return err;
@@ -39,6 +45,7 @@ exit_pmu:
 static void __exit rawpmu_exit(void)
 {
 	rawpmu_device_exit();
+	rawpmu_msr_exit();
 	rawpmu_netlink_exit();
 	rawpmu_pmu_exit();
 

@@ -5,6 +5,7 @@
 #include "claim.h"
 #include "compat/genetlink.h"
 #include "netlink.h"
+#include "netlink_msr.h"
 #include "notice.h"
 #include "trace.h"
 
@@ -112,6 +113,23 @@ static int context_dump(struct sk_buff *skb, struct netlink_callback *dump)
 static const struct genl_ops operations[] = {
 	{ .cmd = RAWPMU_CMD_CAPS_GET, .doit = caps_get },
 	{ .cmd = RAWPMU_CMD_CONTEXT_GET, .dumpit = context_dump },
+	{
+		.cmd = RAWPMU_CMD_MSR_BATCH,
+		.doit = rawpmu_netlink_msr_batch,
+		.policy = rawpmu_msr_batch_policy,
+		.maxattr = ARRAY_SIZE(rawpmu_msr_batch_policy) - 1,
+	},
+	{
+		.cmd = RAWPMU_CMD_MSR_RESTORE,
+		.doit = rawpmu_netlink_msr_restore,
+		.policy = rawpmu_msr_restore_policy,
+		.maxattr = ARRAY_SIZE(rawpmu_msr_restore_policy) - 1,
+	},
+	{
+		.cmd = RAWPMU_CMD_HELD_GET,
+		.start = rawpmu_netlink_held_start,
+		.dumpit = rawpmu_netlink_held_dump,
+	},
 };
 
 static const struct genl_multicast_group groups[] = {

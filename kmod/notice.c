@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Getting notices from anywhere, the context switch included, to the netlink group. */
 #include <linux/kfifo.h>
-#include <linux/rtnetlink.h>
 #include <linux/workqueue.h>
 #include <net/genetlink.h>
 
 #include "context.h"
 #include "netlink.h"
 #include "notice.h"
+
+#define QUEUE_SIZE	256
 
 struct notice {
 	u64 time_ns;
@@ -25,7 +26,7 @@ struct notice {
 
 /* The innermost lock. It guards adding to the queue, and the count of what did not fit. */
 static DEFINE_RAW_SPINLOCK(queue_lock);
-static DEFINE_KFIFO(queue, struct notice, RAWPMU_NOTICE_QUEUE);
+static DEFINE_KFIFO(queue, struct notice, QUEUE_SIZE);
 static u32 lost;
 
 /* Guards taking from the queue, and keeps the messages in order. */
@@ -52,7 +53,7 @@ static int put_notice(struct sk_buff *skb, const struct notice *notice)
 static void send_to(struct net *net, const struct notice *notice)
 {
 	/* No attribute takes more than three times the room of its member. */
-	struct sk_buff *skb = genlmsg_new(3 * sizeof(*notice), GFP_KERNEL);
+	struct sk_buff *skb = genlmsg_new(3 * sizeof(*notice), GFP_ATOMIC);
 	void *header = skb ? genlmsg_put(skb, 0, 0, &rawpmu_family, 0, RAWPMU_CMD_NOTICE) : NULL;
 
 	if (!header || put_notice(skb, notice)) {
@@ -61,30 +62,31 @@ static void send_to(struct net *net, const struct notice *notice)
 		return;
 	}
 	genlmsg_end(skb, header);
-	genlmsg_multicast_netns(&rawpmu_family, net, skb, 0, RAWPMU_MONITOR_GROUP, GFP_KERNEL);
+	genlmsg_multicast_netns(&rawpmu_family, net, skb, 0, RAWPMU_MONITOR_GROUP, GFP_ATOMIC);
 }
 
-void rawpmu_notice_flush(void)
+static void send_queued(struct work_struct *unused)
 {
 	struct notice notice;
 	struct net *net;
 
 	mutex_lock(&send_lock);
 	while (kfifo_get(&queue, &notice)) {
-		down_read(&net_rwsem);
+		rcu_read_lock();
 		/* Joining checks CAP_SYS_ADMIN only in the owner of the network namespace. */
-		for_each_net(net) {
+		for_each_net_rcu(net) {
 			if (net->user_ns == &init_user_ns)
 				send_to(net, &notice);
 		}
-		up_read(&net_rwsem);
+		rcu_read_unlock();
 	}
 	mutex_unlock(&send_lock);
 }
 
-static void send_queued(struct work_struct *work)
+void rawpmu_notice_make_room(void)
 {
-	rawpmu_notice_flush();
+	if (kfifo_len(&queue) >= QUEUE_SIZE / 2)
+		send_queued(NULL);
 }
 
 static DECLARE_WORK(sender, send_queued);

@@ -6,8 +6,6 @@
 #include <linux/rawpmu_netlink.h>
 #include <linux/types.h>
 
-#define RAWPMU_NOTICE_QUEUE	512
-
 struct rawpmu_context;
 
 /*
@@ -20,8 +18,8 @@ void rawpmu_notice(enum rawpmu_notice_kind kind, const struct rawpmu_context *ct
 void rawpmu_notice_register(enum rawpmu_notice_kind kind, const struct rawpmu_context *ctx,
 			    int cpu, u32 address, u64 before, u64 after);
 
-/* Sends the queue now, for a caller that could overflow it. Sleeps. */
-void rawpmu_notice_flush(void);
+/* Keeps a caller that makes many from overflowing the queue. Sleeps. */
+void rawpmu_notice_make_room(void);
 
 /* Sends what is still queued. Nothing may be queued afterwards. */
 void rawpmu_notice_exit(void);

@@ -8,3 +8,4 @@ ccflags-$(call exports,task_work_add) += -DHAVE_TASK_WORK_ADD
 ccflags-$(call declares,include/linux/mm.h,vm_flags_set) += -DHAVE_VM_FLAGS_SET
 ccflags-$(call declares,include/linux/fs.h,file_user_path) += -DHAVE_FILE_USER_PATH
 ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_GROUP_DEAD
+ccflags-$(call exports,register_syscore) += -DHAVE_REGISTER_SYSCORE

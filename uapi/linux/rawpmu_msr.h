@@ -55,7 +55,7 @@ struct rawpmu_msr_op {
 	__aligned_u64 preserve;
 };
 
-/* The module's own context holds the writes, until RAWPMU_MSR_KEEP is restored. */
+/* The module's own context holds the writes, until a restore or the unload. */
 #define RAWPMU_MSR_KEEP		(1U << 0)
 
 /**

@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Batches: who may run them, reading, and the context that keeps writes. */
+#include <linux/module.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+
+#include "context.h"
+#include "msr.h"
+#include "msr_held.h"
+#include "x86/registers.h"
+
+/* The module's own context, while it holds anything. The lock is outside rawpmu_control_lock. */
+static struct rawpmu_context *keeper;
+static DEFINE_MUTEX(keeper_lock);
+
+int rawpmu_msr_require_writing(struct rawpmu_call *call)
+{
+	if (security_locked_down(LOCKDOWN_MSR))
+		return rawpmu_refuse(call, -EPERM, "kernel lockdown forbids writing MSRs");
+	return 0;
+}
+
+int rawpmu_msr_refuse_cpu(struct rawpmu_call *call, u32 cpu)
+{
+	if (cpu < nr_cpu_ids && cpu_present(cpu))
+		return rawpmu_refuse(call, -ENXIO, "CPU %u is offline", cpu);
+	return rawpmu_refuse(call, -ENXIO, "there is no CPU %u", cpu);
+}
+
+int rawpmu_msr_refuse_absent(struct rawpmu_call *call, u32 cpu, u32 address)
+{
+	return rawpmu_refuse(call, -EIO, "CPU %u has no MSR %#x, or none that can be read", cpu,
+			     address);
+}
+
+static int check_request(struct rawpmu_call *call, u32 flags)
+{
+	if (flags & ~RAWPMU_MSR_KEEP)
+		return rawpmu_refuse(call, -EINVAL, "unknown flags %#x", flags & ~RAWPMU_MSR_KEEP);
+	return rawpmu_require(call, CAP_SYS_RAWIO, "raw MSR access");
+}
+
+int rawpmu_msr_job_alloc(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+{
+	size_t nr_values = (size_t)job->nr_cpus * job->nr_ops;
+	int err = check_request(call, job->flags);
+
+	if (err)
+		return err;
+	if (!job->nr_ops || job->nr_ops > RAWPMU_MSR_MAX_OPS)
+		return rawpmu_refuse(call, -EINVAL, "a batch has from 1 to %u accesses, not %u",
+				     RAWPMU_MSR_MAX_OPS, job->nr_ops);
+	if (!job->nr_cpus || job->nr_cpus > nr_cpu_ids)
+		return rawpmu_refuse(call, -EINVAL, "a batch here runs on 1 to %u CPUs, not %u",
+				     nr_cpu_ids, job->nr_cpus);
+
+	/* Not charged to the user: it is bounded, privileged and freed before the call ends. */
+	job->ops = kvmalloc(job->nr_ops * sizeof(*job->ops) + nr_values * sizeof(*job->values) +
+			    job->nr_cpus * sizeof(*job->cpus), GFP_KERNEL);
+	if (!job->ops)
+		return -ENOMEM;
+	job->values = (u64 *)(job->ops + job->nr_ops);
+	job->cpus = (u32 *)(job->values + nr_values);
+	return 0;
+}
+
+void rawpmu_msr_job_free(struct rawpmu_msr_job *job)
+{
+	kvfree(job->ops);
+}
+
+static int check_write(struct rawpmu_call *call, const struct rawpmu_msr_op *op)
+{
+	if (op->flags != RAWPMU_MSR_OP_WRITE)
+		return rawpmu_refuse(call, -EINVAL,
+				     "the access to MSR %#x has unknown flags, or is a read with a value",
+				     op->address);
+	if (op->value & op->preserve || op->preserve == U64_MAX)
+		return rawpmu_refuse(call, -EINVAL,
+				     "the write to MSR %#x preserves bits that it sets, or all bits",
+				     op->address);
+	return 0;
+}
+
+static int check_cpus(struct rawpmu_call *call, const struct rawpmu_msr_job *job)
+{
+	unsigned int i, j;
+
+	for (i = 0; i < job->nr_cpus; i++) {
+		u32 cpu = job->cpus[i];
+
+		if (cpu >= nr_cpu_ids || !cpu_online(cpu))
+			return rawpmu_msr_refuse_cpu(call, cpu);
+		for (j = 0; j < i; j++) {
+			if (job->cpus[j] == cpu)
+				return rawpmu_refuse(call, -EINVAL, "CPU %u is given twice", cpu);
+		}
+	}
+	return 0;
+}
+
+int rawpmu_msr_check(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+{
+	const struct rawpmu_msr_op *op, *end = job->ops + job->nr_ops;
+	int err;
+
+	for (op = job->ops; op < end; op++) {
+		if (!(op->flags | op->value | op->preserve))
+			continue;
+		err = check_write(call, op);
+		if (err)
+			return err;
+		job->writes = true;
+	}
+	return (job->writes ? rawpmu_msr_require_writing(call) : 0) ?: check_cpus(call, job);
+}
+
+struct reading {
+	const struct rawpmu_msr_op *ops;
+	const struct rawpmu_msr_op *end;
+	u64 *values;
+	const struct rawpmu_msr_op *failed;
+};
+
+static void read_here(void *data)
+{
+	struct reading *reading = data;
+	const struct rawpmu_msr_op *op, *end = reading->end;
+	u64 *value = reading->values;
+
+	for (op = reading->ops; op < end; op++) {
+		if (rawpmu_register_read(op->address, value++)) {
+			reading->failed = op;
+			return;
+		}
+	}
+}
+
+/* Reads take no lock. */
+static int read_all(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+{
+	struct reading reading = { job->ops, job->ops + job->nr_ops, job->values };
+	unsigned int i;
+
+	for (i = 0; i < job->nr_cpus; i++, reading.values += job->nr_ops) {
+		if (smp_call_function_single(job->cpus[i], read_here, &reading, true))
+			return rawpmu_msr_refuse_cpu(call, job->cpus[i]);
+		if (reading.failed)
+			return rawpmu_msr_refuse_absent(call, job->cpus[i], reading.failed->address);
+	}
+	return 0;
+}
+
+static void close_keeper(void)
+{
+	if (keeper)
+		rawpmu_context_close(keeper);
+	keeper = NULL;
+}
+
+static int write_as_keeper(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+{
+	struct rawpmu_context *callers = call->ctx;
+	int err;
+
+	keeper = keeper ?: rawpmu_context_open();
+	if (!keeper)
+		return -ENOMEM;
+
+	mutex_lock(&rawpmu_control_lock);
+	keeper->is_modules = true;
+	call->ctx = keeper;
+	err = rawpmu_msr_write(call, job);
+	call->ctx = callers;
+	mutex_unlock(&rawpmu_control_lock);
+
+	if (list_empty(&keeper->held_msrs))
+		close_keeper();
+	return err;
+}
+
+static int write_and_keep(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+{
+	int err;
+
+	/* A netlink request can still arrive after unloading has closed the keeper. */
+	if (!try_module_get(THIS_MODULE))
+		return -ENODEV;
+	mutex_lock(&keeper_lock);
+	err = write_as_keeper(call, job);
+	mutex_unlock(&keeper_lock);
+	module_put(THIS_MODULE);
+	return err;
+}
+
+int rawpmu_msr_run(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+{
+	int err;
+
+	if (!job->writes)
+		return read_all(call, job);
+	if (job->flags & RAWPMU_MSR_KEEP)
+		return write_and_keep(call, job);
+
+	mutex_lock(&rawpmu_control_lock);
+	err = rawpmu_msr_write(call, job);
+	mutex_unlock(&rawpmu_control_lock);
+	return err;
+}
+
+static void restore_kept(void)
+{
+	mutex_lock(&keeper_lock);
+	close_keeper();
+	mutex_unlock(&keeper_lock);
+}
+
+/* Lockdown does not stand in the way: this only takes changes back. */
+int rawpmu_msr_restore(struct rawpmu_call *call, struct rawpmu_msr_restore *request)
+{
+	int err = check_request(call, request->flags);
+
+	if (err)
+		return err;
+	if (request->flags & RAWPMU_MSR_KEEP) {
+		restore_kept();
+	} else if (call->ctx) {
+		mutex_lock(&rawpmu_control_lock);
+		rawpmu_held_restore(call->ctx);
+		mutex_unlock(&rawpmu_control_lock);
+	}
+	return 0;
+}
+
+int __init rawpmu_msr_init(void)
+{
+	return rawpmu_held_init();
+}
+
+void rawpmu_msr_exit(void)
+{
+	restore_kept();
+	rawpmu_held_exit();
+	rawpmu_msr_allowlist_exit();
+}

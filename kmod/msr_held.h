@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The registers that contexts have changed. All calls need rawpmu_control_lock.
+ * Changes also hold off CPU hotplug, whose callbacks then need no lock.
+ */
+#ifndef RAWPMU_MSR_HELD_H
+#define RAWPMU_MSR_HELD_H
+
+#include "claim.h"
+#include "x86/registers.h"
+
+/**
+ * struct rawpmu_held - one changed register of one CPU
+ * @in_context: in @ctx's held_msrs
+ * @on_cpu: among those of @cpu, oldest first
+ * @ctx: the holder
+ * @cpu: its CPU
+ * @address: as last written
+ * @reg: its description
+ * @hold: on its unit, unless an older register of @ctx has that
+ * @written: the batch that added it has succeeded
+ * @bits: those that writes may have changed
+ * @original: what it held before
+ * @value: what was last written
+ * @parked: what it held when its CPU went offline or to sleep
+ */
+struct rawpmu_held {
+	struct list_head in_context;
+	struct list_head on_cpu;
+	struct rawpmu_context *ctx;
+	u32 cpu;
+	u32 address;
+	struct rawpmu_register reg;
+	struct rawpmu_hold hold;
+	bool written;
+	u64 bits;
+	u64 original;
+	u64 value;
+	u64 parked;
+};
+
+int rawpmu_held_init(void);
+void rawpmu_held_exit(void);
+
+/* EBUSY if someone else uses @reg. */
+int rawpmu_held_check_free(struct rawpmu_call *call, u32 cpu, const struct rawpmu_register *reg);
+
+/* Before a write, after it, and after a failed batch. All need cpus_read_lock(). */
+int rawpmu_held_add(struct rawpmu_call *call, u32 cpu, const struct rawpmu_register *reg,
+		    u64 original);
+void rawpmu_held_written(u32 cpu, const struct rawpmu_register *reg, u32 address, u64 bits,
+			 u64 value);
+void rawpmu_held_forget_unwritten(struct rawpmu_context *ctx);
+
+/* All of a context's PMU registers have one claim between them. */
+bool rawpmu_held_has_claim(const struct rawpmu_context *ctx);
+
+/* Puts back all that @ctx changed, and drops that claim. */
+void rawpmu_held_restore(struct rawpmu_context *ctx);
+
+/* Gives @bits of @reg on this CPU their @original value, with interrupts off. */
+void rawpmu_held_put_back(const struct rawpmu_register *reg, u64 bits, u64 original);
+
+#endif

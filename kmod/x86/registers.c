@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The built-in allowlist, and which registers belong together. */
+#include <linux/smp.h>
+#include <asm/processor.h>
+
+#include "claim.h"
+#include "pmu.h"
+#include "recorder.h"
+#include "registers.h"
+
+#define FIXED_MODES		0x3	/* in each counter's four bits of the control */
+#define FIXED_ANY_THREAD	0x4
+#define FIXED_INTERRUPT		0x8
+
+#define DEBUGCTL_FREEZES	(DEBUGCTLMSR_FREEZE_LBRS_ON_PMI | DEBUGCTLMSR_FREEZE_PERFMON_ON_PMI)
+#define DEBUGCTL_TRACE_STORE	(DEBUGCTLMSR_TR | DEBUGCTLMSR_BTS | DEBUGCTLMSR_BTINT)
+
+#define INTEL_PREFETCH		0x1a4
+#define INTEL_PREFETCHERS	0xf
+#define INTEL_AMP_PREFETCHER	BIT(5)	/* as new as the Architectural LBR */
+#define AMD_PREFETCH		0xc0000108
+#define AMD_PREFETCHERS		0x2f
+#define AMD_PREFETCH_FAMILY	0x19
+
+/* Every address of a PMU or prefetcher register on any CPU, rising. */
+static const struct block {
+	u32 first;
+	u32 last;
+	u64 unit;	/* where the PMU's description does not give one */
+} blocks[] = {
+	{ 0xc1, 0xc8 },						/* counters */
+	{ 0x186, 0x18d },					/* selectors */
+	{ INTEL_PREFETCH, INTEL_PREFETCH },
+	{ RAWPMU_MSR_OFFCORE_0, RAWPMU_MSR_OFFCORE_0, RAWPMU_UNIT_OFFCORE(0) },
+	{ RAWPMU_MSR_OFFCORE_1, RAWPMU_MSR_OFFCORE_1, RAWPMU_UNIT_OFFCORE(1) },
+	{ MSR_LBR_SELECT, MSR_LBR_TOS, RAWPMU_UNIT_RECORDER },
+	{ MSR_IA32_DEBUGCTLMSR, MSR_IA32_DEBUGCTLMSR, RAWPMU_UNIT_RECORDER },
+	{ 0x309, 0x30c },					/* fixed counters */
+	{ 0x329, 0x329, RAWPMU_UNIT_FIXED(3) },			/* metrics */
+	{ 0x38d, 0x391, RAWPMU_UNIT_GLOBAL_CONTROL },
+	{ 0x3f1, 0x3f2, RAWPMU_UNIT_GLOBAL_CONTROL },		/* PEBS */
+	{ 0x3f6, 0x3f6 },					/* load latency */
+	{ RAWPMU_MSR_FRONTEND, RAWPMU_MSR_FRONTEND, RAWPMU_UNIT_FRONTEND },
+	{ 0x4c1, 0x4c8 },					/* full-width counters */
+	{ MSR_IA32_DS_AREA, MSR_IA32_DS_AREA },
+	{ 0x680, 0x69f, RAWPMU_UNIT_RECORDER },			/* legacy entries */
+	{ 0x6c0, 0x6df, RAWPMU_UNIT_RECORDER },
+	{ 0xdc0, 0xddf, RAWPMU_UNIT_RECORDER },
+	{ 0x1200, 0x123f, RAWPMU_UNIT_RECORDER },		/* Architectural LBR */
+	{ MSR_ARCH_LBR_CTL, MSR_ARCH_LBR_DEPTH, RAWPMU_UNIT_RECORDER },
+	{ 0x1500, 0x153f, RAWPMU_UNIT_RECORDER },
+	{ 0x1600, 0x163f, RAWPMU_UNIT_RECORDER },
+	{ 0x1900, 0x19bf },					/* perfmon v6 */
+	{ AMD_PREFETCH, AMD_PREFETCH },
+	{ MSR_AMD64_LBR_SELECT, MSR_AMD_DBG_EXTN_CFG, RAWPMU_UNIT_RECORDER },
+	{ 0xc0000300, 0xc0000303, RAWPMU_UNIT_GLOBAL_CONTROL },	/* PerfMonV2 */
+	{ 0xc0010000, 0xc0010007 },				/* legacy counters */
+	{ 0xc0010200, 0xc001021f },				/* PerfCtrCore */
+	{ 0xc0010300, 0xc001033f, RAWPMU_UNIT_RECORDER },	/* LbrExtV2 */
+};
+
+static const struct block *block_of(u32 address)
+{
+	const struct block *block;
+
+	for (block = blocks; block < blocks + ARRAY_SIZE(blocks); block++) {
+		if (address <= block->last)
+			return address >= block->first ? block : NULL;
+	}
+	return NULL;
+}
+
+static u64 prefetcher_bits(u32 address)
+{
+	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
+
+	if (address == AMD_PREFETCH)
+		return cpu->x86_vendor == X86_VENDOR_AMD && cpu->x86 >= AMD_PREFETCH_FAMILY ?
+		       AMD_PREFETCHERS : 0;
+	if (cpu->x86_vendor != X86_VENDOR_INTEL)
+		return 0;
+	return INTEL_PREFETCHERS |
+	       (rawpmu_recorder_caps()->kind == RAWPMU_RECORDER_INTEL_ARCH ? INTEL_AMP_PREFETCHER : 0);
+}
+
+/* Only the controls: not every entry that was read can be written back. */
+static u64 recorder_bits(u32 address)
+{
+	const struct rawpmu_recorder_caps *caps = rawpmu_recorder_caps();
+	bool legacy = caps->kind == RAWPMU_RECORDER_INTEL_LEGACY;
+	bool arch = caps->kind == RAWPMU_RECORDER_INTEL_ARCH;
+	bool amd = caps->kind == RAWPMU_RECORDER_AMD_V2;
+
+	switch (address) {
+	case MSR_IA32_DEBUGCTLMSR:
+		return (legacy || amd ? DEBUGCTLMSR_LBR : 0) |
+		       (legacy || arch ? DEBUGCTLMSR_FREEZE_IN_SMM : 0) |
+		       (legacy || arch || amd ? DEBUGCTL_FREEZES : 0);
+	case MSR_LBR_SELECT:
+		return legacy ? GENMASK(9, 0) : 0;
+	case MSR_LBR_TOS:
+		return legacy ? caps->depth - 1 : 0;
+	case MSR_ARCH_LBR_CTL:
+		return arch ? GENMASK(22, 16) | GENMASK(3, 0) : 0;
+	case MSR_AMD64_LBR_SELECT:
+		return amd ? GENMASK(8, 0) : 0;
+	case MSR_AMD_DBG_EXTN_CFG:
+		return amd ? DBG_EXTN_CFG_LBRV2EN : 0;
+	default:
+		return 0;
+	}
+}
+
+static u64 in_each_fixed(const struct rawpmu_pmu *pmu, u64 nibble)
+{
+	unsigned long fixed = pmu->fixed;
+	unsigned int i;
+	u64 bits = 0;
+
+	for_each_set_bit(i, &fixed, RAWPMU_NR_FIXED)
+		bits |= nibble << (4 * i);
+	return bits;
+}
+
+static void describe_counting(const struct rawpmu_pmu *pmu, struct rawpmu_register *reg)
+{
+	bool any_thread = pmu->selector_bits & RAWPMU_SELECT_ANY_THREAD;
+	unsigned int n;
+
+	switch (rawpmu_pmu_role(pmu, reg->home, &n)) {
+	case RAWPMU_ROLE_SELECTOR:
+		reg->home = rawpmu_pmu_selector_msr(pmu, n);
+		reg->unit = BIT_ULL(n);
+		reg->unsafe = RAWPMU_SELECT_INTERRUPT;
+		reg->writable = pmu->selector_bits & ~reg->unsafe;
+		break;
+	case RAWPMU_ROLE_COUNTER:
+		reg->home = rawpmu_pmu_counter_msr(pmu, n);
+		reg->unit = BIT_ULL(n);
+		reg->writable = GENMASK_ULL((n < RAWPMU_FIRST_FIXED ? pmu->general_width :
+								      pmu->fixed_width) - 1, 0);
+		break;
+	case RAWPMU_ROLE_EXTRA:
+		reg->writable = pmu->extra_bits[n];
+		break;
+	case RAWPMU_ROLE_FIXED_CONTROL:
+		reg->unit = RAWPMU_UNIT_FIXED_CONTROL;
+		reg->unsafe = in_each_fixed(pmu, FIXED_INTERRUPT);
+		reg->writable = in_each_fixed(pmu, FIXED_MODES | (any_thread ? FIXED_ANY_THREAD : 0));
+		break;
+	case RAWPMU_ROLE_GLOBAL_CONTROL:
+	case RAWPMU_ROLE_GLOBAL_CLEAR:
+		reg->writable = rawpmu_pmu_counters(pmu);
+		break;
+	default:
+		break;
+	}
+}
+
+struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address)
+{
+	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
+	const struct block *block = block_of(address);
+	struct rawpmu_register reg = { .home = address };
+
+	if (!block)
+		return reg;
+	if (address == INTEL_PREFETCH || address == AMD_PREFETCH) {
+		reg.writable = prefetcher_bits(address);
+		return reg;
+	}
+
+	reg.claims = true;
+	reg.unit = block->unit;
+	if (address == MSR_IA32_DEBUGCTLMSR)
+		reg.unsafe = DEBUGCTL_TRACE_STORE;
+	if (reg.unit == RAWPMU_UNIT_RECORDER)
+		reg.writable = recorder_bits(address);
+	else if (pmu)
+		describe_counting(pmu, &reg);
+	return reg;
+}
+
+u32 rawpmu_register_next_writable(unsigned int cpu, u32 address)
+{
+	const struct block *block;
+	u32 next;
+
+	for (block = blocks; block < blocks + ARRAY_SIZE(blocks); block++) {
+		for (next = block->first; next <= block->last; next++) {
+			if (next > address && rawpmu_register_describe(cpu, next).writable)
+				return next;
+		}
+	}
+	return 0;
+}
+
+int rawpmu_register_update(const struct rawpmu_register *reg, u64 bits, u64 value)
+{
+	u64 now;
+
+	return rawpmu_register_read(reg->home, &now) ?:
+	       rawpmu_register_write(reg->home, (now & ~bits) | (value & bits));
+}
+
+void rawpmu_register_clear_overflow(const struct rawpmu_register *reg)
+{
+	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(smp_processor_id());
+	u64 counters;
+
+	if (!pmu || !pmu->global_clear_msr)
+		return;
+	counters = reg->unit == RAWPMU_UNIT_FIXED_CONTROL ? (u64)pmu->fixed << RAWPMU_FIRST_FIXED :
+							    reg->unit & rawpmu_pmu_counters(pmu);
+	if (counters)
+		rawpmu_register_write(pmu->global_clear_msr, counters);
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Raw registers: what each one is, and getting at it on this CPU. */
+#ifndef RAWPMU_X86_REGISTERS_H
+#define RAWPMU_X86_REGISTERS_H
+
+#include <linux/types.h>
+
+#include "msr_io.h"
+
+/**
+ * struct rawpmu_register - what the module knows about an address
+ * @home: the one of its aliases that takes back any value read from it
+ * @claims: it belongs to the PMU, so a write needs the claim
+ * @unit: its RAWPMU_UNIT_*, or 0
+ * @writable: its line of the built-in allowlist
+ * @unsafe: bits that raise an interrupt or make the CPU write to memory. perf
+ *	leaves some set in registers that it has disabled, so a write may clear
+ *	them, and may not keep them.
+ */
+struct rawpmu_register {
+	u32 home;
+	bool claims;
+	u64 unit;
+	u64 writable;
+	u64 unsafe;
+};
+
+struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address);
+
+/* The next address above @address that has writable bits on @cpu, or 0. */
+u32 rawpmu_register_next_writable(unsigned int cpu, u32 address);
+
+/* The rest act on this CPU, and those that can fault then return nonzero. */
+
+static inline int rawpmu_register_read(u32 address, u64 *value)
+{
+	return rawpmu_rdmsr_safe(address, value);
+}
+
+static inline int rawpmu_register_write(u32 address, u64 value)
+{
+	return rawpmu_wrmsr_safe(address, value);
+}
+
+/* Changes only @bits: the others may be the kernel's. Interrupts must be off. */
+int rawpmu_register_update(const struct rawpmu_register *reg, u64 bits, u64 value);
+
+/* Acknowledges any overflow that was made through @reg, which would puzzle perf. */
+void rawpmu_register_clear_overflow(const struct rawpmu_register *reg);
+
+#endif
