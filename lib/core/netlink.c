@@ -2,6 +2,7 @@
 /* Talking to the generic netlink family. */
 #include <errno.h>
 #include <linux/genetlink.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,10 +10,12 @@
 #include "netlink.h"
 #include "rawpmu.h"
 
-#define BUFFER_SIZE	8192
-
 static int unpack_field(const struct nlattr *attr, const struct netlink_field *field, char *out)
 {
+	if (field->type == MNL_TYPE_FLAG) {
+		out[field->offset] = 1;
+		return MNL_CB_OK;
+	}
 	if (mnl_attr_validate(attr, field->type))
 		return MNL_CB_ERROR;
 	if (field->type == MNL_TYPE_NUL_STRING)
@@ -50,7 +53,7 @@ static struct nlmsghdr *start_request(char *buffer, uint16_t family, uint8_t com
 	return request;
 }
 
-/* Replies overwrite the request, which starts a buffer of BUFFER_SIZE. */
+/* Replies overwrite the request, which starts a buffer of NETLINK_BUFFER_SIZE. */
 static int exchange(struct mnl_socket *sock, struct nlmsghdr *request, mnl_cb_t on_reply,
 		    void *arg)
 {
@@ -59,7 +62,8 @@ static int exchange(struct mnl_socket *sock, struct nlmsghdr *request, mnl_cb_t 
 	if (mnl_socket_sendto(sock, request, request->nlmsg_len) < 0)
 		return -1;
 	while (ret == MNL_CB_OK) {
-		ssize_t size = TEMP_FAILURE_RETRY(mnl_socket_recvfrom(sock, request, BUFFER_SIZE));
+		ssize_t size = TEMP_FAILURE_RETRY(mnl_socket_recvfrom(sock, request,
+								      NETLINK_BUFFER_SIZE));
 
 		if (size < 0)
 			return -1;
@@ -68,39 +72,105 @@ static int exchange(struct mnl_socket *sock, struct nlmsghdr *request, mnl_cb_t 
 	return ret;
 }
 
-static int take_family_id(const struct nlmsghdr *reply, void *id)
-{
-	static const struct netlink_field fields[] = {
-		{ CTRL_ATTR_FAMILY_ID, MNL_TYPE_U16, 0, sizeof(uint16_t) },
-		{}
-	};
+/* What the kernel numbered when the module was loaded. */
+struct family {
+	uint16_t id;
+	const char *group_name;		/* the one that is wanted, or NULL */
+	uint32_t group;
+};
 
-	return netlink_unpack(reply, fields, id);
+static void take_group(const struct nlattr *nest, struct family *family)
+{
+	const struct nlattr *attr;
+	bool wanted = false;
+	uint32_t id = 0;
+
+	mnl_attr_for_each_nested(attr, nest) {
+		if (mnl_attr_get_type(attr) == CTRL_ATTR_MCAST_GRP_ID)
+			id = mnl_attr_get_u32(attr);
+		else if (mnl_attr_get_type(attr) == CTRL_ATTR_MCAST_GRP_NAME)
+			wanted = !strcmp(mnl_attr_get_str(attr), family->group_name);
+	}
+	if (wanted)
+		family->group = id;
+}
+
+static int take_family(const struct nlmsghdr *reply, void *data)
+{
+	const struct nlattr *attr, *group;
+	struct family *family = data;
+
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
+		if (mnl_attr_get_type(attr) == CTRL_ATTR_FAMILY_ID)
+			family->id = mnl_attr_get_u16(attr);
+		if (mnl_attr_get_type(attr) != CTRL_ATTR_MCAST_GROUPS || !family->group_name)
+			continue;
+		mnl_attr_for_each_nested(group, attr)
+			take_group(group, family);
+	}
+	return MNL_CB_OK;
+}
+
+static void close_keeping_errno(struct mnl_socket *sock)
+{
+	int error = errno;
+
+	mnl_socket_close(sock);
+	errno = error;
+}
+
+static struct mnl_socket *find_family(struct family *family)
+{
+	struct mnl_socket *sock = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
+	_Alignas(struct nlmsghdr) char buffer[NETLINK_BUFFER_SIZE] = {};
+	struct nlmsghdr *request = start_request(buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
+
+	if (!sock) {
+		rawpmu_fail(errno, "cannot open a netlink socket: %m");
+		return NULL;
+	}
+	mnl_attr_put_strz(request, CTRL_ATTR_FAMILY_NAME, RAWPMU_FAMILY_NAME);
+	if (!mnl_socket_bind(sock, 0, MNL_SOCKET_AUTOPID) &&
+	    !exchange(sock, request, take_family, family))
+		return sock;
+
+	if (errno == ENOENT)
+		rawpmu_fail_no_module();
+	else
+		rawpmu_fail(errno, "cannot find the module over netlink: %m");
+	close_keeping_errno(sock);
+	return NULL;
 }
 
 int netlink_ask(uint8_t command, uint16_t flags, mnl_cb_t on_reply, void *arg)
 {
-	struct mnl_socket *sock = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
-	_Alignas(struct nlmsghdr) char buffer[BUFFER_SIZE] = {};
-	struct nlmsghdr *request;
-	uint16_t family = 0;
+	_Alignas(struct nlmsghdr) char buffer[NETLINK_BUFFER_SIZE] = {};
+	struct family family = {};
+	struct mnl_socket *sock = find_family(&family);
 	int ret;
 
 	if (!sock)
-		return rawpmu_fail(errno, "cannot open a netlink socket: %m");
-
-	request = start_request(buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
-	mnl_attr_put_strz(request, CTRL_ATTR_FAMILY_NAME, RAWPMU_FAMILY_NAME);
-	ret = mnl_socket_bind(sock, 0, MNL_SOCKET_AUTOPID);
-	if (!ret)
-		ret = exchange(sock, request, take_family_id, &family);
-	if (!ret)
-		ret = exchange(sock, start_request(buffer, family, command, flags), on_reply, arg);
-
-	if (ret && errno == ENOENT && !family)
-		rawpmu_fail_no_module();
-	else if (ret)
+		return -1;
+	ret = exchange(sock, start_request(buffer, family.id, command, flags), on_reply, arg);
+	if (ret)
 		rawpmu_fail(errno, "cannot ask the module over netlink: %m");
-	mnl_socket_close(sock);
+	close_keeping_errno(sock);
 	return ret;
+}
+
+struct mnl_socket *netlink_join(const char *name, uint16_t *family_id)
+{
+	struct family family = { .group_name = name };
+	struct mnl_socket *sock = find_family(&family);
+
+	if (!sock)
+		return NULL;
+	*family_id = family.id;
+	if (!mnl_socket_setsockopt(sock, NETLINK_ADD_MEMBERSHIP, &family.group,
+				   sizeof(family.group)))
+		return sock;
+
+	rawpmu_fail(errno, "cannot join the module's netlink group '%s': %m", name);
+	close_keeping_errno(sock);
+	return NULL;
 }

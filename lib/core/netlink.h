@@ -5,7 +5,12 @@
 #include <libmnl/libmnl.h>
 #include <stdint.h>
 
-/* Where a reply's attribute goes: a number of that size, or a string. */
+#define NETLINK_BUFFER_SIZE	8192
+
+/*
+ * Where a reply's attribute goes: a number of that size, a string, or for
+ * MNL_TYPE_FLAG a byte that becomes 1 if the attribute is there.
+ */
 struct netlink_field {
 	uint16_t attribute;
 	enum mnl_attr_data_type type;
@@ -21,5 +26,8 @@ int netlink_unpack(const struct nlmsghdr *reply, const struct netlink_field *fie
 
 /* Sends the module a command with no attributes, and passes on each reply. */
 int netlink_ask(uint8_t command, uint16_t flags, mnl_cb_t on_reply, void *arg);
+
+/* A socket that hears the module's group "name". NULL on failure. */
+struct mnl_socket *netlink_join(const char *name, uint16_t *family);
 
 #endif

@@ -140,6 +140,7 @@ struct rawpmu_caps {
 	uint32_t filters;	/* RAWPMU_BRANCH_* */
 	uint32_t timing;	/* RAWPMU_TIMING_CAP_* */
 	char no_recorder_reason[RAWPMU_WHY_SIZE];
+	uint32_t claim;		/* RAWPMU_CLAIM_STATE_* */
 };
 
 struct rawpmu_context_info {
@@ -153,6 +154,8 @@ struct rawpmu_context_info {
 	uint32_t ring_size;
 	uint64_t records;
 	uint64_t lost;
+	uint32_t claim;		/* RAWPMU_CLAIM_STATE_* */
+	uint8_t kept;		/* the module's own, for RAWPMU_MSR_KEEP */
 };
 
 /* Needs no context and no permission. The caller free()s the result. */

@@ -18,6 +18,7 @@ static const struct netlink_field caps_fields[] = {
 	CAPS_FIELD(FILTERS, U32, filters),
 	CAPS_FIELD(TIMING, U32, timing),
 	CAPS_FIELD(NO_RECORDER_REASON, NUL_STRING, no_recorder_reason),
+	CAPS_FIELD(CLAIM, U32, claim),
 	{}
 };
 
@@ -32,6 +33,8 @@ static const struct netlink_field context_fields[] = {
 	CONTEXT_FIELD(RING_SIZE, U32, ring_size),
 	CONTEXT_FIELD(RECORDS, U64, records),
 	CONTEXT_FIELD(LOST, U64, lost),
+	CONTEXT_FIELD(CLAIM, U32, claim),
+	CONTEXT_FIELD(KEPT, FLAG, kept),
 	{}
 };
 

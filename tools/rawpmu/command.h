@@ -23,6 +23,8 @@ struct command {
 extern const struct command decode_command;
 extern const struct command encode_command;
 extern const struct command events_command;
+extern const struct command monitor_command;
+extern const struct command msr_command;
 extern const struct command snapshot_command;
 extern const struct command status_command;
 extern const struct command trace_command;

@@ -16,7 +16,9 @@ static const struct command *const commands[] = {
 	&events_command,
 	&encode_command,
 	&decode_command,
+	&msr_command,
 	&status_command,
+	&monitor_command,
 };
 
 static const struct command *find_command(const char *name)

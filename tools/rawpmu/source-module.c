@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "claim-note.h"
 #include "message.h"
 #include "source.h"
 
@@ -33,6 +34,7 @@ static void module_open(struct rawpmu_trace_config *config, const struct filter 
 	pmu = rawpmu_open();
 	if (!pmu || rawpmu_trace(pmu, config))
 		explain_refusal(filter);
+	note_claim(pmu);
 }
 
 static pid_t module_spawn(char *const argv[], int (*prepare)(void *arg))

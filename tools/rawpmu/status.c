@@ -8,6 +8,7 @@
 #include "filter.h"
 #include "message.h"
 #include "rawpmu.h"
+#include "status-claim.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY };
 
@@ -79,6 +80,7 @@ static void print_caps_text(const struct rawpmu_caps *caps)
 		print_names(supported_timing(caps));
 	}
 	putchar('\n');
+	print_claim_text(caps->claim);
 }
 
 static void print_caps_json(const struct rawpmu_caps *caps)
@@ -87,10 +89,14 @@ static void print_caps_json(const struct rawpmu_caps *caps)
 
 	if (caps->recorder == RAWPMU_RECORDER_NONE)
 		reason = json_text(caps->no_recorder_reason);
-	print_json_line(stdout, json_pack("{s:s, s:s, s:i, s:o, s:o, s:o*}", "type", "caps",
+	print_json_line(stdout, json_pack("{s:s, s:s, s:i, s:o, s:o, s:o*, s:b, s:b}",
+					  "type", "caps",
 					  "recorder", recorder_name(caps->recorder),
 					  "depth", caps->depth, "filters", supported_filters(caps),
-					  "timing", supported_timing(caps), "reason", reason));
+					  "timing", supported_timing(caps), "reason", reason,
+					  "claimed", caps->claim & RAWPMU_CLAIM_STATE_HELD,
+					  "watchdog_paused",
+					  caps->claim & RAWPMU_CLAIM_STATE_WATCHDOG_PAUSED));
 }
 
 static void print_context_text(const struct rawpmu_context_info *info, void *arg)
@@ -111,7 +117,7 @@ static void print_context_text(const struct rawpmu_context_info *info, void *arg
 
 static void print_context_json(const struct rawpmu_context_info *info, void *unused)
 {
-	print_json_line(stdout, json_pack("{s:s, s:I, s:i, s:I, s:o, s:i, s:o, s:i, s:i, s:I, s:I}",
+	print_json_line(stdout, json_pack("{s:s, s:I, s:i, s:I, s:o, s:i, s:o, s:i, s:i, s:I, s:I, s:b, s:b}",
 					  "type", "context",
 					  "id", (json_int_t)info->id, "pid", info->pid,
 					  "uid", (json_int_t)info->uid,
@@ -119,7 +125,8 @@ static void print_context_json(const struct rawpmu_context_info *info, void *unu
 					  "threads", info->threads, "filter", filter_in_use(info),
 					  "depth", info->depth, "ring_size", info->ring_size,
 					  "records", (json_int_t)info->records,
-					  "lost", (json_int_t)info->lost));
+					  "lost", (json_int_t)info->lost,
+					  "claims", info->claim, "kept", info->kept));
 }
 
 static int run_status(int argc, char **argv)
@@ -140,23 +147,25 @@ static int run_status(int argc, char **argv)
 		print_caps_json(caps);
 	else
 		print_caps_text(caps);
-	free(caps);
 
 	if (rawpmu_list_contexts(json ? print_context_json : print_context_text, &contexts))
 		die("%s", rawpmu_error());
 	if (!json && !contexts)
 		puts("contexts  none");
+	print_held_registers(caps->claim, json);
+	free(caps);
 	return 0;
 }
 
 const struct command status_command = {
 	.name = "status",
 	.synopsis = "[--json]",
-	.summary = "Show the branch recorder and the open contexts",
+	.summary = "Show the branch recorder, the claim, contexts and changed registers",
 	.options = (const struct option_spec[]){
 		{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
 		{}
 	},
-	.notes = "Other users' contexts show only with CAP_SYS_ADMIN.",
+	.notes = "Other users' contexts show only with CAP_SYS_ADMIN, and registers only\n"
+		 "with CAP_SYS_RAWIO.",
 	.run = run_status,
 };

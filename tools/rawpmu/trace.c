@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "claim-note.h"
 #include "command.h"
 #include "message.h"
 #include "syscalls.h"
@@ -118,6 +119,8 @@ static int run_trace(int argc, char **argv)
 	check_target(&request);
 	if (request.printer == &text_printer && (request.config.flags & RAWPMU_TRACE_NO_EXIT))
 		request.printer = &entry_text_printer;
+	if (request.printer == &json_printer && !request.output)
+		skip_claim_note();
 	return run_tracer(&request);
 }
 

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Allowlist files, whose lines are "0xADDRESS 0xMASK # comment". */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "failure.h"
+#include "rawpmu-msr.h"
+
+#define MAX_FILE_SIZE	(1 << 20)
+#define UTF8_BOM	"\xef\xbb\xbf"
+#define BLANKS		" \t\f\v"
+#define QUOTED		"'%.40s'"
+
+/* Returns 0, or -1 with the cause alone as the error. */
+static int parse_hex(const char *what, const char *word, int bits, uint64_t *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(word, &end, 16);
+	if (strncasecmp(word, "0x", 2) || *end)
+		return rawpmu_fail(EINVAL, "the %s " QUOTED " is not 0x and hexadecimal digits",
+				   what, word);
+	if (errno || *value > UINT64_MAX >> (64 - bits))
+		return rawpmu_fail(EINVAL, "the %s " QUOTED " has more than %d bits", what, word,
+				   bits);
+	return 0;
+}
+
+/* Returns how many rules the line has, which is 0 or 1, or -1. */
+static int parse_line(char *line, struct rawpmu_msr_rule *rule)
+{
+	const char *address_word, *mask_word, *excess;
+	uint64_t address, mask;
+	char *rest;
+
+	line[strcspn(line, "#")] = '\0';
+	address_word = strtok_r(line, BLANKS, &rest);
+	if (!address_word)
+		return 0;
+	mask_word = strtok_r(NULL, BLANKS, &rest);
+	excess = strtok_r(NULL, BLANKS, &rest);
+
+	if (parse_hex("address", address_word, 32, &address))
+		return -1;
+	if (!mask_word)
+		return rawpmu_fail(EINVAL, "the address has no write mask after it");
+	if (parse_hex("write mask", mask_word, 64, &mask))
+		return -1;
+	if (excess)
+		return rawpmu_fail(EINVAL, QUOTED " follows the write mask: a comment starts with #",
+				   excess);
+	*rule = (struct rawpmu_msr_rule){ .address = (uint32_t)address, .mask = mask };
+	return 1;
+}
+
+/* Ends the line at LF, CRLF or CR, and returns the next. */
+static char *cut_line(char *line)
+{
+	char *end = line + strcspn(line, "\r\n");
+	char *next = end + !!*end + !strncmp(end, "\r\n", 2);
+
+	*end = '\0';
+	return next;
+}
+
+/* There is room for one rule more than the limit. */
+static int parse_text(const char *path, char *text, struct rawpmu_msr_rule *rules)
+{
+	int count = 0;
+
+	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM)))
+		text += strlen(UTF8_BOM);
+	for (int number = 1; *text; number++) {
+		char *line = text;
+		int found;
+
+		text = cut_line(line);
+		found = parse_line(line, &rules[count]);
+		if (found < 0)
+			return rawpmu_fail(EINVAL, "%s:%d: %s", path, number, rawpmu_error());
+		count += found;
+		if (count > RAWPMU_MSR_MAX_RULES)
+			return rawpmu_fail(EINVAL, "%s:%d: an allowlist has at most %d rules", path,
+					   number, RAWPMU_MSR_MAX_RULES);
+	}
+	return count;
+}
+
+/* The zeroed text has room for one byte more than the limit. */
+static int read_text(const char *path, char *text)
+{
+	FILE *file = fopen(path, "re");
+	size_t size = file ? fread(text, 1, MAX_FILE_SIZE + 1, file) : 0;
+	int error = !file || ferror(file) ? errno : 0;
+
+	if (file)
+		fclose(file);
+	if (error)
+		return rawpmu_fail(error, "%s: %m", path);
+	if (size > MAX_FILE_SIZE)
+		return rawpmu_fail(EFBIG, "%s: an allowlist has at most %d bytes", path,
+				   MAX_FILE_SIZE);
+	if (memchr(text, '\0', size))
+		return rawpmu_fail(EINVAL, "%s: holds NUL bytes, as UTF-16 does: save it as UTF-8",
+				   path);
+	return 0;
+}
+
+int rawpmu_msr_read_allowlist(const char *path, struct rawpmu_msr_rule **rules)
+{
+	struct rawpmu_msr_rule *array = calloc(RAWPMU_MSR_MAX_RULES + 1, sizeof(*array));
+	char *text = calloc(1, MAX_FILE_SIZE + 1);
+	int count;
+
+	if (!array || !text)
+		count = rawpmu_fail(ENOMEM, "%m");
+	else
+		count = read_text(path, text) ?: parse_text(path, text, array);
+
+	free(text);
+	if (count < 0)
+		free(array);
+	else
+		*rules = array;
+	return count;
+}

@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cpus.h"
+#include "message.h"
+#include "options.h"
+
+#define MAX_CPUS	8192	/* the most that x86 Linux can be built for */
+#define ONLINE_LIST	"/sys/devices/system/cpu/online"
+
+struct choice {
+	const char *what;
+	bool chosen[MAX_CPUS];
+};
+
+static void choose_range(const char *item, void *arg)
+{
+	char *copy = allocated(strdup(item)), *end = copy;
+	struct choice *choice = arg;
+	uint64_t first = parse_number(choice->what, strsep(&end, "-"), 0, MAX_CPUS - 1);
+	uint64_t last = end ? parse_number(choice->what, end, first, MAX_CPUS - 1) : first;
+
+	while (first <= last)
+		choice->chosen[first++] = true;
+	free(copy);
+}
+
+struct cpus parse_cpus(const char *what, const char *list)
+{
+	struct cpus cpus = { .ids = allocated(calloc(MAX_CPUS, sizeof(*cpus.ids))) };
+	struct choice choice = { .what = what };
+
+	parse_list(what, list, choose_range, &choice);
+	for (uint32_t cpu = 0; cpu < MAX_CPUS; cpu++) {
+		if (choice.chosen[cpu])
+			cpus.ids[cpus.count++] = cpu;
+	}
+	return cpus;
+}
+
+struct cpus online_cpus(void)
+{
+	FILE *file = fopen(ONLINE_LIST, "re");
+	struct cpus cpus;
+	char *line = NULL;
+	size_t room = 0;
+
+	if (!file || getline(&line, &room, file) < 0)
+		die("cannot read %s: %m", ONLINE_LIST);
+	fclose(file);
+	cpus = parse_cpus(ONLINE_LIST, line);
+	free(line);
+	return cpus;
+}

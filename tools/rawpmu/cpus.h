@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CPUS_H
+#define CPUS_H
+
+#include <stdint.h>
+
+/* Rising, and each CPU once. The caller free()s the ids. */
+struct cpus {
+	uint32_t *ids;
+	uint32_t count;
+};
+
+/* A list such as 0,2-5. Anything else is a usage error that names "what". */
+struct cpus parse_cpus(const char *what, const char *list);
+
+struct cpus online_cpus(void);
+
+#endif /* CPUS_H */
