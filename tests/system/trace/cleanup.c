@@ -102,6 +102,9 @@ static void exact_and_clean_through_hotplug(void)
 	unsigned int migrations = 0;
 	pid_t toggler;
 
+	/* A CPU that starts has lost what perf left behind, so compare with such a one. */
+	set_cpu1_online(false);
+	set_cpu1_online(true);
 	start();
 	known_expectation("known");
 	toggler = start_child(toggle_cpu1);
