@@ -1,96 +1,66 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Each row is in the order of enum cache_count. */
 #include "cache-codes.h"
+#include "text.h"
 
-#define INTEL_BRANCHES	[BPU] = { 0xc4, 0xc5 }
-
-#define NEHALEM_COMMON								\
-	[L1D] = { 0x10b, 0x151, 0x20b, 0x251, 0x14e, 0x24e },			\
-	[L1I] = { 0x380, 0x280 },						\
-	[LLC] = { 0xf701, 0xf001, 0xf70a, 0xf00a, 0xf730, 0xf030 },		\
-	[BPU] = { 0xc4, 0x3e8 },						\
-	[NODE] = { 0x7001, 0x2001, 0x700a, 0x200a, 0x7030, 0x2030 }
-
-#define SANDY_BRIDGE_COMMON							\
-	INTEL_BRANCHES,								\
-	[L1D] = { 0xf1d0, 0x151, 0xf2d0, 0x851, 0, 0x24e },			\
-	[L1I] = { 0, 0x280 },							\
-	[LLC] = { 0x10081, 0x3fffc00081, 0x10102, 0x3fffc00102,			\
-		  0x10030, 0x3fffc00030 },					\
-	[ITLB] = { 0x1085, 0x185 },						\
-	[NODE] = { 0x1fffc00081, 0x1fff800081, 0x1fffc00102, 0x1fff800102,	\
-		   0x1fffc00030, 0x1fff800030 }
-
-#define HASWELL_COMMON								\
-	INTEL_BRANCHES,								\
-	[L1D] = { 0x81d0, 0x151, 0x82d0 },					\
-	[L1I] = { 0, 0x280 },							\
-	[DTLB] = { 0x81d0, 0x108, 0x82d0, 0x149 },				\
-	[ITLB] = { 0x6085, 0x185 }
-
-#define SKYLAKE_COMMON								\
-	INTEL_BRANCHES,								\
-	[L1D] = { 0x81d0, 0x151, 0x82d0 },					\
-	[L1I] = { 0, 0x283 },							\
-	[LLC] = { 0x3fc0010001, 0x3ffc020001, 0x3fc0010002, 0x3ffc020002 },	\
-	[DTLB] = { 0x81d0, 0xe08, 0x82d0, 0xe49 },				\
-	[NODE] = { 0x1fc4000001, 0x1ff8000001, 0x1fc4000002, 0x1ff8000002 }
-
-#define SILVERMONT_COMMON							\
-	INTEL_BRANCHES,								\
-	[L1D] = { 0, 0x104 },							\
-	[L1I] = { 0x380, 0x280 },						\
-	[DTLB] = { 0, 0x804 },							\
-	[ITLB] = { 0xc0, 0x40205 }
-
-#define GOLDMONT_COMMON								\
-	INTEL_BRANCHES,								\
-	[L1D] = { 0x81d0, 0, 0x82d0 },						\
-	[L1I] = { 0x380, 0x280 }
-
+/* Each row is in the order of enum cache_count. */
 static const uint64_t codes[][NR_CACHE_UNITS][NR_CACHE_COUNTS] = {
 	[CACHE_CORE2] = {
-		INTEL_BRANCHES,
 		[L1D] = { 0xf40, 0x140, 0xf41, 0x141, 0x104e },
 		[L1I] = { 0x80, 0x81 },
 		[LLC] = { 0x4f29, 0x4129, 0x4f2a, 0x412a },
 		[DTLB] = { 0xf40, 0x208, 0xf41, 0x808 },
 		[ITLB] = { 0xc0, 0x1282 },
+		[BPU] = { 0xc4, 0xc5 },
 	},
 	[CACHE_NEHALEM] = {
-		NEHALEM_COMMON,
+		[L1D] = { 0x10b, 0x151, 0x20b, 0x251, 0x14e, 0x24e },
+		[L1I] = { 0x380, 0x280 },
+		[LLC] = { 0xf701, 0xf001, 0xf70a, 0xf00a, 0xf730, 0xf030 },
 		[DTLB] = { 0xf40, 0x108, 0xf41, 0x10c },
 		[ITLB] = { 0x1c0, 0x20c8 },
+		[BPU] = { 0xc4, 0x3e8 },
+		[NODE] = { 0x7001, 0x2001, 0x700a, 0x200a, 0x7030, 0x2030 },
 	},
 	[CACHE_WESTMERE] = {
-		NEHALEM_COMMON,
 		[DTLB] = { 0x10b, 0x108, 0x20b, 0x10c },
 		[ITLB] = { 0x1c0, 0x185 },
 	},
 	[CACHE_SANDY_BRIDGE] = {
-		SANDY_BRIDGE_COMMON,
+		[L1D] = { 0xf1d0, 0x151, 0xf2d0, 0x851, 0, 0x24e },
+		[L1I] = { 0, 0x280 },
+		[LLC] = { 0x10081, 0x3fffc00081, 0x10102, 0x3fffc00102, 0x10030, 0x3fffc00030 },
 		[DTLB] = { 0x81d0, 0x108, 0x82d0, 0x149 },
+		[ITLB] = { 0x1085, 0x185 },
+		[BPU] = { 0xc4, 0xc5 },
+		[NODE] = { 0x1fffc00081, 0x1fff800081, 0x1fffc00102, 0x1fff800102,
+			   0x1fffc00030, 0x1fff800030 },
 	},
 	[CACHE_IVY_BRIDGE] = {
-		SANDY_BRIDGE_COMMON,
 		[DTLB] = { 0x81d0, 0x8108, 0x82d0, 0x149 },
 	},
 	[CACHE_HASWELL] = {
-		HASWELL_COMMON,
+		[L1D] = { 0x81d0, 0x151, 0x82d0 },
+		[L1I] = { 0, 0x280 },
 		[LLC] = { 0x10001, 0x3fb8400001, 0x10002, 0x3fb8400002 },
+		[DTLB] = { 0x81d0, 0x108, 0x82d0, 0x149 },
+		[ITLB] = { 0x6085, 0x185 },
+		[BPU] = { 0xc4, 0xc5 },
 		[NODE] = { 0x1f80400001, 0x1fb8000001, 0x1f80400002, 0x1fb8000002 },
 	},
 	[CACHE_BROADWELL] = {
-		HASWELL_COMMON,
 		[LLC] = { 0x10001, 0x1fbc000001, 0x10002, 0x1fbc000002 },
 		[NODE] = { 0x1f84000001, 0x1fb8000001, 0x1f84000002, 0x1fb8000002 },
 	},
 	[CACHE_SKYLAKE] = {
-		SKYLAKE_COMMON,
+		[L1D] = { 0x81d0, 0x151, 0x82d0 },
+		[L1I] = { 0, 0x283 },
+		[LLC] = { 0x3fc0010001, 0x3ffc020001, 0x3fc0010002, 0x3ffc020002 },
+		[DTLB] = { 0x81d0, 0xe08, 0x82d0, 0xe49 },
 		[ITLB] = { 0x2085, 0xe85 },
+		[BPU] = { 0xc4, 0xc5 },
+		[NODE] = { 0x1fc4000001, 0x1ff8000001, 0x1fc4000002, 0x1ff8000002 },
 	},
 	[CACHE_ICE_LAKE] = {
-		SKYLAKE_COMMON,
 		[ITLB] = { 0, 0xe85 },
 	},
 	[CACHE_GOLDEN_COVE] = {
@@ -103,37 +73,38 @@ static const uint64_t codes[][NR_CACHE_UNITS][NR_CACHE_COUNTS] = {
 		[NODE] = { 0x10c000001, 0x3fb3000001 },
 	},
 	[CACHE_BONNELL] = {
-		INTEL_BRANCHES,
 		[L1D] = { 0x2140, 0, 0x2240 },
 		[L1I] = { 0x380, 0x280 },
 		[LLC] = { 0x4f29, 0x4129, 0x4f2a, 0x412a },
 		[DTLB] = { 0x2140, 0x508, 0x2240, 0x608 },
 		[ITLB] = { 0xc0, 0x282 },
+		[BPU] = { 0xc4, 0xc5 },
 	},
 	[CACHE_SILVERMONT] = {
-		SILVERMONT_COMMON,
+		[L1D] = { 0, 0x104 },
+		[L1I] = { 0x380, 0x280 },
 		[LLC] = { 0x10001, 0, 0x10002, 0x3680000002, 0x10030, 0x3680000030 },
+		[DTLB] = { 0, 0x804 },
+		[ITLB] = { 0xc0, 0x40205 },
+		[BPU] = { 0xc4, 0xc5 },
 	},
 	[CACHE_KNIGHTS] = {
-		SILVERMONT_COMMON,
 		[LLC] = { 0x10001, 0, 0x10002, 0x3f81f80002, 0x10030, 0x3f81f80030 },
 	},
 	[CACHE_GOLDMONT] = {
-		GOLDMONT_COMMON,
+		[L1D] = { 0x81d0, 0, 0x82d0 },
+		[L1I] = { 0x380, 0x280 },
 		[LLC] = { 0x10001, 0x3600000001, 0x10002, 0x3600000002, 0x10030, 0x3600000030 },
 		[DTLB] = { 0x81d0, 0, 0x82d0 },
 		[ITLB] = { 0xc0, 0x481 },
+		[BPU] = { 0xc4, 0xc5 },
 	},
 	[CACHE_GOLDMONT_PLUS] = {
-		GOLDMONT_COMMON,
 		[LLC] = { 0x10001, 0x3600000001, 0x10002, 0x3600000002 },
 		[DTLB] = { 0x81d0, 0xe08, 0x82d0, 0xe49 },
-		[ITLB] = { 0xc0, 0x481 },
 	},
 	[CACHE_TREMONT] = {
-		GOLDMONT_COMMON,
 		[LLC] = { 0x10001, 0x3f04000001, 0x10002, 0x3f04000002 },
-		[DTLB] = { 0x81d0, 0xe08, 0x82d0, 0xe49 },
 		[ITLB] = { 0, 0x481 },
 	},
 	[CACHE_K7] = {
@@ -154,7 +125,21 @@ static const uint64_t codes[][NR_CACHE_UNITS][NR_CACHE_COUNTS] = {
 	},
 };
 
+/* These list only the rows in which they differ from an earlier family. */
+static const enum cache_family ancestors[ARRAY_SIZE(codes)] = {
+	[CACHE_WESTMERE] = CACHE_NEHALEM,
+	[CACHE_IVY_BRIDGE] = CACHE_SANDY_BRIDGE,
+	[CACHE_BROADWELL] = CACHE_HASWELL,
+	[CACHE_ICE_LAKE] = CACHE_SKYLAKE,
+	[CACHE_KNIGHTS] = CACHE_SILVERMONT,
+	[CACHE_GOLDMONT_PLUS] = CACHE_GOLDMONT,
+	[CACHE_TREMONT] = CACHE_GOLDMONT_PLUS,
+};
+
 uint64_t cache_code(enum cache_family family, enum cache_unit unit, enum cache_count count)
 {
+	while (ancestors[family] && !codes[family][unit][LOADS] &&
+	       !codes[family][unit][LOAD_MISSES])
+		family = ancestors[family];
 	return codes[family][unit][count];
 }

@@ -10,9 +10,7 @@
 #define MAX_SPELLINGS	6
 
 /* A longer spelling stands before any that it starts with. */
-typedef const char *const spellings[MAX_SPELLINGS];
-
-static spellings units[NR_CACHE_UNITS] = {
+static const char *const units[NR_CACHE_UNITS][MAX_SPELLINGS] = {
 	[L1D] = { "L1-dcache", "l1-data", "l1-d", "l1d" },
 	[L1I] = { "L1-icache", "l1-instruction", "l1-i", "l1i" },
 	[LLC] = { "LLC", "l2", "ll" },
@@ -22,26 +20,26 @@ static spellings units[NR_CACHE_UNITS] = {
 	[NODE] = { "node" },
 };
 
-static spellings operations[] = {
+static const char *const operations[][MAX_SPELLINGS] = {
 	{ "load", "loads", "read" },
 	{ "store", "stores", "write" },
 	{ "prefetch", "prefetches", "speculative-read", "speculative-load" },
 };
 
-static spellings results[] = {
+static const char *const results[][MAX_SPELLINGS] = {
 	{ "refs", "reference", "ops", "access" },
 	{ "misses", "miss" },
 };
 
 /* Takes one word and its dash off the name, and returns its row or -1. */
-static int take_word(const char **name, spellings *rows, int nr_rows)
+static int take_word(const char **name, const char *const rows[][MAX_SPELLINGS], int nr_rows)
 {
 	for (int row = 0; row < nr_rows; row++) {
 		for (int i = 0; i < MAX_SPELLINGS && rows[row][i]; i++) {
 			size_t length = strlen(rows[row][i]);
 			const char *word = *name;
 
-			if (strncasecmp(word, rows[row][i], length))
+			if (strncasecmp(word, rows[row][i], length) != 0)
 				continue;
 			if (!word[length] || (word[length] == '-' && word[length + 1])) {
 				*name += length + !!word[length];
@@ -118,7 +116,8 @@ int cache_walk(const struct rawpmu_catalog *catalog, const struct core *core,
 
 		snprintf(name, sizeof(name), "%s-%s%s", units[unit][0],
 			 operations[operation][!misses], misses ? "-misses" : "");
-		snprintf(summary, sizeof(summary), "The %s that %s the %s", operations[operation][1],
+		snprintf(summary, sizeof(summary), "The %s that %s the %s",
+			 operations[operation][1],
 			 misses ? "miss" : "reach", places[unit]);
 		if (cache_find(catalog, core, name, &info.encoding))
 			stop = visit(&info, arg);

@@ -76,7 +76,7 @@ static const char *choose_table(struct rawpmu_catalog *catalog)
 	if (!catalog->model && catalog->cpu.zen) {
 		catalog->model = model_of_zen(catalog->cpu.zen);
 		catalog_add_note(catalog,
-				 "no table lists %s: using Zen %u's events, as its CPUID features suggest; --events-file gives it its own",
+				 "no table lists %s: using Zen %u's events, as its CPUID suggests; --events-file gives it its own",
 				 id, catalog->cpu.zen);
 		return catalog->model->name;
 	}
@@ -128,7 +128,9 @@ static const struct layer *layer_with_unit(const struct rawpmu_catalog *catalog,
 	for_each_layer(layer, catalog) {
 		const struct index_event *events = index_events(layer->index, layer->table);
 
-		for (uint32_t i = 0; i < layer->table->count && (!only || layer->index == only); i++)
+		if (only && layer->index != only)
+			continue;
+		for (uint32_t i = 0; i < layer->table->count; i++)
 			if (events[i].unit == unit)
 				return layer;
 	}
@@ -186,7 +188,11 @@ static int fill(struct rawpmu_catalog *catalog, const char *cpu, const char *con
 	for (; files && *files; files++)
 		if (event_files_load(catalog, *files))
 			return -1;
-	return stack_layers(catalog) ?: choose_cores(catalog);
+	if (stack_layers(catalog))
+		return -1;
+	if (presets_are_for_others(catalog))
+		catalog_add_note(catalog, "none of the presets given is for %s", catalog->cpu.id);
+	return choose_cores(catalog);
 }
 
 struct rawpmu_catalog *rawpmu_catalog_open(const char *cpu, const char *const *files)

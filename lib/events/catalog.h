@@ -35,10 +35,11 @@ struct rawpmu_catalog {
 };
 
 #define for_each_core(core, catalog) \
-	for (core = (catalog)->cores; core < (catalog)->cores + (catalog)->nr_cores; core++)
+	for ((core) = (catalog)->cores; (core) < (catalog)->cores + (catalog)->nr_cores; (core)++)
 
 #define for_each_layer(layer, catalog) \
-	for (layer = (catalog)->layers; layer < (catalog)->layers + (catalog)->nr_layers; layer++)
+	for ((layer) = (catalog)->layers; (layer) < (catalog)->layers + (catalog)->nr_layers; \
+	     (layer)++)
 
 /* catalog.c */
 const struct core *catalog_core(const struct rawpmu_catalog *catalog, unsigned int type);
@@ -73,6 +74,9 @@ uint32_t tables_counters(const struct rawpmu_catalog *catalog, const struct core
 int presets_find(const struct rawpmu_catalog *catalog, const struct core *core, const char *name,
 		 struct rawpmu_event *event);
 
+/* presets.c: whether the user gave presets, but none for this CPU. */
+bool presets_are_for_others(const struct rawpmu_catalog *catalog);
+
 /* resolve.c: a name with any modifiers, which is no preset. Returns as a find does. */
 int resolve_native(const struct rawpmu_catalog *catalog, const struct core *core,
 		   const char *text, struct rawpmu_encoding *encoding);
@@ -82,7 +86,7 @@ int resolve_name(const struct rawpmu_catalog *catalog, const struct core *only, 
 		 struct rawpmu_event *event);
 
 /* terms.c: PMU/TERM,.../, given its two parts. It cuts them up. */
-int terms_parse(const struct rawpmu_catalog *catalog, const char *pmu, char *terms,
+int terms_parse(const struct rawpmu_catalog *catalog, const char *pmu, char *text,
 		struct rawpmu_event *event);
 
 /* nearest.c: fails with the closest names. */

@@ -11,6 +11,7 @@
 #include "text.h"
 
 #define MIDR_VARIANT_AND_REVISION	0x00f0000f
+#define PERFMON_V2			(1U << 0)
 #define SKYLAKE_SERVER			0x55
 
 static const struct {
@@ -56,18 +57,19 @@ static struct leaf read_leaf(unsigned int number, unsigned int highest)
 	return leaf;
 }
 
-/* Each test is an instruction that the generation was the first to have. */
+/* Each test is of a feature that came with the later generation of the family. */
 static unsigned int zen_generation(unsigned int family, struct leaf features)
 {
+	unsigned int highest;
+
 	if (family < 0x17)
 		return 0;
-	if (features.ecx & bit_MOVDIRI)
+	if (family < 0x19)
+		return features.ebx & bit_CLWB ? 2 : 1;
+	if (family > 0x19)
 		return 5;
-	if (features.ecx & bit_GFNI)
-		return 4;
-	if (features.ecx & bit_VAES)
-		return 3;
-	return features.ebx & bit_CLWB ? 2 : 1;
+	highest = read_leaf(0x80000000, ~0U).eax;
+	return features.ecx & bit_GFNI || read_leaf(0x80000022, highest).eax & PERFMON_V2 ? 4 : 3;
 }
 
 static void read_intel_features(struct cpu *cpu, unsigned int highest)
@@ -135,7 +137,7 @@ static bool parse_register(struct cpu *cpu, char *text)
 {
 	uint64_t value;
 
-	if (strncmp(text, "0x", 2))
+	if (strncmp(text, "0x", 2) != 0)
 		return false;
 	for (char *any = text + 2; (any = strchr(any, 'x'));)
 		*any = '0';
@@ -152,7 +154,7 @@ static bool parse_register(struct cpu *cpu, char *text)
 		cpu->vendor = VENDOR_IBM;
 		cpu->model = value >> 16;
 		snprintf(cpu->id, CPU_ID_SIZE, "0x%08" PRIx64, value);
-		strcpy(cpu->model_id, cpu->id);
+		memcpy(cpu->model_id, cpu->id, CPU_ID_SIZE);
 	}
 	return true;
 }

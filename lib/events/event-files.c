@@ -81,7 +81,8 @@ static int load_matching_rows(struct rawpmu_catalog *catalog, const char *folder
 		if (!map_row_matches(map, row, &catalog->cpu))
 			continue;
 		if (row->low_power) {
-			catalog_add_note(catalog, "cpu_atom's names are not those of the low-power cores");
+			catalog_add_note(catalog,
+					 "cpu_atom's names are not those of the low-power cores");
 		} else if (!loaded[row->unit]) {
 			if (load_row(catalog, folder, map, row))
 				return -1;
@@ -147,7 +148,7 @@ static int load_unmapped(struct rawpmu_catalog *catalog, const char *path, unsig
 	char real[PATH_MAX], folder[PATH_MAX], *slash;
 
 	if (realpath(path, real)) {
-		strcpy(folder, real);
+		snprintf(folder, sizeof(folder), "%s", real);
 		for (int i = 0; i < MAX_MAP_DISTANCE && (slash = strrchr(folder, '/')); i++) {
 			*slash = '\0';
 			if (has_map(folder)) {

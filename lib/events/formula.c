@@ -178,6 +178,6 @@ int formula_from_papi(char formula[RAWPMU_EVENT_FORMULA_SIZE], const char *deriv
 	if (!evaluate(out.text, operands, nr_operands, &value))
 		return rawpmu_fail(EINVAL, "'%.100s' is not a formula of N0 to N%u", expression,
 				   nr_operands - 1);
-	strcpy(formula, out.text);
+	memcpy(formula, out.text, RAWPMU_EVENT_FORMULA_SIZE);
 	return 0;
 }

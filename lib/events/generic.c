@@ -5,27 +5,32 @@
 #include "catalog.h"
 #include "text.h"
 
-#define NOT_ENUMERATED	(-1)
+#define BIT(n)	(1U << (n))
 
 static const struct {
 	const char *name, *summary;
-	int cpuid_bit;		/* in leaf 0xA */
+	uint32_t cpuid;		/* its bit in leaf 0xA, if only general counters have it */
+	uint64_t config;	/* where CPUID lists it and the core's design does not */
 } events[NR_GENERIC_EVENTS] = {
-	/* Fixed counters count the first two, whatever CPUID says. */
-	[GENERIC_CYCLES] = { "cycles", "Core cycles, while not halted", NOT_ENUMERATED },
-	[GENERIC_INSTRUCTIONS] = { "instructions", "Instructions retired", NOT_ENUMERATED },
-	[GENERIC_BUS_CYCLES] = { "bus-cycles", "Cycles of the bus or crystal clock", 2 },
-	[GENERIC_CACHE_REFERENCES] = { "cache-references", "Cache accesses, as perf counts them", 3 },
-	[GENERIC_CACHE_MISSES] = { "cache-misses", "Cache misses, as perf counts them", 4 },
-	[GENERIC_BRANCHES] = { "branches", "Branch instructions retired", 5 },
-	[GENERIC_BRANCH_MISSES] = { "branch-misses", "Mispredicted branches", 6 },
-	[GENERIC_REF_CYCLES] = { "ref-cycles", "Cycles at a constant rate, while not halted",
-				 NOT_ENUMERATED },
-	[GENERIC_FRONTEND_STALLS] = { "stalled-cycles-frontend", "Cycles that issue nothing",
-				      NOT_ENUMERATED },
-	[GENERIC_BACKEND_STALLS] = { "stalled-cycles-backend", "Cycles that execute nothing",
-				     NOT_ENUMERATED },
-	[GENERIC_SLOTS] = { "slots", "Issue slots, for top-down analysis", NOT_ENUMERATED },
+	[GENERIC_CYCLES] = { "cycles", "Core cycles, while not halted", 0, 0 },
+	[GENERIC_INSTRUCTIONS] = { "instructions", "Instructions retired", 0, 0 },
+	[GENERIC_BUS_CYCLES] = { "bus-cycles", "Cycles of the bus or crystal clock", BIT(2), 0 },
+	[GENERIC_CACHE_REFERENCES] = { "cache-references", "Cache accesses", BIT(3), 0 },
+	[GENERIC_CACHE_MISSES] = { "cache-misses", "Cache misses", BIT(4), 0 },
+	[GENERIC_BRANCHES] = { "branches", "Branch instructions retired", BIT(5), 0 },
+	[GENERIC_BRANCH_MISSES] = { "branch-misses", "Mispredicted branches", BIT(6), 0 },
+	[GENERIC_REF_CYCLES] = { "ref-cycles", "Cycles at a fixed rate, while not halted", 0, 0 },
+	[GENERIC_FRONTEND_STALLS] = { "stalled-cycles-frontend", "Cycles that issue nothing", 0,
+				      0 },
+	[GENERIC_BACKEND_STALLS] = { "stalled-cycles-backend", "Cycles that execute nothing", 0,
+				     0 },
+	[GENERIC_SLOTS] = { "slots", "Issue slots, for top-down analysis", BIT(7), 0x1a4 },
+	[GENERIC_BACKEND_BOUND] = { "topdown-be-bound", "Slots the back end lost", BIT(8), 0x2a4 },
+	[GENERIC_BAD_SPECULATION] = { "topdown-bad-spec", "Slots on a wrong path", BIT(9), 0x73 },
+	[GENERIC_FRONTEND_BOUND] = { "topdown-fe-bound", "Slots the front end lost", BIT(10),
+				     0x19c },
+	[GENERIC_RETIRING] = { "topdown-retiring", "Slots that retired", BIT(11), 0x2c2 },
+	[GENERIC_LBR_INSERTS] = { "lbr-inserts", "Branches recorded", BIT(12), 0x1e4 },
 };
 
 static const struct {
@@ -68,18 +73,23 @@ bool generic_is_name(const char *name)
 	return event_named(name, false) >= 0;
 }
 
+static uint64_t config_of(const struct cpu *cpu, const struct uarch *uarch, int event)
+{
+	bool is_listed = cpu->lists_events && cpu->events & events[event].cpuid;
+
+	if (events[event].config)
+		return uarch->generic[event] ?: is_listed ? events[event].config : 0;
+	return cpu->lists_events && events[event].cpuid && !is_listed ? 0 : uarch->generic[event];
+}
+
 int generic_find(const struct rawpmu_catalog *catalog, const struct core *core, const char *name,
 		 struct rawpmu_encoding *encoding)
 {
-	const struct cpu *cpu = &catalog->cpu;
-	int event = event_named(name, cpu->vendor == VENDOR_INTEL);
+	int event = event_named(name, catalog->cpu.vendor == VENDOR_INTEL);
 
-	if (event < 0 || !core->uarch->generic[event])
+	encoding->config = event < 0 ? 0 : config_of(&catalog->cpu, core->uarch, event);
+	if (!encoding->config)
 		return 0;
-	if (cpu->lists_events && events[event].cpuid_bit != NOT_ENUMERATED &&
-	    !(cpu->events >> events[event].cpuid_bit & 1))
-		return 0;
-	encoding->config = core->uarch->generic[event];
 	place_selector(catalog, core, encoding);
 	return 1;
 }

@@ -79,7 +79,7 @@ static bool find_sections(struct index *index)
 	size_t offset = sizeof(*header);
 	char *bytes = index->mapping;
 
-	if (index->mapping_size < offset || memcmp(header->magic, MAGIC, sizeof(MAGIC)))
+	if (index->mapping_size < offset || memcmp(header->magic, MAGIC, sizeof(MAGIC)) != 0)
 		return false;
 	for (int i = 0; i < NR_INDEX_SECTIONS; i++) {
 		if (header->sizes[i] > index->mapping_size - offset ||
@@ -112,7 +112,8 @@ int index_map(struct index *index, const char *path)
 	index->mapping = mapping;
 	index->mapping_size = status.st_size;
 	if (!find_sections(index))
-		return rawpmu_fail(EINVAL, "%s is damaged or from another release: reinstall rawpmu",
+		return rawpmu_fail(EINVAL,
+				   "%s is damaged or from another release: reinstall rawpmu",
 				   path);
 	return 0;
 }

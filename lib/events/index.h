@@ -72,11 +72,16 @@ struct index {
 	bool exhausted;		/* an addition found no memory */
 };
 
-#define index_for_each(item, index, section)					\
-	for (item = (index)->sections[section].data;				\
-	     item && (const char *)item < (const char *)(index)->sections[section].data +	\
-					  (index)->sections[section].size;	\
-	     item++)
+static inline const void *index_end(const struct index *index, enum index_section section)
+{
+	const char *data = index->sections[section].data;
+
+	return data ? data + index->sections[section].size : NULL;
+}
+
+#define index_for_each(item, index, section) \
+	for ((item) = (index)->sections[section].data; (item) != index_end(index, section); \
+	     (item)++)
 
 const char *index_string(const struct index *index, uint32_t offset);
 const struct index_table *index_table_named(const struct index *index, const char *name);

@@ -88,7 +88,8 @@ static int read_numbers(struct json_event *entry, enum json_key key, struct numb
 		return fail_at(entry, key, "is too long");
 	while (rest)
 		if (numbers->count == MAX_NUMBERS ||
-		    !text_number(text_trim(strsep(&rest, ",")), 0, &numbers->values[numbers->count++]))
+		    !text_number(text_trim(strsep(&rest, ",")), 0,
+				 &numbers->values[numbers->count++]))
 			return fail_at(entry, key, "is not a number in decimal or after 0x");
 	return 0;
 }
@@ -140,7 +141,9 @@ static int read_extra(struct json_event *entry, uint64_t second, struct index_ev
 	case MSR_OFFCORE_0:
 	case MSR_OFFCORE_1:
 		event->extra = RAWPMU_EVENT_OFFCORE;
-		event->offcore = registers.values[0] == MSR_OFFCORE_1 ? 2 : registers.count > 1 ? 3 : 1;
+		event->offcore = 1U << (registers.values[0] - MSR_OFFCORE_0);
+		if (registers.count > 1)
+			event->offcore = 3;
 		/* Atom tables give one code, and mean unit mask 2 for the second. */
 		if (event->offcore & 2)
 			event->second_code = (uint16_t)second == 0x1b7 ? 0x2b7 : second;

@@ -50,17 +50,19 @@ static void collect(json_t *object, struct json_event *entry, size_t *seen)
 	}
 }
 
-/* jansson keeps no positions, so this looks for the key's nth use in the text. */
-static unsigned int line_of(const char *text, const char *key, size_t nth)
+/* jansson keeps no positions, so this looks for the key's latest use in the text. */
+static unsigned int line_of(const char *text, enum json_key wanted, const size_t *seen)
 {
-	size_t length = strlen(key);
+	const char *key = json_keys[wanted];
+	size_t length = strlen(key), nth = seen[wanted];
 	unsigned int line = 1;
 
 	for (; *text; text++) {
 		const char *after;
 
 		line += *text == '\n';
-		if (*text != '"' || strncasecmp(text + 1, key, length) || text[length + 1] != '"')
+		if (*text != '"' || strncasecmp(text + 1, key, length) != 0 ||
+		    text[length + 1] != '"')
 			continue;
 		after = text + length + 2;
 		if (after[strspn(after, " \t\r\n")] == ':' && nth-- <= 1)
@@ -124,14 +126,13 @@ static int add_events(struct loader *loader, const char *path, const char *text,
 		struct json_event entry = {};
 
 		if (!json_is_object(object))
-			return rawpmu_fail(EINVAL, "%s:%u: entry %zu of the list is not an object", path,
-					   i ? line_of(text, "EventName", seen[KEY_NAME]) : 1, i + 1);
+			return rawpmu_fail(EINVAL, "%s:%u: entry %zu of the list is not an object",
+					   path, i ? line_of(text, KEY_NAME, seen) : 1, i + 1);
 		collect(object, &entry, seen);
 		if ((entry.values[KEY_STANDARD] && inherit(loader, &entry)) ||
 		    json_event_add(loader, &entry))
 			return rawpmu_fail(errno, "%s:%u: %s", path,
-					   line_of(text, json_keys[entry.culprit], seen[entry.culprit]),
-					   rawpmu_error());
+					   line_of(text, entry.culprit, seen), rawpmu_error());
 	}
 	return 0;
 }
@@ -144,7 +145,7 @@ int load_json(struct loader *loader, const char *path, const char *text)
 	if (!root)
 		return -1;
 	/* Other objects, such as perf's metric groups, hold no events. */
-	failed = add_events(loader, path, text, json_is_array(root) ? root : member(root, "Events"));
+	failed = add_events(loader, path, text, member(root, "Events") ?: root);
 	json_decref(root);
 	return failed;
 }

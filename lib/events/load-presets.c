@@ -38,7 +38,8 @@ static int read_cpu(struct reader *reader)
 
 static bool starts_description(const char *cell)
 {
-	return !strcasecmp(cell, "LDESC") || !strcasecmp(cell, "SDESC") || !strcasecmp(cell, "NOTE");
+	return !strcasecmp(cell, "LDESC") || !strcasecmp(cell, "SDESC") ||
+	       !strcasecmp(cell, "NOTE");
 }
 
 static int read_preset(struct reader *reader)
@@ -57,7 +58,8 @@ static int read_preset(struct reader *reader)
 		expression = cells[first++];
 	for (last = first; last < nr_cells && !starts_description(cells[last]); last++)
 		if (!*cells[last] || strlen(cells[last]) >= RAWPMU_EVENT_NAME_SIZE)
-			return rawpmu_fail(EINVAL, "column %u is empty, or too long for a name", last + 1);
+			return rawpmu_fail(EINVAL, "column %u is empty, or too long for a name",
+					   last + 1);
 	if (formula_from_papi(formula, cells[DERIVATION], expression, last - first))
 		return -1;
 	for (unsigned int i = first; i < last; i++)
@@ -105,6 +107,7 @@ int load_presets(struct loader *loader, const char *path, char *text)
 
 	while (csv_next(&reader.csv))
 		if (read_row(&reader))
-			return rawpmu_fail(errno, "%s:%u: %s", path, reader.csv.line, rawpmu_error());
+			return rawpmu_fail(errno, "%s:%u: %s", path, reader.csv.line,
+					   rawpmu_error());
 	return 0;
 }

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* sparse cannot read the array bound in glibc's regexec(). */
+#define _REGEX_NELTS(n)
+
 #include <errno.h>
 #include <limits.h>
 #include <regex.h>
@@ -34,7 +37,7 @@ static bool matches(const char *pattern, const char *id, const char *model_id)
 	if (!pattern[literal])
 		return !strcasecmp(pattern, id) || !strcasecmp(pattern, model_id);
 	/* Compiling costs more than the rest of a look-up, so rule out what we can. */
-	if (strchr("[(", pattern[literal]) && strncasecmp(pattern, id, literal))
+	if (strchr("[(", pattern[literal]) && strncasecmp(pattern, id, literal) != 0)
 		return false;
 	if (compile(&regex, pattern))
 		return false;
@@ -77,7 +80,8 @@ static int add_row(struct index *index, const struct csv *csv)
 		return 0;
 	}
 	if (compile(&regex, cells[PATTERN]))
-		return rawpmu_fail(EINVAL, "'%.64s' is not a POSIX pattern of at most %d characters",
+		return rawpmu_fail(EINVAL,
+				   "'%.64s' is not a POSIX pattern of at most %d characters",
 				   cells[PATTERN], MAX_PATTERN);
 	regfree(&regex);
 	row.pattern = index_add_string(index, cells[PATTERN]);

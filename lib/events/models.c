@@ -20,7 +20,8 @@
 	[GENERIC_FRONTEND_STALLS] = (frontend),			\
 	[GENERIC_BACKEND_STALLS] = (backend)
 
-#define SLOTS	[GENERIC_SLOTS] = 0x400
+#define SLOTS							\
+	[GENERIC_SLOTS] = 0x400
 
 #define INTEL_UARCH(name, cache, layout, first, second, split, ...)		\
 	static const struct uarch name = {					\
@@ -94,7 +95,8 @@ static const struct uarch unknown;
 #define MODEL(name, pmu, uarch, atom, vendor, family, ...) \
 	{ name, pmu, &(uarch), atom, vendor, family, { __VA_ARGS__ }, 0 }
 #define INTEL(name, pmu, uarch, ...)	MODEL(name, pmu, uarch, NULL, VENDOR_INTEL, 6, __VA_ARGS__)
-#define HYBRID(name, uarch, ...)	MODEL(name, NULL, uarch, &tremont, VENDOR_INTEL, 6, __VA_ARGS__)
+#define HYBRID(name, uarch, ...) \
+	MODEL(name, NULL, uarch, &tremont, VENDOR_INTEL, 6, __VA_ARGS__)
 #define AMD(name, pmu, uarch, ...)	MODEL(name, pmu, uarch, NULL, VENDOR_AMD, __VA_ARGS__)
 #define ARM(name, pmu, midr)		MODEL(name, pmu, armv8, NULL, VENDOR_ARM, 0, { midr })
 #define POWER(name, uarch, ...)		MODEL(name, name, uarch, NULL, VENDOR_IBM, 0, __VA_ARGS__)

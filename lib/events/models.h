@@ -36,7 +36,7 @@ enum offcore_layout {
 	OFFCORE_LATER,
 };
 
-/* The generic events whose encoding depends on the core's design. */
+/* The events that have a name on any CPU that has them. */
 enum generic_event {
 	GENERIC_CYCLES,
 	GENERIC_INSTRUCTIONS,
@@ -49,6 +49,11 @@ enum generic_event {
 	GENERIC_FRONTEND_STALLS,
 	GENERIC_BACKEND_STALLS,
 	GENERIC_SLOTS,
+	GENERIC_BACKEND_BOUND,
+	GENERIC_BAD_SPECULATION,
+	GENERIC_FRONTEND_BOUND,
+	GENERIC_RETIRING,
+	GENERIC_LBR_INSERTS,
 	NR_GENERIC_EVENTS
 };
 

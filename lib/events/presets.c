@@ -7,7 +7,6 @@
 #include "catalog.h"
 #include "formula.h"
 #include "rawpmu.h"
-#include "text.h"
 
 struct preset {
 	const struct index *index;
@@ -21,13 +20,24 @@ static bool applies(const struct rawpmu_catalog *catalog, const struct index *in
 	       !strcmp(index_string(index, row->pmu), catalog->model->pmu);
 }
 
+bool presets_are_for_others(const struct rawpmu_catalog *catalog)
+{
+	const struct index_preset *row;
+
+	index_for_each(row, &catalog->files, INDEX_PRESETS)
+		if (applies(catalog, &catalog->files, row))
+			return false;
+	return catalog->files.sections[INDEX_PRESETS].size;
+}
+
 static struct preset last_named(const struct rawpmu_catalog *catalog, const struct index *index,
 				const char *name, struct preset found)
 {
 	const struct index_preset *row;
 
 	index_for_each(row, index, INDEX_PRESETS)
-		if (applies(catalog, index, row) && !strcasecmp(index_string(index, row->name), name))
+		if (applies(catalog, index, row) &&
+		    !strcasecmp(index_string(index, row->name), name))
 			found = (struct preset){ index, row };
 	return found;
 }
@@ -65,7 +75,8 @@ int presets_find(const struct rawpmu_catalog *catalog, const struct core *core, 
 		next += length + !!next[length];
 		found = resolve_native(catalog, core, native, encoding);
 		if (found < 0)
-			return rawpmu_fail(errno, "the preset needs %s: %s", native, rawpmu_error());
+			return rawpmu_fail(errno, "the preset needs %s: %s", native,
+					   rawpmu_error());
 		if (!found)
 			return rawpmu_fail(ENOENT, "the preset needs %s, which no table has for %s",
 					   native, catalog->cpu.id);
@@ -95,11 +106,10 @@ static int visit_preset(const struct rawpmu_catalog *catalog, const struct core 
 int presets_walk(const struct rawpmu_catalog *catalog, const struct core *core,
 		 rawpmu_event_visitor *visit, void *arg)
 {
-	const struct index *const indexes[] = { &catalog->files, &catalog->installed };
 	int stop = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(indexes); i++) {
-		struct preset preset = { .index = indexes[i] };
+	for (int i = 0; i < 2; i++) {
+		struct preset preset = { .index = i ? &catalog->installed : &catalog->files };
 
 		index_for_each(preset.row, preset.index, INDEX_PRESETS)
 			if (!stop && applies(catalog, preset.index, preset.row))

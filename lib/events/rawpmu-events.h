@@ -104,7 +104,7 @@ int rawpmu_event_parse(const struct rawpmu_catalog *catalog, const char *text,
  * Resolves a list with commas, and appends it to *events, which starts as NULL
  * and which the caller frees. A failure appends nothing.
  */
-int rawpmu_event_parse_list(const struct rawpmu_catalog *catalog, const char *list,
+int rawpmu_event_parse_list(const struct rawpmu_catalog *catalog, const char *text,
 			    struct rawpmu_event **events, size_t *nr_events);
 
 /*

@@ -53,13 +53,13 @@ static int raw_find(const struct rawpmu_catalog *catalog, const struct core *cor
 	return 1;
 }
 
+static find_fn * const sources[] = {
+	tables_find, generic_find, cache_find, raw_find, dotted_find, perf_prefixed_find, pfm_find,
+};
+
 static int find_bare(const struct rawpmu_catalog *catalog, const struct core *core,
 		     const char *name, struct rawpmu_encoding *encoding)
 {
-	find_fn *const sources[] = {
-		tables_find, generic_find, cache_find, raw_find, dotted_find, perf_prefixed_find,
-		pfm_find,
-	};
 	int found = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(sources) && !found; i++) {

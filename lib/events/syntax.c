@@ -46,7 +46,8 @@ static int parse_terms(const struct rawpmu_catalog *catalog, char *text, char *o
 		return rawpmu_fail(EINVAL, "the closing / is missing");
 	*open = '\0';
 	*close = '\0';
-	if (read_suffix(catalog, close + 1, &modifiers) || terms_parse(catalog, text, open + 1, event))
+	if (read_suffix(catalog, close + 1, &modifiers) ||
+	    terms_parse(catalog, text, open + 1, event))
 		return -1;
 	modifiers_apply_all(&modifiers, event);
 	return 0;
@@ -78,7 +79,7 @@ static int parse_event(const struct rawpmu_catalog *catalog, const char *text, c
 				   sizeof(copy) - 1);
 	name = text_trim(copy);
 	memset(event, 0, sizeof(*event));
-	strcpy(event->name, name);
+	memcpy(event->name, name, strlen(name) + 1);
 	slash = strchr(name, '/');
 	if (read_suffix(catalog, group, &modifiers) ||
 	    (slash ? parse_terms(catalog, name, slash, event) :

@@ -42,7 +42,8 @@ int tables_find(const struct rawpmu_catalog *catalog, const struct core *core, c
 	if (!event)
 		return 0;
 	if (event->extra == INDEX_UNKNOWN_EXTRA)
-		return rawpmu_fail(EOPNOTSUPP, "it needs an extra register that rawpmu does not know");
+		return rawpmu_fail(EOPNOTSUPP,
+				   "it needs an extra register that rawpmu does not know");
 	encode(catalog, core, event, encoding);
 	return 1;
 }

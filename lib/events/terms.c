@@ -109,7 +109,8 @@ static int read_term(enum vendor vendor, char *value, struct terms *terms,
 	}
 	if (!value || !strcmp(key, "config")) {
 		if (terms->base)
-			return rawpmu_fail(EINVAL, "'%s' is neither a field nor the only event here",
+			return rawpmu_fail(EINVAL,
+					   "'%s' is neither a field nor the only event here",
 					   key);
 		terms->base = value ?: key;
 		terms->is_config = value;
@@ -120,7 +121,9 @@ static int read_term(enum vendor vendor, char *value, struct terms *terms,
 	/* perf's aliases carry a sampling period, which a count has no use for. */
 	if (!strcmp(key, "period"))
 		return read_number(key, value, UINT64_MAX, &period);
-	return vendor == VENDOR_INTEL ? read_extra(key, value, terms) : fail_unknown_term(vendor, key);
+	if (vendor != VENDOR_INTEL)
+		return fail_unknown_term(vendor, key);
+	return read_extra(key, value, terms);
 }
 
 /* Splits at a comma outside the quotes of name='...'. */
@@ -146,9 +149,8 @@ static int choose_extra(const struct rawpmu_catalog *catalog, const struct terms
 	if (!reads && !catalog->model)
 		reads = terms->extra;
 	if (!reads || (terms->extra && terms->extra != reads))
-		return rawpmu_fail(EINVAL, "event %#" PRIx64 " with umask %#" PRIx64 " does not read %s on %s",
-				   encoding->config & 0xff, encoding->config >> 8 & 0xff,
-				   terms->extra_term, catalog->cpu.id);
+		return rawpmu_fail(EINVAL, "selector %#" PRIx64 " does not read %s on %s",
+				   encoding->config, terms->extra_term, catalog->cpu.id);
 	encoding->extra = reads;
 	if (reads == RAWPMU_EVENT_OFFCORE && !encoding->offcore)
 		encoding->offcore = 1;
@@ -159,7 +161,8 @@ static int apply_terms(const struct rawpmu_catalog *catalog, const struct core *
 		       const struct terms *terms, struct rawpmu_encoding *encoding)
 {
 	uint64_t before = encoding->config, ignored;
-	bool is_named = terms->base && !terms->is_config && !selector_parse_raw(terms->base, &ignored);
+	bool is_named = terms->base && !terms->is_config &&
+			!selector_parse_raw(terms->base, &ignored);
 
 	encoding->config = (before & ~terms->mask) | terms->bits;
 	if (terms->extra_term)
@@ -223,8 +226,9 @@ int terms_parse(const struct rawpmu_catalog *catalog, const char *pmu, char *tex
 		return -1;
 	for (unsigned int i = 0; i < event->nr_encodings; i++) {
 		struct rawpmu_encoding *encoding = &event->encodings[i];
+		const struct core *core = catalog_core(catalog, encoding->core_type);
 
-		if (apply_terms(catalog, catalog_core(catalog, encoding->core_type), &terms, encoding))
+		if (apply_terms(catalog, core, &terms, encoding))
 			return -1;
 	}
 	return 0;

@@ -4,6 +4,9 @@
 #include "selector.h"
 #include "text.h"
 
+/* Presets are last, because they have no code of their own. */
+static walk_fn * const sources[] = { generic_walk, cache_walk, tables_walk, presets_walk };
+
 struct walk {
 	const struct rawpmu_catalog *catalog;
 	const struct core *core;
@@ -34,13 +37,16 @@ static int finish_and_visit(const struct rawpmu_event_info *found, void *arg)
 
 static int walk_sources(struct walk *walk, unsigned int core_type, bool with_presets)
 {
-	walk_fn *const sources[] = { generic_walk, cache_walk, tables_walk, presets_walk };
+	const struct core *core;
 	int stop = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(sources) - !with_presets; i++)
-		for_each_core(walk->core, walk->catalog)
-			if (!stop && (!core_type || !walk->core->type || walk->core->type == core_type))
-				stop = sources[i](walk->catalog, walk->core, finish_and_visit, walk);
+	for (size_t i = 0; i < ARRAY_SIZE(sources) - !with_presets; i++) {
+		for_each_core(core, walk->catalog) {
+			walk->core = core;
+			if (!stop && (!core_type || !core->type || core->type == core_type))
+				stop = sources[i](walk->catalog, core, finish_and_visit, walk);
+		}
+	}
 	return stop;
 }
 

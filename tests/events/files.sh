@@ -55,6 +55,8 @@ refuses PAPI_BROKEN 'needs NO_SUCH_EVENT'
 refuses PAPI_BR_NTK_ 'nearest: PAPI_BR_NTK'
 on=(--cpu zen5 --events-file presets.csv)
 encodes PAPI_TOT_CYC 0x76
+on=(--cpu zen2 --events-file presets.csv)
+refuses PAPI_SUM 'none of the presets given is for AuthenticAMD-23'
 on=(--cpu 0x00800200 --events-file presets.csv)
 encodes PAPI_BR_NTK '0x10068 0x40b4'
 

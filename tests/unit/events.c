@@ -14,7 +14,8 @@ static struct rawpmu_catalog *open_catalog(const char *cpu, bool with_presets)
 	struct rawpmu_catalog *catalog;
 
 	if (with_presets)
-		must(asprintf(&path, "%s/tests/events/fixtures/presets.csv", getenv("ROOT") ?: "."));
+		must(asprintf(&path, "%s/tests/events/fixtures/presets.csv",
+			      getenv("ROOT") ?: "."));
 	catalog = rawpmu_catalog_open(cpu, (const char *[]){ path, NULL });
 	require(catalog, "%s", rawpmu_error());
 	free(path);

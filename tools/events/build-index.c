@@ -32,10 +32,15 @@ static int add_model(struct loader *loader, const char *model, const char *suppl
 	return access(path, F_OK) ? 0 : add_table(loader, name, path);
 }
 
+static size_t count_rows(const struct index *index)
+{
+	return index->sections[INDEX_ROWS].size / sizeof(struct index_row);
+}
+
 static int add_arch(struct index *index, const char *tables, enum arch arch,
 		    const char *supplements)
 {
-	size_t row = index->sections[INDEX_ROWS].size / sizeof(struct index_row);
+	size_t row = count_rows(index);
 	char folder[PATH_MAX - NAME_MAX];
 	struct loader loader = { .index = index, .arch = arch, .standard_folder = folder };
 	int failed;
@@ -44,7 +49,7 @@ static int add_arch(struct index *index, const char *tables, enum arch arch,
 	if (arch != ARCH_X86 && !is_folder(folder))
 		return 0;
 	failed = map_load(index, folder);
-	for (; !failed && row < index->sections[INDEX_ROWS].size / sizeof(struct index_row); row++) {
+	for (; !failed && row < count_rows(index); row++) {
 		const struct index_row *rows = index->sections[INDEX_ROWS].data;
 
 		failed = add_model(&loader, index_string(index, rows[row].table), supplements);

@@ -64,9 +64,11 @@ json_t *explain_data_source(uint64_t word)
 				 field->words[value] ? json_string(field->words[value]) :
 						       json_sprintf("unknown number %u", value));
 		for (; !field->is_number && value; value &= value - 1)
-			add_word(object, field->name, json_string(field->words[__builtin_ctz(value)]));
+			add_word(object, field->name,
+				 json_string(field->words[__builtin_ctz(value)]));
 	}
 	if (word >> USED_BITS)
-		add_word(object, "unknown", json_sprintf("%#" PRIx64, word >> USED_BITS << USED_BITS));
+		add_word(object, "unknown",
+			 json_sprintf("%#" PRIx64, word >> USED_BITS << USED_BITS));
 	return object;
 }

@@ -113,7 +113,8 @@ static void print_answer_text(const char *operand, const struct query *query)
 		print_register(query->core_type, query->extra, query->config1);
 	} else if (query->config1) {
 		print_label("extra");
-		printf("%#" PRIx64 ", which no listed event with this code reads\n", query->config1);
+		printf("%#" PRIx64 ", which no listed event with this code reads\n",
+		       query->config1);
 	}
 	print_names("names", query->names, SIZE_MAX);
 	if (json_array_size(query->names))
@@ -129,8 +130,9 @@ static void print_answer_json(const struct query *query)
 
 	if (query->has_selector) {
 		json_object_set_new(line, "config", json_register(config_of(query)));
-		json_object_set_new(line, "fields", json_fields(query->core_type,
-								RAWPMU_EVENT_NO_EXTRA, query->selector));
+		json_object_set_new(line, "fields",
+				    json_fields(query->core_type, RAWPMU_EVENT_NO_EXTRA,
+						query->selector));
 	}
 	json_object_set_new(line, "config1", json_register(query->config1));
 	if (query->extra) {
@@ -223,7 +225,7 @@ static int run_decode(int argc, char **argv)
 
 const struct command decode_command = {
 	.name = "decode",
-	.synopsis = "[--cpu ID] [--events-file PATH] [--json] [--offcore | --frontend | --data-src] VALUE...",
+	.synopsis = "[--cpu ID] [--events-file PATH] [--json] [OPTION] VALUE...",
 	.summary = "Show the fields and event names of a register's value",
 	.options = (const struct option_spec[]){
 		CPU_ID_OPTION,

@@ -20,7 +20,8 @@ static void print_event_text(const struct rawpmu_event *event)
 		if (encoding->core_type)
 			printf(" on %s", rawpmu_core_type_name(encoding->core_type));
 		if (*event->formula)
-			printf(": N%u of the postfix formula %s", encoding->operand, event->formula);
+			printf(": N%u of the postfix formula %s", encoding->operand,
+			       event->formula);
 		putchar('\n');
 		print_encoding(encoding);
 	}
@@ -35,8 +36,9 @@ static void print_event_json(const struct rawpmu_event *event)
 		add_encoding(line, encoding);
 		json_object_set_new(line, "user", json_boolean(encoding->user));
 		json_object_set_new(line, "kernel", json_boolean(encoding->kernel));
-		json_object_set_new(line, "fields", json_fields(encoding->core_type,
-								RAWPMU_EVENT_NO_EXTRA, encoding->config));
+		json_object_set_new(line, "fields",
+				    json_fields(encoding->core_type, RAWPMU_EVENT_NO_EXTRA,
+						encoding->config));
 		if (encoding->extra)
 			json_object_set_new(line, "extra_fields",
 					    json_fields(encoding->core_type, encoding->extra,

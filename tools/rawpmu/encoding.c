@@ -76,7 +76,8 @@ static void add_extra(json_t *object, const struct rawpmu_encoding *encoding)
 	json_object_set_new(object, "extra", json_string(extra_name(encoding->extra)));
 	json_object_set_new(object, "msrs", msrs);
 	if (encoding->second_config)
-		json_object_set_new(object, "second_config", json_register(encoding->second_config));
+		json_object_set_new(object, "second_config",
+				    json_register(encoding->second_config));
 }
 
 void add_encoding(json_t *object, const struct rawpmu_encoding *encoding)

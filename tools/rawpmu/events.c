@@ -31,7 +31,8 @@ static bool text_matches(const char *pattern, const char *text)
 static bool matches(char **patterns, const struct rawpmu_event_info *info)
 {
 	for (; *patterns; patterns++)
-		if (!text_matches(*patterns, info->name) && !text_matches(*patterns, info->summary) &&
+		if (!text_matches(*patterns, info->name) &&
+		    !text_matches(*patterns, info->summary) &&
 		    !text_matches(*patterns, info->details))
 			return false;
 	return true;
@@ -89,11 +90,12 @@ static void print_prose(const char *text)
 static void print_info_text(struct listing *listing, const struct rawpmu_event_info *info)
 {
 	char *name = escape_text(info->name), code[40] = "";
+	uint64_t config1 = info->encoding.config1;
 
 	print_heading(listing, info);
 	if (!is_preset(info))
-		snprintf(code, sizeof(code), info->encoding.config1 ? "%" PRIx64 ":%" PRIx64 : "%" PRIx64,
-			 info->encoding.config, info->encoding.config1);
+		snprintf(code, sizeof(code), config1 ? "%" PRIx64 ":%" PRIx64 : "%" PRIx64,
+			 info->encoding.config, config1);
 	printf("  %-40s %-14s %s", name, code, info->deprecated ? "(deprecated) " : "");
 	print_prose(*info->summary ? info->summary : info->details);
 	if (listing->verbose && *info->summary && *info->details) {
@@ -146,7 +148,7 @@ static int run_events(int argc, char **argv)
 	if (!listing.count)
 		die_unmatched(listing.patterns);
 	if (!rawpmu_catalog_has_tables(event_catalog()))
-		note("no event tables are installed: run 'make event-tables' in rawpmu's source tree");
+		note("no event tables are installed: run 'make event-tables' in rawpmu's source");
 	return 0;
 }
 
