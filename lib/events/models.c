@@ -59,6 +59,7 @@ INTEL_UARCH(tremont, TREMONT, LATER, 0x1b7, 0x2b7, false);
 			[GENERIC_CACHE_MISSES] = (misses),		\
 			[GENERIC_BRANCHES] = 0xc2,			\
 			[GENERIC_BRANCH_MISSES] = 0xc3,			\
+			[GENERIC_TAKEN_BRANCHES] = 0xc4,		\
 			__VA_ARGS__					\
 		},							\
 		.cache = CACHE_##cache_family,				\

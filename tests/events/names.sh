@@ -76,7 +76,7 @@ for model in 11 a0; do
 	table_of "authenticamd-25-$model" ex_ret_brn_tkn amdzen4
 done
 on=(--cpu AuthenticAMD-25-11)
-encodes ref-cycles,ex_ret_fused_instr '0x100000120 0x1000000d0'
+encodes taken-branches,ref-cycles,ex_ret_fused_instr '0xc4 0x100000120 0x1000000d0'
 
 for midr in 0x00000000410fd400 0x00000000411fd402 0x410fd4f0; do
 	on=(--cpu "$midr")
