@@ -150,6 +150,14 @@ bool child_has_ended(void)
 	       info.si_pid;
 }
 
+bool child_was_killed(void)
+{
+	siginfo_t info = {};
+
+	return child_pid && !waitid(P_PID, child_pid, &info, WEXITED | WNOHANG | WNOWAIT) &&
+	       (info.si_code == CLD_KILLED || info.si_code == CLD_DUMPED);
+}
+
 int child_wait(void)
 {
 	int status;

@@ -25,8 +25,9 @@ void child_before_spawn(void);
 int child_prepare(void *unused);
 pid_t child_after_spawn(pid_t result);
 
-/* Whether CMD has ended. Leaves it to be waited for. */
+/* Whether CMD has ended, and whether a signal did that. They leave it to be waited for. */
 bool child_has_ended(void);
+bool child_was_killed(void);
 
 /* Waits for CMD. Returns our exit status: its own, or 128 plus its signal. */
 int child_wait(void);

@@ -16,7 +16,8 @@
 struct tracer {
 	const struct trace_request *request;
 	FILE *file;
-	long long let_go_at_ms;		/* 0 unless a signal is pending */
+	long long let_go_at_ms;		/* 0 until the first signal */
+	bool outlived_signal;		/* CMD handled it, or is slow to die */
 	bool detached;
 };
 
@@ -46,13 +47,15 @@ static void heed_signals(void *arg)
 	if (take_stop_signal()) {
 		if (tracer->request->pid)
 			detach(tracer);
-		else if (!tracer->let_go_at_ms)
+		else if (!tracer->let_go_at_ms || tracer->outlived_signal)
 			tracer->let_go_at_ms = now_ms() + GRACE_MS;
+		tracer->outlived_signal = false;
 	}
 	if (tracer->let_go_at_ms && now_ms() >= tracer->let_go_at_ms) {
-		tracer->let_go_at_ms = 0;
-		if (child_has_ended())
+		if (tracer->outlived_signal ? child_was_killed() : child_has_ended())
 			detach(tracer);
+		tracer->outlived_signal = true;
+		tracer->let_go_at_ms = now_ms() + GRACE_MS;
 	}
 }
 

@@ -71,9 +71,11 @@ ends_by()
 ends_by TERM 143 'echo >ready; exec sleep 600'
 expect_match text 'killed by SIGTERM'
 ends_by INT 9 'trap "exit 9" INT; echo >ready; while :; do sleep 0.2; done'
-ends_by HUP 129 'sleep 600 & echo $! >ready; wait'
-expect_match text "^\[$(cat ready)\] \+\+\+ detached"
-kill "$(cat ready)"
+for on_signal in - '"sleep 2; trap - HUP; kill -HUP $$"'; do
+	ends_by HUP 129 "trap $on_signal HUP;"' sleep 600 & echo $! >ready; wait'
+	expect_match text "^\[$(cat ready)\] \+\+\+ detached"
+	kill "$(cat ready)"
+done
 
 # Ctrl-C on a terminal reaches CMD, and we report to the end.
 rm ready
