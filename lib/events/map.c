@@ -16,8 +16,22 @@
 #include "text.h"
 
 #define MAX_PATTERN	200
+#define MAX_REPEATS	2
 
 enum column { PATTERN, VERSION, FILENAME, EVENT_TYPE, CORE_TYPE, NATIVE_MODEL, ROLE };
+
+/* regcomp() takes exponential time over nested repeats, which no CPU id needs. */
+static bool has_few_repeats(const char *pattern)
+{
+	unsigned int repeats = 0;
+
+	for (; (pattern = strpbrk(pattern, "*+?{")); pattern++) {
+		repeats++;
+		if (*pattern == '{' && (!pattern[1] || pattern[2] != '}'))
+			return false;
+	}
+	return repeats <= MAX_REPEATS;
+}
 
 static int compile(regex_t *regex, const char *pattern)
 {
@@ -79,6 +93,9 @@ static int add_row(struct index *index, const struct csv *csv)
 	} else if (strcasecmp(cells[EVENT_TYPE], "core") != 0) {
 		return 0;
 	}
+	if (!has_few_repeats(cells[PATTERN]))
+		return rawpmu_fail(EINVAL, "a pattern has at most %d repeats, of * + ? or {DIGIT}",
+				   MAX_REPEATS);
 	if (compile(&regex, cells[PATTERN]))
 		return rawpmu_fail(EINVAL,
 				   "'%.64s' is not a POSIX pattern of at most %d characters",

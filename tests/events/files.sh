@@ -106,6 +106,8 @@ broken presets.csv '2,3d' '2: a preset needs a CPU line'
 broken presets.csv 's/,/;/g' "2: 'CPU;hsw' is neither"
 sed -i 's/\[AB\]/(AB/' perf/x86/mapfile.csv
 expect_error 1 'mapfile.csv:2: .* not a POSIX pattern' rawpmu events --events-file perf
+sed -i 's/(AB/A++++++++++++++++++++++++++++++++++++++++/' perf/x86/mapfile.csv
+expect_error 1 'mapfile.csv:2: .* at most 2 repeats' rawpmu events --events-file perf
 
 iconv -t UTF-16 $pipeline >wide.json
 expect_error 1 'wide.json:1: .*UTF-16' rawpmu events --events-file wide.json
