@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proc-maps.h"
 #include "step.h"
-
-#define UNLINKED_SUFFIX	" (deleted)"
 
 /* The mappings that the reader knows a process to have. */
 struct told {
@@ -21,34 +20,6 @@ typedef void code_visitor(struct step_thread *thread, const struct rawpmu_map *m
 
 static struct told *all_told;
 
-/* Parses a line of /proc/PID/maps. Returns the mapping's name, or NULL unless it is code. */
-static const char *parse_code(char *line, struct rawpmu_map *map)
-{
-	const char *rights, *suffix;
-
-	*map = (struct rawpmu_map){};
-	map->start = strtoull(line, &line, 16);
-	map->end = strtoull(line + 1, &line, 16);
-	rights = line + 1;
-	/* The vsyscall page is listed, but is the kernel's. */
-	if (rights[2] != 'x' || map->start >> 63)
-		return NULL;
-
-	map->offset = strtoull(rights + strlen("rwxp"), &line, 16);
-	map->dev_major = strtoul(line, &line, 16);
-	map->dev_minor = strtoul(line + 1, &line, 16);
-	map->inode = strtoull(line, &line, 10);
-	line += strspn(line, " ");
-	line[strcspn(line, "\n")] = '\0';
-
-	suffix = strrchr(line, ' ');
-	map->flags = (rights[1] == 'w' ? RAWPMU_MAP_WRITABLE : 0) |
-		     (rights[3] == 's' ? RAWPMU_MAP_SHARED : 0) |
-		     (map->dev_major || map->dev_minor ? RAWPMU_MAP_FILE : 0) |
-		     (suffix && !strcmp(suffix, UNLINKED_SUFFIX) ? RAWPMU_MAP_UNLINKED : 0);
-	return line;
-}
-
 static void visit_code(struct step_thread *thread, void *arg, code_visitor *visit)
 {
 	FILE *file = step_open_proc(thread->tid, "maps");
@@ -59,7 +30,7 @@ static void visit_code(struct step_thread *thread, void *arg, code_visitor *visi
 		return;
 	while (getline(&line, &room, file) > 0) {
 		struct rawpmu_map map;
-		const char *name = parse_code(line, &map);
+		const char *name = parse_code_mapping(line, &map);
 
 		if (name)
 			visit(thread, &map, name, arg);

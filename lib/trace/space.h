@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A process's code, now and lately. A branch is reported some time after it
+ * ran, by when its code may be gone or replaced. Times count records.
+ */
+#ifndef SPACE_H
+#define SPACE_H
+
+#include "objects.h"
+
+struct mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;
+	struct object *object;
+	uint32_t flags;		/* RAWPMU_MAP_* */
+	uint32_t waiting;	/* when dead: threads that may yet report a branch in it */
+	uint64_t time;		/* when it came, or when dead, went */
+};
+
+struct mappings {
+	struct mapping *all;
+	size_t count;
+};
+
+/* It starts as all zero. */
+struct space {
+	struct mappings live;	/* by address */
+	struct mappings dead;	/* by time */
+	/* The addresses and latest time of all the dead that were dropped. */
+	struct mapping forgotten;
+	uint32_t nr_threads;
+};
+
+void space_empty(struct space *space);
+
+/* These two return false if memory ran out. */
+bool space_copy(struct space *to, const struct space *from);
+
+/* Replaces a range with this mapping, whose user it takes over, or with none if it has no object. */
+bool space_replace(struct space *space, const struct mapping *mapping);
+
+/* A thread has reported all that it ran between these times. */
+void space_reported(struct space *space, uint64_t since, uint64_t until);
+
+const struct mapping *space_find(const struct space *space, uint64_t address);
+
+/* What was at the address after that time, or NULL. Sets @contested if that was several things. */
+const struct mapping *space_find_since(const struct space *space, uint64_t address, uint64_t since,
+				       bool *contested);
+
+#endif /* SPACE_H */

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* A live process's mappings, where records do not give them. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "failure.h"
+#include "proc-maps.h"
+#include "symbols.h"
+
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return nanoseconds(&now);
+}
+
+/* Fills an empty space, or leaves it empty. */
+static int read_space(struct rawpmu_symbols *symbols, struct space *space, pid_t tid)
+{
+	struct {
+		struct rawpmu_record record;
+		char name[RAWPMU_MAP_NAME_SIZE];
+	} map = { .record = { .type = RAWPMU_RECORD_MAP, .time_ns = now_ns(), .tid = tid } };
+	char path[sizeof("/proc/-2147483648/maps")], *line = NULL;
+	bool added = true;
+	size_t room = 0;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/maps", tid);
+	file = fopen(path, "re");
+	if (!file)
+		return rawpmu_fail(errno, "cannot open %s: %m", path);
+	while (added && getline(&line, &room, file) > 0) {
+		const char *name = parse_code_mapping(line, &map.record.map);
+
+		if (name) {
+			snprintf(map.name, sizeof(map.name), "%s", name);
+			added = add_mapping(symbols, NULL, space, &map.record);
+		}
+	}
+	free(line);
+	fclose(file);
+	if (added)
+		return 0;
+	space_empty(space);
+	return rawpmu_fail(ENOMEM, "out of memory for symbols");
+}
+
+static void move_space(struct space *to, struct space *from)
+{
+	space_empty(to);
+	to->live = from->live;
+	from->live = (struct mappings){};
+	space_empty(from);
+}
+
+int rawpmu_symbols_load(struct rawpmu_symbols *symbols, pid_t pid, pid_t tid)
+{
+	struct process *process = get_process(symbols, pid);
+	struct space loaded = {};
+
+	if (!process)
+		return rawpmu_fail(ENOMEM, "out of memory for symbols");
+	if (read_space(symbols, &loaded, tid)) {
+		space_empty(&process->space);
+		return -1;
+	}
+	move_space(&process->space, &loaded);
+	return 0;
+}
+
+/* /proc is ahead of the records, so what it says must wait for them. */
+void recover_from_loss(struct rawpmu_symbols *symbols, struct process *process,
+		       const struct rawpmu_record *record)
+{
+	struct space *space = &process->space;
+
+	if (process->needs_reading) {
+		process->needs_reading = false;
+		process->read_at_ns = now_ns();
+		read_space(symbols, &process->read, (pid_t)record->tid);
+	}
+	if (!process->read.live.count || record->time_ns < process->read_at_ns)
+		return;
+	move_space(space, &process->read);
+	for (size_t i = 0; i < space->live.count; i++)
+		space->live.all[i].time = symbols->now;
+	space->forgotten = (struct mapping){ .end = INT64_MAX, .time = symbols->now };
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A hash table from numbers to pointers. It starts as all zero. */
+#ifndef TABLE_H
+#define TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HASH_MULTIPLIER	0x9e3779b97f4a7c15ULL
+
+struct table {
+	struct table_slot {
+		uint64_t key;
+		void *value;	/* NULL if the slot is free */
+	} *slots;
+	size_t room;
+	size_t count;
+};
+
+void *table_get(const struct table *table, uint64_t key);
+
+/* The key must be new. False if memory ran out. */
+bool table_add(struct table *table, uint64_t key, void *value);
+
+/* Returns what the key had, or NULL. */
+void *table_take(struct table *table, uint64_t key);
+
+/* Empties the table, giving each value to release(). */
+void table_clear(struct table *table, void (*release)(void *value));
+
+#endif /* TABLE_H */
