@@ -12,6 +12,8 @@
 
 #define ATTACH_FLAGS	(RAWPMU_ATTACH_PROCESS | RAWPMU_ATTACH_ON_EXEC | RAWPMU_ATTACH_NO_FOLLOW)
 #define EVERY_ATTACH	0
+/* Two or three are usual. The bound keeps our mutex from a process that outruns us. */
+#define MAX_PASSES	64
 
 struct attach {
 	struct rawpmu_call *call;
@@ -21,6 +23,7 @@ struct attach {
 	bool privileged;
 	bool foreign;
 	bool found_any;
+	bool linked_any;
 	struct list_head displaced;
 };
 
@@ -66,7 +69,8 @@ static void detach(struct rawpmu_context *ctx, u32 attach_id)
 		list_add_tail(&thread->node, &unlinked);
 	}
 	raw_spin_unlock_irq(&rawpmu_thread_lock);
-	end_threads(&unlinked, RAWPMU_END_DETACHED);
+	if (!list_empty(&unlinked))
+		end_threads(&unlinked, RAWPMU_END_DETACHED);
 }
 
 void rawpmu_detach_all(struct rawpmu_context *ctx)
@@ -126,6 +130,7 @@ static int link_thread(struct attach *attach, struct rawpmu_thread *thread,
 	}
 	rawpmu_thread_link(thread, task);
 	attach->found_any = true;
+	attach->linked_any = true;
 	return true;
 }
 
@@ -144,6 +149,7 @@ static int attach_task(struct attach *attach, struct task_struct *task)
 	if (!thread)
 		return -ENOMEM;
 	thread->attach_id = attach->id;
+	thread->joined_late = true;
 	thread->privileged = attach->privileged;
 	thread->foreign = attach->foreign;
 	thread->dormant = attach->flags & RAWPMU_ATTACH_ON_EXEC;
@@ -163,9 +169,22 @@ static int attach_task(struct attach *attach, struct task_struct *task)
 	return min(ret, 0);
 }
 
+/* Attaching a thread again changes nothing, so it must not seem to add anything. */
+static int check_attached(struct attach *attach, const struct rawpmu_thread *thread)
+{
+	if ((thread->follow || attach->flags & RAWPMU_ATTACH_NO_FOLLOW) &&
+	    (!READ_ONCE(thread->dormant) || attach->flags & RAWPMU_ATTACH_ON_EXEC)) {
+		attach->found_any = true;
+		return 0;
+	}
+	return rawpmu_refuse(attach->call, -EINVAL,
+			     "thread %u is already attached, with other flags", thread->tid);
+}
+
 /* Takes references to at most @room of the threads that are still to attach. */
 static int find_missing(struct attach *attach, struct task_struct **missing, int room, int *count)
 {
+	struct rawpmu_thread *thread;
 	struct task_struct *task;
 	int err = 0;
 
@@ -175,14 +194,12 @@ static int find_missing(struct attach *attach, struct task_struct **missing, int
 			continue;
 		if (!runs_user_code(task))
 			continue;
-		if (rawpmu_thread_find(task, attach->call->ctx)) {
-			attach->found_any = true;
-			continue;
-		}
-		err = PTR_ERR_OR_ZERO(find_rival(attach, task));
+		thread = rawpmu_thread_find(task, attach->call->ctx);
+		err = thread ? check_attached(attach, thread) :
+			       PTR_ERR_OR_ZERO(find_rival(attach, task));
 		if (err)
 			break;
-		if (*count < room)
+		if (!thread && *count < room)
 			missing[(*count)++] = get_task_struct(task);
 	}
 	rcu_read_unlock();
@@ -213,8 +230,8 @@ static int attach_missing(struct attach *attach)
 static int attach_locked(struct attach *attach)
 {
 	struct rawpmu_context *ctx = attach->call->ctx;
+	int passes = MAX_PASSES, ret;
 	static u32 last_id;
-	int ret;
 
 	if (!ctx->trace)
 		return rawpmu_refuse(attach->call, -EINVAL,
@@ -238,9 +255,14 @@ static int attach_locked(struct attach *attach)
 	 */
 	do {
 		ret = attach_missing(attach);
-	} while (ret > 0);
+	} while (ret > 0 && --passes);
+	if (ret > 0)
+		ret = rawpmu_refuse(attach->call, -EAGAIN,
+				    "the process makes threads faster than they can be attached: stop it first");
 
-	end_threads(&attach->displaced, RAWPMU_END_DISPLACED);
+	/* Also has each CPU load the threads that it is running. */
+	if (attach->linked_any)
+		end_threads(&attach->displaced, RAWPMU_END_DISPLACED);
 	if (ret)
 		detach(ctx, attach->id);
 	else if (!attach->found_any)

@@ -21,13 +21,28 @@ static void wake_readers(struct irq_work *work)
 	wake_up_interruptible_all(&container_of(work, struct rawpmu_context, wakeup)->readers);
 }
 
-struct rawpmu_context *rawpmu_context_open(void)
+/* The exit of any process walks the list with interrupts off, so keep it short. */
+static bool has_room(void)
+{
+	unsigned int all = 0, own = 0;
+	struct rawpmu_context *ctx;
+
+	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_RESOURCE))
+		return true;
+	list_for_each_entry(ctx, &rawpmu_contexts, node) {
+		all++;
+		own += uid_eq(ctx->uid, current_euid());
+	}
+	return own < RAWPMU_MAX_USER_CONTEXTS && all < RAWPMU_MAX_CONTEXTS;
+}
+
+static struct rawpmu_context *create(void)
 {
 	struct rawpmu_context *ctx = kzalloc(sizeof(*ctx), GFP_KERNEL_ACCOUNT);
 	static u64 last_id;
 
 	if (!ctx)
-		return NULL;
+		return ERR_PTR(-ENOMEM);
 
 	kref_init(&ctx->ref);
 	ctx->opener = get_task_struct(current);
@@ -39,11 +54,20 @@ struct rawpmu_context *rawpmu_context_open(void)
 	init_waitqueue_head(&ctx->readers);
 	init_irq_work(&ctx->wakeup, wake_readers);
 
-	mutex_lock(&rawpmu_control_lock);
 	ctx->id = ++last_id;
 	raw_spin_lock_irq(&rawpmu_thread_lock);
 	list_add_tail(&ctx->node, &rawpmu_contexts);
 	raw_spin_unlock_irq(&rawpmu_thread_lock);
+	return ctx;
+}
+
+struct rawpmu_context *rawpmu_context_open(void)
+{
+	struct rawpmu_context *ctx;
+
+	if (mutex_lock_killable(&rawpmu_control_lock))
+		return ERR_PTR(-EINTR);
+	ctx = has_room() ? create() : ERR_PTR(-EUSERS);
 	mutex_unlock(&rawpmu_control_lock);
 	return ctx;
 }

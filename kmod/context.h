@@ -66,6 +66,7 @@ extern struct mutex rawpmu_control_lock;
 /* Changed under rawpmu_control_lock and rawpmu_thread_lock; read under either. */
 extern struct list_head rawpmu_contexts;
 
+/* Returns an ERR_PTR() on failure. */
 struct rawpmu_context *rawpmu_context_open(void);
 void rawpmu_context_close(struct rawpmu_context *ctx);
 void rawpmu_context_put(struct rawpmu_context *ctx);

@@ -159,9 +159,11 @@ static int device_open(struct inode *inode, struct file *file)
 	if (!device)
 		return -ENOMEM;
 	device->ctx = rawpmu_context_open();
-	if (!device->ctx) {
+	if (IS_ERR(device->ctx)) {
+		int err = PTR_ERR(device->ctx);
+
 		kfree(device);
-		return -ENOMEM;
+		return err;
 	}
 	spin_lock_init(&device->why_lock);
 	file->private_data = device;

@@ -32,14 +32,16 @@ static struct socket_context *find_socket(const struct sock *sk)
 static struct socket_context *add_socket(struct sock *sk)
 {
 	struct socket_context *socket = kzalloc(sizeof(*socket), GFP_KERNEL_ACCOUNT);
+	struct rawpmu_context *ctx;
 
 	if (!socket)
-		return NULL;
-	socket->ctx = rawpmu_context_open();
-	if (!socket->ctx) {
+		return ERR_PTR(-ENOMEM);
+	ctx = rawpmu_context_open();
+	if (IS_ERR(ctx)) {
 		kfree(socket);
-		return NULL;
+		return ERR_CAST(ctx);
 	}
+	socket->ctx = ctx;
 	sock_hold(sk);
 	socket->sk = sk;
 	list_add(&socket->node, &sockets);
@@ -65,9 +67,9 @@ static int run_as_new_context(struct sock *sk, struct rawpmu_call *call, struct 
 	if (!try_module_get(THIS_MODULE))
 		return -ENODEV;
 	socket = add_socket(sk);
-	if (!socket) {
+	if (IS_ERR(socket)) {
 		module_put(THIS_MODULE);
-		return -ENOMEM;
+		return PTR_ERR(socket);
 	}
 	call->ctx = socket->ctx;
 	err = handler(call, info);

@@ -84,6 +84,8 @@ static void release_first_slot(struct rawpmu_queue *queue)
 	queue->first = slot->next;
 	if (!queue->first)
 		queue->last = &queue->first;
+	if (slot == queue->before_lost)
+		queue->before_lost = NULL;
 	if (parcel)
 		list_add_tail(&parcel->node, &queue->delivered);
 	if (!thread)
@@ -144,12 +146,22 @@ static void publish(struct rawpmu_queue *queue, struct rawpmu_record *out, size_
 	rawpmu_ring_advance(&queue->ring, size);
 }
 
-/* False if drops are still to be told, so that no later record may go ahead. */
+/* One LOST record, in the place of the first, counts the drops until it is sent. */
+static void count_drop(struct rawpmu_queue *queue)
+{
+	if (queue->lost++ != queue->lost_told)
+		return;
+	queue->lost_time_ns = ktime_get_mono_fast_ns();
+	if (queue->first)
+		queue->before_lost = container_of(queue->last, struct rawpmu_slot, next);
+}
+
+/* False if a LOST record is due but does not fit, so that no later one may go ahead. */
 static bool tell_lost(struct rawpmu_queue *queue)
 {
 	struct rawpmu_record *out;
 
-	if (queue->lost == queue->lost_told)
+	if (queue->lost == queue->lost_told || queue->before_lost)
 		return true;
 	out = rawpmu_ring_next(&queue->ring, sizeof(*out));
 	if (!out)
@@ -158,7 +170,7 @@ static bool tell_lost(struct rawpmu_queue *queue)
 	memset(out, 0, sizeof(*out));
 	out->size = sizeof(*out);
 	out->type = RAWPMU_RECORD_LOST;
-	out->time_ns = ktime_get_mono_fast_ns();
+	out->time_ns = queue->lost_time_ns;
 	out->lost.count = queue->lost - queue->lost_told;
 	queue->lost_told = queue->lost;
 	publish(queue, out, sizeof(*out));
@@ -186,7 +198,7 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 		*out = *record;
 		rawpmu_record_write_branches(out + 1, record, &thread->history);
 	} else {
-		queue->lost++;
+		count_drop(queue);
 	}
 	if (in_ring)
 		publish(queue, in_ring, record->size);
@@ -253,7 +265,7 @@ void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *t
 		if (parcel && add_parcel(queue, thread, parcel, keep))
 			parcel = NULL;
 		else
-			queue->lost++;
+			count_drop(queue);
 		collect_consumed(queue, &consumed);
 	}
 	raw_spin_unlock_irq(&queue->lock);
@@ -265,23 +277,25 @@ void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *t
 
 struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id)
 {
-	struct rawpmu_parcel *parcel, *found = NULL;
-	LIST_HEAD(consumed);
+	struct rawpmu_parcel *parcel;
+	bool more;
 
-	raw_spin_lock_irq(&queue->lock);
-	collect_consumed(queue, &consumed);
-	list_for_each_entry(parcel, &queue->delivered, node) {
-		if (parcel->ring_end >= file_id) {
-			found = parcel->ring_end == file_id ? parcel : NULL;
-			break;
-		}
-	}
-	if (found)
-		list_del(&found->node);
-	raw_spin_unlock_irq(&queue->lock);
+	do {
+		LIST_HEAD(consumed);
 
-	free_parcels(&consumed);
-	return found;
+		raw_spin_lock_irq(&queue->lock);
+		collect_consumed(queue, &consumed);
+		parcel = list_first_entry_or_null(&queue->delivered, struct rawpmu_parcel, node);
+		if (parcel && parcel->ring_end == file_id)
+			list_del(&parcel->node);
+		else
+			parcel = NULL;
+		raw_spin_unlock_irq(&queue->lock);
+
+		more = !parcel && !list_empty(&consumed);
+		free_parcels(&consumed);
+	} while (more);
+	return parcel;
 }
 
 __poll_t rawpmu_queue_poll(struct rawpmu_queue *queue)

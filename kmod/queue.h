@@ -42,6 +42,8 @@ struct rawpmu_parcel {
  * @sent: records put in the ring so far
  * @lost: records dropped so far
  * @lost_told: those that a LOST record has counted
+ * @lost_time_ns: when the first of the others was dropped
+ * @before_lost: the last slot that was filled before then, until it is sent
  */
 struct rawpmu_queue {
 	raw_spinlock_t lock;
@@ -54,6 +56,8 @@ struct rawpmu_queue {
 	u64 sent;
 	u64 lost;
 	u64 lost_told;
+	u64 lost_time_ns;
+	struct rawpmu_slot *before_lost;
 };
 
 int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
@@ -77,7 +81,7 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *thread,
 			     struct rawpmu_parcel *parcel, bool keep);
 
-/* Takes a delivered parcel out of the queue, or returns NULL. */
+/* Takes out the oldest unread parcel if it has this id, or returns NULL. */
 struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id);
 
 /* May sleep. */

@@ -8,6 +8,7 @@
 #include "sched.h"
 #include "thread.h"
 #include "trace.h"
+#include "x86/syscall_abi.h"
 
 DEFINE_PER_CPU(struct rawpmu_thread *, rawpmu_traced);
 
@@ -28,6 +29,10 @@ void rawpmu_sched_load(void)
 
 	if (!thread || thread->dormant)
 		return;
+	if (unlikely(thread->joined_late))
+		thread->parked = rawpmu_syscall_in_guest_run();
+	thread->joined_late = false;
+
 	__this_cpu_write(rawpmu_traced, thread);
 	if (!thread->parked)
 		rawpmu_recorder_start(&thread->ctx->trace->mode, &thread->history);

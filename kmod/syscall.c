@@ -50,10 +50,13 @@ static void emit_syscall(struct rawpmu_thread *thread, enum rawpmu_record_type t
 	rawpmu_record_emit(thread, &record);
 }
 
-/* Hit from kernel mode, a watchpoint turns the recorder off and tells nobody. */
-static bool watchpoint_threatens(const struct rawpmu_thread *thread)
+/*
+ * Hit from kernel mode, a watchpoint turns the recorder off and tells nobody. So
+ * put the recorder away, or if kernel branches are wanted, check it afterwards.
+ */
+static bool watchpoint_threatens(const struct rawpmu_thread *thread, bool kernel)
 {
-	return rawpmu_debug_trap_possible() && !thread->ctx->trace->mode.kernel;
+	return rawpmu_debug_trap_possible() && thread->ctx->trace->mode.kernel == kernel;
 }
 
 static void syscall_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
@@ -65,7 +68,8 @@ static void syscall_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
 		rawpmu_trace_drain(thread);
 		emit_syscall(thread, RAWPMU_RECORD_ENTER, regs, 0);
 	}
-	if (watchpoint_threatens(thread) || rawpmu_syscall_runs_guest(regs, &thread->syscall))
+	if (watchpoint_threatens(thread, false) ||
+	    rawpmu_syscall_runs_guest(regs, &thread->syscall))
 		rawpmu_trace_park(thread);
 }
 
@@ -82,6 +86,8 @@ static void syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 		if (trace->mode.kernel || !thread->in_syscall)
 			rawpmu_trace_drain(thread);
 		emit_syscall(thread, RAWPMU_RECORD_EXIT, regs, rawpmu_syscall_result(regs));
+	} else if (watchpoint_threatens(thread, true)) {
+		rawpmu_trace_drain(thread);
 	}
 	if (rawpmu_trace_has_maps(trace))
 		rawpmu_maps_syscall_leaving(thread, regs);
@@ -154,7 +160,7 @@ static void signal_delivered(struct rawpmu_thread *thread, int signo,
 	rawpmu_record_emit(thread, &record);
 
 	/* The kernel is about to write the handler's frame to the user stack. */
-	if (watchpoint_threatens(thread))
+	if (rawpmu_debug_trap_possible())
 		rawpmu_trace_park(thread);
 	if (thread->parked || READ_ONCE(thread->slots_used))
 		rawpmu_work_queue(thread, current);

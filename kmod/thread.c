@@ -110,6 +110,7 @@ void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reas
 	};
 
 	rawpmu_record_emit(thread, &record);
+	WRITE_ONCE(thread->ended, true);
 	rcuwait_wake_up(&thread->wait);
 	if (atomic_dec_and_test(&thread->ctx->nr_threads))
 		rawpmu_context_wake(thread->ctx);

@@ -25,7 +25,9 @@
  * @foreign: it took that capability, to attach or to follow an exec
  * @of_opener: a thread of the process that opened the context
  * @dormant: waiting for its exec
- * @unlinked: it is ending, and waits no more
+ * @unlinked: it is about to end
+ * @ended: it has made its last record, and waits no more
+ * @joined_late: it was attached, so it may be in a syscall whose entry we missed
  * @work_pending: @work is queued
  * @in_syscall: @syscall and @chosen describe the call under way
  * @chosen: that call is recorded
@@ -59,6 +61,8 @@ struct rawpmu_thread {
 	bool of_opener;
 	bool dormant;
 	bool unlinked;
+	bool ended;
+	bool joined_late;
 	bool work_pending;
 	bool in_syscall;
 	bool chosen;

@@ -28,7 +28,7 @@ static bool dying(void)
 
 static bool may_go_on(const struct rawpmu_thread *thread)
 {
-	return !READ_ONCE(thread->slots_used) || READ_ONCE(thread->unlinked) ||
+	return !READ_ONCE(thread->slots_used) || READ_ONCE(thread->ended) ||
 	       !rawpmu_work_waits(thread) || dying();
 }
 
@@ -42,6 +42,12 @@ bool rawpmu_work_wait(struct rawpmu_thread *thread)
 static void catch_up(struct callback_head *work)
 {
 	struct rawpmu_thread *thread = container_of(work, struct rawpmu_thread, work);
+
+	/* Go last. The work behind ours, such as closing a pipe, may be what the reader needs. */
+	if (work->next && !(current->flags & PF_EXITING)) {
+		rawpmu_task_work_add(current, work);
+		return;
+	}
 
 	local_irq_disable();
 	thread->work_pending = false;

@@ -5,6 +5,7 @@
 
 #include <linux/compat.h>
 #include <linux/rawpmu.h>
+#include <linux/sched/task_stack.h>
 #include <uapi/linux/kvm.h>
 #include <asm/syscall.h>
 
@@ -53,6 +54,16 @@ static inline bool rawpmu_syscall_runs_guest(const struct pt_regs *regs,
 	if (call->abi == RAWPMU_ABI_I386)
 		return call->nr == I386_NR_IOCTL && (u32)regs->cx == KVM_RUN;
 	return (call->nr == __NR_ioctl || call->nr == X32_NR_IOCTL) && (u32)regs->si == KVM_RUN;
+}
+
+/* The same for the call that the current task is in, if it is in one. */
+static inline bool rawpmu_syscall_in_guest_run(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+	struct rawpmu_syscall call;
+
+	rawpmu_syscall_identify(regs, &call);
+	return rawpmu_syscall_runs_guest(regs, &call);
 }
 
 #endif

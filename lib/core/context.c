@@ -18,6 +18,11 @@ static void explain_open(int error)
 			    RAWPMU_DEVICE);
 		return;
 	}
+	if (error == EUSERS) {
+		rawpmu_fail(error, "too many open contexts (%d for a user, %d in all): close some",
+			    RAWPMU_MAX_USER_CONTEXTS, RAWPMU_MAX_CONTEXTS);
+		return;
+	}
 	if (error != ENOENT && error != ENODEV) {
 		rawpmu_fail(error, "cannot open %s: %m", RAWPMU_DEVICE);
 		return;

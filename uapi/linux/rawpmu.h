@@ -30,6 +30,10 @@
 #define RAWPMU_VERSION		"0.1.0"
 #define RAWPMU_DEVICE		"/dev/rawpmu"
 
+/* Past either, opening fails with EUSERS, except with CAP_SYS_RESOURCE. */
+#define RAWPMU_MAX_USER_CONTEXTS 256
+#define RAWPMU_MAX_CONTEXTS	2048
+
 #define RAWPMU_MAX_DEPTH	32
 #define RAWPMU_MAX_SYSCALLS	1024
 #define RAWPMU_MIN_RING_SIZE	(1U << 12)
@@ -156,11 +160,12 @@ struct rawpmu_snapshot_request {
  * struct rawpmu_open_mapped - RAWPMU_IOC_OPEN_MAPPED
  * @size: sizeof(struct rawpmu_open_mapped)
  * @reserved: zero
- * @file_id: from a MAP record that the ring's tail has not yet passed
+ * @file_id: from the MAP record at the ring's tail
  *
  * Returns a read-only, close-on-exec descriptor of the mapped file, if the
  * caller may read it. That holds after the process has exited, and for a file
  * that was deleted or lies in another mount namespace. Each id works once.
+ * Until then, or until the reader passes the record and polls, its mount is busy.
  */
 struct rawpmu_open_mapped {
 	__u32 size;
