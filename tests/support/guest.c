@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <cpuid.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +53,14 @@ unsigned int hardware_depth(void)
 bool is_amd(void)
 {
 	return __builtin_cpu_is("amd");
+}
+
+bool claim_binds_perf(void)
+{
+	unsigned int eax = 0, ebx, ecx, edx;
+
+	__get_cpuid(0xa, &eax, &ebx, &ecx, &edx);
+	return (eax & 0xff) < 6;
 }
 
 void set_cpu1_online(bool online)

@@ -12,6 +12,9 @@ void write_text(const char *path, const char *text);
 unsigned int hardware_depth(void);
 bool is_amd(void);
 
+/* False where perf uses the registers of perfmon v6, which cannot be reserved. */
+bool claim_binds_perf(void);
+
 void set_cpu1_online(bool online);
 int bring_cpu1_back(void **state);	/* a cmocka teardown */
 

@@ -37,6 +37,9 @@ static void open_calls(void)
 	if (is_amd()) {
 		refused(rawpmu_trace(open_context(), &config), EOPNOTSUPP);
 		require(strstr(rawpmu_error(), "call_stack"), "not named: %s", rawpmu_error());
+	} else if (!claim_binds_perf()) {
+		/* A takeover would not show in this mode, and nothing can prevent one. */
+		refused(rawpmu_trace(open_context(), &config), EOPNOTSUPP);
 	} else {
 		trace_filtered("call_stack", RAWPMU_BRANCH_CALL_STACK, "known");
 	}
@@ -54,13 +57,14 @@ static void trace_other_conditionals(void)
 
 static void different_filters_at_once(void)
 {
+	bool stacks = !is_amd() && claim_binds_perf();
 	pid_t first = start_child(trace_other_conditionals);
-	pid_t second = start_child(is_amd() ? trace_other_conditionals : trace_other_call_stack);
+	pid_t second = start_child(stacks ? trace_other_call_stack : trace_other_conditionals);
 
-	if (is_amd())
-		trace_filtered("any_call", CALLS, "spin");
-	else
+	if (stacks)
 		trace_filtered("call_stack", RAWPMU_BRANCH_CALL_STACK, "spin");
+	else
+		trace_filtered("any_call", CALLS, "spin");
 	expect_exit(first, 0);
 	expect_exit(second, 0);
 }

@@ -37,7 +37,7 @@ static void *make_calls(void *argument)
 
 static void run_threads(void)
 {
-	pthread_t threads[THREADS_MAX];
+	pthread_t threads[THREADS_MAX] = {};
 	pthread_attr_t small_stack;
 
 	pthread_attr_init(&small_stack);

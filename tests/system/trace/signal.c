@@ -57,7 +57,7 @@ static void return_through_a_corrupt_stack(void)
 
 static void handler(int signo)
 {
-	hop_syscall(SYS_getppid, signo, 0, 0);
+	hop_syscall(SYS_getppid, signo, 0, 0);	/* NOLINT(bugprone-signal-handler) */
 }
 
 static void signal_oneself(void)

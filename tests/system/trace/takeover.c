@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf may take the recorder at any instruction. A record is then exact or flagged. */
-#include <cpuid.h>
 #include <linux/perf_event.h>
 #include <stdatomic.h>
 
@@ -92,14 +91,6 @@ static void by_an_event_on_the_target_itself(void)
 	assert_in_range(trace.verifier.gaps, 1, 200);
 }
 
-static unsigned int perfmon_version(void)
-{
-	unsigned int eax = 0, ebx, ecx, edx;
-
-	__get_cpuid(0xa, &eax, &ebx, &ecx, &edx);
-	return eax & 0xff;
-}
-
 static void is_refused_while_we_are_exclusive(void)
 {
 	struct known_trace trace = {
@@ -107,16 +98,13 @@ static void is_refused_while_we_are_exclusive(void)
 		.tracer.config.ring_size = RAWPMU_MIN_RING_SIZE,
 	};
 	struct rawpmu_trace_config config = trace.tracer.config;
-	struct rawpmu *probe = open_context();
 
 	perf_filter = PERF_SAMPLE_BRANCH_ANY;
 	config.size = sizeof(config);
-	/* perf's registers on perfmon v6 are beyond the claim. */
-	if (perfmon_version() >= 6 && rawpmu_trace(probe, &config) < 0) {
-		assert_int_equal(errno, EOPNOTSUPP);
+	if (!claim_binds_perf()) {
+		refused(rawpmu_trace(open_context(), &config), EOPNOTSUPP);
 		return;
 	}
-	rawpmu_close(probe);
 	start_known(&trace, "small");
 	refused(open_branch_event(-1, 0), EBUSY);
 	finish_known(&trace);
