@@ -13,6 +13,9 @@ rawpmu-y += $(addprefix kmod/, queue.o ring.o maps.o mapped_file.o)
 rawpmu-y += $(addprefix kmod/x86/, recorder.o recorder_detect.o debug_trap.o)
 rawpmu-y += $(addprefix kmod/x86/, lbr_check.o lbr_stack.o lbr_legacy.o lbr_arch.o lbr_amd.o)
 rawpmu-y += $(addprefix kmod/x86/, pmu.o pmu_intel.o pmu_intel_models.o pmu_amd.o)
+rawpmu-y += $(addprefix kmod/, count.o count_cpu.o count_place.o count_thread.o count_ioctl.o)
+rawpmu-y += $(addprefix kmod/, netlink_count.o x86/counter.o x86/counter_check.o x86/rdpmc.o)
+rawpmu-y += $(addprefix kmod/x86/, counter_demand.o counter_plan.o)
 
 ccflags-y += -I$(src)/uapi -I$(src)/kmod $(if $(WERROR),-Werror)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

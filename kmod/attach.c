@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "attach.h"
+#include "count.h"
 #include "probes.h"
 #include "sched.h"
 #include "thread.h"
@@ -116,15 +117,20 @@ static int link_thread(struct attach *attach, struct rawpmu_thread *thread,
 		       struct task_struct *task)
 {
 	struct rawpmu_thread *rival;
+	int err;
 
 	lockdep_assert_held(&rawpmu_thread_lock);
 
 	if (!runs_user_code(task) || rawpmu_thread_find(task, thread->ctx))
 		return false;
+	err = rawpmu_count_check_rivals(attach->call, task);
+	if (err)
+		return err;
 	rival = find_rival(attach, task);
 	if (IS_ERR(rival))
 		return PTR_ERR(rival);
 	if (rival) {
+		rawpmu_count_lose(rival);
 		rawpmu_thread_unlink(rival);
 		list_add_tail(&rival->node, &attach->displaced);
 	}
@@ -154,6 +160,7 @@ static int attach_task(struct attach *attach, struct task_struct *task)
 	thread->foreign = attach->foreign;
 	thread->dormant = attach->flags & RAWPMU_ATTACH_ON_EXEC;
 	thread->follow = !(attach->flags & RAWPMU_ATTACH_NO_FOLLOW);
+	rawpmu_count_grant(thread, !attach->foreign);
 	if (thread->follow)
 		thread->spare = rawpmu_thread_alloc(thread->ctx);
 
@@ -233,17 +240,21 @@ static int attach_locked(struct attach *attach)
 	int passes = MAX_PASSES, ret;
 	static u32 last_id;
 
-	if (!ctx->trace)
+	if (!ctx->trace && !rawpmu_counts_threads(ctx->count))
 		return rawpmu_refuse(attach->call, -EINVAL,
-				     "say what to record before attaching");
-	ret = rawpmu_trace_permitted(attach->call, ctx->trace);
+				     "say what to record or count before attaching");
+	ret = rawpmu_count_permitted(attach->call, ctx->count);
+	if (!ret && ctx->trace)
+		ret = rawpmu_trace_permitted(attach->call, ctx->trace);
 	if (ret)
 		return ret;
 
 	if (!ctx->hooked) {
-		ret = rawpmu_probes_get();
+		ret = rawpmu_probes_get(ctx->trace);
 		if (ret)
 			return ret;
+		if (ctx->trace)
+			rawpmu_queue_widen(&ctx->trace->queue, rawpmu_count_record_size(ctx->count));
 		ctx->hooked = true;
 	}
 

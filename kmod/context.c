@@ -8,6 +8,7 @@
 #include "attach.h"
 #include "claim.h"
 #include "context.h"
+#include "count.h"
 #include "msr_held.h"
 #include "probes.h"
 #include "thread.h"
@@ -77,8 +78,10 @@ void rawpmu_context_close(struct rawpmu_context *ctx)
 	mutex_lock(&rawpmu_control_lock);
 	if (ctx->hooked) {
 		rawpmu_detach_all(ctx);
-		rawpmu_probes_put();
+		rawpmu_probes_put(ctx->trace);
 	}
+	if (ctx->count)
+		rawpmu_count_close(ctx);
 	if (ctx->trace)
 		rawpmu_trace_release(ctx, ctx->trace);
 	rawpmu_held_restore(ctx);
@@ -102,6 +105,7 @@ static void free_context(struct kref *ref)
 	struct rawpmu_context *ctx = container_of(ref, struct rawpmu_context, ref);
 
 	put_task_struct(ctx->opener);
+	rawpmu_count_free(ctx->count);
 	kfree(ctx->trace);
 	kfree(ctx);
 }

@@ -29,6 +29,7 @@
  * @comm: its name
  * @pid_ns: the namespace of the ids in records
  * @trace: NULL, or set once before @hooked. Load it with acquire if unlocked.
+ * @count: NULL, or its counters. It does not change once @hooked.
  * @hooked: the context holds the probes, and its set-up is final
  * @threads: those attached; rawpmu_thread_lock
  * @nr_threads: those that have not yet made their last record
@@ -49,6 +50,7 @@ struct rawpmu_context {
 	char comm[TASK_COMM_LEN];
 	struct pid_namespace *pid_ns;
 	struct rawpmu_trace *trace;
+	struct rawpmu_count *count;
 	bool hooked;
 	struct list_head threads;
 	atomic_t nr_threads;

@@ -8,6 +8,7 @@
 
 #include "attach.h"
 #include "claim.h"
+#include "count.h"
 #include "device.h"
 #include "mapped_file.h"
 #include "msr.h"
@@ -32,6 +33,10 @@ union request {
 	struct rawpmu_msr_restore restore;
 	struct rawpmu_msr_rules rules;
 	struct rawpmu_open_mapped open_mapped;
+	struct rawpmu_count_config count;
+	struct rawpmu_counts counts;
+	struct rawpmu_count_end count_end;
+	struct rawpmu_core_info core_info;
 };
 
 static int tell_why(struct rawpmu_call *call, struct rawpmu_why *request)
@@ -108,6 +113,14 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 		return IN_OUT(rules, rawpmu_msr_allowed);
 	case RAWPMU_IOC_OPEN_MAPPED:
 		return IN(open_mapped, rawpmu_mapped_file_open);
+	case RAWPMU_IOC_COUNT:
+		return IN_OUT(count, rawpmu_count_ioctl);
+	case RAWPMU_IOC_COUNT_READ:
+		return IN_OUT(counts, rawpmu_count_read);
+	case RAWPMU_IOC_COUNT_END:
+		return IN(count_end, rawpmu_count_end);
+	case RAWPMU_IOC_CORE_INFO:
+		return IN_OUT(core_info, rawpmu_core_info);
 	default:
 		return -ENOTTY;
 	}

@@ -3,6 +3,7 @@
 #include <linux/sched/coredump.h>
 #include <linux/sched/task_stack.h>
 
+#include "count.h"
 #include "probes.h"
 #include "record.h"
 #include "sched.h"
@@ -35,6 +36,8 @@ static void inherit(struct rawpmu_thread *creator, struct task_struct *task)
 	child->privileged = creator->privileged;
 	child->foreign = creator->foreign;
 	child->dormant = creator->dormant;
+	if (creator->counts)
+		rawpmu_count_grant(child, creator->counts->rdpmc && same_thread_group(task, current));
 	rawpmu_history_inherit(&child->history, &creator->history);
 	rawpmu_thread_link(child, task);
 	rawpmu_work_queue(child, task);
@@ -50,10 +53,13 @@ static void forked(struct rawpmu_thread *thread, void *arg)
 		.fork.flags = same_thread_group(child, current) ? RAWPMU_FORK_THREAD : 0,
 	};
 
-	if (thread->spare)
+	if (thread->spare) {
 		inherit(thread, child);
-	else
+	} else {
 		record.fork.flags |= RAWPMU_FORK_UNTRACED;
+		if (thread->follow)
+			rawpmu_count_lose(thread);
+	}
 	rawpmu_record_emit(thread, &record);
 	if (thread->follow)
 		rawpmu_work_queue(thread, current);
@@ -75,7 +81,9 @@ static void execed(struct rawpmu_thread *thread, void *arg)
 	};
 
 	thread->dormant = false;
+	rawpmu_count_grant(thread, false);
 	if (secure && !thread->privileged) {
+		rawpmu_count_lose(thread);
 		rawpmu_thread_unlink(thread);
 		rawpmu_thread_end(thread, RAWPMU_END_EXEC, 0);
 		return;

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 #include <linux/rcupdate.h>
 
+#include "count.h"
 #include "device.h"
 #include "msr.h"
 #include "netlink.h"
@@ -20,9 +21,12 @@ static int __init rawpmu_init(void)
 	err = rawpmu_pmu_init();
 	if (err)
 		return err;
-	err = rawpmu_msr_init();
+	err = rawpmu_count_init();
 	if (err)
 		goto exit_pmu;
+	err = rawpmu_msr_init();
+	if (err)
+		goto exit_count;
 
 	/* The device comes last: once it can be opened, loading must not fail. */
 	err = rawpmu_netlink_init();
@@ -37,6 +41,8 @@ exit_netlink:
 	rawpmu_netlink_exit();
 exit_msr:
 	rawpmu_msr_exit();
+exit_count:
+	rawpmu_count_exit();
 exit_pmu:
 	rawpmu_pmu_exit();
 	return err;
@@ -47,6 +53,7 @@ static void __exit rawpmu_exit(void)
 	rawpmu_device_exit();
 	rawpmu_msr_exit();
 	rawpmu_netlink_exit();
+	rawpmu_count_exit();
 	rawpmu_pmu_exit();
 
 	/* The last task work has dropped its pin, but may not have left our text. */

@@ -5,6 +5,7 @@
 #include "claim.h"
 #include "compat/genetlink.h"
 #include "netlink.h"
+#include "netlink_count.h"
 #include "netlink_msr.h"
 #include "notice.h"
 #include "trace.h"
@@ -130,6 +131,20 @@ static const struct genl_ops operations[] = {
 		.start = rawpmu_netlink_held_start,
 		.dumpit = rawpmu_netlink_held_dump,
 	},
+	{
+		.cmd = RAWPMU_CMD_COUNT_START,
+		.doit = rawpmu_netlink_count_start,
+		.policy = rawpmu_count_start_policy,
+		.maxattr = ARRAY_SIZE(rawpmu_count_start_policy) - 1,
+	},
+	{
+		.cmd = RAWPMU_CMD_COUNT_GET,
+		.doit = rawpmu_netlink_count_get,
+		.policy = rawpmu_count_get_policy,
+		.maxattr = ARRAY_SIZE(rawpmu_count_get_policy) - 1,
+	},
+	{ .cmd = RAWPMU_CMD_COUNT_END, .doit = rawpmu_netlink_count_end },
+	{ .cmd = RAWPMU_CMD_CORE_GET, .dumpit = rawpmu_netlink_core_dump },
 };
 
 static const struct genl_multicast_group groups[] = {

@@ -34,7 +34,10 @@ static struct probe probes[] = {
 	PROBE(signal_deliver, rawpmu_probe_signal),
 };
 
-static unsigned int holders;
+/* The rest of the table is for tracing only. */
+#define NR_THREAD_PROBES	4
+
+static unsigned int holders, tracers;
 
 static void match_tracepoint(struct tracepoint *tracepoint, void *unused)
 {
@@ -60,11 +63,29 @@ int __init rawpmu_probes_init(void)
 	return 0;
 }
 
-static void unhook(int nr_registered)
+static void unregister_probes(int first, int end)
 {
-	while (nr_registered--)
-		tracepoint_probe_unregister(probes[nr_registered].tracepoint,
-					    probes[nr_registered].function, NULL);
+	while (end-- > first)
+		tracepoint_probe_unregister(probes[end].tracepoint, probes[end].function, NULL);
+}
+
+static int register_probes(int first, int end)
+{
+	int i, err;
+
+	for (i = first; i < end; i++) {
+		err = tracepoint_probe_register(probes[i].tracepoint, probes[i].function, NULL);
+		if (err) {
+			unregister_probes(first, i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* Undoes all but the probes, once they are unregistered. */
+static void finish_unhooking(void)
+{
 	/* Also outlasts any switch in which our preempt notifier is linked. */
 	tracepoint_synchronize_unregister();
 	rawpmu_debug_trap_unhook();
@@ -73,36 +94,42 @@ static void unhook(int nr_registered)
 
 static int hook(void)
 {
-	int i, err;
+	int err = rawpmu_debug_trap_hook();
 
-	err = rawpmu_debug_trap_hook();
 	if (err)
 		return err;
 	preempt_notifier_inc();
-
-	for (i = 0; i < ARRAY_SIZE(probes); i++) {
-		err = tracepoint_probe_register(probes[i].tracepoint, probes[i].function, NULL);
-		if (err) {
-			unhook(i);
-			return err;
-		}
-	}
-	return 0;
+	err = register_probes(0, NR_THREAD_PROBES);
+	if (err)
+		finish_unhooking();
+	return err;
 }
 
-int rawpmu_probes_get(void)
+int rawpmu_probes_get(bool tracing)
 {
 	int err = holders ? 0 : hook();
 
 	lockdep_assert_held(&rawpmu_control_lock);
-	if (!err)
-		holders++;
+	if (err)
+		return err;
+	holders++;
+
+	if (tracing && !tracers)
+		err = register_probes(NR_THREAD_PROBES, ARRAY_SIZE(probes));
+	if (err)
+		rawpmu_probes_put(false);
+	else
+		tracers += tracing;
 	return err;
 }
 
-void rawpmu_probes_put(void)
+void rawpmu_probes_put(bool tracing)
 {
 	lockdep_assert_held(&rawpmu_control_lock);
-	if (!--holders)
-		unhook(ARRAY_SIZE(probes));
+	if (tracing && !--tracers)
+		unregister_probes(NR_THREAD_PROBES, ARRAY_SIZE(probes));
+	if (--holders)
+		return;
+	unregister_probes(0, NR_THREAD_PROBES);
+	finish_unhooking();
 }

@@ -9,9 +9,12 @@
 
 int rawpmu_probes_init(void);
 
-/* The probes are registered only while held. Both need rawpmu_control_lock. */
-int rawpmu_probes_get(void);
-void rawpmu_probes_put(void);
+/*
+ * The probes are registered only while held, and those that slow every syscall
+ * only while held for @tracing. Both need rawpmu_control_lock.
+ */
+int rawpmu_probes_get(bool tracing);
+void rawpmu_probes_put(bool tracing);
 
 void rawpmu_probe_switch(void *data, bool preempt, struct task_struct *prev,
 			 struct task_struct *next, unsigned int prev_state);

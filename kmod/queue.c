@@ -9,6 +9,7 @@
 #include <linux/ktime.h>
 #include <linux/slab.h>
 
+#include "count.h"
 #include "record.h"
 #include "trace.h"
 #include "work.h"
@@ -28,6 +29,12 @@ int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
 	if (!(config->flags & RAWPMU_TRACE_DROP))
 		queue->slot_size = sizeof(struct rawpmu_slot) + largest_record;
 	return rawpmu_ring_alloc(call, &queue->ring, config->ring_size);
+}
+
+void rawpmu_queue_widen(struct rawpmu_queue *queue, size_t bytes)
+{
+	if (queue->slot_size)
+		queue->slot_size += bytes;
 }
 
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue)
@@ -197,6 +204,8 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 		record->time_ns = ktime_get_mono_fast_ns();
 		*out = *record;
 		rawpmu_record_write_branches(out + 1, record, &thread->history);
+		if (unlikely(record->nr_counts))
+			rawpmu_count_write(thread, (void *)out + record->size);
 	} else {
 		count_drop(queue);
 	}

@@ -2,6 +2,7 @@
 /* Turning a thread's state into a record. */
 #include <linux/smp.h>
 
+#include "count.h"
 #include "record.h"
 #include "trace.h"
 
@@ -40,8 +41,13 @@ void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *reco
 	record->pid = thread->pid;
 	record->tid = thread->tid;
 	record->cpu = raw_smp_processor_id();
+	if (unlikely(thread->counts))
+		rawpmu_count_describe(thread, record);
 
 	/* After a drop, the next record still counts from the last one sent. */
-	if (rawpmu_queue_put(&trace->queue, thread, record))
-		WRITE_ONCE(thread->reported, thread->history.total);
+	if (!rawpmu_queue_put(&trace->queue, thread, record))
+		return;
+	WRITE_ONCE(thread->reported, thread->history.total);
+	if (unlikely(thread->counts))
+		rawpmu_count_reported(thread);
 }

@@ -3,6 +3,7 @@
 #include <linux/preempt.h>
 #include <linux/smp.h>
 
+#include "count.h"
 #include "notice.h"
 #include "probes.h"
 #include "sched.h"
@@ -16,6 +17,7 @@ void rawpmu_sched_unload(void)
 {
 	struct rawpmu_thread *thread = __this_cpu_read(rawpmu_traced);
 
+	rawpmu_count_unload();
 	if (!thread)
 		return;
 	if (!thread->parked)
@@ -23,12 +25,8 @@ void rawpmu_sched_unload(void)
 	__this_cpu_write(rawpmu_traced, NULL);
 }
 
-void rawpmu_sched_load(void)
+static void load_recorder(struct rawpmu_thread *thread)
 {
-	struct rawpmu_thread *thread = rawpmu_thread_find_traced(current);
-
-	if (!thread || thread->dormant)
-		return;
 	if (unlikely(thread->joined_late))
 		thread->parked = rawpmu_syscall_in_guest_run();
 	thread->joined_late = false;
@@ -36,6 +34,21 @@ void rawpmu_sched_load(void)
 	__this_cpu_write(rawpmu_traced, thread);
 	if (!thread->parked)
 		rawpmu_recorder_start(&thread->ctx->trace->mode, &thread->history);
+}
+
+void rawpmu_sched_load(void)
+{
+	struct rawpmu_thread *thread;
+
+	rawpmu_for_each_thread(thread, current) {
+		if (thread->dormant)
+			continue;
+		/* A tracer that displaces another can show beside it for a moment. */
+		if (thread->ctx->trace && !__this_cpu_read(rawpmu_traced))
+			load_recorder(thread);
+		if (thread->counts)
+			rawpmu_count_load(thread);
+	}
 }
 
 void rawpmu_sched_recorder_taken(void)

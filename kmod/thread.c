@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "count.h"
 #include "record.h"
 #include "thread.h"
 #include "trace.h"
@@ -36,14 +37,17 @@ struct rawpmu_thread *rawpmu_thread_find_traced(const struct task_struct *task)
 struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx)
 {
 	size_t slots = ctx->trace ? rawpmu_queue_slots_size(&ctx->trace->queue) : 0;
+	size_t counts = rawpmu_count_thread_size(ctx->count);
 	struct rawpmu_thread *thread;
 
-	thread = kzalloc(struct_size(thread, slots, slots), GFP_KERNEL_ACCOUNT);
+	thread = kzalloc(struct_size(thread, slots, slots + counts), GFP_KERNEL_ACCOUNT);
 	if (!thread)
 		return NULL;
 
 	kref_get(&ctx->ref);
 	thread->ctx = ctx;
+	if (counts)
+		thread->counts = (void *)thread->slots + slots;
 	refcount_set(&thread->ref, 1);
 	rcuwait_init(&thread->wait);
 	seqcount_init(&thread->history.seq);

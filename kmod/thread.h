@@ -37,6 +37,7 @@
  * @rcu: frees it
  * @wait: where task work waits for @slots_used to clear
  * @spare: set aside for its next child, since a probe cannot allocate
+ * @counts: after @slots, if the context counts threads; otherwise NULL
  * @syscall: see @in_syscall
  * @remap: what its latest syscall may have done to executable mappings
  * @reported: the history's total at the previous record
@@ -74,6 +75,7 @@ struct rawpmu_thread {
 	};
 	struct rcuwait wait;
 	struct rawpmu_thread *spare;
+	struct rawpmu_thread_counts *counts;
 	struct rawpmu_syscall syscall;
 	struct rawpmu_remap remap;
 	u64 reported;

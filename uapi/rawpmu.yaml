@@ -233,6 +233,155 @@ attribute-sets:
         name: claims
         type: flag
         doc: It is a PMU register, so its context has the claim.
+  -
+    name: event
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: config
+        type: u64
+        doc: The selector without its mode, enable and interrupt bits.
+      -
+        name: config1
+        type: u64
+        doc: The value of its offcore or front-end register.
+      -
+        name: general
+        type: u32
+        doc: The general counters that may count it. Without this and fixed, any.
+      -
+        name: fixed
+        type: u32
+      -
+        name: exclude-user
+        type: flag
+      -
+        name: exclude-kernel
+        type: flag
+      -
+        name: offcore
+        type: flag
+        doc: With unchecked, for an event that the module does not know; like frontend.
+      -
+        name: frontend
+        type: flag
+      -
+        name: core-type
+        type: u32
+        doc: Count only on hybrid cores of this type (CPUID 0x1A).
+      -
+        name: second-code
+        type: u16
+        doc: With offcore, the unit mask and event code that read MSR 0x1A7.
+  -
+    name: count
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: cpu
+        type: u32
+        multi-attr: true
+        doc: None means every CPU.
+      -
+        name: event
+        type: nest
+        nested-attributes: event
+        multi-attr: true
+      -
+        name: unchecked
+        type: flag
+        doc: Skip the module's masks and placement tables. Needs CAP_SYS_RAWIO.
+      -
+        name: value
+        type: u64
+        multi-attr: true
+        doc: The total of each event, in their order.
+      -
+        name: running-ns
+        type: u64
+        multi-attr: true
+        doc: The part of time-ns on cores that have each event.
+      -
+        name: time-ns
+        type: u64
+        doc: How long the CPUs were counted, summed.
+      -
+        name: disturbed
+        type: u32
+        doc: Bit N if someone else used event N's registers.
+  -
+    name: arch-event
+    attributes:
+      -
+        name: name
+        type: string
+      -
+        name: config
+        type: u32
+      -
+        name: fixed
+        type: u16
+        doc: The fixed counters that count it too.
+      -
+        name: bit
+        type: u8
+        doc: Its place in CPUID's list.
+      -
+        name: present
+        type: u8
+  -
+    name: core
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: index
+        type: u32
+      -
+        name: vendor
+        type: u32
+        doc: 0 for Intel, 1 for AMD.
+      -
+        name: version
+        type: u32
+        doc: Intel's perfmon version. For AMD 0 is legacy, 1 PerfCtrCore, 2 PerfMonV2.
+      -
+        name: core-type
+        type: u32
+        doc: From CPUID 0x1A on a hybrid, otherwise 0.
+      -
+        name: general
+        type: u32
+        doc: Bit N for general counter N.
+      -
+        name: general-width
+        type: u32
+      -
+        name: fixed
+        type: u32
+      -
+        name: fixed-width
+        type: u32
+      -
+        name: offcore0-bits
+        type: u64
+        doc: Valid in MSR 0x1A6; 0 if it is absent or unknown.
+      -
+        name: offcore1-bits
+        type: u64
+      -
+        name: frontend-bits
+        type: u64
+      -
+        name: event
+        type: nest
+        nested-attributes: arch-event
+        multi-attr: true
 
 operations:
   list:
@@ -297,6 +446,46 @@ operations:
       dump:
         reply:
           attributes: [ context, kept, cpu, address, value, original, claims ]
+    -
+      name: count-start
+      doc: Count events on some CPUs until count-end or the socket closes. Needs CAP_PERFMON.
+      attribute-set: count
+      do:
+        request:
+          attributes: [ cpu, event, unchecked ]
+    -
+      name: count-get
+      doc: This socket's counts on one CPU, or summed over all.
+      attribute-set: count
+      do:
+        request:
+          attributes: [ cpu ]
+        reply:
+          attributes: [ value, running-ns, time-ns, disturbed ]
+    -
+      name: count-end
+      doc: Undo this socket's count-start.
+      attribute-set: count
+      do: {}
+    -
+      name: core-get
+      doc: The counters and architectural events of each kind of core. Anyone may ask.
+      attribute-set: core
+      dump:
+        reply:
+          attributes:
+            - index
+            - vendor
+            - version
+            - core-type
+            - general
+            - general-width
+            - fixed
+            - fixed-width
+            - offcore0-bits
+            - offcore1-bits
+            - frontend-bits
+            - event
 
 mcast-groups:
   list:

@@ -9,3 +9,8 @@ ccflags-$(call declares,include/linux/mm.h,vm_flags_set) += -DHAVE_VM_FLAGS_SET
 ccflags-$(call declares,include/linux/fs.h,file_user_path) += -DHAVE_FILE_USER_PATH
 ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_GROUP_DEAD
 ccflags-$(call exports,register_syscore) += -DHAVE_REGISTER_SYSCORE
+ccflags-$(call declares,include/linux/hrtimer.h,hrtimer_setup) += -DHAVE_HRTIMER_SETUP
+
+# Later kernels export it to KVM alone, which shows as a namespace.
+exports_to_all = $(shell grep -qsP '\t$(1)\t.*\t$$' $(objtree)/Module.symvers && echo y)
+ccflags-$(call exports_to_all,cr4_update_irqsoff) += -DHAVE_CR4_SHADOW

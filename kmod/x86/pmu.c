@@ -3,6 +3,7 @@
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/percpu.h>
+#include <linux/rawpmu_count.h>
 #include <asm/cpufeature.h>
 
 #include "msr_io.h"
@@ -142,6 +143,34 @@ const char *rawpmu_pmu_absence(void)
 	return boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
 	       "this virtual machine has no performance counters" :
 	       "this CPU has no performance counters that rawpmu can drive";
+}
+
+void rawpmu_pmu_info(const struct rawpmu_pmu *pmu, struct rawpmu_core_info *info)
+{
+	unsigned long listed = pmu->events_listed;
+	unsigned int bit;
+
+	info->vendor = pmu->amd ? RAWPMU_VENDOR_AMD : RAWPMU_VENDOR_INTEL;
+	info->version = pmu->version;
+	info->core_type = pmu->core_type;
+	info->general = pmu->general;
+	info->general_width = pmu->general_width;
+	info->fixed = pmu->fixed;
+	info->fixed_width = pmu->fixed ? pmu->fixed_width : 0;
+	info->offcore_bits[0] = pmu->extra_bits[RAWPMU_REG_OFFCORE_0];
+	info->offcore_bits[1] = pmu->extra_bits[RAWPMU_REG_OFFCORE_1];
+	info->frontend_bits = pmu->extra_bits[RAWPMU_REG_FRONTEND];
+
+	for_each_set_bit(bit, &listed, RAWPMU_MAX_ARCH_EVENTS) {
+		const struct rawpmu_arch_event_def *def = &rawpmu_pmu_family(pmu)->events[bit];
+		struct rawpmu_arch_event *event = &info->events[info->nr_events++];
+
+		strscpy(event->name, def->name, sizeof(event->name));
+		event->config = def->code;
+		event->fixed = def->fixed & pmu->fixed;
+		event->bit = bit;
+		event->present = !!(pmu->events_present & BIT(bit));
+	}
 }
 
 enum rawpmu_pmu_role rawpmu_pmu_role(const struct rawpmu_pmu *pmu, u32 msr, unsigned int *number)

@@ -26,6 +26,13 @@
 #define RAWPMU_SELECT_IN_TX	BIT_ULL(32)		/* Intel */
 #define RAWPMU_SELECT_IN_TXCP	BIT_ULL(33)		/* Intel, counter 2 only */
 
+/* A fixed counter's field in the fixed control. */
+#define RAWPMU_FIXED_KERNEL	BIT_ULL(0)
+#define RAWPMU_FIXED_USER	BIT_ULL(1)
+#define RAWPMU_FIXED_ANY_THREAD	BIT_ULL(2)
+#define RAWPMU_FIXED_MODES	(RAWPMU_FIXED_KERNEL | RAWPMU_FIXED_USER)
+#define RAWPMU_FIXED_FIELD	GENMASK_ULL(3, 0)
+
 /* The registers that refine an event. */
 enum rawpmu_extra_reg {
 	RAWPMU_REG_OFFCORE_0,
@@ -54,6 +61,7 @@ struct rawpmu_constraint {
  * @general_width: in bits
  * @fixed_width: in bits
  * @full_writes: @counter_msr takes the whole width, not 32 bits with a sign
+ * @merges: the largest events need a second counter to carry into
  * @general: bit N for general counter N. There may be holes.
  * @fixed: the same for fixed counters
  * @events_listed: bit N if CPUID speaks of architectural event N
@@ -83,6 +91,7 @@ struct rawpmu_pmu {
 	u8 general_width;
 	u8 fixed_width;
 	bool full_writes;
+	bool merges;
 	u32 general;
 	u32 fixed;
 	u32 events_listed;
@@ -115,6 +124,11 @@ const struct rawpmu_pmu *rawpmu_pmu_kind(unsigned int index);
 /* Why there is no kind at all. */
 const char *rawpmu_pmu_absence(void);
 
+struct rawpmu_core_info;
+
+/* Fills in a zeroed @info, but for its size and index. */
+void rawpmu_pmu_info(const struct rawpmu_pmu *pmu, struct rawpmu_core_info *info);
+
 static inline u64 rawpmu_pmu_counters(const struct rawpmu_pmu *pmu)
 {
 	return pmu->general | (u64)pmu->fixed << RAWPMU_FIRST_FIXED;
@@ -131,6 +145,34 @@ static inline u32 rawpmu_pmu_counter_msr(const struct rawpmu_pmu *pmu, unsigned 
 	if (counter >= RAWPMU_FIRST_FIXED)
 		return pmu->fixed_msr + (counter - RAWPMU_FIRST_FIXED) * pmu->fixed_stride;
 	return pmu->counter_msr + counter * pmu->stride;
+}
+
+static inline u64 rawpmu_pmu_counter_mask(const struct rawpmu_pmu *pmu, unsigned int counter)
+{
+	return ~0ULL >> (64 - (counter < RAWPMU_FIRST_FIXED ? pmu->general_width : pmu->fixed_width));
+}
+
+/* The bits of a counter that a write sets. */
+static inline u64 rawpmu_pmu_writable_mask(const struct rawpmu_pmu *pmu, unsigned int counter)
+{
+	if (counter < RAWPMU_FIRST_FIXED && !pmu->full_writes)
+		return GENMASK_ULL(31, 0);
+	return rawpmu_pmu_counter_mask(pmu, counter);
+}
+
+static inline u32 rawpmu_pmu_rdpmc_index(unsigned int counter)
+{
+	return counter < RAWPMU_FIRST_FIXED ? counter : BIT(30) | (counter - RAWPMU_FIRST_FIXED);
+}
+
+static inline unsigned int rawpmu_fixed_shift(unsigned int counter)
+{
+	return 4 * (counter - RAWPMU_FIRST_FIXED);
+}
+
+static inline u64 rawpmu_fixed_field(unsigned int counter, u64 bits)
+{
+	return bits << rawpmu_fixed_shift(counter);
 }
 
 static inline u32 rawpmu_pmu_extra_msr(enum rawpmu_extra_reg reg)

@@ -24,6 +24,7 @@
 #define SELECT_BITS	((GENMASK_ULL(35, 0) | GENMASK_ULL(41, 40)) & ~(BIT_ULL(19) | BIT_ULL(21)))
 
 #define FAMILY_BULLDOZER	0x15
+#define FAMILY_ZEN		0x17
 
 /* CPUID lists none, but these have kept their codes since the K8. */
 static const struct rawpmu_arch_event_def events[] = {
@@ -65,6 +66,7 @@ static void describe(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
 		pmu->selector_msr = CORE_SELECTOR_0;
 		pmu->counter_msr = CORE_COUNTER_0;
 		pmu->stride = CORE_STRIDE;
+		pmu->merges = id->family >= FAMILY_ZEN;
 		count = CORE_COUNT;
 		if (id->family == FAMILY_BULLDOZER)
 			pmu->constraints = bulldozer;

@@ -127,7 +127,7 @@ static void locate_registers(const struct rawpmu_identity *id, struct rawpmu_pmu
 
 static bool sane_width(unsigned int width)
 {
-	return width >= 32 && width <= 64;
+	return width >= 40 && width <= 64;
 }
 
 static void describe(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)

@@ -120,6 +120,12 @@ static const struct core lion_cove = {
 	lion_cove_limits, COVE_OFFCORE(0xfffffffffff), redwood_cove_frontend, 0x7fff1f
 };
 
+/* A later big core may have any of its forebears' front-end events. */
+static const u16 any_frontend[] = { 0x01c6, 0x02c6, 0x03c6, 0x40ad, 0x04c2, 0 };
+static const struct core later_cove = {
+	lion_cove_limits, COVE_OFFCORE(0xfffffffffff), any_frontend, 0x7fff1f
+};
+
 static const struct core silvermont = { NULL, ATOM_OFFCORE(0x768005ffff, 0x368005ffff) };
 static const struct core knights = { NULL, ATOM_OFFCORE(0x799ffbb6e7, 0x399ffbffe7) };
 static const struct core goldmont = { NULL, ATOM_OFFCORE(0x760005ffbf, 0x360005ffbf) };
@@ -196,8 +202,12 @@ static void apply_parameters(struct rawpmu_pmu *pmu)
 
 void rawpmu_pmu_intel_model(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
 {
-	const struct core *core =
-		core_of_model(id->family == 6 ? id->model : 0, pmu->core_type == CORE_TYPE_ATOM);
+	bool atom = id->core.eax >> 24 == CORE_TYPE_ATOM;
+	const struct core *core = core_of_model(id->family == 6 ? id->model : 0, atom);
+
+	/* Later than all that we list. Each value is tried on the CPU before it is used. */
+	if (core == &unlisted && pmu->version >= 6)
+		core = atom ? &crestmont : &later_cove;
 
 	/* Alder Lake has no leaf 0x23 to tell of its big cores' three more counters. */
 	if (core == &golden_cove && pmu->core_type == CORE_TYPE_CORE) {

@@ -237,6 +237,8 @@ enum rawpmu_record_type {
 #define RAWPMU_FLAG_GAP		(1U << 1)
 /* The branches are followed by their struct rawpmu_timing. */
 #define RAWPMU_FLAG_TIMING	(1U << 2)
+/* Someone else used the counters since the previous record, so counts are too low. */
+#define RAWPMU_FLAG_DISTURBED	(1U << 3)
 
 enum rawpmu_end_reason {
 	RAWPMU_END_EXIT,	/* status is the exit code */
@@ -342,7 +344,8 @@ struct rawpmu_lost {
  * @pid: in the reader's PID namespace, like every id; 0 if outside it
  * @tid: the thread
  * @cpu: where the record was made
- * @reserved: zero
+ * @nr_counts: how many __u64 end the record: the thread's counts since its
+ *	previous one, if the context counts threads. 0 in LOST, SNAPSHOT and MAP.
  * @ip: the next user instruction; 0 in END, LOST, SNAPSHOT and MAP
  * @syscall: ENTER and EXIT
  * @fork: FORK, which is the creator's record
@@ -363,7 +366,7 @@ struct rawpmu_record {
 	__u32 pid;
 	__u32 tid;
 	__u32 cpu;
-	__u32 reserved;
+	__u32 nr_counts;
 	__aligned_u64 ip;
 	union {
 		struct rawpmu_syscall syscall;

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Fetching what RAWPMU_IOC_COUNT points to. */
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "count.h"
+
+/* As in sched_setaffinity(), but a CPU that does not exist is an error. */
+static int fetch_cpus(struct rawpmu_call *call, const struct rawpmu_count_config *config,
+		      struct cpumask *cpus)
+{
+	unsigned long *bits;
+	unsigned int cpu;
+	int err = 0;
+
+	if (config->cpus_size > PAGE_SIZE)
+		return rawpmu_refuse(call, -EINVAL, "the set of CPUs has more than %lu bytes",
+				     PAGE_SIZE);
+	bits = bitmap_zalloc(config->cpus_size * BITS_PER_BYTE, GFP_KERNEL);
+	if (!bits)
+		return -ENOMEM;
+
+	if (copy_from_user(bits, u64_to_user_ptr(config->cpus), config->cpus_size))
+		err = -EFAULT;
+	for_each_set_bit(cpu, bits, config->cpus_size * BITS_PER_BYTE)
+		err = err ?: rawpmu_count_add_cpu(call, cpu, cpus);
+	bitmap_free(bits);
+	return err;
+}
+
+int rawpmu_count_ioctl(struct rawpmu_call *call, struct rawpmu_count_config *config)
+{
+	struct rawpmu_counter *counters;
+	cpumask_var_t cpus;
+	int err;
+
+	if (config->nr_counters > RAWPMU_MAX_COUNTERS)
+		return rawpmu_refuse(call, -EINVAL, "a context has at most %u events",
+				     RAWPMU_MAX_COUNTERS);
+	counters = memdup_user(u64_to_user_ptr(config->counters),
+			       config->nr_counters * sizeof(*counters));
+	if (IS_ERR(counters))
+		return PTR_ERR(counters);
+	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL)) {
+		kfree(counters);
+		return -ENOMEM;
+	}
+
+	if (config->cpus_size)
+		err = fetch_cpus(call, config, cpus) ?:
+		      rawpmu_count_setup(call, config, counters, cpus);
+	else
+		err = rawpmu_count_setup(call, config, counters, NULL);
+	free_cpumask_var(cpus);
+	kfree(counters);
+	return err;
+}

@@ -1,0 +1,180 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause) */
+/*
+ * The counter requests of /dev/rawpmu. They follow the rules in rawpmu.h, and
+ * add two errors:
+ *
+ *   ENOSPC      the events do not fit on the hardware at once
+ *   ENXIO       a CPU is offline or absent
+ */
+#ifndef _UAPI_LINUX_RAWPMU_COUNT_H
+#define _UAPI_LINUX_RAWPMU_COUNT_H
+
+#include <linux/rawpmu.h>
+
+#define RAWPMU_MAX_COUNTS	32
+#define RAWPMU_MAX_COUNTERS	64
+#define RAWPMU_MAX_ARCH_EVENTS	16
+
+/* At least one of the two modes. */
+#define RAWPMU_COUNTER_USER	(1U << 0)
+#define RAWPMU_COUNTER_KERNEL	(1U << 1)
+/* The register that takes config1. Without either, the event's code decides. */
+#define RAWPMU_COUNTER_OFFCORE	(1U << 2)
+#define RAWPMU_COUNTER_FRONTEND	(1U << 3)
+
+/**
+ * struct rawpmu_counter - one event to count
+ * @config: its selector without the mode, enable and interrupt bits
+ * @config1: the value of its offcore or front-end register
+ * @general: the general counters that may count it
+ * @fixed: the fixed ones. With both masks zero, the module chooses.
+ * @flags: RAWPMU_COUNTER_*
+ * @count: which count it adds to. Counts are numbered from 0 without a hole,
+ *	and each has at most one counter on each type of core.
+ * @core_type: count only on hybrid cores of this type (CPUID 0x1A); 0 for all
+ * @second_code: the unit mask and event code that read MSR 0x1A7. Only
+ *	RAWPMU_COUNT_UNCHECKED uses it, for an event that the module does not know.
+ */
+struct rawpmu_counter {
+	__aligned_u64 config;
+	__aligned_u64 config1;
+	__u32 general;
+	__u32 fixed;
+	__u32 flags;
+	__u8 count;
+	__u8 core_type;
+	__u16 second_code;
+};
+
+/* Count all that runs on some CPUs, from now on, rather than attached threads. */
+#define RAWPMU_COUNT_PER_CPU	(1U << 0)
+/*
+ * Let threads that their own process attaches use RDPMC. Their new threads may
+ * too, but no child process and nothing after an exec.
+ */
+#define RAWPMU_COUNT_RDPMC	(1U << 1)
+/* Skip the module's masks and placement tables. Needs CAP_SYS_RAWIO. */
+#define RAWPMU_COUNT_UNCHECKED	(1U << 2)
+/* Only find out whether it would work now. */
+#define RAWPMU_COUNT_TRY	(1U << 3)
+
+/**
+ * struct rawpmu_count_config - RAWPMU_IOC_COUNT, before attaching
+ * @size: sizeof(struct rawpmu_count_config)
+ * @flags: RAWPMU_COUNT_*
+ * @counters: points to @nr_counters struct rawpmu_counter
+ * @cpus: with RAWPMU_COUNT_PER_CPU, points to a bitmap as in sched_setaffinity()
+ * @nr_counters: at most RAWPMU_MAX_COUNTERS
+ * @cpus_size: the bitmap's bytes; 0 for every CPU, online now or later
+ * @rdpmc_mask: written back; the low bits of a count that RDPMC gives
+ * @rdpmc: written back; the ECX that reads each count, on every CPU
+ */
+struct rawpmu_count_config {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 counters;
+	__aligned_u64 cpus;
+	__u32 nr_counters;
+	__u32 cpus_size;
+	__aligned_u64 rdpmc_mask;
+	__u32 rdpmc[RAWPMU_MAX_COUNTS];
+};
+
+/* Scopes besides a CPU's number. */
+#define RAWPMU_SCOPE_ALL	(-1)	/* every CPU and thread, ended ones too */
+#define RAWPMU_SCOPE_SELF	(-2)	/* the calling thread */
+
+/* A thread got away: by a secure exec, to another tracer, or for lack of memory. */
+#define RAWPMU_COUNTS_PARTIAL	(1U << 0)
+/* With RAWPMU_SCOPE_SELF: this thread may use RDPMC. */
+#define RAWPMU_COUNTS_RDPMC	(1U << 1)
+
+/**
+ * struct rawpmu_counts - RAWPMU_IOC_COUNT_READ
+ * @size: sizeof(struct rawpmu_counts)
+ * @scope: a CPU or RAWPMU_SCOPE_*. The module fills in the rest.
+ * @nr_counts: how many of @values and @running_ns are in use
+ * @flags: RAWPMU_COUNTS_*
+ * @disturbed: bit N if someone else used count N's registers. Its value then
+ *	lacks what happened meanwhile.
+ * @reserved: zero
+ * @time_ns: how long the threads ran, or the CPUs were counted, summed
+ * @values: totals since the start
+ * @running_ns: the part of @time_ns on cores that have the count's event
+ */
+struct rawpmu_counts {
+	__u32 size;
+	__s32 scope;
+	__u32 nr_counts;
+	__u32 flags;
+	__u32 disturbed;
+	__u32 reserved;
+	__aligned_u64 time_ns;
+	__aligned_u64 values[RAWPMU_MAX_COUNTS];
+	__aligned_u64 running_ns[RAWPMU_MAX_COUNTS];
+};
+
+/**
+ * struct rawpmu_count_end - RAWPMU_IOC_COUNT_END: undo RAWPMU_IOC_COUNT
+ * @size: sizeof(struct rawpmu_count_end)
+ * @reserved: zero
+ *
+ * Not once the context has attached a thread: close it instead.
+ */
+struct rawpmu_count_end {
+	__u32 size;
+	__u32 reserved;
+};
+
+struct rawpmu_arch_event {
+	char name[24];
+	__u32 config;
+	__u16 fixed;		/* the fixed counters that count it too */
+	__u8 bit;		/* its place in CPUID's list */
+	__u8 present;
+};
+
+enum rawpmu_vendor {
+	RAWPMU_VENDOR_INTEL,
+	RAWPMU_VENDOR_AMD,
+};
+
+/**
+ * struct rawpmu_core_info - RAWPMU_IOC_CORE_INFO: one kind of core's counters
+ * @size: sizeof(struct rawpmu_core_info)
+ * @index: from 0; ENOENT past the last kind. The module fills in the rest.
+ * @vendor: enum rawpmu_vendor
+ * @version: Intel's perfmon version. For AMD 0 is legacy, 1 PerfCtrCore and 2
+ *	PerfMonV2.
+ * @core_type: from CPUID 0x1A on a hybrid, otherwise 0
+ * @general: bit N for general counter N
+ * @general_width: in bits
+ * @fixed: bit N for fixed counter N
+ * @fixed_width: in bits
+ * @nr_events: how many of @events are in use
+ * @offcore_bits: valid in MSRs 0x1A6 and 0x1A7; 0 if absent or unknown
+ * @frontend_bits: the same for MSR 0x3F7
+ * @events: those that CPUID 0xA and 0x23 enumerate, or AMD's fixed set
+ */
+struct rawpmu_core_info {
+	__u32 size;
+	__u32 index;
+	__u32 vendor;
+	__u32 version;
+	__u32 core_type;
+	__u32 general;
+	__u32 general_width;
+	__u32 fixed;
+	__u32 fixed_width;
+	__u32 nr_events;
+	__aligned_u64 offcore_bits[2];
+	__aligned_u64 frontend_bits;
+	struct rawpmu_arch_event events[RAWPMU_MAX_ARCH_EVENTS];
+};
+
+#define RAWPMU_IOC_COUNT	_IO(RAWPMU_IOC_TYPE, 0x50)
+#define RAWPMU_IOC_COUNT_READ	_IO(RAWPMU_IOC_TYPE, 0x51)
+#define RAWPMU_IOC_COUNT_END	_IO(RAWPMU_IOC_TYPE, 0x52)
+#define RAWPMU_IOC_CORE_INFO	_IO(RAWPMU_IOC_TYPE, 0x53)
+
+#endif /* _UAPI_LINUX_RAWPMU_COUNT_H */
