@@ -25,12 +25,12 @@ static int unpack_field(const struct nlattr *attr, const struct netlink_field *f
 	return MNL_CB_OK;
 }
 
-int netlink_unpack(const struct nlmsghdr *reply, const struct netlink_field *fields, void *out)
+static int unpack_all(const void *start, size_t size, const struct netlink_field *fields, void *out)
 {
 	const struct netlink_field *field;
 	const struct nlattr *attr;
 
-	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
+	mnl_attr_for_each_payload(start, size) {
 		for (field = fields; field->size; field++) {
 			if (field->attribute == mnl_attr_get_type(attr) &&
 			    unpack_field(attr, field, out) != MNL_CB_OK)
@@ -38,6 +38,17 @@ int netlink_unpack(const struct nlmsghdr *reply, const struct netlink_field *fie
 		}
 	}
 	return MNL_CB_OK;
+}
+
+int netlink_unpack(const struct nlmsghdr *reply, const struct netlink_field *fields, void *out)
+{
+	return unpack_all(mnl_nlmsg_get_payload_offset(reply, GENL_HDRLEN),
+			  mnl_nlmsg_get_payload_len(reply) - GENL_HDRLEN, fields, out);
+}
+
+int netlink_unpack_nest(const struct nlattr *nest, const struct netlink_field *fields, void *out)
+{
+	return unpack_all(mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest), fields, out);
 }
 
 static struct nlmsghdr *start_request(char *buffer, uint16_t family, uint8_t command,

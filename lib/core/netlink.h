@@ -24,6 +24,9 @@ struct netlink_field {
 /* Copies the attributes listed in fields, which an empty entry ends. */
 int netlink_unpack(const struct nlmsghdr *reply, const struct netlink_field *fields, void *out);
 
+/* The same for the attributes inside a nest. */
+int netlink_unpack_nest(const struct nlattr *nest, const struct netlink_field *fields, void *out);
+
 /* Sends the module a command with no attributes, and passes on each reply. */
 int netlink_ask(uint8_t command, uint16_t flags, mnl_cb_t on_reply, void *arg);
 

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* What one call of a short function counts. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "failure.h"
+#include "rawpmu-count.h"
+
+/* In assembly, so that it is one instruction whatever the compiler's options. */
+__attribute__((__naked__)) static void only_return(void *unused)
+{
+	__asm__("ret");
+}
+
+struct sampler {
+	const struct rawpmu_reader *reader;
+	unsigned int runs;
+	uint64_t *samples;	/* all runs of count 0, then of count 1 */
+};
+
+/* The function and the baseline must pass through the very same instructions. */
+static void sample(const struct sampler *sampler, void (*function)(void *arg), void *arg)
+{
+	const struct rawpmu_reader *reader = sampler->reader;
+	uint64_t before[RAWPMU_MAX_COUNTS], after[RAWPMU_MAX_COUNTS];
+	unsigned int nr_counts = reader->nr_counts;
+
+	for (unsigned int run = 0; run < sampler->runs; run++) {
+		rawpmu_fence();
+		rawpmu_rdpmc_all(reader, nr_counts, before);
+		rawpmu_fence();
+		function(arg);
+		rawpmu_fence();
+		rawpmu_rdpmc_all(reader, nr_counts, after);
+		rawpmu_fence();
+		for (size_t i = 0; i < nr_counts; i++)
+			sampler->samples[i * sampler->runs + run] =
+				rawpmu_delta(reader, before[i], after[i]);
+	}
+}
+
+static int compare(const void *left, const void *right)
+{
+	uint64_t one = *(const uint64_t *)left, other = *(const uint64_t *)right;
+
+	return (one > other) - (one < other);
+}
+
+static void summarize(const struct sampler *sampler, void (*function)(void *arg), void *arg,
+		      struct rawpmu_measurement *results)
+{
+	/* Through a volatile pointer, or the compiler could make a copy for each caller. */
+	__typeof__(sample) *volatile the_sample = sample;
+
+	the_sample(sampler, function, arg);
+	for (size_t i = 0; i < sampler->reader->nr_counts; i++) {
+		uint64_t *samples = sampler->samples + i * sampler->runs;
+
+		qsort(samples, sampler->runs, sizeof(*samples), compare);
+		results[i].minimum = samples[0];
+		results[i].median = samples[(sampler->runs - 1) / 2];
+	}
+}
+
+/* Noise can put the baseline above a very short function. */
+static uint64_t beyond(uint64_t value, uint64_t baseline, uint64_t least)
+{
+	return value > baseline + least ? value - baseline : least;
+}
+
+static int check_counters(const struct rawpmu_reader *reader)
+{
+	struct rawpmu_counts counts;
+
+	if (rawpmu_count_read(reader->pmu, RAWPMU_SCOPE_SELF, &counts))
+		return -1;
+	if (!(counts.flags & RAWPMU_COUNTS_RDPMC))
+		return rawpmu_fail(EPERM, "this process may not use RDPMC: a child needs a context of its own");
+	if (counts.disturbed)
+		return rawpmu_fail(EIO, "the counts were disturbed: someone else has used the counters");
+	return 0;
+}
+
+int rawpmu_measure(const struct rawpmu_reader *reader, void (*function)(void *arg), void *arg,
+		   unsigned int runs, struct rawpmu_measurement *results)
+{
+	struct rawpmu_measurement baseline[RAWPMU_MAX_COUNTS] = {};
+	struct sampler sampler = { .reader = reader, .runs = runs };
+
+	if (!runs || runs > RAWPMU_MAX_RUNS)
+		return rawpmu_fail(EINVAL, "%u runs are not between 1 and %d", runs,
+				   RAWPMU_MAX_RUNS);
+	if (check_counters(reader))
+		return -1;
+	sampler.samples = calloc((size_t)runs * reader->nr_counts, sizeof(uint64_t));
+	if (!sampler.samples)
+		return rawpmu_fail(ENOMEM, "%m");
+
+	summarize(&sampler, only_return, arg, baseline);
+	summarize(&sampler, function, arg, results);
+	free(sampler.samples);
+
+	for (unsigned int i = 0; i < reader->nr_counts; i++) {
+		results[i].minimum = beyond(results[i].minimum, baseline[i].minimum, 0);
+		results[i].median = beyond(results[i].median, baseline[i].median,
+					   results[i].minimum);
+	}
+	return check_counters(reader);
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The requests for counters. */
+#include <errno.h>
+#include <string.h>
+
+#include "context.h"
+#include "failure.h"
+#include "rawpmu-count.h"
+
+int rawpmu_set_add(struct rawpmu_counter_set *set, uint64_t config, uint64_t config1,
+		   unsigned int flags)
+{
+	if (set->nr_counts >= RAWPMU_MAX_COUNTS || set->nr_counters >= RAWPMU_MAX_COUNTERS)
+		return rawpmu_fail(ENOSPC, "at most %d events fit in a set", RAWPMU_MAX_COUNTS);
+
+	set->counters[set->nr_counters++] = (struct rawpmu_counter){
+		.config = config,
+		.config1 = config1,
+		.flags = flags,
+		.count = set->nr_counts,
+	};
+	return (int)set->nr_counts++;
+}
+
+static struct rawpmu_count_config config_of(const struct rawpmu_counter_set *set,
+					    unsigned int flags)
+{
+	return (struct rawpmu_count_config){
+		.size = sizeof(struct rawpmu_count_config),
+		.flags = flags,
+		.counters = (uintptr_t)set->counters,
+		.nr_counters = set->nr_counters,
+	};
+}
+
+int rawpmu_count_threads(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
+			 unsigned int flags)
+{
+	struct rawpmu_count_config config = config_of(set, flags);
+
+	return context_request(pmu, RAWPMU_IOC_COUNT, &config);
+}
+
+int rawpmu_count_cpus(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
+		      unsigned int flags, const void *cpus, size_t cpus_size)
+{
+	struct rawpmu_count_config config = config_of(set, flags | RAWPMU_COUNT_PER_CPU);
+
+	if (cpus && (!cpus_size || cpus_size > UINT32_MAX))
+		return rawpmu_fail(EINVAL, "a set of CPUs cannot have %zu bytes", cpus_size);
+	config.cpus = (uintptr_t)cpus;
+	config.cpus_size = cpus ? cpus_size : 0;
+	return context_request(pmu, RAWPMU_IOC_COUNT, &config);
+}
+
+int rawpmu_count_self(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
+		      unsigned int flags, struct rawpmu_reader *reader)
+{
+	struct rawpmu_count_config config = config_of(set, flags | RAWPMU_COUNT_RDPMC);
+
+	if (context_request(pmu, RAWPMU_IOC_COUNT, &config))
+		return -1;
+
+	reader->pmu = pmu;
+	reader->mask = config.rdpmc_mask;
+	reader->nr_counts = set->nr_counts;
+	memcpy(reader->index, config.rdpmc, sizeof(reader->index));
+	return flags & RAWPMU_COUNT_TRY ? 0 : rawpmu_attach(pmu, 0, 0);
+}
+
+int rawpmu_count_end(struct rawpmu *pmu)
+{
+	struct rawpmu_count_end end = { .size = sizeof(end) };
+
+	return context_request(pmu, RAWPMU_IOC_COUNT_END, &end);
+}
+
+int rawpmu_count_read(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts)
+{
+	*counts = (struct rawpmu_counts){ .size = sizeof(*counts), .scope = scope };
+	return context_request(pmu, RAWPMU_IOC_COUNT_READ, counts);
+}
