@@ -28,7 +28,7 @@ LINK_OURS := -L$(B)/lib -Wl,--as-needed $(patsubst $(B)/lib/lib%.so,-l%,$(LIBRAR
 core_LIBS  := -lmnl
 trace_LIBS := -L$(B)/lib -lrawpmu -lZydis -ldw -lelf -lz
 events_LIBS := -L$(B)/lib -lrawpmu -ljansson
-TOOL_LIBS  := -ljansson -lseccomp
+TOOL_LIBS  := -lm -ljansson -lseccomp
 TEST_LIBS  := -lcmocka -ljansson -pthread
 
 EXAMPLES := $(call programs,tools/examples)

@@ -26,6 +26,7 @@ extern const struct command events_command;
 extern const struct command monitor_command;
 extern const struct command msr_command;
 extern const struct command snapshot_command;
+extern const struct command stat_command;
 extern const struct command status_command;
 extern const struct command trace_command;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "cores.h"
 #include "encoding.h"
 #include "escape.h"
 #include "event-options.h"
@@ -136,14 +137,19 @@ static _Noreturn void die_unmatched(char **patterns)
 static int run_events(int argc, char **argv)
 {
 	struct listing listing = {};
+	bool this_cpu = true;
 	int key;
 
 	while ((key = next_option(&events_command, argc, argv)) != -1) {
 		listing.json |= key == OPTION_JSON;
 		listing.verbose |= key == 'v';
+		this_cpu &= key != OPTION_CPU_ID;
 		take_event_option(key);
 	}
 	listing.patterns = argv + optind;
+	/* The names need no module, so without one this part is left out. */
+	if (event_catalog() && this_cpu && !*listing.patterns)
+		print_cores(listing.json, true);
 	rawpmu_catalog_walk(event_catalog(), list_one, &listing);
 	if (!listing.count)
 		die_unmatched(listing.patterns);

@@ -13,6 +13,7 @@
 static const struct command *const commands[] = {
 	&trace_command,
 	&snapshot_command,
+	&stat_command,
 	&events_command,
 	&encode_command,
 	&decode_command,

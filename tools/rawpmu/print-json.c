@@ -5,6 +5,7 @@
 #include "command.h"
 #include "escape.h"
 #include "printer.h"
+#include "record-counts.h"
 #include "syscalls.h"
 #include "words.h"
 
@@ -108,8 +109,11 @@ static void print_history(FILE *file, const struct rawpmu_record *record)
 	bool overrun = record->flags & RAWPMU_FLAG_OVERRUN;
 	bool gap = record->flags & RAWPMU_FLAG_GAP;
 
-	fprintf(file, ",\"fresh\":%u,\"flags\":[%s%s%s],\"branches\":[", record->fresh,
+	fprintf(file, ",\"fresh\":%u,\"flags\":[%s%s%s", record->fresh,
 		overrun ? "\"overrun\"" : "", overrun && gap ? "," : "", gap ? "\"gap\"" : "");
+	if (record->flags & RAWPMU_FLAG_DISTURBED)
+		fputs(overrun || gap ? ",\"disturbed\"" : "\"disturbed\"", file);
+	fputs("],\"branches\":[", file);
 	for (int i = 0; i < record->nr_branches; i++) {
 		if (i)
 			putc_unlocked(',', file);
@@ -132,6 +136,7 @@ static void print_record(FILE *file, const struct rawpmu_record *record)
 		"{\"type\":\"%s\",\"seq\":%llu,\"pid\":%u,\"tid\":%u,\"cpu\":%u,\"time_ns\":%llu",
 		type, record->seq, record->pid, record->tid, record->cpu, record->time_ns);
 	print_details(file, record);
+	record_counts_print_json(file, record);
 	if (record->type != RAWPMU_RECORD_LOST)
 		print_history(file, record);
 	fputs("}\n", file);

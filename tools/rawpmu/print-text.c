@@ -5,11 +5,18 @@
 
 #include "escape.h"
 #include "printer.h"
+#include "rawpmu-count.h"
+#include "record-counts.h"
 #include "syscalls.h"
 #include "words.h"
 
 /* An entry waits here, so that its exit can share the line. Type 0 if none does. */
-static struct rawpmu_snapshot held;
+static struct {
+	struct rawpmu_record record;
+	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
+	struct rawpmu_timing room_for_timing[RAWPMU_MAX_DEPTH];
+	uint64_t room_for_counts[RAWPMU_MAX_COUNTS];
+} held;
 
 static void print_timing(FILE *file, const struct rawpmu_timing *timing)
 {
@@ -39,6 +46,7 @@ static void print_history(FILE *file, const struct rawpmu_record *record, int co
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
 
 	putc_unlocked('\n', file);
+	record_counts_print_line(file, record);
 	for (int i = 0; i < count; i++) {
 		print_branch(file, &rawpmu_branches(record)[i], i < record->fresh);
 		if (timings)
@@ -225,6 +233,7 @@ static void print_record(FILE *file, const struct rawpmu_record *record)
 	if (completes_held(record)) {
 		print_call(file, &held.record);
 		print_result(file, &record->syscall);
+		record_counts_print_call(file, record);
 		print_history(file, &held.record, held.record.nr_branches);
 		held.record.type = 0;
 		return;

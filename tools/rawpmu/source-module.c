@@ -6,6 +6,7 @@
 
 #include "claim-note.h"
 #include "message.h"
+#include "record-counts.h"
 #include "source.h"
 
 static struct rawpmu *pmu;
@@ -34,6 +35,7 @@ static void module_open(struct rawpmu_trace_config *config, const struct filter 
 	pmu = rawpmu_open();
 	if (!pmu || rawpmu_trace(pmu, config))
 		explain_refusal(filter);
+	record_counts_start(pmu);
 	note_claim(pmu);
 }
 

@@ -2,6 +2,7 @@
 /* Records from single-stepping. */
 #include "message.h"
 #include "rawpmu-step.h"
+#include "record-counts.h"
 #include "source.h"
 
 static struct rawpmu_step *step;
@@ -12,6 +13,8 @@ static void step_open(struct rawpmu_trace_config *config, const struct filter *f
 
 	if (lacking)
 		die("--step lacks the filter '%s': it sees user mode only", lacking);
+	if (record_counts_chosen())
+		die("--count needs the module and its counters, so it does not go with --step");
 	step = rawpmu_step_open(config);
 	if (!step)
 		die("--step: %s", rawpmu_error());

@@ -5,12 +5,15 @@
 
 #include "claim-note.h"
 #include "command.h"
+#include "event-options.h"
 #include "message.h"
+#include "record-counts.h"
 #include "syscalls.h"
 #include "tracer.h"
 
 enum {
-	OPTION_DEPTH = OPTION_LONG_ONLY,
+	OPTION_COUNT = OPTION_LONG_ONLY,
+	OPTION_DEPTH,
 	OPTION_DROP,
 	OPTION_EXCLUSIVE,
 	OPTION_JSON,
@@ -25,6 +28,7 @@ static const struct option_spec options[] = {
 	{ 'j', "filter", "LIST", "only these branches (default: any,u)" },
 	{ OPTION_DEPTH, "depth", "N", "at most N branches in a history" },
 	{ OPTION_TIMING, "timing", NULL, "add mispredictions and cycles" },
+	{ OPTION_COUNT, "count", "EVENTS", "add the thread's counts since its last record" },
 	{ OPTION_NO_EXIT, "no-exit", NULL, "leave out syscall exits, and so results" },
 	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
 	{ 'o', "output", "FILE", "write to FILE instead of standard error" },
@@ -34,6 +38,7 @@ static const struct option_spec options[] = {
 	{ OPTION_EXCLUSIVE, "exclusive", NULL, "keep perf from taking the recorder" },
 	{ OPTION_DROP, "drop", NULL, "drop records rather than make threads wait" },
 	{ OPTION_RING_SIZE, "ring-size", "BYTES", "a power of two from 4K to 64M (default: 1M)" },
+	EVENTS_FILE_OPTION,
 	{}
 };
 
@@ -68,6 +73,9 @@ static void take_option(struct trace_request *request, int key)
 	case 'u':
 		request->user = optarg;
 		break;
+	case OPTION_COUNT:
+		record_counts_choose(optarg);
+		break;
 	case OPTION_DEPTH:
 		config->depth = parse_number("--depth", optarg, 1, RAWPMU_MAX_DEPTH);
 		break;
@@ -92,6 +100,8 @@ static void take_option(struct trace_request *request, int key)
 	case OPTION_TIMING:
 		config->flags |= RAWPMU_TRACE_TIMING;
 		break;
+	default:
+		take_event_option(key);
 	}
 }
 

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Named events that are counted at once. */
+#ifndef EVENT_GROUP_H
+#define EVENT_GROUP_H
+
+#include <sched.h>
+
+#include "rawpmu-events-count.h"
+
+/* Where and how they are counted. */
+struct count_scope {
+	unsigned int flags;	/* RAWPMU_COUNT_* */
+	cpu_set_t *cpus;	/* with RAWPMU_COUNT_PER_CPU; NULL for all */
+	size_t cpus_size;
+};
+
+/* It starts as all zero. */
+struct event_group {
+	unsigned int nr_events;
+	const struct rawpmu_event *events[RAWPMU_MAX_COUNTS];
+	unsigned int first_count[RAWPMU_MAX_COUNTS];
+	struct rawpmu_counter_set set;
+};
+
+/* False, with the cause in rawpmu_error(), if the group is full. Dies of anything else. */
+bool group_add(struct event_group *group, const struct rawpmu_event *event);
+
+/* A context for counting. Dies with the cause that the user should hear first. */
+struct rawpmu *open_for_counting(void);
+
+/*
+ * Sets pmu up to count the group. False, with the cause in rawpmu_error(), if its
+ * events do not fit together. Dies of anything else, naming the event at fault.
+ */
+bool group_start(struct rawpmu *pmu, const struct event_group *group,
+		 const struct count_scope *scope);
+
+/* counts is the whole group's. */
+int64_t group_value(const struct event_group *group, unsigned int event, const uint64_t *counts);
+
+#endif /* EVENT_GROUP_H */

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "escape.h"
+#include "event-group.h"
+#include "event-options.h"
+#include "message.h"
+#include "record-counts.h"
+
+static const char **lists;
+static size_t nr_lists;
+static struct event_group group;
+
+/* Escaped once, rather than for each record. */
+static char *json_names[RAWPMU_MAX_COUNTS], *text_names[RAWPMU_MAX_COUNTS];
+
+void record_counts_choose(const char *list)
+{
+	lists = allocated(reallocarray(lists, nr_lists + 1, sizeof(*lists)));
+	lists[nr_lists++] = list;
+}
+
+bool record_counts_chosen(void)
+{
+	return nr_lists;
+}
+
+static void add_event(const struct rawpmu_event *event)
+{
+	json_t *name = json_text(event->name);
+
+	for (unsigned int i = 0; i < group.nr_events; i++) {
+		if (!strcmp(group.events[i]->name, event->name))
+			die("--count has '%s' twice", event->name);
+	}
+	if (!group_add(&group, event))
+		die("--count: %s", rawpmu_error());
+	json_names[group.nr_events - 1] = allocated(json_dumps(name, JSON_ENCODE_ANY));
+	text_names[group.nr_events - 1] = escape_text(event->name);
+	json_decref(name);
+}
+
+void record_counts_start(struct rawpmu *pmu)
+{
+	static struct rawpmu_event *events;
+	size_t nr_events = 0;
+
+	for (size_t i = 0; i < nr_lists; i++)
+		parse_events(lists[i], &events, &nr_events);
+	for (size_t i = 0; i < nr_events; i++)
+		add_event(&events[i]);
+	if (nr_events && !group_start(pmu, &group, &(struct count_scope){}))
+		die("--count: %s", rawpmu_error());
+}
+
+static bool has_counts(const struct rawpmu_record *record)
+{
+	return record->nr_counts && record->nr_counts == group.set.nr_counts;
+}
+
+void record_counts_print_json(FILE *file, const struct rawpmu_record *record)
+{
+	if (!has_counts(record))
+		return;
+	for (unsigned int i = 0; i < group.nr_events; i++)
+		fprintf(file, "%s%s:%" PRId64, i ? "," : ",\"counts\":{", json_names[i],
+			group_value(&group, i, rawpmu_record_counts(record)));
+	putc('}', file);
+}
+
+void record_counts_print_line(FILE *file, const struct rawpmu_record *record)
+{
+	if (!has_counts(record))
+		return;
+	for (unsigned int i = 0; i < group.nr_events; i++)
+		fprintf(file, "%s%" PRId64 " %s", i ? ", " : "    + ",
+			group_value(&group, i, rawpmu_record_counts(record)), text_names[i]);
+	fputs(record->flags & RAWPMU_FLAG_DISTURBED ? " (disturbed)\n" : "\n", file);
+}
+
+void record_counts_print_call(FILE *file, const struct rawpmu_record *record)
+{
+	bool any = false;
+
+	for (unsigned int i = 0; has_counts(record) && i < group.nr_events; i++) {
+		int64_t value = group_value(&group, i, rawpmu_record_counts(record));
+
+		if (value)
+			fprintf(file, "%s%" PRId64 " %s", any ? ", " : " <", value, text_names[i]);
+		any |= !!value;
+	}
+	if (any)
+		putc('>', file);
+}

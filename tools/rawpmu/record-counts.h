@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* --count: the events whose counts go in each record. */
+#ifndef RECORD_COUNTS_H
+#define RECORD_COUNTS_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "rawpmu.h"
+
+/* Notes a list of events. The text must last. */
+void record_counts_choose(const char *list);
+bool record_counts_chosen(void);
+
+/* Has pmu count them, if there are any, or dies. */
+void record_counts_start(struct rawpmu *pmu);
+
+/* These print nothing for a record without counts. The first adds a key and its comma. */
+void record_counts_print_json(FILE *file, const struct rawpmu_record *record);
+void record_counts_print_line(FILE *file, const struct rawpmu_record *record);
+
+/* What a syscall itself counted, from its exit, for the end of its line. Zeros are left out. */
+void record_counts_print_call(FILE *file, const struct rawpmu_record *record);
+
+#endif /* RECORD_COUNTS_H */

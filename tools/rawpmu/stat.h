@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of rawpmu stat. */
+#ifndef STAT_H
+#define STAT_H
+
+#include <stdio.h>
+
+#include "event-group.h"
+
+#define NS_PER_SECOND	1000000000LL
+
+struct stat_request {
+	struct rawpmu_event *events;
+	size_t nr_events;
+	struct count_scope scope;
+	pid_t pid;
+	char **argv;		/* CMD, or an empty list */
+	const char *user;	/* to run CMD as, or NULL */
+	const char *output;	/* NULL for standard error */
+	const char *cpu_list;	/* as typed, or NULL */
+	const char *separator;	/* for -x, or NULL */
+	bool json;
+	bool passes;
+	bool each_cpu;
+	unsigned int runs;
+	unsigned int interval_ms;
+};
+
+/* What the runs so far gave for one event, on one CPU or on all. */
+struct stat_result {
+	unsigned int runs;
+	int64_t minimum, maximum;
+	long double mean;
+	long double squares;	/* of the distances from the mean, summed */
+	uint64_t enabled_ns;	/* summed over the runs, like the next */
+	uint64_t running_ns;
+	bool disturbed;
+	bool partial;
+};
+
+/* One line of the report. */
+struct stat_line {
+	const char *event;
+	const struct stat_result *result;
+	int cpu;		/* RAWPMU_SCOPE_ALL for the sum */
+	long long time_ns;	/* with -I, since the start */
+};
+
+/* stat-run.c. Returns our exit status. */
+int run_counters(const struct stat_request *request);
+
+/* stat-print.c */
+void stat_print_heading(FILE *file, const struct stat_request *request);
+void stat_print_line(FILE *file, const struct stat_request *request, const struct stat_line *line);
+void stat_print_elapsed(FILE *file, const struct stat_request *request,
+			const struct stat_result *elapsed_ns);
+
+/* stat-result.c */
+void result_add(struct stat_result *result, int64_t value);
+int64_t result_mean(const struct stat_result *result);
+double result_deviation(const struct stat_result *result);
+
+/* The standard error of the mean, as a percentage of it, as perf stat gives it. */
+double result_noise(const struct stat_result *result);
+
+#endif /* STAT_H */
