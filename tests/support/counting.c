@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <cpuid.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "counting.h"
+
+#define BOTH(...)	{ { __VA_ARGS__ }, { __VA_ARGS__ } }
+#define OLD_OFFCORE	{ 0x1b7, 0x1bb }
+#define COVE_OFFCORE	{ 0x12a, 0x12b }
+#define SKYLAKE(fixed)	0x7f, 0x7f, BOTH(0, 0xf, fixed, 0x20c4, OLD_OFFCORE, true)
+
+static const struct counter_facts machines[] = {
+	{ "haswell", 3, 0x7f, 0x7f, BOTH(0, 0xf, 0x7, 0x20c4, OLD_OFFCORE, false) },
+	{ "skylake", 4, SKYLAKE(0x7) },
+	{ "skylake", 1, SKYLAKE(0) },
+	{ "skylake", 2, SKYLAKE(0x7) },
+	{ "sapphirerapids", 5, 0xff, 0xff, BOTH(0, 0xff, 0xf, 0x20c4, COVE_OFFCORE, true) },
+	{ "alderlake", 5, 0x7f, 0x7f, {
+		{ 0x40, 0xff, 0xf, 0x20c4, COVE_OFFCORE, true },
+		{ 0x20, 0x3f, 0x7, 0xc0c4, { 0x1b7, 0x2b7 }, false },
+	} },
+	{ "future", 6, 0x1fff, 0xeff, BOTH(0, 0x3cf, 0x77, 0x20c4, COVE_OFFCORE, true) },
+	{ "zen2", 0, 0x1f, 0x1f, BOTH(0, 0xf, 0, 0xc4, {}, false) },
+	{ "zen2", 1, 0x1f, 0x1f, BOTH(0, 0x3f, 0, 0xc4, {}, false) },
+	{ "zen4", 2, 0x1f, 0x1f, BOTH(0, 0x3f, 0, 0xc4, {}, false) },
+};
+
+/* A property of the model can lower it. */
+static unsigned int cpuid_version(void)
+{
+	unsigned int eax = 0, ebx, ecx = 0, edx;
+
+	if (!is_amd())
+		return __get_cpuid(0xa, &eax, &ebx, &ecx, &edx) ? eax & 0xff : 0;
+	if (__get_cpuid(0x80000022, &eax, &ebx, &ecx, &edx) && eax & 1)
+		return 2;
+	return __get_cpuid(0x80000001, &eax, &ebx, &ecx, &edx) && ecx & 1 << 23;
+}
+
+const struct counter_facts *counter_facts(void)
+{
+	const char *model = getenv("RAWPMU_VM_CPU") ?: "none";
+
+	for (size_t i = 0; i < ARRAY_SIZE(machines); i++) {
+		if (!strcmp(machines[i].model, model) && machines[i].version == cpuid_version())
+			return &machines[i];
+	}
+	fail_at(__FILE__, __LINE__, "nothing is known of the model '%s'", model);
+}
+
+uint64_t unlisted_event(unsigned int umask)
+{
+	return (is_amd() ? 1ULL << 32 : 0) | umask << 8 | 0xee;
+}
+
+uint64_t cycles_event(void)
+{
+	return is_amd() ? 0x76 : 0x3c;
+}
+
+unsigned int add_event(struct rawpmu_counter_set *set, uint64_t config, unsigned int flags)
+{
+	succeeds(rawpmu_set_add(set, config, 0, flags));
+	return set->nr_counts - 1;
+}
+
+unsigned int add_general(struct rawpmu_counter_set *set, uint64_t config)
+{
+	unsigned int count = add_event(set, config, USER);
+
+	set->counters[set->nr_counters - 1].general = UINT32_MAX;
+	return count;
+}
+
+unsigned int add_taken_branches(struct rawpmu_counter_set *set)
+{
+	const struct core_facts *cores = counter_facts()->cores;
+
+	for (int cpu = 0; cpu < (cores[0].type ? GUEST_CPUS : 1); cpu++) {
+		set->counters[set->nr_counters++] = (struct rawpmu_counter){
+			.config = cores[cpu].taken,
+			.flags = USER,
+			.count = set->nr_counts,
+			.core_type = cores[cpu].type,
+		};
+	}
+	return set->nr_counts++;
+}
+
+struct rawpmu_counter_set instructions_and_fast(void)
+{
+	struct rawpmu_counter_set set = {};
+
+	add_event(&set, INSTRUCTIONS, USER);
+	add_event(&set, unlisted_event(2), USER);
+	return set;
+}
+
+void expect_in_step(const struct rawpmu_counts *counts)
+{
+	assert_true(counts->values[0] > 0);
+	assert_int_equal(counts->values[1], counts->values[0] * FAST_RATE);
+}
+
+struct rawpmu_counts read_counts(struct rawpmu *pmu, int scope)
+{
+	struct rawpmu_counts counts;
+
+	succeeds(rawpmu_count_read(pmu, scope, &counts));
+	assert_int_equal(counts.disturbed, 0);
+	assert_false(counts.flags & RAWPMU_COUNTS_PARTIAL);
+	return counts;
+}
+
+void run_known(struct rawpmu *pmu, const char *name)
+{
+	pid_t pid = rawpmu_spawn(pmu, (char *[]){ built("tests/known/%s", name), NULL }, NULL, NULL);
+
+	succeeds(pid);
+	expect_exit(pid, 0);
+}
+
+struct rawpmu_counts count_known(const struct rawpmu_counter_set *set, unsigned int flags,
+				 const char *name)
+{
+	struct rawpmu *pmu = open_context();
+	struct rawpmu_counts counts;
+
+	succeeds(rawpmu_count_threads(pmu, set, flags));
+	run_known(pmu, name);
+	counts = read_counts(pmu, RAWPMU_SCOPE_ALL);
+	rawpmu_close(pmu);
+	return counts;
+}
+
+void spin(uint64_t loops)
+{
+	__asm__ __volatile__("1: dec %0; jnz 1b" : "+r"(loops) : : "cc");
+}
+
+static int open_msr(int cpu, int mode)
+{
+	char path[32];
+	int fd;
+
+	if (access("/sys/module/msr", F_OK))
+		assert_int_equal(system("modprobe msr"), 0);	/* NOLINT(cert-env33-c) */
+	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", cpu);
+	fd = open(path, mode | O_CLOEXEC);
+	require(fd >= 0, "%s: %s", path, strerror(errno));
+	return fd;
+}
+
+uint64_t read_msr(int cpu, uint32_t address)
+{
+	int fd = open_msr(cpu, O_RDONLY);
+	uint64_t value;
+
+	if (pread(fd, &value, sizeof(value), address) < 0)
+		value = UINT64_MAX;
+	close(fd);
+	return value;
+}
+
+void write_msr(int cpu, uint32_t address, uint64_t value)
+{
+	int fd = open_msr(cpu, O_WRONLY);
+
+	write_text("/sys/module/msr/parameters/allow_writes", "on");
+	must(pwrite(fd, &value, sizeof(value), address));
+	close(fd);
+}
+
+uint32_t selector_address(unsigned int counter)
+{
+	if (is_amd())
+		return counter_facts()->version ? 0xc0010200 + 2 * counter : 0xc0010000 + counter;
+	return counter_facts()->version >= 6 ? 0x1901 + 4 * counter : 0x186 + counter;
+}
+
+uint32_t counter_address(unsigned int counter)
+{
+	if (is_amd())
+		return counter_facts()->version ? 0xc0010201 + 2 * counter : 0xc0010004 + counter;
+	return 0xc1 + counter;
+}
+
+static uint32_t control_address(unsigned int index)
+{
+	static const uint32_t shared[] = { 0x38d, 0x38f, 0x1a6, 0x1a7, 0x3f7, 0xc0000301, 0x1d9 };
+
+	return index < ARRAY_SIZE(shared) ? shared[index] :
+					    selector_address(index - ARRAY_SIZE(shared));
+}
+
+void read_counter_controls(struct counter_controls *controls)
+{
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
+		for (int i = 0; i < COUNTER_CONTROLS; i++)
+			controls->value[cpu][i] = read_msr(cpu, control_address(i));
+		assert_int_not_equal(read_msr(cpu, selector_address(0)), UINT64_MAX);
+	}
+}
+
+bool counter_controls_differ(const struct counter_controls *before)
+{
+	struct counter_controls now;
+
+	read_counter_controls(&now);
+	return memcmp(&now, before, sizeof(now)) != 0;
+}
+
+void expect_counter_controls(const struct counter_controls *before)
+{
+	struct counter_controls now;
+
+	read_counter_controls(&now);
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
+		for (int i = 0; i < COUNTER_CONTROLS; i++)
+			require(now.value[cpu][i] == before->value[cpu][i],
+				"MSR %#x of CPU %d is %#lx, and was %#lx", control_address(i), cpu,
+				now.value[cpu][i], before->value[cpu][i]);
+}
+
+void expect_error_text(const char *words)
+{
+	require(strstr(rawpmu_error(), words), "\"%s\" lacks \"%s\"", rawpmu_error(), words);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counting through librawpmu, and what the emulated chips should count. */
+#ifndef SUPPORT_COUNTING_H
+#define SUPPORT_COUNTING_H
+
+#include <rawpmu-count.h>
+
+#include "tracing.h"
+
+#define USER		RAWPMU_COUNTER_USER
+#define KERNEL		RAWPMU_COUNTER_KERNEL
+#define INSTRUCTIONS	0xc0
+
+/* Per instruction, from docs/pmu-model.md. */
+#define CYCLES_RATE	8
+#define UNLISTED_RATE	13
+#define FAST_RATE	(1ULL << 18)
+
+/* One CPU of the guest, from the vendors' manuals and event tables. */
+struct core_facts {
+	unsigned int type, general, fixed;
+	uint64_t taken;			/* the event for taken branches */
+	uint16_t offcore[2];		/* the events that read each register */
+	bool frontend;
+};
+
+struct counter_facts {
+	const char *model;		/* as given to tests/vm/run */
+	unsigned int version;
+	uint32_t events_listed, events_present;
+	struct core_facts cores[GUEST_CPUS];
+};
+
+const struct counter_facts *counter_facts(void);
+
+/* The emulator's events 0xee: unit mask 1 has UNLISTED_RATE, and 2 FAST_RATE. */
+uint64_t unlisted_event(unsigned int umask);
+uint64_t cycles_event(void);
+
+/* These return the number of the count. */
+unsigned int add_event(struct rawpmu_counter_set *set, uint64_t config, unsigned int flags);
+unsigned int add_general(struct rawpmu_counter_set *set, uint64_t config);
+unsigned int add_taken_branches(struct rawpmu_counter_set *set);
+
+/* Counts 0 and 1, in user mode: the second grows FAST_RATE times as fast. */
+struct rawpmu_counter_set instructions_and_fast(void);
+void expect_in_step(const struct rawpmu_counts *counts);
+
+/* Fails unless nothing is disturbed or partial. */
+struct rawpmu_counts read_counts(struct rawpmu *pmu, int scope);
+
+/* Runs a known program to its end; pmu may be NULL. */
+void run_known(struct rawpmu *pmu, const char *name);
+struct rawpmu_counts count_known(const struct rawpmu_counter_set *set, unsigned int flags,
+				 const char *name);
+
+/* Executes 2 * loops instructions and a constant few. */
+void spin(uint64_t loops);
+
+/* Through Linux's msr device. An absent register reads as all ones. */
+uint64_t read_msr(int cpu, uint32_t address);
+void write_msr(int cpu, uint32_t address, uint64_t value);
+uint32_t selector_address(unsigned int counter);
+uint32_t counter_address(unsigned int counter);
+
+#define COUNTER_CONTROLS	17
+
+/* Every selector, shared control and extra register. */
+struct counter_controls {
+	uint64_t value[GUEST_CPUS][COUNTER_CONTROLS];
+};
+
+void read_counter_controls(struct counter_controls *controls);
+bool counter_controls_differ(const struct counter_controls *before);
+void expect_counter_controls(const struct counter_controls *before);
+
+void expect_error_text(const char *words);
+
+#endif

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What the shell tests of counters share.
+
+# shellcheck source=tests/lib.sh
+. "$ROOT/tests/lib.sh"
+
+known=$BUILD/tests/known
+
+# shellcheck disable=SC2034
+case $RAWPMU_VM_CPU in
+zen*) taken=rc4:u fast=r1000002ee:u far=+syscalls ;;
+alderlake) taken=BR_INST_RETIRED.NEAR_TAKEN:u fast=cpu_core/r02ee/u far= ;;
+*) taken=r20c4:u fast=r02ee:u far= ;;
+esac
+
+# expected PROGRAM instructions|branches|taken|syscalls
+expected()
+{
+	awk -v what="$2" '
+		$1 == "syscall" { value["syscalls"]++ }
+		$1 == "total" { value["instructions"] = $2; value["branches"] = $3; value["taken"] = $4 }
+		END { print value[what] }' "$known/$1.expect"
+}
+
+# count_of FILE EVENT: the count in stat's JSON. jq would round a large one.
+count_of()
+{
+	grep -F "{\"event\":\"$2\"," "$1" | sed -E 's/.*"count":([^,]*),.*/\1/'
+}
