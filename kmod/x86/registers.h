@@ -4,6 +4,8 @@
 #define RAWPMU_X86_REGISTERS_H
 
 #include <linux/types.h>
+#include <asm/asm.h>
+#include <asm/extable_fixup_types.h>
 
 #include "msr_io.h"
 
@@ -32,9 +34,17 @@ u32 rawpmu_register_next_writable(unsigned int cpu, u32 address);
 
 /* The rest act on this CPU, and those that can fault then return nonzero. */
 
-static inline int rawpmu_register_read(u32 address, u64 *value)
+/* The kernel's own accessor is a call, which would be most of the cost of a batch. */
+static __always_inline int rawpmu_register_read(u32 address, u64 *value)
 {
-	return rawpmu_rdmsr_safe(address, value);
+	u64 low, high;
+	int err = 0;
+
+	asm volatile("1: rdmsr\n2:\n"
+		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, %[err])
+		     : [err] "+r" (err), "=a" (low), "=d" (high) : "c" (address));
+	*value = high << 32 | low;
+	return err;
 }
 
 static inline int rawpmu_register_write(u32 address, u64 value)
