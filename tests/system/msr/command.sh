@@ -8,6 +8,7 @@
 
 modprobe msr
 selector=$(rdmsr -a 0x187)
+trap 'rawpmu msr restore' EXIT
 
 expect_clean()
 {
