@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The three meters, which any program may read with RDPMC on any model. */
-#include <x86intrin.h>
-
 #include "chips.h"
 
 #define METER_MSR_READS		0x1000
@@ -40,13 +38,13 @@ static uint64_t instructions(void)
 
 static uint64_t over_three_reads_and_two_writes(int meter)
 {
-	uint64_t before = __rdpmc(meter);
+	uint64_t before = rdpmc(meter);
 
 	rdmsr(MSR_TSC);
 	rdmsr(MSR_DEBUGCTL);
 	wrmsr(MSR_DEBUGCTL, rdmsr(MSR_DEBUGCTL));
 	wrmsr(MSR_DEBUGCTL, rdmsr(MSR_DEBUGCTL));
-	return __rdpmc(meter) - before;
+	return rdpmc(meter) - before;
 }
 
 static uint64_t reads(void)

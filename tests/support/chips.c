@@ -136,6 +136,14 @@ void wrmsr(uint32_t msr, uint64_t value)
 		msr);
 }
 
+uint64_t rdpmc(uint32_t index)
+{
+	uint32_t low, high;
+
+	asm volatile("rdpmc" : "=a"(low), "=d"(high) : "c"(index));
+	return (uint64_t)high << 32 | low;
+}
+
 void expect_equal_at(const char *file, int line, const char *what, uint64_t actual,
 		     uint64_t expected)
 {

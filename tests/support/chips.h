@@ -43,6 +43,8 @@ bool try_wrmsr(uint32_t msr, uint64_t value);
 uint64_t rdmsr(uint32_t msr);
 void wrmsr(uint32_t msr, uint64_t value);
 
+uint64_t rdpmc(uint32_t index);
+
 #define expect_equal(what, actual, expected) \
 	expect_equal_at(__FILE__, __LINE__, what, actual, expected)
 void expect_equal_at(const char *file, int line, const char *what, uint64_t actual,

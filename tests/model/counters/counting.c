@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <x86intrin.h>
 
 #include "perf-event.h"
 #include "tracing.h"
@@ -196,7 +195,7 @@ static void read_counter_0(void)
 {
 	setrlimit(RLIMIT_CORE, &(struct rlimit){});
 	signal(SIGSEGV, SIG_DFL);
-	__rdpmc(0);
+	rdpmc(0);
 }
 
 static void rdpmc_needs_pce(void)

@@ -23,7 +23,7 @@ struct walk {
 	bool call_stack;
 	size_t done, returns;	/* executed so far */
 	/* Oldest first: the branches of those kinds so far, or the open calls. */
-	const struct known_branch **seen;
+	struct known_branch *seen;
 	size_t nr_seen;
 	size_t held;		/* of the open calls, those still in the hardware */
 	size_t samples, entries, deepest, wrong_paths;
@@ -35,7 +35,7 @@ static struct walk start_walk(const char *program, unsigned int kinds, bool call
 		.run = known_expectation(program), .kinds = kinds, .call_stack = call_stack,
 	};
 
-	walk.seen = calloc(walk.run->nr_branches, sizeof(void *));
+	walk.seen = calloc(walk.run->nr_branches, sizeof(*walk.seen));
 	require(walk.seen, "out of memory");
 	return walk;
 }
@@ -51,7 +51,7 @@ static void walk_to(struct walk *walk, size_t returns)
 			walk->nr_seen--;
 			walk->held -= walk->held > 0;
 		} else if (walk->kinds & 1U << branch->kind) {
-			walk->seen[walk->nr_seen++] = branch;
+			walk->seen[walk->nr_seen++] = *branch;
 			walk->held += walk->held < chip->depth;
 		}
 	}
@@ -84,7 +84,7 @@ static void check_sample(struct walk *walk, const struct perf_branch_entry *entr
 		    entry->to >= walk->run->text_end)
 			continue;
 		require(depth < walk->nr_seen, "%s: extra branch %#llx", chip->name, entry->from);
-		branch = walk->seen[walk->nr_seen - ++depth];
+		branch = &walk->seen[walk->nr_seen - ++depth];
 		expect_equal("FROM", entry->from, branch->from);
 		expect_equal("TO", entry->to, branch->to);
 		if (!walk->call_stack)
@@ -205,7 +205,7 @@ static void record_with_perf(struct walk *walk, const char *options)
 		char *rest;
 
 		walk_to(walk, walk->returns + strtoul(line, &rest, 10));
-		for (char *at = strtok(rest, " \n"); at; at = strtok(NULL, " \n"), count++) {
+		for (char *at = strtok(rest, "\n "); at; at = strtok(NULL, "\n "), count++) {
 			entries[count].from = strtoull(at, &at, 16);
 			entries[count].to = strtoull(at + 1, &at, 16);
 			entries[count].mispred = at[1] == 'M';

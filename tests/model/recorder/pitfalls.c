@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <x86intrin.h>
 
 #include "perf-event.h"
 
@@ -81,7 +80,9 @@ static void debug_trap_stops_intel(void)
 	start_user_near();
 	asm volatile("int3");
 	expect_equal("recording after INT3", is_enabled(), true);
-	__writeeflags(__readeflags() | EFLAGS_TF);
+	/* The flags pass through the stack, below the red zone. */
+	asm volatile("sub $128, %%rsp; pushf; orl %0, (%%rsp); popf; add $128, %%rsp"
+		     : : "i"(EFLAGS_TF) : "cc");
 	expect_equal("recording after #DB", is_enabled(), is_amd());
 	stop_recorder();
 }

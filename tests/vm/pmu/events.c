@@ -15,7 +15,8 @@
 #define COND		(NOT_TAKEN | COND_TAKEN)
 #define CALLS		(PMU_BIT(PMU_REL_CALL) | PMU_BIT(PMU_IND_CALL))
 #define INDIRECT	(PMU_BIT(PMU_IND_JUMP) | PMU_BIT(PMU_IND_CALL))
-#define NEAR_TAKEN	(COND_TAKEN | PMU_BIT(PMU_REL_JUMP) | INDIRECT | CALLS | RETURNS)
+#define JUMPS		(PMU_BIT(PMU_REL_JUMP) | PMU_BIT(PMU_IND_JUMP))
+#define NEAR_TAKEN	(COND_TAKEN | JUMPS | CALLS | RETURNS)
 #define BRANCHES	(NEAR_TAKEN | NOT_TAKEN | FAR)
 
 /* Per instruction. Eight cycles keep the NMI watchdog close to real time. */
@@ -38,103 +39,82 @@ enum {
 /* Prime, so that changing any one bit of an extra register changes the rate. */
 #define EXTRA_MODULUS	251
 
-#define INTEL_EVENTS						\
-	{ 0x3c, 0x00, EVERY, CYCLES },				\
-	{ 0x3c, 0x01, EVERY, REFERENCE_CYCLES },		\
-	{ 0xc0, 0x00, EVERY, 1 },				\
-	{ 0x2e, 0x4f, EVERY, LLC_REFERENCES },			\
-	{ 0x2e, 0x41, EVERY, LLC_MISSES },			\
-	{ 0xc4, 0x00, BRANCHES, 1 },				\
-	{ 0xc5, 0x00, MISPREDICTS, 1 },				\
-	{ 0xee, 0x01, EVERY, UNDOCUMENTED },			\
-	{ 0xee, 0x02, EVERY, FAST },				\
-	{ 0xee, 0x04, EVERY, FASTEST }
+#define OLDER_CORES	(HASWELL | SKYLAKE)
+#define COVES		(GOLDEN_COVE | FUTURE_COVE)
+#define BIG_CORES	(OLDER_CORES | COVES)
+#define INTEL		(BIG_CORES | GRACEMONT)
 
-#define BIG_CORE_EVENTS						\
-	INTEL_EVENTS,						\
-	{ 0xc4, 0x02, CALLS, 1 },				\
-	{ 0xc4, 0x08, RETURNS, 1 },				\
-	{ 0xc4, 0x10, NOT_TAKEN, 1 },				\
-	{ 0xc4, 0x20, NEAR_TAKEN, 1 },				\
-	{ 0xc4, 0x40, FAR, 1 },					\
-	{ 0xd1, 0x01, EVERY, LOADS, 0xf }
+static const struct event {
+	unsigned int designs;
+	unsigned int code;
+	unsigned int umask;
+	unsigned int tallies;
+	unsigned int weight;
+	unsigned int only_counters;	/* 0: any */
+	enum pmu_extra extra;		/* gives the weight, if any */
+} events[] = {
+	{ INTEL, 0x3c, 0x00, EVERY, CYCLES },
+	{ INTEL, 0x3c, 0x01, EVERY, REFERENCE_CYCLES },
+	{ INTEL, 0xc0, 0x00, EVERY, 1 },
+	{ INTEL, 0x2e, 0x4f, EVERY, LLC_REFERENCES },
+	{ INTEL, 0x2e, 0x41, EVERY, LLC_MISSES },
+	{ INTEL, 0xc4, 0x00, BRANCHES, 1 },
+	{ INTEL, 0xc5, 0x00, MISPREDICTS, 1 },
+	{ INTEL, 0xee, 0x01, EVERY, UNDOCUMENTED },
+	{ INTEL, 0xee, 0x02, EVERY, FAST },
+	{ INTEL, 0xee, 0x04, EVERY, FASTEST },
 
-#define HASWELL_TO_SKYLAKE_EVENTS				\
-	BIG_CORE_EVENTS,					\
-	{ 0xc0, 0x01, EVERY, 1, 0x2 },				\
-	{ 0xc4, 0x01, COND, 1 },				\
-	{ 0xb7, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },	\
-	{ 0xbb, 0x01, EVERY, .extra = EXTRA_OFFCORE_1 }
+	{ BIG_CORES, 0xc4, 0x02, CALLS, 1 },
+	{ BIG_CORES, 0xc4, 0x08, RETURNS, 1 },
+	{ BIG_CORES, 0xc4, 0x10, NOT_TAKEN, 1 },
+	{ BIG_CORES, 0xc4, 0x20, NEAR_TAKEN, 1 },
+	{ BIG_CORES, 0xc4, 0x40, FAR, 1 },
+	{ BIG_CORES, 0xd1, 0x01, EVERY, LOADS, 0xf },
+	{ HASWELL, 0x48, 0x01, EVERY, PENDING_MISSES, 0x4 },
+	{ SKYLAKE | GOLDEN_COVE, 0x48, 0x01, EVERY, PENDING_MISSES, 0xf },
+	{ SKYLAKE | COVES, 0xc6, 0x01, EVERY, .extra = EXTRA_FRONTEND },
 
-#define COVE_EVENTS						\
-	BIG_CORE_EVENTS,					\
-	{ 0xc4, 0x01, COND_TAKEN, 1 },				\
-	{ 0xc4, 0x11, COND, 1 },				\
-	{ 0xc4, 0x80, INDIRECT, 1 },				\
-	{ 0xa4, 0x01, EVERY, SLOTS },				\
-	{ 0x2a, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_0 },		\
-	{ 0x2b, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_1 },		\
-	{ 0xc6, 0x01, EVERY, .extra = EXTRA_FRONTEND }
+	{ OLDER_CORES, 0xc0, 0x01, EVERY, 1, 0x2 },
+	{ OLDER_CORES, 0xc4, 0x01, COND, 1 },
+	{ OLDER_CORES, 0xb7, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
+	{ OLDER_CORES, 0xbb, 0x01, EVERY, .extra = EXTRA_OFFCORE_1 },
 
-const struct pmu_event pmu_haswell_events[] = {
-	HASWELL_TO_SKYLAKE_EVENTS,
-	{ 0x48, 0x01, EVERY, PENDING_MISSES, 0x4 },
-	{}
-};
+	{ COVES, 0xc4, 0x01, COND_TAKEN, 1 },
+	{ COVES, 0xc4, 0x11, COND, 1 },
+	{ COVES, 0xc4, 0x80, INDIRECT, 1 },
+	{ COVES, 0xa4, 0x01, EVERY, SLOTS },
+	{ COVES, 0x2a, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_0 },
+	{ COVES, 0x2b, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_1 },
+	{ GOLDEN_COVE, 0xa4, 0x04, EVERY, BAD_SPECULATION, 0x1 },
+	{ FUTURE_COVE, 0x73, 0x00, EVERY, BAD_SPECULATION },
+	{ FUTURE_COVE, 0x9c, 0x01, EVERY, FRONTEND_BOUND },
+	{ FUTURE_COVE, 0xc2, 0x02, EVERY, RETIRING },
 
-const struct pmu_event pmu_skylake_events[] = {
-	HASWELL_TO_SKYLAKE_EVENTS,
-	{ 0x48, 0x01, EVERY, PENDING_MISSES },
-	{ 0xc6, 0x01, EVERY, .extra = EXTRA_FRONTEND },
-	{}
-};
+	{ GRACEMONT, 0xc4, 0x7e, COND, 1 },
+	{ GRACEMONT, 0xc4, 0xbf, FAR, 1 },
+	{ GRACEMONT, 0xc4, 0xc0, NEAR_TAKEN, 1 },
+	{ GRACEMONT, 0xc4, 0xeb, INDIRECT, 1 },
+	{ GRACEMONT, 0xc4, 0xf7, RETURNS, 1 },
+	{ GRACEMONT, 0xc4, 0xf9, CALLS, 1 },
+	{ GRACEMONT, 0xc4, 0xfe, COND_TAKEN, 1 },
+	{ GRACEMONT, 0xd0, 0x81, EVERY, LOADS },
+	{ GRACEMONT, 0xb7, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
+	{ GRACEMONT, 0xb7, 0x02, EVERY, .extra = EXTRA_OFFCORE_1 },
 
-const struct pmu_event pmu_golden_cove_events[] = {
-	COVE_EVENTS,
-	{ 0x48, 0x01, EVERY, PENDING_MISSES, 0xf },
-	{ 0xa4, 0x04, EVERY, BAD_SPECULATION, 0x1 },
-	{}
-};
-
-const struct pmu_event pmu_gracemont_events[] = {
-	INTEL_EVENTS,
-	{ 0xc4, 0x7e, COND, 1 },
-	{ 0xc4, 0xbf, FAR, 1 },
-	{ 0xc4, 0xc0, NEAR_TAKEN, 1 },
-	{ 0xc4, 0xeb, INDIRECT, 1 },
-	{ 0xc4, 0xf7, RETURNS, 1 },
-	{ 0xc4, 0xf9, CALLS, 1 },
-	{ 0xc4, 0xfe, COND_TAKEN, 1 },
-	{ 0xd0, 0x81, EVERY, LOADS },
-	{ 0xb7, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
-	{ 0xb7, 0x02, EVERY, .extra = EXTRA_OFFCORE_1 },
-	{}
-};
-
-const struct pmu_event pmu_future_events[] = {
-	COVE_EVENTS,
-	{ 0x73, 0x00, EVERY, BAD_SPECULATION },
-	{ 0x9c, 0x01, EVERY, FRONTEND_BOUND },
-	{ 0xc2, 0x02, EVERY, RETIRING },
-	{}
-};
-
-const struct pmu_event pmu_zen_events[] = {
-	{ 0x076, 0x00, EVERY, CYCLES },
-	{ 0x0c0, 0x00, EVERY, 1 },
-	{ 0x060, 0xff, EVERY, LLC_REFERENCES },
-	{ 0x064, 0x09, EVERY, LLC_MISSES },
-	{ 0x029, 0x01, EVERY, LOADS },
-	{ 0x0c2, 0x00, BRANCHES, 1 },
-	{ 0x0c3, 0x00, MISPREDICTS, 1 },
-	{ 0x0c4, 0x00, NEAR_TAKEN | FAR, 1 },
-	{ 0x0c6, 0x00, FAR, 1 },
-	{ 0x0c8, 0x00, RETURNS, 1 },
-	{ 0x0d1, 0x00, COND, 1 },
-	{ 0x1ee, 0x01, EVERY, UNDOCUMENTED },
-	{ 0x1ee, 0x02, EVERY, FAST },
-	{ 0x1ee, 0x04, EVERY, FASTEST },
-	{}
+	{ ZEN, 0x076, 0x00, EVERY, CYCLES },
+	{ ZEN, 0x0c0, 0x00, EVERY, 1 },
+	{ ZEN, 0x060, 0xff, EVERY, LLC_REFERENCES },
+	{ ZEN, 0x064, 0x09, EVERY, LLC_MISSES },
+	{ ZEN, 0x029, 0x01, EVERY, LOADS },
+	{ ZEN, 0x0c2, 0x00, BRANCHES, 1 },
+	{ ZEN, 0x0c3, 0x00, MISPREDICTS, 1 },
+	{ ZEN, 0x0c4, 0x00, NEAR_TAKEN | FAR, 1 },
+	{ ZEN, 0x0c6, 0x00, FAR, 1 },
+	{ ZEN, 0x0c8, 0x00, RETURNS, 1 },
+	{ ZEN, 0x0d1, 0x00, COND, 1 },
+	{ ZEN, 0x1ee, 0x01, EVERY, UNDOCUMENTED },
+	{ ZEN, 0x1ee, 0x02, EVERY, FAST },
+	{ ZEN, 0x1ee, 0x04, EVERY, FASTEST },
 };
 
 struct pmu_rate pmu_fixed_rate(unsigned int fixed)
@@ -147,15 +127,15 @@ struct pmu_rate pmu_fixed_rate(unsigned int fixed)
 	return (struct pmu_rate){ .weight = weights[fixed], .tallies = EVERY };
 }
 
-static const struct pmu_event *find_event(const struct pmu_core *core, uint64_t selector)
+static const struct event *find_event(const struct pmu_core *core, uint64_t selector)
 {
 	unsigned int code = selector & 0xff;
 	unsigned int umask = (selector >> 8) & 0xff;
 
 	if (core->vendor == PMU_AMD)
 		code |= (selector >> 24) & 0xf00;
-	for (const struct pmu_event *event = core->events; event->tallies; event++) {
-		if (event->code == code && event->umask == umask)
+	for (const struct event *event = events; event < events + PMU_ARRAY_SIZE(events); event++) {
+		if ((event->designs & core->design) && event->code == code && event->umask == umask)
 			return event;
 	}
 	return NULL;
@@ -182,7 +162,7 @@ static struct pmu_rate apply_threshold(struct pmu_rate rate, uint64_t selector)
 struct pmu_rate pmu_general_rate(const struct pmu *pmu, unsigned int counter)
 {
 	uint64_t selector = pmu->counters[counter].selector;
-	const struct pmu_event *event = find_event(&pmu->core, selector);
+	const struct event *event = find_event(&pmu->core, selector);
 	struct pmu_rate rate = {};
 
 	if (!event || (event->only_counters && !(event->only_counters & PMU_BIT(counter))))

@@ -52,12 +52,12 @@ bool pmu_owns_msr(uint32_t msr)
 
 bool pmu_register(struct pmu_access *access, uint64_t *reg, uint64_t valid_bits)
 {
-	if (!access->write)
-		access->value = *reg;
-	else if (access->value & ~valid_bits)
+	if (access->write && (access->value & ~valid_bits))
 		return false;
-	else
+	if (access->write)
 		*reg = access->value;
+	else
+		access->value = *reg;
 	return true;
 }
 

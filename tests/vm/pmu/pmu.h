@@ -80,13 +80,14 @@ struct pmu_rate {
 	bool complement;	/* count the other instructions instead */
 };
 
-struct pmu_event {
-	unsigned int code;
-	unsigned int umask;
-	unsigned int tallies;
-	unsigned int weight;
-	unsigned int only_counters;	/* 0: any */
-	enum pmu_extra extra;		/* gives the weight, if any */
+/* Each design has its own events. */
+enum pmu_design {
+	HASWELL = 1 << 0,
+	SKYLAKE = 1 << 1,
+	GOLDEN_COVE = 1 << 2,
+	FUTURE_COVE = 1 << 3,
+	GRACEMONT = 1 << 4,
+	ZEN = 1 << 5,
 };
 
 /* One type of core. */
@@ -96,7 +97,7 @@ struct pmu_core {
 	uint64_t counters;
 	uint64_t selector_bits;
 	uint64_t extra_bits[PMU_NR_EXTRAS];	/* 0: no such register */
-	const struct pmu_event *events;		/* ends with no tallies */
+	enum pmu_design design;
 	enum pmu_lbr_kind lbr;
 	unsigned int lbr_depth;
 	bool lbr_freezes;			/* AMD only */
@@ -187,9 +188,6 @@ bool pmu_lower_version(struct pmu_core *core, unsigned int version);
 void pmu_cpuid(const struct pmu_core *core, uint32_t leaf, uint32_t subleaf, uint32_t regs[4]);
 
 /* events.c */
-extern const struct pmu_event pmu_haswell_events[], pmu_skylake_events[],
-	pmu_golden_cove_events[], pmu_gracemont_events[], pmu_future_events[],
-	pmu_zen_events[];
 struct pmu_rate pmu_general_rate(const struct pmu *pmu, unsigned int counter);
 struct pmu_rate pmu_fixed_rate(unsigned int fixed);
 
