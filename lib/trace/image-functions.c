@@ -119,10 +119,6 @@ static bool add_stubs_of(struct image *image, Elf_Scn *section, const GElf_Shdr 
 	return true;
 }
 
-static void keep(void *name)
-{
-}
-
 static bool add_stubs(struct image *image)
 {
 	struct table imports = {};
@@ -140,7 +136,7 @@ static bool add_stubs(struct image *image)
 		if (name && !strncmp(name, ".plt", strlen(".plt")))
 			added = add_stubs_of(image, section, &header, &imports);
 	}
-	table_clear(&imports, keep);
+	table_clear(&imports, NULL);
 	return added;
 }
 

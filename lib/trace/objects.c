@@ -7,8 +7,6 @@
 #include "objects.h"
 #include "proc-maps.h"
 
-#define ORDER(a, b)	(((a) > (b)) - ((a) < (b)))
-
 void objects_init(struct objects *objects, bool lines)
 {
 	static const char *const names[] = { "[unknown]", "[anon]", "[kernel]" };
@@ -24,7 +22,7 @@ void objects_init(struct objects *objects, bool lines)
 	}
 }
 
-void place_free(void *place)
+static void place_free(void *place)
 {
 	struct rawpmu_place *doomed = place;
 

@@ -38,9 +38,6 @@ void object_put(struct object *object);
 const struct rawpmu_place *objects_place(struct objects *objects, struct object *object,
 					 uint64_t offset);
 
-/* Frees a struct rawpmu_place and its strings. */
-void place_free(void *place);
-
 /* mapped-file.c. These return a descriptor, or -1 unless it is surely of what was mapped. */
 int open_mapped_file(struct rawpmu *pmu, const struct rawpmu_record *record, struct stat *info);
 int open_vdso(const struct rawpmu_record *record, bool is_64bit);

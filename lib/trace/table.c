@@ -70,7 +70,7 @@ void *table_take(struct table *table, uint64_t key)
 
 void table_clear(struct table *table, void (*release)(void *value))
 {
-	for (size_t i = 0; i < table->room; i++) {
+	for (size_t i = 0; release && i < table->room; i++) {
 		if (table->slots[i].value)
 			release(table->slots[i].value);
 	}

@@ -9,6 +9,9 @@
 
 #define HASH_MULTIPLIER	0x9e3779b97f4a7c15ULL
 
+/* For the comparisons of trees, where a number is not enough of a key. */
+#define ORDER(a, b)	(((a) > (b)) - ((a) < (b)))
+
 struct table {
 	struct table_slot {
 		uint64_t key;
@@ -26,7 +29,7 @@ bool table_add(struct table *table, uint64_t key, void *value);
 /* Returns what the key had, or NULL. */
 void *table_take(struct table *table, uint64_t key);
 
-/* Empties the table, giving each value to release(). */
+/* Empties the table, giving each value to release() unless that is NULL. */
 void table_clear(struct table *table, void (*release)(void *value));
 
 #endif /* TABLE_H */
