@@ -23,8 +23,11 @@ struct command {
 extern const struct command decode_command;
 extern const struct command encode_command;
 extern const struct command events_command;
+extern const struct command export_command;
 extern const struct command monitor_command;
 extern const struct command msr_command;
+extern const struct command record_command;
+extern const struct command report_command;
 extern const struct command snapshot_command;
 extern const struct command stat_command;
 extern const struct command status_command;

@@ -12,6 +12,9 @@
 
 static const struct command *const commands[] = {
 	&trace_command,
+	&record_command,
+	&report_command,
+	&export_command,
 	&snapshot_command,
 	&stat_command,
 	&events_command,

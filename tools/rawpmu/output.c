@@ -119,6 +119,17 @@ void output_begin(void)
 		fail();
 }
 
+bool output_can_seek(void)
+{
+	return !output.is_stream && lseek(output.fd, 0, SEEK_CUR) >= 0;
+}
+
+void output_overwrite(off_t offset, const void *data, size_t size)
+{
+	if (output_flush() && pwrite(output.fd, data, size, offset) != (ssize_t)size)
+		fail();
+}
+
 void output_while_blocked(void (*heed)(void *arg), void *arg)
 {
 	output.heed = heed;

@@ -16,6 +16,12 @@ FILE *output_open(const char *path, int default_fd);
 /* The run has started: empties the file and makes it its owner's alone. */
 void output_begin(void);
 
+/* Whether output_overwrite() can work, which it cannot on a pipe or a standard stream. */
+bool output_can_seek(void);
+
+/* Replaces bytes that were written before. */
+void output_overwrite(off_t offset, const void *data, size_t size);
+
 /* Has heed(arg) called when a signal interrupts a write that waits. NULL ends that. */
 void output_while_blocked(void (*heed)(void *arg), void *arg);
 

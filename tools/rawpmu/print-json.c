@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "escape.h"
+#include "places.h"
 #include "printer.h"
 #include "record-counts.h"
 #include "syscalls.h"
@@ -45,7 +46,30 @@ static void print_exec(FILE *file, const struct rawpmu_exec *exec)
 	print_json(file, json_text(comm));
 }
 
-static void print_details(FILE *file, const struct rawpmu_record *record)
+static void print_map(FILE *file, const struct rawpmu_record *record,
+		      const struct rawpmu_places *places)
+{
+	const struct rawpmu_map *map = &record->map;
+
+	fprintf(file, ",\"start\":\"0x%llx\",\"end\":\"0x%llx\",\"gone\":%s", map->start, map->end,
+		boolean(map->flags & RAWPMU_MAP_GONE));
+	if (map->flags & RAWPMU_MAP_GONE)
+		return;
+	fputs(",\"path\":", file);
+	print_json(file, json_text(*rawpmu_map_name(record) ? rawpmu_map_name(record) : "[anon]"));
+	fprintf(file, ",\"offset\":\"0x%llx\",\"writable\":%s,\"shared\":%s,\"unlinked\":%s",
+		map->offset, boolean(map->flags & RAWPMU_MAP_WRITABLE),
+		boolean(map->flags & RAWPMU_MAP_SHARED), boolean(map->flags & RAWPMU_MAP_UNLINKED));
+	if (!places || !places->mapped->build_id_size)
+		return;
+	fputs(",\"build_id\":\"", file);
+	for (uint32_t i = 0; i < places->mapped->build_id_size; i++)
+		fprintf(file, "%02x", places->mapped->build_id[i]);
+	putc('"', file);
+}
+
+static void print_details(FILE *file, const struct rawpmu_record *record,
+			  const struct rawpmu_places *places)
 {
 	switch (record->type) {
 	case RAWPMU_RECORD_ENTER:
@@ -72,10 +96,15 @@ static void print_details(FILE *file, const struct rawpmu_record *record)
 	case RAWPMU_RECORD_LOST:
 		fprintf(file, ",\"count\":%llu", record->lost.count);
 		return;
+	case RAWPMU_RECORD_MAP:
+		print_map(file, record, places);
+		return;
 	default:
 		return;
 	}
 	fprintf(file, ",\"ip\":\"0x%llx\"", record->ip);
+	if (places)
+		fputs_unlocked(place_json(places->ip, PLACE_IP), file);
 }
 
 /* A key is left out where the hardware did not say. */
@@ -103,7 +132,8 @@ static void print_addresses(FILE *file, const struct rawpmu_branch *branch)
 	fwrite_unlocked(text, 1, end - text, file);
 }
 
-static void print_history(FILE *file, const struct rawpmu_record *record)
+static void print_history(FILE *file, const struct rawpmu_record *record,
+			  const struct rawpmu_places *places)
 {
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
 	bool overrun = record->flags & RAWPMU_FLAG_OVERRUN;
@@ -119,6 +149,10 @@ static void print_history(FILE *file, const struct rawpmu_record *record)
 			putc_unlocked(',', file);
 		putc_unlocked('{', file);
 		print_addresses(file, &rawpmu_branches(record)[i]);
+		if (places) {
+			fputs_unlocked(place_json(places->branches[i].from, PLACE_FROM), file);
+			fputs_unlocked(place_json(places->branches[i].to, PLACE_TO), file);
+		}
 		if (timings)
 			print_timing(file, &timings[i]);
 		putc_unlocked('}', file);
@@ -126,7 +160,8 @@ static void print_history(FILE *file, const struct rawpmu_record *record)
 	putc_unlocked(']', file);
 }
 
-static void print_record(FILE *file, const struct rawpmu_record *record)
+static void print_record(FILE *file, const struct rawpmu_record *record,
+			 const struct rawpmu_places *places)
 {
 	const char *type = record_type_name(record->type);
 
@@ -135,10 +170,10 @@ static void print_record(FILE *file, const struct rawpmu_record *record)
 	fprintf(file,
 		"{\"type\":\"%s\",\"seq\":%llu,\"pid\":%u,\"tid\":%u,\"cpu\":%u,\"time_ns\":%llu",
 		type, record->seq, record->pid, record->tid, record->cpu, record->time_ns);
-	print_details(file, record);
+	print_details(file, record, places);
 	record_counts_print_json(file, record);
 	if (record->type != RAWPMU_RECORD_LOST)
-		print_history(file, record);
+		print_history(file, record, places);
 	fputs("}\n", file);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "escape.h"
+#include "places.h"
 #include "printer.h"
 #include "rawpmu-count.h"
 #include "record-counts.h"
@@ -18,67 +19,90 @@ static struct {
 	uint64_t room_for_counts[RAWPMU_MAX_COUNTS];
 } held;
 
-static void print_timing(FILE *file, const struct rawpmu_timing *timing)
+static struct rawpmu_places room_for_places;
+static const struct rawpmu_places *held_places;
+
+#define LINE_SIZE	(BRANCH_TEXT_SIZE + 64)
+
+static char *put_timing(char *text, const struct rawpmu_timing *timing)
 {
 	if (timing->cycles)
-		fprintf(file, "  %u cycle%s", timing->cycles, timing->cycles == 1 ? "" : "s");
+		text += sprintf(text, "  %u cycle%s", timing->cycles, timing->cycles == 1 ? "" : "s");
 	if (timing->flags & RAWPMU_TIMING_MISPREDICTED)
-		fputs("  mispredicted", file);
+		text = stpcpy(text, "  mispredicted");
 	if (timing->flags & RAWPMU_TIMING_IN_TX)
-		fputs("  in-tx", file);
+		text = stpcpy(text, "  in-tx");
 	if (timing->flags & RAWPMU_TIMING_ABORT)
-		fputs("  abort", file);
-}
-
-static void print_branch(FILE *file, const struct rawpmu_branch *branch, bool fresh)
-{
-	char text[sizeof("    >  -> ") + 2 * HEX_SIZE];
-	char *end = text;
-
-	end = put_hex(stpcpy(end, fresh ? "    > " : "      "), branch->from);
-	end = put_hex(stpcpy(end, " -> "), branch->to);
-	fwrite_unlocked(text, 1, end - text, file);
+		text = stpcpy(text, "  abort");
+	return text;
 }
 
 /* Ends the record's line, and adds its newest branches. */
-static void print_history(FILE *file, const struct rawpmu_record *record, int count)
+static void print_history(FILE *file, const struct rawpmu_record *record,
+			  const struct rawpmu_places *places, int count)
 {
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
+	const struct rawpmu_branch *branches = rawpmu_branches(record);
+	static char text[RAWPMU_MAX_DEPTH * LINE_SIZE];
+	char *end = text;
 
 	putc_unlocked('\n', file);
 	record_counts_print_line(file, record);
 	for (int i = 0; i < count; i++) {
-		print_branch(file, &rawpmu_branches(record)[i], i < record->fresh);
+		end = i < record->fresh ? stpcpy(end, "    > ") : stpcpy(end, "      ");
+		if (places)
+			end = put_branch(end, &branches[i], &places->branches[i]);
+		else
+			end = put_hex(stpcpy(put_hex(end, branches[i].from), " -> "), branches[i].to);
 		if (timings)
-			print_timing(file, &timings[i]);
-		putc_unlocked('\n', file);
+			end = put_timing(end, &timings[i]);
+		*end++ = '\n';
 	}
+	fwrite_unlocked(text, 1, end - text, file);
 	if (record->flags & RAWPMU_FLAG_GAP)
 		fputs("      (gap: the recorder was lost before this)\n", file);
 	else if (record->flags & RAWPMU_FLAG_OVERRUN)
 		fputs("      ...\n", file);
 }
 
-static void print_argument(FILE *file, char letter, unsigned long long value, bool is_32bit)
+/* These three write what printf() would, several times faster. */
+static char *put_unsigned(char *text, uint64_t value)
+{
+	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
+
+	do {
+		*--first = (char)('0' + value % 10);
+		value /= 10;
+	} while (value);
+	return mempcpy(text, first, digits + sizeof(digits) - first);
+}
+
+static char *put_signed(char *text, int64_t value)
+{
+	return value < 0 ? put_unsigned(stpcpy(text, "-"), -(uint64_t)value) :
+			   put_unsigned(text, value);
+}
+
+static char *put_pointer(char *text, uint64_t value)
+{
+	return value ? put_hex(text, value) : stpcpy(text, "0");
+}
+
+static char *put_argument(char *text, char letter, uint64_t value, bool is_32bit)
 {
 	switch (letter) {
 	case 'd':
-		fprintf(file, "%d", (int)value);
-		break;
+		return put_signed(text, (int)value);
 	case 'o':
-		fprintf(file, "%#o", (unsigned int)value);
-		break;
+		return text + sprintf(text, "%#o", (unsigned int)value);
 	case 'x':
-		fprintf(file, "%#x", (unsigned int)value);
-		break;
+		return put_pointer(text, (unsigned int)value);
 	case 'l':
-		fprintf(file, "%lld", is_32bit ? (int)value : (long long)value);
-		break;
+		return put_signed(text, is_32bit ? (int)value : (int64_t)value);
 	case 'u':
-		fprintf(file, "%llu", value);
-		break;
+		return put_unsigned(text, value);
 	default:
-		fprintf(file, "%#llx", value);
+		return put_pointer(text, value);
 	}
 }
 
@@ -88,21 +112,22 @@ static void print_call(FILE *file, const struct rawpmu_record *record)
 	const char *name = syscall_name(call->abi, call->nr);
 	const char *signature = syscall_signature(call->abi, name);
 	const char *subcall = syscall_subcall(call);
+	char text[LINE_SIZE], *end = put_unsigned(stpcpy(text, "["), record->tid);
 
 	if (call->abi != RAWPMU_ABI_X86_64)
-		fprintf(file, "[%u %s] %s(", record->tid, abi_name(call->abi), name);
-	else
-		fprintf(file, "[%u] %s(", record->tid, name);
+		end = stpcpy(stpcpy(end, " "), abi_name(call->abi));
+	end = stpcpy(stpcpy(stpcpy(end, "] "), name), "(");
 	for (int i = 0; signature[i]; i++) {
 		if (i)
-			fputs(", ", file);
+			end = stpcpy(end, ", ");
 		if (!i && subcall)
-			fputs(subcall, file);
+			end = stpcpy(end, subcall);
 		else
-			print_argument(file, signature[i], call->args[i],
-				       call->abi == RAWPMU_ABI_I386);
+			end = put_argument(end, signature[i], call->args[i],
+					   call->abi == RAWPMU_ABI_I386);
 	}
-	putc_unlocked(')', file);
+	*end++ = ')';
+	fwrite_unlocked(text, 1, end - text, file);
 }
 
 static bool returns_address(const struct rawpmu_syscall *call)
@@ -134,13 +159,16 @@ static void release_held(FILE *file, const char *ending)
 		return;
 	print_call(file, &held.record);
 	fputs(ending, file);
-	print_history(file, &held.record, held.record.nr_branches);
+	print_history(file, &held.record, held_places, held.record.nr_branches);
 	held.record.type = 0;
 }
 
-static void hold(const struct rawpmu_record *record)
+static void hold(const struct rawpmu_record *record, const struct rawpmu_places *places)
 {
 	memcpy(&held, record, record->size < sizeof(held) ? record->size : sizeof(held));
+	held_places = places ? &room_for_places : NULL;
+	if (places)
+		room_for_places = *places;
 }
 
 /* Whether this exit adds nothing to the held entry but the result. */
@@ -167,11 +195,16 @@ static void print_exec(FILE *file, const struct rawpmu_record *record)
 		fputs("\" ---", file);
 }
 
-static void print_signal(FILE *file, const struct rawpmu_record *record)
+static void print_signal(FILE *file, const struct rawpmu_record *record,
+			 const struct rawpmu_places *places)
 {
-	fprintf(file, "--- %s {code=%d, addr=%#llx, ip=%#llx} ---",
-		signal_name(record->signal.signo), record->signal.code, record->signal.addr,
-		record->ip);
+	fprintf(file, "--- %s {code=%d, addr=%#llx, ip=", signal_name(record->signal.signo),
+		record->signal.code, record->signal.addr);
+	if (places)
+		print_place(file, places->ip, record->ip);
+	else
+		fprintf(file, "%#llx", record->ip);
+	fputs("} ---", file);
 }
 
 static void print_end(FILE *file, const struct rawpmu_end *end)
@@ -187,7 +220,8 @@ static void print_end(FILE *file, const struct rawpmu_end *end)
 }
 
 /* A record that only follows up another repeats none of its branches. */
-static void print_event(FILE *file, const struct rawpmu_record *record)
+static void print_event(FILE *file, const struct rawpmu_record *record,
+			const struct rawpmu_places *places)
 {
 	int branches = record->fresh;
 
@@ -208,7 +242,7 @@ static void print_event(FILE *file, const struct rawpmu_record *record)
 		print_exec(file, record);
 		break;
 	case RAWPMU_RECORD_SIGNAL:
-		print_signal(file, record);
+		print_signal(file, record, places);
 		branches = record->nr_branches;
 		break;
 	case RAWPMU_RECORD_END:
@@ -218,7 +252,7 @@ static void print_event(FILE *file, const struct rawpmu_record *record)
 		fprintf(file, "--- %s ---", record_type_name(record->type));
 		branches = record->nr_branches;
 	}
-	print_history(file, record, branches);
+	print_history(file, record, places, branches);
 }
 
 static void release_unfinished(FILE *file)
@@ -226,15 +260,16 @@ static void release_unfinished(FILE *file)
 	release_held(file, " <unfinished ...>");
 }
 
-static void print_record(FILE *file, const struct rawpmu_record *record)
+static void print_record(FILE *file, const struct rawpmu_record *record,
+			 const struct rawpmu_places *places)
 {
-	if (!record_type_name(record->type))
+	if (!record_type_name(record->type) || record->type == RAWPMU_RECORD_MAP)
 		return;
 	if (completes_held(record)) {
 		print_call(file, &held.record);
 		print_result(file, &record->syscall);
 		record_counts_print_call(file, record);
-		print_history(file, &held.record, held.record.nr_branches);
+		print_history(file, &held.record, held_places, held.record.nr_branches);
 		held.record.type = 0;
 		return;
 	}
@@ -243,16 +278,17 @@ static void print_record(FILE *file, const struct rawpmu_record *record)
 		release_held(file, " = ?");
 	release_unfinished(file);
 	if (record->type == RAWPMU_RECORD_ENTER)
-		hold(record);
+		hold(record, places);
 	else if (record->type == RAWPMU_RECORD_LOST)
 		fprintf(file, "!!! lost %llu records !!!\n", record->lost.count);
 	else
-		print_event(file, record);
+		print_event(file, record, places);
 }
 
-static void print_without_exits(FILE *file, const struct rawpmu_record *record)
+static void print_without_exits(FILE *file, const struct rawpmu_record *record,
+				const struct rawpmu_places *places)
 {
-	print_record(file, record);
+	print_record(file, record, places);
 	release_held(file, "");
 }
 

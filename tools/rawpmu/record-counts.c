@@ -13,6 +13,9 @@ static const char **lists;
 static size_t nr_lists;
 static struct event_group group;
 
+static const char *names[RAWPMU_MAX_COUNTS];
+static unsigned int nr_names;
+
 /* Escaped once, rather than for each record. */
 static char *json_names[RAWPMU_MAX_COUNTS], *text_names[RAWPMU_MAX_COUNTS];
 
@@ -27,19 +30,30 @@ bool record_counts_chosen(void)
 	return nr_lists;
 }
 
+void record_counts_add_name(const char *name)
+{
+	json_t *string = json_text(name);
+
+	json_names[nr_names] = allocated(json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
+	text_names[nr_names] = escape_text(name);
+	names[nr_names++] = name;
+	json_decref(string);
+}
+
+const char *record_counts_name(unsigned int index)
+{
+	return index < nr_names ? names[index] : NULL;
+}
+
 static void add_event(const struct rawpmu_event *event)
 {
-	json_t *name = json_text(event->name);
-
 	for (unsigned int i = 0; i < group.nr_events; i++) {
 		if (!strcmp(group.events[i]->name, event->name))
 			die("--count has '%s' twice", event->name);
 	}
 	if (!group_add(&group, event))
 		die("--count: %s", rawpmu_error());
-	json_names[group.nr_events - 1] = allocated(json_dumps(name, JSON_ENCODE_ANY));
-	text_names[group.nr_events - 1] = escape_text(event->name);
-	json_decref(name);
+	record_counts_add_name(event->name);
 }
 
 void record_counts_start(struct rawpmu *pmu)
@@ -57,16 +71,24 @@ void record_counts_start(struct rawpmu *pmu)
 
 static bool has_counts(const struct rawpmu_record *record)
 {
-	return record->nr_counts && record->nr_counts == group.set.nr_counts;
+	return record->nr_counts && record->nr_counts == (group.set.nr_counts ?: nr_names);
+}
+
+int64_t record_counts_value(const struct rawpmu_record *record, unsigned int index)
+{
+	if (!has_counts(record))
+		return 0;
+	return group.nr_events ? group_value(&group, index, rawpmu_record_counts(record)) :
+				 (int64_t)rawpmu_record_counts(record)[index];
 }
 
 void record_counts_print_json(FILE *file, const struct rawpmu_record *record)
 {
 	if (!has_counts(record))
 		return;
-	for (unsigned int i = 0; i < group.nr_events; i++)
+	for (unsigned int i = 0; i < nr_names; i++)
 		fprintf(file, "%s%s:%" PRId64, i ? "," : ",\"counts\":{", json_names[i],
-			group_value(&group, i, rawpmu_record_counts(record)));
+			record_counts_value(record, i));
 	putc('}', file);
 }
 
@@ -74,9 +96,9 @@ void record_counts_print_line(FILE *file, const struct rawpmu_record *record)
 {
 	if (!has_counts(record))
 		return;
-	for (unsigned int i = 0; i < group.nr_events; i++)
+	for (unsigned int i = 0; i < nr_names; i++)
 		fprintf(file, "%s%" PRId64 " %s", i ? ", " : "    + ",
-			group_value(&group, i, rawpmu_record_counts(record)), text_names[i]);
+			record_counts_value(record, i), text_names[i]);
 	fputs(record->flags & RAWPMU_FLAG_DISTURBED ? " (disturbed)\n" : "\n", file);
 }
 
@@ -84,8 +106,8 @@ void record_counts_print_call(FILE *file, const struct rawpmu_record *record)
 {
 	bool any = false;
 
-	for (unsigned int i = 0; has_counts(record) && i < group.nr_events; i++) {
-		int64_t value = group_value(&group, i, rawpmu_record_counts(record));
+	for (unsigned int i = 0; has_counts(record) && i < nr_names; i++) {
+		int64_t value = record_counts_value(record, i);
 
 		if (value)
 			fprintf(file, "%s%" PRId64 " %s", any ? ", " : " <", value, text_names[i]);

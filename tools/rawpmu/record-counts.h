@@ -15,6 +15,13 @@ bool record_counts_chosen(void);
 /* Has pmu count them, if there are any, or dies. */
 void record_counts_start(struct rawpmu *pmu);
 
+/* For records from a file, whose counts are already the events' values. The text must last. */
+void record_counts_add_name(const char *name);
+
+/* An event's name, or NULL past the last one, and its value in a record. */
+const char *record_counts_name(unsigned int index);
+int64_t record_counts_value(const struct rawpmu_record *record, unsigned int index);
+
 /* These print nothing for a record without counts. The first adds a key and its comma. */
 void record_counts_print_json(FILE *file, const struct rawpmu_record *record);
 void record_counts_print_line(FILE *file, const struct rawpmu_record *record);

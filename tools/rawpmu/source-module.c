@@ -64,6 +64,11 @@ static void module_close(void)
 	rawpmu_close(pmu);
 }
 
+static struct rawpmu *module_context(void)
+{
+	return pmu;
+}
+
 const struct source module_source = {
 	.open = module_open,
 	.spawn = module_spawn,
@@ -71,4 +76,5 @@ const struct source module_source = {
 	.read = module_read,
 	.detach = module_detach,
 	.close = module_close,
+	.context = module_context,
 };

@@ -14,6 +14,8 @@ struct source {
 	int (*read)(const struct rawpmu_record **record, int timeout_ms);
 	int (*detach)(void);
 	void (*close)(void);
+	/* For rawpmu_open_mapped(). May be NULL. */
+	struct rawpmu *(*context)(void);
 };
 
 extern const struct source module_source;

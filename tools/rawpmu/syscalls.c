@@ -138,3 +138,12 @@ void choose_syscalls(struct rawpmu_trace_config *config, const char *list)
 		list += strlen(as_in_strace);
 	parse_list("-e", list, choose, config);
 }
+
+bool syscall_is_chosen(const struct rawpmu_trace_config *config, const struct rawpmu_syscall *call)
+{
+	const __u64 *chosen = call->abi == RAWPMU_ABI_I386 ? config->syscalls_32 : config->syscalls_64;
+	unsigned int index = call->abi == RAWPMU_ABI_X32 ? call->nr & ~X32_BIT : call->nr;
+
+	return !(config->flags & RAWPMU_TRACE_CHOSEN) ||
+	       (index < RAWPMU_MAX_SYSCALLS && chosen[index / 64] >> index % 64 & 1);
+}

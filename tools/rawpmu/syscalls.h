@@ -3,6 +3,8 @@
 #ifndef SYSCALLS_H
 #define SYSCALLS_H
 
+#include <stdbool.h>
+
 #include "rawpmu.h"
 
 const char *abi_name(enum rawpmu_abi abi);
@@ -21,5 +23,8 @@ const char *syscall_signature(enum rawpmu_abi abi, const char *name);
 
 /* Adds the list of -e to the chosen syscalls. An unknown one is a usage error. */
 void choose_syscalls(struct rawpmu_trace_config *config, const char *list);
+
+/* Whether a call is among the chosen. All are, until one is chosen. */
+bool syscall_is_chosen(const struct rawpmu_trace_config *config, const struct rawpmu_syscall *call);
 
 #endif /* SYSCALLS_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@
 struct tracer {
 	const struct trace_request *request;
 	FILE *file;
+	struct rawpmu_symbols *symbols;	/* NULL for bare addresses */
 	long long let_go_at_ms;		/* 0 until the first signal */
 	bool outlived_signal;		/* CMD handled it, or is slow to die */
 	bool detached;
@@ -81,6 +83,24 @@ static void print_held_back(const struct tracer *tracer)
 		tracer->request->printer->idle(tracer->file);
 }
 
+static bool print_record(const struct tracer *tracer, const struct rawpmu_record *record)
+{
+	const struct source *source = tracer->request->source;
+	const struct rawpmu_places *places = NULL;
+
+	if (tracer->symbols) {
+		places = rawpmu_symbols_follow(tracer->symbols,
+					       source->context ? source->context() : NULL, record);
+		if (!places) {
+			note("%s", rawpmu_error());
+			return false;
+		}
+	}
+	tracer->request->printer->print(tracer->file, record, places);
+	explain_early_end(record);
+	return output_end_record();
+}
+
 /* Until the records end, or false if reading or writing fails. */
 static bool copy_records(struct tracer *tracer)
 {
@@ -95,9 +115,7 @@ static bool copy_records(struct tracer *tracer)
 		if (!got)
 			return true;
 		if (got > 0) {
-			request->printer->print(tracer->file, record);
-			explain_early_end(record);
-			written = output_end_record();
+			written = print_record(tracer, record);
 			timeout_ms = 0;
 		} else if (errno == EAGAIN) {
 			/* Flush before we sleep, and hold nothing back once we have. */
@@ -126,6 +144,17 @@ static void start(const struct trace_request *request)
 	}
 }
 
+/* Each mapped file stays open. CMD has started, and keeps the limit that it was given. */
+static void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int run_tracer(struct trace_request *request)
 {
 	struct tracer tracer = { .request = request };
@@ -136,10 +165,18 @@ int run_tracer(struct trace_request *request)
 		child_set_user(request->user);
 	request->config.size = sizeof(request->config);
 	request->config.filter = request->filter.bits;
+	if (!request->no_symbols)
+		request->config.flags |= RAWPMU_TRACE_MAPS;
 	request->source->open(&request->config, &request->filter);
+	if (!request->no_symbols)
+		tracer.symbols = allocated(rawpmu_symbols_open(&request->config,
+							       request->symbol_flags));
 	tracer.file = output_open(request->output, STDERR_FILENO);
 	start(request);
+	allow_many_files();
 	output_begin();
+	if (request->printer->begin)
+		request->printer->begin(tracer.file, &request->config);
 	output_while_blocked(heed_signals, &tracer);
 
 	whole = copy_records(&tracer);
@@ -147,7 +184,10 @@ int run_tracer(struct trace_request *request)
 	request->source->close();
 	output_while_blocked(NULL, NULL);
 	print_held_back(&tracer);
+	if (request->printer->end)
+		request->printer->end(tracer.file, whole);
 	whole &= output_close();
+	rawpmu_symbols_close(tracer.symbols);
 
 	status = request->pid ? 0 : child_wait();
 	return whole ? status : failure_status();

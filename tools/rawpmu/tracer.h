@@ -15,6 +15,8 @@ struct trace_request {
 	char **argv;		/* CMD, unless there is a pid */
 	const char *user;	/* to run CMD as, or NULL */
 	pid_t pid;
+	bool no_symbols;
+	unsigned int symbol_flags;	/* RAWPMU_SYMBOLS_* */
 };
 
 /* Returns our exit status. */

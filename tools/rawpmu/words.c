@@ -19,6 +19,7 @@ const char *record_type_name(unsigned int type)
 		[RAWPMU_RECORD_END] = "end",
 		[RAWPMU_RECORD_LOST] = "lost",
 		[RAWPMU_RECORD_SNAPSHOT] = "snapshot",
+		[RAWPMU_RECORD_MAP] = "map",
 	};
 
 	return type < ARRAY_SIZE(names) ? names[type] : NULL;

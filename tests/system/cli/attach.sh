@@ -37,7 +37,8 @@ rawpmu snapshot --json "$target" >snapshot.json
 expect_equal snapshot "$(jq -c '[.type, .tid, .branches]' snapshot.json)" \
 	"$(tail -n 1 trace.json | jq -c '["snapshot", .tid, .branches]')"
 expect_status 0 rawpmu snapshot "$target"
-expect_match out "$(jq -r '.branches[0] | "\(.from) -> \(.to)"' snapshot.json)"
+expect_match out "$(jq -r '.branches[0] | "\(.from_sym) -> \(.to_sym)"' snapshot.json |
+	sed 's/+/[+]/g')"
 
 rawpmu status --json >status.json
 expect_equal context \

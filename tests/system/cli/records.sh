@@ -27,7 +27,7 @@ exact int80 -e getpid,close
 exact i386 --depth 2
 
 # The text has the same calls and branches as the expectation.
-expect_status 0 rawpmu trace --depth 1 --no-exit -- "$known/small"
+expect_status 0 rawpmu trace --no-symbols --depth 1 --no-exit -- "$known/small"
 awk '$1 == "branch" { last = $3 " -> " $4 } $1 == "syscall" { print $3; if (last) print last }' \
 	"$known/small.expect" >wanted
 sed -nE '/\+\+\+/q; s/^\[[0-9]+\] (\w+)\(.*\)$/\1/p; s/^    [> ] (0x)/\1/p' err >got
@@ -47,7 +47,7 @@ stalled()
 {
 	rm -f trace.json ran
 	# shellcheck disable=SC2016
-	rawpmu trace --json --no-exit --ring-size 4K -e write -o - "$@" -- \
+	rawpmu trace --json --no-symbols --no-exit --ring-size 4K -e write -o - "$@" -- \
 		sh -c 'i=0; while [ $((i += 1)) -le 500 ]; do echo; done >/dev/null; : >ran' |
 		{ "${stall[@]}"; cat >trace.json; }
 }

@@ -24,7 +24,7 @@ static char *printed(const struct printer *printer, const struct sample *samples
 	FILE *file = open_memstream(&text, &size);
 
 	for (; samples->record.type; samples++)
-		printer->print(file, &samples->record);
+		printer->print(file, &samples->record, NULL);
 	if (printer->idle)
 		printer->idle(file);
 	fclose(file);

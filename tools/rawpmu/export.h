@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Formats for other tools. */
+#ifndef EXPORT_H
+#define EXPORT_H
+
+#include "rawpmu-file.h"
+
+struct exporter {
+	const char *name;
+	/* Dies if it cannot. */
+	void (*open)(const char *path, const struct rawpmu_file_info *info);
+	/* Takes every record, as the others may say where the chosen ones' code is. */
+	bool (*add)(const struct rawpmu_record *record, const struct rawpmu_places *places,
+		    bool is_chosen);
+	/* These two return false after a failure, which they have reported. */
+	bool (*close)(void);
+};
+
+extern const struct exporter ctf_exporter;
+extern const struct exporter dot_exporter;
+extern const struct exporter perf_exporter;
+
+#endif /* EXPORT_H */

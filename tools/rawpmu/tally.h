@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counting paths or branches, within a fixed amount of memory. */
+#ifndef TALLY_H
+#define TALLY_H
+
+#include "rawpmu-symbols.h"
+
+/* One end of a branch, the same in every process unless it has no file. */
+struct spot {
+	const struct rawpmu_place *place;
+	uint64_t address;	/* 0 in a file */
+};
+
+static inline struct spot spot_at(const struct rawpmu_place *place, uint64_t address)
+{
+	return (struct spot){ place, place->object->type == RAWPMU_OBJECT_FILE ? 0 : address };
+}
+
+struct tallied {
+	uint64_t count;
+	uint32_t number;	/* in order of first sight */
+	uint32_t size;
+	uint64_t key[];
+};
+
+#define LONGEST_TALLY_KEY	(2 * RAWPMU_MAX_DEPTH * sizeof(struct spot) + 16)
+
+/* It starts as all zero. */
+struct tally {
+	void *tree;
+	struct tallied **all;
+	size_t count;
+	size_t bytes;
+};
+
+/* Counts a key, which has no padding. NULL if it is new and there is no room, unless forced. */
+struct tallied *tally_add(struct tally *tally, const void *key, size_t size, bool force);
+
+void tally_free(struct tally *tally);
+
+#endif /* TALLY_H */
