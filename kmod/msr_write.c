@@ -164,8 +164,8 @@ static int rehearse(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 typedef int write_visitor(struct rawpmu_call *call, u32 cpu, const struct write *write);
 
 /* Stops at the first result that is not 0. */
-static int for_each_write(struct rawpmu_call *call, const struct rawpmu_msr_job *job,
-			  write_visitor *visit)
+static int visit_writes(struct rawpmu_call *call, const struct rawpmu_msr_job *job,
+			write_visitor *visit)
 {
 	unsigned int row, i;
 	struct write write;
@@ -242,11 +242,11 @@ static int write_all(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 	int err;
 
 	cpus_read_lock();
-	err = rehearse(call, job) ?: for_each_write(call, job, set_aside) ?: perform(call, job);
+	err = rehearse(call, job) ?: visit_writes(call, job, set_aside) ?: perform(call, job);
 	if (err)
 		rawpmu_held_forget_unwritten(call->ctx);
 	else
-		for_each_write(call, job, record);
+		visit_writes(call, job, record);
 	cpus_read_unlock();
 	return err;
 }
@@ -256,11 +256,11 @@ int rawpmu_msr_write(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 	bool had_claim = rawpmu_held_has_claim(call->ctx);
 	int err;
 
-	if (!for_each_write(call, job, needs_claim))
+	if (!visit_writes(call, job, needs_claim))
 		return write_all(call, job);
 
 	/* A hopeless batch should not pause the watchdog, but pausing it changes registers. */
-	err = rehearse(call, job) ?: for_each_write(call, job, check_free) ?:
+	err = rehearse(call, job) ?: visit_writes(call, job, check_free) ?:
 	      rawpmu_claim_take(call);
 	if (err)
 		return err;

@@ -37,13 +37,12 @@ u32 rawpmu_register_next_writable(unsigned int cpu, u32 address);
 /* The kernel's own accessor is a call, which would be most of the cost of a batch. */
 static __always_inline int rawpmu_register_read(u32 address, u64 *value)
 {
-	u64 low, high;
+	struct msr *halves = (struct msr *)value;
 	int err = 0;
 
 	asm volatile("1: rdmsr\n2:\n"
-		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, %[err])
-		     : [err] "+r" (err), "=a" (low), "=d" (high) : "c" (address));
-	*value = high << 32 | low;
+		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, %0)
+		     : "+r" (err), "=a" (halves->l), "=d" (halves->h) : "c" (address));
 	return err;
 }
 

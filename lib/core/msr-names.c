@@ -9,30 +9,28 @@
 
 #define BIT_FIELD(name, bit)	{ name, bit, bit }
 
-#define SELECTOR_FIELDS								\
-	{ "event", 7, 0 }, { "umask", 15, 8 }, BIT_FIELD("usr", 16),		\
-	BIT_FIELD("os", 17), BIT_FIELD("edge", 18)
-
-#define FIXED_FIELDS(n)								\
-	BIT_FIELD("os" #n, 4 * (n)), BIT_FIELD("usr" #n, 4 * (n) + 1),		\
-	BIT_FIELD("any" #n, 4 * (n) + 2), BIT_FIELD("pmi" #n, 4 * (n) + 3)
-
 static const struct rawpmu_msr_field no_fields[] = { {} };
 
 static const struct rawpmu_msr_field intel_selector[] = {
-	SELECTOR_FIELDS, BIT_FIELD("pc", 19), BIT_FIELD("int", 20), BIT_FIELD("any", 21),
+	{ "event", 7, 0 }, { "umask", 15, 8 }, BIT_FIELD("usr", 16), BIT_FIELD("os", 17),
+	BIT_FIELD("edge", 18), BIT_FIELD("pc", 19), BIT_FIELD("int", 20), BIT_FIELD("any", 21),
 	BIT_FIELD("en", 22), BIT_FIELD("inv", 23), { "cmask", 31, 24 }, BIT_FIELD("in_tx", 32),
 	BIT_FIELD("in_txcp", 33), {}
 };
 
 static const struct rawpmu_msr_field amd_selector[] = {
-	SELECTOR_FIELDS, BIT_FIELD("int", 20), BIT_FIELD("en", 22), BIT_FIELD("inv", 23),
+	{ "event", 7, 0 }, { "umask", 15, 8 }, BIT_FIELD("usr", 16), BIT_FIELD("os", 17),
+	BIT_FIELD("edge", 18), BIT_FIELD("int", 20), BIT_FIELD("en", 22), BIT_FIELD("inv", 23),
 	{ "cmask", 31, 24 }, { "event_high", 35, 32 }, BIT_FIELD("guest_only", 40),
 	BIT_FIELD("host_only", 41), {}
 };
 
 static const struct rawpmu_msr_field fixed_control[] = {
-	FIXED_FIELDS(0), FIXED_FIELDS(1), FIXED_FIELDS(2), FIXED_FIELDS(3), {}
+	BIT_FIELD("os0", 0), BIT_FIELD("usr0", 1), BIT_FIELD("any0", 2), BIT_FIELD("pmi0", 3),
+	BIT_FIELD("os1", 4), BIT_FIELD("usr1", 5), BIT_FIELD("any1", 6), BIT_FIELD("pmi1", 7),
+	BIT_FIELD("os2", 8), BIT_FIELD("usr2", 9), BIT_FIELD("any2", 10), BIT_FIELD("pmi2", 11),
+	BIT_FIELD("os3", 12), BIT_FIELD("usr3", 13), BIT_FIELD("any3", 14), BIT_FIELD("pmi3", 15),
+	{}
 };
 
 static const struct rawpmu_msr_field global_control[] = {
@@ -203,10 +201,10 @@ static const struct row rows[] = {
 	ONE("MSR_ARCH_LBR_CTL", 0x14ce, lbr_control),
 	{ "MSR_K7_EVNTSEL", 0xc0010000, amd_selector, 4, 1, "" },
 	{ "MSR_K7_PERFCTR", 0xc0010004, no_fields, 4, 1, "" },
+	{}
 };
 
-#define for_each_row(row) \
-	for (const struct row *row = rows; row < rows + sizeof(rows) / sizeof(rows[0]); row++)
+#define for_each_row(row) for (const struct row *row = rows; row->name; row++)
 
 static char *spell(const struct row *row, uint32_t index, char name[RAWPMU_MSR_NAME_SIZE])
 {

@@ -132,14 +132,15 @@ static void close_keeping_errno(struct mnl_socket *sock)
 
 static struct mnl_socket *find_family(struct family *family)
 {
-	struct mnl_socket *sock = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
 	_Alignas(struct nlmsghdr) char buffer[NETLINK_BUFFER_SIZE] = {};
-	struct nlmsghdr *request = start_request(buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
+	struct mnl_socket *sock = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
+	struct nlmsghdr *request;
 
 	if (!sock) {
 		rawpmu_fail(errno, "cannot open a netlink socket: %m");
 		return NULL;
 	}
+	request = start_request(buffer, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, 0);
 	mnl_attr_put_strz(request, CTRL_ATTR_FAMILY_NAME, RAWPMU_FAMILY_NAME);
 	if (!mnl_socket_bind(sock, 0, MNL_SOCKET_AUTOPID) &&
 	    !exchange(sock, request, take_family, family))

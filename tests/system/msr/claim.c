@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The claim against the real perf and the real NMI watchdog. */
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -66,7 +67,7 @@ static void a_watchdog_turned_on_meanwhile_runs_afterwards(void)
 	expect_watchdog_nmis(1);
 }
 
-static volatile int *event_fd;
+static atomic_int *event_fd;
 
 static void own_an_event(void)
 {

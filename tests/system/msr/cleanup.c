@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* However writes end, the registers, the watchdog and perf are as they were. */
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "pmu-state.h"
 
 #define OFFCORE_VALUE	0x10001
 
 static struct pmu_state before;
-static volatile bool *written;
+static atomic_bool *written;
 
 /* The first counter is the watchdog's on AMD, and the second fixed one on Intel. */
 static struct rawpmu *dirty_the_pmu(uint32_t flags)

@@ -64,15 +64,15 @@ expect_error 1 'bits 0x1000 of MSR 0x20c|MSR 0x20c is not' rawpmu msr write -f 1
 sed 's/.*permit the write: //' err >allowlist
 rawpmu msr allow allowlist
 expect_equal "the register" "$(rawpmu msr write -f 12:12 0x20c 1 -- rdmsr -f 12:12 0x20c)" 1
-rawpmu msr allowed >allowed
-expect_match allowed '^0x0000020C 0x0000000000001000$'
-expect_match allowed '^0x000001A4 0x00000000000000[02]F # MSR_MISC_FEATURE_CONTROL$'
-rawpmu msr allow - <allowed
-rawpmu msr allowed | expect_same allowed -
+rawpmu msr allowed >rules
+expect_match rules '^0x0000020C 0x0000000000001000$'
+expect_match rules '^0x000001A4 0x00000000000000[02]F # MSR_MISC_FEATURE_CONTROL$'
+rawpmu msr allow - <rules
+rawpmu msr allowed | expect_same rules -
 
 printf '0x20e 0x1000\nbroken\n' >broken
 expect_error 1 'broken:2: ' rawpmu msr allow broken
-rawpmu msr allowed | expect_same allowed -
+rawpmu msr allowed | expect_same rules -
 rawpmu msr allow /dev/null
 expect_error 1 'not in the allowlist' rawpmu msr write -f 12:12 0x20c 1
 expect_error 1 'there is no CPU 7' rawpmu msr write -p 0,7 0x1a4 1
