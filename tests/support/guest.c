@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +43,8 @@ unsigned int hardware_depth(void)
 	static unsigned int depth;
 
 	if (!depth)
+		depth = strtoul(getenv("DEPTH") ?: "0", NULL, 10);
+	if (!depth)
 		depth = read_number(access("/sys/devices/cpu_core", F_OK) ?
 				    "/sys/devices/cpu/caps/branches" :
 				    "/sys/devices/cpu_core/caps/branches");
@@ -53,14 +54,6 @@ unsigned int hardware_depth(void)
 bool is_amd(void)
 {
 	return __builtin_cpu_is("amd");
-}
-
-bool claim_binds_perf(void)
-{
-	unsigned int eax = 0, ebx, ecx, edx;
-
-	__get_cpuid(0xa, &eax, &ebx, &ecx, &edx);
-	return (eax & 0xff) < 6;
 }
 
 void set_cpu1_online(bool online)

@@ -8,12 +8,9 @@
 long read_number(const char *path);
 void write_text(const char *path, const char *text);
 
-/* The depth that perf's driver found. */
+/* The depth that perf's driver found, or $DEPTH in a guest without one. */
 unsigned int hardware_depth(void);
 bool is_amd(void);
-
-/* False where perf uses the registers of perfmon v6, which cannot be reserved. */
-bool claim_binds_perf(void);
 
 void set_cpu1_online(bool online);
 int bring_cpu1_back(void **state);	/* a cmocka teardown */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <cpuid.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
@@ -23,6 +24,25 @@ struct rawpmu *open_context(void)
 
 	require(pmu, "rawpmu_open: %s", rawpmu_error());
 	return pmu;
+}
+
+bool claim_binds_perf(void)
+{
+	struct rawpmu_trace_config config = {
+		.size = sizeof(config), .flags = RAWPMU_TRACE_EXCLUSIVE
+	};
+	unsigned int eax = 0, ebx, ecx, edx;
+	struct rawpmu *pmu;
+	bool binds;
+
+	__get_cpuid(0xa, &eax, &ebx, &ecx, &edx);
+	if ((eax & 0xff) < 6 || access("/sys/devices/cpu", F_OK))
+		return true;
+	pmu = open_context();
+	binds = !rawpmu_trace(pmu, &config);
+	require(binds || errno == EOPNOTSUPP, "%s", rawpmu_error());
+	rawpmu_close(pmu);
+	return binds;
 }
 
 void start_tracer(struct tracer *tracer)

@@ -22,6 +22,12 @@ struct tracer {
 
 struct rawpmu *open_context(void);
 
+/*
+ * A perf that uses the registers of perfmon v6 ignores the claim. Only there
+ * may the modes that depend on it be refused.
+ */
+bool claim_binds_perf(void);
+
 /* Opens a context with @tracer->config, which may be all zero. */
 void start_tracer(struct tracer *tracer);
 

@@ -266,7 +266,7 @@ static const struct rawpmu_record *hidden_file_record(int mode)
 	expect_exit(start(map_hidden_file), 0);
 	do {
 		record = skip_to_record(&tracer, RAWPMU_RECORD_MAP);
-	} while (strcmp(rawpmu_map_name(record), "/mnt/code"));
+	} while (strcmp(rawpmu_map_name(record), "/mnt/code") != 0);
 	return record;
 }
 
