@@ -21,6 +21,7 @@ struct command {
 };
 
 extern const struct command decode_command;
+extern const struct command doctor_command;
 extern const struct command encode_command;
 extern const struct command events_command;
 extern const struct command export_command;

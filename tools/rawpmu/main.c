@@ -21,6 +21,7 @@ static const struct command *const commands[] = {
 	&encode_command,
 	&decode_command,
 	&msr_command,
+	&doctor_command,
 	&status_command,
 	&monitor_command,
 };

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading facts back. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "../message.h"
+#include "facts.h"
+
+json_t *load_facts(const char *path)
+{
+	json_error_t error;
+	json_t *facts = json_load_file(path, 0, &error);
+
+	if (!facts && error.line < 0)
+		die("%s", error.text);
+	if (!facts)
+		die("%s:%d: %s: give the file as 'rawpmu doctor --facts' wrote it",
+		    path, error.line, error.text);
+	if (!fact_cpuid(facts, 0, EAX))
+		die("%s has no CPUID values, so 'rawpmu doctor --facts' did not write it", path);
+	return facts;
+}
+
+static uint64_t hexadecimal(const json_t *value)
+{
+	return strtoull(json_string_value(value) ?: "", NULL, 16);
+}
+
+uint32_t fact_cpuid(const json_t *facts, uint32_t leaf, enum cpuid_register reg)
+{
+	char key[sizeof("0x12345678")];
+
+	snprintf(key, sizeof(key), "0x%x", leaf);
+	return hexadecimal(json_array_get(json_object_get(json_object_get(facts, "cpuid"), key),
+					  reg));
+}
+
+const char *fact_text(const json_t *facts, const char *key)
+{
+	return json_string_value(json_object_get(facts, key));
+}
+
+const char *fact_file(const json_t *facts, const char *path)
+{
+	return fact_text(json_object_get(facts, "files"), path);
+}
+
+const char *fact_core_file(const json_t *facts, const char *name)
+{
+	const char *pmu = fact_file(facts, PERF_PMUS "cpu_core/type") ? "cpu_core" : "cpu";
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), PERF_PMUS "%s/%s", pmu, name);
+	return fact_file(facts, path);
+}
+
+long fact_number(const json_t *facts, const char *key)
+{
+	return json_integer_value(json_object_get(facts, key));
+}
+
+bool fact_is(const json_t *facts, const char *key)
+{
+	return json_is_true(json_object_get(facts, key));
+}
+
+bool fact_capable(const json_t *facts, int capability)
+{
+	return hexadecimal(json_object_get(facts, "capabilities")) >> capability & 1;
+}

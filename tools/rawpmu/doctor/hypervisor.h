@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DOCTOR_HYPERVISOR_H
+#define DOCTOR_HYPERVISOR_H
+
+#include "facts.h"
+
+/* How to get each thing from one hypervisor; NULL where there is no way. */
+struct hypervisor {
+	const char *signature;
+	const char *name;
+	const char *counters;
+	const char *intel_lbr;
+	const char *pebs;
+};
+
+/* NULL on bare metal. */
+const struct hypervisor *find_hypervisor(const json_t *facts);
+
+#endif

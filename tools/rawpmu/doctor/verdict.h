@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef DOCTOR_VERDICT_H
+#define DOCTOR_VERDICT_H
+
+#include "../message.h"
+#include "facts.h"
+
+struct verdict {
+	bool hardware;		/* the machine has it, whatever else is in the way */
+	bool available;		/* this user can use it now */
+	char reason[512];
+	char fix[512];
+};
+
+/* Sets the reason and the fix, which may be NULL, and returns false. */
+__printf(3, 4) bool refuse(struct verdict *verdict, const char *fix, const char *format, ...);
+
+/* Sets the reason and returns true. */
+__printf(2, 3) bool confirm(struct verdict *verdict, const char *format, ...);
+
+/* hardware.c: whether the machine has each thing. */
+bool has_counters(const json_t *facts, struct verdict *verdict);
+bool has_recorder(const json_t *facts, struct verdict *verdict);
+bool has_offcore(const json_t *facts, struct verdict *verdict);
+bool has_memory_sampling(const json_t *facts, struct verdict *verdict);
+bool has_msrs(const json_t *facts, struct verdict *verdict);
+
+/* access.c: whether anything stands in the way. */
+bool may_use_module(const json_t *facts, struct verdict *verdict);
+bool may_count(const json_t *facts, struct verdict *verdict);
+bool may_use_msrs(const json_t *facts, struct verdict *verdict);
+bool may_use_perf(const json_t *facts, struct verdict *verdict);
+bool may_sample_memory(const json_t *facts, struct verdict *verdict);
+
+bool is_intel(const json_t *facts);
+
+#endif
