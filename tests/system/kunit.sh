@@ -11,7 +11,6 @@ cat results
 
 expect_no_match results '^\s*not ok|# SKIP'
 expect_match results '^\s+ok [0-9]+ '
-grep -hoP '\bKUNIT_CASE\w*\(\K\w+' "$ROOT"/tests/kunit/*.c >cases
-while read -r name; do
-	expect_match results "^\s+ok [0-9]+ $name\$"
-done <cases
+grep -hoP '\bKUNIT_CASE\w*\(\K\w+' "$ROOT"/tests/kunit/*.c | sort >written
+grep -oP '^ {4}ok \d+ \K\w+' results | sort >passed
+expect_same written passed

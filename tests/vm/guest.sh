@@ -17,10 +17,13 @@ KERNEL_ARGS=(
 	console=ttyS0 loglevel=5 oops=panic panic=-1 printk.devkmsg=on
 	# A host that starves the guest is no fault of the kernel. The time
 	# limit catches real hangs.
-	nosoftlockup rcupdate.rcu_cpu_stall_suppress=1 sysctl.kernel.hung_task_timeout_secs=0
-	no_timer_check tsc=reliable
-	# These only cost time under emulation.
-	mitigations=off cryptomgr.notests init_on_alloc=0 audit=0
+	nosoftlockup rcupdate.rcu_cpu_stall_suppress=1 no_timer_check tsc=reliable
+)
+
+# Turns off what only costs time under emulation, or what debug does not have.
+DEBIAN_ARGS=(
+	mitigations=off cryptomgr.notests init_on_alloc=0 audit=0 acpi=noirq rodata=off
+	"lsm=lockdown,yama" sysctl.kernel.hung_task_timeout_secs=0
 )
 
 # Slow to start, and of no use in the guest.
@@ -30,15 +33,20 @@ SKIPPED_INITCALLS=(
 	load_system_certificate_list load_uefi_certs trace_eval_init
 )
 
+# Under the checkers, these take longer than all the rest of the boot. The first
+# leads to ACPI's routing of PCI interrupts, which virtio does not use.
+SKIPPED_DEBUG_INITCALLS=(pci_subsys_init param_sysfs_builtin_init slab_late_init trace_eval_init)
+
 kernel_command_line()
 {
 	local IFS=,
 
 	printf '%s ' "${KERNEL_ARGS[@]}"
-	# The debug kernel keeps every check, and can route interrupts only by ACPI.
-	[ "$kernel" = debug ] ||
-		printf '%s ' acpi=noirq rodata=off lsm=lockdown,yama \
-			"initcall_blacklist=${SKIPPED_INITCALLS[*]}"
+	if [ "$kernel" = debug ]; then
+		printf '%s ' "initcall_blacklist=${SKIPPED_DEBUG_INITCALLS[*]}"
+	else
+		printf '%s ' "${DEBIAN_ARGS[@]}" "initcall_blacklist=${SKIPPED_INITCALLS[*]}"
+	fi
 	printf '%s' "$append"
 }
 
@@ -95,6 +103,8 @@ start_qemu()
 
 	setpriv --pdeathsig KILL "$qemu" -nodefaults -no-user-config -display none -no-reboot \
 		-L "$boot_files" -machine pc,accel=tcg -cpu "$qemu_cpu" -smp "$smp" -m "$memory" \
+		-global PIIX4_PM.acpi-root-pci-hotplug=off \
+		-global PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off \
 		-kernel "$kernel_dir/vmlinux" -initrd "$state/initramfs" \
 		-append "$(kernel_command_line)" \
 		-chardev "file,id=console,path=${console//,/,,}" -serial chardev:console \
