@@ -130,7 +130,7 @@ static int check_offcore(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
 		return rawpmu_refuse(call, -EINVAL,
 				     "event %#x reads no offcore register on this CPU: %#x and %#x do",
 				     code, pmu->offcore_code[0], pmu->offcore_code[1]);
-	if (value & ~valid)
+	if (value & ~valid && value & ~pmu->extra_bits[RAWPMU_REG_OFFCORE_1])
 		return refuse_bits(call, "the offcore value", value, valid);
 	/* Some cores have requests and responses above these two fields. */
 	if (!(value & ~OFFCORE_REQUESTS) || !(value & ~OFFCORE_RESPONSES))

@@ -169,6 +169,19 @@ static void an_offcore_value_gets_the_register_that_takes_it(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, plan->assignments[1].control, 0x4101b7);
 }
 
+/* Only Knights Landing's second register has bit 8, for partial writes. */
+static void the_second_register_may_have_more_bits(struct kunit *test)
+{
+	struct placement *placement = test->priv;
+
+	placement->pmu = intel((struct rawpmu_identity){
+		.model = 0x57, .perfmon = { 0x07280203, 0, 0, 0x503 },
+	});
+	KUNIT_ASSERT_EQ(test, add(placement, 0x1b7, 0x10100), 0);
+	KUNIT_EXPECT_EQ(test, placement->plans[0].extras, BIT(RAWPMU_REG_OFFCORE_1));
+	KUNIT_EXPECT_EQ(test, add(placement, 0x1b7, 0x4000000100), -EINVAL);
+}
+
 /* Nehalem's CPUID denies reference cycles and mispredictions. */
 static void an_absent_architectural_event_is_refused(struct kunit *test)
 {
@@ -190,6 +203,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(whatever_can_be_placed_is),
 	KUNIT_CASE(a_zen_flop_event_takes_a_pair),
 	KUNIT_CASE(an_offcore_value_gets_the_register_that_takes_it),
+	KUNIT_CASE(the_second_register_may_have_more_bits),
 	KUNIT_CASE(an_absent_architectural_event_is_refused),
 	{}
 };
