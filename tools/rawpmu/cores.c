@@ -8,11 +8,6 @@
 #include "rawpmu-count.h"
 #include "rawpmu-events.h"
 
-struct listing {
-	bool json, with_events;
-	int nr_cores;
-};
-
 static json_t *numbers_of(uint32_t mask)
 {
 	json_t *numbers = allocated(json_array());
@@ -27,7 +22,7 @@ static json_t *hex(unsigned long long value)
 	return json_sprintf("0x%llx", value);
 }
 
-static void print_core_json(const struct rawpmu_core_info *core, bool with_events)
+static void print_core_json(const struct rawpmu_core_info *core, void *unused)
 {
 	const char *pmu = rawpmu_core_type_name(core->core_type);
 
@@ -41,7 +36,7 @@ static void print_core_json(const struct rawpmu_core_info *core, bool with_event
 					  "fixed_width", core->fixed_width, "offcore_bits",
 					  hex(core->offcore_bits[0]), hex(core->offcore_bits[1]),
 					  "frontend_bits", hex(core->frontend_bits)));
-	for (unsigned int i = 0; with_events && i < core->nr_events; i++) {
+	for (unsigned int i = 0; i < core->nr_events; i++) {
 		const struct rawpmu_arch_event *event = &core->events[i];
 
 		print_json_line(stdout, json_pack("{ss ss so so so si sb}", "type", "architectural",
@@ -63,7 +58,7 @@ static void print_counters(const char *kind, uint32_t mask, unsigned int width)
 	printf("%s of %u bits", has_holes ? ")" : "", width);
 }
 
-static void print_core_text(const struct rawpmu_core_info *core, bool with_events)
+static void print_core_text(const struct rawpmu_core_info *core, void *unused)
 {
 	static const char *const amd_versions[] = { "legacy", "PerfCtrCore", "PerfMonV2" };
 
@@ -80,8 +75,6 @@ static void print_core_text(const struct rawpmu_core_info *core, bool with_event
 	if (core->frontend_bits)
 		printf(", front end %#llx", core->frontend_bits);
 	putchar('\n');
-	if (!with_events)
-		return;
 
 	for (unsigned int i = 0; i < core->nr_events; i++) {
 		const struct rawpmu_arch_event *event = &core->events[i];
@@ -95,20 +88,7 @@ static void print_core_text(const struct rawpmu_core_info *core, bool with_event
 	putchar('\n');
 }
 
-static void print_core(const struct rawpmu_core_info *core, void *arg)
+int print_cores(bool json)
 {
-	struct listing *listing = arg;
-
-	listing->nr_cores++;
-	if (listing->json)
-		print_core_json(core, listing->with_events);
-	else
-		print_core_text(core, listing->with_events);
-}
-
-int print_cores(bool json, bool with_events)
-{
-	struct listing listing = { .json = json, .with_events = with_events };
-
-	return rawpmu_list_cores(print_core, &listing) ? -1 : listing.nr_cores;
+	return rawpmu_list_cores(json ? print_core_json : print_core_text, NULL);
 }

@@ -5,10 +5,7 @@
 
 #include <stdbool.h>
 
-/*
- * Prints each kind of core to standard output, with or without its events.
- * Returns how many there are, or -1 with the cause in rawpmu_error().
- */
-int print_cores(bool json, bool with_events);
+/* Prints each kind of core to standard output. Fails as rawpmu_list_cores() does. */
+int print_cores(bool json);
 
 #endif /* CORES_H */

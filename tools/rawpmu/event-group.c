@@ -57,10 +57,9 @@ static int request(struct rawpmu *pmu, const struct event_group *group,
 static _Noreturn void die_refused(struct rawpmu *pmu, const struct event_group *group,
 				  const struct count_scope *scope)
 {
-	bool of_an_event = errno == EINVAL || errno == EOPNOTSUPP || errno == EIO ||
-			   (errno == ENODEV && !strncmp(rawpmu_error(), "event", strlen("event")));
-	char *cause = allocated(strdup(rawpmu_error()));
 	int error = errno;
+	bool of_an_event = error == EINVAL || error == EOPNOTSUPP || error == EIO || error == ENODEV;
+	char *cause = allocated(strdup(rawpmu_error()));
 
 	for (unsigned int i = 0; of_an_event && i < group->nr_events; i++) {
 		struct event_group alone = {};

@@ -149,7 +149,7 @@ static int run_events(int argc, char **argv)
 	listing.patterns = argv + optind;
 	/* The names need no module, so without one this part is left out. */
 	if (event_catalog() && this_cpu && !*listing.patterns)
-		print_cores(listing.json, true);
+		print_cores(listing.json);
 	rawpmu_catalog_walk(event_catalog(), list_one, &listing);
 	if (!listing.count)
 		die_unmatched(listing.patterns);

@@ -125,6 +125,11 @@ refused 'bit 12' -e "$(offcore 0x11001)" -- true
 expect_status 0 rawpmu stat --json --unchecked -e "$(offcore 0x11001)u" -- "$known/small"
 expect_equal "an unchecked event" "$(jq .count err)" $((small * (1 + 0x11001 % 251)))
 
+# The library's example. It calls one stub, which makes one syscall.
+expect_status 0 "$BUILD/tools/examples/measure" instructions:u BR_INST_RETIRED.FAR_BRANCH:u
+expect_match out '^instructions:u: minimum ([3-9]), median \1$'
+expect_match out 'FAR_BRANCH:u: minimum 1, median 1$'
+
 # The architectural table comes first, and only for this machine.
 expect_status 0 as_nobody rawpmu events
 expect_match out '^counters  cpu: perfmon v4, 4 general of 48 bits, 3 fixed of 48 bits'
