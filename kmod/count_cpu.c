@@ -56,7 +56,8 @@ static void start(struct rawpmu_count *count, struct rawpmu_thread_counts *threa
 		thread->tally = tally;
 	keep_collecting();
 	if (plan)
-		rawpmu_counters_start(&tally->running, plan, thread ? thread->totals : tally->totals);
+		rawpmu_counters_start(&tally->running, plan,
+				      thread ? thread->totals : tally->totals);
 }
 
 static void note_disturbed(struct rawpmu_tally *tally, u32 counts)
@@ -151,7 +152,8 @@ static void enter_cpu(void *arg)
 {
 	struct rawpmu_count *count = arg;
 
-	if (count->flags & RAWPMU_COUNT_PER_CPU && cpumask_test_cpu(smp_processor_id(), count->cpus) &&
+	if (count->flags & RAWPMU_COUNT_PER_CPU &&
+	    cpumask_test_cpu(smp_processor_id(), count->cpus) &&
 	    hlist_unhashed(&this_cpu_ptr(count->tallies)->node))
 		start(count, NULL, this_cpu_ptr(&standing));
 }

@@ -139,7 +139,8 @@ static int put_counts(struct sk_buff *skb, const struct rawpmu_counts *counts)
 				      RAWPMU_A_COUNT_PAD))
 			return -EMSGSIZE;
 	}
-	return nla_put_u64_64bit(skb, RAWPMU_A_COUNT_TIME_NS, counts->time_ns, RAWPMU_A_COUNT_PAD) ?:
+	return nla_put_u64_64bit(skb, RAWPMU_A_COUNT_TIME_NS, counts->time_ns,
+				 RAWPMU_A_COUNT_PAD) ?:
 	       nla_put_u32(skb, RAWPMU_A_COUNT_DISTURBED, counts->disturbed);
 }
 

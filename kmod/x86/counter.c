@@ -200,7 +200,8 @@ static void check_controls(struct rawpmu_running *running, bool restore)
 			restored = with_fixed(restored, counter,
 					      fixed_of(running->fixed_before, counter));
 		} else if (restore) {
-			rawpmu_wrmsr(msr, running->counters[used - plan->assignments].selector_before);
+			rawpmu_wrmsr(msr,
+				     running->counters[used - plan->assignments].selector_before);
 		}
 	}
 	if (restored != fixed)

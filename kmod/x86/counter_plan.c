@@ -16,7 +16,7 @@
 
 static_assert(RAWPMU_UNIT_FIXED(0) == BIT_ULL(RAWPMU_FIRST_FIXED));
 static_assert(RAWPMU_UNIT_OFFCORE(0) == BIT_ULL(EXTRA_UNITS_SHIFT + RAWPMU_REG_OFFCORE_0));
-static_assert(RAWPMU_UNIT_FRONTEND == BIT_ULL(EXTRA_UNITS_SHIFT + RAWPMU_REG_FRONTEND));
+static_assert(BIT_ULL(EXTRA_UNITS_SHIFT + RAWPMU_REG_FRONTEND) == RAWPMU_UNIT_FRONTEND);
 
 /* All by count. A count that is not wanted needs no counter. */
 struct matching {
@@ -79,7 +79,7 @@ static void reserve_pairs(struct matching *matching)
 
 	for (count = 0; count < RAWPMU_MAX_COUNTS; count++) {
 		u64 free = matching->allowed[count] & ~reserved;
-		u64 pairs = free & free >> 1 & even;
+		u64 pairs = free & (free >> 1) & even;
 
 		if (!(matching->paired & BIT(count)))
 			continue;
@@ -118,7 +118,8 @@ static int collect_demands(struct planner *planner, const struct rawpmu_counter 
 		struct rawpmu_demand *demand = &planner->demands[kind][counter->count];
 		struct rawpmu_plan *plan = &planner->plans[kind];
 
-		if (!plan->pmu || (counter->core_type && counter->core_type != plan->pmu->core_type))
+		if (!plan->pmu ||
+		    (counter->core_type && counter->core_type != plan->pmu->core_type))
 			continue;
 		if (demand->selector)
 			return rawpmu_refuse(planner->call, -EINVAL,
@@ -261,7 +262,8 @@ static int place_counters(struct planner *planner, unsigned long kinds)
 		for (count = 0; count < RAWPMU_MAX_COUNTS; count++) {
 			const struct rawpmu_demand *demand = &planner->demands[kind][count];
 
-			matching->allowed[count] &= demand->allowed ?: rawpmu_pmu_counters(plan->pmu);
+			matching->allowed[count] &= demand->allowed ?:
+						    rawpmu_pmu_counters(plan->pmu);
 			matching->paired |= demand->paired ? BIT(count) : 0;
 		}
 	}

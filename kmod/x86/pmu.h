@@ -149,7 +149,9 @@ static inline u32 rawpmu_pmu_counter_msr(const struct rawpmu_pmu *pmu, unsigned 
 
 static inline u64 rawpmu_pmu_counter_mask(const struct rawpmu_pmu *pmu, unsigned int counter)
 {
-	return ~0ULL >> (64 - (counter < RAWPMU_FIRST_FIXED ? pmu->general_width : pmu->fixed_width));
+	unsigned int width = counter < RAWPMU_FIRST_FIXED ? pmu->general_width : pmu->fixed_width;
+
+	return ~0ULL >> (64 - width);
 }
 
 /* The bits of a counter that a write sets. */

@@ -162,7 +162,8 @@ static enum rawpmu_pmu_role alias(const struct rawpmu_pmu *pmu, u32 msr, unsigne
 	    (v6 && rawpmu_msr_in_block(msr, V6_SELECTOR_0, RAWPMU_FIRST_FIXED, V6_STRIDE, counter)))
 		return RAWPMU_ROLE_SELECTOR;
 	if (rawpmu_msr_in_block(msr, COUNTER_0, OLD_GENERAL, 1, counter) ||
-	    (pmu->full_writes && rawpmu_msr_in_block(msr, FULL_COUNTER_0, OLD_GENERAL, 1, counter)) ||
+	    (pmu->full_writes &&
+	     rawpmu_msr_in_block(msr, FULL_COUNTER_0, OLD_GENERAL, 1, counter)) ||
 	    (v6 && rawpmu_msr_in_block(msr, V6_COUNTER_0, RAWPMU_FIRST_FIXED, V6_STRIDE, counter)))
 		return RAWPMU_ROLE_COUNTER;
 	if (rawpmu_msr_in_block(msr, FIXED_0, OLD_FIXED, 1, counter) ||

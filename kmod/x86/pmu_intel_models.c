@@ -79,17 +79,21 @@ static const u16 skylake_frontend[] = { 0x01c6, 0 };
 static const u16 golden_cove_frontend[] = { 0x01c6, 0x40ad, 0x04c2, 0 };
 static const u16 redwood_cove_frontend[] = { 0x02c6, 0x03c6, 0x40ad, 0x04c2, 0 };
 
+struct offcore {
+	u16 code[2];
+	u64 bits[2];
+};
+
 struct core {
 	const struct rawpmu_constraint *limits;
-	u16 offcore_code[2];
-	u64 offcore_bits[2];
+	struct offcore offcore;
 	const u16 *frontend_codes;
 	u64 frontend_bits;
 };
 
-#define OLD_OFFCORE(bits)		{ 0x01b7, 0x01bb }, { bits, bits }
-#define COVE_OFFCORE(bits)		{ 0x012a, 0x012b }, { bits, bits }
-#define ATOM_OFFCORE(first, second)	{ 0x01b7, 0x02b7 }, { first, second }
+#define OLD_OFFCORE(bits)		{ { 0x01b7, 0x01bb }, { bits, bits } }
+#define COVE_OFFCORE(bits)		{ { 0x012a, 0x012b }, { bits, bits } }
+#define ATOM_OFFCORE(first, second)	{ { 0x01b7, 0x02b7 }, { first, second } }
 
 /* Siblings share the offcore registers before Sandy Bridge, so we leave those alone. */
 static const struct core unlisted;
@@ -216,10 +220,10 @@ void rawpmu_pmu_intel_model(const struct rawpmu_identity *id, struct rawpmu_pmu 
 	}
 
 	pmu->constraints = core->limits;
-	pmu->offcore_code[0] = core->offcore_code[0];
-	pmu->offcore_code[1] = core->offcore_code[1];
-	pmu->extra_bits[RAWPMU_REG_OFFCORE_0] = core->offcore_bits[0];
-	pmu->extra_bits[RAWPMU_REG_OFFCORE_1] = core->offcore_bits[1];
+	pmu->offcore_code[0] = core->offcore.code[0];
+	pmu->offcore_code[1] = core->offcore.code[1];
+	pmu->extra_bits[RAWPMU_REG_OFFCORE_0] = core->offcore.bits[0];
+	pmu->extra_bits[RAWPMU_REG_OFFCORE_1] = core->offcore.bits[1];
 	pmu->frontend_codes = core->frontend_codes;
 	pmu->extra_bits[RAWPMU_REG_FRONTEND] = core->frontend_bits;
 	apply_parameters(pmu);

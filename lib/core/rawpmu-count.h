@@ -70,10 +70,9 @@ struct rawpmu_reader {
 int rawpmu_count_self(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
 		      unsigned int flags, struct rawpmu_reader *reader);
 
-#define RAWPMU_INLINE	static inline __attribute__((__always_inline__))
-
 /* One of the calling thread's counts. It is no fence. */
-RAWPMU_INLINE uint64_t rawpmu_rdpmc(const struct rawpmu_reader *reader, unsigned int count)
+static inline __attribute__((__always_inline__)) uint64_t
+rawpmu_rdpmc(const struct rawpmu_reader *reader, unsigned int count)
 {
 	uint64_t low, high;
 
@@ -82,8 +81,8 @@ RAWPMU_INLINE uint64_t rawpmu_rdpmc(const struct rawpmu_reader *reader, unsigned
 }
 
 /* The first nr_counts of them. A constant nr_counts leaves no loop. */
-RAWPMU_INLINE void rawpmu_rdpmc_all(const struct rawpmu_reader *reader, unsigned int nr_counts,
-				    uint64_t *values)
+static inline __attribute__((__always_inline__)) void
+rawpmu_rdpmc_all(const struct rawpmu_reader *reader, unsigned int nr_counts, uint64_t *values)
 {
 #pragma GCC unroll 4
 	for (unsigned int i = 0; i < nr_counts; i++)
@@ -91,14 +90,15 @@ RAWPMU_INLINE void rawpmu_rdpmc_all(const struct rawpmu_reader *reader, unsigned
 }
 
 /* What was counted between two reads, across a wrap too. */
-RAWPMU_INLINE uint64_t rawpmu_delta(const struct rawpmu_reader *reader, uint64_t before,
-				    uint64_t after)
+static inline __attribute__((__always_inline__)) uint64_t
+rawpmu_delta(const struct rawpmu_reader *reader, uint64_t before, uint64_t after)
 {
 	return (after - before) & reader->mask;
 }
 
 /* Earlier instructions finish before later ones start. */
-RAWPMU_INLINE void rawpmu_fence(void)
+static inline __attribute__((__always_inline__)) void
+rawpmu_fence(void)
 {
 	__asm__ __volatile__("lfence" : : : "memory");
 }

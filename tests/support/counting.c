@@ -9,13 +9,13 @@
 #define BOTH(...)	{ { __VA_ARGS__ }, { __VA_ARGS__ } }
 #define OLD_OFFCORE	{ 0x1b7, 0x1bb }
 #define COVE_OFFCORE	{ 0x12a, 0x12b }
-#define SKYLAKE(fixed)	0x7f, 0x7f, BOTH(0, 0xf, fixed, 0x20c4, OLD_OFFCORE, true)
+#define SKYLAKE(fixed)	BOTH(0, 0xf, fixed, 0x20c4, OLD_OFFCORE, true)
 
 static const struct counter_facts machines[] = {
 	{ "haswell", 3, 0x7f, 0x7f, BOTH(0, 0xf, 0x7, 0x20c4, OLD_OFFCORE, false) },
-	{ "skylake", 4, SKYLAKE(0x7) },
-	{ "skylake", 1, SKYLAKE(0) },
-	{ "skylake", 2, SKYLAKE(0x7) },
+	{ "skylake", 4, 0x7f, 0x7f, SKYLAKE(0x7) },
+	{ "skylake", 1, 0x7f, 0x7f, SKYLAKE(0) },
+	{ "skylake", 2, 0x7f, 0x7f, SKYLAKE(0x7) },
 	{ "sapphirerapids", 5, 0xff, 0xff, BOTH(0, 0xff, 0xf, 0x20c4, COVE_OFFCORE, true) },
 	{ "alderlake", 5, 0x7f, 0x7f, {
 		{ 0x40, 0xff, 0xf, 0x20c4, COVE_OFFCORE, true },

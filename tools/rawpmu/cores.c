@@ -26,7 +26,8 @@ static void print_core_json(const struct rawpmu_core_info *core, void *unused)
 {
 	const char *pmu = rawpmu_core_type_name(core->core_type);
 
-	print_json_line(stdout, json_pack("{ss ss ss si so si so si s[oo] so}", "type", "counters",
+	print_json_line(stdout, json_pack("{s:s, s:s, s:s, s:i, s:o, s:i, s:o, s:i, s:[oo], s:o}",
+					  "type", "counters",
 					  "pmu", pmu,
 					  "vendor", core->vendor == RAWPMU_VENDOR_AMD ? "amd" : "intel",
 					  "version", core->version,
@@ -39,7 +40,8 @@ static void print_core_json(const struct rawpmu_core_info *core, void *unused)
 	for (unsigned int i = 0; i < core->nr_events; i++) {
 		const struct rawpmu_arch_event *event = &core->events[i];
 
-		print_json_line(stdout, json_pack("{ss ss so so so si sb}", "type", "architectural",
+		print_json_line(stdout, json_pack("{s:s, s:s, s:o, s:o, s:o, s:i, s:b}",
+						  "type", "architectural",
 						  "pmu", pmu, "event", json_text(event->name),
 						  "config", hex(event->config),
 						  "fixed", numbers_of(event->fixed),

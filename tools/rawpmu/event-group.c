@@ -58,7 +58,8 @@ static _Noreturn void die_refused(struct rawpmu *pmu, const struct event_group *
 				  const struct count_scope *scope)
 {
 	int error = errno;
-	bool of_an_event = error == EINVAL || error == EOPNOTSUPP || error == EIO || error == ENODEV;
+	bool of_an_event = error == EINVAL || error == EOPNOTSUPP ||
+			   error == EIO || error == ENODEV;
 	char *cause = allocated(strdup(rawpmu_error()));
 
 	for (unsigned int i = 0; of_an_event && i < group->nr_events; i++) {

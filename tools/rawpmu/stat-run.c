@@ -220,10 +220,17 @@ static bool wait_until(struct counting *counting, struct pollfd ends[2], long lo
 	return ready;
 }
 
+/* On a fixed grid, so that a late report does not delay the rest. 0 without -I. */
+static long long next_report_ns(const struct counting *counting)
+{
+	long long interval_ns = counting->request->interval_ms * NS_PER_MS, now = now_ns();
+
+	return interval_ns ? now + interval_ns - (now - counting->start_ns) % interval_ns : 0;
+}
+
 static void follow(struct counting *counting, pid_t child)
 {
 	const struct stat_request *request = counting->request;
-	long long interval_ns = request->interval_ms * NS_PER_MS;
 	pid_t awaited = child ?: request->pid;
 	struct pollfd ends[2] = {
 		{ .fd = awaited ? (int)syscall(SYS_pidfd_open, awaited, 0) : -1, .events = POLLIN },
@@ -234,9 +241,7 @@ static void follow(struct counting *counting, pid_t child)
 	if (child && ends[0].fd < 0)
 		die("cannot wait for the command: %m");
 	for (;;) {
-		long long next = interval_ns ? (now_ns() - counting->start_ns) / interval_ns + 1 : 0;
-
-		if (wait_until(counting, ends, next ? counting->start_ns + next * interval_ns : 0))
+		if (wait_until(counting, ends, next_report_ns(counting)))
 			break;
 		read_places(counting);
 		if (!report(counting))
@@ -264,7 +269,9 @@ static pid_t start(struct counting *counting)
 	for (size_t i = 0; i < counting->nr_places; i++)
 		counting->places[i].previous = (struct rawpmu_counts){};
 	counting->start_ns = now_ns();
-	return request->argv[0] ? child_start(counts_command ? counting->pmu : NULL, request->argv) : 0;
+	if (!request->argv[0])
+		return 0;
+	return child_start(counts_command ? counting->pmu : NULL, request->argv);
 }
 
 /* Returns CMD's status. */

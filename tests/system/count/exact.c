@@ -24,7 +24,8 @@ static void a_known_program(void)
 	assert_int_equal(counts.values[0], known->total.instructions);
 	assert_int_equal(counts.values[1], known->total.instructions);
 	/* AMD's event takes in far branches. */
-	assert_int_equal(counts.values[2], known->total.taken + (is_amd() ? known->nr_syscalls : 0));
+	assert_int_equal(counts.values[2],
+			 known->total.taken + (is_amd() ? known->nr_syscalls : 0));
 	assert_int_equal(counts.values[3], known->total.instructions * CYCLES_RATE);
 	assert_true(counts.time_ns > 0);
 	assert_int_equal(counts.running_ns[2], counts.time_ns);
@@ -65,7 +66,8 @@ static void user_and_kernel_add_up(void)
 	if (start_together)
 		assert_int_equal(counts.values[2], counts.values[0] + counts.values[1]);
 	else
-		assert_in_range(counts.values[2], counts.values[1] * 9 / 10, counts.values[1] * 11 / 10);
+		assert_in_range(counts.values[2], counts.values[1] * 9 / 10,
+				counts.values[1] * 11 / 10);
 }
 
 /* Waiting for an exec is inherited, so each child counts just its known program. */

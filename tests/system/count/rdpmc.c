@@ -29,7 +29,9 @@ static struct rawpmu *count_self(void)
 static void take_every_counter(void)
 {
 	static const uint64_t fixed_rates[] = { 1, CYCLES_RATE, 5, 32, 4, 6, 9 };
-	const uint64_t events[] = { INSTRUCTIONS, unlisted_event(1), cycles_event(), unlisted_event(2) };
+	const uint64_t events[] = {
+		INSTRUCTIONS, unlisted_event(1), cycles_event(), unlisted_event(2)
+	};
 	const uint64_t event_rates[] = { 1, UNLISTED_RATE, CYCLES_RATE, FAST_RATE };
 	const struct core_facts *cores = counter_facts()->cores;
 

@@ -202,8 +202,8 @@ static void constrained_events_displace_others(void)
 	succeeds(count_here(pmu, 0));
 	counts = spin_and_read(pmu);
 	for (int i = 1; i < nr_general; i++)
-		assert_int_equal(counts.values[i],
-				 counts.values[0] * (i < nr_general - 3 ? UNLISTED_RATE : loads_rate));
+		assert_int_equal(counts.values[i], counts.values[0] *
+				 (i < nr_general - 3 ? UNLISTED_RATE : loads_rate));
 	succeeds(rawpmu_count_end(pmu));
 	if (core->type == 0x20)
 		return;

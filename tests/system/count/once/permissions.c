@@ -77,7 +77,8 @@ static void unchecked_needs_cap_sys_rawio(void)
 	become(CAP(PERFMON) | CAP(SYS_RAWIO));
 	refused(rawpmu_count_threads(open_with(CAP(PERFMON)), &set, RAWPMU_COUNT_UNCHECKED), EPERM);
 	expect_error_text("CAP_SYS_RAWIO");
-	refused(rawpmu_count_threads(open_with(CAP(SYS_RAWIO)), &set, RAWPMU_COUNT_UNCHECKED), EPERM);
+	refused(rawpmu_count_threads(open_with(CAP(SYS_RAWIO)), &set, RAWPMU_COUNT_UNCHECKED),
+		EPERM);
 	succeeds(rawpmu_count_threads(open_with(CAP(PERFMON) | CAP(SYS_RAWIO)), &set,
 				      RAWPMU_COUNT_UNCHECKED));
 }
