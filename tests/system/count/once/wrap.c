@@ -13,8 +13,10 @@
 
 static void let_fifo_starve_others(bool starve)
 {
-	write_text(RT_BUDGET, starve ? "-1" : "950000");
-	if (!access(FAIR_SERVER, F_OK))
+	/* The fair server replaced the real-time budget. */
+	if (access(FAIR_SERVER, F_OK))
+		write_text(RT_BUDGET, starve ? "-1" : "950000");
+	else
 		write_text(FAIR_SERVER, starve ? "0" : "50000000");
 }
 
