@@ -26,7 +26,7 @@ LIBRARIES := $(foreach part,$(PARTS),$(B)/lib/lib$(call libname,$(part)).so)
 LINK_OURS := -L$(B)/lib -Wl,--as-needed $(patsubst $(B)/lib/lib%.so,-l%,$(LIBRARIES))
 
 core_LIBS  := -lmnl
-trace_LIBS := -L$(B)/lib -lrawpmu -lZydis -ldw -lelf -lz
+trace_LIBS := -L$(B)/lib -lrawpmu -lZydis -ldw -lelf -lz -lseccomp
 events_LIBS := -L$(B)/lib -lrawpmu -ljansson
 TOOL_LIBS  := -lm -ljansson -lseccomp
 TEST_LIBS  := -lcmocka -ljansson -pthread
