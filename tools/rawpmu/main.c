@@ -17,6 +17,7 @@ static const struct command *const commands[] = {
 	&export_command,
 	&snapshot_command,
 	&stat_command,
+	&guard_command,
 	&events_command,
 	&encode_command,
 	&decode_command,

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The rules that the history of a sensitive call must keep. */
+#include <errno.h>
+
+#include "guard.h"
+
+/* The shortest way into the kernel, whose end a call's ip is. */
+#define SYSCALL_LENGTH	2
+
+struct inspection {
+	const struct rawpmu_record *call;
+	struct guard_memory memory;
+	/* A newer branch returned out of unbacked code, which may have been rewritten since. */
+	bool left_unbacked;
+};
+
+static void read_code(const struct inspection *inspection, uint64_t address, struct code *code)
+{
+	memory_read_code(&inspection->memory, address, code);
+	/* 64-bit code can make i386 calls too. */
+	code->is_64bit = inspection->call->syscall.abi != RAWPMU_ABI_I386 || address > UINT32_MAX;
+}
+
+/* Newest first. Code that has gone since it ran, by dlclose() say, cannot be judged. */
+static struct finding check_branch(struct inspection *inspection,
+				   const struct rawpmu_branch *branch)
+{
+	enum code_origin from = memory_origin(&inspection->memory, branch->from);
+	enum code_origin to = memory_origin(&inspection->memory, branch->to);
+	struct finding finding = { .branch = branch };
+	struct code source, target;
+
+	if (from == CODE_UNBACKED || to == CODE_UNBACKED)
+		finding.rule = RULE_UNBACKED;
+	if (from == CODE_NONE)
+		return finding;
+
+	read_code(inspection, branch->from, &source);
+	finding.kind = code_branch_kind(&source);
+	if (finding.kind != RAWPMU_BRANCH_RETURN || from == CODE_UPROBES)
+		return finding;
+
+	if (to == CODE_FILE || (to == CODE_UNBACKED && !inspection->left_unbacked)) {
+		read_code(inspection, branch->to, &target);
+		if (!code_return_is_proper(&source, &target))
+			finding.rule = RULE_RETURN;
+	}
+	inspection->left_unbacked |= from == CODE_UNBACKED;
+	return finding;
+}
+
+static struct finding check_history(struct inspection *inspection)
+{
+	const struct rawpmu_record *call = inspection->call;
+	struct finding newest = {};
+
+	for (unsigned int i = 0; i < call->nr_branches; i++) {
+		struct finding finding = check_branch(inspection, &rawpmu_branches(call)[i]);
+
+		if (finding.rule == RULE_RETURN)
+			return finding;
+		if (finding.rule && !newest.rule)
+			newest = finding;
+	}
+	if (!newest.rule &&
+	    memory_origin(&inspection->memory, call->ip - SYSCALL_LENGTH) == CODE_UNBACKED)
+		newest.rule = RULE_UNBACKED;
+	return newest;
+}
+
+struct finding check_call(const struct rawpmu_record *call)
+{
+	struct inspection inspection = { .call = call };
+	struct finding finding;
+
+	if (call->flags & RAWPMU_FLAG_GAP)
+		return (struct finding){ .rule = RULE_GAP };
+	if (memory_open(&inspection.memory, (pid_t)call->tid))
+		finding = check_history(&inspection);
+	else
+		finding = (struct finding){ .rule = RULE_UNREADABLE, .error = errno };
+	memory_close(&inspection.memory);
+	return finding;
+}
