@@ -25,7 +25,7 @@ rawpmu trace --json -o trace.json -e exit_group --count instructions:u,instructi
 	sh -c '"$0"; true' "$known/small"
 jq -es --argjson total "$(expected small instructions)" '
 	(map(select(.type == "exec"))[1]) as $exec |
-	map(select(.tid == $exec.tid and .seq > $exec.seq) | .counts) |
+	map(select(.tid == $exec.tid and .seq > $exec.seq and .type != "map") | .counts) |
 	(map(.["instructions:u"]) | add) == $total and all(.["instructions:k"] > 0)' trace.json
 
 first=$(awk '$1 == "syscall" { print $(NF - 2); exit }' "$known/small.expect")
