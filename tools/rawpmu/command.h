@@ -30,6 +30,8 @@ extern const struct command monitor_command;
 extern const struct command msr_command;
 extern const struct command record_command;
 extern const struct command report_command;
+extern const struct command scan_command;
+extern const struct command selftest_command;
 extern const struct command snapshot_command;
 extern const struct command stat_command;
 extern const struct command status_command;

@@ -18,11 +18,13 @@ static const struct command *const commands[] = {
 	&snapshot_command,
 	&stat_command,
 	&guard_command,
+	&scan_command,
 	&events_command,
 	&encode_command,
 	&decode_command,
 	&msr_command,
 	&doctor_command,
+	&selftest_command,
 	&status_command,
 	&monitor_command,
 };

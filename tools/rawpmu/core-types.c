@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <cpuid.h>
+
+#include "core-types.h"
+#include "message.h"
+
+#define LEAF_FEATURES	0x7
+#define EDX_HYBRID	(1U << 15)
+#define LEAF_CORE_TYPE	0x1a
+
+struct cpuid_leaf read_cpuid(unsigned int number)
+{
+	struct cpuid_leaf leaf = {};
+
+	__get_cpuid_count(number, 0, &leaf.eax, &leaf.ebx, &leaf.ecx, &leaf.edx);
+	return leaf;
+}
+
+struct cpu_mask only_cpu(int cpu)
+{
+	struct cpu_mask mask = {};
+
+	CPU_SET_S(cpu, sizeof(mask), mask.sets);
+	return mask;
+}
+
+void run_on(const struct cpu_mask *cpus)
+{
+	if (sched_setaffinity(0, sizeof(*cpus), cpus->sets))
+		die("cannot move to another CPU: %m");
+}
+
+static unsigned int type_of(int cpu)
+{
+	struct cpu_mask there = only_cpu(cpu);
+
+	run_on(&there);
+	return read_cpuid(LEAF_CORE_TYPE).eax >> 24;
+}
+
+/* Where two kinds of core share a type, it has the counters that both have. */
+static void take_info(const struct rawpmu_core_info *info, void *arg)
+{
+	struct core_type *core = arg;
+
+	if (info->core_type != core->type)
+		return;
+	if (!core->info.general)
+		core->info = *info;
+	core->info.general &= info->general;
+	core->info.fixed &= info->fixed;
+}
+
+unsigned int find_core_types(struct core_type types[MAX_CORE_TYPES])
+{
+	bool hybrid = read_cpuid(LEAF_FEATURES).edx & EDX_HYBRID;
+	struct cpu_mask allowed;
+	unsigned int count = 0;
+
+	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
+		die("cannot tell which CPUs to run on: %m");
+	for (int cpu = 0; cpu < (int)sizeof(allowed) * 8; cpu++) {
+		unsigned int type, i = 0;
+
+		if (!CPU_ISSET_S(cpu, sizeof(allowed), allowed.sets))
+			continue;
+		type = hybrid ? type_of(cpu) : 0;
+		while (i < count && types[i].type != type)
+			i++;
+		if (i == MAX_CORE_TYPES)
+			die("this CPU has more than %d types of core", MAX_CORE_TYPES);
+		if (i == count)
+			types[count++] = (struct core_type){
+				.type = type, .first_cpu = cpu, .other_cpu = -1
+			};
+		else
+			types[i].other_cpu = cpu;
+		CPU_SET_S(cpu, sizeof(allowed), types[i].cpus.sets);
+	}
+	run_on(&allowed);
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (count > 1)
+			types[i].other_cpu = types[(i + 1) % count].first_cpu;
+		if (rawpmu_list_cores(take_info, &types[i]))
+			die("%s", rawpmu_error());
+	}
+	return count;
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Events that depend on caches and predictors, so their answers are wide ranges. */
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "meter.h"
+#include "programs.h"
+
+#define LINE		64
+#define PAGE		4096
+#define FLIPS		10000
+
+/* Misses in 100 loads. Prefetches and page walks can add several to each. */
+#define FEW		0, 10
+#define ONE_EACH	50, 600
+
+struct range {
+	int low, high;
+};
+
+/* A ring of lines, linked in random order so that no prefetcher can follow it. */
+static struct {
+	char *base;
+	unsigned int lines, stride;
+} ring;
+
+static uint32_t *link_of(unsigned int line)
+{
+	return (uint32_t *)(ring.base + (size_t)line * ring.stride);
+}
+
+static void make_ring(unsigned int lines, unsigned int stride)
+{
+	ring.lines = lines;
+	ring.stride = stride;
+	ring.base = mmap(NULL, (size_t)lines * stride, PROT_READ | PROT_WRITE,
+			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	if (ring.base == MAP_FAILED)
+		conclude(FAILED, "cannot map memory: %m");
+
+	/* Each line goes in after a random earlier one. */
+	for (unsigned int line = 1; line < lines; line++) {
+		uint32_t *before = link_of(random() % line);
+
+		*link_of(line) = *before;
+		*before = line * stride;
+	}
+}
+
+static void go_round(unsigned long loads)
+{
+	chase(ring.base, loads);
+}
+
+static void flush_ring(void)
+{
+	for (unsigned int line = 0; line < ring.lines; line++)
+		__asm__ __volatile__("clflush %0" : : "m"(*link_of(line)));
+	__asm__ __volatile__("mfence" : : : "memory");
+}
+
+static void expect_misses(struct meter *meter, unsigned int loads, struct range level_1,
+			  struct range last_level)
+{
+	/* The last needs an offcore register on Intel. AMD's second counts level 2. */
+	static const char *const names[] = {
+		"L1-dcache-load-misses", "cache-misses", "LLC-load-misses"
+	};
+	unsigned int added[ARRAY_SIZE(names)], count = 0;
+	const struct rawpmu_core_info *info = &meter->subject->core->info;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++) {
+		if (count < (unsigned int)__builtin_popcount(info->general) &&
+		    (i < 2 || info->offcore_bits[0]) && meter_add_named(meter, names[i]))
+			added[count++] = i;
+	}
+	if (!count)
+		conclude(NOT_VERIFIED, "no cache event of this core has a name");
+	meter_start(meter);
+	meter_least(meter, go_round, loads);
+
+	observe("in 100 loads");
+	for (unsigned int i = 0; i < count; i++) {
+		struct range range = added[i] ? last_level : level_1;
+
+		expect_between(names[added[i]], meter->counts[i] * 100 / loads, range.low,
+			       range.high);
+	}
+}
+
+static void check_level_1(const struct subject *subject)
+{
+	make_ring(8 * 1024 / LINE, LINE);
+	expect_misses(&(struct meter){ .subject = subject }, 100 * ring.lines,
+		      (struct range){ FEW }, (struct range){ FEW });
+}
+
+/* At least twice any first level, and half any second. */
+static void check_level_2(const struct subject *subject)
+{
+	make_ring(128 * 1024 / LINE, LINE);
+	expect_misses(&(struct meter){ .subject = subject }, 10 * ring.lines,
+		      (struct range){ ONE_EACH }, (struct range){ FEW });
+}
+
+/* Flushed lines miss whatever the caches' size. One to a page, none is another's neighbour. */
+static void check_memory(const struct subject *subject)
+{
+	make_ring(512, PAGE + LINE);
+	expect_misses(&(struct meter){ .subject = subject, .before_run = flush_ring }, ring.lines,
+		      (struct range){ ONE_EACH }, (struct range){ ONE_EACH });
+}
+
+static void check_mispredicts(const struct subject *subject)
+{
+	struct meter meter = { .subject = subject };
+
+	if (!meter_add_named(&meter, "branch-misses"))
+		conclude(NOT_APPLICABLE, "this core has no such event");
+	meter_start(&meter);
+	meter_least(&meter, flip_coins, FLIPS);
+	expect_between("in 100 coin flips", meter.counts[0] * 100 / FLIPS, 35, 75);
+}
+
+const struct check cache_checks[] = {
+	{ "cache-level-1", NEEDS_COUNTERS | NEEDS_SILICON, check_level_1 },
+	{ "cache-level-2", NEEDS_COUNTERS | NEEDS_SILICON, check_level_2 },
+	{ "cache-memory", NEEDS_COUNTERS | NEEDS_SILICON, check_memory },
+	{ "mispredicts", NEEDS_COUNTERS | NEEDS_SILICON, check_mispredicts },
+	{}
+};

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A check runs in a process of its own, on the first CPU of a core type. So a
+ * crash or a hang costs one result, and its contexts close when it ends.
+ */
+#ifndef SELFTEST_CHECK_H
+#define SELFTEST_CHECK_H
+
+#include "../command.h"
+#include "../core-types.h"
+#include "../message.h"
+#include "rawpmu-events.h"
+
+#define MAX_CONTROLS	48
+
+/* The registers that say what the PMU does. */
+struct controls {
+	unsigned int count;
+	uint32_t address[MAX_CONTROLS];
+	uint64_t value[MAX_CONTROLS];
+};
+
+/* What the checks of one core type know beforehand. */
+struct subject {
+	const struct core_type *core;
+	const struct rawpmu_caps *caps;
+	const struct rawpmu_catalog *catalog;
+	bool emulated;			/* by QEMU's TCG, which has no caches or predictors */
+	struct cpuid_leaf perfmon;	/* leaf 0xA, or AMD's 0x80000022 */
+	uint64_t capabilities;		/* IA32_PERF_CAPABILITIES, or 0 */
+	struct controls controls;	/* before the first check */
+};
+
+enum check_needs {
+	NEEDS_COUNTERS = 1 << 0,
+	NEEDS_RECORDER = 1 << 1,
+	NEEDS_SILICON = 1 << 2,		/* without it, ranges are measured but not judged */
+};
+
+/* A list ends with an empty entry. A check passes by returning with no failure noted. */
+struct check {
+	const char *name;
+	unsigned int needs;
+	void (*run)(const struct subject *subject);
+};
+
+extern const struct check counter_checks[], cache_checks[], history_checks[], register_checks[];
+
+enum verdict { PASSED, FAILED, NOT_VERIFIED, NOT_APPLICABLE, NOT_RUN, NR_VERDICTS };
+
+struct outcome {
+	enum verdict verdict;
+	char detail[1024];
+};
+
+/* Kills the check at the deadline, which is in progress_seconds(), or at a stop signal. */
+struct outcome run_check(const struct check *check, const struct subject *subject,
+			 double deadline);
+
+/* The rest is for a running check. This adds to its detail, which must show no address. */
+__printf(1, 2) void observe(const char *format, ...);
+
+/* Ends it. A failure that was noted earlier stands. */
+__printf(2, 3) _Noreturn void conclude(enum verdict verdict, const char *format, ...);
+
+/* Fails it with rawpmu_error() if a call of the library has failed. */
+void must(int result);
+
+/* The same, for what lockdown forbids: that leaves it not verified. */
+void must_unless_locked_down(int result);
+
+struct rawpmu *open_context(void);
+
+/* These note the value, and a failure if it is out of range. */
+void expect_between(const char *what, int64_t value, int64_t low, int64_t high);
+void expect_about(const char *what, int64_t value, int64_t expected, unsigned int percent);
+
+/* registers.c */
+void read_controls(struct rawpmu *pmu, const struct core_type *core, struct controls *controls);
+
+#endif /* SELFTEST_CHECK_H */

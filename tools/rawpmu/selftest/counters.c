@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Events whose counts follow from the code alone. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "meter.h"
+#include "programs.h"
+
+#define ROUNDS		10000
+#define INSTRUCTIONS	(ROUNDS * LOOP_INSTRUCTIONS)
+#define SWITCHES	4
+
+/* In percent. Chips count an instruction or a branch too many at each interrupt. */
+#define TOLERANCE	1
+/* Twin counters may round cycles and slots differently. */
+#define TWIN_TOLERANCE	10
+#define TWIN_SLACK	1000
+
+#define AMD_LEAF_FEATURES	0x80000001
+#define ECX_PERFCTR_CORE	(1U << 23)
+#define AMD_CORE_COUNTERS	6
+#define INTEL_OLD_COUNTERS	8
+
+#define for_each_bit(bit, mask) \
+	for (unsigned int bit = 0; (bit) < 32; (bit)++) if ((mask) & 1U << (bit))
+
+/* The module leaves out counters whose registers fault. */
+static void check_presence(const struct subject *subject)
+{
+	unsigned int version = subject->perfmon.eax & 0xff;
+	unsigned int promised = version ? subject->perfmon.eax >> 8 & 0xff : 0;
+
+	if (read_cpuid(AMD_LEAF_FEATURES).ecx & ECX_PERFCTR_CORE)
+		promised = version & 1 ? subject->perfmon.ebx & 0xf : AMD_CORE_COUNTERS;
+	else if (version < 6 && promised > INTEL_OLD_COUNTERS)
+		promised = INTEL_OLD_COUNTERS;
+	if (!promised && !subject->core->info.general)
+		conclude(NOT_APPLICABLE, "CPUID shows none");
+	expect_between("general counters", __builtin_popcount(subject->core->info.general),
+		       promised, INT64_MAX);
+}
+
+static void check_instructions(const struct subject *subject)
+{
+	const struct rawpmu_core_info *info = &subject->core->info;
+	struct meter meter = { .subject = subject };
+	const int64_t *count = meter.counts;
+	char name[32];
+
+	for_each_bit(n, info->general)
+		meter_add(&meter, EVENT_INSTRUCTIONS)->general = 1U << n;
+	if (info->fixed & 1)
+		meter_add(&meter, EVENT_INSTRUCTIONS)->fixed = 1;
+	meter_start(&meter);
+	meter_rounds(&meter, known_loop, ROUNDS);
+
+	for_each_bit(n, info->general) {
+		snprintf(name, sizeof(name), "pmc%u", n);
+		expect_about(name, *count++, INSTRUCTIONS, TOLERANCE);
+	}
+	if (info->fixed & 1)
+		expect_about("fixed0", *count, INSTRUCTIONS, TOLERANCE);
+}
+
+/* The architectural event that counts the same on a general counter, or 0. */
+static uint64_t twin_of(const struct rawpmu_core_info *info, unsigned int fixed)
+{
+	for (unsigned int i = 0; i < info->nr_events; i++) {
+		if (info->events[i].present && info->events[i].fixed & 1U << fixed)
+			return info->events[i].config;
+	}
+	return 0;
+}
+
+static void check_one_fixed(const struct subject *subject, unsigned int n)
+{
+	uint64_t twin = twin_of(&subject->core->info, n);
+	struct meter meter = { .subject = subject };
+	int64_t slack;
+	char name[32];
+
+	/* Event 0 with unit mask N + 1 names fixed counter N. */
+	meter_add(&meter, (uint64_t)(n + 1) << 8)->fixed = 1U << n;
+	if (twin)
+		meter_add(&meter, twin)->general = RAWPMU_EVENT_ANY_COUNTER;
+	meter_start(&meter);
+	meter_once(&meter, known_loop, ROUNDS);
+
+	snprintf(name, sizeof(name), "fixed%u", n);
+	slack = meter.counts[1] * TWIN_TOLERANCE / 100 + TWIN_SLACK;
+	if (twin)
+		expect_between(name, meter.counts[0], meter.counts[1] - slack,
+			       meter.counts[1] + slack);
+	else
+		expect_between(name, meter.counts[0], 1, INT64_MAX);
+	meter_stop(&meter);
+}
+
+static void check_fixed(const struct subject *subject)
+{
+	uint32_t later = subject->core->info.fixed & ~1U;
+
+	if (!later)
+		conclude(NOT_APPLICABLE, "this core has none");
+	for_each_bit(n, later)
+		check_one_fixed(subject, n);
+}
+
+static void check_modes(const struct subject *subject)
+{
+	struct meter meter = { .subject = subject };
+
+	meter_add(&meter, EVENT_INSTRUCTIONS);
+	meter_add(&meter, EVENT_INSTRUCTIONS)->flags = RAWPMU_COUNTER_KERNEL;
+	meter_add(&meter, EVENT_INSTRUCTIONS)->flags |= RAWPMU_COUNTER_KERNEL;
+	must_unless_locked_down(rawpmu_count_threads(open_context(), &meter.set, RAWPMU_COUNT_TRY));
+	meter_start(&meter);
+	meter_once(&meter, known_loop, ROUNDS);
+
+	expect_between("user", meter.counts[0], INSTRUCTIONS, INT64_MAX);
+	expect_between("kernel", meter.counts[1], 1, INT64_MAX);
+	expect_about("both", meter.counts[2], meter.counts[0] + meter.counts[1], TOLERANCE);
+}
+
+#define MAX_SPELLINGS	3
+
+static const struct branch_kind {
+	const char *label;
+	unsigned int per_round;
+	const char *names[MAX_SPELLINGS];
+} branch_kinds[] = {
+	{ "all", LOOP_TAKEN + LOOP_COND_NOT_TAKEN, { "branches" } },
+	{ "taken", LOOP_TAKEN, { "br_inst_retired.near_taken", "taken-branches" } },
+	{ "conditional", LOOP_COND_TAKEN + LOOP_COND_NOT_TAKEN,
+	  { "br_inst_retired.cond", "br_inst_retired.conditional", "ex_ret_cond" } },
+	{ "conditional taken", LOOP_COND_TAKEN, { "br_inst_retired.cond_taken" } },
+	{ "not taken", LOOP_COND_NOT_TAKEN,
+	  { "br_inst_retired.cond_ntaken", "br_inst_retired.not_taken" } },
+	{ "calls", LOOP_CALLS, { "br_inst_retired.near_call" } },
+	{ "returns", LOOP_RETURNS, { "br_inst_retired.near_return", "ex_ret_near_ret" } },
+};
+
+static bool add_kind(struct meter *meter, const struct branch_kind *kind)
+{
+	for (int i = 0; i < MAX_SPELLINGS && kind->names[i]; i++) {
+		if (meter_add_named(meter, kind->names[i]))
+			return true;
+	}
+	return false;
+}
+
+static void check_branch_kinds(const struct subject *subject)
+{
+	const struct branch_kind *next = branch_kinds, *end = next + ARRAY_SIZE(branch_kinds);
+	unsigned int room = __builtin_popcount(subject->core->info.general);
+	bool any = false;
+
+	while (next < end) {
+		const struct branch_kind *added[RAWPMU_MAX_COUNTS];
+		struct meter meter = { .subject = subject };
+		unsigned int count = 0;
+
+		for (; next < end && count < room; next++) {
+			if (add_kind(&meter, next))
+				added[count++] = next;
+		}
+		if (!count)
+			break;
+		any = true;
+		meter_start(&meter);
+		meter_rounds(&meter, known_loop, ROUNDS);
+		for (unsigned int i = 0; i < count; i++)
+			expect_about(added[i]->label, meter.counts[i], ROUNDS * added[i]->per_round,
+				     TOLERANCE);
+		meter_stop(&meter);
+	}
+	if (!any)
+		conclude(NOT_VERIFIED, "no branch event of this core has a name");
+}
+
+/* Away from home and back. With one CPU both are home. */
+static struct cpu_mask itinerary[2];
+
+static void loop_and_switch(unsigned long rounds)
+{
+	for (int i = 0; i < SWITCHES; i++) {
+		known_loop(rounds);
+		usleep(100);
+		run_on(&itinerary[i % 2]);
+	}
+}
+
+static void count_across_switches(struct meter *meter)
+{
+	const struct core_type *core = meter->subject->core;
+
+	itinerary[0] = only_cpu(core->other_cpu < 0 ? core->first_cpu : core->other_cpu);
+	itinerary[1] = only_cpu(core->first_cpu);
+	meter_add(meter, EVENT_INSTRUCTIONS)->core_type = 0;
+	meter_add(meter, EVENT_INSTRUCTIONS)->general = RAWPMU_EVENT_ANY_COUNTER;
+	meter->set.counters[1].core_type = 0;
+	meter_start(meter);
+	meter_rounds(meter, loop_and_switch, ROUNDS / SWITCHES);
+	expect_about("instructions", meter->counts[0], INSTRUCTIONS, TOLERANCE);
+	expect_about("on a second counter", meter->counts[1], INSTRUCTIONS, TOLERANCE);
+}
+
+static void check_switches(const struct subject *subject)
+{
+	count_across_switches(&(struct meter){ .subject = subject });
+}
+
+/* Unlike the module's totals, these are right only if it can write a counter's value back. */
+static void check_rdpmc(const struct subject *subject)
+{
+	count_across_switches(&(struct meter){ .subject = subject, .uses_rdpmc = true });
+}
+
+const struct check counter_checks[] = {
+	{ "counters", 0, check_presence },
+	{ "instructions", NEEDS_COUNTERS, check_instructions },
+	{ "fixed-counters", NEEDS_COUNTERS, check_fixed },
+	{ "modes", NEEDS_COUNTERS, check_modes },
+	{ "branch-kinds", NEEDS_COUNTERS, check_branch_kinds },
+	{ "count-switches", NEEDS_COUNTERS, check_switches },
+	{ "rdpmc", NEEDS_COUNTERS, check_rdpmc },
+	{}
+};

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Branch histories. No noise excuses a wrong one. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "walk.h"
+
+#define WALKS		16
+#define SLOW_WALKS	4
+#define STEPS		160	/* instructions: the whole path, and a few around it */
+#define COIN_SNAPSHOTS	64
+#define RING_SIZE	(64 << 10)
+
+#define LEAF_FEATURES	0x7
+#define EDX_ARCH_LBR	(1U << 19)
+#define AMD_LEAF_PERFMON 0x80000022
+#define EAX_AMD_LBR	(1U << 1)
+#define FORMAT_MASK	0x3f
+#define FIRST_FORMAT	3	/* of the legacy ones that rawpmu drives */
+#define LAST_FORMAT	7
+
+/* The module offers no recorder that failed its own trial, and that must not pass for none. */
+static void check_presence(const struct subject *subject)
+{
+	unsigned int format = subject->capabilities & FORMAT_MASK;
+	bool promised = read_cpuid(LEAF_FEATURES).edx & EDX_ARCH_LBR ||
+			read_cpuid(AMD_LEAF_PERFMON).eax & EAX_AMD_LBR ||
+			(format >= FIRST_FORMAT && format <= LAST_FORMAT);
+
+	if (subject->caps->recorder == RAWPMU_RECORDER_NONE)
+		conclude(promised ? FAILED : NOT_APPLICABLE, "%s%s",
+			 promised ? "the CPU claims one, but " : "",
+			 subject->caps->no_recorder_reason);
+	observe("%u deep", subject->caps->depth);
+}
+
+static void walk_often(struct walk *walk, unsigned int times)
+{
+	walk_start(walk);
+	while (times--)
+		walk_once(walk);
+	walk_finish(walk);
+}
+
+/* The path is longer than any stack, so a wrong depth or format shows, as do far branches. */
+static void check_history(const struct subject *subject)
+{
+	walk_often(&(struct walk){ .subject = subject, .label = "branches" }, WALKS);
+}
+
+static void check_filters(const struct subject *subject)
+{
+	static const struct {
+		const char *name;
+		uint32_t filter;
+	} filters[] = {
+		{ "cond", RAWPMU_BRANCH_COND },
+		{ "jump", RAWPMU_BRANCH_JUMP },
+		{ "ind_jmp", RAWPMU_BRANCH_IND_JUMP },
+		{ "call", RAWPMU_BRANCH_CALL },
+		{ "ind_call", RAWPMU_BRANCH_IND_CALL },
+		{ "any_ret", RAWPMU_BRANCH_RETURN },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
+		struct walk walk = {
+			.subject = subject,
+			.label = filters[i].name,
+			.config.filter = filters[i].filter,
+		};
+
+		walk_often(&walk, WALKS);
+	}
+}
+
+/* Each record leaves a marker in the stack, and the next must find it one leg back. */
+static void check_marker(const struct subject *subject)
+{
+	struct walk walk = {
+		.subject = subject,
+		.label = "branches",
+		.config = { .flags = RAWPMU_TRACE_NO_EXIT, .ring_size = RING_SIZE },
+	};
+	const unsigned int joints = WALKS * (NR_LEGS - 2);
+	unsigned int joined = 0;
+
+	must(rawpmu_choose_syscall(&walk.config, RAWPMU_ABI_X86_64, SYS_getppid));
+	walk_start(&walk);
+	for (int i = 0; i < WALKS; i++) {
+		walk_once(&walk);
+		for (unsigned int leg = 0; leg < NR_LEGS - 1; leg++) {
+			const struct rawpmu_record *record;
+
+			if (rawpmu_read(walk.pmu, &record, 0) != 1)
+				conclude(FAILED, "a syscall has no record");
+			walk_compare(&walk, record, leg);
+			if (!leg || record->flags & RAWPMU_FLAG_OVERRUN)
+				continue;
+			if (record->fresh != BRANCHES_IN_LEG)
+				conclude(FAILED, "%u new branches, NOT %d", record->fresh,
+					 BRANCHES_IN_LEG);
+			joined++;
+		}
+	}
+	walk_finish(&walk);
+	/* On AMD, wrong paths can push it out. */
+	expect_between("markers found", joined,
+		       subject->caps->recorder == RAWPMU_RECORDER_AMD_V2 ? joints / 2 : joints,
+		       joints);
+}
+
+static struct leg_end sleep_for(const struct timespec *time)
+{
+	return (struct leg_end){ .nr = SYS_nanosleep, .args = { (long)time } };
+}
+
+static struct leg_end move_to(const struct cpu_mask *cpus)
+{
+	return (struct leg_end){
+		.nr = SYS_sched_setaffinity, .args = { 0, sizeof(*cpus), (long)cpus }
+	};
+}
+
+static const struct timespec nap = { .tv_nsec = 100000 };
+
+/* Long enough for the deep idle states that wipe the stack. */
+static const struct timespec deep_sleep = { .tv_nsec = 20000000 };
+
+static void check_sleep(const struct subject *subject)
+{
+	struct walk walk = { .subject = subject, .label = "branches" };
+
+	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
+		walk.ends[leg] = sleep_for(leg == NR_LEGS - 2 ? &deep_sleep : &nap);
+	walk_often(&walk, SLOW_WALKS);
+}
+
+static void check_migration(const struct subject *subject)
+{
+	struct walk walk = { .subject = subject, .label = "branches" };
+	struct cpu_mask places[2];
+
+	if (subject->core->other_cpu < 0)
+		conclude(NOT_VERIFIED, "there is only one CPU to run on");
+	places[0] = only_cpu(subject->core->first_cpu);
+	places[1] = only_cpu(subject->core->other_cpu);
+	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
+		walk.ends[leg] = move_to(&places[leg % 2]);
+	walk_often(&walk, SLOW_WALKS);
+}
+
+/* Only this mode writes real entries back, and on Architectural LBR wipes by writing the depth. */
+static void check_call_stack(const struct subject *subject)
+{
+	struct walk walk = {
+		.subject = subject,
+		.label = "open calls",
+		.config.filter = RAWPMU_BRANCH_CALL_STACK,
+		.ends = { [1] = sleep_for(&nap), [3] = sleep_for(&deep_sleep) },
+	};
+
+	if (!(subject->caps->filters & RAWPMU_BRANCH_CALL_STACK))
+		conclude(NOT_APPLICABLE, "this recorder has no such mode");
+	if (subject->caps->claim & RAWPMU_CLAIM_STATE_ADVISORY)
+		conclude(NOT_APPLICABLE, "the module refuses it where perf ignores the claim");
+	walk_often(&walk, SLOW_WALKS);
+}
+
+static _Noreturn void be_stepped(const struct subject *subject)
+{
+	struct walk walk = { .subject = subject, .label = "branches" };
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL))
+		conclude(NOT_VERIFIED, "ptrace is refused: %m");
+	walk_start(&walk);
+	__asm__ __volatile__("int3" : : : "memory");
+	walk_once(&walk);
+	walk_finish(&walk);
+	_exit(0);
+}
+
+/* A debug trap turns Intel's recorders off. What it does to AMD's is not documented. */
+static void check_debug_traps(const struct subject *subject)
+{
+	pid_t pid = fork();
+	int status;
+
+	if (pid < 0)
+		conclude(FAILED, "cannot fork: %m");
+	if (!pid)
+		be_stepped(subject);
+	for (int stops = 0;; stops++) {
+		if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+			conclude(FAILED, "cannot wait: %m");
+		if (!status)
+			return;
+		if (!WIFSTOPPED(status) || WSTOPSIG(status) == SIGSEGV ||
+		    ptrace(stops < STEPS ? PTRACE_SINGLESTEP : PTRACE_CONT, pid, NULL, NULL))
+			conclude(FAILED, "the stepped process has wait status %#x", status);
+	}
+}
+
+static struct walk timed_walk(const struct subject *subject)
+{
+	return (struct walk){
+		.subject = subject, .label = "branches", .config.flags = RAWPMU_TRACE_TIMING
+	};
+}
+
+static unsigned int count_flagged(const struct rawpmu_record *record, unsigned int flags)
+{
+	const struct rawpmu_timing *timings = rawpmu_timings(record);
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; timings && i < record->nr_branches; i++)
+		count += !!(timings[i].flags & flags);
+	return count;
+}
+
+/* Where an entry keeps its flags and cycles depends on a format that the CPU reports. */
+static void check_entry_format(const struct subject *subject)
+{
+	unsigned int predicted = 0, timed = 0, transactional = 0;
+	struct walk walk = timed_walk(subject);
+	const struct rawpmu_record *record = &walk.snapshot.record;
+
+	if (!subject->caps->timing)
+		conclude(NOT_APPLICABLE, "entries hold only addresses");
+	walk_start(&walk);
+	for (int i = 0; i < WALKS; i++) {
+		const struct rawpmu_timing *timings;
+
+		walk_once(&walk);
+		predicted += count_flagged(record, RAWPMU_TIMING_PREDICTED);
+		transactional += count_flagged(record, RAWPMU_TIMING_IN_TX | RAWPMU_TIMING_ABORT);
+		timings = rawpmu_timings(record);
+		for (unsigned int age = 0; timings && age < record->nr_branches; age++)
+			timed += !!timings[age].cycles;
+	}
+	walk_finish(&walk);
+
+	expect_between("in a transaction", transactional, 0, 0);
+	if (subject->caps->timing & RAWPMU_TIMING_CAP_MISPREDICT)
+		expect_between("predicted", predicted, WALKS, INT64_MAX);
+	if (subject->caps->timing & RAWPMU_TIMING_CAP_CYCLES)
+		expect_between("with cycles", timed, WALKS, INT64_MAX);
+}
+
+/* A third of the taken branches are coins, and half of those are mispredicted. */
+static void check_mispredict_flag(const struct subject *subject)
+{
+	struct walk walk = timed_walk(subject);
+	unsigned int missed = 0, seen = 0;
+
+	if (!(subject->caps->timing & RAWPMU_TIMING_CAP_MISPREDICT))
+		conclude(NOT_APPLICABLE, "entries have no such flag");
+	walk_start(&walk);
+	for (int i = 0; i < COIN_SNAPSHOTS; i++) {
+		flip_coins(RAWPMU_MAX_DEPTH);
+		must(rawpmu_snapshot_self(walk.pmu, &walk.snapshot));
+		missed += count_flagged(&walk.snapshot.record, RAWPMU_TIMING_MISPREDICTED);
+		seen += walk.snapshot.record.nr_branches;
+	}
+	expect_between("in 100 entries", seen ? missed * 100 / seen : 0, 3, 60);
+}
+
+const struct check history_checks[] = {
+	{ "recorder", 0, check_presence },
+	{ "history", NEEDS_RECORDER, check_history },
+	{ "filters", NEEDS_RECORDER, check_filters },
+	{ "marker", NEEDS_RECORDER, check_marker },
+	{ "sleep", NEEDS_RECORDER, check_sleep },
+	{ "migration", NEEDS_RECORDER, check_migration },
+	{ "call-stack", NEEDS_RECORDER, check_call_stack },
+	{ "debug-traps", NEEDS_RECORDER, check_debug_traps },
+	{ "entry-format", NEEDS_RECORDER, check_entry_format },
+	{ "mispredict-flag", NEEDS_RECORDER | NEEDS_SILICON, check_mispredict_flag },
+	{}
+};
