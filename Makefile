@@ -34,7 +34,7 @@ TEST_LIBS  := -lcmocka -ljansson -pthread
 EXAMPLES := $(call programs,tools/examples)
 TEST_PROGRAMS := $(call programs,tests/unit tests/system tests/model)
 
-.PHONY: all user module test-programs demo test test-all install clean print-cflags
+.PHONY: all user module test-programs demo test test-all bench install clean print-cflags
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -85,7 +85,7 @@ $(TEST_PROGRAMS): $(B)/%: $(B)/obj/%.o $(B)/tests/support.a | $(LIBRARIES)
 	$(LINK_IN_PLACE) $(TEST_LIBS)
 
 include lib/events/Makefile.inc
-include $(wildcard tests/*/Makefile.inc)
+include $(wildcard tests/*/Makefile.inc tools/*/Makefile.inc)
 include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
 test-programs: $(TEST_PROGRAMS)
@@ -98,6 +98,9 @@ test:
 
 test-all:
 	@tests/run --all
+
+bench:
+	@tools/bench/run
 
 # Installs the module too, if it was built.
 install: user
