@@ -98,7 +98,7 @@ void report_machine(const struct subject *subject)
 	print_text(stdout, hypervisor_signature() ?: "no");
 	puts(subject->emulated ? ": an emulator, so this says nothing about silicon" : "");
 
-	print_cores(false, false);
+	print_cores(false);
 	print_recorder(subject->caps);
 }
 
