@@ -8,6 +8,9 @@ shopt -s inherit_errexit
 
 CACHE=$(realpath -m "${RAWPMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rawpmu}")
 
+# The package lists that private_apt reads: Debian 12's, or "apt-trixie".
+APT_LISTS=apt
+
 # Not every user's PATH has modprobe, depmod and modinfo.
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -106,15 +109,31 @@ apt_copy_sources()
 		die "apt has no Debian 12 (bookworm) source, and the guest is made of its packages"
 }
 
+# Debian 13 and its backports, from the mirror that serves Debian 12.
+apt_trixie_sources()
+{
+	local key=/usr/share/keyrings/debian-archive-keyring.gpg mirror suite
+
+	# shellcheck disable=SC2016
+	mirror=$(APT_LISTS=apt private_apt get indextargets --format '$(REPO_URI)' \
+		'Codename: bookworm' 'Identifier: Packages' | sed -n 1p)
+	for suite in trixie trixie-backports; do
+		echo "deb [signed-by=$key] $mirror $suite main"
+	done >"$1/debian.list"
+}
+
 # Old lists name files that the archive has since dropped.
 apt_refresh()
 {
-	local state=$CACHE/apt
+	local state=$CACHE/$APT_LISTS
 
 	[ -z "$(find "$state/updated" -mmin -120 2>/dev/null)" ] || return 0
 	progress "reading Debian's package lists"
 	mkdir -p "$state"/{sources,lists/partial,cache/archives/partial}
-	apt_copy_sources "$state/sources"
+	case $APT_LISTS in
+	apt) apt_copy_sources "$state/sources" ;;
+	apt-trixie) apt_trixie_sources "$state/sources" ;;
+	esac
 	cat >"$state/apt.conf" <<-EOF
 		#clear APT::Update::Pre-Invoke;
 		#clear APT::Update::Post-Invoke;
@@ -139,8 +158,8 @@ apt_refresh()
 # "private_apt get source qemu". Files arrive in the current directory.
 private_apt()
 {
-	with_lock apt apt_refresh
-	"apt-$1" -c "$CACHE/apt/apt.conf" -qq "${@:2}"
+	with_lock "$APT_LISTS" apt_refresh
+	"apt-$1" -c "$CACHE/$APT_LISTS/apt.conf" -qq "${@:2}"
 }
 
 # unpack_debs DIR PACKAGE...: downloads packages and unpacks them into DIR.
