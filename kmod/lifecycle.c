@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Following threads through fork, exec and exit. */
-#include <linux/sched/coredump.h>
 #include <linux/sched/task_stack.h>
 
+#include "compat/dumpable.h"
 #include "count.h"
 #include "probes.h"
 #include "record.h"
@@ -73,7 +73,7 @@ void rawpmu_probe_fork(void *data, struct task_struct *creator, struct task_stru
 static void execed(struct rawpmu_thread *thread, void *arg)
 {
 	const struct linux_binprm *bprm = arg;
-	bool secure = bprm->secureexec || get_dumpable(current->mm) != SUID_DUMP_USER;
+	bool secure = bprm->secureexec || !rawpmu_owner_may_dump_current();
 	struct rawpmu_record record = {
 		.type = RAWPMU_RECORD_EXEC,
 		.ip = KSTK_EIP(current),

@@ -10,6 +10,8 @@ ccflags-$(call declares,include/linux/fs.h,file_user_path) += -DHAVE_FILE_USER_P
 ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_GROUP_DEAD
 ccflags-$(call exports,register_syscore) += -DHAVE_REGISTER_SYSCORE
 ccflags-$(call declares,include/linux/hrtimer.h,hrtimer_setup) += -DHAVE_HRTIMER_SETUP
+ccflags-$(call declares,arch/x86/include/asm/msr.h,rdmsrq_safe) += -DHAVE_MSRQ
+ccflags-$(call declares,include/linux/sched.h,task_exec_state) += -DHAVE_EXEC_STATE
 
 # Later kernels export it to KVM alone, which shows as a namespace.
 exports_to_all = $(shell grep -qsP '\t$(1)\t.*\t$$' $(objtree)/Module.symvers && echo y)

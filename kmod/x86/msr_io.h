@@ -6,7 +6,8 @@
 #ifndef RAWPMU_X86_MSR_IO_H
 #define RAWPMU_X86_MSR_IO_H
 
-#include <asm/msr.h>
+#include "compat/cpuid.h"
+#include "compat/msr.h"
 
 static __always_inline u64 rawpmu_rdmsr(u32 msr)
 {
@@ -15,18 +16,18 @@ static __always_inline u64 rawpmu_rdmsr(u32 msr)
 
 static __always_inline void rawpmu_wrmsr(u32 msr, u64 value)
 {
-	native_wrmsrl(msr, value);
+	native_wrmsrq(msr, value);
 }
 
 /* These return nonzero on a fault. */
 static inline int rawpmu_rdmsr_safe(u32 msr, u64 *value)
 {
-	return rdmsrl_safe(msr, value);
+	return rdmsrq_safe(msr, value);
 }
 
 static inline int rawpmu_wrmsr_safe(u32 msr, u64 value)
 {
-	return wrmsrl_safe(msr, value);
+	return wrmsrq_safe(msr, value);
 }
 
 #endif
