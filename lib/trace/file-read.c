@@ -36,7 +36,7 @@ static void note_error(struct rawpmu_file_reader *reader, int error)
 }
 
 /* A fault gives a harmless value, so only the entry as a whole needs a check. */
-static uint64_t get_number(struct rawpmu_file_reader *reader, uint64_t most)
+static uint64_t get_any_number(struct rawpmu_file_reader *reader, uint64_t most)
 {
 	uint64_t number = 0;
 
@@ -51,6 +51,22 @@ static uint64_t get_number(struct rawpmu_file_reader *reader, uint64_t most)
 	}
 	note_error(reader, EBADMSG);
 	return 0;
+}
+
+/* Nearly every number is a byte or two. */
+static inline uint64_t get_number(struct rawpmu_file_reader *reader, uint64_t most)
+{
+	const uint8_t *at = reader->at;
+	uint64_t is_long, number;
+
+	if (reader->end - at < 2 || at[0] & at[1] & 0x80)
+		return get_any_number(reader, most);
+	is_long = at[0] >> 7;
+	number = (at[0] & 0x7f) | (at[1] * is_long) << 7;
+	if (number > most)
+		return get_any_number(reader, most);
+	reader->at += 1 + is_long;
+	return number;
 }
 
 static uint64_t get_signed(struct rawpmu_file_reader *reader)

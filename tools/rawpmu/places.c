@@ -8,6 +8,7 @@
 #include "places.h"
 
 #define KIND_WIDTH	9
+#define NR_LINES	4096
 #define CUT_MARK	"..."
 
 struct texts {
@@ -22,6 +23,13 @@ struct texts {
 /* By the place's id. */
 static struct texts *all_texts;
 static size_t nr_texts;
+
+/* The branches that were written lately, if short and the same at any address. */
+static struct line {
+	struct rawpmu_branch_places places;
+	uint8_t length;
+	char text[96];
+} lines[NR_LINES];
 
 static __printf(1, 2) char *format(const char *pattern, ...)
 {
@@ -112,18 +120,16 @@ static void make_text(struct texts *texts)
 	memcpy(texts->kind, kind, strnlen(kind, sizeof(texts->kind)));
 }
 
-static inline const struct texts *with_text(const struct rawpmu_place *place)
+static const struct texts *with_text(const struct rawpmu_place *place)
 {
-	struct texts *texts;
+	struct texts *texts = texts_of(place);
 
-	if (place->id < nr_texts && all_texts[place->id].place == place && all_texts[place->id].text)
-		return &all_texts[place->id];
-	texts = texts_of(place);
-	make_text(texts);
+	if (!texts->text)
+		make_text(texts);
 	return texts;
 }
 
-static inline char *put_text(char *text, const struct texts *texts, uint64_t address)
+static char *put_text(char *text, const struct texts *texts, uint64_t address)
 {
 	if (texts->place->object->type != RAWPMU_OBJECT_FILE)
 		text = put_hex(text, address);
@@ -142,13 +148,35 @@ void print_place(FILE *file, const struct rawpmu_place *place, uint64_t address)
 	fwrite(text, 1, put_place(text, place, address) - text, file);
 }
 
+static __attribute__((noinline)) char *
+put_new_branch(char *text, const struct rawpmu_branch *branch,
+	       const struct rawpmu_branch_places *places, struct line *line)
+{
+	const struct texts *from = with_text(places->from);
+	char *end;
+
+	end = put_text(mempcpy(text, from->kind, sizeof(from->kind)), from, branch->from);
+	end = put_text(stpcpy(end, " -> "), with_text(places->to), branch->to);
+	if ((size_t)(end - text) <= sizeof(line->text) &&
+	    places->from->object->type == RAWPMU_OBJECT_FILE &&
+	    places->to->object->type == RAWPMU_OBJECT_FILE) {
+		line->places = *places;
+		line->length = end - text;
+		memcpy(line->text, text, line->length);
+	}
+	return end;
+}
+
 char *put_branch(char *text, const struct rawpmu_branch *branch,
 		 const struct rawpmu_branch_places *places)
 {
-	const struct texts *from = with_text(places->from);
+	struct line *line = &lines[(places->from->id + 61 * places->to->id) % NR_LINES];
 
-	text = put_text(mempcpy(text, from->kind, sizeof(from->kind)), from, branch->from);
-	return put_text(stpcpy(text, " -> "), with_text(places->to), branch->to);
+	if (line->places.from != places->from || line->places.to != places->to)
+		return put_new_branch(text, branch, places, line);
+	/* A copy of fixed size needs no call. */
+	memcpy(text, line->text, sizeof(line->text));
+	return text + line->length;
 }
 
 const struct place_words *place_words(const struct rawpmu_place *place)
