@@ -77,6 +77,9 @@ int presets_find(const struct rawpmu_catalog *catalog, const struct core *core, 
 /* presets.c: whether the user gave presets, but none for this CPU. */
 bool presets_are_for_others(const struct rawpmu_catalog *catalog);
 
+/* Whether this CPU has any, installed or from a file. */
+bool presets_exist(const struct rawpmu_catalog *catalog);
+
 /* resolve.c: a name with any modifiers, which is no preset. Returns as a find does. */
 int resolve_native(const struct rawpmu_catalog *catalog, const struct core *core,
 		   const char *text, struct rawpmu_encoding *encoding);

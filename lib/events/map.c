@@ -76,6 +76,13 @@ bool map_row_is_catch_all(const struct index *index, const struct index_row *row
 	return matches(index_string(index, row->pattern), impossible, impossible);
 }
 
+/* Rows of unknown types are skipped, since Intel adds some. That must not drop a core's table. */
+static bool is_misspelt(const char *type)
+{
+	return strcasestr(type, "core") && strcasecmp(type, "core") != 0 &&
+	       !strcasestr(type, "uncore") && !strcasestr(type, "offcore");
+}
+
 static int add_row(struct index *index, const struct csv *csv)
 {
 	char *const *cells = csv->cells;
@@ -90,6 +97,9 @@ static int add_row(struct index *index, const struct csv *csv)
 		if (csv->nr_cells <= CORE_TYPE || !text_number(cells[CORE_TYPE], 0, &core_type) ||
 		    (core_type != RAWPMU_EVENT_CPU_ATOM && core_type != RAWPMU_EVENT_CPU_CORE))
 			return rawpmu_fail(EINVAL, "a hybridcore's Core Type is 0x20 or 0x40");
+	} else if (is_misspelt(cells[EVENT_TYPE])) {
+		return rawpmu_fail(EINVAL, "EventType '%.40s' is neither core nor hybridcore",
+				   cells[EVENT_TYPE]);
 	} else if (strcasecmp(cells[EVENT_TYPE], "core") != 0) {
 		return 0;
 	}

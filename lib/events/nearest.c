@@ -102,6 +102,10 @@ int fail_unknown_name(const struct rawpmu_catalog *catalog, const struct core *o
 
 	if (generic_is_name(name) || cache_is_name(name))
 		rawpmu_fail(ENOENT, "%s has no event for this generic name", id);
+	else if (!strncmp(name, "papi_", strlen("papi_")) && !presets_exist(catalog))
+		return rawpmu_fail(ENOENT,
+				   "no presets are known for %s: give a papi_events.csv that has it with --events-file",
+				   id);
 	else
 		rawpmu_fail(ENOENT, "%s has no such name", id);
 	if (only && only->type)

@@ -20,14 +20,25 @@ static bool applies(const struct rawpmu_catalog *catalog, const struct index *in
 	       !strcmp(index_string(index, row->pmu), catalog->model->pmu);
 }
 
-bool presets_are_for_others(const struct rawpmu_catalog *catalog)
+static bool any_applies(const struct rawpmu_catalog *catalog, const struct index *index)
 {
 	const struct index_preset *row;
 
-	index_for_each(row, &catalog->files, INDEX_PRESETS)
-		if (applies(catalog, &catalog->files, row))
-			return false;
-	return catalog->files.sections[INDEX_PRESETS].size;
+	index_for_each(row, index, INDEX_PRESETS)
+		if (applies(catalog, index, row))
+			return true;
+	return false;
+}
+
+bool presets_are_for_others(const struct rawpmu_catalog *catalog)
+{
+	return catalog->files.sections[INDEX_PRESETS].size &&
+	       !any_applies(catalog, &catalog->files);
+}
+
+bool presets_exist(const struct rawpmu_catalog *catalog)
+{
+	return any_applies(catalog, &catalog->files) || any_applies(catalog, &catalog->installed);
 }
 
 static struct preset last_named(const struct rawpmu_catalog *catalog, const struct index *index,

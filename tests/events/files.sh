@@ -104,6 +104,8 @@ broken presets.csv 's/N1|4/N2|4/' '7: .* is not a formula of N0 to N1'
 broken presets.csv 's/(N0/N0/' '9: .* is not a formula'
 broken presets.csv '2,3d' '2: a preset needs a CPU line'
 broken presets.csv 's/,/;/g' "2: 'CPU;hsw' is neither"
+sed -i '2s/hybridcore/hybrid core/' intel/mapfile.csv
+expect_error 1 "mapfile.csv:2: EventType 'hybrid core'" rawpmu events --events-file intel
 sed -i 's/\[AB\]/(AB/' perf/x86/mapfile.csv
 expect_error 1 'mapfile.csv:2: .* not a POSIX pattern' rawpmu events --events-file perf
 sed -i 's/(AB/A++++++++++++++++++++++++++++++++++++++++/' perf/x86/mapfile.csv

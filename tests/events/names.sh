@@ -60,6 +60,8 @@ shows PAPI_L2_DCM:u '[.operand, .config, .formula, .kernel]' \
 shows PAPI_DP_OPS .config '0x1c7 0x4c7 0x10c7 0x40c7'
 on=(--cpu AuthenticAMD-26-2)
 encodes PAPI_TOT_CYC 0x76
+on=(--cpu alderlake)
+refuses PAPI_L3_TCM 'no presets are known for GenuineIntel-6-97.*--events-file'
 
 # table_of CPU NAME TABLE
 table_of()
@@ -80,7 +82,7 @@ encodes taken-branches,ref-cycles,ex_ret_fused_instr '0xc4 0x100000120 0x1000000
 
 for midr in 0x00000000410fd400 0x00000000411fd402 0x410fd4f0; do
 	on=(--cpu "$midr")
-	encodes L1D_CACHE_REFILL,stall_slot,cycles '0x3 0x3f 0x11'
+	encodes L1D_CACHE_REFILL,stall_slot,cycles,L2D_CACHE_ACCESS '0x3 0x3f 0x11 0x16'
 done
 on=(--cpu 0x00000000480fd010)
 encodes mem_stall_anyload,mem_stall_anystore '0x7004 0x7005'
