@@ -63,7 +63,7 @@ expect_match out '^ +fix: install them'
 
 # This machine's facts, saved, are judged as the machine is.
 expect_status 0 rawpmu doctor --facts
-sed 's/$/\r/' out >saved.json
+sed '1s/^/\xef\xbb\xbf/; s/$/\r/' out >saved.json
 rawpmu doctor --json | jq -c 'del(.reason)' >live
 rawpmu doctor --json --from saved.json | jq -c 'del(.reason)' >replayed
 expect_match live '"feature":"lbr"'

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading facts back. */
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "../message.h"
@@ -8,11 +9,15 @@
 
 json_t *load_facts(const char *path)
 {
+	FILE *file = fopen(path, "re");
 	json_error_t error;
-	json_t *facts = json_load_file(path, 0, &error);
+	json_t *facts;
 
-	if (!facts && error.line < 0)
-		die("%s", error.text);
+	/* Facts from WSL2 may have been through a Windows editor, which adds a byte order mark. */
+	if (!file || (fscanf(file, "\xef\xbb\xbf") == EOF && ferror(file)))
+		die("%s: %m", path);
+	facts = json_loadf(file, 0, &error);
+	fclose(file);
 	if (!facts)
 		die("%s:%d: %s: give the file as 'rawpmu doctor --facts' wrote it",
 		    path, error.line, error.text);
