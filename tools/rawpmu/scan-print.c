@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "escape.h"
+#include "output.h"
 #include "progress.h"
 #include "scan.h"
 
@@ -80,10 +81,15 @@ static void print_hit_text(const struct scan *scan, const struct scan_hit *hit,
 	fputs(hit->disturbed ? ", disturbed\n" : "\n", scan->file);
 }
 
-void scan_print_heading(const struct scan *scan)
+void scan_print_begin(struct scan *scan)
 {
+	output_begin();
 	if (!scan->json)
 		fprintf(scan->file, "%-8s  event  umask %15s  name\n", "pmu", "count");
+	for (size_t i = 0; i < json_array_size(scan->held); i++)
+		print_json_line(scan->file, json_incref(json_array_get(scan->held, i)));
+	json_decref(scan->held);
+	scan->held = NULL;
 }
 
 void scan_print_hit(struct scan *scan, const struct scan_hit *hit)
@@ -113,14 +119,19 @@ void scan_print_skipped(struct scan *scan, uint64_t config, const char *reason)
 		return;
 	record = code_record(scan, "skipped", config);
 	json_object_set_new(record, "reason", json_text(reason));
-	print_json_line(scan->file, record);
+	if (scan->runs) {
+		print_json_line(scan->file, record);
+		return;
+	}
+	scan->held = scan->held ?: allocated(json_array());
+	json_array_append_new(scan->held, record);
 }
 
 void scan_print_progress(const struct scan *scan)
 {
 	unsigned int seconds_left;
 
-	if (!scan->done || !progress_is_due())
+	if (!scan->runs || !progress_is_due())
 		return;
 	seconds_left = (unsigned int)(progress_seconds() * (scan->total - scan->done) / scan->done);
 	if (scan->json_on_stderr)

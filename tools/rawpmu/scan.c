@@ -104,10 +104,8 @@ static int run_once(struct scan *scan, const struct rawpmu_counter_set *set,
 	if (!pmu || rawpmu_count_threads(pmu, set, 0))
 		die("%s", rawpmu_error());
 	child_start(pmu, scan->argv);
-	if (!scan->runs++) {
-		output_begin();
-		scan_print_heading(scan);
-	}
+	if (!scan->runs++)
+		scan_print_begin(scan);
 	status = child_wait();
 	if (rawpmu_count_read(pmu, RAWPMU_SCOPE_ALL, counts))
 		die("%s", rawpmu_error());
@@ -170,7 +168,7 @@ static int scan_all(struct scan *scan, const struct core_type *cores, unsigned i
 	}
 	progress_clear();
 	if (!scan->runs)
-		output_begin();
+		scan_print_begin(scan);
 	scan_print_summary(scan);
 	return output_close() ? status : failure_status();
 }

@@ -3,6 +3,7 @@
 #ifndef SCAN_H
 #define SCAN_H
 
+#include <jansson.h>
 #include <stdio.h>
 
 #include "core-types.h"
@@ -24,6 +25,7 @@ struct scan {
 	const struct rawpmu_catalog *catalog;
 	FILE *file;
 	bool json_on_stderr;
+	json_t *held;			/* records that wait for scan_print_begin() */
 
 	/* The core type under way. Its codes from next to end - 1 are still to do. */
 	const struct core_type *core;
@@ -48,7 +50,8 @@ struct scan_hit {
 	bool disturbed;
 };
 
-void scan_print_heading(const struct scan *scan);
+/* Once CMD has started. A scan that fails sooner leaves the output file as it was. */
+void scan_print_begin(struct scan *scan);
 void scan_print_hit(struct scan *scan, const struct scan_hit *hit);
 void scan_print_skipped(struct scan *scan, uint64_t config, const char *reason);
 void scan_print_progress(const struct scan *scan);

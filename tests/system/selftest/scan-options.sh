@@ -35,5 +35,13 @@ expect_error 125 "an event code must be a number .* not 'c4'" rawpmu scan -e c4 
 expect_error 125 'a unit mask must be a number from 9 to 255' rawpmu scan -m 9-3 -- true
 expect_error 125 'event codes end at 0xff' rawpmu scan -e 0x100 -- true
 expect_error 127 'nonesuch' rawpmu scan --json -- ./nonesuch
+
+# Codes that are skipped before the first run neither spoil an old file nor get lost.
+echo old >kept
+expect_status 127 rawpmu scan -e 0,0xc0 -m 1 --every-counter --json -o kept -- ./nonesuch
+expect_equal "the old file" "$(cat kept)" old
+expect_status 0 rawpmu scan -e 0,0xc0 -m 1 --every-counter --json -o kept -- "$small"
+expect_equal "the records" "$(jq -r .type kept | paste -sd ' ')" 'skipped event summary'
+
 rawpmu status >after
 expect_same before after

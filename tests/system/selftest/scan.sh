@@ -50,9 +50,12 @@ jq -r 'select(.type == "event") |
 	sort >found
 expect_same expected found
 
+# The program moves between CPUs 0 and 1. On a hybrid each type of core sees its
+# part, and both see the start.
 jq -se --argjson n "$instructions" --arg unlisted "0x$unlisted" '
-	def counts($event; $umask): map(select(.event == $event and .umask == $umask).count) | unique;
-	counts("0xc0"; "0x0") == [$n] and counts($unlisted; "0x1") == [13 * $n] and
+	def counts($event; $umask): map(select(.event == $event and .umask == $umask).count);
+	(counts("0xc0"; "0x0") | . == [$n] or (length == 2 and max < $n and add >= $n)) and
+	counts($unlisted; "0x1") == (counts("0xc0"; "0x0") | map(13 * .)) and
 	(last | .type == "summary" and .done == .total and .skipped == 0)' scan.json >/dev/null ||
 	fail "wrong counts or summary: $(cat scan.json)"
 
