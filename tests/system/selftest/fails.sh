@@ -15,7 +15,7 @@ case $RAWPMU_VM_CPU in
 *=counter-miscounts) failing=(instructions branch-kinds count-switches rdpmc) sound=history ;;
 # It passes for silicon, so its invented cache counts are judged.
 *,hypervisor=off)
-	failing=(cache-level-1 cache-level-2 cache-memory mispredicts) sound=instructions
+	failing=(cache-level-1 cache-level-2 cache-memory offcore mispredicts) sound=instructions
 	;;
 *) fail "$RAWPMU_VM_CPU has no known fault" ;;
 esac

@@ -22,18 +22,25 @@ verdict()
 	done
 }
 
-histories=(recorder history filters marker sleep migration call-stack debug-traps entry-format)
+histories=(recorder history filters marker sleep neighbour migration call-stack debug-traps
+	entry-format)
 verdict ok counters instructions fixed-counters modes branch-kinds count-switches rdpmc \
 	"${histories[@]}" narrow-writes aliases restored
-verdict 'not verified' cache-level-1 cache-level-2 cache-memory mispredicts mispredict-flag
+verdict 'not verified' cache-level-1 cache-level-2 cache-memory offcore mispredicts \
+	mispredict-flag
 
 core_types=1
 case $RAWPMU_VM_CPU in
-zen*) verdict n/a fixed-counters narrow-writes call-stack ;;&
+zen*) verdict n/a fixed-counters narrow-writes call-stack offcore ;;&
 zen2*) verdict n/a "${histories[@]}" mispredict-flag ;;&
 zen2,pmu-version=0) verdict n/a aliases ;;
 skylake,pmu-version=1) verdict n/a fixed-counters ;;
 future) verdict n/a call-stack ;;
+# Nehalem's recorder waits for lbr_depth.
+haswell,model=26)
+	verdict n/a "${histories[@]}" mispredict-flag offcore
+	verdict 'not verified' recorder
+	;;
 alderlake) core_types=2 ;;
 esac
 
@@ -44,11 +51,13 @@ cat out
 machine_state >after
 expect_same before after
 
-for check in "${!verdicts[@]}"; do
-	expect_equal "the number of lines '$check ${verdicts[$check]}'" \
-		"$(grep -cE "^  $check +${verdicts[$check]}( |$)" out)" "$core_types"
-done
-expect_equal "the number of checks" "$(grep -c '^  [a-z]' out)" $((${#verdicts[@]} * core_types))
+for ((type = 0; type < core_types; type++)); do
+	for check in "${!verdicts[@]}"; do
+		echo "$check ${verdicts[$check]}"
+	done
+done | sort >expected
+sed -nE '/, on CPU /,/^$/s/^  ([a-z0-9-]+) +(not verified|[^ ]+).*/\1 \2/p' out | sort >found
+expect_same expected found
 expect_match err "^rawpmu: check 2 of $((${#verdicts[@]} * core_types)): instructions on CPU 0$"
 
 # The model has no noise, so the tolerances must not hide a wrong known answer.

@@ -2,6 +2,7 @@
 /* Events that depend on caches and predictors, so their answers are wide ranges. */
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "meter.h"
 #include "programs.h"
@@ -9,6 +10,11 @@
 #define LINE		64
 #define PAGE		4096
 #define FLIPS		10000
+#define LEAF_LEVEL_2	0x80000006	/* its size in KiB is ECX's upper half */
+
+/* Offcore requests with any response. Every core that has the registers takes these. */
+#define READS			"0x10001"
+#define READS_AND_WRITES	"0x10003"
 
 /* Misses in 100 loads. Prefetches and page walks can add several to each. */
 #define FEW		0, 10
@@ -71,7 +77,7 @@ static void expect_misses(struct meter *meter, unsigned int loads, struct range 
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++) {
 		if (count < (unsigned int)__builtin_popcount(info->general) &&
-		    (i < 2 || info->offcore_bits[0]) && meter_add_named(meter, names[i]))
+		    meter_add_named(meter, names[i]))
 			added[count++] = i;
 	}
 	if (!count)
@@ -95,20 +101,47 @@ static void check_level_1(const struct subject *subject)
 		      (struct range){ FEW }, (struct range){ FEW });
 }
 
-/* At least twice any first level, and half any second. */
+/* Well inside the second level, and well beyond the first, which on Lion Cove has 192 KiB. */
 static void check_level_2(const struct subject *subject)
 {
-	make_ring(128 * 1024 / LINE, LINE);
+	unsigned int quarter = (read_cpuid(LEAF_LEVEL_2).ecx >> 16) / 4;
+
+	make_ring(MAX(quarter, 128) * 1024 / LINE, LINE);
 	expect_misses(&(struct meter){ .subject = subject }, 10 * ring.lines,
 		      (struct range){ ONE_EACH }, (struct range){ FEW });
 }
 
 /* Flushed lines miss whatever the caches' size. One to a page, none is another's neighbour. */
-static void check_memory(const struct subject *subject)
+static void make_sparse_ring(void)
 {
 	make_ring(512, PAGE + LINE);
+}
+
+static void check_memory(const struct subject *subject)
+{
+	make_sparse_ring();
 	expect_misses(&(struct meter){ .subject = subject, .before_run = flush_ring }, ring.lines,
 		      (struct range){ ONE_EACH }, (struct range){ ONE_EACH });
+}
+
+/* Two values at once need both registers, and the event code that reads each. */
+static void check_offcore(const struct subject *subject)
+{
+	const struct rawpmu_core_info *info = &subject->core->info;
+	struct meter meter = { .subject = subject, .before_run = flush_ring };
+
+	if (!info->offcore_bits[0] || !info->offcore_bits[1])
+		conclude(NOT_APPLICABLE, "the module knows no offcore registers here");
+	if (!meter_add_named(&meter, "LLC-loads,offcore_rsp=" READS) ||
+	    !meter_add_named(&meter, "LLC-loads,offcore_rsp=" READS_AND_WRITES))
+		conclude(NOT_VERIFIED, "this core's offcore event has no name");
+	make_sparse_ring();
+	meter_start(&meter);
+	meter_least(&meter, go_round, ring.lines);
+
+	observe("in 100 loads");
+	expect_between("reads", meter.counts[0] * 100 / ring.lines, ONE_EACH);
+	expect_between("reads and writes", meter.counts[1] * 100 / ring.lines, ONE_EACH);
 }
 
 static void check_mispredicts(const struct subject *subject)
@@ -126,6 +159,7 @@ const struct check cache_checks[] = {
 	{ "cache-level-1", NEEDS_COUNTERS | NEEDS_SILICON, check_level_1 },
 	{ "cache-level-2", NEEDS_COUNTERS | NEEDS_SILICON, check_level_2 },
 	{ "cache-memory", NEEDS_COUNTERS | NEEDS_SILICON, check_memory },
+	{ "offcore", NEEDS_COUNTERS | NEEDS_SILICON, check_offcore },
 	{ "mispredicts", NEEDS_COUNTERS | NEEDS_SILICON, check_mispredicts },
 	{}
 };

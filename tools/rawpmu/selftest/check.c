@@ -98,7 +98,12 @@ static _Noreturn void be_check(const struct check *check, const struct subject *
 			       pid_t parent)
 {
 	struct cpu_mask home = only_cpu(subject->core->first_cpu);
+	sigset_t all;
 
+	/* The terminal's signals are for the parent. Here they would fail a sleep. */
+	sigfillset(&all);
+	sigdelset(&all, SIGTRAP);
+	sigprocmask(SIG_SETMASK, &all, NULL);
 	/* It shares the parent's claim, which must not outlast the parent. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
 		_exit(1);

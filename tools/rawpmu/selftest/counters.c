@@ -9,6 +9,9 @@
 #define ROUNDS		10000
 #define INSTRUCTIONS	(ROUNDS * LOOP_INSTRUCTIONS)
 #define SWITCHES	4
+#define SYSCALLS	1000
+/* In instructions: more than a syscall takes in user mode, and less than in the kernel. */
+#define CALL_COST	40
 
 /* In percent. Chips count an instruction or a branch too many at each interrupt. */
 #define TOLERANCE	1
@@ -106,6 +109,14 @@ static void check_fixed(const struct subject *subject)
 		check_one_fixed(subject, n);
 }
 
+static void loop_and_call(unsigned long rounds)
+{
+	known_loop(rounds);
+	for (int i = 0; i < SYSCALLS; i++)
+		getppid();
+}
+
+/* Each mode has so large a share that counting it twice shows in the sum. */
 static void check_modes(const struct subject *subject)
 {
 	struct meter meter = { .subject = subject };
@@ -115,10 +126,10 @@ static void check_modes(const struct subject *subject)
 	meter_add(&meter, EVENT_INSTRUCTIONS)->flags |= RAWPMU_COUNTER_KERNEL;
 	must_unless_locked_down(rawpmu_count_threads(open_context(), &meter.set, RAWPMU_COUNT_TRY));
 	meter_start(&meter);
-	meter_once(&meter, known_loop, ROUNDS);
+	meter_once(&meter, loop_and_call, ROUNDS);
 
-	expect_between("user", meter.counts[0], INSTRUCTIONS, INT64_MAX);
-	expect_between("kernel", meter.counts[1], 1, INT64_MAX);
+	expect_between("user", meter.counts[0], INSTRUCTIONS, INSTRUCTIONS + SYSCALLS * CALL_COST);
+	expect_between("kernel", meter.counts[1], SYSCALLS * CALL_COST, INT64_MAX);
 	expect_about("both", meter.counts[2], meter.counts[0] + meter.counts[1], TOLERANCE);
 }
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Branch histories. No noise excuses a wrong one. */
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -32,12 +34,15 @@ static void check_presence(const struct subject *subject)
 	bool promised = read_cpuid(LEAF_FEATURES).edx & EDX_ARCH_LBR ||
 			read_cpuid(AMD_LEAF_PERFMON).eax & EAX_AMD_LBR ||
 			(format >= FIRST_FORMAT && format <= LAST_FORMAT);
+	const char *reason = subject->caps->no_recorder_reason;
 
-	if (subject->caps->recorder == RAWPMU_RECORDER_NONE)
-		conclude(promised ? FAILED : NOT_APPLICABLE, "%s%s",
-			 promised ? "the CPU claims one, but " : "",
-			 subject->caps->no_recorder_reason);
-	observe("%u deep", subject->caps->depth);
+	if (subject->caps->recorder != RAWPMU_RECORDER_NONE)
+		conclude(PASSED, "%u deep", subject->caps->depth);
+	if (!promised)
+		conclude(NOT_APPLICABLE, "%s", reason);
+	/* A model that waits for this parameter has not been tried. */
+	conclude(strstr(reason, "lbr_depth") ? NOT_VERIFIED : FAILED, "the CPU claims one, but %s",
+		 reason);
 }
 
 static void walk_often(struct walk *walk, unsigned int times)
@@ -129,6 +134,9 @@ static struct leg_end move_to(const struct cpu_mask *cpus)
 
 static const struct timespec nap = { .tv_nsec = 100000 };
 
+/* Long enough for another process to get to run. */
+static const struct timespec doze = { .tv_nsec = 2000000 };
+
 /* Long enough for the deep idle states that wipe the stack. */
 static const struct timespec deep_sleep = { .tv_nsec = 20000000 };
 
@@ -139,6 +147,40 @@ static void check_sleep(const struct subject *subject)
 	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
 		walk.ends[leg] = sleep_for(leg == NR_LEGS - 2 ? &deep_sleep : &nap);
 	walk_often(&walk, SLOW_WALKS);
+}
+
+/* Whenever we sleep, another traced process fills this CPU's stack, and idle never wipes it. */
+static void walk_with_neighbour(struct walk *walk)
+{
+	pid_t pid, parent = getpid();
+	int ready[2];
+	char byte;
+
+	pid = pipe(ready) ? -1 : fork();
+	if (pid < 0)
+		conclude(FAILED, "cannot start a neighbour: %m");
+	if (!pid) {
+		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+			_exit(1);
+		walk_start(&(struct walk){ .subject = walk->subject });
+		if (write(ready[1], "", 1) == 1)
+			known_loop(ULONG_MAX);
+		_exit(1);
+	}
+	close(ready[1]);
+	if (read(ready[0], &byte, 1) != 1)
+		conclude(FAILED, "the neighbour did not start");
+
+	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
+		walk->ends[leg] = sleep_for(&doze);
+	walk_often(walk, SLOW_WALKS);
+	kill(pid, SIGKILL);
+	waitpid(pid, NULL, 0);
+}
+
+static void check_neighbour(const struct subject *subject)
+{
+	walk_with_neighbour(&(struct walk){ .subject = subject, .label = "branches" });
 }
 
 static void check_migration(const struct subject *subject)
@@ -170,6 +212,11 @@ static void check_call_stack(const struct subject *subject)
 	if (subject->caps->claim & RAWPMU_CLAIM_STATE_ADVISORY)
 		conclude(NOT_APPLICABLE, "the module refuses it where perf ignores the claim");
 	walk_often(&walk, SLOW_WALKS);
+	walk_with_neighbour(&(struct walk){
+		.subject = subject,
+		.label = "with a neighbour",
+		.config.filter = RAWPMU_BRANCH_CALL_STACK,
+	});
 }
 
 static _Noreturn void be_stepped(const struct subject *subject)
@@ -277,6 +324,7 @@ const struct check history_checks[] = {
 	{ "filters", NEEDS_RECORDER, check_filters },
 	{ "marker", NEEDS_RECORDER, check_marker },
 	{ "sleep", NEEDS_RECORDER, check_sleep },
+	{ "neighbour", NEEDS_RECORDER, check_neighbour },
 	{ "migration", NEEDS_RECORDER, check_migration },
 	{ "call-stack", NEEDS_RECORDER, check_call_stack },
 	{ "debug-traps", NEEDS_RECORDER, check_debug_traps },

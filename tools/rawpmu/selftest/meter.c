@@ -25,6 +25,10 @@ bool meter_add_named(struct meter *meter, const char *name)
 		 name);
 	if (rawpmu_event_parse(meter->subject->catalog, text, &event))
 		return false;
+	/* Some of perf's names ask for offcore bits that only the server parts have. */
+	if (event.encodings[0].extra == RAWPMU_EVENT_OFFCORE &&
+	    event.encodings[0].config1 & ~meter->subject->core->info.offcore_bits[0])
+		return false;
 	must(rawpmu_set_add_event(&meter->set, &event));
 	return true;
 }

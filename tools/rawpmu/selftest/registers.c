@@ -10,6 +10,8 @@
 #define INTEL_FULL_COUNTER	0x4c1
 #define INTEL_V6_COUNTER	0x1900
 #define INTEL_V6_SELECTOR	0x1901
+#define INTEL_FIXED		0x309
+#define INTEL_V6_FIXED		0x1980
 #define INTEL_V6_STRIDE		4
 #define AMD_OLD_SELECTOR	0xc0010000
 #define AMD_OLD_COUNTER		0xc0010004
@@ -19,8 +21,10 @@
 
 #define CAPABILITY_FULL_WRITES	(1U << 13)
 
-/* The counters that have an old address on either vendor's CPUs. */
-#define OLD_COUNTERS		4
+/* The counters that have an old address. */
+#define INTEL_OLD_COUNTERS	8
+#define INTEL_OLD_FIXED		4
+#define AMD_OLD_COUNTERS	4
 
 /* An event without the enable bit. */
 #define IDLE_SELECTOR		0x100c0
@@ -98,7 +102,7 @@ static unsigned int try_aliases(const struct subject *subject, unsigned int n)
 	unsigned int tried = 0;
 
 	if (info->vendor == RAWPMU_VENDOR_AMD) {
-		if (!info->version)
+		if (!info->version || n >= AMD_OLD_COUNTERS)
 			return 0;
 		expect_read_back(subject, AMD_COUNTER + AMD_STRIDE * n, wide, AMD_OLD_COUNTER + n,
 				 wide);
@@ -122,11 +126,21 @@ static unsigned int try_aliases(const struct subject *subject, unsigned int n)
 
 static void check_aliases(const struct subject *subject)
 {
+	const struct rawpmu_core_info *info = &subject->core->info;
 	unsigned int tried = 0;
 
-	for (unsigned int n = 0; n < OLD_COUNTERS; n++) {
-		if (subject->core->info.general & 1U << n)
+	for (unsigned int n = 0; n < INTEL_OLD_COUNTERS; n++) {
+		if (info->general & 1U << n)
 			tried += try_aliases(subject, n);
+	}
+	for (unsigned int n = 0; info->version >= 6 && n < INTEL_OLD_FIXED; n++) {
+		uint64_t wide = (1ULL << (info->fixed_width - 1)) + n;
+
+		if (!(info->fixed & 1U << n))
+			continue;
+		expect_read_back(subject, INTEL_V6_FIXED + INTEL_V6_STRIDE * n, wide,
+				 INTEL_FIXED + n, wide);
+		tried++;
 	}
 	if (!tried)
 		conclude(NOT_APPLICABLE, "each register has one address");

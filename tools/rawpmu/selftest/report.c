@@ -98,15 +98,16 @@ void report_machine(const struct subject *subject)
 	print_text(stdout, hypervisor_signature() ?: "no");
 	puts(subject->emulated ? ": an emulator, so this says nothing about silicon" : "");
 
-	print_cores(false);
 	print_recorder(subject->caps);
+	/* Each kind of core ends with an empty line. */
+	print_cores(false);
 }
 
 void report_subject(const struct subject *subject)
 {
 	const struct cpuid_leaf *leaf = &subject->perfmon;
 
-	printf("\n%s, on CPU %d: perfmon leaf %#x %#x %#x %#x, capabilities %#" PRIx64 "\n",
+	printf("%s, on CPU %d: perfmon leaf %#x %#x %#x %#x, capabilities %#" PRIx64 "\n",
 	       rawpmu_core_type_name(subject->core->type), subject->core->first_cpu,
 	       leaf->eax, leaf->ebx, leaf->ecx, leaf->edx, subject->capabilities);
 }
@@ -137,7 +138,7 @@ bool report_result(double seconds)
 {
 	const char *result = totals[FAILED] ? "FAILED" : totals[NOT_RUN] ? "INCOMPLETE" : "passed";
 
-	printf("\nresult    %s: %u ok, %u failed, %u not verified, %u n/a, %u not run, in %.1f s\n",
+	printf("result    %s: %u ok, %u failed, %u not verified, %u n/a, %u not run, in %.1f s\n",
 	       result, totals[PASSED], totals[FAILED], totals[NOT_VERIFIED], totals[NOT_APPLICABLE],
 	       totals[NOT_RUN], seconds);
 	return !totals[FAILED] && !totals[NOT_RUN];

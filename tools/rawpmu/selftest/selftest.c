@@ -2,6 +2,7 @@
 /* rawpmu selftest: known answers on this machine's own counters and recorder. */
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,6 +141,7 @@ static bool report(const struct session *session)
 		report_subject(&session->subjects[type]);
 		for (unsigned int i = 0; i < session->nr_checks; i++)
 			report_outcome(session->checks[i], &session->outcomes[type][i]);
+		putchar('\n');
 	}
 	return report_result(progress_seconds());
 }

@@ -5,6 +5,8 @@
 #include "walk.h"
 
 #define PLACE_SIZE	32
+/* Open since tracing began, unless inlined: walk_once() and nest_calls(). */
+#define OUTER_CALLS	2
 
 static const uint32_t leg_kinds[BRANCHES_IN_LEG] = {
 	RAWPMU_BRANCH_COND, RAWPMU_BRANCH_JUMP, RAWPMU_BRANCH_IND_JUMP,
@@ -72,6 +74,9 @@ unsigned int walk_compare(const struct walk *walk, const struct rawpmu_record *r
 
 	if (record->flags & RAWPMU_FLAG_GAP)
 		conclude(FAILED, "%s: the recorder was turned off, wiped or taken", walk->label);
+	if (nests(walk) && record->nr_branches > count + OUTER_CALLS)
+		conclude(FAILED, "%s: %u entries, so the stack was not emptied", walk->label,
+			 record->nr_branches);
 	for (age = 0; age < count && age < record->nr_branches; age++) {
 		if (found[age].from != expected[age].from || found[age].to != expected[age].to)
 			conclude(FAILED, "%s: entry %u is %s -> %s, NOT %s -> %s", walk->label, age,
