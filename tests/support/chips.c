@@ -95,9 +95,8 @@ static int msr_device(void)
 	char path[32];
 
 	if (opened_for != chip) {
-		if (access("/sys/module/msr", F_OK))
+		if (access("/dev/cpu/0/msr", F_OK))
 			require(!system("modprobe msr"), "cannot load the msr driver");
-		write_text("/sys/module/msr/parameters/allow_writes", "on");
 		snprintf(path, sizeof(path), "/dev/cpu/%d/msr", chip->cpu);
 		fd = open(path, O_RDWR | O_CLOEXEC);
 		must(fd);

@@ -145,7 +145,7 @@ static int open_msr(int cpu, int mode)
 	char path[32];
 	int fd;
 
-	if (access("/sys/module/msr", F_OK))
+	if (access("/dev/cpu/0/msr", F_OK))
 		assert_int_equal(system("modprobe msr"), 0);	/* NOLINT(cert-env33-c) */
 	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", cpu);
 	fd = open(path, mode | O_CLOEXEC);
@@ -168,7 +168,6 @@ void write_msr(int cpu, uint32_t address, uint64_t value)
 {
 	int fd = open_msr(cpu, O_WRONLY);
 
-	write_text("/sys/module/msr/parameters/allow_writes", "on");
 	must(pwrite(fd, &value, sizeof(value), address));
 	close(fd);
 }

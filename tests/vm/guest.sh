@@ -18,6 +18,8 @@ KERNEL_ARGS=(
 	# A host that starves the guest is no fault of the kernel. The time
 	# limit catches real hangs.
 	nosoftlockup rcupdate.rcu_cpu_stall_suppress=1 no_timer_check tsc=reliable
+	# Here, because debug has no sysfs files for built-in parameters.
+	msr.allow_writes=on suspend.pm_test_delay=0
 )
 
 # Turns off what only costs time under emulation, or what debug does not have.

@@ -167,7 +167,6 @@ static void a_waiting_thread_can_be_frozen(void)
 		skip_because("this kernel has no suspend test");
 	start(0);
 	pid = stall_threads();
-	write_text("/sys/module/suspend/parameters/pm_test_delay", "0");
 	write_text("/sys/power/pm_test", "freezer");
 	write_text("/sys/power/state", "freeze");
 	write_text("/sys/power/pm_test", "none");
