@@ -142,6 +142,7 @@ static struct rawpmu_count *alloc_count(struct rawpmu_context *ctx, u32 flags,
 					const struct cpumask *cpus)
 {
 	struct rawpmu_count *count = kzalloc(sizeof(*count), GFP_KERNEL_ACCOUNT);
+	unsigned int cpu;
 
 	if (!count)
 		return NULL;
@@ -150,6 +151,8 @@ static struct rawpmu_count *alloc_count(struct rawpmu_context *ctx, u32 flags,
 		rawpmu_count_free(count);
 		return NULL;
 	}
+	for_each_possible_cpu(cpu)
+		seqcount_init(&per_cpu_ptr(count->tallies, cpu)->seq);
 	count->ctx = ctx;
 	count->flags = flags;
 	cpumask_copy(count->cpus, cpus ?: cpu_possible_mask);
@@ -278,22 +281,34 @@ static void collect_here(void *count)
 	rawpmu_count_collect(count);
 }
 
-/* A tally may go on growing meanwhile, but each of its words is whole. */
+/* The tally goes on growing, and a ratio of two counts needs both from one instant. */
+static void add_tally(struct rawpmu_count *count, unsigned int cpu, struct rawpmu_counts *counts)
+{
+	struct rawpmu_tally *tally = per_cpu_ptr(count->tallies, cpu);
+	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
+	u64 totals[RAWPMU_MAX_COUNTS], time_ns;
+	unsigned int seq, i;
+
+	do {
+		seq = read_seqcount_begin(&tally->seq);
+		memcpy(totals, tally->totals, sizeof(totals));
+		time_ns = tally->time_ns;
+		counts->disturbed |= tally->disturbed;
+	} while (read_seqcount_retry(&tally->seq, seq));
+
+	for (i = 0; i < count->nr_counts; i++)
+		counts->values[i] += totals[i];
+	add_time(counts, pmu ? &count->plans[pmu->index] : NULL, time_ns);
+}
+
 static void read_cpus(struct rawpmu_count *count, const struct cpumask *cpus,
 		      struct rawpmu_counts *counts)
 {
-	unsigned int cpu, i;
+	unsigned int cpu;
 
 	on_each_cpu_mask(cpus, collect_here, count, true);
-	for_each_cpu(cpu, cpus) {
-		const struct rawpmu_tally *tally = per_cpu_ptr(count->tallies, cpu);
-		const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
-
-		for (i = 0; i < count->nr_counts; i++)
-			counts->values[i] += READ_ONCE(tally->totals[i]);
-		counts->disturbed |= READ_ONCE(tally->disturbed);
-		add_time(counts, pmu ? &count->plans[pmu->index] : NULL, READ_ONCE(tally->time_ns));
-	}
+	for_each_cpu(cpu, cpus)
+		add_tally(count, cpu, counts);
 }
 
 static int read_locked(struct rawpmu_call *call, struct rawpmu_counts *counts)

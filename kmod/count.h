@@ -4,6 +4,7 @@
 #define RAWPMU_COUNT_H
 
 #include <linux/percpu.h>
+#include <linux/seqlock.h>
 
 #include "claim.h"
 #include "x86/counter.h"
@@ -44,6 +45,7 @@ struct rawpmu_count {
  * @count: whose it is, likewise
  * @thread: the thread being counted, or NULL
  * @since_ns: when @time_ns was last brought up to date
+ * @seq: lets other CPUs read the next three as of one instant
  * @time_ns: spent counting
  * @disturbed: as in struct rawpmu_counts
  * @totals: of all threads that ran here
@@ -56,6 +58,7 @@ struct rawpmu_tally {
 	struct rawpmu_count *count;
 	struct rawpmu_thread_counts *thread;
 	u64 since_ns;
+	seqcount_t seq;
 	u64 time_ns;
 	u32 disturbed;
 	u64 totals[RAWPMU_MAX_COUNTS];

@@ -83,6 +83,7 @@ static void update(struct rawpmu_tally *tally, bool stopping)
 	u64 elapsed;
 	u32 spoiled;
 
+	write_seqcount_begin(&tally->seq);
 	if (!plan)
 		spoiled = GENMASK(tally->count->nr_counts - 1, 0);
 	else if (stopping)
@@ -95,6 +96,7 @@ static void update(struct rawpmu_tally *tally, bool stopping)
 	elapsed = local_clock() - tally->since_ns;
 	tally->since_ns += elapsed;
 	tally->time_ns += elapsed;
+	write_seqcount_end(&tally->seq);
 	if (thread)
 		thread->time_ns[plan ? plan->pmu->index : RAWPMU_MAX_PMUS] += elapsed;
 }
@@ -179,13 +181,13 @@ static void leave_cpu(void *arg)
 void rawpmu_count_activate(struct rawpmu_count *count)
 {
 	list_add_tail(&count->node, &all_counts);
-	on_each_cpu(enter_cpu, count, true);
+	on_each_cpu_mask(count->cpus, enter_cpu, count, true);
 }
 
 void rawpmu_count_deactivate(struct rawpmu_count *count)
 {
 	list_del(&count->node);
-	on_each_cpu(leave_cpu, count, true);
+	on_each_cpu_mask(count->cpus, leave_cpu, count, true);
 }
 
 static void for_all_counts_here(smp_call_func_t act)
@@ -211,6 +213,11 @@ static int cpu_came_online(unsigned int cpu)
 static int cpu_going_offline(unsigned int cpu)
 {
 	for_all_counts_here(leave_cpu);
+
+	/* No notifier may outlast the CPU or the module, whose exit also comes here. */
+	local_irq_disable();
+	rawpmu_rdpmc_forbid();
+	local_irq_enable();
 	return 0;
 }
 
@@ -253,7 +260,7 @@ void rawpmu_count_exit(void)
 	int cpu;
 
 	unregister_syscore(&sleep_hooks);
-	cpuhp_remove_state_nocalls(hotplug_state);
+	cpuhp_remove_state(hotplug_state);
 	for_each_possible_cpu(cpu)
 		hrtimer_cancel(per_cpu_ptr(&collect_timer, cpu));
 }

@@ -9,7 +9,7 @@
 struct survey {
 	const struct rawpmu_count *count;
 	u64 candidates;
-	atomic64_t enabled;
+	atomic64_t enabled;		/* counters, and the extra registers that they read */
 	atomic64_t stuck;
 	atomic_t refusing_cpu;		/* the first, plus one; it fills in the rest */
 	int error;
@@ -26,6 +26,7 @@ static void survey_counters(void *arg)
 		return;
 	rawpmu_sched_unload();
 	enabled = rawpmu_counters_enabled(pmu, survey->candidates);
+	enabled |= (u64)rawpmu_extras_in_use(pmu) << RAWPMU_FIRST_EXTRA;
 	atomic64_or(enabled, &survey->enabled);
 	atomic64_or(rawpmu_counters_stuck(pmu, survey->candidates & ~enabled), &survey->stuck);
 	rawpmu_sched_load();
@@ -84,18 +85,23 @@ static int refuse_lack(struct rawpmu_call *call, const struct survey *survey, u6
 	const struct rawpmu_count *count = survey->count;
 	u64 enabled = atomic64_read(&survey->enabled), stuck = atomic64_read(&survey->stuck);
 	size_t length = strlen(call->why);
+	int err;
 
-	if (wanted & ~survey->candidates)
-		rawpmu_refuse_taken(call, count->cpus, wanted, rawpmu_counts_threads(count));
-	else if (wanted & enabled)
+	err = rawpmu_refuse_taken(call, count->cpus, wanted, rawpmu_counts_threads(count));
+	if (!err && wanted & ~survey->candidates)
+		err = rawpmu_refuse_taken(call, count->cpus, RAWPMU_UNIT_FIXED_CONTROL, true);
+	if (err)
+		return err;
+
+	if (wanted & enabled)
 		snprintf(call->why + length, sizeof(call->why) - length,
 			 ": something outside rawpmu, such as firmware or wrmsr, has enabled counters %#llx",
-			 enabled);
+			 enabled & (BIT_ULL(RAWPMU_FIRST_EXTRA) - 1));
 	else
 		snprintf(call->why + length, sizeof(call->why) - length,
 			 ": counters %#llx do not advance, as under a hypervisor that only pretends to have them",
 			 stuck);
-	return wanted & (enabled | ~survey->candidates) ? -EBUSY : -ENOSPC;
+	return wanted & enabled ? -EBUSY : -ENOSPC;
 }
 
 static int take_hold(struct rawpmu_call *call, struct rawpmu_count *count)

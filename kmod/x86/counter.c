@@ -67,11 +67,14 @@ static void start_extras(struct rawpmu_running *running)
 	unsigned int reg;
 
 	for_each_set_bit(reg, &extras, RAWPMU_NR_EXTRA_REGS) {
+		u64 *before = &running->extra_before[reg];
 		u32 msr = rawpmu_pmu_extra_msr(reg);
 
-		if (rawpmu_rdmsr_safe(msr, &running->extra_before[reg]) ||
+		/* A zero counts nothing, which spares the search for its user. */
+		if (rawpmu_rdmsr_safe(msr, before) ||
+		    (*before && rawpmu_extras_in_use(plan->pmu) & BIT(reg)) ||
 		    rawpmu_wrmsr_safe(msr, plan->extra[reg]))
-			spoil_readers(running, reg, running->extra_before[reg]);
+			spoil_readers(running, reg, *before);
 	}
 }
 

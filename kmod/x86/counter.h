@@ -40,7 +40,10 @@ struct rawpmu_running {
 	} counters[RAWPMU_FIRST_FIXED + RAWPMU_NR_FIXED];
 };
 
-/* Counts on from @totals. A counter that someone else has enabled is left alone. */
+/*
+ * Counts on from @totals. A counter that someone else has enabled is left alone,
+ * and so is the extra register that it reads.
+ */
 void rawpmu_counters_start(struct rawpmu_running *running, const struct rawpmu_plan *plan,
 			   const u64 *totals);
 
@@ -55,6 +58,9 @@ u32 rawpmu_counters_stop(struct rawpmu_running *running, u64 *totals, u64 *more_
 /* counter_check.c. Those of @counters that are enabled. */
 u64 rawpmu_counters_enabled(const struct rawpmu_pmu *pmu, u64 counters);
 
+/* Bit N if an enabled counter reads extra register N. */
+u8 rawpmu_extras_in_use(const struct rawpmu_pmu *pmu);
+
 /* Those of the idle @counters that do not advance when they should. */
 u64 rawpmu_counters_stuck(const struct rawpmu_pmu *pmu, u64 counters);
 
@@ -67,7 +73,10 @@ int rawpmu_counters_try(const struct rawpmu_plan *plan, struct rawpmu_mismatch *
 /* Leaves no count and no overflow in the idle ones of @counters. */
 void rawpmu_counters_wipe(const struct rawpmu_pmu *pmu, u64 counters);
 
-/* rdpmc.c. Lets the current task use RDPMC in user mode, or ends that. */
+/*
+ * rdpmc.c. Lets the current task use RDPMC in user mode, or ends that. Ending it
+ * from an interrupt can leave a notifier behind, which a task's call removes.
+ */
 void rawpmu_rdpmc_allow(void);
 void rawpmu_rdpmc_forbid(void);
 

@@ -31,6 +31,21 @@ u64 rawpmu_counters_enabled(const struct rawpmu_pmu *pmu, u64 counters)
 	return enabled;
 }
 
+u8 rawpmu_extras_in_use(const struct rawpmu_pmu *pmu)
+{
+	unsigned long general = pmu->general;
+	unsigned int counter;
+	u8 extras = 0;
+
+	for_each_set_bit(counter, &general, RAWPMU_FIRST_FIXED) {
+		u64 selector = rawpmu_rdmsr(rawpmu_pmu_selector_msr(pmu, counter));
+
+		if (selector & RAWPMU_SELECT_ENABLE)
+			extras |= rawpmu_pmu_extras_read(pmu, selector & RAWPMU_SELECT_CODE);
+	}
+	return extras;
+}
+
 static bool advances(const struct rawpmu_pmu *pmu, unsigned int counter)
 {
 	bool fixed = counter >= RAWPMU_FIRST_FIXED;

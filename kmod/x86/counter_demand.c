@@ -84,6 +84,7 @@ static int choose_counters(struct rawpmu_call *call, const struct rawpmu_pmu *pm
 		fixed = 0;
 	if (!unchecked) {
 		general &= only_fixed ? 0 : general_by_table(pmu, counter->config);
+		general &= ~pmu->unreliable;
 		if (arch >= 0 && arch < NR_FIRST_ARCH_EVENTS && !(pmu->events_present & BIT(arch)))
 			general = 0;
 	}
@@ -106,16 +107,12 @@ static int refuse_bits(struct rawpmu_call *call, const char *what, u64 value, u6
 
 static bool reads_offcore(const struct rawpmu_pmu *pmu, u16 code)
 {
-	return code && (code == pmu->offcore_code[0] || code == pmu->offcore_code[1]);
+	return rawpmu_pmu_extras_read(pmu, code) & ~BIT(RAWPMU_REG_FRONTEND);
 }
 
 static bool reads_frontend(const struct rawpmu_pmu *pmu, u16 code)
 {
-	const u16 *known = pmu->frontend_codes;
-
-	while (known && *known && *known != code)
-		known++;
-	return known && *known;
+	return rawpmu_pmu_extras_read(pmu, code) & BIT(RAWPMU_REG_FRONTEND);
 }
 
 static int check_offcore(struct rawpmu_call *call, const struct rawpmu_pmu *pmu, u16 code,

@@ -9,14 +9,13 @@
 #define NR_COUNTERS		(RAWPMU_FIRST_FIXED + RAWPMU_NR_FIXED)
 #define NOBODY			U8_MAX
 #define OFFCORE_REGS		(BIT(RAWPMU_REG_OFFCORE_0) | BIT(RAWPMU_REG_OFFCORE_1))
-#define EXTRA_UNITS_SHIFT	48
 
 /* Event 0xfff, which lends a counter's adder to the one before it. */
 #define AMD_MERGE_SELECTOR	(0xf000000ffULL | RAWPMU_SELECT_ENABLE)
 
 static_assert(RAWPMU_UNIT_FIXED(0) == BIT_ULL(RAWPMU_FIRST_FIXED));
-static_assert(RAWPMU_UNIT_OFFCORE(0) == BIT_ULL(EXTRA_UNITS_SHIFT + RAWPMU_REG_OFFCORE_0));
-static_assert(BIT_ULL(EXTRA_UNITS_SHIFT + RAWPMU_REG_FRONTEND) == RAWPMU_UNIT_FRONTEND);
+static_assert(RAWPMU_UNIT_OFFCORE(0) == BIT_ULL(RAWPMU_FIRST_EXTRA + RAWPMU_REG_OFFCORE_0));
+static_assert(BIT_ULL(RAWPMU_FIRST_EXTRA + RAWPMU_REG_FRONTEND) == RAWPMU_UNIT_FRONTEND);
 
 /* All by count. A count that is not wanted needs no counter. */
 struct matching {
@@ -188,7 +187,7 @@ static bool take_extra(struct rawpmu_plan *plan, struct rawpmu_demand *demand, u
 
 static int place_extras(struct planner *planner, unsigned int kind)
 {
-	u8 free = ~(planner->avoid >> EXTRA_UNITS_SHIFT);
+	u8 free = ~(planner->avoid >> RAWPMU_FIRST_EXTRA);
 	unsigned int choices, count;
 
 	/* Those with no choice go first. A demand that is placed has none left. */
@@ -323,7 +322,7 @@ int rawpmu_plan(struct rawpmu_call *call, const struct rawpmu_wishes *wishes, u6
 
 u64 rawpmu_plan_units(const struct rawpmu_plan *plan)
 {
-	return plan->counters | (u64)plan->extras << EXTRA_UNITS_SHIFT;
+	return plan->counters | (u64)plan->extras << RAWPMU_FIRST_EXTRA;
 }
 
 u64 rawpmu_plan_controls(const struct rawpmu_plan *plan)

@@ -8,6 +8,9 @@
 #include "call.h"
 #include "pmu.h"
 
+/* Among the units of claim.h, the extra registers follow the counters. */
+#define RAWPMU_FIRST_EXTRA	(RAWPMU_FIRST_FIXED + RAWPMU_NR_FIXED)
+
 /* The count of a counter that only helps its neighbour. */
 #define RAWPMU_NO_COUNT		U8_MAX
 

@@ -64,6 +64,7 @@ struct rawpmu_constraint {
  * @merges: the largest events need a second counter to carry into
  * @general: bit N for general counter N. There may be holes.
  * @fixed: the same for fixed counters
+ * @unreliable: general counters that the CPU also uses for itself
  * @events_listed: bit N if CPUID speaks of architectural event N
  * @events_present: bit N if it counts
  * @selector_bits: all that a selector takes, mode, enable and interrupt included
@@ -94,6 +95,7 @@ struct rawpmu_pmu {
 	bool merges;
 	u32 general;
 	u32 fixed;
+	u32 unreliable;
 	u32 events_listed;
 	u32 events_present;
 	u64 selector_bits;
@@ -180,6 +182,23 @@ static inline u64 rawpmu_fixed_field(unsigned int counter, u64 bits)
 static inline u32 rawpmu_pmu_extra_msr(enum rawpmu_extra_reg reg)
 {
 	return reg == RAWPMU_REG_FRONTEND ? RAWPMU_MSR_FRONTEND : RAWPMU_MSR_OFFCORE_0 + reg;
+}
+
+/* Bit N if the event with this unit mask and code is known to read extra register N. */
+static inline u8 rawpmu_pmu_extras_read(const struct rawpmu_pmu *pmu, u16 code)
+{
+	const u16 *known;
+	u8 extras = 0;
+
+	if (code && code == pmu->offcore_code[0])
+		extras |= BIT(RAWPMU_REG_OFFCORE_0);
+	if (code && code == pmu->offcore_code[1])
+		extras |= BIT(RAWPMU_REG_OFFCORE_1);
+	for (known = pmu->frontend_codes; known && *known; known++) {
+		if (code == *known)
+			extras |= BIT(RAWPMU_REG_FRONTEND);
+	}
+	return extras;
 }
 
 enum rawpmu_pmu_role {

@@ -6,7 +6,10 @@
 
 #include "pmu_family.h"
 
-#define LEAF7_EBX_TSX		(BIT(4) | BIT(11))
+#define LEAF7_EBX_RTM		BIT(11)
+#define LEAF7_EBX_TSX		(BIT(4) | LEAF7_EBX_RTM)
+#define LEAF7_EDX_ALWAYS_ABORT	BIT(11)
+#define LEAF7_EDX_FORCE_ABORT	BIT(13)
 #define LEAF7_EDX_HYBRID	BIT(15)
 #define LEAF7_1_EAX_EXTENSION	BIT(8)
 #define LEAFA_EAX_VERSION	GENMASK(7, 0)
@@ -125,6 +128,13 @@ static void locate_registers(const struct rawpmu_identity *id, struct rawpmu_pmu
 	}
 }
 
+/* Some Skylake microcode takes counter 3 for any transaction that it lets run. */
+static bool transactions_use_counter_3(const struct rawpmu_leaf *features)
+{
+	return features->ebx & LEAF7_EBX_RTM && features->edx & LEAF7_EDX_FORCE_ABORT &&
+	       !(features->edx & LEAF7_EDX_ALWAYS_ABORT);
+}
+
 static bool sane_width(unsigned int width)
 {
 	return width >= 40 && width <= 64;
@@ -143,6 +153,8 @@ static void describe(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
 		pmu->core_type = FIELD_GET(LEAF1A_EAX_TYPE, id->core.eax);
 	if (id->features.ebx & LEAF7_EBX_TSX)
 		pmu->selector_bits |= RAWPMU_SELECT_IN_TX | RAWPMU_SELECT_IN_TXCP;
+	if (transactions_use_counter_3(&id->features))
+		pmu->unreliable = BIT(3);
 	pmu->events_listed &= lowest_bits(ARRAY_SIZE(events));
 	pmu->events_present &= pmu->events_listed;
 

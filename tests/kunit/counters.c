@@ -7,8 +7,11 @@
 #include "../kmod/x86/counter_plan.c"
 #include "../kmod/x86/pmu_intel_models.c"
 
-#define LEAF7_HYBRID	BIT(15)
-#define LEAF7_1_0X23	BIT(8)
+#define LEAF7_RTM		BIT(11)
+#define LEAF7_ALWAYS_ABORT	BIT(11)
+#define LEAF7_FORCE_ABORT	BIT(13)
+#define LEAF7_HYBRID		BIT(15)
+#define LEAF7_1_0X23		BIT(8)
 
 static struct rawpmu_pmu intel(struct rawpmu_identity id)
 {
@@ -196,6 +199,30 @@ static void an_absent_architectural_event_is_refused(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, add(placement, 0x13c, 0), 0);
 }
 
+static void transactions_can_spoil_counter_3(struct kunit *test)
+{
+	struct rawpmu_identity skylake = {
+		.model = 0x5e,
+		.features = { .ebx = LEAF7_RTM, .edx = LEAF7_FORCE_ABORT },
+		.perfmon = { 0x07300404, 0, 0, 0x603 },
+	};
+	struct placement *placement = test->priv;
+	int i;
+
+	placement->pmu = intel(skylake);
+	for (i = 0; i < 3; i++)
+		KUNIT_ASSERT_EQ(test, add(placement, 0xc4, 0), 0);
+	KUNIT_EXPECT_EQ(test, placement->plans[0].counters, 0x7);
+	KUNIT_EXPECT_EQ(test, add(placement, 0xc4, 0), -ENOSPC);
+
+	placement->wishes.unchecked = true;
+	KUNIT_EXPECT_EQ(test, add(placement, 0xc0, 0), 0);
+	placement->wishes.unchecked = false;
+	skylake.features.edx |= LEAF7_ALWAYS_ABORT;
+	placement->pmu = intel(skylake);
+	KUNIT_EXPECT_EQ(test, add(placement, 0x3c, 0), 0);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(core_2_has_narrow_counters),
 	KUNIT_CASE(leaf_0x23_overrides_leaf_0xa),
@@ -205,6 +232,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(an_offcore_value_gets_the_register_that_takes_it),
 	KUNIT_CASE(the_second_register_may_have_more_bits),
 	KUNIT_CASE(an_absent_architectural_event_is_refused),
+	KUNIT_CASE(transactions_can_spoil_counter_3),
 	{}
 };
 

@@ -11,6 +11,19 @@ expect_equal instructions "$(count_of stat.json instructions:u)" "$(expected kno
 expect_equal "taken branches" "$(count_of stat.json "$taken")" \
 	$(($(expected known taken) + ${far:+$(expected known syscalls)} + 0))
 
+# The module's tables come first: AMD's fixed set, or what CPUID lists for each type of core.
+case $RAWPMU_VM_CPU in
+zen*) table='cpu 5 5' ;;
+sapphirerapids) table='cpu 8 8' ;;
+alderlake) table='cpu_atom 7 7,cpu_core 7 7' ;;
+future) table='cpu 13 11' ;;
+*) table='cpu 7 7' ;;
+esac
+rawpmu events --json >events.json
+grep '^{"type":"architectural"' events.json >table.json
+expect_equal "events listed and present" "$(jq -rs 'group_by(.pmu) |
+	map("\(.[0].pmu) \(length) \(map(select(.present)) | length)") | join(",")' table.json)" "$table"
+
 # No hardware has 20 counters.
 many=$(printf "instructions:u,%.0s" {1..19})branches:u
 expect_error 125 'only [0-9]+ of the 20 events fit.*--passes' rawpmu stat -e "$many" -- true

@@ -162,6 +162,31 @@ static void one_cpu_counts_what_runs_there(void)
 	expect_in_step(&counts);
 }
 
+static void yield_for_ever(void)
+{
+	pin_to_cpu(1);
+	for (;;)
+		sched_yield();
+}
+
+/* Each switch on the other CPU adds to the totals that are being read. */
+static void a_read_has_all_counts_from_one_instant(void)
+{
+	struct rawpmu_counter_set set = instructions_and_fast();
+	struct rawpmu *pmu = open_context();
+
+	pin_to_cpu(0);
+	succeeds(rawpmu_count_threads(pmu, &set, 0));
+	for (int i = 0; i < 2; i++)
+		succeeds(rawpmu_attach(pmu, start_child(yield_for_ever), 0));
+	wait_until(read_counts(pmu, 1).values[0] > 0);
+	for (int i = 0; i < 1000; i++) {
+		struct rawpmu_counts counts = read_counts(pmu, 1);
+
+		expect_in_step(&counts);
+	}
+}
+
 static void an_event_of_one_core_type_counts_only_there(void)
 {
 	const uint64_t loops = 100000;
@@ -203,6 +228,7 @@ int main(int argc, char **argv)
 		isolated_test(two_contexts_count_one_thread),
 		isolated_test(threads_take_turns_on_the_same_counters),
 		isolated_test(one_cpu_counts_what_runs_there),
+		isolated_test(a_read_has_all_counts_from_one_instant),
 		isolated_test(an_event_of_one_core_type_counts_only_there),
 	};
 

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "counting.h"
@@ -75,7 +76,7 @@ static void read_around_work(uint64_t rounds, uint64_t *deltas)
 static void *check_own_counts(void *arg)
 {
 	void (*volatile measure)(uint64_t rounds, uint64_t *deltas) = read_around_work;
-	uint64_t shortest[RAWPMU_MAX_COUNTS], longer[RAWPMU_MAX_COUNTS];
+	uint64_t shortest[RAWPMU_MAX_COUNTS] = {}, longer[RAWPMU_MAX_COUNTS] = {};
 	uint64_t rounds = (uintptr_t)arg;
 	struct rusage usage;
 
@@ -138,6 +139,52 @@ static void read_after_closing(void)
 static void the_permission_ends_with_the_context(void)
 {
 	expect_killed(start_child(read_after_closing), SIGSEGV);
+}
+
+static atomic_int step;
+
+/* It makes no syscall, so only an interrupt can give or take the permission. */
+static void *read_at_each_step(void *has_read)
+{
+	pin_to_cpu(1);
+	step = 1;
+	while (step < 2)
+		spin(1);
+	rawpmu_rdpmc(&reader, 0);
+	*(bool *)has_read = true;
+	step = 3;
+	while (step < 4)
+		spin(1);
+	rawpmu_rdpmc(&reader, 0);
+	return NULL;
+}
+
+static bool *sibling_has_read;
+
+static void attach_and_close_beside_a_sibling(void)
+{
+	struct rawpmu *pmu;
+	pthread_t sibling;
+
+	signal(SIGSEGV, SIG_DFL);
+	must(setrlimit(RLIMIT_CORE, &(struct rlimit){}));
+	pin_to_cpu(0);
+	assert_int_equal(pthread_create(&sibling, NULL, read_at_each_step, sibling_has_read), 0);
+	wait_until(step == 1);
+	pmu = count_self();
+	succeeds(rawpmu_attach(pmu, 0, RAWPMU_ATTACH_PROCESS));
+	step = 2;
+	wait_until(step == 3);
+	rawpmu_close(pmu);
+	step = 4;
+	pthread_join(sibling, NULL);
+}
+
+static void a_running_thread_gains_and_loses_it(void)
+{
+	sibling_has_read = shared_memory(sizeof(*sibling_has_read));
+	expect_killed(start_child(attach_and_close_beside_a_sibling), SIGSEGV);
+	assert_true(*sibling_has_read);
 }
 
 static void nothing(void *unused)
@@ -229,6 +276,7 @@ int main(int argc, char **argv)
 		isolated_test(every_counter_in_two_threads),
 		isolated_test(rdpmc_agrees_with_the_total),
 		isolated_test(the_permission_ends_with_the_context),
+		isolated_test(a_running_thread_gains_and_loses_it),
 		isolated_test(a_child_does_not_keep_it),
 		isolated_test(an_exec_ends_it),
 		isolated_test(it_outlasts_text_patching),

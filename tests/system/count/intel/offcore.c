@@ -8,6 +8,8 @@
 #define FIRST_VALUE	0x10001ULL
 #define SECOND_VALUE	0x3fbc000002ULL
 #define FRONTEND	0x1c6
+#define FIXED_ONLY	0x300
+#define USER_ENABLED	0x410000
 
 static int cpu;
 static const struct core_facts *core;
@@ -89,6 +91,68 @@ static void contexts_get_one_each(void)
 	assert_int_equal(read_msr(cpu, 0x1a7), SECOND_VALUE);
 	refused(count_here(open_context(), 0), EBUSY);
 	expect_error_text("in use for counting by context");
+}
+
+/* As wrmsr would, on the last counter that every core lets read the register. */
+static void start_foreign_event(void)
+{
+	write_msr(cpu, 0x1a6, SECOND_VALUE);
+	write_msr(cpu, selector_address(3), USER_ENABLED | core->offcore[0]);
+}
+
+static void end_foreign_event(void)
+{
+	assert_int_equal(read_msr(cpu, 0x1a6), SECOND_VALUE);
+	write_msr(cpu, selector_address(3), 0);
+	write_msr(cpu, 0x1a6, 0);
+}
+
+static void a_foreign_event_keeps_its_register(void)
+{
+	struct rawpmu *pmu = open_context();
+
+	succeeds(rawpmu_claim(pmu));
+	start_foreign_event();
+	add(core->offcore[0], FIRST_VALUE, 0);
+	add(core->offcore[0], 0x10004, 0);
+	refused(count_here(pmu, 0), EBUSY);
+	expect_error_text("has enabled counters 0x8");
+
+	set.nr_counts = 1;
+	set.nr_counters = 1;
+	succeeds(count_here(pmu, 0));
+	assert_int_equal(read_msr(cpu, 0x1a7), FIRST_VALUE);
+	end_foreign_event();
+}
+
+static void so_does_one_that_starts_between_two_switches(void)
+{
+	struct rawpmu *pmu = open_context();
+	struct rawpmu_counts counts;
+
+	add(core->offcore[0], FIRST_VALUE, 0);
+	set.counters[0].core_type = core->type;
+	pin_to_cpu(cpu);
+	succeeds(rawpmu_count_threads(pmu, &set, 0));
+	start_foreign_event();
+	succeeds(rawpmu_attach(pmu, 0, 0));
+	succeeds(rawpmu_count_read(pmu, RAWPMU_SCOPE_SELF, &counts));
+	end_foreign_event();
+	assert_int_equal(counts.disturbed, 0x1);
+}
+
+static void a_refusal_names_the_holder_of_the_fixed_control(void)
+{
+	struct rawpmu *pmu = open_context();
+
+	add(FIXED_ONLY, 0, 0);
+	if (!core->fixed) {
+		refused(count_here(pmu, 0), EOPNOTSUPP);
+		return;
+	}
+	succeeds(rawpmu_msr_write(open_context(), cpu, 0x38d, 0));
+	refused(count_here(pmu, 0), EBUSY);
+	expect_error_text("in use for a raw write by context");
 }
 
 static void they_follow_a_thread(void)
@@ -220,6 +284,9 @@ int main(int argc, char **argv)
 	const struct CMUnitTest cases[] = {
 		on_each_core(two_fit_and_a_third_is_refused),
 		on_each_core(contexts_get_one_each),
+		on_each_core(a_foreign_event_keeps_its_register),
+		on_each_core(so_does_one_that_starts_between_two_switches),
+		on_each_core(a_refusal_names_the_holder_of_the_fixed_control),
 		isolated_test(they_follow_a_thread),
 		on_each_core(nothing_counts_a_silent_zero),
 		on_each_core(the_frontend_register),
