@@ -44,12 +44,13 @@ same_branches()
 	expect_same got wanted
 	expect_equal "CTF's events" "$(wc -l <ctf.txt)" "$(wc -l <report.json)"
 
+	# Functions of one name in two files are two nodes.
 	jq -r '.objects as $nodes | .edges[] | select(.style != "dashed") |
 		"\(.label) \($nodes[.tail].label) \($nodes[.head].label)"' dot.json | sort >got
 	jq -r 'def shown(name; address): if name == "[anon]" then address + name else name end;
 		select(.type == "enter") | .branches |
-		map("\(.kind) \(shown(.from_sym; .from)) \(shown(.to_sym; .to))") | unique[]' \
-		report.json | sort | uniq -c | awk '{ print "", $2, $1, $3, $4 }' | sort >wanted
+		map("\(.kind) \(shown(.from_sym; .from)) \(shown(.to_sym; .to)) \(.from_obj) \(.to_obj)") |
+		unique[]' report.json | sort | uniq -c | awk '{ print "", $2, $1, $3, $4 }' | sort >wanted
 	expect_same got wanted
 }
 
