@@ -58,6 +58,7 @@ FUNCTION(inline_calls, "xor %edi, %edi; xor %esi, %esi; mov $4, %edx; mov $10, %
 
 static void *chain_stack[STACK_WORDS], *clone_stack[STACK_WORDS];
 static char *page, *code;
+static int code_fd;
 
 /* The program's first mprotect(), so lazy binding runs between the chain and the call. */
 static __attribute__((used, force_align_arg_pointer)) void goal(void)
@@ -109,6 +110,15 @@ static int after_rewriting(void *unused)
 	memset(code, 0xcc, COPY_SIZE);
 	goal();
 	return 1;
+}
+
+/* The code of a branch in the history is still mapped, but there is nothing to read. */
+static int after_truncating(void *unused)
+{
+	((void (*)(void (*)(void)))code)(do_nothing);
+	if (!ftruncate(code_fd, 0))
+		goal();
+	return 2;
 }
 
 /* The kernel enters a handler with no branch. */
@@ -163,6 +173,14 @@ static void copy_to_memfd(void)
 	copy_relay(MAP_SHARED, ftruncate(fd, PAGE) ? -1 : fd);
 }
 
+static void copy_to_file(void)
+{
+	code_fd = open(getenv("TMPDIR") ?: "/tmp", O_TMPFILE | O_RDWR, 0600);
+	if (write(code_fd, caller, COPY_SIZE) != COPY_SIZE)
+		err(2, "write");
+	code = map(PROT_READ | PROT_EXEC, MAP_PRIVATE, code_fd);
+}
+
 static int (*prepare(const char *name))(void *)
 {
 	static const struct {
@@ -179,6 +197,7 @@ static int (*prepare(const char *name))(void *)
 		{ "written-file", copy_over_file, by_call_to_copy },
 		{ "memfd", copy_to_memfd, by_call_to_copy },
 		{ "rewritten", copy_to_anon, after_rewriting },
+		{ "truncated", copy_to_file, after_truncating },
 		{ "handler", copy_to_anon, by_handler },
 	};
 

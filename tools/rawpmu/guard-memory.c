@@ -32,6 +32,13 @@ static int open_proc(pid_t tid, const char *name)
 	return open(path, O_RDONLY | O_CLOEXEC);
 }
 
+bool memory_is_reachable(void)
+{
+	char self[16] = {};
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && strtol(self, NULL, 10) == getpid();
+}
+
 /* By the rest of its line in "maps". */
 static enum code_origin origin_of(const char *name)
 {
@@ -107,9 +114,10 @@ static bool is_private_copy(const struct guard_memory *memory, uint64_t address)
 {
 	uint64_t page = 0;
 
-	return pread(memory->pagemap_fd, &page, sizeof(page),
-		     (off_t)(address / PAGE_SIZE * sizeof(page))) > 0 &&
-	       (page & (PAGEMAP_PRESENT | PAGEMAP_SWAPPED)) && !(page & PAGEMAP_FILE);
+	if (pread(memory->pagemap_fd, &page, sizeof(page),
+		  (off_t)(address / PAGE_SIZE * sizeof(page))) < 0)
+		return true;
+	return (page & (PAGEMAP_PRESENT | PAGEMAP_SWAPPED)) && !(page & PAGEMAP_FILE);
 }
 
 enum code_origin memory_origin(const struct guard_memory *memory, uint64_t address)
@@ -126,7 +134,7 @@ enum code_origin memory_origin(const struct guard_memory *memory, uint64_t addre
 	return CODE_NONE;
 }
 
-void memory_read_code(const struct guard_memory *memory, uint64_t address, struct code *code)
+bool memory_read_code(const struct guard_memory *memory, uint64_t address, struct code *code)
 {
 	size_t before = CODE_BEFORE;
 	ssize_t got;
@@ -140,4 +148,5 @@ void memory_read_code(const struct guard_memory *memory, uint64_t address, struc
 	}
 	code->before = got < (ssize_t)before ? 0 : before;
 	code->after = got < (ssize_t)before ? 0 : got - before;
+	return code->after;
 }

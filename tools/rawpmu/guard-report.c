@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A verdict as one line, which names its rule and its branch. */
+#include <errno.h>
 #include <string.h>
 
 #include "guard.h"
@@ -88,8 +89,11 @@ void report_text(FILE *file, const struct report *report)
 		      file);
 		break;
 	default:
-		fprintf(file, "cannot read its code (%s): that needs CAP_SYS_PTRACE",
-			strerror(report->finding.error));
+		fprintf(file, "cannot read its code (%s): ", strerror(report->finding.error));
+		if (report->finding.error == EACCES || report->finding.error == EPERM)
+			fputs("that needs CAP_SYS_PTRACE", file);
+		else
+			print_evidence(file, report);
 	}
 	fputc('\n', file);
 }

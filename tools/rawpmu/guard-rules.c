@@ -6,6 +6,8 @@
 
 /* The shortest way into the kernel, whose end a call's ip is. */
 #define SYSCALL_LENGTH	2
+/* Another thread can unmap code between our listing it and our reading it. */
+#define ATTEMPTS	4
 
 struct inspection {
 	const struct rawpmu_record *call;
@@ -14,11 +16,16 @@ struct inspection {
 	bool left_unbacked;
 };
 
-static void read_code(const struct inspection *inspection, uint64_t address, struct code *code)
+static bool read_code(const struct inspection *inspection, uint64_t address, struct code *code)
 {
-	memory_read_code(&inspection->memory, address, code);
 	/* 64-bit code can make i386 calls too. */
 	code->is_64bit = inspection->call->syscall.abi != RAWPMU_ABI_I386 || address > UINT32_MAX;
+	return memory_read_code(&inspection->memory, address, code);
+}
+
+static struct finding unreadable(const struct rawpmu_branch *branch, int error)
+{
+	return (struct finding){ .rule = RULE_UNREADABLE, .branch = branch, .error = error };
 }
 
 /* Newest first. Code that has gone since it ran, by dlclose() say, cannot be judged. */
@@ -32,16 +39,18 @@ static struct finding check_branch(struct inspection *inspection,
 
 	if (from == CODE_UNBACKED || to == CODE_UNBACKED)
 		finding.rule = RULE_UNBACKED;
-	if (from == CODE_NONE)
+	if (from == CODE_NONE || from == CODE_UPROBES)
 		return finding;
 
-	read_code(inspection, branch->from, &source);
+	if (!read_code(inspection, branch->from, &source))
+		return unreadable(branch, EIO);
 	finding.kind = code_branch_kind(&source);
-	if (finding.kind != RAWPMU_BRANCH_RETURN || from == CODE_UPROBES)
+	if (finding.kind != RAWPMU_BRANCH_RETURN)
 		return finding;
 
 	if (to == CODE_FILE || (to == CODE_UNBACKED && !inspection->left_unbacked)) {
-		read_code(inspection, branch->to, &target);
+		if (!read_code(inspection, branch->to, &target))
+			return unreadable(branch, EIO);
 		if (!code_return_is_proper(&source, &target))
 			finding.rule = RULE_RETURN;
 	}
@@ -52,33 +61,47 @@ static struct finding check_branch(struct inspection *inspection,
 static struct finding check_history(struct inspection *inspection)
 {
 	const struct rawpmu_record *call = inspection->call;
-	struct finding newest = {};
+	/* The vsyscall page is the exception: its calls are made at their ip. */
+	enum code_origin site = memory_origin(&inspection->memory, call->ip - SYSCALL_LENGTH) ?:
+				memory_origin(&inspection->memory, call->ip);
+	struct finding gravest = {};
 
-	for (unsigned int i = 0; i < call->nr_branches; i++) {
+	for (unsigned int i = 0; i < call->nr_branches && gravest.rule != RULE_RETURN; i++) {
 		struct finding finding = check_branch(inspection, &rawpmu_branches(call)[i]);
 
-		if (finding.rule == RULE_RETURN)
-			return finding;
-		if (finding.rule && !newest.rule)
-			newest = finding;
+		if (finding.rule > gravest.rule)
+			gravest = finding;
 	}
-	if (!newest.rule &&
-	    memory_origin(&inspection->memory, call->ip - SYSCALL_LENGTH) == CODE_UNBACKED)
-		newest.rule = RULE_UNBACKED;
-	return newest;
+	/* Where even the call's own code is missing, skipped branches prove nothing. */
+	if (site == CODE_NONE && gravest.rule < RULE_UNREADABLE)
+		return unreadable(NULL, EFAULT);
+	if (site == CODE_UNBACKED && !gravest.rule)
+		gravest.rule = RULE_UNBACKED;
+	return gravest;
 }
 
-struct finding check_call(const struct rawpmu_record *call)
+static struct finding inspect(const struct rawpmu_record *call)
 {
 	struct inspection inspection = { .call = call };
 	struct finding finding;
 
-	if (call->flags & RAWPMU_FLAG_GAP)
-		return (struct finding){ .rule = RULE_GAP };
 	if (memory_open(&inspection.memory, (pid_t)call->tid))
 		finding = check_history(&inspection);
 	else
-		finding = (struct finding){ .rule = RULE_UNREADABLE, .error = errno };
+		finding = unreadable(NULL, errno);
 	memory_close(&inspection.memory);
+	return finding;
+}
+
+struct finding check_call(const struct rawpmu_record *call)
+{
+	struct finding finding;
+	int attempts = ATTEMPTS;
+
+	if (call->flags & RAWPMU_FLAG_GAP)
+		return (struct finding){ .rule = RULE_GAP };
+	do {
+		finding = inspect(call);
+	} while (finding.rule == RULE_UNREADABLE && --attempts);
 	return finding;
 }

@@ -218,6 +218,8 @@ static int run_guard(int argc, char **argv)
 	if (guard.user)
 		child_set_user(guard.user);
 	open_gate(&guard);
+	if (!memory_is_reachable())
+		die("cannot read the command's code: /proc is missing, or is another PID namespace's");
 	free(guard.extra_lists);
 	guard.file = output_open(guard.output, STDERR_FILENO);
 

@@ -23,6 +23,9 @@ struct guard_memory {
 	size_t nr_ranges;
 };
 
+/* Whether a thread's id, as the gate gives it, names that thread in /proc. */
+bool memory_is_reachable(void);
+
 /* Returns false with errno set. Close it either way. */
 bool memory_open(struct guard_memory *memory, pid_t tid);
 void memory_close(struct guard_memory *memory);
@@ -38,7 +41,8 @@ struct code {
 	bool is_64bit;
 };
 
-void memory_read_code(const struct guard_memory *memory, uint64_t address, struct code *code);
+/* False unless at least the byte at the address could be read. */
+bool memory_read_code(const struct guard_memory *memory, uint64_t address, struct code *code);
 
 /* guard-code.c */
 
@@ -50,12 +54,13 @@ bool code_return_is_proper(const struct code *from, const struct code *to);
 
 /* guard-rules.c */
 
+/* Each is graver than those before it. */
 enum guard_rule {
 	RULE_NONE,
-	RULE_RETURN,
 	RULE_UNBACKED,
-	RULE_GAP,
 	RULE_UNREADABLE,
+	RULE_RETURN,
+	RULE_GAP,
 };
 
 struct finding {

@@ -15,6 +15,15 @@ echo kept >verdicts
 expect_error 127 'nonesuch: command not found' rawpmu guard -o verdicts nonesuch
 expect_equal "the file of a run that did not start" "$(cat verdicts)" kept
 
+# There, the command's id is that of some other process, whose code would be judged.
+expect_error 125 'another PID namespace' unshare -pf rawpmu guard "$programs/improper-64" chain
+expect_error 137 "rule 'return'" \
+	unshare -pf --mount-proc rawpmu guard "$programs/improper-64" chain-alone
+# The command's own namespace changes nothing.
+expect_error 0 "rule 'return'.*last_link" \
+	rawpmu guard unshare -pf --mount-proc "$programs/improper-64" chain
+expect_equal "the outcome in a container" "$(cat out)" 'signal 9, page r--'
+
 expect_error 1 "denied at umask, rule 'gap'" \
 	rawpmu guard -e umask "$programs/caller" take-recorder x86_64 95
 expect_status 200 rawpmu guard --exclusive "$programs/caller" take-recorder x86_64 10 0 0 4
@@ -28,6 +37,10 @@ expect_equal "the outcome" "$(cat out)" 'signal 9, page r--'
 name=$TMPDIR/$'odd\n\e[1m"\xff'
 strip -o "$name" "$programs/improper-64"
 expect_error 137 'odd.*\\xff\+0x' rawpmu guard "$name" chain-alone
+expect_no_match err $'\e'
+expect_error 137 verdict rawpmu guard --json "$name" chain-alone
+iconv -f UTF-8 -t UTF-8 err >/dev/null
+jq -e '.branch.to_obj | contains("/odd\n\u001b[1m\"\\xff+0x")' err
 
 # guard waits for an orphan and judges its calls.
 expect_error 0 "denied at mprotect, rule 'gap'" \

@@ -56,6 +56,8 @@ expect_verdict "$stopped" "killed $chain" "$programs/improper-32" chain
 expect_verdict "$stopped" "killed at mprotect, rule 'return': .* -> $anon$" \
 	"$improper" return-to-anon
 expect_verdict "$passed" "allowed at mprotect, rule 'unbacked'" "$improper" rewritten
+expect_verdict 'exit 1, page r--' "denied at mprotect, rule 'unreadable': .* -> after_truncating" \
+	"$improper" truncated
 expect_verdict "$stopped" "rule 'unbacked': .*: the call itself, at $anon$" \
 	--no-jit "$improper" handler
 for way in shared memfd written-file; do
