@@ -84,6 +84,8 @@ static int take_snapshot(struct rawpmu_call *call, struct task_struct *task,
 	smp_rmb(); /* on_cpu is cleared with a release, after the switch probe */
 	total = copy_history(thread, &snapshot);
 	snapshot.record.time_ns = ktime_get_mono_fast_ns();
+	if (thread->ctx != call->ctx)
+		snapshot.record.flags |= RAWPMU_FLAG_FOREIGN;
 
 	/* Again, since the thread may have passed through a secure exec. */
 	err = check_access(call, task, thread);

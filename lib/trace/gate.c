@@ -125,7 +125,9 @@ static void describe_call(struct rawpmu_gate *gate, const struct seccomp_notif *
 	struct rawpmu_record *record = &call->record;
 	bool is_i386 = request->data.arch == AUDIT_ARCH_I386;
 
-	if (rawpmu_snapshot(gate->pmu, (pid_t)request->pid, call))
+	/* A thread that we do not trace may have traced itself, and chosen what is recorded. */
+	if (rawpmu_snapshot(gate->pmu, (pid_t)request->pid, call) ||
+	    record->flags & RAWPMU_FLAG_FOREIGN)
 		*record = (struct rawpmu_record){
 			.size = sizeof(*record),
 			.flags = RAWPMU_FLAG_GAP,
@@ -134,6 +136,7 @@ static void describe_call(struct rawpmu_gate *gate, const struct seccomp_notif *
 	record->type = RAWPMU_RECORD_ENTER;
 	record->ip = request->data.instruction_pointer;
 	record->syscall.nr = request->data.nr & ~GATE_X32_BIT;
+	record->syscall.abi = RAWPMU_ABI_X86_64;
 	if (is_i386)
 		record->syscall.abi = RAWPMU_ABI_I386;
 	else if (request->data.nr & GATE_X32_BIT)

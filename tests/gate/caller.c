@@ -11,6 +11,7 @@
 #include <linux/filter.h>
 #include <linux/perf_event.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -129,6 +130,19 @@ static void hide_memory(void)
 	check(!prctl(PR_SET_DUMPABLE, 0));
 }
 
+static char **words;
+static void *go_on(void *unused);
+
+/* The process then ends only by that thread's exit(), or by a signal. */
+static void change_thread(void)
+{
+	pthread_t thread;
+
+	check(!pthread_create(&thread, NULL, go_on, NULL));
+	for (;;)
+		pause();
+}
+
 static bool take_step(const char *name)
 {
 	static const struct {
@@ -137,6 +151,7 @@ static bool take_step(const char *name)
 	} steps[] = {
 		{ "add-filter", add_filter },
 		{ "become-orphan", become_orphan },
+		{ "change-thread", change_thread },
 		{ "get-no-listener", get_no_listener },
 		{ "handle-signal", handle_signal },
 		{ "hide-memory", hide_memory },
@@ -155,24 +170,30 @@ static bool take_step(const char *name)
 	return false;
 }
 
-int main(int argc, char **argv)
+static void *go_on(void *unused)
 {
 	static char strings[3][256];
 	long args[3] = {}, result;
 
 	do {
-		argv++;
-	} while (*argv && take_step(*argv));
-	check(argv[0] && argv[1]);
+		words++;
+	} while (*words && take_step(*words));
+	check(words[0] && words[1]);
 
-	for (int i = 0; i < 3 && argv[2 + i]; i++) {
+	for (int i = 0; i < 3 && words[2 + i]; i++) {
 		char *end;
 
-		args[i] = strtol(argv[2 + i], &end, 0);
-		snprintf(strings[i], sizeof(strings[i]), "%s", argv[2 + i]);
+		args[i] = strtol(words[2 + i], &end, 0);
+		snprintf(strings[i], sizeof(strings[i]), "%s", words[2 + i]);
 		if (*end)
 			args[i] = (long)strings[i];
 	}
-	result = call(argv[0], strtol(argv[1], NULL, 0), args);
-	return result < 0 ? (int)-result : 0;
+	result = call(words[0], strtol(words[1], NULL, 0), args);
+	exit(result < 0 ? (int)-result : 0);
+}
+
+int main(int argc, char **argv)
+{
+	words = argv;
+	go_on(NULL);
 }

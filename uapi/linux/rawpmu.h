@@ -166,6 +166,7 @@ struct rawpmu_snapshot_request {
  * caller may read it. That holds after the process has exited, and for a file
  * that was deleted or lies in another mount namespace. Each id works once.
  * Until then, or until the reader passes the record and polls, its mount is busy.
+ * Fails with ESTALE if the file's size or date has changed since the record.
  */
 struct rawpmu_open_mapped {
 	__u32 size;
@@ -239,6 +240,8 @@ enum rawpmu_record_type {
 #define RAWPMU_FLAG_TIMING	(1U << 2)
 /* Someone else used the counters since the previous record, so counts are too low. */
 #define RAWPMU_FLAG_DISTURBED	(1U << 3)
+/* A snapshot of a thread that another context traces, with its own filter and depth. */
+#define RAWPMU_FLAG_FOREIGN	(1U << 4)
 
 enum rawpmu_end_reason {
 	RAWPMU_END_EXIT,	/* status is the exit code */

@@ -111,6 +111,15 @@ static void verdicts_take_effect(void)
 	}
 }
 
+static void kill_ends_every_thread(void)
+{
+	open_gate("mkdir", 0);
+	assert_int_equal(run("change-thread " MKDIR, RAWPMU_KILL), KILLED);
+	assert_int_not_equal(court.last.record.tid, court.last.record.pid);
+	assert_false(court.last.record.flags & RAWPMU_FLAG_GAP);
+	assert_false(was_made());
+}
+
 static void judge_sees_the_call_and_its_history(void)
 {
 	const struct rawpmu_record *call = &court.last.record;
@@ -208,6 +217,26 @@ static void gap_is_denied_unless_asked_for(void)
 		assert_int_equal(court.last.record.nr_branches, 0);
 		assert_int_equal(was_made(), allowed);
 	}
+}
+
+static void another_tracers_history_is_a_gap(void)
+{
+	struct tracer other = { .config.flags = RAWPMU_TRACE_NO_RING };
+	struct rawpmu_snapshot theirs;
+	pid_t pid;
+
+	open_gate("mkdir", 0);
+	pid = start(MKDIR);
+	wait_until(is_in_syscall(pid, SYS_mkdir));
+	succeeds(rawpmu_detach(rawpmu_gate_context(gate)));
+	start_tracer(&other);
+	succeeds(rawpmu_attach(other.pmu, pid, 0));
+	succeeds(rawpmu_snapshot(other.pmu, pid, &theirs));
+	assert_int_equal(theirs.record.flags, 0);
+
+	assert_int_equal(serve(RAWPMU_ALLOW), EXITED(EPERM));
+	assert_int_equal(court.last.record.flags, RAWPMU_FLAG_GAP);
+	assert_false(was_made());
 }
 
 static void be_killed_by_command(void)
@@ -342,10 +371,12 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		isolated_test(verdicts_take_effect),
+		isolated_test(kill_ends_every_thread),
 		isolated_test(judge_sees_the_call_and_its_history),
 		isolated_test(every_form_of_a_call_waits),
 		isolated_test(bits_narrow_a_choice),
 		isolated_test(gap_is_denied_unless_asked_for),
+		isolated_test(another_tracers_history_is_a_gap),
 		isolated_test(dead_monitor_lets_nothing_through),
 		isolated_test(closing_fails_a_waiting_call),
 		isolated_test(command_cannot_reach_its_monitor),
