@@ -63,6 +63,8 @@ static struct rawpmu_parcel *describe_file(struct rawpmu_map *map, const struct 
 	if (parcel && S_ISREG(inode->i_mode)) {
 		parcel->path = *path;
 		path_get(path);
+		parcel->file_size = i_size_read(inode);
+		parcel->file_date = inode_get_mtime(inode);
 	}
 	return parcel;
 }
@@ -103,6 +105,16 @@ static int open_path(const struct path *path)
 	return fd;
 }
 
+/* Any other date counts: a copy can bring an older one with it. */
+static bool was_rewritten(const struct rawpmu_parcel *parcel)
+{
+	const struct inode *inode = d_inode(parcel->path.dentry);
+	struct timespec64 date = inode_get_mtime(inode);
+
+	return i_size_read(inode) != parcel->file_size ||
+	       !timespec64_equal(&date, &parcel->file_date);
+}
+
 int rawpmu_mapped_file_open(struct rawpmu_call *call, struct rawpmu_open_mapped *request)
 {
 	struct rawpmu_trace *trace = rawpmu_trace_with_ring(call->ctx);
@@ -113,11 +125,13 @@ int rawpmu_mapped_file_open(struct rawpmu_call *call, struct rawpmu_open_mapped 
 		return -EINVAL;
 
 	parcel = rawpmu_queue_take_parcel(&trace->queue, request->file_id);
-	if (parcel && parcel->path.dentry)
-		ret = open_path(&parcel->path);
-	else
+	if (!parcel || !parcel->path.dentry)
 		ret = rawpmu_refuse(call, -ENOENT,
 				    "the record has no regular file, or that was already opened or passed");
+	else if (was_rewritten(parcel))
+		ret = rawpmu_refuse(call, -ESTALE, "the file has changed since it was mapped");
+	else
+		ret = open_path(&parcel->path);
 	rawpmu_parcel_free(parcel);
 	return ret;
 }

@@ -6,11 +6,13 @@
  * touched. Task work then describes that range as it is, under the mapping lock,
  * so the records of racing threads agree with the order of their changes.
  */
+#include <linux/ipc.h>
 #include <linux/jhash.h>
 #include <linux/mman.h>
 #include <linux/personality.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <uapi/linux/shm.h>
 
 #include "mapped_file.h"
 #include "trace.h"
@@ -28,6 +30,7 @@ struct teller {
 	u32 tid;
 	bool keep;
 	bool told_code;
+	struct list_head consumed;	/* parcels to free once the mapping lock is dropped */
 };
 
 static struct vm_area_struct *find_code(struct mm_struct *mm, unsigned long start,
@@ -43,7 +46,7 @@ static struct vm_area_struct *find_code(struct mm_struct *mm, unsigned long star
 	return NULL;
 }
 
-static void send(const struct teller *teller, struct rawpmu_parcel *parcel)
+static void send(struct teller *teller, struct rawpmu_parcel *parcel)
 {
 	if (parcel) {
 		struct rawpmu_record *record = (void *)parcel->slot.record;
@@ -52,7 +55,8 @@ static void send(const struct teller *teller, struct rawpmu_parcel *parcel)
 		record->tid = teller->tid;
 		record->cpu = raw_smp_processor_id();
 	}
-	rawpmu_queue_put_parcel(teller->ctx, teller->thread, parcel, teller->keep);
+	rawpmu_queue_put_parcel(teller->ctx, teller->thread, parcel, teller->keep,
+				&teller->consumed);
 }
 
 /* Tells the first hole or mapping in the range, and returns where that ends. */
@@ -82,8 +86,10 @@ static bool tell_range(struct teller *teller, struct rawpmu_addresses range, boo
 	while (range.start < range.end) {
 		if (mmap_read_lock_killable(teller->mm))
 			return false;
+		INIT_LIST_HEAD(&teller->consumed);
 		range.start = tell_next(teller, range.start, range.end, holes);
 		mmap_read_unlock(teller->mm);
+		rawpmu_parcels_free(&teller->consumed);
 		if (teller->thread && !rawpmu_work_wait(teller->thread))
 			return false;
 		cond_resched();
@@ -125,7 +131,7 @@ static struct mm_struct *get_process_mm(struct task_struct *process)
 	return mm;
 }
 
-void rawpmu_maps_tell_all(struct rawpmu_context *ctx, struct task_struct *task, u32 *fingerprint)
+static void tell_process(struct rawpmu_context *ctx, struct task_struct *task, u32 *fingerprint)
 {
 	struct teller teller = {
 		.ctx = ctx,
@@ -148,6 +154,15 @@ void rawpmu_maps_tell_all(struct rawpmu_context *ctx, struct task_struct *task, 
 	mmput(teller.mm);
 }
 
+void rawpmu_maps_tell_all(struct rawpmu_context *ctx, struct task_struct *task, u32 *fingerprint)
+{
+	/* Or the old program's mappings could be told after the record of an exec. */
+	if (down_read_killable(&task->signal->exec_update_lock))
+		return;
+	tell_process(ctx, task, fingerprint);
+	up_read(&task->signal->exec_update_lock);
+}
+
 void rawpmu_maps_catch_up(struct rawpmu_thread *thread)
 {
 	struct teller teller = { thread->ctx, thread, current->mm, thread->pid, thread->tid };
@@ -159,7 +174,8 @@ void rawpmu_maps_catch_up(struct rawpmu_thread *thread)
 	if (tell_range(&teller, remap->touched, remap->may_have_lost) &&
 	    (teller.told_code || remap->may_have_lost))
 		tell_range(&teller, remap->vacated, true);
-	*remap = (struct rawpmu_remap){ .code_pages = remap->code_pages };
+	remap->touched = (struct rawpmu_addresses){};
+	remap->vacated = remap->touched;
 }
 
 /* A failed call can have done part of its work, so its arguments may be anything. */
@@ -188,6 +204,25 @@ static bool makes_code(unsigned long protection)
 {
 	return protection & PROT_EXEC ||
 	       (protection & PROT_READ && current->personality & READ_IMPLIES_EXEC);
+}
+
+static void note_heap(struct rawpmu_thread *thread, unsigned long new_end, bool may_have_lost)
+{
+	unsigned long old = PAGE_ALIGN(thread->remap.heap_end), new = PAGE_ALIGN(new_end);
+
+	if (new > old && makes_code(PROT_READ))
+		note_range(thread, old, new - old, false);
+	else if (new < old && may_have_lost)
+		note_range(thread, new, old - new, true);
+}
+
+/* The upper half of the first argument is a version. */
+static bool ipc_changed_code(const u64 *args, bool may_have_lost)
+{
+	if ((u16)args[0] == SHMAT)
+		return args[2] & SHM_EXEC || makes_code(PROT_READ) ||
+		       (may_have_lost && args[2] & SHM_REMAP);
+	return (u16)args[0] == SHMDT && may_have_lost;
 }
 
 void rawpmu_maps_syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
@@ -232,6 +267,18 @@ void rawpmu_maps_syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *r
 		if (result != args[0])
 			thread->remap.vacated = pages_of(args[0], args[1]);
 		note_range(thread, result, max(args[1], args[2]), lost);
+		break;
+	case RAWPMU_MAPS_BRK:
+		if (!IS_ERR_VALUE(result))
+			note_heap(thread, result, lost);
+		break;
+	case RAWPMU_MAPS_SHMDT:
+		if (lost && !result)
+			note_range(thread, args[0], ALL_ADDRESSES, true);
+		break;
+	case RAWPMU_MAPS_IPC:
+		if (ipc_changed_code(args, lost))
+			note_range(thread, 0, ALL_ADDRESSES, true);
 		break;
 	case RAWPMU_MAPS_RETURNED:
 	case RAWPMU_MAPS_ANYWHERE:

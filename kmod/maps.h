@@ -16,12 +16,14 @@ struct rawpmu_addresses {
 /**
  * struct rawpmu_remap - what a thread has yet to tell of its process's mappings
  * @code_pages: how much code was mapped as the syscall began
+ * @heap_end: where the heap ended then
  * @touched: to describe again
  * @vacated: where mremap moved that from
  * @may_have_lost: holes in those ranges may have held code
  */
 struct rawpmu_remap {
 	unsigned long code_pages;
+	unsigned long heap_end;
 	struct rawpmu_addresses touched;
 	struct rawpmu_addresses vacated;
 	bool may_have_lost;
@@ -31,6 +33,7 @@ struct rawpmu_remap {
 static inline void rawpmu_maps_syscall_entered(struct rawpmu_remap *remap)
 {
 	remap->code_pages = READ_ONCE(current->mm->exec_vm);
+	remap->heap_end = READ_ONCE(current->mm->brk);
 }
 
 void rawpmu_maps_syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs);

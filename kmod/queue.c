@@ -112,7 +112,7 @@ void rawpmu_parcel_free(struct rawpmu_parcel *parcel)
 	kfree(parcel);
 }
 
-static void free_parcels(struct list_head *parcels)
+void rawpmu_parcels_free(struct list_head *parcels)
 {
 	struct rawpmu_parcel *parcel, *next;
 
@@ -142,7 +142,7 @@ void rawpmu_queue_destroy(struct rawpmu_queue *queue)
 		release_first_slot(queue);
 		cond_resched();
 	}
-	free_parcels(&queue->delivered);
+	rawpmu_parcels_free(&queue->delivered);
 	rawpmu_ring_free(&queue->ring);
 }
 
@@ -263,10 +263,9 @@ static bool add_parcel(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 }
 
 void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *thread,
-			     struct rawpmu_parcel *parcel, bool keep)
+			     struct rawpmu_parcel *parcel, bool keep, struct list_head *consumed)
 {
 	struct rawpmu_queue *queue = &ctx->trace->queue;
-	LIST_HEAD(consumed);
 
 	raw_spin_lock_irq(&queue->lock);
 	/* A thread's END takes this lock, and comes before the queue is destroyed. */
@@ -275,13 +274,13 @@ void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *t
 			parcel = NULL;
 		else
 			count_drop(queue);
-		collect_consumed(queue, &consumed);
+		collect_consumed(queue, consumed);
 	}
 	raw_spin_unlock_irq(&queue->lock);
 
 	wake_up_interruptible_all(&ctx->readers);
+	/* The mapping still holds its file. */
 	rawpmu_parcel_free(parcel);
-	free_parcels(&consumed);
 }
 
 struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id)
@@ -302,7 +301,7 @@ struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 f
 		raw_spin_unlock_irq(&queue->lock);
 
 		more = !parcel && !list_empty(&consumed);
-		free_parcels(&consumed);
+		rawpmu_parcels_free(&consumed);
 	} while (more);
 	return parcel;
 }
@@ -324,7 +323,7 @@ __poll_t rawpmu_queue_poll(struct rawpmu_queue *queue)
 			more = true;
 		raw_spin_unlock_irq(&queue->lock);
 	} while (more && !need_resched());
-	free_parcels(&consumed);
+	rawpmu_parcels_free(&consumed);
 
 	if (used > queue->ring.size)
 		return EPOLLERR;

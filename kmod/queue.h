@@ -4,6 +4,7 @@
 
 #include <linux/path.h>
 #include <linux/poll.h>
+#include <linux/time64.h>
 
 #include "ring.h"
 
@@ -20,12 +21,16 @@ struct rawpmu_slot {
  * struct rawpmu_parcel - a record with a slot of its own, made where we can sleep
  * @node: in the queue's delivered parcels
  * @path: a file that the reader may open until it has passed the record, or empty
+ * @file_size: that file's, when the record was made
+ * @file_date: the same
  * @ring_end: the ring's head just after the record, which is also the file's id
  * @slot: with the record
  */
 struct rawpmu_parcel {
 	struct list_head node;
 	struct path path;
+	loff_t file_size;
+	struct timespec64 file_date;
 	u64 ring_end;
 	struct rawpmu_slot slot;
 };
@@ -79,16 +84,17 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 /*
  * Adds a MAP record, and takes over @parcel and its path. If there is no room it
  * is dropped, unless @keep; then @thread, if given, is to wait for it. A NULL
- * @parcel counts as a drop.
+ * @parcel counts as a drop. The caller frees the parcels that this adds to @consumed.
  */
 void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *thread,
-			     struct rawpmu_parcel *parcel, bool keep);
+			     struct rawpmu_parcel *parcel, bool keep, struct list_head *consumed);
 
 /* Takes out the oldest unread parcel if it has this id, or returns NULL. */
 struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id);
 
-/* May sleep. */
+/* These may be the end of a file, so hold no lock that a filesystem could need. */
 void rawpmu_parcel_free(struct rawpmu_parcel *parcel);
+void rawpmu_parcels_free(struct list_head *parcels);
 
 /* Moves waiting records into the ring. Returns EPOLLIN, EPOLLERR or 0. */
 __poll_t rawpmu_queue_poll(struct rawpmu_queue *queue);

@@ -12,6 +12,13 @@ static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 }
 #endif
 
+#ifndef HAVE_INODE_GET_MTIME
+static inline struct timespec64 inode_get_mtime(const struct inode *inode)
+{
+	return inode->i_mtime;
+}
+#endif
+
 #ifndef HAVE_FILE_USER_PATH
 static inline const struct path *file_user_path(const struct file *file)
 {

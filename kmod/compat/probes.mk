@@ -7,6 +7,7 @@ declares = $(shell grep -qsw '$(2)' $(srctree)/$(1) && echo y)
 ccflags-$(call exports,task_work_add) += -DHAVE_TASK_WORK_ADD
 ccflags-$(call declares,include/linux/mm.h,vm_flags_set) += -DHAVE_VM_FLAGS_SET
 ccflags-$(call declares,include/linux/fs.h,file_user_path) += -DHAVE_FILE_USER_PATH
+ccflags-$(call declares,include/linux/fs.h,inode_get_mtime) += -DHAVE_INODE_GET_MTIME
 ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_GROUP_DEAD
 ccflags-$(call exports,register_syscore) += -DHAVE_REGISTER_SYSCORE
 ccflags-$(call declares,include/linux/hrtimer.h,hrtimer_setup) += -DHAVE_HRTIMER_SETUP

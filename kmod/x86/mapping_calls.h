@@ -12,6 +12,9 @@ enum rawpmu_mapping_call {
 	RAWPMU_MAPS_MUNMAP,	/* start, length */
 	RAWPMU_MAPS_REPLACE,	/* the same, but maps something there */
 	RAWPMU_MAPS_MREMAP,	/* start, old length, new length; returns the new start */
+	RAWPMU_MAPS_BRK,	/* returns the heap's new end */
+	RAWPMU_MAPS_SHMDT,	/* start */
+	RAWPMU_MAPS_IPC,	/* may be shmat or shmdt: call, segment, flags */
 	RAWPMU_MAPS_RETURNED,	/* returns the start, and no more is at hand */
 	RAWPMU_MAPS_ANYWHERE,	/* its arguments do not say */
 };
@@ -33,10 +36,14 @@ static inline enum rawpmu_mapping_call rawpmu_mapping_call_i386(unsigned int nr)
 	case 90:	/* the first mmap */
 	case 397:	/* shmat */
 		return RAWPMU_MAPS_RETURNED;
+	case 45:
+		return RAWPMU_MAPS_BRK;
+	case 398:
+		return RAWPMU_MAPS_SHMDT;
+	case 117:
+		return RAWPMU_MAPS_IPC;
 	case 86:	/* uselib */
-	case 117:	/* ipc */
 	case 384:	/* arch_prctl, which can map a vDSO */
-	case 398:	/* shmdt */
 		return RAWPMU_MAPS_ANYWHERE;
 	default:
 		return RAWPMU_MAPS_NOTHING;
@@ -62,8 +69,11 @@ static inline enum rawpmu_mapping_call rawpmu_mapping_call(const struct rawpmu_s
 		return RAWPMU_MAPS_MREMAP;
 	case __NR_shmat:
 		return RAWPMU_MAPS_RETURNED;
-	case __NR_arch_prctl:
+	case __NR_brk:
+		return RAWPMU_MAPS_BRK;
 	case __NR_shmdt:
+		return RAWPMU_MAPS_SHMDT;
+	case __NR_arch_prctl:
 		return RAWPMU_MAPS_ANYWHERE;
 	default:
 		return RAWPMU_MAPS_NOTHING;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Finding the very bytes that a MAP record speaks of. The reader comes late. */
+#include <errno.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
@@ -85,9 +86,10 @@ static bool was_written_since(int fd, const struct stat *info, uint64_t time_ns)
 
 int open_mapped_file(struct rawpmu *pmu, const struct rawpmu_record *record, struct stat *info)
 {
-	int fd = pmu && record->map.file_id ? rawpmu_open_mapped(pmu, record) : -1;
+	bool is_held = pmu && record->map.file_id;
+	int fd = is_held ? rawpmu_open_mapped(pmu, record) : -1;
 
-	if (fd < 0)
+	if (fd < 0 && !(is_held && errno == ESTALE))
 		fd = open_by_name(record, info);
 	if (fd >= 0 && (fstat(fd, info) || was_written_since(fd, info, record->time_ns))) {
 		close(fd);

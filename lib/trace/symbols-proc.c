@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "failure.h"
 #include "proc-maps.h"
@@ -15,6 +16,14 @@ static uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return nanoseconds(&now);
+}
+
+/* In that of another PID namespace, our ids name other processes. */
+static bool proc_is_ours(void)
+{
+	char self[16] = {};
+
+	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && strtol(self, NULL, 10) == getpid();
 }
 
 /* Fills an empty space, or leaves it empty. */
@@ -29,6 +38,8 @@ static int read_space(struct rawpmu_symbols *symbols, struct space *space, pid_t
 	size_t room = 0;
 	FILE *file;
 
+	if (!proc_is_ours())
+		return rawpmu_fail(ESRCH, "/proc is missing, or is another PID namespace's");
 	snprintf(path, sizeof(path), "/proc/%d/maps", tid);
 	file = fopen(path, "re");
 	if (!file)

@@ -21,16 +21,20 @@ jq -c 'select(.ip_obj // "" | contains("/inside/"))' out >container.json
 check_loader container.json
 expect_match container.json '"to_sym":"beta\+0x0","to_obj":"[^"]*","to_line":"[^"]*plugin.c:'
 
-# A library that was overwritten before the reader saw it has no names, and its mount can go.
+# A library that was overwritten before the reader saw it has no names, even if it got an old date.
+# Its mount can go.
 mount -t tmpfs none inside
 trap 'umount -l inside 2>/dev/null || true' EXIT
 cp alpha.so inside
+cp alpha.so inside/dated.so
+touch -d yesterday beta.so
 # shellcheck disable=SC2016
 rawpmu trace --json -e getppid,umount2 -o trace.json -- sh -c 'kill -STOP $PPID
 	./loader inside/alpha.so; cat beta.so >inside/alpha.so; ./loader inside/alpha.so
+	./loader inside/dated.so; cp -p beta.so inside/dated.so; ./loader inside/dated.so
 	kill -CONT $PPID
 	for _ in $(seq 100); do umount inside 2>/dev/null && exit; sleep 0.2; done; exit 1'
-expect_equal "the functions" "$(functions trace.json | tr -s '|')" '|beta|'
+expect_equal "the functions" "$(functions trace.json | tr -s '|')" '|beta|beta|'
 
 # Counts and timing go through the file.
 options=(--timing --count 'instructions:u,branches:u')
