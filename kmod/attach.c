@@ -4,6 +4,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "account.h"
 #include "attach.h"
 #include "count.h"
 #include "probes.h"
@@ -13,8 +14,9 @@
 
 #define ATTACH_FLAGS	(RAWPMU_ATTACH_PROCESS | RAWPMU_ATTACH_ON_EXEC | RAWPMU_ATTACH_NO_FOLLOW)
 #define EVERY_ATTACH	0
-/* Two or three are usual. The bound keeps our mutex from a process that outruns us. */
+/* Two or three are usual. The bound is for a process that outruns us. */
 #define MAX_PASSES	64
+#define BIRTH_TIMEOUT	(10 * HZ)
 
 struct attach {
 	struct rawpmu_call *call;
@@ -24,8 +26,13 @@ struct attach {
 	bool privileged;
 	bool foreign;
 	bool found_any;
-	bool linked_any;
-	struct list_head displaced;
+};
+
+/* A task that is still to attach, with a reference, and the state for it. */
+struct candidate {
+	struct task_struct *task;
+	struct rawpmu_thread *thread;
+	bool linked;
 };
 
 struct task_struct *rawpmu_get_task(struct rawpmu_call *call, pid_t tid)
@@ -112,17 +119,18 @@ static struct rawpmu_thread *find_rival(struct attach *attach, struct task_struc
 				     task_pid_vnr(task)));
 }
 
-/* Returns true if @thread is now linked, false if it is not needed, or an error. */
-static int link_thread(struct attach *attach, struct rawpmu_thread *thread,
-		       struct task_struct *task)
+/* Leaves out a task that has exited or inherited meanwhile. */
+static int link_thread(struct attach *attach, struct candidate *candidate,
+		       struct list_head *displaced)
 {
+	struct task_struct *task = candidate->task;
 	struct rawpmu_thread *rival;
 	int err;
 
 	lockdep_assert_held(&rawpmu_thread_lock);
 
-	if (!runs_user_code(task) || rawpmu_thread_find(task, thread->ctx))
-		return false;
+	if (!runs_user_code(task) || rawpmu_thread_find(task, attach->call->ctx))
+		return 0;
 	err = rawpmu_count_check_rivals(attach->call, task);
 	if (err)
 		return err;
@@ -132,28 +140,67 @@ static int link_thread(struct attach *attach, struct rawpmu_thread *thread,
 	if (rival) {
 		rawpmu_count_lose(rival);
 		rawpmu_thread_unlink(rival);
-		list_add_tail(&rival->node, &attach->displaced);
+		list_add_tail(&rival->node, displaced);
 	}
-	rawpmu_thread_link(thread, task);
+	rawpmu_thread_link(candidate->thread, task);
+	candidate->linked = true;
 	attach->found_any = true;
-	attach->linked_any = true;
-	return true;
+	return 0;
 }
 
-static int attach_task(struct attach *attach, struct task_struct *task)
+/* The mutex keeps the context of a displaced thread open for its last record. */
+static int link_threads(struct attach *attach, struct candidate *candidates, int count)
 {
-	struct rawpmu_thread *thread;
-	int ret;
+	LIST_HEAD(displaced);
+	int i, err;
 
-	/* Its creator's fork probe comes first, so that nobody can snatch a child. */
-	while (READ_ONCE(task->__state) & TASK_NEW && !fatal_signal_pending(current))
+	err = mutex_lock_killable(&rawpmu_control_lock);
+	if (err)
+		return err;
+	for (i = 0; i < count && !err; i++) {
+		raw_spin_lock_irq(&rawpmu_thread_lock);
+		err = link_thread(attach, &candidates[i], &displaced);
+		raw_spin_unlock_irq(&rawpmu_thread_lock);
+		cond_resched();
+	}
+	/* Also has each CPU load the threads that it is running. */
+	end_threads(&displaced, RAWPMU_END_DISPLACED);
+	mutex_unlock(&rawpmu_control_lock);
+	return err;
+}
+
+/*
+ * Its creator's fork probe comes first, so that nobody can snatch a child. Until
+ * the child is woken, clone() can sleep in a page fault that user space handles.
+ */
+static int wait_for_birth(struct attach *attach, struct task_struct *task)
+{
+	unsigned long deadline = jiffies + BIRTH_TIMEOUT;
+
+	while (!fatal_signal_pending(current)) {
+		if (!(READ_ONCE(task->__state) & TASK_NEW))
+			return 0;
+		if (time_after(jiffies, deadline))
+			return rawpmu_refuse(attach->call, -EAGAIN,
+					     "thread %d is still being created: its creator is stuck in clone()",
+					     task_pid_vnr(task));
 		schedule_timeout_killable(1);
-	if (fatal_signal_pending(current))
-		return -EINTR;
+	}
+	return -EINTR;
+}
 
+static int prepare_thread(struct attach *attach, struct candidate *candidate)
+{
+	int err = wait_for_birth(attach, candidate->task);
+	struct rawpmu_thread *thread;
+
+	if (err)
+		return err;
 	thread = rawpmu_thread_alloc(attach->call->ctx);
 	if (!thread)
 		return -ENOMEM;
+	candidate->thread = thread;
+
 	thread->attach_id = attach->id;
 	thread->joined_late = true;
 	thread->privileged = attach->privileged;
@@ -161,19 +208,10 @@ static int attach_task(struct attach *attach, struct task_struct *task)
 	thread->dormant = attach->flags & RAWPMU_ATTACH_ON_EXEC;
 	thread->follow = !(attach->flags & RAWPMU_ATTACH_NO_FOLLOW);
 	rawpmu_count_grant(thread, !attach->foreign);
-	if (thread->follow)
-		thread->spare = rawpmu_thread_alloc(thread->ctx);
-
-	if (thread->follow && !thread->spare) {
-		ret = -ENOMEM;
-	} else {
-		raw_spin_lock_irq(&rawpmu_thread_lock);
-		ret = link_thread(attach, thread, task);
-		raw_spin_unlock_irq(&rawpmu_thread_lock);
-	}
-	if (ret <= 0)
-		rawpmu_thread_put(thread);
-	return min(ret, 0);
+	if (!thread->follow)
+		return 0;
+	thread->spare = rawpmu_thread_alloc(thread->ctx);
+	return thread->spare ? 0 : -ENOMEM;
 }
 
 /* Attaching a thread again changes nothing, so it must not seem to add anything. */
@@ -189,7 +227,7 @@ static int check_attached(struct attach *attach, const struct rawpmu_thread *thr
 }
 
 /* Takes references to at most @room of the threads that are still to attach. */
-static int find_missing(struct attach *attach, struct task_struct **missing, int room, int *count)
+static int find_missing(struct attach *attach, struct candidate *missing, int room, int *count)
 {
 	struct rawpmu_thread *thread;
 	struct task_struct *task;
@@ -207,9 +245,33 @@ static int find_missing(struct attach *attach, struct task_struct **missing, int
 		if (err)
 			break;
 		if (!thread && *count < room)
-			missing[(*count)++] = get_task_struct(task);
+			missing[(*count)++].task = get_task_struct(task);
 	}
 	rcu_read_unlock();
+	return err;
+}
+
+static int attach_candidates(struct attach *attach, struct candidate *candidates, int count)
+{
+	struct rawpmu_account *account = attach->call->ctx->account;
+	int i, err = 0;
+
+	if (!rawpmu_account_charge(account, count))
+		return rawpmu_refuse(attach->call, -EUSERS,
+				     "a user may follow %u threads, ended ones with unread records included: read those, or follow fewer",
+				     RAWPMU_MAX_USER_THREADS);
+
+	for (i = 0; i < count && !err; i++)
+		err = prepare_thread(attach, &candidates[i]);
+	err = err ?: link_threads(attach, candidates, count);
+
+	for (i = 0; i < count; i++) {
+		if (candidates[i].linked)
+			continue;
+		rawpmu_account_refund(account, 1);
+		if (candidates[i].thread)
+			rawpmu_thread_put(candidates[i].thread);
+	}
 	return err;
 }
 
@@ -217,48 +279,32 @@ static int find_missing(struct attach *attach, struct task_struct **missing, int
 static int attach_missing(struct attach *attach)
 {
 	int room = attach->flags & RAWPMU_ATTACH_PROCESS ? get_nr_threads(attach->target) + 1 : 1;
-	struct task_struct **missing;
+	struct candidate *missing;
 	int i, count = 0, err;
 
-	missing = kvmalloc_array(room, sizeof(*missing), GFP_KERNEL_ACCOUNT);
+	/* One too many is enough for the refusal. */
+	if (attach->call->ctx->account)
+		room = min(room, RAWPMU_MAX_USER_THREADS + 1);
+	missing = kvcalloc(room, sizeof(*missing), GFP_KERNEL_ACCOUNT);
 	if (!missing)
 		return -ENOMEM;
 
 	err = find_missing(attach, missing, room, &count);
-	for (i = 0; i < count; i++) {
-		if (!err)
-			err = attach_task(attach, missing[i]);
-		put_task_struct(missing[i]);
-	}
+	if (!err && count)
+		err = attach_candidates(attach, missing, count);
+	for (i = 0; i < count; i++)
+		put_task_struct(missing[i].task);
 	kvfree(missing);
 	return err ?: count;
 }
 
-static int attach_locked(struct attach *attach)
+static int attach_threads(struct attach *attach)
 {
 	struct rawpmu_context *ctx = attach->call->ctx;
 	int passes = MAX_PASSES, ret;
-	static u32 last_id;
 
-	if (!ctx->trace && !rawpmu_counts_threads(ctx->count))
-		return rawpmu_refuse(attach->call, -EINVAL,
-				     "say what to record or count before attaching");
-	ret = rawpmu_count_permitted(attach->call, ctx->count);
-	if (!ret && ctx->trace)
-		ret = rawpmu_trace_permitted(attach->call, ctx->trace);
-	if (ret)
-		return ret;
-
-	if (!ctx->hooked) {
-		ret = rawpmu_probes_get(ctx->trace);
-		if (ret)
-			return ret;
-		if (ctx->trace)
-			rawpmu_queue_widen(&ctx->trace->queue, rawpmu_count_record_size(ctx->count));
-		ctx->hooked = true;
-	}
-
-	attach->id = ++last_id ?: ++last_id;
+	lockdep_assert_held(&ctx->attach_lock);
+	attach->id = ++ctx->last_attach_id ?: ++ctx->last_attach_id;
 
 	/*
 	 * A new thread is on its process's list before its creator's fork probe
@@ -271,24 +317,47 @@ static int attach_locked(struct attach *attach)
 		ret = rawpmu_refuse(attach->call, -EAGAIN,
 				    "the process makes threads faster than they can be attached: stop it first");
 
-	/* Also has each CPU load the threads that it is running. */
-	if (attach->linked_any)
-		end_threads(&attach->displaced, RAWPMU_END_DISPLACED);
-	if (ret)
+	if (ret) {
+		mutex_lock(&rawpmu_control_lock);
 		detach(ctx, attach->id);
-	else if (!attach->found_any)
+		mutex_unlock(&rawpmu_control_lock);
+	} else if (!attach->found_any) {
 		ret = rawpmu_refuse(attach->call, -ESRCH,
 				    "thread %d has exited or belongs to the kernel",
 				    task_pid_vnr(attach->target));
+	}
 	return ret;
 }
 
-/* Mappings are read outside our mutex, which their lock's holder must not block. */
+/* Makes the context's set-up final, so that the rest can read it with no lock. */
+static int hook(struct rawpmu_call *call)
+{
+	struct rawpmu_context *ctx = call->ctx;
+	int err;
+
+	lockdep_assert_held(&rawpmu_control_lock);
+
+	if (!ctx->trace && !rawpmu_counts_threads(ctx->count))
+		return rawpmu_refuse(call, -EINVAL, "say what to record or count before attaching");
+	err = rawpmu_count_permitted(call, ctx->count);
+	if (!err && ctx->trace)
+		err = rawpmu_trace_permitted(call, ctx->trace);
+	if (err || ctx->hooked)
+		return err;
+
+	err = rawpmu_probes_get(ctx->trace);
+	if (err)
+		return err;
+	if (ctx->trace)
+		rawpmu_queue_widen(&ctx->trace->queue, rawpmu_count_record_size(ctx->count));
+	ctx->hooked = true;
+	return 0;
+}
+
 static int attach_with_maps(struct attach *attach)
 {
 	struct rawpmu_context *ctx = attach->call->ctx;
-	bool maps = rawpmu_trace_has_maps(rawpmu_trace_with_ring(ctx)) &&
-		    !(attach->flags & RAWPMU_ATTACH_ON_EXEC);
+	bool maps = rawpmu_trace_has_maps(ctx->trace) && !(attach->flags & RAWPMU_ATTACH_ON_EXEC);
 	int none = 0, err;
 	u32 told = 0;
 
@@ -300,11 +369,11 @@ static int attach_with_maps(struct attach *attach)
 		rawpmu_maps_tell_all(ctx, attach->target, &told);
 	}
 
-	err = mutex_lock_killable(&rawpmu_control_lock);
+	err = mutex_lock_killable(&ctx->attach_lock);
 	if (err)
 		return err;
-	err = attach_locked(attach);
-	mutex_unlock(&rawpmu_control_lock);
+	err = attach_threads(attach);
+	mutex_unlock(&ctx->attach_lock);
 
 	/* They may have changed before the threads could say so themselves. */
 	if (maps && !err)
@@ -312,13 +381,20 @@ static int attach_with_maps(struct attach *attach)
 	return err;
 }
 
+static int hook_and_attach(struct attach *attach)
+{
+	int err = mutex_lock_killable(&rawpmu_control_lock);
+
+	if (err)
+		return err;
+	err = hook(attach->call);
+	mutex_unlock(&rawpmu_control_lock);
+	return err ?: attach_with_maps(attach);
+}
+
 int rawpmu_attach(struct rawpmu_call *call, struct rawpmu_attach *request)
 {
-	struct attach attach = {
-		.call = call,
-		.flags = request->flags,
-		.displaced = LIST_HEAD_INIT(attach.displaced),
-	};
+	struct attach attach = { .call = call, .flags = request->flags };
 	int err = 0;
 
 	if (request->flags & ~ATTACH_FLAGS || request->reserved)
@@ -342,7 +418,7 @@ int rawpmu_attach(struct rawpmu_call *call, struct rawpmu_attach *request)
 		/* The first test keeps ordinary users out of the audit log. */
 		attach.privileged = ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE) &&
 				    rawpmu_capable(call, CAP_SYS_PTRACE);
-		err = attach_with_maps(&attach);
+		err = hook_and_attach(&attach);
 	}
 	put_task_struct(attach.target);
 	return err;

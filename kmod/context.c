@@ -5,6 +5,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "account.h"
 #include "attach.h"
 #include "claim.h"
 #include "context.h"
@@ -22,55 +23,63 @@ static void wake_readers(struct irq_work *work)
 	wake_up_interruptible_all(&container_of(work, struct rawpmu_context, wakeup)->readers);
 }
 
-/* The exit of any process walks the list with interrupts off, so keep it short. */
-static bool has_room(void)
+static struct rawpmu_context *alloc_context(void)
 {
-	unsigned int all = 0, own = 0;
+	struct rawpmu_account *account = rawpmu_account_alloc();
 	struct rawpmu_context *ctx;
 
-	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_RESOURCE))
-		return true;
-	list_for_each_entry(ctx, &rawpmu_contexts, node) {
-		all++;
-		own += uid_eq(ctx->uid, current_euid());
-	}
-	return own < RAWPMU_MAX_USER_CONTEXTS && all < RAWPMU_MAX_CONTEXTS;
-}
-
-static struct rawpmu_context *create(void)
-{
-	struct rawpmu_context *ctx = kzalloc(sizeof(*ctx), GFP_KERNEL_ACCOUNT);
-	static u64 last_id;
-
-	if (!ctx)
+	if (IS_ERR(account))
+		return ERR_CAST(account);
+	ctx = kzalloc(sizeof(*ctx), GFP_KERNEL_ACCOUNT);
+	if (!ctx) {
+		rawpmu_account_put(account);
 		return ERR_PTR(-ENOMEM);
+	}
 
 	kref_init(&ctx->ref);
+	ctx->account = account;
 	ctx->opener = get_task_struct(current);
 	ctx->uid = current_euid();
 	get_task_comm(ctx->comm, current);
-	ctx->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	mutex_init(&ctx->attach_lock);
 	INIT_LIST_HEAD(&ctx->threads);
 	INIT_LIST_HEAD(&ctx->held_msrs);
 	init_waitqueue_head(&ctx->readers);
 	init_irq_work(&ctx->wakeup, wake_readers);
+	return ctx;
+}
 
+static int admit(struct rawpmu_context *ctx)
+{
+	int err = rawpmu_account_join(&ctx->account);
+	static u64 last_id;
+
+	if (err)
+		return err;
+	ctx->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	ctx->id = ++last_id;
 	raw_spin_lock_irq(&rawpmu_thread_lock);
 	list_add_tail(&ctx->node, &rawpmu_contexts);
 	raw_spin_unlock_irq(&rawpmu_thread_lock);
-	return ctx;
+	return 0;
 }
 
 struct rawpmu_context *rawpmu_context_open(void)
 {
-	struct rawpmu_context *ctx;
+	struct rawpmu_context *ctx = alloc_context();
+	int err;
 
-	if (mutex_lock_killable(&rawpmu_control_lock))
-		return ERR_PTR(-EINTR);
-	ctx = has_room() ? create() : ERR_PTR(-EUSERS);
-	mutex_unlock(&rawpmu_control_lock);
-	return ctx;
+	if (IS_ERR(ctx))
+		return ctx;
+	err = mutex_lock_killable(&rawpmu_control_lock);
+	if (!err) {
+		err = admit(ctx);
+		mutex_unlock(&rawpmu_control_lock);
+	}
+	if (!err)
+		return ctx;
+	rawpmu_context_put(ctx);
+	return ERR_PTR(err);
 }
 
 void rawpmu_context_close(struct rawpmu_context *ctx)
@@ -105,6 +114,7 @@ static void free_context(struct kref *ref)
 	struct rawpmu_context *ctx = container_of(ref, struct rawpmu_context, ref);
 
 	put_task_struct(ctx->opener);
+	rawpmu_account_put(ctx->account);
 	rawpmu_count_free(ctx->count);
 	kfree(ctx->trace);
 	kfree(ctx);

@@ -2,6 +2,7 @@
 /*
  * Locks, outermost first:
  *
+ *   a context's attach_lock
  *   rawpmu_control_lock   mutex; every change that a request makes to contexts
  *   the CPU hotplug lock  so a hotplug callback never takes the one above
  *   rawpmu_thread_lock    raw; which threads belong to which contexts
@@ -9,6 +10,10 @@
  *
  * The context switch takes none. Every probe runs with interrupts off, so an
  * IPI to all CPUs also waits for the probes under way.
+ *
+ * Every user's close() needs rawpmu_control_lock. So under it, a request that
+ * takes no capability neither waits for user space nor makes a charged
+ * allocation, which the caller's own memory cgroup could hold up.
  */
 #ifndef RAWPMU_CONTEXT_H
 #define RAWPMU_CONTEXT_H
@@ -24,6 +29,7 @@
  * @ref: one for the front door, and one for each struct rawpmu_thread
  * @node: in rawpmu_contexts
  * @id: rises along that list
+ * @account: of the user that it is charged to
  * @opener: pins the opening process's signal_struct
  * @uid: its effective user
  * @comm: its name
@@ -31,6 +37,8 @@
  * @trace: NULL, or set once before @hooked. Load it with acquire if unlocked.
  * @count: NULL, or its counters. It does not change once @hooked.
  * @hooked: the context holds the probes, and its set-up is final
+ * @attach_lock: held throughout an attach, so that a failed one undoes only its own
+ * @last_attach_id: numbers those; @attach_lock
  * @threads: those attached; rawpmu_thread_lock
  * @nr_threads: those that have not yet made their last record
  * @had_threads: so that none means the end
@@ -45,6 +53,7 @@ struct rawpmu_context {
 	struct kref ref;
 	struct list_head node;
 	u64 id;
+	struct rawpmu_account *account;
 	struct task_struct *opener;
 	kuid_t uid;
 	char comm[TASK_COMM_LEN];
@@ -52,6 +61,8 @@ struct rawpmu_context {
 	struct rawpmu_trace *trace;
 	struct rawpmu_count *count;
 	bool hooked;
+	struct mutex attach_lock;
+	u32 last_attach_id;
 	struct list_head threads;
 	atomic_t nr_threads;
 	bool had_threads;

@@ -3,6 +3,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "compat/dumpable.h"
+#include "account.h"
 #include "count.h"
 #include "probes.h"
 #include "record.h"
@@ -53,7 +54,7 @@ static void forked(struct rawpmu_thread *thread, void *arg)
 		.fork.flags = same_thread_group(child, current) ? RAWPMU_FORK_THREAD : 0,
 	};
 
-	if (thread->spare) {
+	if (thread->spare && rawpmu_account_charge(thread->ctx->account, 1)) {
 		inherit(thread, child);
 	} else {
 		record.fork.flags |= RAWPMU_FORK_UNTRACED;

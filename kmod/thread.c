@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "account.h"
 #include "count.h"
 #include "record.h"
 #include "thread.h"
@@ -71,8 +72,11 @@ static void free_thread_rcu(struct rcu_head *rcu)
 
 void rawpmu_thread_put(struct rawpmu_thread *thread)
 {
-	if (refcount_dec_and_test(&thread->ref))
-		call_rcu(&thread->rcu, free_thread_rcu);
+	if (!refcount_dec_and_test(&thread->ref))
+		return;
+	if (thread->task)
+		rawpmu_account_refund(thread->ctx->account, 1);
+	call_rcu(&thread->rcu, free_thread_rcu);
 }
 
 void rawpmu_thread_take_ids(struct rawpmu_thread *thread, struct task_struct *task)

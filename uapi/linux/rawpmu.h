@@ -18,6 +18,7 @@
  *   EBUSY       someone else has it
  *   ESRCH       no such thread
  *   ENODATA     the thread is not traced
+ *   EUSERS      past a limit on contexts or threads
  *
  * RAWPMU_IOC_WHY puts a failure into words.
  */
@@ -33,6 +34,8 @@
 /* Past either, opening fails with EUSERS, except with CAP_SYS_RESOURCE. */
 #define RAWPMU_MAX_USER_CONTEXTS 256
 #define RAWPMU_MAX_CONTEXTS	2048
+/* Likewise attaching. An ended thread counts until its records are in the ring. */
+#define RAWPMU_MAX_USER_THREADS	8192
 
 #define RAWPMU_MAX_DEPTH	32
 #define RAWPMU_MAX_SYSCALLS	1024
@@ -277,7 +280,7 @@ struct rawpmu_syscall {
 
 /* The new task is a thread of its creator's process. */
 #define RAWPMU_FORK_THREAD	(1U << 0)
-/* It is not followed: by choice, or because memory ran out. */
+/* It is not followed: by choice, for lack of memory, or at the limit on threads. */
 #define RAWPMU_FORK_UNTRACED	(1U << 1)
 
 struct rawpmu_fork {

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Charging contexts and threads to their user. */
+#include <linux/cred.h>
+#include <linux/rawpmu.h>
+#include <linux/slab.h>
+#include <linux/user_namespace.h>
+
+#include "account.h"
+#include "context.h"
+
+/* All the ids in a user namespace belong to whoever made the outermost one. */
+static kuid_t paying_user(void)
+{
+	const struct user_namespace *ns;
+	kuid_t uid = current_euid();
+
+	for (ns = current_user_ns(); ns->parent; ns = ns->parent)
+		uid = ns->owner;
+	return uid;
+}
+
+struct rawpmu_account *rawpmu_account_alloc(void)
+{
+	struct rawpmu_account *account;
+
+	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_RESOURCE))
+		return NULL;
+	account = kzalloc(sizeof(*account), GFP_KERNEL_ACCOUNT);
+	if (!account)
+		return ERR_PTR(-ENOMEM);
+	refcount_set(&account->ref, 1);
+	account->uid = paying_user();
+	return account;
+}
+
+/* The exit of any process walks the contexts with interrupts off, so keep them few. */
+int rawpmu_account_join(struct rawpmu_account **account)
+{
+	struct rawpmu_account *existing = NULL;
+	unsigned int all = 0, own = 0;
+	struct rawpmu_context *ctx;
+
+	lockdep_assert_held(&rawpmu_control_lock);
+	if (!*account)
+		return 0;
+
+	list_for_each_entry(ctx, &rawpmu_contexts, node) {
+		all++;
+		if (ctx->account && uid_eq(ctx->account->uid, (*account)->uid)) {
+			existing = ctx->account;
+			own++;
+		}
+	}
+	if (own >= RAWPMU_MAX_USER_CONTEXTS || all >= RAWPMU_MAX_CONTEXTS)
+		return -EUSERS;
+
+	if (existing) {
+		refcount_inc(&existing->ref);
+		rawpmu_account_put(*account);
+		*account = existing;
+	}
+	return 0;
+}
+
+void rawpmu_account_put(struct rawpmu_account *account)
+{
+	if (account && refcount_dec_and_test(&account->ref))
+		kfree(account);
+}
+
+bool rawpmu_account_charge(struct rawpmu_account *account, int threads)
+{
+	int charged;
+
+	if (!account)
+		return true;
+	charged = atomic_read(&account->threads);
+	do {
+		if (charged + threads > RAWPMU_MAX_USER_THREADS)
+			return false;
+	} while (!atomic_try_cmpxchg(&account->threads, &charged, charged + threads));
+	return true;
+}
+
+void rawpmu_account_refund(struct rawpmu_account *account, int threads)
+{
+	if (account)
+		atomic_sub(threads, &account->threads);
+}
