@@ -72,6 +72,17 @@ static void settle(struct pmu *pmu)
 
 void pmu_reset(struct pmu *pmu)
 {
+	/* The meters are no part of the chip, and run on. */
+	*pmu = (struct pmu){
+		.core = pmu->core,
+		.fault = pmu->fault,
+		.mode = PMU_KERNEL,
+		.tally = pmu->tally,
+		.msr_reads = pmu->msr_reads,
+		.msr_writes = pmu->msr_writes,
+	};
+	for (unsigned int i = 0; i < PMU_NR_TALLIES; i++)
+		pmu->settled[i] = pmu->tally[i];
 	pmu->global_control = pmu->core.counters & PMU_BITS(PMU_FIRST_FIXED - 1, 0);
 	pmu->lbr.depth = pmu->core.lbr_depth;
 	configure(pmu);

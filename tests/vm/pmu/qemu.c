@@ -7,6 +7,8 @@
 #include "qemu/main-loop.h"
 #include "cpu.h"
 #include "exec/helper-proto.h"
+#include "hw/boards.h"
+#include "sysemu/runstate.h"
 #include "tcg/helper-tcg.h"
 
 #include "hooks.h"
@@ -79,6 +81,32 @@ void pmu_hook_instance_init(X86CPU *cpu)
 	object_property_add_uint8_ptr(object, "pmu-version", &state->version, OBJ_PROP_FLAG_WRITE);
 }
 
+/* QEMU's own wake-up resets everything, and so loads the kernel's image over the kernel. */
+static void power_cpus_on(MachineState *machine)
+{
+	CPUState *cpu;
+
+	CPU_FOREACH(cpu) {
+		cpu_reset(cpu);
+		x86_cpu_after_reset(X86_CPU(cpu));
+		pmu_reset(X86_CPU(cpu)->env.pmu);
+	}
+}
+
+static void wake(void *unused)
+{
+	qemu_system_wakeup_request(QEMU_WAKEUP_REASON_OTHER, &error_abort);
+}
+
+/* A suspend to RAM ends at once: on a busy host, an alarm could ring before it began. */
+static void suspending(Notifier *notifier, void *unused)
+{
+	MACHINE_GET_CLASS(current_machine)->wakeup = power_cpus_on;
+	aio_bh_schedule_oneshot(qemu_get_aio_context(), wake, NULL);
+}
+
+static Notifier suspend_notifier = { .notify = suspending };
+
 bool pmu_hook_realize(X86CPU *cpu, Error **errp)
 {
 	struct qemu_pmu *state = state_of(OBJECT(cpu));
@@ -103,6 +131,8 @@ bool pmu_hook_realize(X86CPU *cpu, Error **errp)
 		pmu->core.lbr_freezes = false;
 	}
 	pmu_reset(pmu);
+	if (!CPU(cpu)->cpu_index)
+		qemu_register_suspend_notifier(&suspend_notifier);
 	return true;
 }
 
