@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: GPL-2.0
+# What tools/bench/run builds. Nothing else needs clang or libbpf.
+
+BENCH := $(B)/tools/bench
+BENCH_SOURCES := $(filter-out %.bpf.c tools/bench/host%,$(wildcard tools/bench/*.c))
+
+.PHONY: bench-programs bench-probe
+bench-programs: $(BENCH)/measure $(BENCH)/snapshot.bpf.o
+
+$(BENCH)/measure: $(patsubst %.c,$(B)/obj/%.o,$(BENCH_SOURCES)) | $(LIBRARIES)
+	@mkdir -p $(@D)
+	$(LINK_IN_PLACE) -lbpf -pthread
+
+$(BENCH)/snapshot.bpf.o: $(addprefix tools/bench/,snapshot.bpf.c snapshot.h cpus.h)
+	@mkdir -p $(@D)
+	clang -target bpf -O2 -g -Wall -idirafter /usr/include/x86_64-linux-gnu -c -o $@ $<
+
+bench-probe:
+	@mkdir -p "$(MODDIR)"
+	@cp -sf -t "$(MODDIR)" $(abspath $(wildcard tools/bench/empty-probe/*))
+	$(MAKE) -C "$(KDIR)" M="$(abspath $(MODDIR))" modules
+
+# The test of the exact counts makes the benchmark's own calls.
+$(B)/tests/system/cost/msr-counts: $(B)/obj/tools/bench/calls.o
