@@ -33,6 +33,7 @@ expect_status 0 rawpmu trace --count instructions:u,cycles:k -- "$known/small"
 expect_match err "^    \+ $first instructions:u, [0-9]+ cycles:k$"
 expect_match err ' = -?[0-9].* <[0-9]+ cycles:k>$'
 
+modprobe msr
 rawpmu trace --json -o trace.json -e write --count r01ee:u -- taskset 1 \
 	dd if=/dev/zero of=/dev/cpu/0/msr bs=8 count=1 seek=$((0x186)) oflag=seek_bytes status=none
 expect_equal "the disturbed record" \

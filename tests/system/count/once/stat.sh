@@ -87,6 +87,7 @@ expect_equal "a sleeper's count" "$(count_of pid.json instructions:u)" 0
 kill $sleeper
 
 # Someone else's write, through Linux's msr device
+modprobe msr
 expect_status 0 rawpmu stat --json -C 0 -e r01ee,instructions -- \
 	dd if=/dev/zero of=/dev/cpu/0/msr bs=8 count=1 seek=$((0x186)) oflag=seek_bytes status=none
 jq -es '.[0].disturbed and .[0].count == null and .[1].count > 0 and .[1].disturbed == null' err
