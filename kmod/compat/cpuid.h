@@ -3,7 +3,7 @@
 #define RAWPMU_COMPAT_CPUID_H
 
 #include <asm/processor.h>
-#if __has_include(<asm/cpuid/api.h>)
+#ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 

@@ -12,6 +12,7 @@ ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_
 ccflags-$(call exports,register_syscore) += -DHAVE_REGISTER_SYSCORE
 ccflags-$(call declares,include/linux/hrtimer.h,hrtimer_setup) += -DHAVE_HRTIMER_SETUP
 ccflags-$(call declares,arch/x86/include/asm/msr.h,rdmsrq_safe) += -DHAVE_MSRQ
+ccflags-$(call declares,arch/x86/include/asm/cpuid/api.h,cpuid_count) += -DHAVE_CPUID_API
 ccflags-$(call declares,include/linux/sched.h,task_exec_state) += -DHAVE_EXEC_STATE
 
 # Later kernels export it to KVM alone, which shows as a namespace.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* sparse cannot read the array bound in glibc's regexec(). */
-#define _REGEX_NELTS(n)
+#define _REGEX_NELTS(...)
 
 #include <errno.h>
 #include <limits.h>

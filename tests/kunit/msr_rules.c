@@ -6,7 +6,8 @@
 /* Bits 3:0 may be written, bit 4 is unsafe, and the rest are someone else's. */
 static const struct rawpmu_permit permit = { .writable = 0x0f, .unsafe = 0x10 };
 
-#define WRITE(value, preserve)	(&(struct rawpmu_msr_op){ 0, RAWPMU_MSR_OP_WRITE, value, preserve })
+#define WRITING(value, preserve) \
+	(&(struct rawpmu_msr_op){ 0, RAWPMU_MSR_OP_WRITE, value, preserve })
 
 static void rules_for_one_address_add_up(struct kunit *test)
 {
@@ -26,34 +27,34 @@ static void rules_for_one_address_add_up(struct kunit *test)
 
 static void other_bits_must_stay_as_they_are(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITE(0x105, 0), 0x10a), 0);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITE(0x205, 0), 0x10a), 0x300);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITE(0x1, ~0x3ULL), 0x10a), 0);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_value(permit, WRITE(0x1, ~0x3ULL), 0x10a), 0x109);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITING(0x105, 0), 0x10a), 0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITING(0x205, 0), 0x10a), 0x300);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITING(0x1, ~0x3ULL), 0x10a), 0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_value(permit, WRITING(0x1, ~0x3ULL), 0x10a), 0x109);
 }
 
 static void an_unsafe_bit_is_cleared_and_never_kept(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITE(0x11, 0), 0x10), 0x10);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITE(0x01, 0), 0x10), 0);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_value(permit, WRITE(0x1, ~0x1ULL), 0x12), 0x03);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_bits(permit, WRITE(0x1, ~0x1ULL)), 0x11);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITING(0x11, 0), 0x10), 0x10);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(permit, WRITING(0x01, 0), 0x10), 0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_value(permit, WRITING(0x1, ~0x1ULL), 0x12), 0x03);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_bits(permit, WRITING(0x1, ~0x1ULL)), 0x11);
 }
 
 static void a_rule_can_permit_an_unsafe_bit(struct kunit *test)
 {
 	const struct rawpmu_permit widened = { .writable = 0x1f, .unsafe = 0x10 };
 
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(widened, WRITE(0x11, 0), 0), 0);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_value(widened, WRITE(0x1, ~0x1ULL), 0x12), 0x13);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(widened, WRITING(0x11, 0), 0), 0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_value(widened, WRITING(0x1, ~0x1ULL), 0x12), 0x13);
 }
 
 static void an_unlisted_register_takes_not_even_its_own_value(struct kunit *test)
 {
 	const struct rawpmu_permit none = {};
 
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(none, WRITE(5, 0), 5), U64_MAX);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(none, WRITE(0, ~0xf0ULL), 5), 0xf0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(none, WRITING(5, 0), 5), U64_MAX);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(none, WRITING(0, ~0xf0ULL), 5), 0xf0);
 }
 
 static struct kunit_case cases[] = {

@@ -28,9 +28,9 @@ struct stat_request {
 
 /* What the runs so far gave for one event, on one CPU or on all. */
 struct stat_result {
-	unsigned int runs;
 	long double mean;
 	long double squares;	/* of the distances from the mean, summed */
+	unsigned int runs;
 	int64_t minimum;
 	int64_t maximum;
 	uint64_t enabled_ns;	/* summed over the runs, like the next */

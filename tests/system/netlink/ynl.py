@@ -13,7 +13,7 @@ import unittest
 from typing import Any
 
 sys.path.insert(0, glob.glob(f"{os.environ['RAWPMU_CACHE']}/linux-tools-*/tools/net/ynl")[0])
-from lib import NlError, YnlFamily
+from lib import NlError, YnlFamily  # noqa: E402
 
 APIC_BASE = 0x1B
 SELECTOR = 0x187

@@ -29,7 +29,7 @@ static const struct feature {
 
 static void print_verdict_json(const char *name, const struct verdict *verdict)
 {
-	print_json_line(stdout, json_pack("{ss sb sb so so}", "feature", name,
+	print_json_line(stdout, json_pack("{s:s, s:b, s:b, s:o, s:o}", "feature", name,
 					  "available", verdict->available,
 					  "hardware", verdict->hardware,
 					  "reason", json_text(verdict->reason),
