@@ -223,7 +223,8 @@ static void it_outlasts_text_patching(void)
 {
 	count_self();
 	for (int i = 0; i < 4; i++) {
-		write_text("/proc/sys/kernel/sched_schedstats", i % 2 ? "0" : "1");
+		write_text("/sys/kernel/tracing/events/sched/sched_process_wait/enable",
+			   i % 2 ? "0" : "1");
 		rawpmu_rdpmc(&reader, 0);
 	}
 }
