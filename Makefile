@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-# README.md lists the targets.
+# README.md lists the targets, and docs/install.md the variables.
 
+VERSION	  := $(shell awk -F'"' '/define RAWPMU_VERSION[ \t]/ { print $$2 }' uapi/linux/rawpmu.h)
 SOVERSION := 0
 
 B	?= build
 PREFIX	?= /usr/local
+BINDIR	?= $(PREFIX)/bin
 LIBDIR	?= $(PREFIX)/lib
+RUNPATH	?= yes
 KDIR	?= /lib/modules/$(shell uname -r)/build
 MODDIR	?= $(B)/kmod
 CFLAGS	?= -O2 -g
@@ -31,14 +34,21 @@ events_LIBS := -L$(B)/lib -lrawpmu -ljansson
 TOOL_LIBS  := -lm -ljansson -lseccomp
 TEST_LIBS  := -lcmocka -ljansson -pthread
 
+# The command finds its libraries both in the build tree and once installed.
+ifeq ($(RUNPATH),yes)
+LIB_RUNPATH  := -Wl,-rpath,'$$ORIGIN'
+TOOL_RUNPATH := -Wl,-rpath,'$$ORIGIN/../lib' \
+	-Wl,-rpath,'$$ORIGIN/$(shell realpath -ms --relative-to="$(BINDIR)" "$(LIBDIR)")'
+endif
+
 EXAMPLES := $(call programs,tools/examples)
 TEST_PROGRAMS := $(call programs,tests/unit tests/system tests/model)
 
-.PHONY: all user module test-programs demo test test-all bench install clean print-cflags
+.PHONY: all user module test-programs demo test test-all bench clean print-cflags FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: user
+all: user man
 	@if [ -d "$(KDIR)" ]; then $(MAKE) --no-print-directory module; else \
 		echo "No kernel headers in $(KDIR): skipped the module. Install them, or set KDIR."; fi
 
@@ -56,18 +66,25 @@ $(B)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+# Changes only when the run path does, which must be linked in anew.
+$(B)/obj/runpath: FORCE
+	@mkdir -p $(@D)
+	@echo $(TOOL_RUNPATH) | cmp -s - $@ || echo $(TOOL_RUNPATH) >$@
+
 define library
-$(B)/lib/lib$(2).so: $(call objects,lib/$(1)) $(if $(filter-out core,$(1)),| $(B)/lib/librawpmu.so)
+$(B)/lib/lib$(2).so: $(call objects,lib/$(1)) lib/$(1)/exports.map $(B)/obj/runpath \
+		     $(if $(filter-out core,$(1)),| $(B)/lib/librawpmu.so)
 	@mkdir -p $$(@D)
-	$$(CC) $$(CFLAGS) $$(LDFLAGS) -shared -Wl,-z,defs,-rpath,'$$$$ORIGIN' \
-		-Wl,-soname,$$(@F).$(SOVERSION) -o $$@.$(SOVERSION) $$^ $$($(1)_LIBS)
+	$$(CC) $$(CFLAGS) $$(LDFLAGS) -shared -Wl,-z,defs $$(LIB_RUNPATH) \
+		-Wl,-soname,$$(@F).$(SOVERSION),--version-script,lib/$(1)/exports.map \
+		-o $$@.$(SOVERSION) $$(filter %.o,$$^) $$($(1)_LIBS)
 	ln -sf $$(@F).$(SOVERSION) $$@
 endef
 $(foreach part,$(PARTS),$(eval $(call library,$(part),$(call libname,$(part)))))
 
-$(B)/bin/rawpmu: $(call objects,tools/rawpmu) | $(LIBRARIES)
+$(B)/bin/rawpmu: $(call objects,tools/rawpmu) $(B)/obj/runpath | $(LIBRARIES)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../lib' -o $@ $^ $(LINK_OURS) $(TOOL_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_RUNPATH) -o $@ $(filter %.o,$^) $(LINK_OURS) $(TOOL_LIBS)
 
 LINK_IN_PLACE = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,$(abspath $(B)/lib) -o $@ $^ $(LINK_OURS)
 
@@ -84,7 +101,7 @@ $(TEST_PROGRAMS): $(B)/%: $(B)/obj/%.o $(B)/tests/support.a | $(LIBRARIES)
 	@mkdir -p $(@D)
 	$(LINK_IN_PLACE) $(TEST_LIBS)
 
-include lib/events/Makefile.inc
+include lib/events/Makefile.inc man/Makefile.inc
 include $(wildcard tests/*/Makefile.inc tools/*/Makefile.inc)
 include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
@@ -97,21 +114,11 @@ test:
 	@tests/run
 
 test-all:
+	@tools/setup/packages packaging
 	@tests/run --all
 
 bench:
 	@tools/bench/run
-
-# Installs the module too, if it was built.
-install: user
-	install -D -t $(DESTDIR)$(PREFIX)/bin $(B)/bin/rawpmu
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR) $(addsuffix .$(SOVERSION),$(LIBRARIES))
-	cp -P $(LIBRARIES) $(DESTDIR)$(LIBDIR)
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include $(wildcard lib/*/rawpmu*.h)
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/include/linux $(wildcard uapi/linux/*.h)
-	install -D -m 644 -t $(DESTDIR)$(PREFIX)/lib/udev/rules.d tools/setup/60-rawpmu.rules
-	if [ -f "$(MODDIR)/rawpmu.ko" ]; then $(MAKE) -C "$(KDIR)" M="$(abspath $(MODDIR))" \
-		INSTALL_MOD_PATH="$(abspath $(DESTDIR))" modules_install; fi
 
 clean:
 	rm -rf $(B)

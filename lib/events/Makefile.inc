@@ -5,16 +5,15 @@ TABLES := $(B)/event-tables
 EVENTS_INDEX := $(B)/lib/rawpmu/events.index
 BUILD_INDEX := $(B)/tools/events/build-index
 
-.PHONY: event-tables install-event-tables look-for-tables
+.PHONY: event-tables
 
 user: $(EVENTS_INDEX)
-install: install-event-tables
 
 $(BUILD_INDEX): $(call objects,tools/events lib/events) $(B)/obj/lib/core/failure.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson
 
-$(TABLES)/stamp: look-for-tables
+$(TABLES)/stamp: FORCE
 	@PMU_EVENTS="$(PMU_EVENTS)" PAPI_EVENTS="$(PAPI_EVENTS)" tools/events/gather-tables $(@D)
 
 # Running programs have the old file mapped, so it is replaced and never rewritten.
@@ -27,8 +26,3 @@ $(EVENTS_INDEX): $(BUILD_INDEX) $(TABLES)/stamp $(shell find lib/events/suppleme
 event-tables:
 	@tools/events/fetch-tables
 	@$(MAKE) --no-print-directory $(EVENTS_INDEX)
-
-install-event-tables: $(EVENTS_INDEX)
-	install -D -m 644 -t $(DESTDIR)$(LIBDIR)/rawpmu $<
-	find $(TABLES)/licenses -type l -exec \
-		install -D -m 644 -t $(DESTDIR)$(PREFIX)/share/doc/rawpmu/event-tables {} +

@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The manual pages, as a reader sees them, say all that the command's help does.
+
+# shellcheck source=tests/install/lib.sh
+. "$ROOT/tests/install/lib.sh"
+
+squeeze()
+{
+	tr -s '[:space:]' ' ' | sed 's/^ //; s/ $//'
+}
+
+# render PAGE: leaves its text, as one line, in the file PAGE.
+render()
+{
+	[ -f "$ROOT/man/$1.in" ] || fail "there is no man/$1.in"
+	"$ROOT/man/fill-in" rawpmu "$ROOT/man/$1.in" >"$1.roff"
+	mandoc -T lint -W warning "$1.roff"
+	mandoc -T ascii -O width=1000 "$1.roff" | sed 's/.\x08//g' | squeeze >"$1"
+}
+
+# says PAGE TEXT
+says()
+{
+	grep -qiF -e "$2" "$1" || fail "$1 does not say: $2"
+}
+
+render rawpmu.1
+for command in $(subcommands); do
+	page=rawpmu-$command.1
+	says rawpmu.1 "rawpmu-$command(1)"
+	render "$page"
+	rawpmu "$command" --help >help
+	sed '1s/^Usage://; 3s/\.$//' help | tr -s ' ' | while read -r line; do
+		says "$page" "$line"
+	done
+	# The written parts name no option that has gone.
+	sed 's/\\-/-/g' "$ROOT/man/$page.in" | grep -v "^rawpmu " >written || true
+	grep "^rawpmu $command " "$ROOT/man/$page.in" | sed 's/\\-/-/g; s/ -- .*//; s/|.*//' >>written
+	grep -v '^taskset\|^sleep' written | grep -oE -e ' --?[[:alpha:]][a-z-]*' | while read -r option; do
+		expect_match help " ${option}[ ,]"
+	done
+done
+expect_equal "the pages of commands" "$(cd "$ROOT/man" && printf '%s\n' rawpmu-*.1.in)" \
+	"$(subcommands | sed 's/.*/rawpmu-&.1.in/' | sort)"
+
+render librawpmu.3
+for header in "$ROOT"/lib/*/rawpmu*.h; do
+	says librawpmu.3 "<${header##*/}>"
+done
+
+render rawpmu.4
+grep -rhoP 'MODULE_PARM_DESC\(\K\w+' "$ROOT/kmod" >parameters
+while read -r parameter; do
+	says rawpmu.4 " $parameter "
+done <parameters

@@ -1,0 +1,135 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Bash completion for rawpmu. Commands, options, filters and actions come from the
+# command's own help, and the name of an option's value says what completes it.
+
+# Offers the lines of standard input that continue the word, in any letter case.
+# $1 is the part of the word that stays. The lines are never expanded.
+_rawpmu_offer()
+{
+	local kept=${1-} line
+	local typed=${cur#"$kept"}
+
+	while IFS= read -r line; do
+		[[ ${line,,} != "${typed,,}"* ]] || COMPREPLY+=("$kept$line")
+	done
+}
+
+_rawpmu_offer_in_list()
+{
+	_rawpmu_offer "${cur%"${cur##*,}"}"
+}
+
+# The first word of each entry that the help lists.
+_rawpmu_entries()
+{
+	"$rawpmu" help "$@" 2>/dev/null | awk '/^  [a-z]/ { print $1 }'
+}
+
+# Fills the caller's $long and $value, which both spellings of an option index.
+_rawpmu_read_options()
+{
+	local pattern='^  (-[[:alnum:]]|  )[, ] (--[a-z-]+) ([^ ]*)' line key
+
+	while IFS= read -r line; do
+		[[ $line =~ $pattern ]] || continue
+		for key in "${BASH_REMATCH[@]:1:2}"; do
+			long[$key]=${BASH_REMATCH[2]} value[$key]=${BASH_REMATCH[3]}
+		done
+	done <<<"$help"
+}
+
+_rawpmu_events()
+{
+	_rawpmu_offer_in_list < <("$rawpmu" events "${event_options[@]}" 2>/dev/null |
+		awk '/^  [^ ]/ && $1 ~ /^[[:alnum:]_.-]+$/ { print $1 }')
+}
+
+_rawpmu_value()
+{
+	case ${long[$1]}=${value[$1]} in
+	--event=LIST | *=EVENTS) _rawpmu_events ;;
+	--filter=*)
+		_rawpmu_offer_in_list < <(sed -n 's/^Filters: //p' <<<"$help" |
+			grep -oE '[a-z_]+'; printf '%s\n' u k)
+		;;
+	--to=*) _rawpmu_offer < <(sed -n '1s/.*--to \([^ ]*\).*/\1/p' <<<"$help" | tr '|' '\n') ;;
+	--only=*) _rawpmu_offer < <(printf '%s\n' user kernel) ;;
+	--user=*) _rawpmu_offer < <(compgen -u) ;;
+	--pid=*) _pids ;;
+	*=FILE | *=PATH | *=OUT) _filedir ;;
+	esac
+}
+
+# $1 is the first operand before this one, if there is any.
+_rawpmu_operand()
+{
+	case $command:$1 in
+	report: | export: | msr:allow) _filedir ;;
+	snapshot:) _pids ;;
+	encode:* | events:*) _rawpmu_events ;;
+	msr:) _rawpmu_offer < <(_rawpmu_entries msr) ;;
+	msr:read | msr:write) _rawpmu_offer < <("$rawpmu" msr list | awk '{ print $2 }') ;;
+	esac
+}
+
+# The index in COMP_WORDS of words[$1]. Only COMP_WORDS is split at = and :.
+_rawpmu_offset()
+{
+	local IFS='' index=0
+	local wanted="${words[*]:0:$1}" seen=''
+
+	while ((${#seen} < ${#wanted})); do
+		seen+=${COMP_WORDS[index++]}
+	done
+	echo "$index"
+}
+
+_rawpmu()
+{
+	# shellcheck disable=SC2034
+	local cur prev words cword split
+	local rawpmu=$1 command help word operand='' event_options=() i
+	local -A long=() value=()
+
+	_init_completion -s -n : || return
+	__expand_tilde_by_ref rawpmu
+	command=${words[1]}
+	if ((cword == 1)); then
+		_rawpmu_offer < <(_rawpmu_entries; printf '%s\n' help --help --version)
+		return
+	elif [ "$command" = help ]; then
+		((cword > 2)) || _rawpmu_offer < <(_rawpmu_entries)
+		return
+	fi
+	help=$("$rawpmu" help "$command" 2>/dev/null) || return
+	_rawpmu_read_options
+
+	for ((i = 2; i <= cword; i++)); do
+		word=${words[i]}
+		if [[ ${words[i - 1]} = -- && $help = *'-- CMD'* ]] ||
+			[[ $word != -* && ${help%%$'\n'*} = *'-- CMD'* && ($word || i -lt cword) ]]; then
+			_command_offset "$(_rawpmu_offset "$i")"
+			return
+		elif ((i == cword)); then
+			break
+		elif [[ $word != -* ]]; then
+			operand=${operand:-$word}
+		elif [ -n "${value[$word]-}" ]; then
+			((++i < cword)) || { _rawpmu_value "$word"; return; }
+			[[ ${value[$word]} != ID && $word != --events-file ]] ||
+				event_options+=("$word" "${words[i]}")
+		fi
+	done
+
+	if $split; then
+		[ -z "${value[$prev]-}" ] || _rawpmu_value "$prev"
+	elif [[ $cur = -* || ${help%%$'\n'*} = *'-- CMD'* ]]; then
+		_rawpmu_offer < <(printf '%s\n' "${long[@]}" | sort -u)
+	else
+		_rawpmu_operand "$operand"
+	fi
+}
+
+complete -F _rawpmu rawpmu
