@@ -157,7 +157,7 @@ void print_msr_number(struct msr_bits bits, uint64_t value, struct number_format
 		printf("%s%0*" PRIo64 "\n", c ? "0" : "", pad * (width + 2) / 3, value);
 		break;
 	case 'r':
-		fwrite(&value, 1, (width + 7) / 8, stdout);
+		fwrite(&value, sizeof(value), 1, stdout);
 		break;
 	default:
 		printf("%s%0*" PRIx64 "\n", c ? "0x" : "", pad * (width + 3) / 4, value);

@@ -22,7 +22,7 @@ static const struct option_spec options[] = {
 	{ 'd', "decimal", NULL, "the same in signed decimal" },
 	{ 'u', "unsigned", NULL, "the same in unsigned decimal" },
 	{ 'o', "octal", NULL, "the same in octal" },
-	{ 'r', "raw", NULL, "the same as bytes, lowest first" },
+	{ 'r', "raw", NULL, "the same as eight bytes, lowest first" },
 	{ 'c', "c-language", NULL, "print it as a C constant" },
 	{ '0', "zero-pad", NULL, "print it with leading zeros" },
 	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },

@@ -56,8 +56,11 @@ expect_equal "both CPUs' values" "$(rawpmu msr read -a -X0c 0x187)" "$(rdmsr -a 
 
 rawpmu msr restore
 expect_clean
-perf stat -x, -e instructions:u -o counts -- "$BUILD/tests/known/small"
-expect_match counts "^$(awk '/^total/ { print $2 }' "$BUILD/tests/known/small.expect"),"
+
+# On a hybrid, perf has an event for each type of core. Unscaled, they add up.
+perf stat --no-scale -x, -e instructions:u -o counts -- "$BUILD/tests/known/small"
+expect_equal "perf's count" "$(awk -F, '/instructions/ { sum += $1 } END { print sum }' counts)" \
+	"$(awk '/^total/ { print $2 }' "$BUILD/tests/known/small.expect")"
 
 # The line in a refusal is the one that permits the write.
 expect_error 1 'bits 0x1000 of MSR 0x20c|MSR 0x20c is not' rawpmu msr write -f 12:12 0x20c 1

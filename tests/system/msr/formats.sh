@@ -14,7 +14,7 @@ for flags in -x -X -d -u -o -r -c -0 -Xc -x0c -oc -uc -u0 -o0 '-xa' '-xp1' -f31:
 	'-d0f23:16' '-dcf23:16' '-d0' '-rf23:4' '-0f20:4' '-o0f7:0' '-u0f15:0'; do
 	rdmsr "$flags" 0x187 >theirs
 	rawpmu msr read "$flags" 0x187 >ours
-	cmp -s ours theirs || fail "$flags gives '$(<ours)' where rdmsr gives '$(<theirs)'"
+	cmp -s ours theirs || fail "$flags gives '$(cat -v ours)', rdmsr '$(cat -v theirs)'"
 done
 
 # There rdmsr takes the top bit for a minus sign, and prints -1.
