@@ -18,8 +18,11 @@ struct owners {
 /* The core PMUs are "cpu", "cpu_core" and so on. BTS reserves their counters too. */
 static bool needs_counters(const struct pmu *pmu)
 {
-	return pmu->name && ((pmu->task_ctx_nr == perf_hw_context && strstarts(pmu->name, "cpu")) ||
-			     !strcmp(pmu->name, "intel_bts"));
+	/* In later kernels an event outlives the driver of its PMU. */
+	if (!pmu || !pmu->name)
+		return false;
+	return (pmu->task_ctx_nr == perf_hw_context && strstarts(pmu->name, "cpu")) ||
+	       !strcmp(pmu->name, "intel_bts");
 }
 
 static bool owns_hardware_event(struct task_struct *task)
@@ -29,7 +32,7 @@ static bool owns_hardware_event(struct task_struct *task)
 
 	mutex_lock(&task->perf_event_mutex);
 	list_for_each_entry(event, &task->perf_event_list, owner_entry) {
-		found = needs_counters(event->pmu);
+		found = needs_counters(READ_ONCE(event->pmu));
 		if (found)
 			break;
 	}

@@ -50,7 +50,7 @@ static int put_notice(struct sk_buff *skb, const struct notice *notice)
 	return 0;
 }
 
-static void send_to(struct net *net, const struct notice *notice)
+static int send_to(struct net *net, const struct notice *notice)
 {
 	/* No attribute takes more than three times the room of its member. */
 	struct sk_buff *skb = genlmsg_new(3 * sizeof(*notice), GFP_ATOMIC);
@@ -58,28 +58,48 @@ static void send_to(struct net *net, const struct notice *notice)
 
 	if (!header || put_notice(skb, notice)) {
 		nlmsg_free(skb);
-		genl_set_err(&rawpmu_family, net, 0, RAWPMU_MONITOR_GROUP, -ENOBUFS);
-		return;
+		return -ENOMEM;
 	}
 	genlmsg_end(skb, header);
 	genlmsg_multicast_netns(&rawpmu_family, net, skb, 0, RAWPMU_MONITOR_GROUP, GFP_ATOMIC);
+	return 0;
+}
+
+/* With no @notice, the listeners get ENOBUFS. */
+static void send_everywhere(const struct notice *notice)
+{
+	struct net *net;
+
+	rcu_read_lock();
+	/* Joining checks CAP_SYS_ADMIN only in the owner of the network namespace. */
+	for_each_net_rcu(net) {
+		if (net->user_ns == &init_user_ns && (!notice || send_to(net, notice)))
+			genl_set_err(&rawpmu_family, net, 0, RAWPMU_MONITOR_GROUP, -ENOBUFS);
+	}
+	rcu_read_unlock();
+}
+
+/* A loss is told by the next notice, but there may never be one. */
+static bool take_untold_loss(void)
+{
+	bool untold;
+
+	raw_spin_lock_irq(&queue_lock);
+	untold = lost;
+	lost = 0;
+	raw_spin_unlock_irq(&queue_lock);
+	return untold;
 }
 
 static void send_queued(struct work_struct *unused)
 {
 	struct notice notice;
-	struct net *net;
 
 	mutex_lock(&send_lock);
-	while (kfifo_get(&queue, &notice)) {
-		rcu_read_lock();
-		/* Joining checks CAP_SYS_ADMIN only in the owner of the network namespace. */
-		for_each_net_rcu(net) {
-			if (net->user_ns == &init_user_ns)
-				send_to(net, &notice);
-		}
-		rcu_read_unlock();
-	}
+	while (kfifo_get(&queue, &notice))
+		send_everywhere(&notice);
+	if (take_untold_loss())
+		send_everywhere(NULL);
 	mutex_unlock(&send_lock);
 }
 
