@@ -35,3 +35,11 @@ int rawpmu_require_kernel_data(struct rawpmu_call *call)
 				     "kernel lockdown forbids kernel-mode data: ask for user mode only");
 	return err;
 }
+
+int rawpmu_refuse_context(struct rawpmu_call *call, int error)
+{
+	if (error == -EUSERS)
+		rawpmu_explain(call, "too many open contexts (%d for a user, %d in all): close some",
+			       RAWPMU_MAX_USER_CONTEXTS, RAWPMU_MAX_CONTEXTS);
+	return error;
+}

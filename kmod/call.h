@@ -32,4 +32,7 @@ bool rawpmu_capable(const struct rawpmu_call *call, int cap);
 
 int rawpmu_require_kernel_data(struct rawpmu_call *call);
 
+/* Passes on the @error of rawpmu_context_open(), with its cause. */
+int rawpmu_refuse_context(struct rawpmu_call *call, int error);
+
 #endif

@@ -10,6 +10,8 @@
 #include "msr_held.h"
 #include "x86/registers.h"
 
+#define READS_IN_A_ROW	8
+
 /* The module's own context, while it holds anything. The lock is outside rawpmu_control_lock. */
 static struct rawpmu_context *keeper;
 static DEFINE_MUTEX(keeper_lock);
@@ -100,50 +102,80 @@ static int check_cpus(struct rawpmu_call *call, const struct rawpmu_msr_job *job
 	return 0;
 }
 
-int rawpmu_msr_check(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+static bool only_reads(const struct rawpmu_msr_job *job)
 {
 	const struct rawpmu_msr_op *op, *end = job->ops + job->nr_ops;
-	int err;
+	u64 extras = 0;
 
-	for (op = job->ops; op < end; op++) {
-		if (!(op->flags | op->value | op->preserve))
-			continue;
-		err = check_write(call, op);
-		if (err)
-			return err;
-		job->writes = true;
+#pragma GCC unroll 8
+	for (op = job->ops; op != end; op++) {
+		extras |= op->flags;
+		extras |= op->value;
+		extras |= op->preserve;
 	}
-	return (job->writes ? rawpmu_msr_require_writing(call) : 0) ?: check_cpus(call, job);
+	return !extras;
+}
+
+static int check_writes(struct rawpmu_call *call, const struct rawpmu_msr_job *job)
+{
+	const struct rawpmu_msr_op *op;
+	int err = 0;
+
+	for (op = job->ops; op < job->ops + job->nr_ops && !err; op++) {
+		if (op->flags || op->value || op->preserve)
+			err = check_write(call, op);
+	}
+	return err ?: rawpmu_msr_require_writing(call);
+}
+
+int rawpmu_msr_check(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+{
+	job->writes = !only_reads(job);
+	return (job->writes ? check_writes(call, job) : 0) ?: check_cpus(call, job);
 }
 
 struct reading {
-	const struct rawpmu_msr_op *ops;
-	const struct rawpmu_msr_op *end;
+	const struct rawpmu_msr_job *job;
 	u64 *values;
 	const struct rawpmu_msr_op *failed;
 };
 
+/* A read is four instructions, so a loop around each would double the cost. */
 static void read_here(void *data)
 {
 	struct reading *reading = data;
-	const struct rawpmu_msr_op *op, *end = reading->end;
-	u64 *value = reading->values;
+	const struct rawpmu_msr_op *ops = reading->job->ops;
+	size_t count = reading->job->nr_ops, i;
+	u64 *values = reading->values;
 
-	for (op = reading->ops; op < end; op++) {
-		if (rawpmu_register_read(op->address, value++)) {
-			reading->failed = op;
-			return;
+	for (; count >= READS_IN_A_ROW; count -= READS_IN_A_ROW) {
+#pragma GCC unroll 8
+		for (i = 0; i < READS_IN_A_ROW; i++) {
+			if (rawpmu_register_read(ops[i].address, &values[i]))
+				goto failed;
 		}
+		ops += READS_IN_A_ROW;
+		values += READS_IN_A_ROW;
 	}
+	for (i = 0; i < count; i++) {
+		if (rawpmu_register_read(ops[i].address, &values[i]))
+			goto failed;
+	}
+	return;
+
+failed:
+	reading->failed = &ops[i];
 }
 
 /* Reads take no lock. */
 static int read_all(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 {
-	struct reading reading = { job->ops, job->ops + job->nr_ops, job->values };
+	struct reading reading = { job, job->values };
 	unsigned int i;
 
 	for (i = 0; i < job->nr_cpus; i++, reading.values += job->nr_ops) {
+		if (i)
+			cond_resched();
 		if (smp_call_function_single(job->cpus[i], read_here, &reading, true))
 			return rawpmu_msr_refuse_cpu(call, job->cpus[i]);
 		if (reading.failed)
@@ -161,12 +193,12 @@ static void close_keeper(void)
 
 static int write_as_keeper(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 {
-	struct rawpmu_context *callers = call->ctx;
+	struct rawpmu_context *callers = call->ctx, *ctx = keeper ?: rawpmu_context_open();
 	int err;
 
-	keeper = keeper ?: rawpmu_context_open();
-	if (!keeper)
-		return -ENOMEM;
+	if (IS_ERR(ctx))
+		return rawpmu_refuse_context(call, PTR_ERR(ctx));
+	keeper = ctx;
 
 	mutex_lock(&rawpmu_control_lock);
 	keeper->is_modules = true;
@@ -235,12 +267,13 @@ int rawpmu_msr_restore(struct rawpmu_call *call, struct rawpmu_msr_restore *requ
 
 int __init rawpmu_msr_init(void)
 {
-	return rawpmu_held_init();
+	rawpmu_held_init();
+	return rawpmu_park_init();
 }
 
 void rawpmu_msr_exit(void)
 {
 	restore_kept();
-	rawpmu_held_exit();
+	rawpmu_park_exit();
 	rawpmu_msr_allowlist_exit();
 }

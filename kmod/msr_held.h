@@ -14,6 +14,7 @@
  * @in_context: in @ctx's held_msrs
  * @on_cpu: among those of @cpu, oldest first
  * @ctx: the holder
+ * @serial: lower for one that was changed earlier, on any CPU
  * @cpu: its CPU
  * @address: as last written
  * @reg: its description
@@ -23,11 +24,13 @@
  * @original: what it held before
  * @value: what was last written
  * @parked: what it held when its CPU went offline or to sleep
+ * @lost: perf had it by then
  */
 struct rawpmu_held {
 	struct list_head in_context;
 	struct list_head on_cpu;
 	struct rawpmu_context *ctx;
+	u64 serial;
 	u32 cpu;
 	u32 address;
 	struct rawpmu_register reg;
@@ -37,10 +40,19 @@ struct rawpmu_held {
 	u64 original;
 	u64 value;
 	u64 parked;
+	bool lost;
 };
 
-int rawpmu_held_init(void);
-void rawpmu_held_exit(void);
+DECLARE_PER_CPU(struct list_head, rawpmu_held_lists);
+
+void rawpmu_held_init(void);
+
+/* msr_park.c */
+int rawpmu_park_init(void);
+void rawpmu_park_exit(void);
+
+/* NULL if nobody has changed the register that has this @home. */
+struct rawpmu_held *rawpmu_held_find(u32 cpu, u32 home);
 
 /* EBUSY if someone else uses @reg. */
 int rawpmu_held_check_free(struct rawpmu_call *call, u32 cpu, const struct rawpmu_register *reg);
@@ -58,7 +70,13 @@ bool rawpmu_held_has_claim(const struct rawpmu_context *ctx);
 /* Puts back all that @ctx changed, and drops that claim. */
 void rawpmu_held_restore(struct rawpmu_context *ctx);
 
-/* Gives @bits of @reg on this CPU their @original value, with interrupts off. */
+/* The rest act on this CPU, with interrupts off. */
+
+/* The claim is only advisory, and perf has moved into the register. */
+bool rawpmu_held_lost(const struct rawpmu_held *held);
+
+/* Gives @bits of @reg a @value that they have had before, or their @original one. */
+void rawpmu_held_update(const struct rawpmu_register *reg, u64 bits, u64 value);
 void rawpmu_held_put_back(const struct rawpmu_register *reg, u64 bits, u64 original);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bsearch.h>
+#include <linux/limits.h>
 #include <linux/sort.h>
 
 #include "msr_rules.h"
@@ -45,15 +46,18 @@ u64 rawpmu_write_value(struct rawpmu_permit permit, const struct rawpmu_msr_op *
 
 u64 rawpmu_write_forbidden(struct rawpmu_permit permit, const struct rawpmu_msr_op *op, u64 before)
 {
-	u64 harmless = before & ~must_be_clear(permit);
+	u64 value = rawpmu_write_value(permit, op, before);
+	u64 changed = value ^ (before & ~must_be_clear(permit));
 
 	/* Even writing back what it holds can make an unknown register act. */
 	if (!permit.writable)
 		return ~op->preserve;
-	return (rawpmu_write_value(permit, op, before) ^ harmless) & ~permit.writable;
+	return (permit.clearable ? changed & value : changed) & ~permit.writable;
 }
 
 u64 rawpmu_write_bits(struct rawpmu_permit permit, const struct rawpmu_msr_op *op)
 {
-	return (permit.writable & ~op->preserve) | must_be_clear(permit);
+	u64 changeable = permit.clearable ? U64_MAX : permit.writable;
+
+	return (changeable & ~op->preserve) | must_be_clear(permit);
 }

@@ -9,6 +9,7 @@
 struct rawpmu_permit {
 	u64 writable;
 	u64 unsafe;
+	bool clearable;
 };
 
 /* Sorts by address, joins the rules for one address and drops empty ones. Returns how many stay. */

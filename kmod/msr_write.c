@@ -42,6 +42,11 @@ static struct pass pass_on(const struct rawpmu_msr_job *job, unsigned int row)
 	};
 }
 
+static struct rawpmu_permit built_in_permit(const struct rawpmu_register *reg)
+{
+	return (struct rawpmu_permit){ reg->writable, reg->unsafe, reg->clearable };
+}
+
 /* False if access number @i is a read. */
 static bool get_write(const struct pass *pass, unsigned int i, struct write *write)
 {
@@ -49,8 +54,8 @@ static bool get_write(const struct pass *pass, unsigned int i, struct write *wri
 	if (!(write->op->flags & RAWPMU_MSR_OP_WRITE))
 		return false;
 	write->reg = rawpmu_register_describe(pass->cpu, write->op->address);
-	write->permit.writable = write->reg.writable | rawpmu_msr_loaded_mask(write->op->address);
-	write->permit.unsafe = write->reg.unsafe;
+	write->permit = built_in_permit(&write->reg);
+	write->permit.writable |= rawpmu_msr_loaded_mask(write->op->address);
 	write->before = pass->values[i];
 	return true;
 }
@@ -198,14 +203,16 @@ static int set_aside(struct rawpmu_call *call, u32 cpu, const struct write *writ
 	return rawpmu_held_add(call, cpu, &write->reg, write->before);
 }
 
+/* As the msr driver does for every write: beforehand, so that a crash shows it. */
+static int taint(struct rawpmu_call *call, u32 cpu, const struct write *write)
+{
+	if (rawpmu_write_forbidden(built_in_permit(&write->reg), write->op, write->before))
+		add_taint(TAINT_CPU_OUT_OF_SPEC, LOCKDEP_STILL_OK);
+	return 0;
+}
+
 static int record(struct rawpmu_call *call, u32 cpu, const struct write *write)
 {
-	struct rawpmu_permit built_in = { write->reg.writable, write->reg.unsafe };
-
-	/* As the msr driver does for every write. */
-	if (rawpmu_write_forbidden(built_in, write->op, write->before))
-		add_taint(TAINT_CPU_OUT_OF_SPEC, LOCKDEP_STILL_OK);
-
 	rawpmu_held_written(cpu, &write->reg, write->op->address,
 			    rawpmu_write_bits(write->permit, write->op), value_of(write));
 	rawpmu_notice_register(RAWPMU_NOTICE_KIND_WRITTEN, call->ctx, cpu, write->op->address,
@@ -242,7 +249,8 @@ static int write_all(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 	int err;
 
 	cpus_read_lock();
-	err = rehearse(call, job) ?: visit_writes(call, job, set_aside) ?: perform(call, job);
+	err = rehearse(call, job) ?: visit_writes(call, job, set_aside) ?:
+	      visit_writes(call, job, taint) ?: perform(call, job);
 	if (err)
 		rawpmu_held_forget_unwritten(call->ctx);
 	else

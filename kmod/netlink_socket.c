@@ -51,8 +51,9 @@ static struct socket_context *add_socket(struct sock *sk)
 /* Our text outlasts the put: unloading waits for the notifier and for requests. */
 static void remove_socket(struct socket_context *socket)
 {
-	list_del(&socket->node);
 	rawpmu_context_close(socket->ctx);
+	/* Only now, since a close() that finds the list empty does not wait. */
+	list_del(&socket->node);
 	sock_put(socket->sk);
 	kfree(socket);
 	module_put(THIS_MODULE);
@@ -69,7 +70,7 @@ static int run_as_new_context(struct sock *sk, struct rawpmu_call *call, struct 
 	socket = add_socket(sk);
 	if (IS_ERR(socket)) {
 		module_put(THIS_MODULE);
-		return PTR_ERR(socket);
+		return rawpmu_refuse_context(call, PTR_ERR(socket));
 	}
 	call->ctx = socket->ctx;
 	err = handler(call, info);
@@ -101,6 +102,9 @@ static int serve(struct sk_buff *request, struct genl_info *info, rawpmu_netlink
 
 	if (!call.file)
 		return -EPERM;
+	/* Loading can still fail, whatever pins the module. */
+	if (READ_ONCE(THIS_MODULE->state) == MODULE_STATE_COMING)
+		return answer_refusal(request, info, -ENODEV, "the module is still loading");
 
 	mutex_lock(&sockets_lock);
 	socket = find_socket(sk);

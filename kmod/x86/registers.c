@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The built-in allowlist, and which registers belong together. */
 #include <linux/smp.h>
+#include <linux/topology.h>
 #include <asm/processor.h>
 
 #include "claim.h"
@@ -122,6 +123,21 @@ static u64 in_each_fixed(const struct rawpmu_pmu *pmu, u64 nibble)
 	return bits;
 }
 
+static void describe_counter(const struct rawpmu_pmu *pmu, unsigned int n,
+			     struct rawpmu_register *reg)
+{
+	reg->home = rawpmu_pmu_counter_msr(pmu, n);
+	reg->unit = BIT_ULL(n);
+	reg->writable = rawpmu_pmu_counter_mask(pmu, n);
+	if (n < RAWPMU_FIRST_FIXED) {
+		reg->control = rawpmu_pmu_selector_msr(pmu, n);
+		reg->enables = RAWPMU_SELECT_ENABLE;
+	} else {
+		reg->control = pmu->fixed_control_msr;
+		reg->enables = rawpmu_fixed_field(n, FIXED_MODES);
+	}
+}
+
 static void describe_counting(const struct rawpmu_pmu *pmu, struct rawpmu_register *reg)
 {
 	bool any_thread = pmu->selector_bits & RAWPMU_SELECT_ANY_THREAD;
@@ -133,12 +149,10 @@ static void describe_counting(const struct rawpmu_pmu *pmu, struct rawpmu_regist
 		reg->unit = BIT_ULL(n);
 		reg->unsafe = RAWPMU_SELECT_INTERRUPT;
 		reg->writable = pmu->selector_bits & ~reg->unsafe;
+		reg->clearable = true;
 		break;
 	case RAWPMU_ROLE_COUNTER:
-		reg->home = rawpmu_pmu_counter_msr(pmu, n);
-		reg->unit = BIT_ULL(n);
-		reg->writable = GENMASK_ULL((n < RAWPMU_FIRST_FIXED ? pmu->general_width :
-								      pmu->fixed_width) - 1, 0);
+		describe_counter(pmu, n, reg);
 		break;
 	case RAWPMU_ROLE_EXTRA:
 		reg->writable = pmu->extra_bits[n];
@@ -147,10 +161,12 @@ static void describe_counting(const struct rawpmu_pmu *pmu, struct rawpmu_regist
 		reg->unit = RAWPMU_UNIT_FIXED_CONTROL;
 		reg->unsafe = in_each_fixed(pmu, FIXED_INTERRUPT);
 		reg->writable = in_each_fixed(pmu, FIXED_MODES | (any_thread ? FIXED_ANY_THREAD : 0));
+		reg->clearable = true;
 		break;
 	case RAWPMU_ROLE_GLOBAL_CONTROL:
 	case RAWPMU_ROLE_GLOBAL_CLEAR:
 		reg->writable = rawpmu_pmu_counters(pmu);
+		reg->clearable = true;
 		break;
 	default:
 		break;
@@ -179,6 +195,12 @@ struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address)
 	else if (pmu)
 		describe_counting(pmu, &reg);
 	return reg;
+}
+
+/* Nothing tells the scope of an unknown register, so assume the widest. */
+const struct cpumask *rawpmu_register_sharers(unsigned int cpu, const struct rawpmu_register *reg)
+{
+	return block_of(reg->home) ? topology_sibling_cpumask(cpu) : topology_core_cpumask(cpu);
 }
 
 u32 rawpmu_register_next_writable(unsigned int cpu, u32 address)

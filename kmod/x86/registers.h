@@ -3,9 +3,10 @@
 #ifndef RAWPMU_X86_REGISTERS_H
 #define RAWPMU_X86_REGISTERS_H
 
+#include <linux/cpumask.h>
+#include <linux/errno.h>
 #include <linux/types.h>
 #include <asm/asm.h>
-#include <asm/extable_fixup_types.h>
 
 #include "msr_io.h"
 
@@ -18,6 +19,10 @@
  * @unsafe: bits that raise an interrupt or make the CPU write to memory. perf
  *	leaves some set in registers that it has disabled, so a write may clear
  *	them, and may not keep them.
+ * @clearable: perf leaves other bits in it too, such as adaptive PEBS or
+ *	metrics, so a write may clear any bit
+ * @control: for a counter, the register that starts it; otherwise 0
+ * @enables: the bits of @control that do so
  */
 struct rawpmu_register {
 	u32 home;
@@ -25,9 +30,15 @@ struct rawpmu_register {
 	u64 unit;
 	u64 writable;
 	u64 unsafe;
+	bool clearable;
+	u32 control;
+	u64 enables;
 };
 
 struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address);
+
+/* The online CPUs that may have the very same @reg as @cpu, if it has no unit. */
+const struct cpumask *rawpmu_register_sharers(unsigned int cpu, const struct rawpmu_register *reg);
 
 /* The next address above @address that has writable bits on @cpu, or 0. */
 u32 rawpmu_register_next_writable(unsigned int cpu, u32 address);
@@ -37,13 +48,16 @@ u32 rawpmu_register_next_writable(unsigned int cpu, u32 address);
 /* The kernel's own accessor is a call, which would be most of the cost of a batch. */
 static __always_inline int rawpmu_register_read(u32 address, u64 *value)
 {
-	struct msr *halves = (struct msr *)value;
-	int err = 0;
-
-	asm volatile("1: rdmsr\n2:\n"
-		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_RDMSR_SAFE, %0)
-		     : "+r" (err), "=a" (halves->l), "=d" (halves->h) : "c" (address));
-	return err;
+	/* Older compilers allow no output beside a label, hence the clobber. */
+	asm goto("1: rdmsr\n\t"
+		 "movl %%eax, %0\n\t"
+		 "movl %%edx, %1\n\t"
+		 _ASM_EXTABLE(1b, (%l[fault]))
+		 : : "m" (((u32 *)value)[0]), "m" (((u32 *)value)[1]), "c" (address)
+		 : "rax", "rdx", "memory" : fault);
+	return 0;
+fault:
+	return -EIO;
 }
 
 static inline int rawpmu_register_write(u32 address, u64 value)

@@ -49,6 +49,16 @@ static void a_rule_can_permit_an_unsafe_bit(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, rawpmu_write_value(widened, WRITING(0x1, ~0x1ULL), 0x12), 0x13);
 }
 
+static void leftovers_may_be_cleared_or_kept_but_not_set(struct kunit *test)
+{
+	const struct rawpmu_permit control = { .writable = 0x0f, .unsafe = 0x10, .clearable = true };
+
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITE(0x001, 0), 0x110), 0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITE(0x101, 0), 0x110), 0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITE(0x211, 0), 0x110), 0x210);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_bits(control, WRITE(0x1, ~0x101ULL)), 0x111);
+}
+
 static void an_unlisted_register_takes_not_even_its_own_value(struct kunit *test)
 {
 	const struct rawpmu_permit none = {};
@@ -62,6 +72,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(other_bits_must_stay_as_they_are),
 	KUNIT_CASE(an_unsafe_bit_is_cleared_and_never_kept),
 	KUNIT_CASE(a_rule_can_permit_an_unsafe_bit),
+	KUNIT_CASE(leftovers_may_be_cleared_or_kept_but_not_set),
 	KUNIT_CASE(an_unlisted_register_takes_not_even_its_own_value),
 	{}
 };

@@ -27,6 +27,7 @@ uint32_t counter_alias(unsigned int n);
 
 /* All ones for a register that is absent. */
 uint64_t peek_msr(int cpu, uint32_t address);
+void poke_msr(int cpu, uint32_t address, uint64_t value);
 
 #define WATCHED_MSRS	24
 

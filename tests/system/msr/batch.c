@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Batches, seen through the msr device. All of it holds where perf has no driver, too. */
+#include <cpuid.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,8 @@
 
 #define METER_INSTRUCTIONS	0x1002
 #define RESERVED_SELECTOR_BIT	(1ULL << 63)
+#define NO_ANY_THREAD		(1 << 15)	/* CPUID 0xA, EDX */
+#define TAINT_OUT_OF_SPEC	(1 << 2)
 
 static struct rawpmu *pmu;
 static struct pmu_state before;
@@ -87,19 +90,11 @@ static void a_raw_counter_counts(void)
 	assert_in_range(count[1] - count[0], 2000000, 4000000);
 }
 
-static void poke(uint32_t address, uint64_t value)
-{
-	int fd = open("/dev/cpu/0/msr", O_WRONLY);
-
-	must(pwrite(fd, &value, sizeof(value), address));
-	close(fd);
-}
-
 /* Intel's old address takes only 32 bits, so it could not take the original back. */
 static void a_wide_count_survives_its_narrow_alias(void)
 {
 	begin();
-	poke(counter_alias(3), 0x123456789abc);
+	poke_msr(0, counter_alias(3), 0x123456789abc);
 	succeeds(rawpmu_msr_write(pmu, 0, counter_msr(3), 1));
 	rawpmu_close(pmu);
 	assert_int_equal(peek_msr(0, counter_alias(3)), 0x123456789abc);
@@ -111,12 +106,54 @@ static void a_stale_interrupt_bit_is_never_enabled(void)
 	const struct rawpmu_msr_op op = { selector_msr(3), RAWPMU_MSR_OP_WRITE, enable, ~enable };
 
 	begin();
-	poke(op.address, stale);
+	poke_msr(0, op.address, stale);
 	refused(rawpmu_msr_write(pmu, 0, op.address, stale | enable), EACCES);
 	succeeds(on_both_cpus(pmu, &op, 1, 0));
 	assert_int_equal(peek_msr(0, op.address), COUNT_INSTRUCTIONS);
 	rawpmu_close(pmu);
 	assert_int_equal(peek_msr(0, op.address), stale);
+}
+
+/* Any-thread stands in for perf's leftovers: the models keep it even where CPUID withdraws it. */
+static void a_leftover_bit_is_no_obstacle(void)
+{
+	const uint64_t leftover = is_amd() ? 1ULL << 41 : 1ULL << 21;
+	unsigned int eax, ebx, ecx, edx;
+
+	begin();
+	poke_msr(0, selector_msr(3), leftover);
+	succeeds(rawpmu_msr_write(pmu, 0, selector_msr(3), COUNT_INSTRUCTIONS));
+	assert_int_equal(peek_msr(0, selector_msr(3)), COUNT_INSTRUCTIONS);
+	if (!is_amd() && __get_cpuid(0xa, &eax, &ebx, &ecx, &edx) && edx & NO_ANY_THREAD)
+		refused(rawpmu_msr_write(pmu, 0, selector_msr(3), leftover), EACCES);
+	rawpmu_close(pmu);
+	assert_int_equal(peek_msr(0, selector_msr(3)), leftover);
+}
+
+static void a_long_read_is_right_in_every_place(void)
+{
+	struct rawpmu_msr_op ops[19];
+	uint64_t values[ARRAY_SIZE(ops) + 1];
+	const uint32_t cpu = 1;
+
+	begin();
+	for (unsigned int n = 0; n < 3; n++)
+		succeeds(rawpmu_msr_write(pmu, cpu, counter_alias(n), 0x100000001 * (n + 1)));
+	for (uint32_t count = 1; count <= ARRAY_SIZE(ops); count++) {
+		struct rawpmu_msr_op *last = &ops[count - 1];
+
+		*last = (struct rawpmu_msr_op)READ_OP(MSR_ABSENT);
+		refused(rawpmu_msr_batch(pmu, &cpu, 1, ops, count, values, 0), EIO);
+		expect_cause("CPU 1 has no MSR 0x195");
+		*last = (struct rawpmu_msr_op){ counter_msr((count - 1) % 3), 0, 0, 1 };
+		refused(rawpmu_msr_batch(pmu, &cpu, 1, ops, count, values, 0), EINVAL);
+
+		last->preserve = 0;
+		memset(values, 0, sizeof(values));
+		succeeds(rawpmu_msr_batch(pmu, &cpu, 1, ops, count, values, 0));
+		for (uint32_t i = 0; i <= count; i++)
+			assert_int_equal(values[i], i < count ? 0x100000001 * (i % 3 + 1) : 0);
+	}
 }
 
 static void expect_bad_write(uint32_t address, uint64_t value, int error, const char *cause)
@@ -144,6 +181,7 @@ static void one_bad_write_changes_nothing(void)
 	/* Only now does the CPU get to see it. */
 	allow(selector_msr(2), RESERVED_SELECTOR_BIT);
 	expect_bad_write(selector_msr(2), RESERVED_SELECTOR_BIT, EIO, "rejected");
+	assert_true(read_number("/proc/sys/kernel/tainted") & TAINT_OUT_OF_SPEC);
 
 	allow(0, 0);
 	refused(rawpmu_msr_write(pmu, 0, selector_msr(2), RESERVED_SELECTOR_BIT), EACCES);
@@ -202,6 +240,46 @@ static void a_loaded_rule_permits_just_its_bits(void)
 	expect_no_change();
 }
 
+static void write_spare_bits(uint32_t cpu, uint64_t bits, uint64_t value)
+{
+	const struct rawpmu_msr_op op = { MSR_SPARE, RAWPMU_MSR_OP_WRITE, value & bits, ~bits };
+
+	succeeds(rawpmu_msr_batch(pmu, &cpu, 1, &op, 1, NULL, 0));
+}
+
+static void a_bit_goes_back_to_what_its_first_write_found(void)
+{
+	uint64_t original = peek_msr(0, MSR_SPARE);
+
+	begin();
+	allow(MSR_SPARE, 0x3000);
+	write_spare_bits(0, 0x1000, ~original);
+	poke_msr(0, MSR_SPARE, original ^ 0x3000);
+	write_spare_bits(0, 0x2000, original);
+	rawpmu_close(pmu);
+	assert_int_equal(peek_msr(0, MSR_SPARE), original ^ 0x2000);
+	poke_msr(0, MSR_SPARE, original);
+}
+
+/* No emulated register is shared, so each poke does to CPU 0 what sharing would. */
+static void a_shared_register_outlasts_its_first_cpu(void)
+{
+	uint64_t original = peek_msr(0, MSR_SPARE);
+
+	begin();
+	allow(MSR_SPARE, 0x3000);
+	assert_int_equal(peek_msr(1, MSR_SPARE), original);
+	write_spare_bits(1, 0x3000, original ^ 0x1000);
+	poke_msr(0, MSR_SPARE, original ^ 0x1000);
+	write_spare_bits(0, 0x3000, original ^ 0x2000);
+
+	poke_msr(0, MSR_SPARE, original);
+	set_cpu1_online(false);
+	assert_int_equal(peek_msr(0, MSR_SPARE), original ^ 0x2000);
+	rawpmu_close(pmu);
+	assert_int_equal(peek_msr(0, MSR_SPARE), original);
+}
+
 /* The bits of each rule go into the register, so the list promises nothing that is not there. */
 static void the_built_in_rules_fit_the_hardware(void)
 {
@@ -245,6 +323,14 @@ static void two_contexts_never_share_a_register(void)
 	succeeds(rawpmu_msr_write(other, 0, MSR_SPARE, peek_msr(0, MSR_SPARE)));
 	refused(rawpmu_msr_write(pmu, 0, MSR_SPARE, peek_msr(0, MSR_SPARE)), EBUSY);
 	expect_cause(holder);
+
+	/* The CPUs are two cores of one package. */
+	refused(rawpmu_msr_write(pmu, 1, MSR_SPARE, peek_msr(1, MSR_SPARE)), EBUSY);
+	expect_cause("MSR 0x20c of CPU 0");
+	if (!is_amd()) {
+		succeeds(rawpmu_msr_write(other, 0, 0x1a4, 1));
+		succeeds(rawpmu_msr_write(pmu, 1, 0x1a4, 1));
+	}
 
 	rawpmu_close(other);
 	succeeds(rawpmu_msr_write(pmu, 0, counter_alias(1), 0));
@@ -333,6 +419,9 @@ static void limits_are_kept(void)
 	}									\
 	least; })
 
+/* The debug kernel's checks cost the same for each byte, however it is asked for. */
+#define CHEAPER_BY	(strcmp(getenv("RAWPMU_VM_KERNEL") ?: "", "debug") ? 15 : 4)
+
 static void a_batch_is_cheaper_than_the_msr_device(void)
 {
 	struct rawpmu_msr_op ops[64];
@@ -349,7 +438,7 @@ static void a_batch_is_cheaper_than_the_msr_device(void)
 	theirs = instructions_of(must(pread(fd, values, 8, ops[0].address)));
 	printf("64 reads: %lu instructions in a batch, %lu through the msr device\n", ours,
 	       64 * theirs);
-	assert_true(ours < 16 * theirs);
+	assert_true(CHEAPER_BY * ours <= 64 * theirs);
 }
 
 int main(int argc, char **argv)
@@ -359,10 +448,15 @@ int main(int argc, char **argv)
 		isolated_test(a_raw_counter_counts),
 		isolated_test(a_wide_count_survives_its_narrow_alias),
 		isolated_test(a_stale_interrupt_bit_is_never_enabled),
+		isolated_test(a_leftover_bit_is_no_obstacle),
+		isolated_test(a_long_read_is_right_in_every_place),
 		isolated_test_teardown(one_bad_write_changes_nothing, unload_allowlist),
 		isolated_test_teardown(a_late_failure_undoes_earlier_cpus, unload_allowlist),
 		isolated_test_teardown(a_missing_cpu_changes_nothing, bring_cpu1_back),
 		isolated_test_teardown(a_loaded_rule_permits_just_its_bits, unload_allowlist),
+		isolated_test_teardown(a_bit_goes_back_to_what_its_first_write_found,
+				       unload_allowlist),
+		isolated_test_teardown(a_shared_register_outlasts_its_first_cpu, unload_allowlist),
 		isolated_test(the_built_in_rules_fit_the_hardware),
 		isolated_test_teardown(two_contexts_never_share_a_register, unload_allowlist),
 		isolated_test(tracing_and_raw_lbr_writes_exclude_each_other),

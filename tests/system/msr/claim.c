@@ -67,7 +67,7 @@ static void a_watchdog_turned_on_meanwhile_runs_afterwards(void)
 	expect_watchdog_nmis(1);
 }
 
-static atomic_int *event_fd;
+static _Atomic int *event_fd;
 
 static void own_an_event(void)
 {
@@ -197,6 +197,28 @@ static void an_advisory_claim_leaves_perf_what_it_took(void)
 	assert_true(after > before);
 }
 
+/* That it has counted does not mean that perf has taken it. */
+static void a_running_counter_stays_its_writers(void)
+{
+	const struct rawpmu_msr_op ops[] = {
+		WRITE_OP(counter_msr(1), 1000), WRITE_OP(selector_msr(1), COUNT_INSTRUCTIONS),
+		WRITE_OP(is_amd() ? 0xc0000301 : 0x38f, 2),
+	};
+	uint64_t original = peek_msr(1, counter_msr(1)), left = 10000000;
+	bool has_global_control = peek_msr(1, ops[2].address) != UINT64_MAX;
+	struct rawpmu *pmu = open_context();
+
+	succeeds(on_both_cpus(pmu, ops, 2 + has_global_control, 0));
+	pin_to_cpu(1);
+	__asm__ __volatile__("1: dec %0; jnz 1b" : "+r"(left));
+	pin_to_cpu(0);
+	set_cpu1_online(false);
+	set_cpu1_online(true);
+	assert_true(peek_msr(1, counter_msr(1)) > 20000000);
+	rawpmu_close(pmu);
+	assert_int_equal(peek_msr(1, counter_msr(1)), original);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
@@ -210,6 +232,7 @@ int main(int argc, char **argv)
 		isolated_test(exclusive_tracing_takes_it),
 		isolated_test(call_stack_tracing_takes_it),
 		isolated_test(an_advisory_claim_leaves_perf_what_it_took),
+		isolated_test_teardown(a_running_counter_stays_its_writers, bring_cpu1_back),
 	};
 
 	return run_cases(cases, argc, argv);

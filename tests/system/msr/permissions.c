@@ -131,6 +131,22 @@ static void other_users_contexts_need_admin(void)
 	expect_cause("(permissions)");
 }
 
+static void kept_writes_need_room_for_a_context(void)
+{
+	const struct rawpmu_msr_op op = WRITE_OP(selector_msr(1), 0);
+	struct rawpmu *pmu, *last = NULL;
+
+	begin();
+	pmu = open_context();
+	for (int i = 1; i < RAWPMU_MAX_USER_CONTEXTS; i++)
+		last = open_context();
+	refused(on_both_cpus(pmu, &op, 1, RAWPMU_MSR_KEEP), EUSERS);
+	expect_cause("too many open contexts");
+	rawpmu_close(last);
+	succeeds(on_both_cpus(pmu, &op, 1, RAWPMU_MSR_KEEP));
+	succeeds(rawpmu_msr_restore(pmu, RAWPMU_MSR_KEEP));
+}
+
 static void monitoring_needs_admin(void)
 {
 	begin();
@@ -170,6 +186,7 @@ int main(int argc, char **argv)
 		isolated_test(a_user_namespace_grants_nothing),
 		isolated_test(loading_an_allowlist_needs_admin_too),
 		isolated_test(other_users_contexts_need_admin),
+		isolated_test(kept_writes_need_room_for_a_context),
 		isolated_test(monitoring_needs_admin),
 		isolated_test(notices_stay_out_of_users_network_namespaces),
 	};
