@@ -53,10 +53,10 @@ static void leftovers_may_be_cleared_or_kept_but_not_set(struct kunit *test)
 {
 	const struct rawpmu_permit control = { .writable = 0x0f, .unsafe = 0x10, .clearable = true };
 
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITE(0x001, 0), 0x110), 0);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITE(0x101, 0), 0x110), 0);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITE(0x211, 0), 0x110), 0x210);
-	KUNIT_EXPECT_EQ(test, rawpmu_write_bits(control, WRITE(0x1, ~0x101ULL)), 0x111);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITING(0x001, 0), 0x110), 0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITING(0x101, 0), 0x110), 0);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_forbidden(control, WRITING(0x211, 0), 0x110), 0x210);
+	KUNIT_EXPECT_EQ(test, rawpmu_write_bits(control, WRITING(0x1, ~0x101ULL)), 0x111);
 }
 
 static void an_unlisted_register_takes_not_even_its_own_value(struct kunit *test)
