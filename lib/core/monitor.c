@@ -82,9 +82,9 @@ struct rawpmu_monitor *rawpmu_monitor_open(void)
 	return &monitor->public;
 }
 
-void rawpmu_monitor_close(struct rawpmu_monitor *public)
+void rawpmu_monitor_close(struct rawpmu_monitor *handle)
 {
-	struct monitor *monitor = (struct monitor *)public;
+	struct monitor *monitor = (struct monitor *)handle;
 
 	if (monitor)
 		mnl_socket_close(monitor->sock);
@@ -121,17 +121,17 @@ static bool take_notice(struct monitor *monitor, const struct nlmsghdr *message)
 	return true;
 }
 
-int rawpmu_monitor_read(struct rawpmu_monitor *public, const struct rawpmu_notice **notice)
+int rawpmu_monitor_read(struct rawpmu_monitor *handle, const struct rawpmu_notice **notice)
 {
 	_Alignas(struct nlmsghdr) char buffer[NETLINK_BUFFER_SIZE];
 	const struct nlmsghdr *message = (const struct nlmsghdr *)buffer;
-	struct monitor *monitor = (struct monitor *)public;
+	struct monitor *monitor = (struct monitor *)handle;
 
 	/* A multicast is one message to a datagram, and only the kernel has port 0. */
 	while (!monitor->unloaded) {
 		struct sockaddr_nl sender = {};
 		socklen_t sender_size = sizeof(sender);
-		ssize_t size = recvfrom(public->fd, buffer, sizeof(buffer), MSG_DONTWAIT,
+		ssize_t size = recvfrom(handle->fd, buffer, sizeof(buffer), MSG_DONTWAIT,
 					(struct sockaddr *)&sender, &sender_size);
 
 		if (size < 0)

@@ -204,8 +204,6 @@ static const struct row rows[] = {
 	{}
 };
 
-#define for_each_row(row) for (const struct row *row = rows; row->name; row++)
-
 static char *spell(const struct row *row, uint32_t index, char name[RAWPMU_MSR_NAME_SIZE])
 {
 	if (row->suffix)
@@ -229,7 +227,7 @@ int rawpmu_msr_address(const char *name, uint32_t *address)
 {
 	char known[RAWPMU_MSR_NAME_SIZE];
 
-	for_each_row(row) {
+	for (const struct row *row = rows; row->name; row++) {
 		for (uint32_t i = 0; i < row->count; i++) {
 			if (!strcasecmp(stem(name), stem(spell(row, i, known)))) {
 				*address = row->first + i * row->stride;
@@ -242,7 +240,7 @@ int rawpmu_msr_address(const char *name, uint32_t *address)
 
 static const struct row *row_of(uint32_t address, uint32_t *index)
 {
-	for_each_row(row) {
+	for (const struct row *row = rows; row->name; row++) {
 		*index = (address - row->first) / row->stride;
 		if (*index < row->count && address == row->first + *index * row->stride)
 			return row;
@@ -270,7 +268,7 @@ uint32_t rawpmu_msr_next_named(uint32_t address)
 {
 	uint32_t next = 0;
 
-	for_each_row(row) {
+	for (const struct row *row = rows; row->name; row++) {
 		for (uint32_t i = 0; i < row->count; i++) {
 			uint32_t named = row->first + i * row->stride;
 

@@ -117,10 +117,10 @@ struct rawpmu_monitor *rawpmu_monitor_open(void);
  * Returns 1; 0 once the module has been unloaded; or -1, with EAGAIN if there is
  * none yet, and once with ENOBUFS where some were lost to a slow reader.
  */
-int rawpmu_monitor_read(struct rawpmu_monitor *monitor, const struct rawpmu_notice **notice);
+int rawpmu_monitor_read(struct rawpmu_monitor *handle, const struct rawpmu_notice **notice);
 
 /* Accepts NULL. */
-void rawpmu_monitor_close(struct rawpmu_monitor *monitor);
+void rawpmu_monitor_close(struct rawpmu_monitor *handle);
 
 #pragma GCC visibility pop
 
