@@ -18,6 +18,9 @@ $(GATED)/caller: tests/gate/caller.c
 	@mkdir -p $(@D)
 	$(GATED_CC) -static -o $@ $<
 
+# i386's lazy binding alone would fill a history of 16, and hide the chain.
+$(GATED)/improper-32: gated_32 += -Wl,-z,now
+
 $(IMPROPER): $(GATED)/improper-%: tests/gate/improper.c
 	@mkdir -p $(@D)
 	$(GATED_CC) $(gated_$*) -o $@ $<

@@ -28,7 +28,13 @@ static struct finding unreadable(const struct rawpmu_branch *branch, int error)
 	return (struct finding){ .rule = RULE_UNREADABLE, .branch = branch, .error = error };
 }
 
-/* Newest first. Code that has gone since it ran, by dlclose() say, cannot be judged. */
+/* Code that has gone since it ran, by dlclose() say, or that may have changed cannot be judged. */
+static bool is_as_it_ran(const struct inspection *inspection, enum code_origin origin)
+{
+	return origin == CODE_FILE || (origin == CODE_UNBACKED && !inspection->left_unbacked);
+}
+
+/* Newest first. */
 static struct finding check_branch(struct inspection *inspection,
 				   const struct rawpmu_branch *branch)
 {
@@ -39,22 +45,22 @@ static struct finding check_branch(struct inspection *inspection,
 
 	if (from == CODE_UNBACKED || to == CODE_UNBACKED)
 		finding.rule = RULE_UNBACKED;
-	if (from == CODE_NONE || from == CODE_UPROBES)
-		return finding;
-
-	if (!read_code(inspection, branch->from, &source))
-		return unreadable(branch, EIO);
-	finding.kind = code_branch_kind(&source);
-	if (finding.kind != RAWPMU_BRANCH_RETURN)
-		return finding;
-
-	if (to == CODE_FILE || (to == CODE_UNBACKED && !inspection->left_unbacked)) {
+	if (is_as_it_ran(inspection, from)) {
+		if (!read_code(inspection, branch->from, &source))
+			return unreadable(branch, EIO);
+		finding.kind = code_branch_kind(&source);
+	}
+	if (finding.kind == RAWPMU_BRANCH_RETURN && is_as_it_ran(inspection, to)) {
 		if (!read_code(inspection, branch->to, &target))
 			return unreadable(branch, EIO);
 		if (!code_return_is_proper(&source, &target))
 			finding.rule = RULE_RETURN;
 	}
-	inspection->left_unbacked |= from == CODE_UNBACKED;
+
+	/* The return itself may have been rewritten or unmapped, and then has no kind. */
+	if ((from == CODE_UNBACKED || from == CODE_NONE) &&
+	    !(finding.kind & (RAWPMU_BRANCH_IND_CALL | RAWPMU_BRANCH_IND_JUMP)))
+		inspection->left_unbacked = true;
 	return finding;
 }
 
