@@ -120,8 +120,11 @@ name=$'"\\N&lt;\n\e[1m\xff\xc3\xa9,'
 escaped='\"\\N&lt;\n\x1b[1m\xffé,'
 mkdir "$name"
 cp remap "$name/$name"
-cp "$ROOT"/tests/symbols/programs/{plugin.c,raw-syscall.h} "$name"
-(cd "$name" && cc -g -shared -nostdlib -Wl,-e,enter -o alpha.so "$PWD/plugin.c" &&
+# gcc cannot compile inline assembly from such a path, but it can be told to record one.
+sources=$ROOT/tests/symbols/programs
+cc -g -fdebug-prefix-map="$sources=$PWD/$name" -shared -nostdlib -Wl,-e,enter \
+	-o "$name/alpha.so" "$sources/plugin.c"
+(cd "$name" &&
 	objcopy --redefine-sym "unnamed=$name" alpha.so && strip -o beta.so alpha.so &&
 	strip "./$name" && stepped record --lines -o ../odd.rp -- "./$name")
 export_all odd.rp --lines
