@@ -39,10 +39,10 @@ for command in $(subcommands); do
 done
 
 touch first.rp
-expect_offers first.rp report --json fi
-expect_offers first.rp trace -o fi
-expect_offers first.rp trace --output = fi
-expect_offers '' trace --depth fi
+expect_offers first.rp report --json fir
+expect_offers first.rp trace -o fir
+expect_offers first.rp trace --output = fir
+expect_offers '' trace --depth fir
 expect_offers --json trace --depth 3 --js
 expect_offers 'u,any u,any_call u,any_ret' trace -j u,an
 expect_offers 'ctf dot perf' export --to ''

@@ -26,6 +26,13 @@ says()
 	grep -qiF -e "$2" "$1" || fail "$1 does not say: $2"
 }
 
+# written_options PAGE COMMAND: those that the page's own text and examples use.
+written_options()
+{
+	sed -n "s/\\\\-/-/g; s/ -- .*//; s/|.*//; /^\\.B/p; s/.*rawpmu $2 / /p" "$ROOT/man/$1.in" |
+		grep -oE -e ' --?[[:alpha:]][a-z-]*' || true
+}
+
 render rawpmu.1
 for command in $(subcommands); do
 	page=rawpmu-$command.1
@@ -35,10 +42,7 @@ for command in $(subcommands); do
 	sed '1s/^Usage://; 3s/\.$//' help | tr -s ' ' | while read -r line; do
 		says "$page" "$line"
 	done
-	# The written parts name no option that has gone.
-	sed 's/\\-/-/g' "$ROOT/man/$page.in" | grep -v "^rawpmu " >written || true
-	grep "^rawpmu $command " "$ROOT/man/$page.in" | sed 's/\\-/-/g; s/ -- .*//; s/|.*//' >>written
-	grep -v '^taskset\|^sleep' written | grep -oE -e ' --?[[:alpha:]][a-z-]*' | while read -r option; do
+	for option in $(written_options "$page" "$command"); do
 		expect_match help " ${option}[ ,]"
 	done
 done
