@@ -19,7 +19,8 @@ offers()
 	# shellcheck disable=SC2317
 	compopt() { :; }
 	COMP_WORDS=(rawpmu "$@") COMP_CWORD=$# COMP_LINE="rawpmu $*"
-	COMP_LINE=${COMP_LINE// = /=}
+	COMP_LINE=${COMP_LINE// = /=} COMP_WORDBREAKS=' =:'
+	COMP_LINE=${COMP_LINE// : /:}
 	COMP_POINT=${#COMP_LINE}
 	_rawpmu rawpmu
 	printf '%s\n' "${COMPREPLY[@]}" | sort -u | paste -sd ' '
@@ -49,7 +50,8 @@ expect_offers 'ctf dot perf' export --to ''
 expect_offers root stat -u roo
 expect_offers 'read restore' msr -p 1 re
 expect_offers IA32_DEBUGCTL msr read ia32_debugc
-expect_offers cycles,instructions stat -e cycles,instructions
+expect_offers cycles,branch-misses stat -e cycles,branch-mis
+expect_offers u,branch-misses stat -e cycles : u,branch-mis
 expect_offers br_inst_retired.near_taken encode --cpu skylake BR_INST_RETIRED.NEAR_TA
 expect_offers '' nonesuch -
 

@@ -11,7 +11,6 @@
 mkdir -p build/tools
 cp -a "$BUILD"/{bin,event-tables,lib,obj} build
 cp -a "$BUILD/tools/events" build/tools
-ln -s "$BUILD/tools/examples" build/tools
 
 run_make()
 {

@@ -19,6 +19,7 @@ _rawpmu_offer()
 _rawpmu_offer_in_list()
 {
 	_rawpmu_offer "${cur%"${cur##*,}"}"
+	__ltrim_colon_completions "$cur"
 }
 
 # The first word of each entry that the help lists.
