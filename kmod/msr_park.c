@@ -39,7 +39,15 @@ static void unpark(void)
 	}
 }
 
-/* What was parked on @cpu, if that undid @held here too: the two are one register. */
+/* Each CPU found the other's write. It is the only sign if @held wrote the original back. */
+static bool saw_each_other(const struct rawpmu_held *held, const struct rawpmu_held *twin)
+{
+	return (twin->parked ^ twin->value) & twin->bits &&
+	       !((twin->parked ^ held->value) & held->bits) &&
+	       !((held->original ^ twin->value) & twin->bits);
+}
+
+/* What was parked on @cpu, if it proves to be one register with @held. */
 static const struct rawpmu_held *parked_twin(const struct rawpmu_held *held, unsigned int cpu)
 {
 	const struct rawpmu_held *twin = rawpmu_held_find(cpu, held->reg.home);
@@ -47,6 +55,8 @@ static const struct rawpmu_held *parked_twin(const struct rawpmu_held *held, uns
 
 	if (!twin || held->reg.unit || rawpmu_register_read(held->reg.home, &now))
 		return NULL;
+	if (saw_each_other(held, twin))
+		return twin;
 	return (now ^ held->value) & held->bits && !((now ^ twin->original) & twin->bits) ?
 	       twin : NULL;
 }

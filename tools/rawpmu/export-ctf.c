@@ -50,7 +50,7 @@ static const char stream_layout[] =
 /* In the order that put_details() writes them. */
 static const char *const own_fields[] = {
 	[RAWPMU_RECORD_ENTER] = CALL_FIELDS,
-	[RAWPMU_RECORD_EXIT] = CALL_FIELDS " s64 ret;",
+	[RAWPMU_RECORD_EXIT] = (CALL_FIELDS " s64 ret;"),
 	[RAWPMU_RECORD_FORK] = "u32 child; u8 thread; u8 followed;",
 	[RAWPMU_RECORD_EXEC] = "u32 old_tid; string comm;",
 	[RAWPMU_RECORD_SIGNAL] = "s32 signo; s32 code; x64 addr; x64 ip;",

@@ -280,6 +280,23 @@ static void a_shared_register_outlasts_its_first_cpu(void)
 	assert_int_equal(peek_msr(0, MSR_SPARE), original);
 }
 
+static void so_does_one_that_was_written_back(void)
+{
+	uint64_t original = peek_msr(0, MSR_SPARE);
+
+	begin();
+	allow(MSR_SPARE, 0x1000);
+	assert_int_equal(peek_msr(1, MSR_SPARE), original);
+	write_spare_bits(1, 0x1000, ~original);
+	poke_msr(0, MSR_SPARE, original ^ 0x1000);
+	write_spare_bits(0, 0x1000, original);
+	poke_msr(1, MSR_SPARE, original);
+
+	set_cpu1_online(false);
+	rawpmu_close(pmu);
+	assert_int_equal(peek_msr(0, MSR_SPARE), original);
+}
+
 /* The bits of each rule go into the register, so the list promises nothing that is not there. */
 static void the_built_in_rules_fit_the_hardware(void)
 {
@@ -457,6 +474,7 @@ int main(int argc, char **argv)
 		isolated_test_teardown(a_bit_goes_back_to_what_its_first_write_found,
 				       unload_allowlist),
 		isolated_test_teardown(a_shared_register_outlasts_its_first_cpu, unload_allowlist),
+		isolated_test_teardown(so_does_one_that_was_written_back, unload_allowlist),
 		isolated_test(the_built_in_rules_fit_the_hardware),
 		isolated_test_teardown(two_contexts_never_share_a_register, unload_allowlist),
 		isolated_test(tracing_and_raw_lbr_writes_exclude_each_other),
