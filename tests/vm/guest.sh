@@ -172,17 +172,18 @@ supervise()
 	done
 }
 
+# The console can end within a line, which awk completes.
 judge()
 {
 	local first
 
 	first=$(grep -anE -m 1 "$KERNEL_TROUBLE" "$console" | tr -d '\r') || true
 	if [ -n "$first" ]; then
-		tail -n "+${first%%:*}" "$console" | tr -d '\r' | sed -n 1,200p >&2
+		tail -n "+${first%%:*}" "$console" | tr -d '\r' | awk 'NR <= 200' >&2
 		[ -z "$failure" ] || progress "$failure"
 		die "the kernel reported a fault: ${first#*:}"
 	elif [ -n "$failure" ]; then
-		tail -n 100 "$console" | tr -d '\r' | cat - "$state/qemu.log" >&2
+		tail -n 100 "$console" | tr -d '\r' | awk 1 - "$state/qemu.log" >&2
 		die "$failure"
 	fi
 }
