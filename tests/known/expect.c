@@ -107,9 +107,3 @@ void known_load(struct known_run *run, const char *path)
 	if (!run->nr_syscalls || !run->total.instructions)
 		errx(2, "%s is incomplete", path);
 }
-
-void known_free(struct known_run *run)
-{
-	free(run->branches);
-	free(run->syscalls);
-}

@@ -52,6 +52,5 @@ struct known_run {
 
 /* Exits with status 2 and a message if the file is missing or malformed. */
 void known_load(struct known_run *run, const char *path);
-void known_free(struct known_run *run);
 
 #endif
