@@ -26,6 +26,16 @@ bool rawpmu_capable(const struct rawpmu_call *call, int cap)
 	return both_have(call, cap) || (cap == CAP_PERFMON && both_have(call, CAP_SYS_ADMIN));
 }
 
+int rawpmu_may_count(struct rawpmu_call *call)
+{
+	return rawpmu_require(call, CAP_PERFMON, "counting");
+}
+
+int rawpmu_may_access_msrs(struct rawpmu_call *call)
+{
+	return rawpmu_require(call, CAP_SYS_RAWIO, "raw MSR access");
+}
+
 int rawpmu_require_kernel_data(struct rawpmu_call *call)
 {
 	int err = rawpmu_require(call, CAP_PERFMON, "kernel-mode data");

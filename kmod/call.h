@@ -30,6 +30,8 @@ bool rawpmu_capable(const struct rawpmu_call *call, int cap);
 	(rawpmu_capable(call, cap) ? 0 :					\
 	 rawpmu_refuse(call, -EPERM, action " needs " #cap ": run as root"))
 
+int rawpmu_may_count(struct rawpmu_call *call);
+int rawpmu_may_access_msrs(struct rawpmu_call *call);
 int rawpmu_require_kernel_data(struct rawpmu_call *call);
 
 /* Passes on the @error of rawpmu_context_open(), with its cause. */

@@ -16,7 +16,7 @@ int rawpmu_count_permitted(struct rawpmu_call *call, const struct rawpmu_count *
 {
 	if (!count)
 		return 0;
-	return rawpmu_require(call, CAP_PERFMON, "counting") ?:
+	return rawpmu_may_count(call) ?:
 	       (count->kernel ? rawpmu_require_kernel_data(call) : 0);
 }
 

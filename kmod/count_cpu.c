@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each CPU is counting, through context switches, hotplug and suspend. */
 #include <linux/cpu.h>
+#include <linux/reboot.h>
 #include <linux/sched/clock.h>
 
 #include "compat/hrtimer.h"
@@ -237,6 +238,22 @@ static void resume(RAWPMU_SYSCORE_ARGS)
 
 RAWPMU_DEFINE_SYSCORE(sleep_hooks, suspend, resume);
 
+/* kexec resets nothing, and the next kernel would take a running counter for firmware's. */
+static int leave_all_cpus(struct notifier_block *block, unsigned long action, void *command)
+{
+	struct rawpmu_count *count;
+
+	mutex_lock(&rawpmu_control_lock);
+	cpus_read_lock();
+	list_for_each_entry(count, &all_counts, node)
+		on_each_cpu_mask(count->cpus, leave_cpu, count, true);
+	cpus_read_unlock();
+	mutex_unlock(&rawpmu_control_lock);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block reboot_notifier = { .notifier_call = leave_all_cpus };
+
 /* After rawpmu_pmu_init(), so that a new CPU is described before we hear of it. */
 int __init rawpmu_count_init(void)
 {
@@ -252,6 +269,7 @@ int __init rawpmu_count_init(void)
 		return ret;
 	hotplug_state = ret;
 	register_syscore(&sleep_hooks);
+	register_reboot_notifier(&reboot_notifier);
 	return 0;
 }
 
@@ -259,6 +277,7 @@ void rawpmu_count_exit(void)
 {
 	int cpu;
 
+	unregister_reboot_notifier(&reboot_notifier);
 	unregister_syscore(&sleep_hooks);
 	cpuhp_remove_state(hotplug_state);
 	for_each_possible_cpu(cpu)

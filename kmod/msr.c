@@ -40,7 +40,7 @@ static int check_request(struct rawpmu_call *call, u32 flags)
 {
 	if (flags & ~RAWPMU_MSR_KEEP)
 		return rawpmu_refuse(call, -EINVAL, "unknown flags %#x", flags & ~RAWPMU_MSR_KEEP);
-	return rawpmu_require(call, CAP_SYS_RAWIO, "raw MSR access");
+	return rawpmu_may_access_msrs(call);
 }
 
 int rawpmu_msr_job_alloc(struct rawpmu_call *call, struct rawpmu_msr_job *job)

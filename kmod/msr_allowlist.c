@@ -100,7 +100,7 @@ static struct rawpmu_msr_rule *list_all(u32 cpu, unsigned int *count)
 
 int rawpmu_msr_allowed(struct rawpmu_call *call, struct rawpmu_msr_rules *request)
 {
-	int err = rawpmu_require(call, CAP_SYS_RAWIO, "raw MSR access");
+	int err = rawpmu_may_access_msrs(call);
 	struct rawpmu_msr_rule *rules;
 	unsigned int count;
 

@@ -40,9 +40,14 @@ int rawpmu_held_check_free(struct rawpmu_call *call, u32 cpu, const struct rawpm
 		return has_unit(call->ctx, cpu, reg->unit) ? 0 :
 		       rawpmu_refuse_taken(call, cpumask_of(cpu), reg->unit, false);
 
-	for_each_cpu(sharer, rawpmu_register_sharers(cpu, reg)) {
-		const struct rawpmu_held *held = rawpmu_held_find(sharer, reg->home);
+	for_each_possible_cpu(sharer) {
+		const struct rawpmu_held *held;
 
+		/* Linux forgets what an offline CPU shares. */
+		if (cpu_online(sharer) &&
+		    !cpumask_test_cpu(sharer, rawpmu_register_sharers(cpu, reg)))
+			continue;
+		held = rawpmu_held_find(sharer, reg->home);
 		if (!held || held->ctx == call->ctx)
 			continue;
 		snprintf(name, sizeof(name), "MSR %#x", reg->home);

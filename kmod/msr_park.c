@@ -29,12 +29,49 @@ static void park(void)
 	}
 }
 
+/* A later write found the twin's value, and the twin can no longer be put back after it. */
+static void inherit_original(struct rawpmu_held *held, const struct rawpmu_held *twin)
+{
+	if (twin->serial < held->serial)
+		WRITE_ONCE(held->original,
+			   (held->original & ~twin->bits) | (twin->original & twin->bits));
+}
+
+/*
+ * A shared register can change while this CPU is away: a twin is put back as its
+ * CPU goes too, or is written. Returns whether it holds such a newer write.
+ */
+static bool catch_up(struct rawpmu_held *held)
+{
+	unsigned int cpu;
+	u64 now;
+
+	if (held->reg.unit || rawpmu_register_read(held->reg.home, &now) ||
+	    !((now ^ held->original) & held->bits))
+		return false;
+
+	for_each_cpu_andnot(cpu, cpu_possible_mask, cpu_online_mask) {
+		const struct rawpmu_held *twin = rawpmu_held_find(cpu, held->reg.home);
+
+		if (twin && !((now ^ twin->original) & twin->bits))
+			inherit_original(held, twin);
+	}
+	for_each_cpu(cpu, rawpmu_register_sharers(held->cpu, &held->reg)) {
+		const struct rawpmu_held *twin = rawpmu_held_find(cpu, held->reg.home);
+
+		if (twin && twin != held && !(held->bits & ~twin->bits) &&
+		    !((now ^ twin->value) & twin->bits))
+			return true;
+	}
+	return false;
+}
+
 static void unpark(void)
 {
 	struct rawpmu_held *held;
 
 	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		if (!held->lost)
+		if (!held->lost && !catch_up(held))
 			rawpmu_held_update(&held->reg, held->bits, held->parked);
 	}
 }
@@ -61,7 +98,6 @@ static const struct rawpmu_held *parked_twin(const struct rawpmu_held *held, uns
 	       twin : NULL;
 }
 
-/* A later write found the twin's value, and the twin can no longer be put back after it. */
 static void inherit_originals(void *cpu)
 {
 	struct rawpmu_held *held;
@@ -69,9 +105,8 @@ static void inherit_originals(void *cpu)
 	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
 		const struct rawpmu_held *twin = parked_twin(held, *(unsigned int *)cpu);
 
-		if (twin && twin->serial < held->serial)
-			WRITE_ONCE(held->original,
-				   (held->original & ~twin->bits) | (twin->original & twin->bits));
+		if (twin)
+			inherit_original(held, twin);
 	}
 }
 

@@ -29,12 +29,13 @@ typedef int rawpmu_netlink_handler(struct rawpmu_call *call, struct genl_info *i
  * @request, and answers a refusal with its cause.
  *
  * For the first, call->ctx is NULL unless the socket is a context already. The
- * second makes it one if @handler succeeds.
+ * second makes it one if @may_change and then @handler succeed.
  */
 int rawpmu_netlink_query(struct sk_buff *request, struct genl_info *info,
 			 rawpmu_netlink_handler *handler);
 int rawpmu_netlink_change(struct sk_buff *request, struct genl_info *info,
-			  rawpmu_netlink_handler *handler);
+			  rawpmu_netlink_handler *handler,
+			  int (*may_change)(struct rawpmu_call *call));
 
 int rawpmu_netlink_sockets_init(void);
 void rawpmu_netlink_sockets_exit(void);

@@ -125,7 +125,7 @@ static int start(struct rawpmu_call *call, struct genl_info *info)
 
 int rawpmu_netlink_count_start(struct sk_buff *request, struct genl_info *info)
 {
-	return rawpmu_netlink_change(request, info, start);
+	return rawpmu_netlink_change(request, info, start, rawpmu_may_count);
 }
 
 static int put_counts(struct sk_buff *skb, const struct rawpmu_counts *counts)

@@ -148,7 +148,7 @@ static bool has_write(const struct genl_info *info)
 int rawpmu_netlink_msr_batch(struct sk_buff *request, struct genl_info *info)
 {
 	if (has_write(info) && !(flags_of(info) & RAWPMU_MSR_KEEP))
-		return rawpmu_netlink_change(request, info, batch);
+		return rawpmu_netlink_change(request, info, batch, rawpmu_may_access_msrs);
 	return rawpmu_netlink_query(request, info, batch);
 }
 

@@ -91,13 +91,31 @@ static int answer_refusal(struct sk_buff *request, struct genl_info *info, int e
 	return -EINTR;
 }
 
+/* Only the privileged run under the lock, for which every netlink close() may wait. */
+static int run(struct sock *sk, struct rawpmu_call *call, struct genl_info *info,
+	       rawpmu_netlink_handler *handler, bool changes)
+{
+	struct socket_context *socket;
+	int err;
+
+	mutex_lock(&sockets_lock);
+	socket = find_socket(sk);
+	if (!socket && !changes) {
+		mutex_unlock(&sockets_lock);
+		return handler(call, info);
+	}
+	call->ctx = socket ? socket->ctx : NULL;
+	err = socket ? handler(call, info) : run_as_new_context(sk, call, info, handler);
+	mutex_unlock(&sockets_lock);
+	return err;
+}
+
 static int serve(struct sk_buff *request, struct genl_info *info, rawpmu_netlink_handler *handler,
-		 bool changes)
+		 int (*may_change)(struct rawpmu_call *call))
 {
 	/* A request runs inside its sender's sendmsg(), which keeps the file open. */
 	struct sock *sk = NETLINK_CB(request).sk;
 	struct rawpmu_call call = { .file = sk->sk_socket->file };
-	struct socket_context *socket;
 	int err;
 
 	if (!call.file)
@@ -106,27 +124,21 @@ static int serve(struct sk_buff *request, struct genl_info *info, rawpmu_netlink
 	if (READ_ONCE(THIS_MODULE->state) == MODULE_STATE_COMING)
 		return answer_refusal(request, info, -ENODEV, "the module is still loading");
 
-	mutex_lock(&sockets_lock);
-	socket = find_socket(sk);
-	call.ctx = socket ? socket->ctx : NULL;
-	if (socket || !changes)
-		err = handler(&call, info);
-	else
-		err = run_as_new_context(sk, &call, info, handler);
-	mutex_unlock(&sockets_lock);
+	err = (may_change ? may_change(&call) : 0) ?: run(sk, &call, info, handler, !!may_change);
 	return err && call.why[0] ? answer_refusal(request, info, err, call.why) : err;
 }
 
 int rawpmu_netlink_query(struct sk_buff *request, struct genl_info *info,
 			 rawpmu_netlink_handler *handler)
 {
-	return serve(request, info, handler, false);
+	return serve(request, info, handler, NULL);
 }
 
 int rawpmu_netlink_change(struct sk_buff *request, struct genl_info *info,
-			  rawpmu_netlink_handler *handler)
+			  rawpmu_netlink_handler *handler,
+			  int (*may_change)(struct rawpmu_call *call))
 {
-	return serve(request, info, handler, true);
+	return serve(request, info, handler, may_change);
 }
 
 /* The port that the event names may have a new owner by now, so go by the sockets. */

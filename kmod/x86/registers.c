@@ -127,7 +127,7 @@ static void describe_counter(const struct rawpmu_pmu *pmu, unsigned int n,
 			     struct rawpmu_register *reg)
 {
 	reg->home = rawpmu_pmu_counter_msr(pmu, n);
-	reg->unit = BIT_ULL(n);
+	reg->unit = RAWPMU_UNIT_GENERAL(n);
 	reg->writable = rawpmu_pmu_counter_mask(pmu, n);
 	if (n < RAWPMU_FIRST_FIXED) {
 		reg->control = rawpmu_pmu_selector_msr(pmu, n);
@@ -146,7 +146,7 @@ static void describe_counting(const struct rawpmu_pmu *pmu, struct rawpmu_regist
 	switch (rawpmu_pmu_role(pmu, reg->home, &n)) {
 	case RAWPMU_ROLE_SELECTOR:
 		reg->home = rawpmu_pmu_selector_msr(pmu, n);
-		reg->unit = BIT_ULL(n);
+		reg->unit = RAWPMU_UNIT_GENERAL(n);
 		reg->unsafe = RAWPMU_SELECT_INTERRUPT;
 		reg->writable = pmu->selector_bits & ~reg->unsafe;
 		reg->clearable = true;

@@ -297,6 +297,23 @@ static void so_does_one_that_was_written_back(void)
 	assert_int_equal(peek_msr(0, MSR_SPARE), original);
 }
 
+static void an_offline_cpu_still_holds_what_it_may_share(void)
+{
+	struct rawpmu *other = open_context();
+	uint64_t original = peek_msr(0, MSR_SPARE);
+
+	begin();
+	allow(MSR_SPARE, 0x1000);
+	write_spare_bits(1, 0x1000, ~original);
+	set_cpu1_online(false);
+	refused(rawpmu_msr_write(other, 0, MSR_SPARE, original ^ 0x1000), EBUSY);
+	expect_cause("CPU 1");
+	rawpmu_close(pmu);
+	succeeds(rawpmu_msr_write(other, 0, MSR_SPARE, original ^ 0x1000));
+	rawpmu_close(other);
+	assert_int_equal(peek_msr(0, MSR_SPARE), original);
+}
+
 /* The bits of each rule go into the register, so the list promises nothing that is not there. */
 static void the_built_in_rules_fit_the_hardware(void)
 {
@@ -475,6 +492,8 @@ int main(int argc, char **argv)
 				       unload_allowlist),
 		isolated_test_teardown(a_shared_register_outlasts_its_first_cpu, unload_allowlist),
 		isolated_test_teardown(so_does_one_that_was_written_back, unload_allowlist),
+		isolated_test_teardown(an_offline_cpu_still_holds_what_it_may_share,
+				       unload_allowlist),
 		isolated_test(the_built_in_rules_fit_the_hardware),
 		isolated_test_teardown(two_contexts_never_share_a_register, unload_allowlist),
 		isolated_test(tracing_and_raw_lbr_writes_exclude_each_other),
