@@ -54,6 +54,8 @@ bool step_read_status(pid_t tid, struct step_status *status)
 			status->pid = (pid_t)strtol(value, NULL, 10);
 		else if (!strcmp(key, "TracerPid:"))
 			status->tracer = (pid_t)strtol(value, NULL, 10);
+		else if (!strcmp(key, "Threads:"))
+			status->threads = strtol(value, NULL, 10);
 		else if (!strcmp(key, "SigPnd:"))
 			status->pending = strtoull(value, NULL, 16);
 		else if (!strcmp(key, "ShdPnd:"))

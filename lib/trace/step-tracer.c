@@ -98,7 +98,15 @@ static int seize(pid_t tid, pid_t pid, bool from_exec)
 			   "check its owner, kernel.yama.ptrace_scope and any seccomp policy");
 }
 
-static int seize_process(pid_t pid)
+/* A thread stays in its process until its tracer has reaped it, and a leader to the end. */
+static bool will_stay(pid_t tid, pid_t pid)
+{
+	struct step_status status;
+
+	return step_read_status(tid, &status) && (status.tracer || tid == pid);
+}
+
+static int seize_listed(pid_t pid, long *staying)
 {
 	const struct dirent *entry;
 	int result = 0;
@@ -114,8 +122,24 @@ static int seize_process(pid_t pid)
 
 		if (tid && !step_find_thread(tid))
 			result = seize(tid, pid, false);
+		*staying += tid && will_stay(tid, pid);
 	}
 	closedir(tasks);
+	return result;
+}
+
+/* A thread can start its successor and end between being listed and being seized. */
+static int seize_process(pid_t pid)
+{
+	struct step_status status;
+	long staying;
+	int result;
+
+	do {
+		staying = 0;
+		result = seize_listed(pid, &staying);
+	} while (!result && !asked_to_leave && step_read_status(pid, &status) &&
+		 status.threads > staying);
 	if (!result && !step_tracer.threads)
 		return rawpmu_fail(ESRCH, "process %d has already ended", pid);
 	return result;

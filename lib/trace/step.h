@@ -253,6 +253,7 @@ void step_forget_maps(pid_t pid);
 /* step-proc.c */
 struct step_status {
 	pid_t pid, tracer;
+	long threads;
 	bool dead;
 	uint64_t pending, shared_pending, blocked, ignored, caught;
 };
