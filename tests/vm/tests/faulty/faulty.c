@@ -7,8 +7,8 @@
 
 #include <asm/msr.h>
 
-/* In a range that processors never implement. */
-#define MSR_ABSENT	0x400000ff
+/* One of AMD's counters, and the guest is Intel's. */
+#define MSR_ABSENT	0xc0010200
 
 static DEFINE_MUTEX(first);
 static DEFINE_MUTEX(second);
