@@ -176,9 +176,11 @@ static void copy_to_memfd(void)
 static void copy_to_file(void)
 {
 	code_fd = open(getenv("TMPDIR") ?: "/tmp", O_TMPFILE | O_RDWR, 0600);
-	if (write(code_fd, caller, COPY_SIZE) != COPY_SIZE)
-		err(2, "write");
-	code = map(PROT_READ | PROT_EXEC, MAP_PRIVATE, code_fd);
+	code = map(PROT_READ, MAP_PRIVATE, code_fd);
+	/* This also binds both calls now, when that pushes nothing out of a short history. */
+	if (ftruncate(code_fd, PAGE) || write(code_fd, caller, COPY_SIZE) != COPY_SIZE ||
+	    mprotect(code, PAGE, PROT_READ | PROT_EXEC))
+		err(2, "cannot put code in a file");
 }
 
 static int (*prepare(const char *name))(void *)
