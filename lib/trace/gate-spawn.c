@@ -44,7 +44,7 @@ struct message {
 	int error;
 	struct iovec data;
 	struct msghdr header;
-	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(sizeof(size_t))));
 };
 
 static void init_message(struct message *message)

@@ -36,7 +36,7 @@ static Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Sh
 
 static bool add_symbols(struct image *image, Elf *elf, GElf_Word table_type)
 {
-	GElf_Shdr table, code;
+	GElf_Shdr table = {}, code;
 	Elf_Data *data = elf_getdata(next_section(elf, NULL, table_type, &table), NULL);
 	GElf_Sym symbol;
 

@@ -41,7 +41,7 @@ static int open_by_name(const struct rawpmu_record *record, struct stat *info)
 {
 	char link[sizeof("/proc/4294967295/map_files/-") + 32], inside[PATH_MAX];
 	/* The first needs privilege, and the first two a live process. */
-	const char *paths[] = { link, inside, rawpmu_map_name(record) };
+	const char *const paths[] = { link, inside, rawpmu_map_name(record) };
 
 	snprintf(link, sizeof(link), "/proc/%u/map_files/%llx-%llx", record->tid,
 		 record->map.start, record->map.end);

@@ -31,6 +31,7 @@ static void *page;
 
 void sensitive(void)
 {
+	/* NOLINTNEXTLINE(bugprone-signal-handler): the signals come only from raise(). */
 	check(!mprotect(page, PAGE, PROT_READ | PROT_EXEC));
 	calls++;
 }
@@ -136,7 +137,7 @@ static void wait_for_success(void)
 
 static void children(void)
 {
-	char *argv[] = { "/bin/true", NULL };
+	static char *const argv[] = { "/bin/true", NULL };
 
 	if (!vfork()) {		/* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
 		execv(argv[0], argv);

@@ -37,6 +37,7 @@ seq 1000 >numbers
 expect_quiet 9 grep -cP '^(\d)\1\1$' numbers
 
 # Hot enough to be compiled, and then to have that undone.
+# shellcheck disable=SC2016
 expect_quiet '4999950000 ab child' node -e '
 function add(a, b) { return a + b; }
 let sum = 0;
