@@ -32,7 +32,7 @@ static json_t *hex(uint64_t value)
 
 static json_t *code_record(const struct scan *scan, const char *type, uint64_t config)
 {
-	return allocated(json_pack("{ss ss so so so}", "type", type,
+	return allocated(json_pack("{s:s, s:s, s:o, s:o, s:o}", "type", type,
 				   "pmu", rawpmu_core_type_name(scan->core->type),
 				   "event", hex(scan_event(config)), "umask", hex(scan_umask(config)),
 				   "config", hex(config)));
@@ -135,7 +135,8 @@ void scan_print_progress(const struct scan *scan)
 		return;
 	seconds_left = (unsigned int)(progress_seconds() * (scan->total - scan->done) / scan->done);
 	if (scan->json_on_stderr)
-		print_json_line(scan->file, json_pack("{ss si si si}", "type", "progress",
+		print_json_line(scan->file, json_pack("{s:s, s:i, s:i, s:i}",
+						      "type", "progress",
 						      "done", scan->done, "total", scan->total,
 						      "seconds_left", seconds_left));
 	else
@@ -153,7 +154,8 @@ void scan_print_summary(const struct scan *scan)
 		fputc('\n', scan->file);
 		return;
 	}
-	print_json_line(scan->file, json_pack("{ss so si si si si si si}", "type", "summary",
+	print_json_line(scan->file, json_pack("{s:s, s:o, s:i, s:i, s:i, s:i, s:i, s:i}",
+					      "type", "summary",
 					      "cpu", json_text(rawpmu_catalog_cpu(scan->catalog)),
 					      "done", scan->done, "total", scan->total,
 					      "runs", scan->runs, "found", scan->found,

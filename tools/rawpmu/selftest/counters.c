@@ -24,8 +24,18 @@
 #define AMD_CORE_COUNTERS	6
 #define INTEL_OLD_COUNTERS	8
 
+#define NO_BIT	32
+
+/* The lowest bit of the mask from this one on, or NO_BIT. */
+static unsigned int next_bit(uint32_t mask, unsigned int bit)
+{
+	while (bit < NO_BIT && !(mask & 1U << bit))
+		bit++;
+	return bit;
+}
+
 #define for_each_bit(bit, mask) \
-	for (unsigned int bit = 0; (bit) < 32; (bit)++) if ((mask) & 1U << (bit))
+	for ((bit) = next_bit(mask, 0); (bit) < NO_BIT; (bit) = next_bit(mask, (bit) + 1))
 
 /* The module leaves out counters whose registers fault. */
 static void check_presence(const struct subject *subject)
@@ -48,6 +58,7 @@ static void check_instructions(const struct subject *subject)
 	const struct rawpmu_core_info *info = &subject->core->info;
 	struct meter meter = { .subject = subject };
 	const int64_t *count = meter.counts;
+	unsigned int n;
 	char name[32];
 
 	for_each_bit(n, info->general)
@@ -102,6 +113,7 @@ static void check_one_fixed(const struct subject *subject, unsigned int n)
 static void check_fixed(const struct subject *subject)
 {
 	uint32_t later = subject->core->info.fixed & ~1U;
+	unsigned int n;
 
 	if (!later)
 		conclude(NOT_APPLICABLE, "this core has none");
