@@ -55,8 +55,9 @@ static bool evaluate(const char *word, const long double *operands, unsigned int
 			stack[depth - 1] = calculate(*word++, stack[depth - 1], stack[depth]);
 		} else {
 			bool is_operand = *word == 'N' || *word == 'n';
+			size_t digits = strspn(word + is_operand, DIGITS);
 
-			if (!strspn(word + is_operand, DIGITS) || depth == MAX_WORDS)
+			if (!digits || (is_operand && word[1 + digits] == '.') || depth == MAX_WORDS)
 				return false;
 			word = read_constant(word + is_operand, &number);
 			if (is_operand && number >= nr_operands)
@@ -119,12 +120,32 @@ static int precedence(char sign)
 	return sign == '(' ? 0 : strchr("*/", sign) ? 2 : 1;
 }
 
-/* The shunting yard. Parentheses that do not pair come out, and fail the check. */
+/* Whether values and operators alternate, with parentheses only around values. */
+static bool is_infix(const char *text)
+{
+	bool after_value = false;
+	int depth = 0;
+
+	while (*(text += strspn(text, " "))) {
+		size_t length = strcspn(text, OPERATORS "() ");
+
+		depth += (*text == '(') - (*text == ')');
+		if (after_value == (length || *text == '(') || depth < 0)
+			return false;
+		after_value = length || *text == ')';
+		text += length ?: 1;
+	}
+	return after_value && !depth;
+}
+
+/* The shunting yard. Text that it cannot take leaves no formula, which fails the check. */
 static void put_infix(struct output *out, const char *text)
 {
 	char waiting[RAWPMU_EVENT_FORMULA_SIZE];
 	size_t depth = 0;
 
+	if (!is_infix(text))
+		return;
 	while (*(text += strspn(text, " ")) && depth < sizeof(waiting)) {
 		size_t length = strcspn(text, OPERATORS "() ");
 
