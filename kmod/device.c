@@ -79,12 +79,15 @@ static int copy_reply(void __user *arg, const void *reply, size_t size)
 	return copy_to_user(arg, reply, size) ? -EFAULT : 0;
 }
 
+#define FETCH(member)	copy_request(call, &request.member, sizeof(request.member), arg)
+#define REPLY(member)	copy_reply(arg, &request.member, sizeof(request.member))
+
 /* A request that only comes in, and one whose structure also goes back. */
-#define IN(member, handler) \
-	(copy_request(call, &request.member, sizeof(request.member), arg) ?: \
-	 handler(call, &request.member))
-#define IN_OUT(member, handler) \
-	(IN(member, handler) ?: copy_reply(arg, &request.member, sizeof(request.member)))
+#define IN(member, handler)	(FETCH(member) ?: handler(call, &request.member))
+#define IN_OUT(member, handler)	(IN(member, handler) ?: REPLY(member))
+/* The same for a change, which must not be made if the memory cannot take the reply. */
+#define CHANGE(member, handler) \
+	(FETCH(member) ?: REPLY(member) ?: handler(call, &request.member) ?: REPLY(member))
 
 static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg)
 {
@@ -94,7 +97,7 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 	case RAWPMU_IOC_WHY:
 		return IN_OUT(why, tell_why);
 	case RAWPMU_IOC_TRACE:
-		return IN_OUT(trace, rawpmu_trace_setup);
+		return CHANGE(trace, rawpmu_trace_setup);
 	case RAWPMU_IOC_ATTACH:
 		return IN(attach, rawpmu_attach);
 	case RAWPMU_IOC_DETACH:
@@ -102,7 +105,7 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 	case RAWPMU_IOC_SNAPSHOT:
 		return IN(snapshot, rawpmu_snapshot);
 	case RAWPMU_IOC_CLAIM:
-		return IN_OUT(claim, rawpmu_claim_request);
+		return CHANGE(claim, rawpmu_claim_request);
 	case RAWPMU_IOC_MSR_BATCH:
 		return IN(batch, rawpmu_msr_batch);
 	case RAWPMU_IOC_MSR_RESTORE:
@@ -114,7 +117,7 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 	case RAWPMU_IOC_OPEN_MAPPED:
 		return IN(open_mapped, rawpmu_mapped_file_open);
 	case RAWPMU_IOC_COUNT:
-		return IN_OUT(count, rawpmu_count_ioctl);
+		return CHANGE(count, rawpmu_count_ioctl);
 	case RAWPMU_IOC_COUNT_READ:
 		return IN_OUT(counts, rawpmu_count_read);
 	case RAWPMU_IOC_COUNT_END:
