@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "ioctl-requests.h"
+#include "pmu-state.h"
+#include "seeded.h"
+
+#define I386_IOCTL	54
+
+pid_t example_thread;
+uint64_t example_file_id;
+
+static void fill_trace(struct arena *arena)
+{
+	arena->trace.ring_size = RAWPMU_MIN_RING_SIZE;
+}
+
+static void fill_attach(struct arena *arena)
+{
+	arena->attach.tid = example_thread;
+}
+
+static void fill_snapshot(struct arena *arena)
+{
+	arena->snapshot.tid = example_thread;
+	arena->snapshot.record = (uintptr_t)arena->output;
+	arena->snapshot.record_size = sizeof(struct rawpmu_snapshot);
+}
+
+static void fill_open_mapped(struct arena *arena)
+{
+	arena->open_mapped.file_id = example_file_id;
+}
+
+static void fill_count_threads(struct arena *arena)
+{
+	for (int i = 0; i < 2; i++)
+		arena->counters[i] = (struct rawpmu_counter){
+			.config = 0xc0, .flags = RAWPMU_COUNTER_USER, .count = i,
+		};
+	arena->count.counters = (uintptr_t)arena->counters;
+	arena->count.nr_counters = 2;
+}
+
+static void fill_count_cpus(struct arena *arena)
+{
+	fill_count_threads(arena);
+	arena->cpu_bits = 3;
+	arena->count.flags = RAWPMU_COUNT_PER_CPU;
+	arena->count.cpus = (uintptr_t)&arena->cpu_bits;
+	arena->count.cpus_size = sizeof(arena->cpu_bits);
+}
+
+static void fill_count_read(struct arena *arena)
+{
+	arena->counts.scope = RAWPMU_SCOPE_ALL;
+}
+
+static void fill_claim(struct arena *arena)
+{
+	arena->claim.flags = RAWPMU_CLAIM_TAKE;
+}
+
+static void fill_msr_read(struct arena *arena)
+{
+	arena->cpus[1] = 1;
+	arena->ops[0].address = selector_msr(2);
+	arena->ops[1].address = selector_msr(3);
+	arena->batch = (struct rawpmu_msr_batch){
+		sizeof(arena->batch), 0, 2, 2, (uintptr_t)arena->ops, (uintptr_t)arena->cpus,
+		(uintptr_t)arena->output,
+	};
+}
+
+static void fill_msr_write(struct arena *arena)
+{
+	fill_msr_read(arena);
+	for (int i = 0; i < 2; i++) {
+		arena->ops[i].flags = RAWPMU_MSR_OP_WRITE;
+		arena->ops[i].value = COUNT_INSTRUCTIONS;
+	}
+}
+
+static void fill_allow(struct arena *arena)
+{
+	arena->rules[0] = (struct rawpmu_msr_rule){ MSR_SPARE, 0, 0xf000 };
+	arena->rules[1] = (struct rawpmu_msr_rule){ MSR_SPARE_2, 0, 0xf000 };
+	arena->allow.nr_rules = 2;
+	arena->allow.rules = (uintptr_t)arena->rules;
+}
+
+static void fill_allowed(struct arena *arena)
+{
+	arena->allow.nr_rules = 2;
+	arena->allow.rules = (uintptr_t)arena->output;
+}
+
+#define SIZE_OF(member)	sizeof(((struct arena *)0)->member)
+#define FIELD(type, member, limit) \
+	{ FIELD_##type, #member, offsetof(struct arena, member), SIZE_OF(member), limit }
+#define BITS(member, valid)	FIELD(BITS, member, valid)
+#define RESERVED(member)	BITS(member, 0)
+#define UP_TO(member, most)	FIELD(NUMBER, member, most)
+#define ANY(member)		UP_TO(member, UINT64_MAX)
+#define THREAD(member)		FIELD(THREAD, member, 0)
+#define INPUT(member)		FIELD(INPUT, member, 0)
+#define OUTPUT(member)		FIELD(OUTPUT, member, 0)
+
+/* This flag, and all below it. */
+#define THROUGH(flag)		(2 * (flag) - 1)
+
+#define ASKS(request, member)	#request, RAWPMU_IOC_##request, SIZE_OF(member), false
+#define REPLIES(request, member) #request, RAWPMU_IOC_##request, SIZE_OF(member), true
+
+#define COUNT_FIELDS \
+	BITS(count.flags, THROUGH(RAWPMU_COUNT_TRY)), INPUT(count.counters), \
+	UP_TO(count.nr_counters, RAWPMU_MAX_COUNTERS), UP_TO(count.cpus_size, PAGE), \
+	BITS(counters[1].flags, THROUGH(RAWPMU_COUNTER_FRONTEND)), \
+	UP_TO(counters[1].count, RAWPMU_MAX_COUNTS - 1), ANY(counters[1].config), \
+	ANY(counters[1].config1), ANY(counters[1].general), ANY(counters[1].fixed), \
+	ANY(counters[1].core_type), ANY(counters[1].second_code)
+
+#define BATCH_FIELDS \
+	BITS(batch.flags, RAWPMU_MSR_KEEP), UP_TO(batch.nr_ops, RAWPMU_MSR_MAX_OPS), \
+	ANY(batch.nr_cpus), INPUT(batch.ops), INPUT(batch.cpus), OUTPUT(batch.values), \
+	ANY(cpus[1]), ANY(ops[1].address), BITS(ops[1].flags, RAWPMU_MSR_OP_WRITE)
+
+const struct request_kind request_kinds[] = {
+	{ REPLIES(WHY, why), NEEDS_NOTHING, NULL, { RESERVED(why.reserved) } },
+	{ REPLIES(TRACE, trace), NEEDS_NOTHING, fill_trace, {
+		BITS(trace.flags, THROUGH(RAWPMU_TRACE_MAPS)),
+		BITS(trace.filter, THROUGH(RAWPMU_BRANCH_CALL_STACK)),
+		ANY(trace.depth), UP_TO(trace.ring_size, RAWPMU_MAX_RING_SIZE),
+		UP_TO(trace.wakeup_bytes, RAWPMU_MIN_RING_SIZE / 2), ANY(trace.syscalls_64[0]),
+		ANY(trace.syscalls_32[0]),
+	} },
+	{ ASKS(ATTACH, attach), NEEDS_TRACE, fill_attach, {
+		BITS(attach.flags, THROUGH(RAWPMU_ATTACH_NO_FOLLOW)), THREAD(attach.tid),
+		RESERVED(attach.reserved),
+	} },
+	{ ASKS(DETACH, detach), NEEDS_THREAD, NULL, { RESERVED(detach.reserved) } },
+	{ ASKS(SNAPSHOT, snapshot), NEEDS_THREAD, fill_snapshot, {
+		THREAD(snapshot.tid), OUTPUT(snapshot.record), ANY(snapshot.record_size),
+		RESERVED(snapshot.reserved),
+	} },
+	{ ASKS(OPEN_MAPPED, open_mapped), NEEDS_THREAD, fill_open_mapped, {
+		RESERVED(open_mapped.reserved), ANY(open_mapped.file_id),
+	} },
+	{ REPLIES(COUNT, count), NEEDS_NOTHING, fill_count_threads, { COUNT_FIELDS } },
+	{ REPLIES(COUNT, count), NEEDS_NOTHING, fill_count_cpus, {
+		COUNT_FIELDS, INPUT(count.cpus), ANY(cpu_bits),
+	} },
+	{ REPLIES(COUNT_READ, counts), NEEDS_COUNT, fill_count_read, {
+		ANY(counts.scope), RESERVED(counts.reserved), ANY(counts.nr_counts),
+	} },
+	{ ASKS(COUNT_END, count_end), NEEDS_COUNT, NULL, { RESERVED(count_end.reserved) } },
+	{ REPLIES(CORE_INFO, core), NEEDS_NOTHING, NULL, { ANY(core.index), ANY(core.nr_events) } },
+	{ REPLIES(CLAIM, claim), NEEDS_NOTHING, fill_claim, {
+		BITS(claim.flags, RAWPMU_CLAIM_TAKE), RESERVED(claim.reserved),
+	} },
+	{ ASKS(MSR_BATCH, batch), NEEDS_NOTHING, fill_msr_read, {
+		BATCH_FIELDS, RESERVED(ops[1].value), RESERVED(ops[1].preserve),
+	} },
+	{ ASKS(MSR_BATCH, batch), NEEDS_NOTHING, fill_msr_write, {
+		BATCH_FIELDS, ANY(ops[1].value), BITS(ops[1].preserve, ~(uint64_t)COUNT_INSTRUCTIONS),
+	} },
+	{ ASKS(MSR_RESTORE, restore), NEEDS_NOTHING, NULL, { BITS(restore.flags, RAWPMU_MSR_KEEP) } },
+	{ ASKS(MSR_ALLOW, allow), NEEDS_NOTHING, fill_allow, {
+		UP_TO(allow.nr_rules, RAWPMU_MSR_MAX_RULES), INPUT(allow.rules), RESERVED(allow.cpu),
+		RESERVED(allow.reserved), ANY(rules[1].address), RESERVED(rules[1].reserved),
+		ANY(rules[1].mask),
+	} },
+	{ REPLIES(MSR_ALLOWED, allow), NEEDS_NOTHING, fill_allowed, {
+		ANY(allow.nr_rules), OUTPUT(allow.rules), ANY(allow.cpu), RESERVED(allow.reserved),
+	} },
+};
+
+const size_t nr_request_kinds = ARRAY_SIZE(request_kinds);
+
+static char *map_low(size_t size, int protection)
+{
+	char *memory = mmap(NULL, size + PAGE, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT,
+			    -1, 0);
+
+	assert_ptr_not_equal(memory, MAP_FAILED);
+	must(mprotect(memory + (size + PAGE - 1) / PAGE * PAGE, PAGE, PROT_NONE));
+	return memory;
+}
+
+struct arena *example_of(const struct request_kind *kind)
+{
+	static struct arena *arena;
+
+	arena = arena ?: (void *)map_low(sizeof(*arena), PROT_READ | PROT_WRITE);
+	memset(arena, 0, sizeof(*arena));
+	arena->size = kind->size;
+	if (kind->fill)
+		kind->fill(arena);
+	return arena;
+}
+
+uint64_t get_field(const struct arena *arena, const struct field *field)
+{
+	uint64_t value = 0;
+
+	memcpy(&value, (const char *)arena + field->offset, field->size);
+	return value;
+}
+
+void set_field(struct arena *arena, const struct field *field, uint64_t value)
+{
+	memcpy((char *)arena + field->offset, &value, field->size);
+}
+
+uint64_t bad_pointer(unsigned int index)
+{
+	static uintptr_t end, read_only;
+
+	end = end ?: (uintptr_t)map_low(PAGE, PROT_READ | PROT_WRITE) + PAGE;
+	read_only = read_only ?: (uintptr_t)map_low(PAGE, PROT_READ);
+	return (const uint64_t[NR_BAD_POINTERS]){
+		end - sizeof(uint32_t), end, 0xffff888000000008, 1ULL << 63, -4ULL, read_only,
+	}[index];
+}
+
+long syscall_32(long nr, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+	const uint64_t junk = 0xdeadbeef00000000;
+
+	/* The fifth argument is zero, which for sendto() means no address. */
+	__asm__ __volatile__("int $0x80"
+			     : "+a"(nr)
+			     : "b"(junk | a), "c"(junk | b), "d"(junk | c), "S"(junk | d), "D"(junk)
+			     : "r8", "r9", "r10", "r11", "memory");
+	if ((int)nr >= 0)
+		return (int)nr;
+	errno = -(int)nr;
+	return -1;
+}
+
+int send_request(int fd, unsigned int number, uint64_t address)
+{
+	long result = one_in(2) ? syscall_32(I386_IOCTL, fd, number, address, 0) :
+				  ioctl(fd, number, address);
+
+	if (result < 0)
+		return errno;
+	require(!result || number == RAWPMU_IOC_OPEN_MAPPED, "%#x returned %ld", number, result);
+	if (number == RAWPMU_IOC_OPEN_MAPPED)
+		must(close((int)result));
+	return 0;
+}
