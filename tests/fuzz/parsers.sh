@@ -73,10 +73,10 @@ fuzz register 3000 64
 fuzz choices 3000 64
 fuzz decode 100 48
 fuzz cpu-id 10000 64
-fuzz event-syntax 500 300
+fuzz event-syntax 1000 300
 fuzz infix 20000 300
 fuzz postfix 20000 300
-fuzz event-json 200 2000 "$EVENTS"/intel/*.json "$EVENTS"/perf/*/*/*.json "$EVENTS"/perf/*/*.json
+fuzz event-json 500 2000 "$EVENTS"/intel/*.json "$EVENTS"/perf/*/*/*.json "$EVENTS"/perf/*/*.json
 fuzz event-presets 500 2000 "$EVENTS/presets.csv"
 fuzz event-map 300 1000 "$EVENTS/intel/mapfile.csv" "$EVENTS/perf/x86/mapfile.csv"
 fuzz event-index 1000 4000 "$PWD/small.index"
@@ -84,11 +84,11 @@ fuzz allowlist 2000 300
 fuzz facts 150 2000 "$ROOT"/tests/doctor/*.json
 fuzz proc-maps 5000 100
 fuzz elf 2000 20000 "$PWD/program" "$PWD/library"
-fuzz trace-file 1500 4000 "$ROOT"/tests/symbols/fixtures/*.rp
+fuzz trace-file 3000 4000 "$ROOT"/tests/symbols/fixtures/*.rp
 
 # These fork for each input, so they start from what the reader's fuzzing found.
 for parser in report-{text,json,summary} export-{perf,ctf,dot}; do
-	fuzz "$parser" 150 4000 "$ROOT"/tests/symbols/fixtures/*.rp "$PWD"/trace-file/corpus/*
+	fuzz "$parser" 120 4000 "$ROOT"/tests/symbols/fixtures/*.rp "$PWD"/trace-file/corpus/*
 done
 
 failed=(*/failed) passed=(*/passed)

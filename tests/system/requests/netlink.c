@@ -231,7 +231,7 @@ static void change_attribute(struct nlattr *attribute)
 
 	if (one_in(4))
 		attribute->nla_type = (attribute->nla_type & NLA_F_NESTED) | any_below(12);
-	else if (one_in(3) || !size || size > sizeof(value))
+	else if (one_in(3) || !size || attribute->nla_type & NLA_F_NESTED)
 		put_attribute(message, attribute->nla_type, attribute + 1, size);
 	else if (one_in(2))
 		memcpy(attribute + 1, &value, size);

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel's fail-nth misses the module's workers, so this uses the injectors'
+ * "space": each call takes its size from it, and the first that it does not exceed
+ * fails. What is left then tells how much space reaches the call before that one.
+ */
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "faults.h"
+#include "seeded.h"
+#include "untouched.h"
+
+/* Only calls from here fail. The debug kernel has loaded no other module. */
+#define MODULES_START	"0xffffffffa0000000"
+#define MODULES_END	"0xffffffffff000000"
+
+#define SLOW_SAMPLES	3
+
+static struct injector {
+	const char *name;
+	int error;
+	bool is_set_up;
+} injectors[NR_FAULT_KINDS] = {
+	[FAULT_SLAB] = { "failslab", ENOMEM },
+	[FAULT_PAGE] = { "fail_page_alloc", ENOMEM },
+	[FAULT_COPY] = { "fail_usercopy", EFAULT },
+};
+
+static const char *knob(const struct injector *injector, const char *name)
+{
+	static char path[128];
+
+	snprintf(path, sizeof(path), "/sys/kernel/debug/%s/%s", injector->name, name);
+	return path;
+}
+
+static void set_up(struct injector *injector)
+{
+	write_text(knob(injector, "times"), "0");
+	write_text(knob(injector, "verbose"), "0");
+	write_text(knob(injector, "require-start"), MODULES_START);
+	write_text(knob(injector, "require-end"), MODULES_END);
+	write_text(knob(injector, "probability"), "100");
+	if (injector != &injectors[FAULT_COPY])
+		write_text(knob(injector, "ignore-gfp-wait"), "N");
+	if (injector == &injectors[FAULT_PAGE])
+		write_text(knob(injector, "min-order"), "0");
+	injector->is_set_up = true;
+}
+
+static int space_left(const struct injector *injector)
+{
+	return (int)read_number(knob(injector, "space"));
+}
+
+static void arm(const struct injector *injector, int space)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%d", space);
+	write_text(knob(injector, "space"), text);
+	write_text(knob(injector, "times"), "1");
+}
+
+/* Returns whether the fault happened. */
+static bool disarm(const struct injector *injector)
+{
+	if (!read_number(knob(injector, "times")))
+		return true;
+	write_text(knob(injector, "times"), "0");
+	return false;
+}
+
+static void prepare(const struct operation *operation)
+{
+	/* The case's time limit is for each attempt. */
+	alarm(PATIENCE_SECONDS);
+	if (operation->prepare)
+		operation->prepare();
+}
+
+static void finish(const struct operation *operation)
+{
+	if (operation->finish)
+		operation->finish();
+}
+
+/* Finds the space that each kind uses without a fault. */
+static void measure(const struct operation *operation, int *spaces)
+{
+	prepare(operation);
+	for (int kind = 0; kind < NR_FAULT_KINDS; kind++) {
+		if (!injectors[kind].is_set_up)
+			set_up(&injectors[kind]);
+		arm(&injectors[kind], INT_MAX);
+	}
+	require(operation->attempt() >= 0, "%s: %s", operation->name, strerror(errno));
+	for (int kind = 0; kind < NR_FAULT_KINDS; kind++) {
+		disarm(&injectors[kind]);
+		spaces[kind] = INT_MAX - space_left(&injectors[kind]);
+	}
+	finish(operation);
+}
+
+struct sweep {
+	const struct operation *operation;
+	const struct injector *injector;
+	unsigned int faults, failures;
+};
+
+/* Returns the space that reaches the call before the one that failed. */
+static int try_with_fault(struct sweep *sweep, int space, bool is_reply)
+{
+	const struct operation *operation = sweep->operation;
+	const struct injector *injector = sweep->injector;
+	struct module_state before = {};
+	const char *change = NULL;
+	bool happened;
+	int error;
+
+	prepare(operation);
+	if (!operation->is_loading)
+		before = read_module_state();
+	arm(injector, space);
+	error = operation->attempt() < 0 ? errno : 0;
+	happened = disarm(injector);
+	sweep->faults += happened;
+	sweep->failures += !!error;
+
+	require(!error || (happened && error == injector->error), "%s, %s at %d: %s",
+		operation->name, injector->name, space, strerror(error));
+	if (error && !is_reply) {
+		if (!operation->is_loading)
+			change = module_change(&before);
+		require(!change, "%s, %s at %d: failed, but changed %s", operation->name,
+			injector->name, space, change);
+		require(operation->attempt() >= 0, "%s, again after %s at %d: %s", operation->name,
+			injector->name, space, strerror(errno));
+	}
+	if (!error || !is_reply)
+		finish(operation);
+	else
+		operation->abandon();
+	return space - space_left(injector);
+}
+
+void fail_each_step(const struct operation *operation)
+{
+	bool every = !operation->is_slow || number_from("EVERY_FAULT", 0);
+	int spaces[NR_FAULT_KINDS];
+
+	measure(operation, spaces);
+	print_message("%-28s", operation->name);
+	for (int kind = 0; kind < NR_FAULT_KINDS; kind++) {
+		struct sweep sweep = { operation, &injectors[kind] };
+		bool is_reply = operation->abandon && kind == FAULT_COPY;
+
+		for (int space = spaces[kind]; every && space > 0; is_reply = false)
+			space = try_with_fault(&sweep, space, is_reply);
+		for (int i = 0; !every && kind == FAULT_SLAB && i < SLOW_SAMPLES; i++)
+			try_with_fault(&sweep, 1 + any_below(spaces[kind]), false);
+
+		/* Most faults that fail nothing are in kmemleak's own allocations. */
+		print_message("  %s %u/%u", sweep.injector->name, sweep.failures, sweep.faults);
+		require(!every || sweep.failures >= operation->failures[kind],
+			"%s: expected at least %u failures", operation->name,
+			operation->failures[kind]);
+	}
+	print_message("\n");
+}
+
+void fail_each_step_of_all(const struct operation *operations, size_t count, bool anchored)
+{
+	struct anchor anchor = anchored ? drop_anchor() : (struct anchor){};
+	struct machine_state before;
+
+	read_machine_state(&before);
+	for (size_t i = 0; i < count; i++)
+		fail_each_step(&operations[i]);
+	expect_machine_state(&before);
+	if (anchored)
+		raise_anchor(anchor);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Failing the module's allocations and user copies one by one, on the debug kernel. */
+#ifndef SUPPORT_FAULTS_H
+#define SUPPORT_FAULTS_H
+
+#include "harness.h"
+
+enum fault_kind { FAULT_SLAB, FAULT_PAGE, FAULT_COPY, NR_FAULT_KINDS };
+
+/* Something that the module is asked to do. Only the name and attempt are needed. */
+struct operation {
+	const char *name;
+	void (*prepare)(void);
+	/* Negative, with errno set, if it failed. It is then tried again without a fault. */
+	int (*attempt)(void);
+	/* After the attempt that succeeded: checks the result and undoes everything. */
+	void (*finish)(void);
+	/* Set if its last copy is a reply after the change. Undoes everything if that failed. */
+	void (*abandon)(void);
+	/* By the source, each kind has at least so many places that fail the attempt. */
+	unsigned int failures[NR_FAULT_KINDS];
+	/* So slow that only a few faults are drawn by $SEED, unless EVERY_FAULT=1. */
+	bool is_slow;
+	/* There is no module to ask whether a failure changed anything. */
+	bool is_loading;
+};
+
+/*
+ * Repeats the operation with each fault in turn, in whichever thread the module
+ * meets it. A failure has the fault's errno and changes nothing.
+ */
+void fail_each_step(const struct operation *operation);
+
+/* The same for several, with an anchor or without. They must leave the machine as it was. */
+void fail_each_step_of_all(const struct operation *operations, size_t count, bool anchored);
+
+#endif
