@@ -57,7 +57,8 @@ static bool evaluate(const char *word, const long double *operands, unsigned int
 			bool is_operand = *word == 'N' || *word == 'n';
 			size_t digits = strspn(word + is_operand, DIGITS);
 
-			if (!digits || (is_operand && word[1 + digits] == '.') || depth == MAX_WORDS)
+			if (!digits || (is_operand && word[1 + digits] == '.') ||
+			    depth == MAX_WORDS)
 				return false;
 			word = read_constant(word + is_operand, &number);
 			if (is_operand && number >= nr_operands)

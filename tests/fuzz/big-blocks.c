@@ -40,8 +40,8 @@ static void *map_block(size_t size)
 	require(block, "big blocks leak");
 	block->mapped = room + PAGE;
 	block->mapping = mmap(NULL, block->mapped, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	require(block->mapping != MAP_FAILED && !mprotect(block->mapping, room, PROT_READ | PROT_WRITE),
-		"%zu bytes: %m", size);
+	require(block->mapping != MAP_FAILED &&
+		!mprotect(block->mapping, room, PROT_READ | PROT_WRITE), "%zu bytes: %m", size);
 	block->memory = block->mapping + (room - size) / ALIGNMENT * ALIGNMENT;
 	return block->memory;
 }

@@ -85,7 +85,8 @@ void fuzz_event_syntax(struct input input)
 		const char *id, *files[3];
 	} cpus[] = {
 		{ "skylake", { "newlake", "presets.csv" } },
-		{ "GenuineIntel-18-FC", { "cpu_core:newlake_big.json", "cpu_atom:newlake_small.json" } },
+		{ "GenuineIntel-18-FC",
+		  { "cpu_core:newlake_big.json", "cpu_atom:newlake_small.json" } },
 		{ "amdzen4" },
 		{ "0x410fd0c0" },
 		{ "0x00800200" },

@@ -16,7 +16,7 @@
 #define MODULES_START	"0xffffffffa0000000"
 #define MODULES_END	"0xffffffffff000000"
 
-#define SLOW_SAMPLES	3
+#define FEW		4
 
 static struct injector {
 	const char *name;
@@ -146,6 +146,15 @@ static int try_with_fault(struct sweep *sweep, int space, bool is_reply)
 	return space - space_left(injector);
 }
 
+/* From a drawn place backward, until a fault fails the attempt. */
+static void try_a_few(struct sweep *sweep, int all_space)
+{
+	int space = 1 + (int)any_below(all_space);
+
+	for (int i = 0; i < FEW && space > 0 && !sweep->failures; i++)
+		space = try_with_fault(sweep, space, false);
+}
+
 void fail_each_step(const struct operation *operation)
 {
 	bool every = !operation->is_slow || number_from("EVERY_FAULT", 0);
@@ -159,8 +168,8 @@ void fail_each_step(const struct operation *operation)
 
 		for (int space = spaces[kind]; every && space > 0; is_reply = false)
 			space = try_with_fault(&sweep, space, is_reply);
-		for (int i = 0; !every && kind == FAULT_SLAB && i < SLOW_SAMPLES; i++)
-			try_with_fault(&sweep, 1 + any_below(spaces[kind]), false);
+		if (!every && kind == FAULT_SLAB)
+			try_a_few(&sweep, spaces[kind]);
 
 		/* Most faults that fail nothing are in kmemleak's own allocations. */
 		print_message("  %s %u/%u", sweep.injector->name, sweep.failures, sweep.faults);

@@ -163,13 +163,16 @@ const struct request_kind request_kinds[] = {
 		BATCH_FIELDS, RESERVED(ops[1].value), RESERVED(ops[1].preserve),
 	} },
 	{ ASKS(MSR_BATCH, batch), NEEDS_NOTHING, fill_msr_write, {
-		BATCH_FIELDS, ANY(ops[1].value), BITS(ops[1].preserve, ~(uint64_t)COUNT_INSTRUCTIONS),
+		BATCH_FIELDS, ANY(ops[1].value),
+		BITS(ops[1].preserve, ~(uint64_t)COUNT_INSTRUCTIONS),
 	} },
-	{ ASKS(MSR_RESTORE, restore), NEEDS_NOTHING, NULL, { BITS(restore.flags, RAWPMU_MSR_KEEP) } },
+	{ ASKS(MSR_RESTORE, restore), NEEDS_NOTHING, NULL, {
+		BITS(restore.flags, RAWPMU_MSR_KEEP),
+	} },
 	{ ASKS(MSR_ALLOW, allow), NEEDS_NOTHING, fill_allow, {
-		UP_TO(allow.nr_rules, RAWPMU_MSR_MAX_RULES), INPUT(allow.rules), RESERVED(allow.cpu),
-		RESERVED(allow.reserved), ANY(rules[1].address), RESERVED(rules[1].reserved),
-		ANY(rules[1].mask),
+		UP_TO(allow.nr_rules, RAWPMU_MSR_MAX_RULES), INPUT(allow.rules),
+		RESERVED(allow.cpu), RESERVED(allow.reserved), ANY(rules[1].address),
+		RESERVED(rules[1].reserved), ANY(rules[1].mask),
 	} },
 	{ REPLIES(MSR_ALLOWED, allow), NEEDS_NOTHING, fill_allowed, {
 		ANY(allow.nr_rules), OUTPUT(allow.rules), ANY(allow.cpu), RESERVED(allow.reserved),

@@ -135,7 +135,7 @@ pid_t start_sleeper(void)
 
 struct anchor drop_anchor(void)
 {
-	struct rawpmu_trace_config config = { .size = sizeof(config), .flags = RAWPMU_TRACE_NO_RING };
+	struct rawpmu_trace_config config = { sizeof(config), .flags = RAWPMU_TRACE_NO_RING };
 	struct anchor anchor = { .sleeper = start_sleeper(), .pmu = open_context() };
 
 	succeeds(rawpmu_claim(anchor.pmu));

@@ -130,15 +130,19 @@ static int netlink_caps(void)
 static void counters(void)
 {
 	static const struct operation operations[] = {
-		{ "count CPUs", open_device, count_cpus, expect_counting, close_device, { 4, 0, 4 } },
+		{ "count CPUs", open_device, count_cpus, expect_counting, close_device,
+		  { 4, 0, 4 } },
 		{ "count threads", open_device, count_threads, close_device, close_device,
 		  { 3, 0, 3 } },
 		{ "attach to count", open_for_threads, attach_self, expect_counting,
 		  .failures = { 3, 0, 1 } },
-		{ "read counts", open_counting, read_totals, close_device, .failures = { 0, 0, 2 } },
-		{ "end counting", open_counting, end_counting, close_device, .failures = { 0, 0, 1 } },
+		{ "read counts", open_counting, read_totals, close_device,
+		  .failures = { 0, 0, 2 } },
+		{ "end counting", open_counting, end_counting, close_device,
+		  .failures = { 0, 0, 1 } },
 		{ "core info", open_device, describe_core, close_device, .failures = { 0, 0, 2 } },
-		{ "netlink count-start", open_socket, netlink_count, close_socket, .failures = { 5 } },
+		{ "netlink count-start", open_socket, netlink_count, close_socket,
+		  .failures = { 5 } },
 		{ "netlink count-get", open_counting_socket, netlink_read_totals, close_socket,
 		  .failures = { 1 } },
 		{ "netlink caps-get", open_socket, netlink_caps, close_socket, .failures = { 1 } },
@@ -150,7 +154,8 @@ static void counters(void)
 static void expect_selectors(bool written)
 {
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
-		assert_int_equal(peek_msr(cpu, selector_msr(1)), written ? selector : original[cpu]);
+		assert_int_equal(peek_msr(cpu, selector_msr(1)),
+				 written ? selector : original[cpu]);
 }
 
 /* A batch that fails has written to neither CPU. */
@@ -241,7 +246,8 @@ static void msrs(void)
 		{ "write and keep", open_device, keep_msrs, restore_kept, .failures = { 5, 0, 3 } },
 		{ "read", open_device, read_msrs, close_device, .failures = { 1, 0, 4 } },
 		{ "restore", open_and_write, restore_msrs, close_device, .failures = { 0, 0, 1 } },
-		{ "netlink msr-batch", open_socket, netlink_write, close_socket, .failures = { 6 } },
+		{ "netlink msr-batch", open_socket, netlink_write, close_socket,
+		  .failures = { 6 } },
 		{ "allow", open_device, load_allowlist, unload_allowlist, .failures = { 1, 0, 2 } },
 		{ "allowed", open_device, list_allowlist, close_device, .failures = { 1, 0, 3 } },
 	};

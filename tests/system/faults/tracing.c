@@ -41,7 +41,8 @@ static void close_device(void)
 static int ask_for_trace(void)
 {
 	tracer.config = (struct rawpmu_trace_config){
-		.size = sizeof(tracer.config), .flags = RAWPMU_TRACE_EXCLUSIVE, .ring_size = RING_SIZE,
+		.size = sizeof(tracer.config), .flags = RAWPMU_TRACE_EXCLUSIVE,
+		.ring_size = RING_SIZE,
 	};
 	return ioctl(tracer.pmu->fd, RAWPMU_IOC_TRACE, &tracer.config);
 }
@@ -170,8 +171,10 @@ static void start_target(void (*body)(void))
 static void attaching(void)
 {
 	static const struct operation operations[] = {
-		{ "attach", open_plain_tracer, attach, expect_both_threads, .failures = { 6, 0, 1 } },
-		{ "snapshot", open_and_attach, take_snapshot, close_device, .failures = { 0, 0, 2 } },
+		{ "attach", open_plain_tracer, attach, expect_both_threads,
+		  .failures = { 6, 0, 1 } },
+		{ "snapshot", open_and_attach, take_snapshot, close_device,
+		  .failures = { 0, 0, 2 } },
 		{ "detach", open_and_attach, detach, close_device, .failures = { 0, 0, 1 } },
 	};
 
@@ -225,7 +228,8 @@ static void map_code_file(void)
 {
 	int fd = open(CODE_FILE, O_RDONLY | O_CLOEXEC);
 
-	assert_ptr_not_equal(mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0), MAP_FAILED);
+	assert_ptr_not_equal(mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0),
+			     MAP_FAILED);
 	close(fd);
 }
 
@@ -317,7 +321,8 @@ static void mappings_and_children(void)
 	static const struct operation operations[] = {
 		{ "attach with maps", open_tracer_with_maps, attach, expect_maps_told_or_counted,
 		  .failures = { 4, 0, 1 } },
-		{ "open mapped", attach_with_maps, open_mapped, close_device, .failures = { 1, 0, 1 } },
+		{ "open mapped", attach_with_maps, open_mapped, close_device,
+		  .failures = { 1, 0, 1 } },
 		{ "fork and mmap", start_family, run_family, expect_whole_family },
 	};
 	pid_t sleeper;

@@ -83,7 +83,8 @@ static void try_request(struct rawpmu *pmu, const struct request_kind *kind,
 	const char *change;
 	int error;
 
-	fprintf(story, "request %u, %s, capabilities %#lx,", nr_done + nr_refused, kind->name, caps);
+	fprintf(story, "request %u, %s, capabilities %#lx,", nr_done + nr_refused, kind->name,
+		caps);
 	change_fields(kind, arena, story);
 	fclose(story);
 

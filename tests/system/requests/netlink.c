@@ -107,7 +107,8 @@ static void build(const struct example *example)
 		struct nlattr *attribute = (void *)at;
 
 		attributes[nr_attributes++] = attribute;
-		at += attribute->nla_type & NLA_F_NESTED ? NLA_HDRLEN : NLA_ALIGN(attribute->nla_len);
+		at += attribute->nla_type & NLA_F_NESTED ? NLA_HDRLEN :
+							   NLA_ALIGN(attribute->nla_len);
 	}
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A reader that misuses its ring, $SCRIBBLES times as $SEED decides, spoils only its own records. */
+/* A reader that misuses its ring, $SCRIBBLES times by $SEED, spoils only its own records. */
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -122,7 +122,8 @@ static void expect_whole_records(pid_t child)
 	do {
 		wait_until(poll_with_tail(tail) == POLLIN && head() != tail);
 		record = (const void *)((char *)ring + PAGE + tail % RING_SIZE);
-		require(!next_seq || record->seq == next_seq, "seq %llu is out of order", record->seq);
+		require(!next_seq || record->seq == next_seq, "seq %llu is out of order",
+			record->seq);
 		next_seq = record->seq + 1;
 		tail += record->size;
 		if (record->type == RAWPMU_RECORD_ENTER) {
