@@ -26,7 +26,7 @@ expect_equal "events listed and present" "$(jq -rs 'group_by(.pmu) |
 
 # No hardware has 20 counters.
 many=$(printf "instructions:u,%.0s" {1..19})branches:u
-expect_error 125 'only [0-9]+ of the 20 events fit.*--passes' rawpmu stat -e "$many" -- true
+expect_refusal 'only [0-9]+ of the 20 events fit.*--passes' rawpmu stat -e "$many" -- true
 rawpmu stat --passes -x , -o passes.csv -e "$many" -- "$known/small"
 expect_equal "exact passes" "$(grep -c "^$(expected small instructions),,instr" passes.csv)" 19
 expect_match passes.csv "^$(($(expected small branches) + $(expected small syscalls))),,branches:u,"

@@ -29,3 +29,12 @@ count_of()
 {
 	grep -F "{\"event\":\"$2\"," "$1" | sed -E 's/.*"count":([^,]*),.*/\1/'
 }
+
+# expect_refusal REGEX CMD...: one line, besides the note that an unlisted model gets.
+expect_refusal()
+{
+	expect_status 125 "${@:2}"
+	sed '/^rawpmu: no table lists /d' err >refusal
+	expect_match refusal "$1"
+	expect_equal "the number of lines" "$(wc -l <refusal)" 1
+}

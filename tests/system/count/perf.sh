@@ -20,7 +20,7 @@ rawpmu stat --json -o stat.json -e "instructions:u,$taken" -- "$known/small"
 ours="$(count_of stat.json instructions:u) $(count_of stat.json "$taken")"
 expect_equal "perf's counts" "$(perf_counts)" "$ours"
 
-expect_error 125 'perf' perf stat -o /dev/null -e instructions -- rawpmu stat -e cycles -- true
+expect_refusal 'perf' perf stat -o /dev/null -e instructions -- rawpmu stat -e cycles -- true
 
 wait_until rmmod rawpmu
 expect_equal "the watchdog" "$(cat /proc/sys/kernel/nmi_watchdog)" 1
