@@ -119,7 +119,7 @@ static void exited(struct rawpmu_thread *thread, void *unused)
 		rawpmu_thread_end(thread, RAWPMU_END_EXIT, (current->exit_code >> 8) & 0xff);
 }
 
-void rawpmu_probe_exit(RAWPMU_EXIT_PROBE_ARGS)
+RAWPMU_EXIT_PROBE(rawpmu_probe_exit)
 {
 	visit_current(exited, NULL);
 	if (!atomic_read(&task->signal->live))

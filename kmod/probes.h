@@ -21,7 +21,7 @@ void rawpmu_probe_switch(void *data, bool preempt, struct task_struct *prev,
 void rawpmu_probe_fork(void *data, struct task_struct *creator, struct task_struct *child);
 void rawpmu_probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 		       struct linux_binprm *bprm);
-void rawpmu_probe_exit(RAWPMU_EXIT_PROBE_ARGS);
+RAWPMU_EXIT_PROBE(rawpmu_probe_exit);
 void rawpmu_probe_sys_enter(void *data, struct pt_regs *regs, long nr);
 void rawpmu_probe_sys_exit(void *data, struct pt_regs *regs, long ret);
 void rawpmu_probe_signal(void *data, int signo, struct kernel_siginfo *info,

@@ -3,9 +3,9 @@
 #define RAWPMU_COMPAT_TRACEPOINTS_H
 
 #ifdef HAVE_EXIT_GROUP_DEAD
-#define RAWPMU_EXIT_PROBE_ARGS	void *data, struct task_struct *task, bool group_dead
+#define RAWPMU_EXIT_PROBE(name)	void name(void *data, struct task_struct *task, bool group_dead)
 #else
-#define RAWPMU_EXIT_PROBE_ARGS	void *data, struct task_struct *task
+#define RAWPMU_EXIT_PROBE(name)	void name(void *data, struct task_struct *task)
 #endif
 
 #endif

@@ -9,7 +9,7 @@
 #include "../../tools/rawpmu/syscalls.h"
 #include "fuzz.h"
 
-#define NR_CPUS		8192
+#define MOST_CPUS	8192
 
 /* A second reading of numbers, a digit at a time. */
 static bool take_number(const char **text, uint64_t *value)
@@ -71,7 +71,7 @@ static bool read_cpus(const char *text, bool *chosen)
 			if (!take_number(&text, &last))
 				return false;
 		}
-		if (first > last || last >= NR_CPUS)
+		if (first > last || last >= MOST_CPUS)
 			return false;
 		memset(chosen + first, true, last - first + 1);
 		text += strspn(text, blanks);
@@ -86,12 +86,12 @@ static void cpus_of(const char *text, void *cpus)
 
 void fuzz_cpu_list(struct input input)
 {
-	bool chosen[NR_CPUS] = {}, is_valid = read_cpus(input.bytes, chosen);
+	bool chosen[MOST_CPUS] = {}, is_valid = read_cpus(input.bytes, chosen);
 	struct cpus cpus = {};
 	uint32_t count = 0;
 
 	require(is_accepted(cpus_of, input.bytes, &cpus) == is_valid, "valid: %d", is_valid);
-	for (uint32_t cpu = 0; is_valid && cpu < NR_CPUS; cpu++) {
+	for (uint32_t cpu = 0; is_valid && cpu < MOST_CPUS; cpu++) {
 		if (chosen[cpu])
 			require(count < cpus.count && cpus.ids[count++] == cpu, "no CPU %u", cpu);
 	}

@@ -35,8 +35,8 @@ static long double take_digits(struct reading *reading, long double value, long 
 /* Such as N1, 64, 2.5 or "2.". */
 static long double take_value(struct reading *reading)
 {
-	bool is_count = *reading->at == 'N' || *reading->at == 'n';
 	long double value, scale = 1;
+	bool is_count = *reading->at == 'N' || *reading->at == 'n';
 
 	reading->at += is_count;
 	reading->is_valid &= !!isdigit((unsigned char)*reading->at);
@@ -83,8 +83,8 @@ static long double take_infix(struct reading *reading, enum level level)
 /* Takes words from the end, where an operator comes before its operands. */
 static long double take_postfix(struct reading *reading, char **words, size_t *count)
 {
-	const char *word = *count ? words[--*count] : "";
 	long double value;
+	const char *word = *count ? words[--*count] : "";
 
 	if (strlen(word) == 1 && strchr("+-*/", *word)) {
 		value = take_postfix(reading, words, count);
@@ -119,18 +119,19 @@ static void compare(const char *derivation, const char *text, bool is_valid, lon
 
 void fuzz_infix(struct input input)
 {
+	long double value;
 	struct reading reading = { input.bytes, true };
-	long double value = take_infix(&reading, SUM);
 
+	value = take_infix(&reading, SUM);
 	compare("DERIVED_INFIX", input.bytes, reading.is_valid && !*reading.at, value);
 }
 
 void fuzz_postfix(struct input input)
 {
+	long double value;
 	char **words = calloc(input.size + 1, sizeof(*words)), *copy = strdup(input.bytes), *rest;
 	struct reading reading = { .is_valid = true };
 	size_t count = 0;
-	long double value;
 
 	require(words && copy, "out of memory");
 	while ((words[count] = strtok_r(count ? NULL : copy, "| ", &rest)))

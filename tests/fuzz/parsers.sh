@@ -25,7 +25,8 @@ gather_seeds()
 	shift
 	mkdir corpus
 	[ ! -e "$SEEDS/$parser.txt" ] || while IFS= read -r line; do
-		printf %b "$line" >corpus/line-$((count += 1))
+		count=$((count + 1))
+		printf %b "$line" >"corpus/line-$count"
 	done <"$SEEDS/$parser.txt"
 	set -- "$@" "$SEEDS/$parser"-*
 	[ $# = 0 ] || cp -L --backup=numbered -t corpus "$@"

@@ -222,9 +222,12 @@ uint64_t bad_pointer(unsigned int index)
 
 	end = end ?: (uintptr_t)map_low(PAGE, PROT_READ | PROT_WRITE) + PAGE;
 	read_only = read_only ?: (uintptr_t)map_low(PAGE, PROT_READ);
-	return (const uint64_t[NR_BAD_POINTERS]){
+
+	const uint64_t pointers[NR_BAD_POINTERS] = {
 		end - sizeof(uint32_t), end, 0xffff888000000008, 1ULL << 63, -4ULL, read_only,
-	}[index];
+	};
+
+	return pointers[index];
 }
 
 long syscall_32(long nr, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
