@@ -2,20 +2,29 @@
 /* The storm's targets, and the tracers that check their histories. */
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/wait.h>
+#include <time.h>
 
 #include "counting.h"
 #include "storm.h"
 
 #define KNOWN		"small"
-#define FAMILY_CALLS	12
+#define FAMILY_CALLS	6
 #define MAX_FOLLOWED	64
+
+static long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
 
 /* The witness is a known program, traced from end to end. */
 void trace_the_witness(void)
 {
 	struct known_trace trace = { .rules.gaps = true };
 	struct rawpmu *pin = open_in_storm();
+	long start = now_ms();
 
 	if (!pin)
 		return;
@@ -27,6 +36,7 @@ void trace_the_witness(void)
 		;
 	storm->witness = 0;
 	finish_known(&trace);
+	storm->pace_ms = now_ms() - start;
 	storm->feats[EXACT_RUN] += trace.verifier.gaps < trace.verifier.entries;
 	storm->feats[FLAGGED_RECORD] += trace.verifier.gaps > 0;
 }
@@ -46,7 +56,7 @@ void snapshot_the_witness(void)
 	struct rawpmu *pmu = open_in_storm();
 	struct rawpmu_snapshot snapshot;
 
-	for (int i = 0; pmu && i < 20; i++, nap(20)) {
+	for (int i = 0; pmu && i < 10 && !storm->lull; i++, nap(100)) {
 		pid_t family = storm->family, witness = storm->witness;
 		size_t end;
 
@@ -75,7 +85,7 @@ static void *live(void *unused)
 	for (int i = 0; i < FAMILY_CALLS; i++) {
 		hop();
 		if (pick(6))
-			nap(60);
+			nap(100);
 		else
 			expect_exit(start_child(hop), 0);
 	}
@@ -85,7 +95,7 @@ static void *live(void *unused)
 static void *live_and_end_all(void *program)
 {
 	live(NULL);
-	if (pick(3))
+	if (is_wanted(SAW_SECOND_THREADS_EXEC) || pick(3))
 		must(execl(program, KNOWN, NULL));
 	_exit(0);
 }
@@ -95,9 +105,10 @@ static void be_a_family(void)
 	char *program = built("tests/known/" KNOWN);
 	pthread_t thread;
 
-	nap(60);
+	nap(100);
 	assert_int_equal(pthread_create(&thread, NULL, live, NULL), 0);
-	nap(60);
+	for (int i = 0; i < 10 && storm->attached != getpid(); i++)
+		nap(200);
 	assert_int_equal(pthread_create(&thread, NULL, live_and_end_all, program), 0);
 	/* The first thread may go before the others. */
 	if (pick(2))
@@ -202,34 +213,46 @@ static bool set_up(struct tracer *tracer)
 
 static void *detach_soon(void *pmu)
 {
-	nap(1000);
+	nap(300);
 	succeeds(rawpmu_detach(pmu));
 	return NULL;
 }
 
-/* Reads a few records, or all until another thread detaches, or all until the end. */
+enum ending { CLOSE_EARLY, DETACH, READ_ALL };
+
+static enum ending choose_ending(void)
+{
+	if (is_wanted(DETACHED) && pick(2))
+		return DETACH;
+	if (is_wanted(CLOSED) && pick(2))
+		return CLOSE_EARLY;
+	return pick(2) ? READ_ALL : pick(READ_ALL);
+}
+
 static void attach_and_read(struct tracer *tracer, pid_t family)
 {
 	bool attached = happened(rawpmu_attach(tracer->pmu, family, RAWPMU_ATTACH_PROCESS),
 				 ESRCH, EBUSY);
-	unsigned int ending = pick(4), left = ending ? UINT32_MAX : pick(40);
+	enum ending ending = choose_ending();
+	unsigned int left = ending == CLOSE_EARLY ? pick(10) : UINT32_MAX;
 	const struct rawpmu_record *record = NULL;
 	struct followed followed = {};
 	pthread_t detacher;
 
 	if (!attached)
 		return;
-	if (ending == 1)
+	storm->attached = family;
+	if (ending == DETACH)
 		assert_int_equal(pthread_create(&detacher, NULL, detach_soon, tracer->pmu), 0);
 	for (; left && (record = next_record(tracer)); left--)
 		check_record(&followed, record);
-	if (ending == 1)
+	if (ending == DETACH)
 		pthread_join(detacher, NULL);
 
 	require(!followed.lost || tracer->config.flags & RAWPMU_TRACE_DROP, "records were lost");
 	require(!left || followed.lost || !followed.count, "thread %u has no end record",
 		followed.tids[0]);
-	storm->feats[DETACHED] += ending == 1;
+	storm->feats[DETACHED] += ending == DETACH;
 	storm->feats[CLOSED] += !left;
 }
 
@@ -251,5 +274,5 @@ static void be_a_tracer(void)
 void trace_the_family(void)
 {
 	storm->feats[TRACER_KILLED] += run_killable(be_a_tracer, &storm->tracers[pick(TRACERS)]);
-	nap(300);
+	nap(400);
 }

@@ -4,6 +4,8 @@
 
 #include "storm.h"
 
+#define SLICE_US	1000000
+
 struct storm *storm;
 
 unsigned int pick(unsigned int choices)
@@ -11,9 +13,16 @@ unsigned int pick(unsigned int choices)
 	return random() % choices;
 }
 
-void nap(unsigned int most_ms)
+void nap(unsigned int most)
 {
-	usleep(pick(most_ms * 1000));
+	/* In slices, to notice the end. */
+	for (long us = pick(most) * storm->pace_ms; us > 0 && !storm->over; us -= SLICE_US)
+		usleep(us < SLICE_US ? us : SLICE_US);
+}
+
+bool is_wanted(enum feat feat)
+{
+	return storm->feats[feat] < storm->rounds;
 }
 
 bool check_outcome(long result, const int *errors, const char *call, const char *file, int line)
@@ -35,7 +44,7 @@ struct rawpmu *open_in_storm(void)
 	if (happened(pmu ? 0 : -1, ENOENT, ENODEV, ENXIO) && !storm->lull)
 		return pmu;
 	rawpmu_close(pmu);
-	nap(2000);
+	nap(500);
 	return NULL;
 }
 

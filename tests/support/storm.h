@@ -21,18 +21,26 @@ enum feat {
 
 struct storm {
 	atomic_int feats[NR_FEATS];
+	int rounds;
+	atomic_long pace_ms;	/* how long the known program last took */
 	atomic_bool over;
 	atomic_bool lull;	/* no context is to last, so that the module can go */
 
 	/* Process ids, or 0. */
 	atomic_int witness, family, tracers[TRACERS];
+	atomic_int attached;	/* the latest family to get a tracer */
 };
 
 extern struct storm *storm;
 
 /* From the actor's own seeded sequence. */
 unsigned int pick(unsigned int choices);
-void nap(unsigned int most_ms);
+
+/* For up to so many thousandths of the pace, so that the mix is the same on any kernel. */
+void nap(unsigned int most);
+
+/* Actors lean towards the feats that are, to keep a short storm short. */
+bool is_wanted(enum feat feat);
 
 /* NULL if the module is gone, or about to go. */
 struct rawpmu *open_in_storm(void);

@@ -12,8 +12,10 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/sysinfo.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #include "counting.h"
 #include "pmu-state.h"
@@ -43,8 +45,6 @@ static const char *const feat_names[NR_FEATS] = {
 	[SLEPT] = "suspends",
 };
 
-static int rounds;
-
 static int setting(const char *name)
 {
 	int value = (int)strtol(getenv(name) ?: "1", NULL, 10);
@@ -54,9 +54,9 @@ static int setting(const char *name)
 }
 
 /* The slow and disruptive feats keep in step with the others, which they would starve. */
-static bool is_due(enum feat feat, int per_run)
+static bool is_due(enum feat feat)
 {
-	if (storm->feats[feat] < per_run * storm->feats[EXACT_RUN])
+	if (storm->feats[feat] <= storm->feats[EXACT_RUN] / 2)
 		return true;
 	nap(500);
 	return false;
@@ -66,8 +66,11 @@ static void kill_one(void)
 {
 	pid_t pid;
 
-	nap(2000);
-	pid = pick(2) ? storm->family : storm->tracers[pick(TRACERS)];
+	nap(is_wanted(TRACER_KILLED) || is_wanted(SAW_KILL) ? 600 : 2000);
+	if (is_wanted(SAW_KILL) ? storm->attached == storm->family : !pick(3))
+		pid = storm->family;
+	else
+		pid = storm->tracers[pick(TRACERS)];
 	if (pid)
 		happened(kill(pid, SIGKILL), ESRCH);
 }
@@ -96,6 +99,7 @@ static void count_cpus(struct rawpmu *pmu)
 	nap(200);
 	counts = read_counts(pmu, RAWPMU_SCOPE_ALL);
 	expect_in_step(&counts);
+	succeeds(rawpmu_count_end(pmu));
 }
 
 static void write_a_selector(struct rawpmu *pmu)
@@ -106,24 +110,26 @@ static void write_a_selector(struct rawpmu *pmu)
 	if (!happened(rawpmu_msr_write(pmu, cpu, address, COUNT_INSTRUCTIONS), EBUSY, ENXIO))
 		return;
 	nap(200);
-	if (happened(rawpmu_msr_read(pmu, cpu, address, &value), ENXIO))
-		storm->feats[WROTE] += value == COUNT_INSTRUCTIONS;
+	/* A CPU that is on its way out or in has its own value for a moment. */
+	wait_until(happened(rawpmu_msr_read(pmu, cpu, address, &value), ENXIO) &&
+		   value == COUNT_INSTRUCTIONS);
+	succeeds(rawpmu_msr_restore(pmu, 0));
+	storm->feats[WROTE]++;
 }
 
 static void claim(void)
 {
-	static void (*const uses[])(struct rawpmu *pmu) = {
-		count_exactly, count_cpus, write_a_selector
-	};
-	static unsigned int turn;
 	struct rawpmu *pmu = open_in_storm();
+	bool claimed = pmu && happened(rawpmu_claim(pmu), EBUSY);
 
-	if (pmu && happened(rawpmu_claim(pmu), EBUSY)) {
+	if (claimed) {
 		storm->feats[CLAIMED]++;
-		uses[turn++ % ARRAY_SIZE(uses)](pmu);
+		write_a_selector(pmu);
+		count_cpus(pmu);
+		count_exactly(pmu);
 	}
 	rawpmu_close(pmu);
-	nap(1000);
+	nap(claimed ? 4000 : 200);
 }
 
 /* It takes the recorder of one CPU, or of whichever the witness is on. */
@@ -138,9 +144,9 @@ static void run_perf_event(void)
 		.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER,
 		.exclude_kernel = 1,
 	};
-	pid_t pid = pick(2) && storm->witness ? storm->witness ?: -1 : -1;
-	int cpu = pid < 0 ? (int)pick(STORM_CPUS) : -1;
-	int fd = (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
+	pid_t pid = is_wanted(FLAGGED_RECORD) || pick(2) ? storm->witness : 0;
+	int cpu = pid ? -1 : (int)pick(STORM_CPUS);
+	int fd = (int)syscall(SYS_perf_event_open, &attr, pid ?: -1, cpu, -1, 0);
 
 	if (happened(fd, EBUSY, ENODEV, ESRCH)) {
 		nap(300);
@@ -166,7 +172,7 @@ static void replug(void)
 	char path[64];
 	int fd;
 
-	if (!is_due(REPLUGGED, 1))
+	if (!is_due(REPLUGGED))
 		return;
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/online",
 		 1 + pick(STORM_CPUS - 1));
@@ -174,7 +180,7 @@ static void replug(void)
 	must(fd);
 	/* A suspend holds hotplug off. */
 	if (happened(write(fd, "0", 1), EBUSY)) {
-		nap(1000);
+		nap(500);
 		wait_until(happened(write(fd, "1", 1), EBUSY));
 		storm->feats[REPLUGGED]++;
 	}
@@ -194,10 +200,11 @@ static void reload(void)
 	nap(500);
 	if (!unload()) {
 		storm->feats[UNLOAD_REFUSED]++;
-		if (storm->feats[EXACT_RUN] <= 4 * storm->feats[RELOADED])
+		if (storm->over || storm->feats[EXACT_RUN] <= 4 * storm->feats[RELOADED] + 1)
 			return;
 		storm->lull = true;
-		wait_until(unload());
+		while (!unload())
+			nap(50);
 	}
 	storm->lull = false;
 	module = open(getenv("RAWPMU_KO"), O_RDONLY);
@@ -209,7 +216,7 @@ static void reload(void)
 
 static void suspend(void)
 {
-	if (!is_due(SLEPT, 1))
+	if (!is_due(SLEPT))
 		return;
 	nap(2000);
 	write_text("/sys/power/state", "mem");
@@ -225,6 +232,7 @@ static size_t actor;
 
 static void act(void)
 {
+	must(prctl(PR_SET_PDEATHSIG, SIGKILL));
 	srandom(setting("SEED") * ARRAY_SIZE(actors) + actor);
 	while (!storm->over)
 		actors[actor]();
@@ -235,8 +243,8 @@ static int feats_left(void)
 	int left = 0;
 
 	for (int feat = 0; feat < NR_FEATS; feat++)
-		if (storm->feats[feat] < rounds && (feat != SLEPT || getenv("SLEEP")))
-			left += rounds - storm->feats[feat];
+		if (is_wanted(feat) && (feat != SLEPT || getenv("SLEEP")))
+			left += storm->rounds - storm->feats[feat];
 	return left;
 }
 
@@ -249,20 +257,21 @@ static void print_feats(void)
 /* The storm has hung if no feat that is still wanted happens for a long time. */
 static void watch(void)
 {
+	time_t progress = time(NULL);
 	int left = feats_left(), status;
 
-	for (int naps = 0; left; naps++) {
+	while (left) {
 		bool ended = waitpid(-1, &status, WNOHANG) > 0;
 
-		if (ended || naps > PATIENCE_SECONDS * 4) {
+		if (ended || time(NULL) - progress > PATIENCE_SECONDS) {
 			print_feats();
 			require(!ended, "an actor ended with wait status %#x", status);
 			require(false, "the storm makes no progress");
 		}
 		alarm(PATIENCE_SECONDS);
-		usleep(250000);
+		usleep(500000);
 		if (feats_left() < left)
-			naps = 0;
+			progress = time(NULL);
 		left = feats_left();
 	}
 }
@@ -308,21 +317,24 @@ static void all_at_once(void)
 	size_t nr_actors = ARRAY_SIZE(actors) - !getenv("SLEEP");
 	pid_t pids[ARRAY_SIZE(actors)];
 
+	/* A storm must not outlive a time limit, and slow the next test. */
+	must(prctl(PR_SET_PDEATHSIG, SIGKILL));
 	require(get_nprocs() == STORM_CPUS, "the guest must have %d CPUs", STORM_CPUS);
-	rounds = setting("ROUNDS");
 	storm = shared_memory(sizeof(*storm));
-	known_expectation("small");
-	hardware_depth();
+	storm->rounds = setting("ROUNDS");
+	/* This sets the pace, and is no feat. */
+	trace_the_witness();
+	storm->feats[EXACT_RUN] = 0;
 
 	for (actor = 0; actor < nr_actors; actor++)
 		pids[actor] = start_child(act);
 	watch();
 	storm->over = true;
+	print_feats();
 	for (actor = 0; actor < nr_actors; actor++) {
 		alarm(PATIENCE_SECONDS);
 		expect_exit(pids[actor], 0);
 	}
-	print_feats();
 	expect_calm();
 }
 
