@@ -187,6 +187,22 @@ static void a_running_thread_gains_and_loses_it(void)
 	assert_true(*sibling_has_read);
 }
 
+static void read_after_detaching(void)
+{
+	struct rawpmu *pmu = count_self();
+
+	rawpmu_rdpmc(&reader, 0);
+	succeeds(rawpmu_detach(pmu));
+	read_expecting_a_fault();
+}
+
+/* Unlike a close it does not sleep, so no change of address space clears the bit for us. */
+static void a_detach_ends_it(void)
+{
+	for (int i = 0; i < 3; i++)
+		expect_killed(start_child(read_after_detaching), SIGSEGV);
+}
+
 static void nothing(void *unused)
 {
 }
@@ -278,6 +294,7 @@ int main(int argc, char **argv)
 		isolated_test(rdpmc_agrees_with_the_total),
 		isolated_test(the_permission_ends_with_the_context),
 		isolated_test(a_running_thread_gains_and_loses_it),
+		isolated_test(a_detach_ends_it),
 		isolated_test(a_child_does_not_keep_it),
 		isolated_test(an_exec_ends_it),
 		isolated_test(it_outlasts_text_patching),

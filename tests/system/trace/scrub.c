@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A kernel address that the hardware's filter lets through never reaches a
- * history. The emulated filter is right, so they are planted, in a legacy recorder.
+ * What must never reach a history: a kernel address that the hardware's filter let
+ * through, or an earlier user's branches. Both are planted, in a legacy recorder.
  */
+#include <fcntl.h>
+
 #include "counting.h"
 
 #define LBR_FROM	0x680
@@ -15,16 +17,38 @@ static const struct rawpmu_branch planted[] = {
 	{ IN_KERNEL, IN_USER }, { IN_USER, IN_KERNEL }, { IN_USER, IN_USER + 1 },
 };
 
-static unsigned int plant_and_count(struct rawpmu *pmu)
+/* Planting makes no indirect call, so it leaves the entries alone. */
+static struct tracer tracer = {
+	.config = { .flags = RAWPMU_TRACE_NO_RING, .filter = RAWPMU_BRANCH_IND_CALL }
+};
+
+static int msrs;
+
+static void start(void)
+{
+	require(read_msr(0, LBR_FROM) != UINT64_MAX, "the recorder is no legacy one");
+	msrs = open("/dev/cpu/0/msr", O_WRONLY);
+	must(msrs);
+	pin_to_cpu(0);
+	start_tracer(&tracer);
+}
+
+static void plant(void)
+{
+	for (unsigned int i = 0; i < hardware_depth(); i++) {
+		const struct rawpmu_branch *branch = &planted[i % ARRAY_SIZE(planted)];
+
+		must(pwrite(msrs, &branch->from, sizeof(branch->from), LBR_FROM + i));
+		must(pwrite(msrs, &branch->to, sizeof(branch->to), LBR_TO + i));
+	}
+}
+
+static unsigned int count_planted(void)
 {
 	struct rawpmu_snapshot snapshot;
 	unsigned int seen = 0;
 
-	for (unsigned int i = 0; i < hardware_depth(); i++) {
-		write_msr(0, LBR_FROM + i, planted[i % ARRAY_SIZE(planted)].from);
-		write_msr(0, LBR_TO + i, planted[i % ARRAY_SIZE(planted)].to);
-	}
-	succeeds(rawpmu_snapshot_self(pmu, &snapshot));
+	succeeds(rawpmu_snapshot_self(tracer.pmu, &snapshot));
 	for (unsigned int i = 0; i < snapshot.record.nr_branches; i++) {
 		const struct rawpmu_branch *branch = &snapshot.branches[i];
 
@@ -37,21 +61,30 @@ static unsigned int plant_and_count(struct rawpmu *pmu)
 
 static void planted_kernel_addresses_are_dropped(void)
 {
-	/* Planting makes no indirect call, so it leaves the entries alone. */
-	struct tracer tracer = {
-		.config = { .flags = RAWPMU_TRACE_NO_RING, .filter = RAWPMU_BRANCH_IND_CALL }
-	};
-
-	pin_to_cpu(0);
-	start_tracer(&tracer);
-	succeeds(rawpmu_attach(tracer.pmu, 0, RAWPMU_ATTACH_NO_FOLLOW));
+	start();
+	succeeds(rawpmu_attach(tracer.pmu, 0, 0));
 	/* A switch in between hides some. The harmless ones show that the rest were read. */
-	wait_until(plant_and_count(tracer.pmu) >= 2);
+	wait_until((plant(), count_planted() >= 2));
+}
+
+/* The first attach sleeps, and an idle CPU may lose its entries anyway. */
+static void older_entries_are_never_read(void)
+{
+	start();
+	for (int i = 0; i < 5; i++) {
+		plant();
+		succeeds(rawpmu_attach(tracer.pmu, 0, 0));
+		require(!count_planted(), "the history has branches from before the attach");
+		succeeds(rawpmu_detach(tracer.pmu));
+	}
 }
 
 int main(int argc, char **argv)
 {
-	const struct CMUnitTest cases[] = { isolated_test(planted_kernel_addresses_are_dropped) };
+	const struct CMUnitTest cases[] = {
+		isolated_test(planted_kernel_addresses_are_dropped),
+		isolated_test(older_entries_are_never_read),
+	};
 
 	return run_cases(cases, argc, argv);
 }
