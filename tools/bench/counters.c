@@ -38,8 +38,9 @@ read_page(const volatile struct perf_event_mmap_page *page)
 		count = page->offset;
 		if (index) {
 			unsigned int unused_bits = 64 - page->pmc_width;
+			uint64_t value = raw_meter(true, index - 1);
 
-			count += (int64_t)(raw_meter(true, index - 1) << unused_bits) >> unused_bits;
+			count += (int64_t)(value << unused_bits) >> unused_bits;
 		}
 	} while (page->lock != sequence);
 	return count;

@@ -80,5 +80,6 @@ void bench_histories(void)
 	unsigned int ours = right_histories(&rawpmu_monitor), bpf = right_histories(&bpf_monitor);
 
 	print_row("Exact histories, one call in ten sleeping", "-", NO_TARGET,
-		  "%u of %d; BPF %u, ptrace %u", ours, JUDGED, bpf, right_histories(&ptrace_monitor));
+		  "%u of %d; BPF %u, ptrace %u", ours, JUDGED, bpf,
+		  right_histories(&ptrace_monitor));
 }

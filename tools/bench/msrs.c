@@ -51,6 +51,6 @@ void bench_msrs(void)
 	theirs = cost_of_function(read_device);
 	ours = cost_of_function(read_batch);
 	print_row("Reading 64 MSRs in a batch", "1/15 of the msr device's",
-		  judge_counts(ours * 15 <= theirs), "%s %s, 1/%.1f of the device's %s", number(ours),
-		  work_unit(), theirs / ours, number(theirs));
+		  judge_counts(ours * 15 <= theirs), "%s %s, 1/%.1f of the device's %s",
+		  number(ours), work_unit(), theirs / ours, number(theirs));
 }

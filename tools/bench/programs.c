@@ -104,10 +104,12 @@ static void compare(const char *work, const char *name)
 	char counts[128] = "";
 
 	if (counting)
-		snprintf(counts, sizeof(counts), "; %s MSR accesses, BPF %s; %s million to write the file",
+		snprintf(counts, sizeof(counts),
+			 "; %s MSR accesses, BPF %s; %s million to write the file",
 			 number(added.msrs), number(bpf_added.msrs),
 			 number((ours.reader_work - base.reader_work) / 1e6));
-	print_row(work, "-", NO_TARGET, "%+.1f%% on %s million %s, BPF %+.1f%% (runs differ by %.1f%%)%s",
+	print_row(work, "-", NO_TARGET,
+		  "%+.1f%% on %s million %s, BPF %+.1f%% (runs differ by %.1f%%)%s",
 		  added.work / percent, number(base.cost.work / 1e6), work_unit(),
 		  bpf_added.work / percent, spread / percent, counts);
 }

@@ -96,7 +96,7 @@ static double slab_per_thread(const struct monitor *monitor, uint32_t flags, uns
 		.monitor = monitor, .config.flags = flags, .work = weigh_threads, .arg = crowd
 	};
 
-	strcpy(cgroup, "/sys/fs/cgroup/rawpmu-bench-XXXXXX");
+	snprintf(cgroup, sizeof(cgroup), "/sys/fs/cgroup/rawpmu-bench-XXXXXX");
 	if (!mkdtemp(cgroup))
 		err(1, "cannot make a cgroup");
 	crowd->threads = threads;
@@ -165,8 +165,8 @@ static void add_contexts(unsigned int count)
 
 static void print_growth(const char *work, double few, double many)
 {
-	print_row(work, "within 10%", judge_counts(many <= few * 1.1), "%s %s, then %s", number(few),
-		  work_unit(), number(many));
+	print_row(work, "within 10%", judge_counts(many <= few * 1.1), "%s %s, then %s",
+		  number(few), work_unit(), number(many));
 }
 
 void bench_scaling(void)

@@ -99,7 +99,9 @@ static struct job choosy_job(void)
 
 static struct rawpmu *trace_this_thread(void)
 {
-	struct rawpmu_trace_config config = { .size = sizeof(config), .flags = RAWPMU_TRACE_NO_RING };
+	struct rawpmu_trace_config config = {
+		.size = sizeof(config), .flags = RAWPMU_TRACE_NO_RING
+	};
 	struct rawpmu *pmu = open_context();
 
 	MUST_PMU(rawpmu_trace(pmu, &config));
@@ -174,7 +176,8 @@ void bench_idle(void)
 	run_shell("insmod \"$RAWPMU_KO\"");
 
 	added = cost_above(loaded, unloaded);
-	print_row("Module loaded, no context open", "nothing", judge_counts(!added.work && !added.msrs),
+	print_row("Module loaded, no context open", "nothing",
+		  judge_counts(!added.work && !added.msrs),
 		  "%s instructions in a syscall; %s MSR accesses in that and a switch",
 		  number(added.work), number(added.msrs));
 }

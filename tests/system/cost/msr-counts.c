@@ -10,7 +10,7 @@
 #include "tracing.h"
 
 #define TRIES			15
-#define FREEZE_LBRS_ON_PMI	(1 << 11)	/* in DEBUGCTL, the first of the control registers */
+#define FREEZE_LBRS_ON_PMI	(1 << 11)	/* in DEBUGCTL, the first control register */
 
 struct accesses {
 	unsigned int reads, writes;
