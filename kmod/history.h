@@ -32,6 +32,7 @@ struct rawpmu_history_shape {
  * @seq: for readers on other CPUs. The only writer is the CPU that runs the
  *	thread, with interrupts off.
  * @len: how many there are. A call stack may exceed the shape's depth.
+ * @newest: its index; older ones follow, round the end of the array
  * @gap: the recorder was lost, and the history has not refilled since
  * @total: branches ever added, an overrun counting as a whole history
  * @branches: the run
@@ -40,11 +41,18 @@ struct rawpmu_history_shape {
 struct rawpmu_history {
 	seqcount_t seq;
 	u8 len;
+	u8 newest;
 	bool gap;
 	u64 total;
 	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
 	struct rawpmu_timing timing[RAWPMU_MAX_DEPTH];
 };
+
+/* The index of the branch that is @age branches old. */
+static inline unsigned int rawpmu_history_at(const struct rawpmu_history *history, unsigned int age)
+{
+	return (history->newest + age) % RAWPMU_MAX_DEPTH;
+}
 
 void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
 			const struct rawpmu_batch *batch);
@@ -54,6 +62,10 @@ void rawpmu_history_restart(struct rawpmu_history *history, bool gap);
 
 /* Gives a thread that has not yet run its creator's history. */
 void rawpmu_history_inherit(struct rawpmu_history *child, const struct rawpmu_history *creator);
+
+/* Copies out the @count newest branches, and their timing unless @timing is NULL. */
+void rawpmu_history_copy(const struct rawpmu_history *history, u8 count,
+			 struct rawpmu_branch *branches, struct rawpmu_timing *timing);
 
 /*
  * Sets a record's nr_branches, fresh and flags. @reported is what total was at

@@ -21,12 +21,11 @@ void rawpmu_record_write_branches(void *out, const struct rawpmu_record *record,
 	struct rawpmu_branch *branches = out;
 	struct rawpmu_timing *timing = (void *)(branches + count);
 
-	memcpy(branches, history->branches, count * sizeof(*branches));
 	if (!(record->flags & RAWPMU_FLAG_TIMING))
-		return;
-	memcpy(timing, history->timing, count * sizeof(*timing));
-	if (count % 2)
+		timing = NULL;
+	else if (count % 2)
 		timing[count] = (struct rawpmu_timing){};
+	rawpmu_history_copy(history, count, branches, timing);
 }
 
 void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *record)

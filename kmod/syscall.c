@@ -9,9 +9,11 @@
 #include "trace.h"
 #include "work.h"
 #include "x86/debug_trap.h"
+#include "x86/mapping_calls.h"
 #include "x86/syscall_abi.h"
 
-static bool is_chosen(const struct rawpmu_trace *trace, const struct rawpmu_syscall *call)
+static __always_inline bool is_chosen(const struct rawpmu_trace *trace,
+				      const struct rawpmu_syscall *call)
 {
 	const struct rawpmu_trace_config *config = &trace->config;
 	const u64 *chosen = call->abi == RAWPMU_ABI_I386 ? config->syscalls_32 :
@@ -29,7 +31,7 @@ static bool is_chosen(const struct rawpmu_trace *trace, const struct rawpmu_sysc
 }
 
 /* Kept for the exit record, since exec and sigreturn change the registers. */
-static void note_syscall(struct rawpmu_thread *thread, struct pt_regs *regs)
+static __always_inline void note_syscall(struct rawpmu_thread *thread, struct pt_regs *regs)
 {
 	rawpmu_syscall_identify(regs, &thread->syscall);
 	thread->chosen = is_chosen(thread->ctx->trace, &thread->syscall);
@@ -37,8 +39,9 @@ static void note_syscall(struct rawpmu_thread *thread, struct pt_regs *regs)
 		rawpmu_syscall_read_args(regs, &thread->syscall);
 }
 
-static void emit_syscall(struct rawpmu_thread *thread, enum rawpmu_record_type type,
-			 struct pt_regs *regs, long ret)
+/* Not inline, so that a syscall that is not chosen pays for no stack frame. */
+static noinline void emit_syscall(struct rawpmu_thread *thread, enum rawpmu_record_type type,
+				  struct pt_regs *regs, long ret)
 {
 	struct rawpmu_record record = {
 		.type = type,
@@ -89,7 +92,8 @@ static void syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 	} else if (watchpoint_threatens(thread, true)) {
 		rawpmu_trace_drain(thread);
 	}
-	if (rawpmu_trace_has_maps(trace))
+	if (rawpmu_trace_has_maps(trace) &&
+	    rawpmu_mapping_call(&thread->syscall) != RAWPMU_MAPS_NOTHING)
 		rawpmu_maps_syscall_leaving(thread, regs);
 	thread->in_syscall = false;
 

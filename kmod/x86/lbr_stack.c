@@ -27,48 +27,106 @@ static bool reveals_kernel(const struct rawpmu_branch *branch)
 	       (branch->to != KSTK_EIP(current) && (branch->to & PAGE_MASK) != VSYSCALL_ADDR);
 }
 
-static __always_inline void keep_entry(const struct rawpmu_lbr *lbr,
-				       const struct rawpmu_recorder_mode *mode, u32 offset,
-				       struct rawpmu_lbr_entry *entry, struct rawpmu_batch *batch)
+static noinline struct rawpmu_timing read_timing(const struct rawpmu_lbr *lbr, u32 offset,
+						 u64 from, u64 to)
 {
-	struct rawpmu_branch *branch = &batch->branches[batch->len];
+	struct rawpmu_lbr_entry entry = {
+		from, to, lbr->has_info ? rawpmu_rdmsr(lbr->ops->info_msr + offset) : 0
+	};
 
-	if (!rawpmu_lbr_decode(lbr, entry, branch) || (!mode->kernel && reveals_kernel(branch)))
+	return lbr->ops->decode_timing(lbr, &entry);
+}
+
+static __always_inline void keep_entry(const struct rawpmu_lbr *lbr,
+				       const struct rawpmu_recorder_mode *mode, unsigned int top,
+				       unsigned int age, u64 from, u64 to, struct rawpmu_batch *batch)
+{
+	struct rawpmu_branch branch;
+
+	if (!rawpmu_lbr_decode(lbr, &(struct rawpmu_lbr_entry){ from, to }, &branch) ||
+	    (!mode->kernel && reveals_kernel(&branch)))
 		return;
-	if (mode->shape.timed) {
-		entry->info = lbr->has_info ? rawpmu_rdmsr(lbr->ops->info_msr + offset) : 0;
-		batch->timing[batch->len] = lbr->ops->decode_timing(lbr, entry);
+	if (mode->shape.timed)
+		batch->timing[batch->len] = read_timing(lbr, rawpmu_lbr_offset(lbr, top, age),
+							from, to);
+	batch->branches[batch->len++] = branch;
+}
+
+/*
+ * Copies up to @room entries as they are, from @age on, and returns how many. One
+ * with a zero FROM ends that early, and is copied but not counted. @bits gets
+ * every bit that is set in the others.
+ */
+static __always_inline unsigned int read_raw(const struct rawpmu_lbr *lbr, unsigned int top,
+					     unsigned int age, unsigned int room,
+					     struct rawpmu_branch *raw, u64 *bits)
+{
+	const struct rawpmu_lbr_ops *ops = lbr->ops;
+	const u32 from_msr = ops->from_msr, to_msr = ops->to_msr;
+	const u32 step = ops->top_msr ? -ops->stride : ops->stride;
+	const u32 wrap = ops->top_msr ? (lbr->depth - 1) * ops->stride : U32_MAX;
+	u32 offset = rawpmu_lbr_offset(lbr, top, age);
+	struct rawpmu_branch *out;
+
+	*bits = 0;
+	for (out = raw; out != raw + room; out++, offset = (offset + step) & wrap) {
+		u64 from = rawpmu_rdmsr(from_msr + offset), to = rawpmu_rdmsr(to_msr + offset);
+
+		*out = (struct rawpmu_branch){ from, to };
+		if (!from)
+			break;
+		*bits |= from | to;
 	}
-	batch->len++;
+	return out - raw;
+}
+
+/* Most Intel recorders hold a user-mode branch as two bare addresses. */
+static bool needs_decoding(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
+			   u64 bits)
+{
+	return bits >> (lbr->address_bits - 1) || lbr->ops->valid_mask || mode->shape.timed;
+}
+
+/* In place: the @count raw entries after the batch's end join it, or are dropped. */
+static noinline void decode_raw(const struct rawpmu_lbr *lbr,
+				const struct rawpmu_recorder_mode *mode, unsigned int top,
+				unsigned int age, unsigned int count, struct rawpmu_batch *batch)
+{
+	const struct rawpmu_branch *raw = &batch->branches[batch->len];
+
+	for (; count--; raw++, age++)
+		keep_entry(lbr, mode, top, age, raw->from, raw->to, batch);
 }
 
 /* Reads the entries newer than @marker, and makes the newest the next marker. */
 void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
 			 u64 *marker, struct rawpmu_batch *batch)
 {
-	const struct rawpmu_lbr_ops *ops = lbr->ops;
-	unsigned int age, top = rawpmu_lbr_top(lbr);
-	struct rawpmu_lbr_entry entry;
-	u64 newest_to = 0;
+	unsigned int age = 0, top = rawpmu_lbr_top(lbr), room = min(lbr->depth, mode->shape.depth);
+	u64 newest_to = 0, bits;
 
 	batch->len = 0;
 	batch->end = RAWPMU_BATCH_OVERRAN;
-	for (age = 0; age < lbr->depth && batch->len < mode->shape.depth; age++) {
-		u32 offset = rawpmu_lbr_offset(lbr, top, age);
+	/* Again only to make up for dropped entries. */
+	do {
+		struct rawpmu_branch *raw = &batch->branches[batch->len];
+		unsigned int count = read_raw(lbr, top, age, room, raw, &bits);
 
-		entry.from = rawpmu_rdmsr(ops->from_msr + offset);
-		entry.to = rawpmu_rdmsr(ops->to_msr + offset);
-		if (!entry.from) {
-			batch->end = entry.to == *marker ? RAWPMU_BATCH_JOINS : RAWPMU_BATCH_WIPED;
-			break;
-		}
-		if (!age)
-			newest_to = entry.to;
-		keep_entry(lbr, mode, offset, &entry, batch);
-	}
+		if (count < room)
+			batch->end = raw[count].to == *marker ? RAWPMU_BATCH_JOINS :
+								RAWPMU_BATCH_WIPED;
+		if (count && !age)
+			newest_to = raw->to;
+		if (needs_decoding(lbr, mode, bits))
+			decode_raw(lbr, mode, top, age, count, batch);
+		else
+			batch->len += count;
+		age += count;
+		room = min(lbr->depth - age, mode->shape.depth - batch->len);
+	} while (batch->end == RAWPMU_BATCH_OVERRAN && room);
 
 	if (newest_to) {
-		rawpmu_wrmsr(ops->from_msr + rawpmu_lbr_offset(lbr, top, 0), 0);
+		rawpmu_wrmsr(lbr->ops->from_msr + rawpmu_lbr_offset(lbr, top, 0), 0);
 		*marker = newest_to;
 	} else if (age || batch->end == RAWPMU_BATCH_WIPED) {
 		/* The newest entry is a jump to address 0, or was wiped. */
@@ -81,20 +139,18 @@ void rawpmu_lbr_read_calls(const struct rawpmu_lbr *lbr, const struct rawpmu_rec
 			   struct rawpmu_batch *batch)
 {
 	unsigned int age, top = rawpmu_lbr_top(lbr);
-	struct rawpmu_lbr_entry entry;
 
 	batch->len = 0;
 	batch->end = RAWPMU_BATCH_OVERRAN;
 	for (age = 0; age < min_t(unsigned int, lbr->depth, RAWPMU_MAX_DEPTH); age++) {
 		u32 offset = rawpmu_lbr_offset(lbr, top, age);
+		u64 from = rawpmu_rdmsr(lbr->ops->from_msr + offset);
 
-		entry.from = rawpmu_rdmsr(lbr->ops->from_msr + offset);
-		if (!entry.from) {
+		if (!from) {
 			batch->end = RAWPMU_BATCH_JOINS;
 			break;
 		}
-		entry.to = rawpmu_rdmsr(lbr->ops->to_msr + offset);
-		keep_entry(lbr, mode, offset, &entry, batch);
+		keep_entry(lbr, mode, top, age, from, rawpmu_rdmsr(lbr->ops->to_msr + offset), batch);
 	}
 }
 
@@ -109,9 +165,10 @@ void rawpmu_lbr_write_calls(const struct rawpmu_lbr *lbr, unsigned int top,
 
 	lbr->ops->wipe(lbr);
 	for (age = 0; age < min(history->len, lbr->depth); age++) {
+		const struct rawpmu_branch *call = &history->branches[rawpmu_history_at(history, age)];
 		u32 offset = rawpmu_lbr_offset(lbr, top, age);
 
-		rawpmu_wrmsr(lbr->ops->from_msr + offset, history->branches[age].from);
-		rawpmu_wrmsr(lbr->ops->to_msr + offset, history->branches[age].to);
+		rawpmu_wrmsr(lbr->ops->from_msr + offset, call->from);
+		rawpmu_wrmsr(lbr->ops->to_msr + offset, call->to);
 	}
 }

@@ -32,12 +32,23 @@ static inline unsigned int rawpmu_syscall_index(const struct rawpmu_syscall *cal
 
 static inline void rawpmu_syscall_read_args(struct pt_regs *regs, struct rawpmu_syscall *call)
 {
-	unsigned long args[ARRAY_SIZE(call->args)];
-	int i;
+	u64 *args = call->args;
 
-	syscall_get_arguments(current, regs, args);
-	for (i = 0; i < ARRAY_SIZE(args); i++)
-		call->args[i] = call->abi == RAWPMU_ABI_I386 ? (u32)args[i] : args[i];
+	if (call->abi == RAWPMU_ABI_I386) {
+		args[0] = (u32)regs->bx;
+		args[1] = (u32)regs->cx;
+		args[2] = (u32)regs->dx;
+		args[3] = (u32)regs->si;
+		args[4] = (u32)regs->di;
+		args[5] = (u32)regs->bp;
+	} else {
+		args[0] = regs->di;
+		args[1] = regs->si;
+		args[2] = regs->dx;
+		args[3] = regs->r10;
+		args[4] = regs->r8;
+		args[5] = regs->r9;
+	}
 }
 
 static inline long rawpmu_syscall_result(struct pt_regs *regs)

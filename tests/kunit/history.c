@@ -7,7 +7,7 @@
 struct fixture {
 	struct rawpmu_history_shape shape;
 	struct rawpmu_history history;
-	struct rawpmu_batch batch;
+	struct rawpmu_batch batch, copy;
 	struct rawpmu_record record;
 	u64 reported;
 };
@@ -45,6 +45,7 @@ static void expect_record(struct kunit *test, unsigned int oldest, unsigned int 
 {
 	struct fixture *fixture = test->priv;
 	const struct rawpmu_history *history = &fixture->history;
+	struct rawpmu_batch *copy = &fixture->copy;
 	unsigned int age;
 
 	rawpmu_history_describe(history, &fixture->shape, fixture->reported, &fixture->record);
@@ -53,11 +54,12 @@ static void expect_record(struct kunit *test, unsigned int oldest, unsigned int 
 	KUNIT_ASSERT_EQ(test, fixture->record.nr_branches, newest + 1 - oldest);
 	KUNIT_EXPECT_EQ(test, fixture->record.fresh, fresh);
 	KUNIT_EXPECT_EQ(test, fixture->record.flags, flags);
+	rawpmu_history_copy(history, fixture->record.nr_branches, copy->branches, copy->timing);
 	for (age = 0; age < fixture->record.nr_branches; age++) {
-		KUNIT_EXPECT_EQ(test, history->branches[age].from, newest - age);
-		KUNIT_EXPECT_EQ(test, history->branches[age].to, newest - age + 1);
+		KUNIT_EXPECT_EQ(test, copy->branches[age].from, newest - age);
+		KUNIT_EXPECT_EQ(test, copy->branches[age].to, newest - age + 1);
 		if (fixture->shape.timed)
-			KUNIT_EXPECT_EQ(test, history->timing[age].cycles, newest - age);
+			KUNIT_EXPECT_EQ(test, copy->timing[age].cycles, newest - age);
 	}
 }
 
@@ -121,6 +123,23 @@ static void timing_stays_beside_its_branch(struct kunit *test)
 	expect_record(test, 3, 10, 5, RAWPMU_FLAG_TIMING);
 }
 
+/* Three is prime to the array's size, so the newest branch visits every index. */
+static void a_full_history_goes_round_its_array(struct kunit *test)
+{
+	struct fixture *fixture = test->priv;
+	unsigned int newest = RAWPMU_MAX_DEPTH;
+
+	fixture->shape.depth = RAWPMU_MAX_DEPTH;
+	fixture->shape.timed = true;
+	add(test, 1, newest, RAWPMU_BATCH_OVERRAN);
+	expect_record(test, 1, newest, newest, RAWPMU_FLAG_OVERRUN | RAWPMU_FLAG_TIMING);
+	while (newest < 5 * RAWPMU_MAX_DEPTH) {
+		add(test, newest + 1, 3, RAWPMU_BATCH_JOINS);
+		newest += 3;
+		expect_record(test, newest + 1 - RAWPMU_MAX_DEPTH, newest, 3, RAWPMU_FLAG_TIMING);
+	}
+}
+
 static void a_call_stack_is_replaced_whole(struct kunit *test)
 {
 	struct fixture *fixture = test->priv;
@@ -141,6 +160,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_gap_stays_until_the_history_has_refilled),
 	KUNIT_CASE(a_gap_that_refills_unseen_shows_as_an_overrun),
 	KUNIT_CASE(timing_stays_beside_its_branch),
+	KUNIT_CASE(a_full_history_goes_round_its_array),
 	KUNIT_CASE(a_call_stack_is_replaced_whole),
 	{}
 };
