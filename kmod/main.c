@@ -7,6 +7,7 @@
 #include "msr.h"
 #include "netlink.h"
 #include "probes.h"
+#include "thread.h"
 #include "x86/pmu.h"
 #include "x86/recorder.h"
 
@@ -17,10 +18,13 @@ static int __init rawpmu_init(void)
 	err = rawpmu_probes_init();
 	if (err)
 		return err;
+	err = rawpmu_threads_init();
+	if (err)
+		return err;
 	rawpmu_recorder_detect();
 	err = rawpmu_pmu_init();
 	if (err)
-		return err;
+		goto exit_threads;
 	err = rawpmu_count_init();
 	if (err)
 		goto exit_pmu;
@@ -45,6 +49,8 @@ exit_count:
 	rawpmu_count_exit();
 exit_pmu:
 	rawpmu_pmu_exit();
+exit_threads:
+	rawpmu_threads_exit();
 	return err;
 }
 
@@ -59,6 +65,7 @@ static void __exit rawpmu_exit(void)
 	/* The last task work has dropped its pin, but may not have left our text. */
 	synchronize_rcu_tasks();
 	rcu_barrier();
+	rawpmu_threads_exit();
 }
 
 module_init(rawpmu_init);

@@ -14,10 +14,16 @@
 #include "trace.h"
 #include "work.h"
 
-/* The most between two waits: enter, fork or exec, exit, signal and end. */
-#define SLOTS_PER_THREAD	5
+/*
+ * The most between two waits are enter, fork or exec, and exit. A signal has them
+ * to itself, since get_signal() runs task work before it takes one.
+ */
+#define FULL_SLOTS	3
+/* END can come at any time. Nothing changes after it, so its slot holds no history. */
+#define END_INDEX	FULL_SLOTS
+#define END_SLOT_SIZE	(sizeof(struct rawpmu_slot) + sizeof(struct rawpmu_record))
 /* In slots_used, after the slots' own bits. */
-#define PARCEL_INDEX		SLOTS_PER_THREAD
+#define PARCEL_INDEX	(END_INDEX + 1)
 
 int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
 		      const struct rawpmu_trace_config *config, size_t largest_record)
@@ -39,7 +45,7 @@ void rawpmu_queue_widen(struct rawpmu_queue *queue, size_t bytes)
 
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue)
 {
-	return (size_t)SLOTS_PER_THREAD * queue->slot_size;
+	return queue->slot_size ? (size_t)FULL_SLOTS * queue->slot_size + END_SLOT_SIZE : 0;
 }
 
 static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
@@ -55,13 +61,14 @@ static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
 	queue->last = &slot->next;
 }
 
-static struct rawpmu_record *take_slot(struct rawpmu_queue *queue, struct rawpmu_thread *thread)
+static struct rawpmu_record *take_slot(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
+				       bool end)
 {
-	unsigned int index = ffz(thread->slots_used);
+	unsigned int index = end ? END_INDEX : ffz(thread->slots_used);
 	struct rawpmu_slot *slot;
 
 	/* Without the wait, nothing would bound the memory that dead threads hold. */
-	if (index >= SLOTS_PER_THREAD || !rawpmu_work_waits(thread))
+	if ((!end && index >= FULL_SLOTS) || !rawpmu_work_waits(thread))
 		return NULL;
 
 	slot = (void *)thread->slots + (size_t)index * queue->slot_size;
@@ -184,33 +191,53 @@ static bool tell_lost(struct rawpmu_queue *queue)
 	return true;
 }
 
+static __always_inline void write_record(struct rawpmu_record *out,
+					 const struct rawpmu_record *record,
+					 const struct rawpmu_thread *thread)
+{
+	*out = *record;
+	rawpmu_record_write_branches(out + 1, record, &thread->history);
+	if (unlikely(record->nr_counts))
+		rawpmu_count_write(thread, (void *)out + record->size);
+}
+
+static noinline bool hold_back(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
+			       const struct rawpmu_record *record)
+{
+	bool end = record->type == RAWPMU_RECORD_END;
+	struct rawpmu_record *out = take_slot(queue, thread, end);
+
+	if (!out)
+		count_drop(queue);
+	else if (end)
+		*out = *record;
+	else
+		write_record(out, record, thread);
+	return out;
+}
+
 bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 		      struct rawpmu_record *record)
 {
-	struct rawpmu_record *in_ring = NULL, *out;
+	struct rawpmu_record *out = NULL;
 	unsigned long flags;
 	u64 used, old_head;
-	bool wake;
+	bool kept = true, wake;
 
 	raw_spin_lock_irqsave(&queue->lock, flags);
 	old_head = queue->ring.head;
 	used = rawpmu_ring_used(&queue->ring);
 
-	if (!queue->first && tell_lost(queue))
-		in_ring = rawpmu_ring_next(&queue->ring, record->size);
-	out = in_ring ?: take_slot(queue, thread);
-	if (out) {
-		/* Under the lock, so that time rises with seq. */
-		record->time_ns = ktime_get_mono_fast_ns();
-		*out = *record;
-		rawpmu_record_write_branches(out + 1, record, &thread->history);
-		if (unlikely(record->nr_counts))
-			rawpmu_count_write(thread, (void *)out + record->size);
+	/* Under the lock, so that time rises with seq. */
+	record->time_ns = ktime_get_mono_fast_ns();
+	if (!queue->first && (likely(queue->lost == queue->lost_told) || tell_lost(queue)))
+		out = rawpmu_ring_next(&queue->ring, record->size);
+	if (likely(out)) {
+		write_record(out, record, thread);
+		publish(queue, out, record->size);
 	} else {
-		count_drop(queue);
+		kept = hold_back(queue, thread, record);
 	}
-	if (in_ring)
-		publish(queue, in_ring, record->size);
 
 	/* A reader sleeps only on an empty ring, so it passes this mark afterwards. */
 	wake = used <= queue->wakeup_bytes &&
@@ -219,7 +246,7 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 
 	if (wake)
 		rawpmu_context_wake(thread->ctx);
-	return out;
+	return kept;
 }
 
 static bool move_first_slot(struct rawpmu_queue *queue)
@@ -235,7 +262,10 @@ static bool move_first_slot(struct rawpmu_queue *queue)
 	if (!out)
 		return false;
 
-	memcpy((void *)out, queue->first->record, size);
+	if (record_in(queue->first)->type == RAWPMU_RECORD_END)
+		write_record(out, record_in(queue->first), queue->first->thread);
+	else
+		memcpy((void *)out, queue->first->record, size);
 	parcel = parcel_of(queue->first);
 	if (parcel) {
 		parcel->ring_end = queue->ring.head + size;

@@ -47,6 +47,7 @@ void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *reco
 	if (!rawpmu_queue_put(&trace->queue, thread, record))
 		return;
 	WRITE_ONCE(thread->reported, thread->history.total);
-	if (unlikely(thread->counts))
+	/* An END that has to wait takes its counts later. */
+	if (unlikely(thread->counts) && record->type != RAWPMU_RECORD_END)
 		rawpmu_count_reported(thread);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of followed threads, and their lifetime. */
 #include <linux/sched/signal.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "account.h"
@@ -11,6 +12,22 @@
 
 DEFINE_RAW_SPINLOCK(rawpmu_thread_lock);
 DEFINE_HASHTABLE(rawpmu_threads, RAWPMU_THREAD_HASH_BITS);
+
+/* Nine to a slab. kmalloc would round a thread, and the spare for its child, up to 4 KiB each. */
+#define CACHED_SIZE	3584
+
+static struct kmem_cache *cache;
+
+int __init rawpmu_threads_init(void)
+{
+	cache = kmem_cache_create("rawpmu_thread", CACHED_SIZE, 0, SLAB_ACCOUNT, NULL);
+	return cache ? 0 : -ENOMEM;
+}
+
+void rawpmu_threads_exit(void)
+{
+	kmem_cache_destroy(cache);
+}
 
 struct rawpmu_thread *rawpmu_thread_find(const struct task_struct *task,
 					 const struct rawpmu_context *ctx)
@@ -40,13 +57,17 @@ struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx)
 	size_t slots = ctx->trace ? rawpmu_queue_slots_size(&ctx->trace->queue) : 0;
 	size_t counts = rawpmu_count_thread_size(ctx->count);
 	struct rawpmu_thread *thread;
+	size_t size = struct_size(thread, slots, slots + counts);
+	bool cached = size > SZ_2K && size <= CACHED_SIZE;
 
-	thread = kzalloc(struct_size(thread, slots, slots + counts), GFP_KERNEL_ACCOUNT);
+	thread = cached ? kmem_cache_zalloc(cache, GFP_KERNEL_ACCOUNT) :
+			  kzalloc(size, GFP_KERNEL_ACCOUNT);
 	if (!thread)
 		return NULL;
 
 	kref_get(&ctx->ref);
 	thread->ctx = ctx;
+	thread->cached = cached;
 	if (counts)
 		thread->counts = (void *)thread->slots + slots;
 	refcount_set(&thread->ref, 1);
@@ -58,7 +79,10 @@ struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx)
 static void free_thread(struct rawpmu_thread *thread)
 {
 	rawpmu_context_put(thread->ctx);
-	kfree(thread);
+	if (thread->cached)
+		kmem_cache_free(cache, thread);
+	else
+		kfree(thread);
 }
 
 static void free_thread_rcu(struct rcu_head *rcu)

@@ -20,6 +20,7 @@
  * @attach_id: the request that attached it or its ancestor
  * @pid: as the context's records show it
  * @tid: likewise
+ * @cached: it is from the threads' own cache, not from kmalloc
  * @follow: its children get attached
  * @privileged: attached with CAP_SYS_PTRACE
  * @foreign: it took that capability, to attach or to follow an exec
@@ -56,6 +57,7 @@ struct rawpmu_thread {
 	u32 attach_id;
 	u32 pid;
 	u32 tid;
+	bool cached;
 	bool follow;
 	bool privileged;
 	bool foreign;
@@ -87,6 +89,11 @@ struct rawpmu_thread {
 
 extern raw_spinlock_t rawpmu_thread_lock;
 extern DECLARE_HASHTABLE(rawpmu_threads, RAWPMU_THREAD_HASH_BITS);
+
+int rawpmu_threads_init(void);
+
+/* Only once RCU has freed every thread. */
+void rawpmu_threads_exit(void);
 
 /* The lookups need RCU, or interrupts off. */
 static inline struct rawpmu_thread *rawpmu_thread_at(struct hlist_node __rcu **link,

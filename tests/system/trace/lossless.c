@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A reader that stalls loses nothing, and those who wait for it are not stuck. */
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -223,10 +224,57 @@ static void records_of_the_blocked_and_the_dead_arrive(void)
 			left = true;
 		} else if (record->tid == (uint32_t)leaver) {
 			expect_end(record, leaver, RAWPMU_END_EXIT, 7);
+			expect_syscall_hops(record);
 			ended = true;
 		}
 	}
 	assert_true(is_in_syscall(blocker, SYS_pause));
+}
+
+static void ignore(int signo)
+{
+}
+
+/* The signal is pending by the time that the parent leaves its syscall. */
+static void fork_into_a_signal(void)
+{
+	signal(SIGUSR1, ignore);
+	wait_for_full_ring();
+	if (!hop_syscall(SYS_clone, CLONE_VFORK, 0, 0)) {
+		kill(getppid(), SIGUSR1);
+		shared->ready++;
+	}
+	_exit(0);
+}
+
+static void the_most_records_between_two_waits_arrive(void)
+{
+	static const int types[] = {
+		RAWPMU_RECORD_ENTER, RAWPMU_RECORD_FORK, RAWPMU_RECORD_EXIT, RAWPMU_RECORD_SIGNAL
+	};
+	pid_t pid;
+
+	shared = shared_memory(sizeof(*shared));
+	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_X86_64, SYS_getppid));
+	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_X86_64, SYS_clone));
+	start_tracer(&tracer);
+	pid = start_traced_child(&tracer, fork_into_a_signal, RAWPMU_ATTACH_NO_FOLLOW);
+	wait_until(shared->ready == 1);
+	stall_threads();
+	shared->go = 2;
+	/* It is in state D until its child has gone. */
+	wait_until(shared->ready == 2 && task_state(pid) == 'I');
+
+	for (size_t i = 0; i < ARRAY_SIZE(types);) {
+		const struct rawpmu_record *record = next_record(&tracer);
+
+		assert_non_null(record);
+		assert_int_not_equal(record->type, RAWPMU_RECORD_LOST);
+		if (record->tid != (uint32_t)pid)
+			continue;
+		assert_int_equal(record->type, types[i++]);
+		expect_syscall_hops(record);
+	}
 }
 
 /* Every call is either there or counted, at its place. Returns how many were lost. */
@@ -324,6 +372,7 @@ int main(int argc, char **argv)
 		isolated_test(detach_ends_the_wait),
 		isolated_test(a_waiting_thread_can_be_frozen),
 		isolated_test(records_of_the_blocked_and_the_dead_arrive),
+		isolated_test(the_most_records_between_two_waits_arrive),
 		isolated_test(dropping_counts_each_loss),
 		isolated_test(the_opener_never_waits),
 		isolated_test(nothing_waits_without_a_ring),
