@@ -18,7 +18,8 @@ static void prepend(struct rawpmu_history *history, const struct rawpmu_batch *b
 	WRITE_ONCE(history->newest, at);
 }
 
-static void replace(struct rawpmu_history *history, const struct rawpmu_batch *batch, bool timed)
+static noinline void replace(struct rawpmu_history *history, const struct rawpmu_batch *batch,
+			     bool timed)
 {
 	memcpy(history->branches, batch->branches, batch->len * sizeof(*batch->branches));
 	if (timed)
@@ -89,18 +90,4 @@ void rawpmu_history_copy(const struct rawpmu_history *history, u8 count,
 		return;
 	memcpy(timing, history->timing + newest, first * sizeof(*timing));
 	memcpy(timing + first, history->timing, rest * sizeof(*timing));
-}
-
-void rawpmu_history_describe(const struct rawpmu_history *history,
-			     const struct rawpmu_history_shape *shape, u64 reported,
-			     struct rawpmu_record *record)
-{
-	u8 len = min(READ_ONCE(history->len), shape->depth);
-	u64 fresh = shape->call_stack ? len : history->total - reported;
-
-	record->nr_branches = len;
-	record->fresh = min_t(u64, fresh, len);
-	record->flags = (fresh >= shape->depth ? RAWPMU_FLAG_OVERRUN : 0) |
-			(history->gap ? RAWPMU_FLAG_GAP : 0) |
-			(shape->timed ? RAWPMU_FLAG_TIMING : 0);
 }

@@ -2,6 +2,7 @@
 #ifndef RAWPMU_HISTORY_H
 #define RAWPMU_HISTORY_H
 
+#include <linux/minmax.h>
 #include <linux/rawpmu.h>
 #include <linux/seqlock.h>
 
@@ -71,8 +72,18 @@ void rawpmu_history_copy(const struct rawpmu_history *history, u8 count,
  * Sets a record's nr_branches, fresh and flags. @reported is what total was at
  * the previous record.
  */
-void rawpmu_history_describe(const struct rawpmu_history *history,
-			     const struct rawpmu_history_shape *shape, u64 reported,
-			     struct rawpmu_record *record);
+static inline void rawpmu_history_describe(const struct rawpmu_history *history,
+					   const struct rawpmu_history_shape *shape, u64 reported,
+					   struct rawpmu_record *record)
+{
+	u8 len = min(READ_ONCE(history->len), shape->depth);
+	u64 fresh = shape->call_stack ? len : history->total - reported;
+
+	record->nr_branches = len;
+	record->fresh = min_t(u64, fresh, len);
+	record->flags = (fresh >= shape->depth ? RAWPMU_FLAG_OVERRUN : 0) |
+			(history->gap ? RAWPMU_FLAG_GAP : 0) |
+			(shape->timed ? RAWPMU_FLAG_TIMING : 0);
+}
 
 #endif

@@ -227,14 +227,14 @@ static bool ipc_changed_code(const u64 *args, bool may_have_lost)
 
 void rawpmu_maps_syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 {
-	enum rawpmu_mapping_call kind = rawpmu_mapping_call(&thread->syscall);
-	const u64 *args = thread->syscall.args;
+	enum rawpmu_mapping_call kind = rawpmu_mapping_call(&thread->call.syscall);
+	const u64 *args = thread->call.syscall.args;
 	unsigned long result;
 	bool changed, lost;
 
 	if (kind == RAWPMU_MAPS_NOTHING)
 		return;
-	rawpmu_syscall_read_args(regs, &thread->syscall);
+	rawpmu_syscall_read_args(regs, &thread->call.syscall);
 	result = rawpmu_syscall_result(regs);
 
 	/*

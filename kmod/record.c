@@ -14,20 +14,6 @@ size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int
 	       (shape->timed ? ALIGN(nr_branches * sizeof(struct rawpmu_timing), 8) : 0);
 }
 
-void rawpmu_record_write_branches(void *out, const struct rawpmu_record *record,
-				  const struct rawpmu_history *history)
-{
-	unsigned int count = record->nr_branches;
-	struct rawpmu_branch *branches = out;
-	struct rawpmu_timing *timing = (void *)(branches + count);
-
-	if (!(record->flags & RAWPMU_FLAG_TIMING))
-		timing = NULL;
-	else if (count % 2)
-		timing[count] = (struct rawpmu_timing){};
-	rawpmu_history_copy(history, count, branches, timing);
-}
-
 void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *record)
 {
 	struct rawpmu_trace *trace = thread->ctx->trace;

@@ -33,24 +33,19 @@ static __always_inline bool is_chosen(const struct rawpmu_trace *trace,
 /* Kept for the exit record, since exec and sigreturn change the registers. */
 static __always_inline void note_syscall(struct rawpmu_thread *thread, struct pt_regs *regs)
 {
-	rawpmu_syscall_identify(regs, &thread->syscall);
-	thread->chosen = is_chosen(thread->ctx->trace, &thread->syscall);
+	rawpmu_syscall_identify(regs, &thread->call.syscall);
+	thread->chosen = is_chosen(thread->ctx->trace, &thread->call.syscall);
 	if (thread->chosen)
-		rawpmu_syscall_read_args(regs, &thread->syscall);
+		rawpmu_syscall_read_args(regs, &thread->call.syscall);
 }
 
-/* Not inline, so that a syscall that is not chosen pays for no stack frame. */
-static noinline void emit_syscall(struct rawpmu_thread *thread, enum rawpmu_record_type type,
-				  struct pt_regs *regs, long ret)
+static void emit_syscall(struct rawpmu_thread *thread, enum rawpmu_record_type type,
+			 struct pt_regs *regs, long ret)
 {
-	struct rawpmu_record record = {
-		.type = type,
-		.ip = instruction_pointer(regs),
-		.syscall = thread->syscall,
-	};
-
-	record.syscall.ret = ret;
-	rawpmu_record_emit(thread, &record);
+	thread->call.type = type;
+	thread->call.ip = instruction_pointer(regs);
+	thread->call.syscall.ret = ret;
+	rawpmu_record_emit(thread, &thread->call);
 }
 
 /*
@@ -72,7 +67,7 @@ static void syscall_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
 		emit_syscall(thread, RAWPMU_RECORD_ENTER, regs, 0);
 	}
 	if (watchpoint_threatens(thread, false) ||
-	    rawpmu_syscall_runs_guest(regs, &thread->syscall))
+	    rawpmu_syscall_runs_guest(regs, &thread->call.syscall))
 		rawpmu_trace_park(thread);
 }
 
@@ -93,7 +88,7 @@ static void syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 		rawpmu_trace_drain(thread);
 	}
 	if (rawpmu_trace_has_maps(trace) &&
-	    rawpmu_mapping_call(&thread->syscall) != RAWPMU_MAPS_NOTHING)
+	    rawpmu_mapping_call(&thread->call.syscall) != RAWPMU_MAPS_NOTHING)
 		rawpmu_maps_syscall_leaving(thread, regs);
 	thread->in_syscall = false;
 

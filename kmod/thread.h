@@ -30,7 +30,7 @@
  * @ended: it has made its last record, and waits no more
  * @joined_late: it was attached, so it may be in a syscall whose entry we missed
  * @work_pending: @work is queued
- * @in_syscall: @syscall and @chosen describe the call under way
+ * @in_syscall: @call and @chosen describe the call under way
  * @chosen: that call is recorded
  * @parked: the recorder stays off until the thread heads back to user mode
  * @slots_used: a bit for each of @slots, and one for a parcel; the queue's lock
@@ -39,7 +39,7 @@
  * @wait: where task work waits for @slots_used to clear
  * @spare: set aside for its next child, since a probe cannot allocate
  * @counts: after @slots, if the context counts threads; otherwise NULL
- * @syscall: see @in_syscall
+ * @call: its entry record, and then its exit record; see @in_syscall
  * @remap: what its latest syscall may have done to executable mappings
  * @reported: the history's total at the previous record
  * @history: its branches
@@ -78,7 +78,7 @@ struct rawpmu_thread {
 	struct rcuwait wait;
 	struct rawpmu_thread *spare;
 	struct rawpmu_thread_counts *counts;
-	struct rawpmu_syscall syscall;
+	struct rawpmu_record call;
 	struct rawpmu_remap remap;
 	u64 reported;
 	struct rawpmu_history history;

@@ -56,7 +56,7 @@ struct rawpmu_lbr {
  * @from_msr: of entry 0
  * @to_msr: of entry 0
  * @info_msr: of entry 0
- * @stride: from one entry's register to the next's
+ * @step: from one entry's register to the next older one's
  * @valid_mask: an entry is a retired branch if these bits of TO...
  * @valid_value: ...are these
  * @describe: fills in a struct rawpmu_lbr for this CPU without changing a
@@ -79,7 +79,7 @@ struct rawpmu_lbr_ops {
 	u32 from_msr;
 	u32 to_msr;
 	u32 info_msr;
-	u32 stride;
+	int step;
 	u64 valid_mask;
 	u64 valid_value;
 	const char *(*describe)(struct rawpmu_lbr *lbr);
@@ -114,11 +114,17 @@ static inline unsigned int rawpmu_lbr_top(const struct rawpmu_lbr *lbr)
 	return lbr->ops->top_msr ? rawpmu_rdmsr(lbr->ops->top_msr) & (lbr->depth - 1) : 0;
 }
 
+/* Entries with a top go round. */
+static inline u32 rawpmu_lbr_offset_mask(const struct rawpmu_lbr *lbr)
+{
+	return lbr->ops->top_msr ? lbr->depth - 1 : U32_MAX;
+}
+
 /* What to add to entry 0's registers for the entry that is @age branches old. */
 static inline u32 rawpmu_lbr_offset(const struct rawpmu_lbr *lbr, unsigned int top,
 				    unsigned int age)
 {
-	return (lbr->ops->top_msr ? (top - age) & (lbr->depth - 1) : age) * lbr->ops->stride;
+	return (top + age * lbr->ops->step) & rawpmu_lbr_offset_mask(lbr);
 }
 
 /* False for an entry that is no retired branch. */

@@ -24,9 +24,11 @@ static bool readable(u32 msr)
 bool rawpmu_lbr_exists(const struct rawpmu_lbr *lbr)
 {
 	const struct rawpmu_lbr_ops *ops = lbr->ops;
-	u32 offset;
+	unsigned int age;
 
-	for (offset = 0; offset < lbr->depth * ops->stride; offset += ops->stride) {
+	for (age = 0; age < lbr->depth; age++) {
+		u32 offset = rawpmu_lbr_offset(lbr, 0, age);
+
 		if (!readable(ops->from_msr + offset) || !readable(ops->to_msr + offset) ||
 		    (lbr->has_info && !readable(ops->info_msr + offset)))
 			return false;

@@ -61,15 +61,13 @@ static __always_inline unsigned int read_raw(const struct rawpmu_lbr *lbr, unsig
 					     unsigned int age, unsigned int room,
 					     struct rawpmu_branch *raw, u64 *bits)
 {
-	const struct rawpmu_lbr_ops *ops = lbr->ops;
-	const u32 from_msr = ops->from_msr, to_msr = ops->to_msr;
-	const u32 step = ops->top_msr ? -ops->stride : ops->stride;
-	const u32 wrap = ops->top_msr ? (lbr->depth - 1) * ops->stride : U32_MAX;
+	const u32 from_msr = lbr->ops->from_msr, to_msr = lbr->ops->to_msr;
+	const u32 step = lbr->ops->step, mask = rawpmu_lbr_offset_mask(lbr);
 	u32 offset = rawpmu_lbr_offset(lbr, top, age);
 	struct rawpmu_branch *out;
 
 	*bits = 0;
-	for (out = raw; out != raw + room; out++, offset = (offset + step) & wrap) {
+	for (out = raw; out != raw + room; out++, offset = (offset + step) & mask) {
 		u64 from = rawpmu_rdmsr(from_msr + offset), to = rawpmu_rdmsr(to_msr + offset);
 
 		*out = (struct rawpmu_branch){ from, to };
@@ -80,6 +78,14 @@ static __always_inline unsigned int read_raw(const struct rawpmu_lbr *lbr, unsig
 	return out - raw;
 }
 
+static enum rawpmu_batch_end end_of(const struct rawpmu_branch *raw, unsigned int count,
+				    unsigned int room, u64 marker)
+{
+	if (count == room)
+		return RAWPMU_BATCH_OVERRAN;
+	return raw[count].to == marker ? RAWPMU_BATCH_JOINS : RAWPMU_BATCH_WIPED;
+}
+
 /* Most Intel recorders hold a user-mode branch as two bare addresses. */
 static bool needs_decoding(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
 			   u64 bits)
@@ -87,48 +93,49 @@ static bool needs_decoding(const struct rawpmu_lbr *lbr, const struct rawpmu_rec
 	return bits >> (lbr->address_bits - 1) || lbr->ops->valid_mask || mode->shape.timed;
 }
 
-/* In place: the @count raw entries after the batch's end join it, or are dropped. */
-static noinline void decode_raw(const struct rawpmu_lbr *lbr,
-				const struct rawpmu_recorder_mode *mode, unsigned int top,
-				unsigned int age, unsigned int count, struct rawpmu_batch *batch)
+/* Decodes a batch of raw entries in place, and reads on to make up for any that it drops. */
+static noinline void decode_batch(const struct rawpmu_lbr *lbr,
+				  const struct rawpmu_recorder_mode *mode, unsigned int top,
+				  u64 marker, struct rawpmu_batch *batch)
 {
-	const struct rawpmu_branch *raw = &batch->branches[batch->len];
+	struct rawpmu_branch *raw = batch->branches;
+	unsigned int age = 0, count = batch->len, room;
+	u64 bits;
 
-	for (; count--; raw++, age++)
-		keep_entry(lbr, mode, top, age, raw->from, raw->to, batch);
+	batch->len = 0;
+	for (;;) {
+		for (; count; count--, raw++, age++)
+			keep_entry(lbr, mode, top, age, raw->from, raw->to, batch);
+
+		room = min(lbr->depth - age, mode->shape.depth - batch->len);
+		if (batch->end != RAWPMU_BATCH_OVERRAN || !room)
+			return;
+		raw = &batch->branches[batch->len];
+		count = read_raw(lbr, top, age, room, raw, &bits);
+		batch->end = end_of(raw, count, room, marker);
+	}
 }
 
 /* Reads the entries newer than @marker, and makes the newest the next marker. */
 void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
 			 u64 *marker, struct rawpmu_batch *batch)
 {
-	unsigned int age = 0, top = rawpmu_lbr_top(lbr), room = min(lbr->depth, mode->shape.depth);
-	u64 newest_to = 0, bits;
+	unsigned int top = rawpmu_lbr_top(lbr), room = min(lbr->depth, mode->shape.depth);
+	u64 newest_to, bits;
 
-	batch->len = 0;
-	batch->end = RAWPMU_BATCH_OVERRAN;
-	/* Again only to make up for dropped entries. */
-	do {
-		struct rawpmu_branch *raw = &batch->branches[batch->len];
-		unsigned int count = read_raw(lbr, top, age, room, raw, &bits);
+	batch->len = read_raw(lbr, top, 0, room, batch->branches, &bits);
+	batch->end = end_of(batch->branches, batch->len, room, *marker);
+	if (!batch->len && batch->end == RAWPMU_BATCH_JOINS)
+		return;
 
-		if (count < room)
-			batch->end = raw[count].to == *marker ? RAWPMU_BATCH_JOINS :
-								RAWPMU_BATCH_WIPED;
-		if (count && !age)
-			newest_to = raw->to;
-		if (needs_decoding(lbr, mode, bits))
-			decode_raw(lbr, mode, top, age, count, batch);
-		else
-			batch->len += count;
-		age += count;
-		room = min(lbr->depth - age, mode->shape.depth - batch->len);
-	} while (batch->end == RAWPMU_BATCH_OVERRAN && room);
+	newest_to = batch->len ? batch->branches[0].to : 0;
+	if (needs_decoding(lbr, mode, bits))
+		decode_batch(lbr, mode, top, *marker, batch);
 
 	if (newest_to) {
 		rawpmu_wrmsr(lbr->ops->from_msr + rawpmu_lbr_offset(lbr, top, 0), 0);
 		*marker = newest_to;
-	} else if (age || batch->end == RAWPMU_BATCH_WIPED) {
+	} else {
 		/* The newest entry is a jump to address 0, or was wiped. */
 		*marker = rawpmu_lbr_mark(lbr, top);
 	}

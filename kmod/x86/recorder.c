@@ -98,14 +98,14 @@ static __always_inline void turn_off(const struct loan *loan, const struct rawpm
 	rawpmu_wrmsr(ops->enable_msr, now->enable & ~(ops->enable_bit | ops->busy_bits));
 }
 
-static void give_back(struct loan *loan, const struct rawpmu_lbr_controls *now)
+static void give_back(struct loan *loan, u64 debugctl)
 {
 	const struct rawpmu_lbr_ops *ops = loan->lbr->ops;
 
 	if (ops->filter_msr != ops->enable_msr)
 		rawpmu_wrmsr(ops->filter_msr, loan->found.filter);
 	if (loan->found.debugctl & FREEZE)
-		rawpmu_wrmsr(MSR_IA32_DEBUGCTLMSR, now->debugctl | FREEZE);
+		rawpmu_wrmsr(MSR_IA32_DEBUGCTLMSR, debugctl | FREEZE);
 	if (ops->hand_back)
 		ops->hand_back(loan->lbr, loan->found_top);
 	loan->lbr = NULL;
@@ -124,7 +124,7 @@ static __always_inline bool check_loan(struct loan *loan, struct rawpmu_lbr_cont
 	/* Merely turned off, it is still ours to clean. Otherwise it is not ours to touch. */
 	if (is_set_up_by_us(loan, now)) {
 		turn_off(loan, now);
-		give_back(loan, now);
+		give_back(loan, now->debugctl);
 	} else {
 		report_taken(loan);
 	}
@@ -170,7 +170,7 @@ void rawpmu_recorder_stop(const struct rawpmu_recorder_mode *mode, struct rawpmu
 		return;
 	turn_off(loan, &now);
 	collect(loan, mode, history);
-	give_back(loan, &now);
+	give_back(loan, now.debugctl);
 }
 
 void rawpmu_recorder_resume(void)
