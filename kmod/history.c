@@ -5,10 +5,13 @@
 
 #include "history.h"
 
-static void prepend(struct rawpmu_history *history, const struct rawpmu_batch *batch, bool timed)
+static void extend(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
+		   const struct rawpmu_batch *batch)
 {
-	unsigned int age = batch->len, at = history->newest;
+	unsigned int len = batch->len, age = len, at = history->newest;
+	const bool timed = shape->timed;
 
+	raw_write_seqcount_begin(&history->seq);
 	while (age--) {
 		at = (at - 1) % RAWPMU_MAX_DEPTH;
 		history->branches[at] = batch->branches[age];
@@ -16,35 +19,27 @@ static void prepend(struct rawpmu_history *history, const struct rawpmu_batch *b
 			history->timing[at] = batch->timing[age];
 	}
 	WRITE_ONCE(history->newest, at);
+
+	history->total += len;
+	history->len = min_t(unsigned int, history->len + len, shape->depth);
+	if (history->len == shape->depth)
+		history->gap = false;
+	raw_write_seqcount_end(&history->seq);
 }
 
-static noinline void replace(struct rawpmu_history *history, const struct rawpmu_batch *batch,
-			     bool timed)
+/* Not inline, so that extending a history saves no registers for these calls. */
+static noinline void replace(struct rawpmu_history *history,
+			     const struct rawpmu_history_shape *shape,
+			     const struct rawpmu_batch *batch)
 {
-	memcpy(history->branches, batch->branches, batch->len * sizeof(*batch->branches));
-	if (timed)
-		memcpy(history->timing, batch->timing, batch->len * sizeof(*batch->timing));
-	WRITE_ONCE(history->newest, 0);
-}
-
-void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
-			const struct rawpmu_batch *batch)
-{
-	unsigned int len = batch->len, kept = 0;
-
-	/* Never splice across a hole. A call stack comes whole each time. */
-	if (batch->end == RAWPMU_BATCH_JOINS && !shape->call_stack) {
-		if (!len)
-			return;
-		kept = min_t(unsigned int, history->len, shape->depth - len);
-	}
+	unsigned int len = batch->len;
 
 	raw_write_seqcount_begin(&history->seq);
-	if (kept)
-		prepend(history, batch, shape->timed);
-	else
-		replace(history, batch, shape->timed);
-	history->len = len + kept;
+	WRITE_ONCE(history->newest, 0);
+	memcpy(history->branches, batch->branches, len * sizeof(*batch->branches));
+	if (shape->timed)
+		memcpy(history->timing, batch->timing, len * sizeof(*batch->timing));
+	history->len = len;
 
 	if (batch->end == RAWPMU_BATCH_OVERRAN) {
 		/* Wrong-path entries can leave such a batch short. */
@@ -54,10 +49,18 @@ void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_hist
 		history->total += len;
 		if (batch->end == RAWPMU_BATCH_WIPED)
 			history->gap = true;
-		else if (history->len == shape->depth && !shape->call_stack)
-			history->gap = false;
 	}
 	raw_write_seqcount_end(&history->seq);
+}
+
+void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
+			const struct rawpmu_batch *batch)
+{
+	/* Never splice across a hole. A call stack comes whole each time. */
+	if (batch->end != RAWPMU_BATCH_JOINS || shape->call_stack)
+		replace(history, shape, batch);
+	else if (batch->len)
+		extend(history, shape, batch);
 }
 
 void rawpmu_history_restart(struct rawpmu_history *history, bool gap)

@@ -220,11 +220,11 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 		      struct rawpmu_record *record)
 {
 	struct rawpmu_record *out = NULL;
-	unsigned long flags;
 	u64 used, old_head;
 	bool kept = true, wake;
 
-	raw_spin_lock_irqsave(&queue->lock, flags);
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&queue->lock);
 	old_head = queue->ring.head;
 	used = rawpmu_ring_used(&queue->ring);
 
@@ -242,7 +242,7 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 	/* A reader sleeps only on an empty ring, so it passes this mark afterwards. */
 	wake = used <= queue->wakeup_bytes &&
 	       used + queue->ring.head - old_head > queue->wakeup_bytes;
-	raw_spin_unlock_irqrestore(&queue->lock, flags);
+	raw_spin_unlock(&queue->lock);
 
 	if (wake)
 		rawpmu_context_wake(thread->ctx);

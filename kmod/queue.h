@@ -77,7 +77,7 @@ void rawpmu_queue_widen(struct rawpmu_queue *queue, size_t bytes);
 /* The room that each thread sets aside. */
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue);
 
-/* Adds @record and the thread's history. Never sleeps. False if it was dropped. */
+/* Adds @record and the thread's history, with interrupts off. False if it was dropped. */
 bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 		      struct rawpmu_record *record);
 

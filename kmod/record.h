@@ -23,7 +23,7 @@ static inline void rawpmu_record_write_branches(void *out, const struct rawpmu_r
 
 /*
  * Completes @record, whose type, ip and payload are set, and sends it with the
- * history as it stands. Only the thread's owner may call it, and it does not sleep.
+ * history as it stands. Only the thread's owner may call it, with interrupts off.
  */
 void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *record);
 

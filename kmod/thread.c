@@ -140,8 +140,11 @@ void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reas
 		.type = RAWPMU_RECORD_END,
 		.end = { .reason = reason, .status = status },
 	};
+	unsigned long flags;
 
+	local_irq_save(flags);
 	rawpmu_record_emit(thread, &record);
+	local_irq_restore(flags);
 	WRITE_ONCE(thread->ended, true);
 	rcuwait_wake_up(&thread->wait);
 	if (atomic_dec_and_test(&thread->ctx->nr_threads))

@@ -109,6 +109,7 @@ static __always_inline void rawpmu_lbr_read_controls(const struct rawpmu_lbr_ops
 			     controls->enable : rawpmu_rdmsr(MSR_IA32_DEBUGCTLMSR);
 }
 
+/* What to add to entry 0's registers for the newest entry. */
 static inline unsigned int rawpmu_lbr_top(const struct rawpmu_lbr *lbr)
 {
 	return lbr->ops->top_msr ? rawpmu_rdmsr(lbr->ops->top_msr) & (lbr->depth - 1) : 0;

@@ -7,10 +7,8 @@
 
 u64 rawpmu_lbr_mark(const struct rawpmu_lbr *lbr, unsigned int top)
 {
-	u32 newest = rawpmu_lbr_offset(lbr, top, 0);
-
-	rawpmu_wrmsr(lbr->ops->from_msr + newest, 0);
-	rawpmu_wrmsr(lbr->ops->to_msr + newest, RAWPMU_LBR_MARKER);
+	rawpmu_wrmsr(lbr->ops->from_msr + top, 0);
+	rawpmu_wrmsr(lbr->ops->to_msr + top, RAWPMU_LBR_MARKER);
 	return RAWPMU_LBR_MARKER;
 }
 
@@ -133,7 +131,7 @@ void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recor
 		decode_batch(lbr, mode, top, *marker, batch);
 
 	if (newest_to) {
-		rawpmu_wrmsr(lbr->ops->from_msr + rawpmu_lbr_offset(lbr, top, 0), 0);
+		rawpmu_wrmsr(lbr->ops->from_msr + top, 0);
 		*marker = newest_to;
 	} else {
 		/* The newest entry is a jump to address 0, or was wiped. */
