@@ -109,7 +109,7 @@ static void take_all(int reason, int status)
 static void use_many_threads(void)
 {
 	nr_threads = THREADS_MAX;
-	nr_calls = 10;
+	nr_calls = 13;	/* more than the ring and a slot hold, even of 16 branches */
 }
 
 static void one_thread_waits(void)
