@@ -69,7 +69,7 @@ write_job()
 	echo "export$(quote "PATH=$ROOT/build/bin:$system_path:$PATH" \
 		"HOME=${HOME:-/root}" "TERM=${TERM:-dumb}" TMPDIR=/run/tmp \
 		"MODPROBE_OPTIONS=-d \"$kernel_dir\"" "RAWPMU_CACHE=$CACHE" "RAWPMU_KO=$module" \
-		"RAWPMU_VM_CPU=$model" "RAWPMU_VM_KERNEL=$kernel")"
+		"RAWPMU_VM_CPU=$model" "RAWPMU_VM_CPU_FULL=$cpu" "RAWPMU_VM_KERNEL=$kernel")"
 	echo "workdir=$(quote "$(pwd -P)" | tail -c +2)"
 	echo "load_module=$load_module"
 	echo "set --$(quote "${command[@]}")"

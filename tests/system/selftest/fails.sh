@@ -6,7 +6,7 @@
 # shellcheck source=tests/lib.sh
 . "$ROOT/tests/lib.sh"
 
-case $RAWPMU_VM_CPU in
+case $RAWPMU_VM_CPU_FULL in
 *=lbr-reads-zero | *=lbr-ignores-writes | *=lbr-drops-branches)
 	failing=(recorder) sound=instructions
 	;;
@@ -17,7 +17,7 @@ case $RAWPMU_VM_CPU in
 *,hypervisor=off)
 	failing=(cache-level-1 cache-level-2 cache-memory offcore mispredicts) sound=instructions
 	;;
-*) fail "$RAWPMU_VM_CPU has no known fault" ;;
+*) fail "$RAWPMU_VM_CPU_FULL has no known fault" ;;
 esac
 
 expect_status 1 rawpmu selftest --time-limit 280

@@ -30,7 +30,7 @@ verdict 'not verified' cache-level-1 cache-level-2 cache-memory offcore mispredi
 	mispredict-flag
 
 core_types=1
-case $RAWPMU_VM_CPU in
+case $RAWPMU_VM_CPU_FULL in
 zen*) verdict n/a fixed-counters narrow-writes call-stack offcore ;;&
 zen2*) verdict n/a "${histories[@]}" mispredict-flag ;;&
 zen2,pmu-version=0) verdict n/a aliases ;;
