@@ -104,12 +104,14 @@ static u32 fingerprint_code(struct mm_struct *mm)
 	u32 hash = 0;
 
 	while ((vma = find_code(mm, next, ALL_ADDRESSES))) {
-		unsigned long facts[] = {
+		u64 facts[] = {
 			vma->vm_start, vma->vm_end, vma->vm_pgoff, vma->vm_flags,
 			(unsigned long)vma->vm_file,
 		};
+		unsigned int i;
 
-		hash = jhash(facts, sizeof(facts), hash);
+		for (i = 0; i < ARRAY_SIZE(facts); i++)
+			hash = jhash_2words(lower_32_bits(facts[i]), upper_32_bits(facts[i]), hash);
 		next = vma->vm_end;
 	}
 	return hash ?: 1;

@@ -126,7 +126,7 @@ static inline struct rawpmu_thread *rawpmu_thread_next(struct rawpmu_thread *thr
 
 /* One for each context that follows @task. The body may unlink it. */
 #define rawpmu_for_each_thread(thread, task) \
-	for (thread = rawpmu_thread_first(task); thread; thread = rawpmu_thread_next(thread))
+	for ((thread) = rawpmu_thread_first(task); thread; (thread) = rawpmu_thread_next(thread))
 
 struct rawpmu_thread *rawpmu_thread_find(const struct task_struct *task,
 					 const struct rawpmu_context *ctx);

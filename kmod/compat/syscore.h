@@ -5,6 +5,7 @@
 #include <linux/syscore_ops.h>
 
 #ifdef HAVE_REGISTER_SYSCORE
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a parameter */
 #define RAWPMU_SYSCORE_ARGS	void *unused
 #define RAWPMU_DEFINE_SYSCORE(name, on_suspend, on_resume)	\
 	static const struct syscore_ops name##_ops = {		\

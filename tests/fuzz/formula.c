@@ -42,7 +42,7 @@ static long double take_value(struct reading *reading)
 	reading->is_valid &= !!isdigit((unsigned char)*reading->at);
 	value = take_digits(reading, 0, &scale);
 	if (is_count) {
-		reading->is_valid &= value < ARRAY_SIZE(counts);
+		reading->is_valid &= value < (int)ARRAY_SIZE(counts);
 		return reading->is_valid ? counts[(int)value] : 0;
 	}
 	if (*reading->at != '.')

@@ -163,7 +163,7 @@ void fail_each_step(const struct operation *operation)
 	measure(operation, spaces);
 	print_message("%-28s", operation->name);
 	for (int kind = 0; kind < NR_FAULT_KINDS; kind++) {
-		struct sweep sweep = { operation, &injectors[kind] };
+		struct sweep sweep = { .operation = operation, .injector = &injectors[kind] };
 		bool is_reply = operation->abandon && kind == FAULT_COPY;
 
 		for (int space = spaces[kind]; every && space > 0; is_reply = false)

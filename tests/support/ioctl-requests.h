@@ -71,7 +71,7 @@ extern const struct request_kind request_kinds[];
 extern const size_t nr_request_kinds;
 
 #define for_each_field(field, kind) \
-	for (const struct field *field = (kind)->fields; field->type; field++)
+	for (const struct field *(field) = (kind)->fields; (field)->type; (field)++)
 
 /* The examples name this thread and this mapped file. */
 extern pid_t example_thread;

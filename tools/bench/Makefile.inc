@@ -9,7 +9,7 @@ bench-programs: $(BENCH)/measure $(BENCH)/snapshot.bpf.o
 
 $(BENCH)/measure: $(patsubst %.c,$(B)/obj/%.o,$(BENCH_SOURCES)) | $(LIBRARIES)
 	@mkdir -p $(@D)
-	$(LINK_IN_PLACE) -lbpf -pthread
+	$(LINK_IN_PLACE) -lbpf -lm -pthread
 
 $(BENCH)/snapshot.bpf.o: $(addprefix tools/bench/,snapshot.bpf.c snapshot.h cpus.h)
 	@mkdir -p $(@D)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -106,7 +107,7 @@ const char *number(double value)
 	static char texts[16][32];
 	static unsigned int next;
 	char *at = texts[next++ % ARRAY_SIZE(texts)] + sizeof(*texts) - 1;
-	unsigned long left = (value < 0 ? -value : value) + 0.5;
+	unsigned long left = labs(lround(value));
 
 	for (int digits = 0; left || !digits; digits++, left /= 10) {
 		if (digits && digits % 3 == 0)

@@ -207,7 +207,7 @@ static void reload(void)
 			nap(50);
 	}
 	storm->lull = false;
-	module = open(getenv("RAWPMU_KO"), O_RDONLY);
+	module = open(getenv("RAWPMU_KO") ?: "", O_RDONLY);
 	must(module);
 	must(syscall(SYS_finit_module, module, "", 0));
 	close(module);

@@ -31,8 +31,11 @@ static uint64_t any_value(const struct field *field, uint64_t old)
 		return one_in(2) ? bad_pointer(any_below(NR_BAD_POINTERS)) :
 				   one_in(2) ? 0 : old + any_below(9);
 	case FIELD_BITS:
-		if (!one_in(4))
-			return old ^ (any_bits() & any_bits() & field->limit);
+		if (!one_in(4)) {
+			uint64_t half = any_bits() & field->limit;
+
+			return old ^ (half & any_bits());
+		}
 		break;
 	default:
 		if (one_in(2))
