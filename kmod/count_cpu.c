@@ -26,6 +26,7 @@ static DEFINE_PER_CPU(struct hrtimer, collect_timer);
 
 static LIST_HEAD(all_counts);
 static enum cpuhp_state hotplug_state;
+static bool rebooting;
 
 static void keep_collecting(void)
 {
@@ -56,7 +57,7 @@ static void start(struct rawpmu_count *count, struct rawpmu_thread_counts *threa
 	if (thread)
 		thread->tally = tally;
 	keep_collecting();
-	if (plan)
+	if (plan && !READ_ONCE(rebooting))
 		rawpmu_counters_start(&tally->running, plan,
 				      thread ? thread->totals : tally->totals);
 }
@@ -243,6 +244,7 @@ static int leave_all_cpus(struct notifier_block *block, unsigned long action, vo
 {
 	struct rawpmu_count *count;
 
+	WRITE_ONCE(rebooting, true);
 	mutex_lock(&rawpmu_control_lock);
 	cpus_read_lock();
 	list_for_each_entry(count, &all_counts, node)

@@ -87,7 +87,6 @@ int rawpmu_held_add(struct rawpmu_call *call, u32 cpu, const struct rawpmu_regis
 {
 	struct rawpmu_held *held = rawpmu_held_find(cpu, reg->home);
 	int err = rawpmu_held_check_free(call, cpu, reg);
-	static u64 last_serial;
 
 	if (err)
 		return err;
@@ -104,7 +103,6 @@ int rawpmu_held_add(struct rawpmu_call *call, u32 cpu, const struct rawpmu_regis
 		return -ENOMEM;
 	*held = (struct rawpmu_held){
 		.ctx = call->ctx,
-		.serial = ++last_serial,
 		.cpu = cpu,
 		.reg = *reg,
 		.hold = { .cpus = cpumask_of(cpu), .owned = reg->unit, .purpose = "a raw write" },
@@ -125,7 +123,9 @@ void rawpmu_held_written(u32 cpu, const struct rawpmu_register *reg, u32 address
 			 u64 value)
 {
 	struct rawpmu_held *held = rawpmu_held_find(cpu, reg->home);
+	static u64 last_stamp;
 
+	held->stamp = ++last_stamp;
 	held->address = address;
 	held->bits |= bits;
 	held->value = value;

@@ -14,7 +14,7 @@
  * @in_context: in @ctx's held_msrs
  * @on_cpu: among those of @cpu, oldest first
  * @ctx: the holder
- * @serial: lower for one that was changed earlier, on any CPU
+ * @stamp: higher for one that was written more recently, on any CPU
  * @cpu: its CPU
  * @address: as last written
  * @reg: its description
@@ -23,14 +23,14 @@
  * @bits: those that writes may have changed
  * @original: what it held before
  * @value: what was last written
- * @parked: what it held when its CPU went offline or to sleep
+ * @parked: what it held when its CPU went offline or to sleep, or a sibling came or went
  * @lost: perf had it by then
  */
 struct rawpmu_held {
 	struct list_head in_context;
 	struct list_head on_cpu;
 	struct rawpmu_context *ctx;
-	u64 serial;
+	u64 stamp;
 	u32 cpu;
 	u32 address;
 	struct rawpmu_register reg;

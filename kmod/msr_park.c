@@ -12,58 +12,56 @@
 
 static enum cpuhp_state hotplug_state;
 
-static void park(void)
+static void note_value(void *data)
 {
-	struct list_head *list = this_cpu_ptr(&rawpmu_held_lists);
-	struct rawpmu_held *held;
+	struct rawpmu_held *held = data;
 
-	/* Before any is put back: whose a counter is depends on its control. */
-	list_for_each_entry(held, list, on_cpu) {
-		held->lost = rawpmu_held_lost(held);
-		if (rawpmu_register_read(held->reg.home, &held->parked))
-			held->parked = held->value;
-	}
-	list_for_each_entry_reverse(held, list, on_cpu) {
-		if (!held->lost)
-			rawpmu_held_put_back(&held->reg, held->bits, held->original);
-	}
+	if (rawpmu_register_read(held->reg.home, &held->parked))
+		held->parked = held->value;
 }
 
-/* A later write found the twin's value, and the twin can no longer be put back after it. */
-static void inherit_original(struct rawpmu_held *held, const struct rawpmu_held *twin)
+static void write_noted(void *data)
 {
-	if (twin->serial < held->serial)
-		WRITE_ONCE(held->original,
-			   (held->original & ~twin->bits) | (twin->original & twin->bits));
+	struct rawpmu_held *held = data;
+
+	rawpmu_held_update(&held->reg, held->bits, held->parked);
 }
 
-/*
- * A shared register can change while this CPU is away: a twin is put back as its
- * CPU goes too, or is written. Returns whether it holds such a newer write.
- */
-static bool catch_up(struct rawpmu_held *held)
+static void put_back(void *data)
 {
-	unsigned int cpu;
+	struct rawpmu_held *held = data;
+
+	rawpmu_held_put_back(&held->reg, held->bits, held->original);
+}
+
+static void note_original(void *data)
+{
+	struct rawpmu_held *held = data;
 	u64 now;
 
-	if (held->reg.unit || rawpmu_register_read(held->reg.home, &now) ||
-	    !((now ^ held->original) & held->bits))
-		return false;
+	if (!rawpmu_register_read(held->reg.home, &now))
+		WRITE_ONCE(held->original, now);
+}
 
-	for_each_cpu_andnot(cpu, cpu_possible_mask, cpu_online_mask) {
-		const struct rawpmu_held *twin = rawpmu_held_find(cpu, held->reg.home);
+/* Before any is put back: whose a counter is depends on its control. */
+static void note_all(void)
+{
+	struct rawpmu_held *held;
 
-		if (twin && !((now ^ twin->original) & twin->bits))
-			inherit_original(held, twin);
+	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
+		held->lost = rawpmu_held_lost(held);
+		note_value(held);
 	}
-	for_each_cpu(cpu, rawpmu_register_sharers(held->cpu, &held->reg)) {
-		const struct rawpmu_held *twin = rawpmu_held_find(cpu, held->reg.home);
+}
 
-		if (twin && twin != held && !(held->bits & ~twin->bits) &&
-		    !((now ^ twin->value) & twin->bits))
-			return true;
+static void put_all_back(void)
+{
+	struct rawpmu_held *held;
+
+	list_for_each_entry_reverse(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
+		if (!held->lost)
+			put_back(held);
 	}
-	return false;
 }
 
 static void unpark(void)
@@ -71,82 +69,89 @@ static void unpark(void)
 	struct rawpmu_held *held;
 
 	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		if (!held->lost && !catch_up(held))
-			rawpmu_held_update(&held->reg, held->bits, held->parked);
+		if (!held->lost)
+			write_noted(held);
 	}
 }
 
-/* Each CPU found the other's write. It is the only sign if @held wrote the original back. */
-static bool saw_each_other(const struct rawpmu_held *held, const struct rawpmu_held *twin)
+/*
+ * Twins are the same address on online CPUs that may share it. Nothing says whether
+ * they do, so every step below is right either way.
+ */
+static bool are_twins(const struct rawpmu_held *ours, const struct rawpmu_held *other)
 {
-	return (twin->parked ^ twin->value) & twin->bits &&
-	       !((twin->parked ^ held->value) & held->bits) &&
-	       !((held->original ^ twin->value) & twin->bits);
+	return !ours->reg.unit && other != ours && other->reg.home == ours->reg.home &&
+	       cpumask_test_cpu(other->cpu, rawpmu_register_sharers(ours->cpu, &ours->reg));
 }
 
-/* What was parked on @cpu, if it proves to be one register with @held. */
-static const struct rawpmu_held *parked_twin(const struct rawpmu_held *held, unsigned int cpu)
+/* Runs @act on the CPU of each twin of this CPU's registers. Hotplug keeps the lists still. */
+static void for_twins(smp_call_func_t act, bool only_newer)
 {
-	const struct rawpmu_held *twin = rawpmu_held_find(cpu, held->reg.home);
-	u64 now;
-
-	if (!twin || held->reg.unit || rawpmu_register_read(held->reg.home, &now))
-		return NULL;
-	if (saw_each_other(held, twin))
-		return twin;
-	return (now ^ held->value) & held->bits && !((now ^ twin->original) & twin->bits) ?
-	       twin : NULL;
-}
-
-static void inherit_originals(void *cpu)
-{
-	struct rawpmu_held *held;
+	struct rawpmu_held *held, *other;
 
 	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		const struct rawpmu_held *twin = parked_twin(held, *(unsigned int *)cpu);
-
-		if (twin)
-			inherit_original(held, twin);
+		list_for_each_entry(other, &held->ctx->held_msrs, in_context) {
+			if (are_twins(held, other) && (!only_newer || other->stamp > held->stamp))
+				smp_call_function_single(other->cpu, act, other, true);
+		}
 	}
 }
 
-static void rewrite_shared(void *cpu)
+/*
+ * One twin's original may be another's write, which holds only while all can be
+ * put back in order. So do that now, and learn what was there before any of them.
+ */
+static void untangle(struct rawpmu_held *held)
 {
-	struct rawpmu_held *held;
+	struct rawpmu_held *other;
+	bool has_twin = false;
 
-	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		if (parked_twin(held, *(unsigned int *)cpu))
-			rawpmu_held_update(&held->reg, held->bits, held->value);
+	list_for_each_entry_reverse(other, &held->ctx->held_msrs, in_context) {
+		has_twin |= are_twins(held, other);
+		if (other == held || are_twins(held, other))
+			smp_call_function_single(other->cpu, put_back, other, true);
 	}
+	if (has_twin)
+		note_original(held);
 }
 
 static int cpu_goes(unsigned int cpu)
 {
-	if (list_empty(per_cpu_ptr(&rawpmu_held_lists, cpu)))
-		return 0;
+	struct rawpmu_held *held;
 
+	for_twins(note_value, false);
 	local_irq_disable();
-	park();
+	note_all();
 	local_irq_enable();
 
-	/* Two rounds, or the first CPU to rewrite would hide the sharing from the rest. */
-	smp_call_function(inherit_originals, &cpu, true);
-	smp_call_function(rewrite_shared, &cpu, true);
+	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
+		if (!held->reg.unit)
+			untangle(held);
+	}
+	for_twins(note_original, false);
+
+	local_irq_disable();
+	put_all_back();
+	local_irq_enable();
+	for_twins(write_noted, false);
 	return 0;
 }
 
 static int cpu_comes(unsigned int cpu)
 {
+	for_twins(note_value, true);
 	local_irq_disable();
 	unpark();
 	local_irq_enable();
+	for_twins(write_noted, true);
 	return 0;
 }
 
 /* The boot CPU sleeps without going offline. */
 static int boot_cpu_sleeps(RAWPMU_SYSCORE_ARGS)
 {
-	park();
+	note_all();
+	put_all_back();
 	return 0;
 }
 

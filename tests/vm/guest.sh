@@ -104,7 +104,8 @@ start_qemu()
 	stdin_pid=$!
 
 	setpriv --pdeathsig KILL "$qemu" -nodefaults -no-user-config -display none -no-reboot \
-		-L "$boot_files" -machine pc,accel=tcg -cpu "$qemu_cpu" -smp "$smp" -m "$memory" \
+		-L "$boot_files" -machine pc,accel=tcg -cpu "$qemu_cpu" -m "$memory" \
+		-smp "$smp,threads=$threads" \
 		-global PIIX4_PM.acpi-root-pci-hotplug=off \
 		-global PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off \
 		-kernel "$kernel_dir/vmlinux" -initrd "$state/initramfs" \

@@ -261,42 +261,6 @@ static void a_bit_goes_back_to_what_its_first_write_found(void)
 	poke_msr(0, MSR_SPARE, original);
 }
 
-/* No emulated register is shared, so each poke does to CPU 0 what sharing would. */
-static void a_shared_register_outlasts_its_first_cpu(void)
-{
-	uint64_t original = peek_msr(0, MSR_SPARE);
-
-	begin();
-	allow(MSR_SPARE, 0x3000);
-	assert_int_equal(peek_msr(1, MSR_SPARE), original);
-	write_spare_bits(1, 0x3000, original ^ 0x1000);
-	poke_msr(0, MSR_SPARE, original ^ 0x1000);
-	write_spare_bits(0, 0x3000, original ^ 0x2000);
-
-	poke_msr(0, MSR_SPARE, original);
-	set_cpu1_online(false);
-	assert_int_equal(peek_msr(0, MSR_SPARE), original ^ 0x2000);
-	rawpmu_close(pmu);
-	assert_int_equal(peek_msr(0, MSR_SPARE), original);
-}
-
-static void so_does_one_that_was_written_back(void)
-{
-	uint64_t original = peek_msr(0, MSR_SPARE);
-
-	begin();
-	allow(MSR_SPARE, 0x1000);
-	assert_int_equal(peek_msr(1, MSR_SPARE), original);
-	write_spare_bits(1, 0x1000, ~original);
-	poke_msr(0, MSR_SPARE, original ^ 0x1000);
-	write_spare_bits(0, 0x1000, original);
-	poke_msr(1, MSR_SPARE, original);
-
-	set_cpu1_online(false);
-	rawpmu_close(pmu);
-	assert_int_equal(peek_msr(0, MSR_SPARE), original);
-}
-
 static void an_offline_cpu_still_holds_what_it_may_share(void)
 {
 	struct rawpmu *other = open_context();
@@ -490,8 +454,6 @@ int main(int argc, char **argv)
 		isolated_test_teardown(a_loaded_rule_permits_just_its_bits, unload_allowlist),
 		isolated_test_teardown(a_bit_goes_back_to_what_its_first_write_found,
 				       unload_allowlist),
-		isolated_test_teardown(a_shared_register_outlasts_its_first_cpu, unload_allowlist),
-		isolated_test_teardown(so_does_one_that_was_written_back, unload_allowlist),
 		isolated_test_teardown(an_offline_cpu_still_holds_what_it_may_share,
 				       unload_allowlist),
 		isolated_test(the_built_in_rules_fit_the_hardware),

@@ -70,6 +70,9 @@ bool pmu_extra_register(struct pmu *pmu, struct pmu_access *access, enum pmu_ext
 {
 	uint64_t valid_bits = pmu->core.extra_bits[extra];
 
+	/* A core has one set of prefetchers. */
+	if (extra == EXTRA_PREFETCH && pmu->sibling)
+		pmu = pmu->sibling;
 	return valid_bits && pmu_register(access, &pmu->extra[extra], valid_bits);
 }
 

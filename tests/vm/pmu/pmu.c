@@ -76,6 +76,7 @@ void pmu_reset(struct pmu *pmu)
 	*pmu = (struct pmu){
 		.core = pmu->core,
 		.fault = pmu->fault,
+		.sibling = pmu->sibling,
 		.mode = PMU_KERNEL,
 		.tally = pmu->tally,
 		.msr_reads = pmu->msr_reads,

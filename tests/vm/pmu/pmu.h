@@ -137,6 +137,7 @@ struct pmu_lbr {
 struct pmu {
 	struct pmu_core core;
 	enum pmu_fault fault;
+	struct pmu *sibling;	/* the core's first thread, if this is its second */
 	enum pmu_mode mode;
 
 	uint64_t *tally;			/* PMU_NR_INLINE_WORDS */

@@ -130,6 +130,8 @@ bool pmu_hook_realize(X86CPU *cpu, Error **errp)
 		}
 		pmu->core.lbr_freezes = false;
 	}
+	if (cpu->thread_id)
+		pmu->sibling = &state_of(OBJECT(qemu_get_cpu(CPU(cpu)->cpu_index - 1)))->pmu;
 	pmu_reset(pmu);
 	if (!CPU(cpu)->cpu_index)
 		qemu_register_suspend_notifier(&suspend_notifier);
