@@ -10,7 +10,7 @@ case $RAWPMU_VM_CPU_FULL in
 *=lbr-reads-zero | *=lbr-ignores-writes | *=lbr-drops-branches)
 	failing=(recorder) sound=instructions
 	;;
-*=lbr-ignores-filter) failing=(filters) sound=history ;;
+*=lbr-ignores-filter) failing=(filters) sound=instructions ;;
 *=counter-stuck) failing=(instructions) sound=history ;;
 *=counter-miscounts) failing=(instructions branch-kinds count-switches rdpmc) sound=history ;;
 # It passes for silicon, so its invented cache counts are judged.
