@@ -100,6 +100,9 @@ static void kernel_branches_out_of_a_failure(void)
 	unsigned int inside = 0;
 	uint64_t start, end;
 
+	/* Wrong-path entries can take all the room that the way to the probe leaves. */
+	if (is_amd())
+		tracer.config.filter |= RAWPMU_BRANCH_RETURN;
 	find_kernel_function("__x64_sys_sched_get_priority_max\n", &start, &end);
 	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_X86_64,
 				       SYS_sched_get_priority_max));
