@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tracing beside the real perf: each leaves the other's data right. */
+#include <cpuid.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -95,13 +96,33 @@ static bool read_sample(FILE *script, const struct known_run *run, struct sample
 	return true;
 }
 
-static bool same_branches(const struct known_branch *a, const struct known_branch *b,
-			  unsigned int count)
+static bool has_arch_lbr(void)
 {
-	for (unsigned int i = 0; i < count; i++)
-		if (a[i].from != b[i].from || a[i].to != b[i].to)
+	unsigned int eax, ebx, ecx, edx = 0;
+
+	__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx);
+	return edx & 1U << 19;
+}
+
+/* perf empties a plain stack at each switch, but keeps a call stack. */
+static bool agrees(const struct sample *sample, const struct known_verifier *replay)
+{
+	unsigned int matched = 0;
+
+	for (unsigned int i = 0; i < sample->nr_branches; i++) {
+		const struct known_branch *got = &sample->branches[i];
+		const struct known_branch *wanted = &replay->history[matched];
+
+		/* Without XSAVES, Linux restores stale frames below an Architectural LBR's. */
+		if (matched == replay->length)
+			return replay->call_stack && has_arch_lbr();
+		if (got->from == wanted->from && got->to == wanted->to)
+			matched++;
+		/* perf keeps AMD's wrong-path entries, and may move their source. */
+		else if (!is_amd() || got->to != (wanted->to ^ 2))
 			return false;
-	return true;
+	}
+	return !replay->call_stack || matched == replay->length;
 }
 
 /*
@@ -125,17 +146,14 @@ static unsigned int verify_samples(const struct known_run *run, const char *filt
 		for (;; known_replay(&replay, &run->branches[next++])) {
 			uint64_t first = next ? run->branches[next - 1].to : run->text_start;
 			bool last = next == run->nr_branches;
-			bool whole = sample.nr_branches == replay.length;
 
-			/* perf empties a plain stack at each switch, but keeps a call stack. */
 			if (sample.ip >= first && (last || sample.ip <= run->branches[next].from) &&
-			    (whole || (!replay.call_stack && sample.nr_branches < replay.length)) &&
-			    same_branches(sample.branches, replay.history, sample.nr_branches))
+			    agrees(&sample, &replay))
 				break;
 			require(!last, "perf's sample at %#lx has a wrong stack of %u", sample.ip,
 				sample.nr_branches);
 		}
-		compared += sample.nr_branches;
+		compared += sample.nr_branches < replay.length ? sample.nr_branches : replay.length;
 	}
 	assert_int_equal(pclose(script), 0);
 	return compared;
