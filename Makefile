@@ -62,6 +62,8 @@ module:
 	$(MAKE) -C "$(KDIR)" M="$(abspath $(MODDIR))" modules
 
 $(B)/obj/lib/%.o: override CFLAGS += -fPIC -fvisibility=hidden
+# The tests' tables leave out trailing zeros.
+$(B)/obj/tests/%.o: override CFLAGS += -Wno-missing-field-initializers
 $(B)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

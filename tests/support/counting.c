@@ -140,38 +140,6 @@ void spin(uint64_t loops)
 	__asm__ __volatile__("1: dec %0; jnz 1b" : "+r"(loops) : : "cc");
 }
 
-static int open_msr(int cpu, int mode)
-{
-	char path[32];
-	int fd;
-
-	if (access("/dev/cpu/0/msr", F_OK))
-		assert_int_equal(system("modprobe msr"), 0);	/* NOLINT(cert-env33-c) */
-	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", cpu);
-	fd = open(path, mode | O_CLOEXEC);
-	require(fd >= 0, "%s: %s", path, strerror(errno));
-	return fd;
-}
-
-uint64_t read_msr(int cpu, uint32_t address)
-{
-	int fd = open_msr(cpu, O_RDONLY);
-	uint64_t value;
-
-	if (pread(fd, &value, sizeof(value), address) < 0)
-		value = UINT64_MAX;
-	close(fd);
-	return value;
-}
-
-void write_msr(int cpu, uint32_t address, uint64_t value)
-{
-	int fd = open_msr(cpu, O_WRONLY);
-
-	must(pwrite(fd, &value, sizeof(value), address));
-	close(fd);
-}
-
 uint32_t selector_address(unsigned int counter)
 {
 	if (is_amd())
@@ -198,8 +166,8 @@ void read_counter_controls(struct counter_controls *controls)
 {
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		for (int i = 0; i < COUNTER_CONTROLS; i++)
-			controls->value[cpu][i] = read_msr(cpu, control_address(i));
-		assert_int_not_equal(read_msr(cpu, selector_address(0)), UINT64_MAX);
+			controls->value[cpu][i] = peek_msr(cpu, control_address(i));
+		assert_int_not_equal(peek_msr(cpu, selector_address(0)), UINT64_MAX);
 	}
 }
 

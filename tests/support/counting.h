@@ -5,6 +5,7 @@
 
 #include <rawpmu-count.h>
 
+#include "msr-device.h"
 #include "tracing.h"
 
 #define USER		RAWPMU_COUNTER_USER
@@ -57,9 +58,6 @@ struct rawpmu_counts count_known(const struct rawpmu_counter_set *set, unsigned 
 /* Executes 2 * loops instructions and a constant few. */
 void spin(uint64_t loops);
 
-/* Through Linux's msr device. An absent register reads as all ones. */
-uint64_t read_msr(int cpu, uint32_t address);
-void write_msr(int cpu, uint32_t address, uint64_t value);
 uint32_t selector_address(unsigned int counter);
 uint32_t counter_address(unsigned int counter);
 

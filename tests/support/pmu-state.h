@@ -5,6 +5,7 @@
 
 #include <rawpmu-msr.h>
 
+#include "msr-device.h"
 #include "tracing.h"
 
 #define WATCHDOG_SWITCH		"/proc/sys/kernel/nmi_watchdog"
@@ -24,10 +25,6 @@
 uint32_t selector_msr(unsigned int n);
 uint32_t counter_msr(unsigned int n);
 uint32_t counter_alias(unsigned int n);
-
-/* All ones for a register that is absent. */
-uint64_t peek_msr(int cpu, uint32_t address);
-void poke_msr(int cpu, uint32_t address, uint64_t value);
 
 #define WATCHED_MSRS	24
 

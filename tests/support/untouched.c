@@ -45,7 +45,9 @@ static uint64_t hash_allowlist(void)
 {
 	static struct rawpmu_msr_rule rules[2 * RAWPMU_MSR_MAX_RULES];
 	static struct rawpmu *pmu;
-	struct rawpmu_msr_rules request = { sizeof(request), ARRAY_SIZE(rules), (uintptr_t)rules };
+	struct rawpmu_msr_rules request = {
+		.size = sizeof(request), .nr_rules = ARRAY_SIZE(rules), .rules = (uintptr_t)rules,
+	};
 	uint64_t hash = 0;
 
 	pmu = pmu ?: open_context();

@@ -79,7 +79,7 @@ static void after_an_exit_or_sigkill(void)
 			expect_killed(child, SIGKILL);
 		}
 		expect_counter_controls(&before);
-		assert_int_equal(read_msr(1, counter_address(0)), 0);
+		assert_int_equal(peek_msr(1, counter_address(0)), 0);
 	}
 }
 

@@ -17,7 +17,7 @@ static struct rawpmu *count_here(bool per_cpu)
 	add_general(&set, unlisted_event(1));
 	add_general(&set, unlisted_event(2));
 	pin_to_cpu(0);
-	read_msr(0, selector_address(0));
+	peek_msr(0, selector_address(0));
 	succeeds(per_cpu ? rawpmu_count_cpus(pmu, &set, 0, NULL, 0) :
 			   rawpmu_count_self(pmu, &set, 0, &reader));
 	spin(100000);
@@ -48,7 +48,7 @@ static void a_changed_selector(bool per_cpu)
 
 	succeeds(rawpmu_claim(keeper));
 	pmu = count_here(per_cpu);
-	write_msr(0, selector_address(1), FOREIGN_SELECTOR);
+	poke_msr(0, selector_address(1), FOREIGN_SELECTOR);
 	usleep(1000);
 	expect_disturbed(pmu, 0x2);
 	if (!per_cpu)
@@ -56,8 +56,8 @@ static void a_changed_selector(bool per_cpu)
 
 	/* The register is the newcomer's now. */
 	rawpmu_close(pmu);
-	assert_int_equal(read_msr(0, selector_address(1)), FOREIGN_SELECTOR);
-	write_msr(0, selector_address(1), 0);
+	assert_int_equal(peek_msr(0, selector_address(1)), FOREIGN_SELECTOR);
+	poke_msr(0, selector_address(1), 0);
 }
 
 static void a_changed_selector_of_a_cpu(void)
@@ -74,7 +74,7 @@ static void a_counter_that_was_set_back(void)
 {
 	struct rawpmu *pmu = count_here(true);
 
-	write_msr(0, counter_address(1), 0);
+	poke_msr(0, counter_address(1), 0);
 	expect_disturbed(pmu, 0x2);
 }
 
@@ -84,10 +84,10 @@ static void a_cleared_global_control(void)
 	struct rawpmu *pmu = count_here(true);
 
 	if (counter_facts()->version < 2) {
-		assert_int_equal(read_msr(0, address), UINT64_MAX);
+		assert_int_equal(peek_msr(0, address), UINT64_MAX);
 		return;
 	}
-	write_msr(0, address, read_msr(0, address) & ~1ULL);
+	poke_msr(0, address, peek_msr(0, address) & ~1ULL);
 	expect_disturbed(pmu, 0x1);
 }
 
@@ -99,7 +99,7 @@ static void an_enabled_counter_is_left_alone(void)
 	struct rawpmu_counts counts;
 
 	succeeds(rawpmu_claim(pmu));
-	write_msr(1, selector_address(0), FOREIGN_SELECTOR);
+	poke_msr(1, selector_address(0), FOREIGN_SELECTOR);
 	while ((int)set.nr_counts < __builtin_popcount(cores[1].general) - 1)
 		add_general(&set, INSTRUCTIONS);
 	counts = count_known(&set, 0, "small");
@@ -109,8 +109,8 @@ static void an_enabled_counter_is_left_alone(void)
 	add_general(&set, INSTRUCTIONS);
 	refused(rawpmu_count_threads(pmu, &set, 0), EBUSY);
 	expect_error_text("has enabled counters 0x1");
-	assert_int_equal(read_msr(1, selector_address(0)), FOREIGN_SELECTOR);
-	write_msr(1, selector_address(0), 0);
+	assert_int_equal(peek_msr(1, selector_address(0)), FOREIGN_SELECTOR);
+	poke_msr(1, selector_address(0), 0);
 }
 
 int main(int argc, char **argv)

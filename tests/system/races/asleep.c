@@ -15,7 +15,7 @@ static void sleep_and_wake(void)
 static void sleep_clears_the_registers(void)
 {
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
-		write_msr(cpu, counter_alias(3), COUNT);
+		poke_msr(cpu, counter_alias(3), COUNT);
 	sleep_and_wake();
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
 		assert_int_equal(peek_msr(cpu, counter_alias(3)), 0);

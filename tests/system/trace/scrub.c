@@ -26,7 +26,7 @@ static int msrs;
 
 static void start(void)
 {
-	require(read_msr(0, LBR_FROM) != UINT64_MAX, "the recorder is no legacy one");
+	require(peek_msr(0, LBR_FROM) != UINT64_MAX, "the recorder is no legacy one");
 	msrs = open("/dev/cpu/0/msr", O_WRONLY);
 	must(msrs);
 	pin_to_cpu(0);

@@ -63,8 +63,8 @@ static void two_fit_and_a_third_is_refused(void)
 	add(core->offcore[0], SECOND_VALUE, 0);
 	add(core->offcore[1], FIRST_VALUE, 0);
 	succeeds(count_here(pmu, 0));
-	assert_int_equal(read_msr(cpu, 0x1a6), FIRST_VALUE);
-	assert_int_equal(read_msr(cpu, 0x1a7), SECOND_VALUE);
+	assert_int_equal(peek_msr(cpu, 0x1a6), FIRST_VALUE);
+	assert_int_equal(peek_msr(cpu, 0x1a7), SECOND_VALUE);
 
 	counts = spin_and_read(pmu);
 	assert_true(counts.values[0] > 2000);
@@ -72,7 +72,7 @@ static void two_fit_and_a_third_is_refused(void)
 	assert_int_equal(counts.values[2], counts.values[0] * rate_of(SECOND_VALUE));
 	assert_int_equal(counts.values[3], counts.values[1]);
 	succeeds(rawpmu_count_end(pmu));
-	assert_int_equal(read_msr(cpu, 0x1a6) | read_msr(cpu, 0x1a7), 0);
+	assert_int_equal(peek_msr(cpu, 0x1a6) | peek_msr(cpu, 0x1a7), 0);
 
 	set.counters[3].config1 = 0x10004;
 	refused(count_here(pmu, 0), ENOSPC);
@@ -87,8 +87,8 @@ static void contexts_get_one_each(void)
 	succeeds(count_here(first, 0));
 	set.counters[0].config1 = SECOND_VALUE;
 	succeeds(count_here(second, 0));
-	assert_int_equal(read_msr(cpu, 0x1a6), FIRST_VALUE);
-	assert_int_equal(read_msr(cpu, 0x1a7), SECOND_VALUE);
+	assert_int_equal(peek_msr(cpu, 0x1a6), FIRST_VALUE);
+	assert_int_equal(peek_msr(cpu, 0x1a7), SECOND_VALUE);
 	refused(count_here(open_context(), 0), EBUSY);
 	expect_error_text("in use for counting by context");
 }
@@ -96,15 +96,15 @@ static void contexts_get_one_each(void)
 /* As wrmsr would, on the last counter that every core lets read the register. */
 static void start_foreign_event(void)
 {
-	write_msr(cpu, 0x1a6, SECOND_VALUE);
-	write_msr(cpu, selector_address(3), USER_ENABLED | core->offcore[0]);
+	poke_msr(cpu, 0x1a6, SECOND_VALUE);
+	poke_msr(cpu, selector_address(3), USER_ENABLED | core->offcore[0]);
 }
 
 static void end_foreign_event(void)
 {
-	assert_int_equal(read_msr(cpu, 0x1a6), SECOND_VALUE);
-	write_msr(cpu, selector_address(3), 0);
-	write_msr(cpu, 0x1a6, 0);
+	assert_int_equal(peek_msr(cpu, 0x1a6), SECOND_VALUE);
+	poke_msr(cpu, selector_address(3), 0);
+	poke_msr(cpu, 0x1a6, 0);
 }
 
 static void a_foreign_event_keeps_its_register(void)
@@ -121,7 +121,7 @@ static void a_foreign_event_keeps_its_register(void)
 	set.nr_counts = 1;
 	set.nr_counters = 1;
 	succeeds(count_here(pmu, 0));
-	assert_int_equal(read_msr(cpu, 0x1a7), FIRST_VALUE);
+	assert_int_equal(peek_msr(cpu, 0x1a7), FIRST_VALUE);
 	end_foreign_event();
 }
 
@@ -209,7 +209,7 @@ static void the_frontend_register(void)
 	add(INSTRUCTIONS, 0, 0);
 	add(FRONTEND, 0x400406, 0);
 	succeeds(count_here(pmu, 0));
-	assert_int_equal(read_msr(cpu, 0x3f7), 0x400406);
+	assert_int_equal(peek_msr(cpu, 0x3f7), 0x400406);
 	counts = spin_and_read(pmu);
 	assert_int_equal(counts.values[1], counts.values[0] * rate_of(0x400406));
 	succeeds(rawpmu_count_end(pmu));

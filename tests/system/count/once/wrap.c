@@ -65,7 +65,7 @@ static void a_thread_and_its_cpu_wrap(void)
 	/* perf's AMD driver would warn of a stray overflow. */
 	rawpmu_close(thread);
 	rawpmu_close(cpus);
-	assert_int_equal(read_msr(1, is_amd() ? 0xc0000300 : 0x38e) & 0xff, 0);
+	assert_int_equal(peek_msr(1, is_amd() ? 0xc0000300 : 0x38e) & 0xff, 0);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A register that two CPUs share, through writes and hotplug in any order. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "pmu-state.h"
 #include "seeded.h"
