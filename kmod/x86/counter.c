@@ -6,7 +6,7 @@
 #include "msr_io.h"
 
 #define for_each_assignment(used, plan) \
-	for (used = (plan)->assignments; used < (plan)->assignments + (plan)->nr; used++)
+	for ((used) = (plan)->assignments; (used) < (plan)->assignments + (plan)->nr; (used)++)
 
 static bool is_fixed(const struct rawpmu_assignment *used)
 {

@@ -78,6 +78,7 @@ static void drop_absent_registers(struct rawpmu_pmu *pmu)
 static const struct rawpmu_pmu *intern(struct rawpmu_pmu *pmu)
 {
 	for (pmu->index = 0; pmu->index < nr_kinds; pmu->index++) {
+		/* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the padding is zero */
 		if (!memcmp(pmu, &kinds[pmu->index], sizeof(*pmu)))
 			return &kinds[pmu->index];
 	}
