@@ -158,8 +158,11 @@ static uint32_t control_address(unsigned int index)
 {
 	static const uint32_t shared[] = { 0x38d, 0x38f, 0x1a6, 0x1a7, 0x3f7, 0xc0000301, 0x1d9 };
 
-	return index < ARRAY_SIZE(shared) ? shared[index] :
-					    selector_address(index - ARRAY_SIZE(shared));
+	if (index < ARRAY_SIZE(shared))
+		return shared[index];
+	index -= ARRAY_SIZE(shared);
+	/* AMD's four legacy selectors are followed by their counters. */
+	return selector_address(is_amd() && !counter_facts()->version ? index % 4 : index);
 }
 
 void read_counter_controls(struct counter_controls *controls)

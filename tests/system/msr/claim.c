@@ -185,11 +185,11 @@ static void an_advisory_claim_leaves_perf_what_it_took(void)
 	succeeds(rawpmu_msr_write(pmu, 0, selector_msr(0), 0));
 	if (!is_amd())
 		succeeds(rawpmu_msr_write(pmu, 0, 0x38d, 0));
-	event = open_instructions_event();
 	if (!perf_ignores_claim()) {
-		refused(event, EBUSY);
+		refused(open_instructions_event(), EBUSY);
 		return;
 	}
+	event = open_instructions_event();
 	must(event);
 	rawpmu_close(pmu);
 	must(read(event, &before, sizeof(before)));
