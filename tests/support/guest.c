@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 
 #include "guest.h"
 
@@ -139,4 +141,19 @@ void stop_perf(struct perf perf)
 {
 	close(perf.input);
 	expect_exit(perf.pid, 0);
+}
+
+int open_branch_event(uint64_t perf_filter, pid_t pid, int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_HARDWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_HW_INSTRUCTIONS,
+		.sample_period = 1000003,
+		.sample_type = PERF_SAMPLE_BRANCH_STACK,
+		.branch_sample_type = perf_filter | PERF_SAMPLE_BRANCH_USER,
+		.exclude_kernel = 1,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
 }

@@ -36,4 +36,7 @@ struct perf {
 struct perf start_perf(const char *arguments);
 void stop_perf(struct perf perf);
 
+/* A perf event that takes the recorder for user branches, or -1 with errno. */
+int open_branch_event(uint64_t perf_filter, pid_t pid, int cpu);
+
 #endif

@@ -135,18 +135,9 @@ static void claim(void)
 /* It takes the recorder of one CPU, or of whichever the witness is on. */
 static void run_perf_event(void)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_HW_INSTRUCTIONS,
-		.sample_period = 1000003,
-		.sample_type = PERF_SAMPLE_BRANCH_STACK,
-		.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER,
-		.exclude_kernel = 1,
-	};
 	pid_t pid = is_wanted(FLAGGED_RECORD) || pick(2) ? storm->witness : 0;
 	int cpu = pid ? -1 : (int)pick(STORM_CPUS);
-	int fd = (int)syscall(SYS_perf_event_open, &attr, pid ?: -1, cpu, -1, 0);
+	int fd = open_branch_event(PERF_SAMPLE_BRANCH_ANY, pid ?: -1, cpu);
 
 	if (happened(fd, EBUSY, ENODEV, ESRCH)) {
 		nap(300);

@@ -11,25 +11,10 @@ static struct {
 
 static uint64_t perf_filter;
 
-static int open_branch_event(pid_t pid, int cpu)
-{
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_HARDWARE,
-		.size = sizeof(attr),
-		.config = PERF_COUNT_HW_INSTRUCTIONS,
-		.sample_period = 1000003,
-		.sample_type = PERF_SAMPLE_BRANCH_STACK,
-		.branch_sample_type = perf_filter | PERF_SAMPLE_BRANCH_USER,
-		.exclude_kernel = 1,
-	};
-
-	return (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0);
-}
-
 static void take_and_give_back(void)
 {
 	for (int round = 0; !shared->done; round++) {
-		int fd = open_branch_event(-1, round % GUEST_CPUS);
+		int fd = open_branch_event(perf_filter, -1, round % GUEST_CPUS);
 
 		/* A mode in which a takeover would not show keeps perf out instead. */
 		require(fd >= 0 || errno == EBUSY, "perf_event_open: %s", strerror(errno));
@@ -82,7 +67,7 @@ static void by_an_event_on_the_target_itself(void)
 
 	perf_filter = PERF_SAMPLE_BRANCH_ANY;
 	start_known(&trace, "small");
-	fd = open_branch_event(trace.pid, -1);
+	fd = open_branch_event(perf_filter, trace.pid, -1);
 	must(fd);
 	while (trace.verifier.entries < 60)
 		step_known(&trace);
@@ -106,9 +91,9 @@ static void is_refused_while_we_are_exclusive(void)
 		return;
 	}
 	start_known(&trace, "small");
-	refused(open_branch_event(-1, 0), EBUSY);
+	refused(open_branch_event(perf_filter, -1, 0), EBUSY);
 	finish_known(&trace);
-	must(open_branch_event(-1, 0));
+	must(open_branch_event(perf_filter, -1, 0));
 }
 
 int main(int argc, char **argv)
