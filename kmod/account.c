@@ -8,8 +8,7 @@
 #include "account.h"
 #include "context.h"
 
-/* All the ids in a user namespace belong to whoever made the outermost one. */
-static kuid_t paying_user(void)
+kuid_t rawpmu_paying_user(void)
 {
 	const struct user_namespace *ns;
 	kuid_t uid = current_euid();
@@ -29,7 +28,7 @@ struct rawpmu_account *rawpmu_account_alloc(void)
 	if (!account)
 		return ERR_PTR(-ENOMEM);
 	refcount_set(&account->ref, 1);
-	account->uid = paying_user();
+	account->uid = rawpmu_paying_user();
 	return account;
 }
 

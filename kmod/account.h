@@ -19,6 +19,9 @@ struct rawpmu_account {
 	atomic_t threads;
 };
 
+/* The caller's. All the ids in a user namespace belong to whoever made the outermost one. */
+kuid_t rawpmu_paying_user(void);
+
 /* An empty one for the caller, NULL, or an ERR_PTR(). */
 struct rawpmu_account *rawpmu_account_alloc(void);
 

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The control worker makes every change to state that users share.
+ *
+ * A user can slow his own threads down without bound: by their priority, their
+ * cgroup, or a page fault that he handles himself. So they never hold a lock
+ * that others need. They hand the change to one kernel worker, and wait.
+ */
+#ifndef RAWPMU_CONTROL_H
+#define RAWPMU_CONTROL_H
+
+#include <linux/mutex.h>
+#include <linux/types.h>
+
+struct rawpmu_call;
+
+/* Only the worker and the reboot notifiers take it. Others may assert it. */
+extern struct mutex rawpmu_control_lock;
+
+int rawpmu_control_init(void);
+void rawpmu_control_exit(void);
+
+/*
+ * Has the worker run @function(@call, @arg), under rawpmu_control_lock and with
+ * the caller's credentials, and returns its result. It cannot fail or be
+ * interrupted. In the worker itself it is a plain call. @call may be NULL.
+ *
+ * Everybody waits for @function. It must not touch user memory, charge a memory
+ * cgroup, or wait for anything that a user's thread can hold.
+ */
+int rawpmu_control(struct rawpmu_call *call,
+		   int (*function)(struct rawpmu_call *call, void *arg), void *arg);
+
+/* In the worker, the task that it is serving. Anywhere else, current. */
+struct task_struct *rawpmu_requester(void);
+
+/* The ids of @task's process and of @task, as that task sees them. */
+pid_t rawpmu_visible_pid(struct task_struct *task);
+pid_t rawpmu_visible_tid(struct task_struct *task);
+
+#endif
