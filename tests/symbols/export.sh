@@ -23,17 +23,23 @@ histories()
 	jq -r ".branches | select(length > 0) | map($1) | join(\" \")" report.json
 }
 
+# The same for perf, whose samples hold only fresh branches.
+fresh_histories()
+{
+	jq -r ".branches[:.fresh] | select(length > 0) | map($1) | join(\" \")" report.json
+}
+
 # perf_histories FIELD
 perf_histories()
 {
-	perf script -i out.perf -F "$1" | sed -E 's|/[-MP]/-/-/[0-9]+/[A-Z_]*||g; s/ +/ /g; s/^ | $//g'
+	perf script -i out.perf -F "$1" | sed -E 's|/[-MP]/-/-/[0-9]+/[A-Z_]*||g; s/ +/ /g; s/^ | $//g; /^$/d'
 }
 
 same_branches()
 {
 	histories '.from + "/" + .to' >wanted
 	[ -s wanted ] || fail "the report has no branches"
-	expect_same <(perf_histories brstack) wanted
+	expect_same <(perf_histories brstack) <(fresh_histories '.from + "/" + .to')
 	awk '/from = / {
 		n = split($0, part, /\{ from = /)
 		for (i = 2; i <= n; i++) {
@@ -78,14 +84,14 @@ same_branches
 expect_same <(grep -o 'count0_instructions_u = [0-9]*' ctf.txt | cut -d ' ' -f 3) \
 	<(jq '.counts["instructions:u"] // empty' report.json)
 expect_same <(perf script -i out.perf -F brstack 2>/dev/null | grep -o '/[MP]/-/-/[0-9]*') \
-	<(jq -r '.branches[] | "/\(if .mispredicted then "M" else "P" end)/-/-/\(.cycles // 0)"' \
+	<(jq -r '.branches[:.fresh][]? | "/\(if .mispredicted then "M" else "P" end)/-/-/\(.cycles // 0)"' \
 		report.json)
 
 # What is whole of a file that was cut short, and a choice that leaves nothing.
 head -c -200 loader.rp >cut.rp
 expect_error 1 'cut short' rawpmu export --to perf -o out.perf cut.rp
 rawpmu report --json cut.rp >report.json 2>/dev/null || true
-expect_same <(perf_histories brstack) <(histories '.from + "/" + .to')
+expect_same <(perf_histories brstack) <(fresh_histories '.from + "/" + .to')
 export_all loader.rp -t 1
 expect_equal "the samples" "$(perf script -i out.perf -F brstack)" ''
 
@@ -149,7 +155,8 @@ for output in report.json summary.json; do
 	jq -se 'any(.[].branches[]; .to_sym == "\"\\N&lt;\n\u001b[1m\\xff\u00e9,+0x0")' "$output" >/dev/null
 done
 expect_equal "CTF's lines" "$(wc -l <ctf.txt)" "$(wc -l <report.json)"
-expect_equal "perf's lines" "$(wc -l <perf.txt)" "$(histories .from | wc -l)"
+expect_equal "perf's lines" "$(wc -l <perf.txt)" \
+	"$(jq -s 'map(select(.type == "enter" or .fresh > 0)) | length' report.json)"
 expect_equal "the CSV's lines" "$(wc -l <features.csv)" $(($(grep -c '"type":"enter"' report.json) + 1))
 
 echo old >kept

@@ -31,19 +31,33 @@ static struct tallied *keep(struct tally *tally, const struct tallied *wanted)
 	return kept;
 }
 
-struct tallied *tally_add(struct tally *tally, const void *key, size_t size, bool force)
+/* Valid until the next call. */
+static struct tallied *entry_for(const struct tally *tally, const void *key, size_t size)
 {
 	static struct tallied *wanted;
-	struct tallied **found;
 
 	wanted = wanted ?: allocated(malloc(sizeof(*wanted) + LONGEST_TALLY_KEY));
 	*wanted = (struct tallied){ .count = 1, .number = tally->count, .size = size };
 	memcpy(wanted->key, key, size);
-	found = tfind(wanted, &tally->tree, compare);
-	if (!found)
-		return force || tally->bytes < MOST_BYTES ? keep(tally, wanted) : NULL;
-	(*found)->count++;
-	return *found;
+	return wanted;
+}
+
+struct tallied *tally_find(const struct tally *tally, const void *key, size_t size)
+{
+	struct tallied **found = tfind(entry_for(tally, key, size), &tally->tree, compare);
+
+	return found ? *found : NULL;
+}
+
+struct tallied *tally_add(struct tally *tally, const void *key, size_t size, bool force)
+{
+	struct tallied *found = tally_find(tally, key, size);
+
+	if (found)
+		found->count++;
+	else if (force || tally->bytes < MOST_BYTES)
+		found = keep(tally, entry_for(tally, key, size));
+	return found;
 }
 
 void tally_free(struct tally *tally)

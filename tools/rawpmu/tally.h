@@ -36,6 +36,9 @@ struct tally {
 /* Counts a key, which has no padding. NULL if it is new and there is no room, unless forced. */
 struct tallied *tally_add(struct tally *tally, const void *key, size_t size, bool force);
 
+/* NULL if the key was never added. */
+struct tallied *tally_find(const struct tally *tally, const void *key, size_t size);
+
 void tally_free(struct tally *tally);
 
 #endif /* TALLY_H */

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of the export to perf. There is one file at a time. */
+#ifndef EXPORT_PERF_H
+#define EXPORT_PERF_H
+
+#include <linux/perf_event.h>
+
+#include "rawpmu-symbols.h"
+
+#define PERF_LONGEST_BUILD_ID	20
+#define PERF_LONGEST_PATH	4095
+
+/* export-perf-file.c. Every event has the same attributes. Dies if it cannot open. */
+void perf_file_open(const char *path, const struct perf_event_attr *attr);
+
+/* The id for samples of the event with this name. 0 if it is new and there are too many. */
+uint64_t perf_file_event(const char *name, bool force);
+
+/* Lists the object's build id. False if it has none that perf can hold. */
+bool perf_file_add_build_id(const struct rawpmu_object *object);
+
+/* Writes one of perf's records. Unless it is NULL, the name follows the body. */
+void perf_file_put(uint32_t type, uint16_t misc, const void *body, size_t size, const char *name);
+
+/* Returns false after a failure, which it has reported. */
+bool perf_file_close(void);
+
+/* export-perf-maps.c. It takes every record, after that record's sample. */
+void perf_maps_follow(const struct rawpmu_record *record, const struct rawpmu_places *places);
+
+/* Before a sample: makes perf take one of its addresses for the place that it was. */
+void perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
+		       const struct rawpmu_place *place);
+
+void perf_maps_free(void);
+
+#endif /* EXPORT_PERF_H */
