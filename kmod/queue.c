@@ -37,7 +37,7 @@ int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
 	return rawpmu_ring_alloc(call, &queue->ring, config->ring_size);
 }
 
-void rawpmu_queue_widen(struct rawpmu_queue *queue, size_t bytes)
+void rawpmu_queue_widen(struct rawpmu_queue *queue, int bytes)
 {
 	if (queue->slot_size)
 		queue->slot_size += bytes;

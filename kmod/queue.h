@@ -71,8 +71,8 @@ int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
 /* Only once no probe can add to it. */
 void rawpmu_queue_destroy(struct rawpmu_queue *queue);
 
-/* Makes room for records that are @bytes larger. Only before there is a thread. */
-void rawpmu_queue_widen(struct rawpmu_queue *queue, size_t bytes);
+/* Makes room for records that are @bytes larger, or smaller. Only before there is a thread. */
+void rawpmu_queue_widen(struct rawpmu_queue *queue, int bytes);
 
 /* The room that each thread sets aside. */
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue);

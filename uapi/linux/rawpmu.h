@@ -110,6 +110,18 @@ struct rawpmu_trace_config {
 	__aligned_u64 syscalls_32[RAWPMU_MAX_SYSCALLS / 64];
 };
 
+/**
+ * struct rawpmu_trace_end - RAWPMU_IOC_TRACE_END: undo RAWPMU_IOC_TRACE
+ * @size: sizeof(struct rawpmu_trace_end)
+ * @reserved: zero
+ *
+ * Not once the ring was mapped or a thread attached: close the context instead.
+ */
+struct rawpmu_trace_end {
+	__u32 size;
+	__u32 reserved;
+};
+
 /* Every thread of the process, including those being created. */
 #define RAWPMU_ATTACH_PROCESS	(1U << 0)
 /* Start at the thread's next exec. */
@@ -141,6 +153,27 @@ struct rawpmu_attach {
 struct rawpmu_detach {
 	__u32 size;
 	__u32 reserved;
+};
+
+/**
+ * struct rawpmu_untraced - RAWPMU_IOC_UNTRACED: threads that got away, by cause
+ * @size: sizeof(struct rawpmu_untraced)
+ * @reserved: zero. The module fills in the rest.
+ * @at_limit: children that were not followed because of RAWPMU_MAX_USER_THREADS
+ * @no_memory: children that were not followed for lack of memory
+ * @secure_exec: threads that ended with RAWPMU_END_EXEC
+ * @displaced: threads that ended with RAWPMU_END_DISPLACED
+ *
+ * These are complete even where records are dropped, or there is no ring. The
+ * descendants of such threads are untraced too, and in none of the numbers.
+ */
+struct rawpmu_untraced {
+	__u32 size;
+	__u32 reserved;
+	__aligned_u64 at_limit;
+	__aligned_u64 no_memory;
+	__aligned_u64 secure_exec;
+	__aligned_u64 displaced;
 };
 
 /**
@@ -197,6 +230,8 @@ struct rawpmu_why {
 #define RAWPMU_IOC_DETACH	_IO(RAWPMU_IOC_TYPE, 0x43)
 #define RAWPMU_IOC_SNAPSHOT	_IO(RAWPMU_IOC_TYPE, 0x44)
 #define RAWPMU_IOC_OPEN_MAPPED	_IO(RAWPMU_IOC_TYPE, 0x45)
+#define RAWPMU_IOC_TRACE_END	_IO(RAWPMU_IOC_TYPE, 0x46)
+#define RAWPMU_IOC_UNTRACED	_IO(RAWPMU_IOC_TYPE, 0x47)
 
 /**
  * struct rawpmu_ring_header - the first page of the ring's mapping
@@ -280,8 +315,10 @@ struct rawpmu_syscall {
 
 /* The new task is a thread of its creator's process. */
 #define RAWPMU_FORK_THREAD	(1U << 0)
-/* It is not followed: by choice, for lack of memory, or at the limit on threads. */
+/* It is not followed: by choice, or for one of the next two causes. */
 #define RAWPMU_FORK_UNTRACED	(1U << 1)
+#define RAWPMU_FORK_AT_LIMIT	(1U << 2)
+#define RAWPMU_FORK_NO_MEMORY	(1U << 3)
 
 struct rawpmu_fork {
 	__u32 child;
