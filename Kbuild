@@ -3,6 +3,7 @@
 obj-m += rawpmu.o
 
 rawpmu-y := $(addprefix kmod/, main.o device.o netlink.o call.o context.o account.o)
+rawpmu-y += $(addprefix kmod/, control.o reply.o)
 rawpmu-y += $(addprefix kmod/, thread.o attach.o probes.o sched.o lifecycle.o work.o)
 rawpmu-y += $(addprefix kmod/, trace.o record.o syscall.o snapshot.o history.o)
 rawpmu-y += $(addprefix kmod/, claim.o claim_hold.o claim_perf.o watchdog.o x86/reservation.o)

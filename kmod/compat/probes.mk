@@ -9,6 +9,7 @@ ccflags-$(call declares,include/linux/mm.h,vm_flags_set) += -DHAVE_VM_FLAGS_SET
 ccflags-$(call declares,include/linux/fs.h,file_user_path) += -DHAVE_FILE_USER_PATH
 ccflags-$(call declares,include/linux/fs.h,inode_get_mtime) += -DHAVE_INODE_GET_MTIME
 ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_GROUP_DEAD
+ccflags-$(call declares,include/trace/events/task.h,u64 clone_flags) += -DHAVE_U64_CLONE_FLAGS
 ccflags-$(call exports,register_syscore) += -DHAVE_REGISTER_SYSCORE
 ccflags-$(call declares,include/linux/hrtimer.h,hrtimer_setup) += -DHAVE_HRTIMER_SETUP
 ccflags-$(call declares,arch/x86/include/asm/msr.h,rdmsrq_safe) += -DHAVE_MSRQ

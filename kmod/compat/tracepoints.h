@@ -8,4 +8,11 @@
 #define RAWPMU_EXIT_PROBE(name)	void name(void *data, struct task_struct *task)
 #endif
 
+#ifdef HAVE_U64_CLONE_FLAGS
+#define RAWPMU_NEWTASK_PROBE(name) void name(void *data, struct task_struct *task, u64 flags)
+#else
+#define RAWPMU_NEWTASK_PROBE(name) \
+	void name(void *data, struct task_struct *task, unsigned long flags)
+#endif
+
 #endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RAWPMU_COMPAT_USER_WORKER_H
+#define RAWPMU_COMPAT_USER_WORKER_H
+
+#include <linux/sched.h>
+
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER	PF_IO_WORKER
+#endif
+
+/* A thread that the kernel adds to a process, and that runs no user code: io_uring's or vhost's. */
+static inline bool rawpmu_is_user_worker(const struct task_struct *task)
+{
+	return READ_ONCE(task->flags) & PF_USER_WORKER;
+}
+
+static inline bool rawpmu_has_used_io_uring(const struct task_struct *task)
+{
+#ifdef CONFIG_IO_URING
+	return READ_ONCE(task->io_uring);
+#else
+	return false;
+#endif
+}
+
+#endif
