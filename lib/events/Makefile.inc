@@ -24,5 +24,5 @@ $(EVENTS_INDEX): $(BUILD_INDEX) $(TABLES)/stamp $(shell find lib/events/suppleme
 	@mv $@.new $@
 
 event-tables:
-	@tools/events/fetch-tables
+	@tools/events/fetch-tables --update
 	@$(MAKE) --no-print-directory $(EVENTS_INDEX)

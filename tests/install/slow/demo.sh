@@ -16,7 +16,7 @@ copy_cache()
 	mapfile -t items <<<"$built"
 	as_user fresh 'mkdir -p .cache/rawpmu'
 	cp -a -t fresh/home/user/.cache/rawpmu "${items[0]%/*}" "${items[@]:1:2}" \
-		"$("$ROOT/tests/vm/linux-source" tools)" "$CACHE/papi-presets"
+		"$CACHE"/perf-tables-* "$CACHE/papi-presets"
 	in_root fresh chown -R user: /home/user/.cache
 }
 
