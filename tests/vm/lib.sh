@@ -8,7 +8,7 @@ shopt -s inherit_errexit
 
 CACHE=$(realpath -m "${RAWPMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rawpmu}")
 
-# The package lists that private_apt reads: Debian 12's, or "apt-trixie".
+# The package lists that private_apt reads: Debian 12's, "apt-bullseye" or "apt-trixie".
 APT_LISTS=apt
 
 # Not every user's PATH has modprobe, depmod and modinfo.
@@ -109,15 +109,15 @@ apt_copy_sources()
 		die "apt has no Debian 12 (bookworm) source, and the guest is made of its packages"
 }
 
-# Debian 13 and its backports, from the mirror that serves Debian 12.
-apt_trixie_sources()
+# apt_other_sources DIR SUITE...: other releases, from the mirror that serves Debian 12.
+apt_other_sources()
 {
 	local key=/usr/share/keyrings/debian-archive-keyring.gpg mirror suite
 
 	# shellcheck disable=SC2016
 	mirror=$(APT_LISTS=apt private_apt get indextargets --format '$(REPO_URI)' \
 		'Codename: bookworm' 'Identifier: Packages' | sed -n 1p)
-	for suite in trixie trixie-backports; do
+	for suite in "${@:2}"; do
 		echo "deb [signed-by=$key] $mirror $suite main"
 	done >"$1/debian.list"
 }
@@ -132,7 +132,8 @@ apt_refresh()
 	mkdir -p "$state"/{sources,lists/partial,cache/archives/partial}
 	case $APT_LISTS in
 	apt) apt_copy_sources "$state/sources" ;;
-	apt-trixie) apt_trixie_sources "$state/sources" ;;
+	apt-bullseye) apt_other_sources "$state/sources" bullseye ;;
+	apt-trixie) apt_other_sources "$state/sources" trixie trixie-backports ;;
 	esac
 	cat >"$state/apt.conf" <<-EOF
 		#clear APT::Update::Pre-Invoke;
