@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The calls of librawpmu-events that no command shows. */
-#include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "harness.h"
 #include "rawpmu-events.h"
@@ -88,16 +90,63 @@ static void codes_belong_to_a_core_type(void **state)
 	rawpmu_catalog_close(catalog);
 }
 
-static void libpfm4_starts_late_and_leaves_no_trace(void **state)
+static bool libpfm4_is_mapped(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	bool found = false;
+	char line[512];
+
+	require(maps, "%m");
+	while (fgets(line, sizeof(line), maps))
+		found |= strstr(line, "/libpfm.so") != NULL;
+	fclose(maps);
+	return found;
+}
+
+/* Adding a variable moves the array, even if it is then removed. */
+static void libpfm4_starts_late_and_leaves_the_environment(void **state)
 {
 	struct rawpmu_catalog *catalog = open_catalog("skylake", false);
+	char *ours[] = { "ONE=1", NULL }, **before = environ, **after;
 	struct rawpmu_event event;
+	int failed;
 
 	assert_int_equal(rawpmu_event_parse(catalog, "uops_retired.retire_slots", &event), 0);
-	assert_null(dlopen("libpfm.so.4", RTLD_LAZY | RTLD_NOLOAD));
-	assert_int_equal(rawpmu_event_parse(catalog, "UOPS_RETIRED:ALL", &event), 0);
-	assert_non_null(dlopen("libpfm.so.4", RTLD_LAZY | RTLD_NOLOAD));
-	assert_null(getenv("LIBPFM_ENCODE_INACTIVE"));
+	assert_false(libpfm4_is_mapped());
+	environ = ours;
+	failed = rawpmu_event_parse(catalog, "UOPS_RETIRED:ALL", &event);
+	after = environ;
+	environ = before;
+	assert_int_equal(failed, 0);
+	assert_true(libpfm4_is_mapped());
+	assert_ptr_equal(after, ours);
+	rawpmu_catalog_close(catalog);
+}
+
+/* Returns NULL if every look-up was right. */
+static void *look_up(void *catalog)
+{
+	struct rawpmu_event event;
+
+	for (int i = 0; i < 200; i++)
+		if (rawpmu_event_parse(catalog, "UOPS_RETIRED:c=0x2:ALL", &event) ||
+		    event.encodings[0].config != 0x20001c2)
+			return catalog;
+	return NULL;
+}
+
+static void threads_share_libpfm4(void **state)
+{
+	struct rawpmu_catalog *catalog = open_catalog("skylake", false);
+	pthread_t threads[4];
+	void *wrong;
+
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		assert_int_equal(pthread_create(&threads[i], NULL, look_up, catalog), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++) {
+		assert_int_equal(pthread_join(threads[i], &wrong), 0);
+		assert_null(wrong);
+	}
 	rawpmu_catalog_close(catalog);
 }
 
@@ -105,7 +154,8 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		/* First, since any unknown name loads that library. */
-		cmocka_unit_test(libpfm4_starts_late_and_leaves_no_trace),
+		cmocka_unit_test(libpfm4_starts_late_and_leaves_the_environment),
+		cmocka_unit_test(threads_share_libpfm4),
 		cmocka_unit_test(formulas),
 		cmocka_unit_test(core_types_add_up),
 		cmocka_unit_test(a_failed_list_appends_nothing),
