@@ -66,11 +66,9 @@ static const uint64_t codes[][NR_CACHE_UNITS][NR_CACHE_COUNTS] = {
 	[CACHE_GOLDEN_COVE] = {
 		[L1D] = { 0x81d0, 0xe124, 0x82d0 },
 		[L1I] = { 0, 0xe424 },
-		[LLC] = { 0x10001, 0x3fbfc00001, 0x3f3ffc0002, 0x3f3fc00002 },
 		[DTLB] = { 0x81d0, 0xe12, 0x82d0, 0xe13 },
 		[ITLB] = { 0, 0xe11 },
 		[BPU] = { 0x4c4, 0x4c5 },
-		[NODE] = { 0x10c000001, 0x3fb3000001 },
 	},
 	[CACHE_BONNELL] = {
 		[L1D] = { 0x2140, 0, 0x2240 },
@@ -104,7 +102,6 @@ static const uint64_t codes[][NR_CACHE_UNITS][NR_CACHE_COUNTS] = {
 		[DTLB] = { 0x81d0, 0xe08, 0x82d0, 0xe49 },
 	},
 	[CACHE_TREMONT] = {
-		[LLC] = { 0x10001, 0x3f04000001, 0x10002, 0x3f04000002 },
 		[ITLB] = { 0, 0x481 },
 	},
 	[CACHE_K7] = {

@@ -13,6 +13,7 @@ enum cache_count {
 /*
  * What Linux programs for a cache event, or 0. For LLC and NODE on a core with
  * offcore registers it is the response value, and otherwise the selector.
+ * From Ice Lake and Tremont on, cache-offcore.c has those two instead.
  */
 uint64_t cache_code(enum cache_family family, enum cache_unit unit, enum cache_count count);
 

@@ -73,6 +73,13 @@ bool cache_is_name(const char *name)
 	return parse_name(name, &unit, &count);
 }
 
+/* Linux 6.12 gives these cores an earlier one's offcore values, which count other things. */
+static bool has_own_responses(enum cache_family family)
+{
+	return family == CACHE_ICE_LAKE || family == CACHE_GOLDEN_COVE ||
+	       family == CACHE_TREMONT || family == CACHE_NONE;
+}
+
 int cache_find(const struct rawpmu_catalog *catalog, const struct core *core, const char *name,
 	       struct rawpmu_encoding *encoding)
 {
@@ -82,6 +89,8 @@ int cache_find(const struct rawpmu_catalog *catalog, const struct core *core, co
 
 	if (!parse_name(name, &unit, &count))
 		return 0;
+	if ((unit == LLC || unit == NODE) && has_own_responses(uarch->cache))
+		return cache_offcore_find(catalog, core, unit, count, encoding);
 	code = cache_code(uarch->cache, unit, count);
 	if (!code)
 		return 0;
@@ -119,7 +128,7 @@ int cache_walk(const struct rawpmu_catalog *catalog, const struct core *core,
 		snprintf(summary, sizeof(summary), "The %s that %s the %s",
 			 operations[operation][1],
 			 misses ? "miss" : "reach", places[unit]);
-		if (cache_find(catalog, core, name, &info.encoding))
+		if (cache_find(catalog, core, name, &info.encoding) > 0)
 			stop = visit(&info, arg);
 	}
 	return stop;

@@ -30,7 +30,12 @@ void catalog_add_note(struct rawpmu_catalog *catalog, const char *format, ...)
 
 const struct core *catalog_core(const struct rawpmu_catalog *catalog, unsigned int type)
 {
-	return &catalog->cores[catalog->nr_cores > 1 && type == RAWPMU_EVENT_CPU_ATOM];
+	const struct core *core;
+
+	for_each_core(core, catalog)
+		if (core->type == type)
+			return core;
+	return catalog->cores;
 }
 
 bool rawpmu_catalog_has_tables(const struct rawpmu_catalog *catalog)
@@ -152,6 +157,11 @@ static bool is_hybrid(const struct rawpmu_catalog *catalog)
 	return catalog->model || cpu->is_host ? big && small : big || small;
 }
 
+static void add_core(struct rawpmu_catalog *catalog, uint8_t type, const struct uarch *uarch)
+{
+	catalog->cores[catalog->nr_cores++] = (struct core){ type, type, uarch };
+}
+
 static int choose_cores(struct rawpmu_catalog *catalog)
 {
 	const struct model *model = catalog->model;
@@ -169,9 +179,10 @@ static int choose_cores(struct rawpmu_catalog *catalog)
 		catalog->cores[0].uarch = unit == RAWPMU_EVENT_CPU_ATOM ? small : big;
 		return 0;
 	}
-	catalog->nr_cores = 2;
-	catalog->cores[0] = (struct core){ RAWPMU_EVENT_CPU_CORE, RAWPMU_EVENT_CPU_CORE, big };
-	catalog->cores[1] = (struct core){ RAWPMU_EVENT_CPU_ATOM, RAWPMU_EVENT_CPU_ATOM, small };
+	add_core(catalog, RAWPMU_EVENT_CPU_CORE, big);
+	add_core(catalog, RAWPMU_EVENT_CPU_ATOM, small);
+	if (!model && layer_with_unit(catalog, RAWPMU_EVENT_CPU_LOWPOWER, NULL))
+		add_core(catalog, RAWPMU_EVENT_CPU_LOWPOWER, small);
 	untyped = layer_with_unit(catalog, 0, &catalog->files);
 	if (untyped)
 		return rawpmu_fail(EINVAL,
@@ -242,7 +253,14 @@ const char *rawpmu_catalog_note(const struct rawpmu_catalog *catalog)
 
 const char *rawpmu_core_type_name(unsigned int core_type)
 {
-	if (core_type == RAWPMU_EVENT_CPU_CORE)
+	switch (core_type) {
+	case RAWPMU_EVENT_CPU_CORE:
 		return "cpu_core";
-	return core_type == RAWPMU_EVENT_CPU_ATOM ? "cpu_atom" : "cpu";
+	case RAWPMU_EVENT_CPU_ATOM:
+		return "cpu_atom";
+	case RAWPMU_EVENT_CPU_LOWPOWER:
+		return "cpu_lowpower";
+	default:
+		return "cpu";
+	}
 }

@@ -3,6 +3,7 @@
 #ifndef RAWPMU_EVENTS_CATALOG_H
 #define RAWPMU_EVENTS_CATALOG_H
 
+#include "cache-codes.h"
 #include "cpu.h"
 #include "failure.h"
 #include "index.h"
@@ -27,7 +28,7 @@ struct rawpmu_catalog {
 	struct cpu cpu;
 	const struct model *model;	/* NULL if unlisted */
 	unsigned int nr_cores;
-	struct core cores[2];
+	struct core cores[3];
 	struct index installed, files;
 	size_t nr_layers;
 	struct layer *layers;		/* an earlier one hides a later one's names */
@@ -65,6 +66,16 @@ walk_fn tables_walk, generic_walk, cache_walk, presets_walk;
 /* Whether other CPUs have the name. */
 bool generic_is_name(const char *name);
 bool cache_is_name(const char *name);
+
+/* cache-offcore.c: LLC or NODE, as Intel's events have them. Returns as a find does. */
+int cache_offcore_find(const struct rawpmu_catalog *catalog, const struct core *core,
+		       enum cache_unit unit, enum cache_count count,
+		       struct rawpmu_encoding *encoding);
+
+/* uncore.c. A core's event may have the same name, so look for that first. */
+bool uncore_is_name(const struct rawpmu_catalog *catalog, const char *name);
+bool uncore_is_pmu(const char *pmu);
+int fail_uncore(void);
 
 /* tables.c: the general counters that the tables allow a selector, or 0. */
 uint32_t tables_counters(const struct rawpmu_catalog *catalog, const struct core *core,

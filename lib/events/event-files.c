@@ -48,9 +48,10 @@ static int load_table(struct rawpmu_catalog *catalog, const char *path, unsigned
 	if (failed)
 		return -1;
 	if (count_names(loader.index) == before)
-		return rawpmu_fail(EINVAL, "%s holds no core events and no presets", path);
+		return rawpmu_fail(EINVAL, "%s holds no core events and no presets%s", path,
+				   loader.saw_uncore ? ", only uncore events: use perf" : "");
 	index_end_table(loader.index, path);
-	return index_check(loader.index);
+	return index_check(loader.index, path);
 }
 
 static int load_row(struct rawpmu_catalog *catalog, const char *folder, const struct index *map,
@@ -78,17 +79,12 @@ static int load_matching_rows(struct rawpmu_catalog *catalog, const char *folder
 	const struct index_row *row;
 
 	index_for_each(row, map, INDEX_ROWS) {
-		if (!map_row_matches(map, row, &catalog->cpu))
+		if (loaded[row->unit] || !map_row_matches(map, row, &catalog->cpu))
 			continue;
-		if (row->low_power) {
-			catalog_add_note(catalog,
-					 "cpu_atom's names are not those of the low-power cores");
-		} else if (!loaded[row->unit]) {
-			if (load_row(catalog, folder, map, row))
-				return -1;
-			loaded[row->unit] = true;
-			any = true;
-		}
+		if (load_row(catalog, folder, map, row))
+			return -1;
+		loaded[row->unit] = true;
+		any = true;
 	}
 	if (!any)
 		return rawpmu_fail(ENOENT,
@@ -162,15 +158,12 @@ static int load_unmapped(struct rawpmu_catalog *catalog, const char *path, unsig
 
 static unsigned int take_unit_prefix(const char **path)
 {
-	for (unsigned int unit = RAWPMU_EVENT_CPU_ATOM; unit <= RAWPMU_EVENT_CPU_CORE; unit *= 2) {
-		const char *name = rawpmu_core_type_name(unit);
+	size_t length = strcspn(*path, ":");
+	unsigned int unit = (*path)[length] ? unit_named(*path, length) : 0;
 
-		if (!strncmp(*path, name, strlen(name)) && (*path)[strlen(name)] == ':') {
-			*path += strlen(name) + 1;
-			return unit;
-		}
-	}
-	return 0;
+	if (unit)
+		*path += length + 1;
+	return unit;
 }
 
 int event_files_load(struct rawpmu_catalog *catalog, const char *path)

@@ -48,9 +48,9 @@ uint32_t index_add_string(struct index *index, const char *string)
 	return offset;
 }
 
-int index_check(const struct index *index)
+int index_check(const struct index *index, const char *path)
 {
-	return index->exhausted ? rawpmu_fail(ENOMEM, "cannot hold the event tables: %m") : 0;
+	return index->exhausted ? rawpmu_fail(ENOMEM, "%s: %m", path) : 0;
 }
 
 static int by_name(const void *left, const void *right, void *index)

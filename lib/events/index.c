@@ -13,7 +13,7 @@
 #include "index.h"
 
 /* Change the digit with any structure in index.h. */
-#define MAGIC	"rawpmu events 1"
+#define MAGIC	"rawpmu events 2"
 
 /* The sections follow, in order and without padding. */
 struct header {
@@ -72,6 +72,7 @@ static bool find_sections(struct index *index)
 		[INDEX_ROWS] = sizeof(struct index_row),
 		[INDEX_TABLES] = sizeof(struct index_table),
 		[INDEX_PRESETS] = sizeof(struct index_preset),
+		[INDEX_UNCORE] = sizeof(struct index_uncore),
 		[INDEX_STRINGS] = 1,
 	};
 	const struct header *header = index->mapping;

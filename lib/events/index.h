@@ -15,13 +15,15 @@
 /* As index_event.extra: a register that we cannot program. */
 #define INDEX_UNKNOWN_EXTRA	0xff
 
+/* Intel starts nearly all its uncore names with this, so those are not kept. */
+#define UNCORE_PREFIX		"unc_"
+
 /* A line of a map file. */
 struct index_row {
 	uint32_t pattern;
 	uint32_t table;		/* its name */
 	uint8_t unit;		/* a core type, in Intel's map only */
-	uint8_t low_power;	/* a second kind of E-core */
-	uint16_t reserved;
+	uint8_t reserved[3];
 };
 
 struct index_table {
@@ -50,6 +52,13 @@ struct index_preset {
 	uint32_t formula;	/* empty if not derived */
 	uint32_t operands;	/* with commas between them */
 	uint32_t summary;
+	uint32_t table;		/* the number of the one that it was read with */
+};
+
+/* An event of a PMU outside the cores. Only its name is kept. */
+struct index_uncore {
+	uint32_t table;		/* its number */
+	uint32_t name;
 };
 
 enum index_section {
@@ -57,6 +66,7 @@ enum index_section {
 	INDEX_ROWS,
 	INDEX_TABLES,
 	INDEX_PRESETS,
+	INDEX_UNCORE,
 	INDEX_STRINGS,
 	NR_INDEX_SECTIONS
 };
@@ -83,6 +93,19 @@ static inline const void *index_end(const struct index *index, enum index_sectio
 	for ((item) = (index)->sections[section].data; (item) != index_end(index, section); \
 	     (item)++)
 
+/* Tables are numbered in the order of their making. */
+static inline uint32_t index_table_number(const struct index *index,
+					  const struct index_table *table)
+{
+	return table - (const struct index_table *)index->sections[INDEX_TABLES].data;
+}
+
+/* Also the number of the table that is being made. */
+static inline uint32_t index_nr_tables(const struct index *index)
+{
+	return index->sections[INDEX_TABLES].size / sizeof(struct index_table);
+}
+
 const char *index_string(const struct index *index, uint32_t offset);
 const struct index_table *index_table_named(const struct index *index, const char *name);
 const struct index_event *index_events(const struct index *index,
@@ -97,10 +120,10 @@ int index_map(struct index *index, const char *path);
 int index_write(const struct index *index, const char *path);
 void index_free(struct index *index);
 
-/* Additions cannot fail. index_check() says whether memory ran out. */
+/* Additions cannot fail. index_check() fails, naming the file, if memory ran out. */
 void index_add(struct index *index, enum index_section section, const void *item, size_t size);
 uint32_t index_add_string(struct index *index, const char *string);
-int index_check(const struct index *index);
+int index_check(const struct index *index, const char *path);
 
 /* Makes a table of the events that were added since the previous one. */
 void index_end_table(struct index *index, const char *name);

@@ -36,17 +36,20 @@ const char *const json_keys[NR_JSON_KEYS] = {
 	[KEY_METRIC] = "MetricName",
 };
 
-/* The tables give these no usable code, so perf supplies one. */
+/* Bonnell's table gives this code to every fixed counter's event. */
+#define BONNELL_FIXED		0xa
+
+/* A fixed counter has no code. The tables write none, or event 0 and its number plus 1. */
 static const struct {
 	const char *name;
+	uint16_t placeholder;
 	uint64_t config;
 } fixed_events[] = {
-	{ "inst_retired.any", 0xc0 },
-	{ "inst_retired.any_p", 0xc0 },
-	{ "cpu_clk_unhalted.core", 0x3c },
-	{ "cpu_clk_unhalted.thread", 0x3c },
-	{ "cpu_clk_unhalted.thread_any", 0x20003c },
-	{ "cpu_clk_unhalted.ref", 0x300 },
+	{ "inst_retired.any", 0x100, 0xc0 },
+	{ "cpu_clk_unhalted.core", 0x200, 0x3c },
+	{ "cpu_clk_unhalted.thread", 0x200, 0x3c },
+	{ "cpu_clk_unhalted.thread_any", 0x200, 0x20003c },
+	{ "cpu_clk_unhalted.ref", 0x300, 0x300 },
 };
 
 struct numbers {
@@ -144,9 +147,8 @@ static int read_extra(struct json_event *entry, uint64_t second, struct index_ev
 		event->offcore = 1U << (registers.values[0] - MSR_OFFCORE_0);
 		if (registers.count > 1)
 			event->offcore = 3;
-		/* Atom tables give one code, and mean unit mask 2 for the second. */
 		if (event->offcore & 2)
-			event->second_code = (uint16_t)second == 0x1b7 ? 0x2b7 : second;
+			event->second_code = second;
 		break;
 	case MSR_LOAD_LATENCY:
 		event->extra = RAWPMU_EVENT_LDLAT;
@@ -160,13 +162,17 @@ static int read_extra(struct json_event *entry, uint64_t second, struct index_ev
 	return 0;
 }
 
+static bool is_fixed(const struct json_event *entry)
+{
+	return strcasestr(text_of(entry, KEY_COUNTER), "fixed");
+}
+
 /* Tables number the fixed counters in three ways, so the selector decides those. */
 static int read_counters(struct json_event *entry, struct index_event *event)
 {
 	struct numbers numbers = {};
 
-	if (!strcasestr(text_of(entry, KEY_COUNTER), "fixed") &&
-	    read_numbers(entry, KEY_COUNTER, &numbers))
+	if (!is_fixed(entry) && read_numbers(entry, KEY_COUNTER, &numbers))
 		return -1;
 	for (unsigned int i = 0; i < numbers.count; i++) {
 		if (numbers.values[i] >= 64)
@@ -195,22 +201,38 @@ static int read_name(struct json_event *entry, char name[RAWPMU_EVENT_NAME_SIZE]
 /* False for any PMU but the core's. */
 static bool read_unit(const struct json_event *entry, uint8_t *unit)
 {
-	const char *name = text_of(entry, KEY_UNIT);
+	char text[RAWPMU_EVENT_NAME_SIZE], *name;
+	unsigned int named;
 
-	if (!strcasecmp(name, "cpu_core"))
-		*unit = RAWPMU_EVENT_CPU_CORE;
-	else if (!strcasecmp(name, "cpu_atom"))
-		*unit = RAWPMU_EVENT_CPU_ATOM;
-	else if (*name && strcasecmp(name, "cpu") != 0)
-		return false;
-	return true;
+	snprintf(text, sizeof(text), "%s", text_of(entry, KEY_UNIT));
+	name = text_trim(text);
+	named = unit_named(name, strlen(name));
+	*unit = named ?: *unit;
+	return named || !*name || !strcasecmp(name, "cpu") || !strcasecmp(name, "core");
 }
 
-static void use_fixed_code(const char *name, struct index_event *event)
+static void add_uncore(struct loader *loader, const char *name)
 {
+	struct index_uncore row = { .table = index_nr_tables(loader->index) };
+
+	loader->saw_uncore |= *name != '\0';
+	if (!*name || !strncasecmp(name, UNCORE_PREFIX, strlen(UNCORE_PREFIX)))
+		return;
+	row.name = index_add_string(loader->index, name);
+	index_add(loader->index, INDEX_UNCORE, &row, sizeof(row));
+}
+
+/* The name supplies a code only where the file gives none. */
+static void use_fixed_code(const struct json_event *entry, const char *name,
+			   struct index_event *event)
+{
+	uint64_t code = event->config & (SELECTOR_AMD_EVENT | SELECTOR_INTEL_UMASK);
+	bool has_none = !code || (code == BONNELL_FIXED && is_fixed(entry));
+
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_events); i++)
-		if (!strcmp(name, fixed_events[i].name))
-			event->config = fixed_events[i].config;
+		if (!strcmp(name, fixed_events[i].name) &&
+		    (has_none || code == fixed_events[i].placeholder))
+			event->config = (event->config - code) | fixed_events[i].config;
 }
 
 int json_event_add(struct loader *loader, struct json_event *entry)
@@ -221,8 +243,12 @@ int json_event_add(struct loader *loader, struct json_event *entry)
 	uint64_t selectors[2] = {};
 	struct numbers deprecated;
 
-	if (entry->values[KEY_METRIC] || !read_unit(entry, &event.unit))
+	if (entry->values[KEY_METRIC])
 		return 0;
+	if (!read_unit(entry, &event.unit)) {
+		add_uncore(loader, text_of(entry, KEY_NAME));
+		return 0;
+	}
 	if (!entry->values[KEY_NAME])
 		return entry->values[KEY_CODE] ? fail_at(entry, KEY_CODE, "has no EventName") : 0;
 	if (read_name(entry, buffer, &name) || read_selectors(loader->arch, entry, selectors))
@@ -234,7 +260,8 @@ int json_event_add(struct loader *loader, struct json_event *entry)
 	if (read_extra(entry, selectors[1], &event) || read_counters(entry, &event) ||
 	    read_numbers(entry, KEY_DEPRECATED, &deprecated))
 		return -1;
-	use_fixed_code(name, &event);
+	if (loader->arch == ARCH_X86)
+		use_fixed_code(entry, name, &event);
 	event.deprecated = deprecated.values[0] != 0;
 	event.name = index_add_string(loader->index, name);
 	event.summary = index_add_string(loader->index, *summary ? summary : details);

@@ -20,7 +20,7 @@ struct json_event {
 	enum json_key culprit;			/* after a failure */
 };
 
-/* Adds it to the index, unless it is a metric or belongs to another PMU. */
+/* Adds it to the index, unless it is a metric. Of another PMU's, only the name is kept. */
 int json_event_add(struct loader *loader, struct json_event *entry);
 
 #endif

@@ -10,12 +10,41 @@
 #include "rawpmu.h"
 #include "text.h"
 
+/* jansson needs up to 300 bytes for a value. Intel's largest file has a tenth as many. */
+#define MAX_VALUES	1000000
+
+/* Each value but the outermost follows a bracket or a comma. */
+static size_t count_values(const char *text)
+{
+	bool in_string = false;
+	size_t count = 0;
+
+	for (; *text && count <= MAX_VALUES; text++) {
+		if (*text == '"')
+			in_string = !in_string;
+		else if (in_string)
+			text += *text == '\\' && text[1];
+		else
+			count += *text == ',' || *text == '[' || *text == '{';
+	}
+	return count;
+}
+
 static json_t *parse(const char *path, const char *text)
 {
 	json_error_t error;
-	json_t *root = json_loads(text, 0, &error);
+	json_t *root;
 
-	if (!root)
+	if (count_values(text) > MAX_VALUES) {
+		rawpmu_fail(EFBIG, "%s: more than %d JSON values", path, MAX_VALUES);
+		return NULL;
+	}
+	errno = 0;
+	root = json_loads(text, 0, &error);
+	/* Out of memory, jansson gives no cause, or blames the text. */
+	if (!root && (errno == ENOMEM || error.line < 0))
+		rawpmu_fail(ENOMEM, "%s: %m", path);
+	else if (!root)
 		rawpmu_fail(EINVAL, "%s:%d: %s", path, error.line, error.text);
 	return root;
 }
@@ -89,10 +118,11 @@ static int load_standard(struct loader *loader, const char *path)
 	json_array_foreach(root, i, object) {
 		lower_name(name, member(object, json_keys[KEY_NAME]) ?:
 				 member(object, json_keys[KEY_METRIC]));
-		json_object_set(loader->standard, name, object);
+		if (json_object_set_nocheck(loader->standard, name, object))
+			loader->index->exhausted = true;
 	}
 	json_decref(root);
-	return 0;
+	return index_check(loader->index, path);
 }
 
 /* An arm64 entry takes what it does not say from the architecture's. */

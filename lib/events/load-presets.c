@@ -11,6 +11,7 @@
 #include "text.h"
 
 #define MAX_CPUS	64
+#define MAX_PRESETS	20000
 
 enum column { KEYWORD, NAME, DERIVATION, REST };
 
@@ -18,7 +19,7 @@ struct reader {
 	struct index *index;
 	struct csv csv;
 	bool after_preset;	/* so the next CPU line starts a new run */
-	unsigned int nr_pmus;
+	unsigned int nr_presets, nr_pmus;
 	uint32_t pmus[MAX_CPUS];
 };
 
@@ -48,12 +49,16 @@ static int read_preset(struct reader *reader)
 	char formula[RAWPMU_EVENT_FORMULA_SIZE], **cells = reader->csv.cells;
 	unsigned int nr_cells = reader->csv.nr_cells, first = REST, last;
 	const char *expression = "", *summary = "";
-	struct index_preset preset;
+	struct index_preset preset = { .table = index_nr_tables(reader->index) };
 
 	if (!reader->nr_pmus)
 		return rawpmu_fail(EINVAL, "a preset needs a CPU line before it");
 	if (nr_cells <= REST || !*cells[NAME])
 		return rawpmu_fail(EINVAL, "expected PRESET,NAME,DERIVATION,EVENT...");
+	reader->nr_presets += reader->nr_pmus;
+	if (reader->nr_presets > MAX_PRESETS)
+		return rawpmu_fail(E2BIG, "more than %d presets, counting each once for each CPU line",
+				   MAX_PRESETS);
 	if (strcasestr(cells[DERIVATION], "FIX"))
 		expression = cells[first++];
 	for (last = first; last < nr_cells && !starts_description(cells[last]); last++)

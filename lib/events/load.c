@@ -52,14 +52,33 @@ int load_each(struct loader *loader, const char *folder, const char *suffix,
 	return failed;
 }
 
+unsigned int unit_named(const char *text, size_t length)
+{
+	static const uint8_t units[] = {
+		RAWPMU_EVENT_CPU_CORE, RAWPMU_EVENT_CPU_ATOM, RAWPMU_EVENT_CPU_LOWPOWER,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		const char *name = rawpmu_core_type_name(units[i]);
+
+		if (strlen(name) == length && !strncasecmp(text, name, length))
+			return units[i];
+	}
+	return 0;
+}
+
 /* Intel names a hybrid's files after their cores, as in alderlake_gracemont_core.json. */
 static unsigned int unit_by_name(const char *path)
 {
 	const char *core = strchr(basename(path), '_');
 
-	if (core && strcasestr(core, "cove_core"))
-		return RAWPMU_EVENT_CPU_CORE;
-	return core && strcasestr(core, "mont_core") ? RAWPMU_EVENT_CPU_ATOM : 0;
+	if (!core)
+		return 0;
+	if (strcasestr(basename(path), "arrowlake_crestmont_core"))
+		return RAWPMU_EVENT_CPU_LOWPOWER;
+	if (strcasestr(core, "mont_core") || strcasestr(core, "wolf_core"))
+		return RAWPMU_EVENT_CPU_ATOM;
+	return strcasestr(core, "cove_core") ? RAWPMU_EVENT_CPU_CORE : 0;
 }
 
 static int load_file(struct loader *loader, const char *path)
@@ -78,7 +97,7 @@ static int load_file(struct loader *loader, const char *path)
 		failed = load_presets(loader, path, text);
 	loader->unit = unit;
 	free(text);
-	return failed ?: index_check(loader->index);
+	return failed ?: index_check(loader->index, path);
 }
 
 int load_path(struct loader *loader, const char *path)

@@ -14,6 +14,7 @@ struct loader {
 	uint8_t unit;			/* for the events that name none */
 	const char *standard_folder;	/* where ArchStdEvent points, or NULL */
 	struct json_t *standard;	/* its events by name, once one is needed */
+	bool saw_uncore;
 };
 
 /* Reads a file of either kind, or those in a folder. */
@@ -32,5 +33,8 @@ int load_json(struct loader *loader, const char *path, const char *text);
 int load_presets(struct loader *loader, const char *path, char *text);
 
 bool is_folder(const char *path);
+
+/* The core type that perf calls by the text's first length characters, or 0. */
+unsigned int unit_named(const char *text, size_t length);
 
 #endif

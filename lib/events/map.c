@@ -17,6 +17,7 @@
 
 #define MAX_PATTERN	200
 #define MAX_REPEATS	2
+#define MAX_ROWS	4096
 
 enum column { PATTERN, VERSION, FILENAME, EVENT_TYPE, CORE_TYPE, NATIVE_MODEL, ROLE };
 
@@ -103,6 +104,8 @@ static int add_row(struct index *index, const struct csv *csv)
 	} else if (strcasecmp(cells[EVENT_TYPE], "core") != 0) {
 		return 0;
 	}
+	if (index->sections[INDEX_ROWS].size == MAX_ROWS * sizeof(row))
+		return rawpmu_fail(E2BIG, "more than %d rows for cores", MAX_ROWS);
 	if (!has_few_repeats(cells[PATTERN]))
 		return rawpmu_fail(EINVAL, "a pattern has at most %d repeats, of * + ? or {DIGIT}",
 				   MAX_REPEATS);
@@ -114,7 +117,8 @@ static int add_row(struct index *index, const struct csv *csv)
 	row.pattern = index_add_string(index, cells[PATTERN]);
 	row.table = index_add_string(index, cells[FILENAME]);
 	row.unit = core_type;
-	row.low_power = csv->nr_cells > ROLE && !strcasecmp(cells[ROLE], "LowPower_Atom");
+	if (csv->nr_cells > ROLE && !strcasecmp(cells[ROLE], "LowPower_Atom"))
+		row.unit = RAWPMU_EVENT_CPU_LOWPOWER;
 	index_add(index, INDEX_ROWS, &row, sizeof(row));
 	return 0;
 }
@@ -133,5 +137,5 @@ int map_load(struct index *index, const char *folder)
 		if (add_row(index, &csv))
 			failed = rawpmu_fail(errno, "%s:%u: %s", path, csv.line, rawpmu_error());
 	free(text);
-	return failed ?: index_check(index);
+	return failed ?: index_check(index, path);
 }

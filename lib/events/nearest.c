@@ -95,6 +95,8 @@ int fail_unknown_name(const struct rawpmu_catalog *catalog, const struct core *o
 
 	if (is_software_event(name))
 		return rawpmu_fail(ENOENT, "the kernel counts that, not the PMU: use perf");
+	if (!generic_is_name(name) && uncore_is_name(catalog, name))
+		return fail_uncore();
 	fold(search.wanted, name);
 	for (int i = 0; i < NR_NEAREST; i++)
 		search.nearest[i].distance = too_far;

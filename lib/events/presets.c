@@ -7,6 +7,7 @@
 #include "catalog.h"
 #include "formula.h"
 #include "rawpmu.h"
+#include "text.h"
 
 struct preset {
 	const struct index *index;
@@ -16,8 +17,12 @@ struct preset {
 static bool applies(const struct rawpmu_catalog *catalog, const struct index *index,
 		    const struct index_preset *row)
 {
-	return catalog->model && catalog->model->pmu &&
-	       !strcmp(index_string(index, row->pmu), catalog->model->pmu);
+	const struct model *model = catalog->model;
+	const char *section = index_string(index, row->pmu);
+
+	/* PAPI has no name for some models, so ours is taken too. */
+	return model && ((model->pmu && !strcmp(section, model->pmu)) ||
+			 (index == &catalog->files && !strcmp(section, model->name)));
 }
 
 static bool any_applies(const struct rawpmu_catalog *catalog, const struct index *index)
@@ -53,6 +58,22 @@ static struct preset last_named(const struct rawpmu_catalog *catalog, const stru
 	return found;
 }
 
+/* Whether a user's file that came after the preset's has an event of that name. */
+static bool is_hidden(const struct rawpmu_catalog *catalog, struct preset preset)
+{
+	const struct index *files = &catalog->files;
+	char name[RAWPMU_EVENT_NAME_SIZE];
+	const struct index_table *table;
+
+	snprintf(name, sizeof(name), "%s", index_string(preset.index, preset.row->name));
+	text_lower(name);
+	index_for_each(table, files, INDEX_TABLES)
+		if ((preset.index != files || index_table_number(files, table) > preset.row->table) &&
+		    index_find(files, table, name, 0))
+			return true;
+	return false;
+}
+
 static struct preset preset_named(const struct rawpmu_catalog *catalog, const char *name)
 {
 	struct preset found = {};
@@ -60,7 +81,8 @@ static struct preset preset_named(const struct rawpmu_catalog *catalog, const ch
 	/* Only a user's file can name one otherwise. */
 	if (!strncasecmp(name, "papi_", strlen("papi_")))
 		found = last_named(catalog, &catalog->installed, name, found);
-	return last_named(catalog, &catalog->files, name, found);
+	found = last_named(catalog, &catalog->files, name, found);
+	return found.row && is_hidden(catalog, found) ? (struct preset){} : found;
 }
 
 int presets_find(const struct rawpmu_catalog *catalog, const struct core *core, const char *name,
@@ -85,6 +107,8 @@ int presets_find(const struct rawpmu_catalog *catalog, const struct core *core, 
 		snprintf(native, sizeof(native), "%.*s", length, next);
 		next += length + !!next[length];
 		found = resolve_native(catalog, core, native, encoding);
+		if (!found && uncore_is_name(catalog, native))
+			found = fail_uncore();
 		if (found < 0)
 			return rawpmu_fail(errno, "the preset needs %s: %s", native,
 					   rawpmu_error());

@@ -27,6 +27,8 @@ extern "C" {
 #define RAWPMU_EVENT_ANY_CORE		0
 #define RAWPMU_EVENT_CPU_ATOM		0x20
 #define RAWPMU_EVENT_CPU_CORE		0x40
+/* Arrow Lake-H's second kind of E-core, which CPUID calls an Atom too. */
+#define RAWPMU_EVENT_CPU_LOWPOWER	0x21
 
 /* As a set of general counters: whichever the CPU has. */
 #define RAWPMU_EVENT_ANY_COUNTER	UINT32_MAX
@@ -113,7 +115,7 @@ int rawpmu_event_parse_list(const struct rawpmu_catalog *catalog, const char *te
  */
 int64_t rawpmu_event_value(const struct rawpmu_event *event, const uint64_t *counts);
 
-/* "cpu", "cpu_core" or "cpu_atom" */
+/* "cpu", "cpu_core", "cpu_atom" or "cpu_lowpower" */
 const char *rawpmu_core_type_name(unsigned int core_type);
 
 /* A documented name. */

@@ -69,6 +69,41 @@ static int find_bare(const struct rawpmu_catalog *catalog, const struct core *co
 	return found;
 }
 
+/* libpfm4's PMU for the events that every Intel CPU has. */
+static int find_architectural(const struct rawpmu_catalog *catalog, const struct core *core,
+			      const char *name, struct rawpmu_encoding *encoding)
+{
+	if (catalog->cpu.vendor != VENDOR_INTEL)
+		return rawpmu_fail(EINVAL, "ix86arch's events are Intel's, and %s lacks them",
+				   catalog->cpu.id);
+	/* There it is the architectural code, and under a model the fixed counter. */
+	if (!strcmp(name, "unhalted_reference_cycles"))
+		name = "bus-cycles";
+	*encoding = (struct rawpmu_encoding){ .user = true, .kernel = true };
+	return generic_find(catalog, core, name, encoding);
+}
+
+/* libpfm4's PMU::NAME. Cuts the text in two. */
+static int find_prefixed(const struct rawpmu_catalog *catalog, const struct core *core,
+			 char *pmu, struct rawpmu_encoding *encoding)
+{
+	const char *own = catalog->model ? catalog->model->pmu : NULL;
+	char *name = strstr(pmu, "::");
+
+	*name = '\0';
+	name += strlen("::");
+	if (own && !strcmp(pmu, own))
+		return find_bare(catalog, core, name, encoding);
+	if (!strcmp(pmu, "ix86arch"))
+		return find_architectural(catalog, core, name, encoding);
+	if (uncore_is_pmu(pmu))
+		return fail_uncore();
+	if (!own)
+		return 0;
+	return rawpmu_fail(EINVAL, "that is another model's event: libpfm4 calls %s '%s'",
+			   catalog->cpu.id, own);
+}
+
 int resolve_native(const struct rawpmu_catalog *catalog, const struct core *core,
 		   const char *text, struct rawpmu_encoding *encoding)
 {
@@ -81,6 +116,8 @@ int resolve_native(const struct rawpmu_catalog *catalog, const struct core *core
 	if (modifiers_cut(catalog->cpu.vendor, name, &modifiers))
 		return -1;
 	found = find_bare(catalog, core, name, encoding);
+	if (!found && strstr(name, "::") && without("perf::", name) == name)
+		found = find_prefixed(catalog, core, name, encoding);
 	if (found > 0)
 		modifiers_apply(&modifiers, encoding);
 	return found;
@@ -93,7 +130,7 @@ static int resolve_on_core(const struct rawpmu_catalog *catalog, const struct co
 	int found = presets_find(catalog, core, name, event);
 
 	/* PAPI_TOT_CYC and PAPI_TOT_INS work even where libpfm4 lacks their events. */
-	if (found < 0 && generic_is_name(name))
+	if (found < 0 && generic_is_name(name) && without("papi_", name) != name)
 		event->nr_encodings = before;
 	else if (found)
 		return found;

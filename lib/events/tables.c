@@ -14,6 +14,9 @@ static void encode(const struct rawpmu_catalog *catalog, const struct core *core
 	encoding->general = event->general;
 	encoding->extra = event->extra;
 	encoding->offcore = event->offcore;
+	/* Atom tables give one code for both registers, and leave the second's to the core. */
+	if (event->second_code == 0x1b7)
+		encoding->second_config = core->uarch->offcore[1] == 0x1bb ? 0x1bb : 0x2b7;
 	/* A bare OFFCORE_RESPONSE names no register, yet reads one. */
 	if (!event->extra && core->uarch->offcore[0] && event->config == core->uarch->offcore[0])
 		place_selector(catalog, core, encoding);

@@ -184,6 +184,8 @@ static int find_core(const struct rawpmu_catalog *catalog, const char *pmu,
 			*only = core;
 	if (*only || !strcasecmp(pmu, "cpu"))
 		return 0;
+	if (uncore_is_pmu(pmu))
+		return fail_uncore();
 	return rawpmu_fail(EINVAL, "%s has no core PMU '%s': write %s", catalog->cpu.id, pmu,
 			   catalog->nr_cores > 1 ? "cpu_core/.../ or cpu_atom/.../" : "cpu/.../");
 }

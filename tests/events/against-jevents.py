@@ -1,6 +1,9 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0
-"""Every core event of every table encodes as perf's own jevents.py has it."""
+"""Every core event of every table encodes as perf's own jevents.py has it.
+
+The tables are whichever were downloaded, so nothing here names a release's contents.
+"""
 
 import csv
 import json
@@ -19,13 +22,17 @@ sys.path.insert(0, str(ARCH.parent))
 import jevents  # noqa: E402
 
 # The shifts that Linux's drivers publish under /sys/devices/cpu/format.
-SHIFTS = {"umask": 8, "edge": 18, "any": 21, "inv": 23, "cmask": 24}
+SHIFTS = {"edge": 18, "any": 21, "inv": 23, "cmask": 24}
 EXTRA_TERMS = ("offcore_rsp", "ldlat", "frontend")
-PMUS = {"default_core": "cpu", "cpu_core": "cpu_core", "cpu_atom": "cpu_atom"}
+PMUS = ("cpu", "cpu_core", "cpu_atom", "cpu_lowpower")
+KNOWN_MSRS = (0, 0x1A6, 0x1A7, 0x3F6, 0x3F7)
 AT_LEAST = {"x86": 16000, "arm64": 2500, "powerpc": 2400}
 
 # The map gives these to a neighbouring generation. Linux's CPU code does not.
 BETTER_THAN_MAP = {"AuthenticAMD-23-5": "amdzen1", "AuthenticAMD-25-3": "amdzen3"}
+
+# perf gives these names one code on every CPU, even where the vendor gives another.
+OVERRIDDEN = ("inst_retired.any_p", "cpu_clk_unhalted.ref")
 
 Encoding = tuple[int, int]
 
@@ -44,6 +51,8 @@ def pack(arch: str, terms: str) -> Encoding:
         value = 0 if text == "None" else int(text, 0)
         if key == "event":
             config |= value & 0xFF | value >> 8 << 32 if arch == "x86" else value
+        elif key == "umask":
+            config |= (value & 0xFF) << 8 | value >> 8 << 40
         elif key in EXTRA_TERMS:
             config1 = value
         elif key != "period":
@@ -58,12 +67,15 @@ def expected_events(arch: str, table: str) -> dict[tuple[str, str], set[Encoding
         for entry in json.loads(path.read_text()):
             if not isinstance(entry, dict) or "MetricExpr" in entry:
                 continue
-            if entry.get("Unit", "cpu_core") not in PMUS:
+            pmu = entry.get("Unit", "cpu")
+            if pmu not in PMUS or int(entry.get("MSRIndex", "0").split(",")[0], 0) not in KNOWN_MSRS:
                 continue
-            event = jevents.JsonEvent(entry)
-            if event.name:
-                key = event.name, PMUS[event.pmu]
-                events.setdefault(key, set()).add(pack(arch, event.event))
+            name = jevents.JsonEvent(entry).name
+            if name in OVERRIDDEN and "Fixed" not in entry["Counter"]:
+                entry["EventName"] = "any other"
+            if name:
+                code = pack(arch, jevents.JsonEvent(entry).event)
+                events.setdefault((name, pmu), set()).add(code)
     return events
 
 
@@ -75,6 +87,8 @@ def candidate_ids(arch: str, patterns: list[str]) -> Iterator[str]:
     else:
         for model in range(256):
             yield from (f"GenuineIntel-6-{model:X}-{step}" for step in (4, 5)[:1 + (model == 0x55)])
+        for family in 18, 19:
+            yield from (f"GenuineIntel-{family}-{model:X}-0" for model in range(16))
         for family, end in (23, 0x80), (25, 0xB0), (26, 0x30):
             yield from (f"AuthenticAMD-{family}-{model:X}-0" for model in range(1, end, 16))
 
@@ -89,10 +103,11 @@ def cpus_by_table(arch: str) -> dict[str, list[str]]:
             if re.fullmatch(pattern, cpu) or re.fullmatch(pattern, cpu.rpartition("-")[0]):
                 cpus[BETTER_THAN_MAP.get(cpu[:-3], table)].append(cpu)
                 break
-    return cpus
+    return {table: ids for table, ids in cpus.items() if ids}
 
 
 def check_table(arch: str, table: str, cpus: list[str]) -> int:
+    """The first CPU has every core type that the table has."""
     expected = expected_events(arch, table)
     names = sorted({name for name, _ in expected})
     lines = rawpmu("encode", "--json", "--cpu", cpus[0], *names)

@@ -15,7 +15,7 @@ for path in perf perf/x86 perf/x86/mapfile.csv perf/x86/newlake/ $pipeline; do
 	expect_no_match err .
 done
 shows widgets.stalled,r14a3 .general '[0,2] [0,2]'
-refuses unc_widgets 'no such name'
+refuses unc_widgets 'an uncore event'
 on=(--cpu GenuineIntel-6-FB-4 --events-file perf)
 refuses cycles 'mapfile.csv does not list GenuineIntel-6-FB-4'
 on=(--cpu skylake --events-file "$pipeline")
@@ -48,6 +48,49 @@ echo '[{"EventName": "BR_INST_RETIRED.NEAR_TAKEN", "EventCode": "2"}]' >two.json
 on=(--cpu skylake --events-file one.json --events-file two.json)
 encodes br_inst_retired.near_taken 0x2
 expect_equal names "$(rawpmu events --json "${on[@]}" br_inst_retired.near_taken | wc -l)" 1
+
+# That holds between a preset and an event too.
+echo '[{"EventName": "PAPI_BR_INS", "EventCode": 3}]' >three.json
+on=(--cpu skylake --events-file three.json)
+encodes PAPI_BR_INS 0x3
+on=(--cpu skylake --events-file presets.csv --events-file three.json)
+encodes PAPI_BR_INS 0x3
+on=(--cpu skylake --events-file three.json --events-file presets.csv)
+encodes PAPI_BR_INS 0x20c4
+
+# A well-known name supplies a code only where the file gives none.
+cat >own.json <<'END'
+[{"EventName": "CPU_CLK_UNHALTED.REF", "EventCode": "0x3c", "UMask": "0x01", "Counter": "0,1"},
+ {"EventName": "INST_RETIRED.ANY", "EventCode": "0xc0", "UMask": "1", "CounterMask": "2"},
+ {"EventName": "CPU_CLK_UNHALTED.CORE", "UMask": "0x03", "Counter": "Fixed counter 2"},
+ {"EventName": "CPU_CLK_UNHALTED.THREAD", "UMask": "0x02", "Counter": "Fixed counter 1"},
+ {"EventName": "BOTH", "EventCode": "0xb7", "UMask": "1", "MSRIndex": "0x1a6,0x1a7"},
+ {"EventName": "BUS.READS", "EventCode": "4", "Unit": "iMC"}]
+END
+on=(--cpu silvermont --events-file own.json)
+encodes cpu_clk_unhalted.ref,inst_retired.any '0x13c 0x20001c0'
+encodes cpu_clk_unhalted.core,cpu_clk_unhalted.thread '0x300 0x3c'
+shows both .second_config 0x2b7
+refuses bus.reads 'an uncore event'
+on=(--cpu skylake --events-file own.json)
+shows both .second_config 0x1bb
+
+cat >newer.csv <<'END'
+CPU,skl
+CPU,gnr
+CPU,alderlake
+EVENT,MISSES,NOT_DERIVED,ix86arch::LLC_MISSES
+EVENT,TAKEN,NOT_DERIVED,BR_INST_RETIRED:NEAR_TAKEN
+EVENT,OWN,NOT_DERIVED,gnr::BR_INST_RETIRED:ALL_BRANCHES
+EVENT,OUTSIDE,NOT_DERIVED,UNC_CHA_CLOCKTICKS
+EVENT,cycles,NOT_DERIVED,NO_SUCH_EVENT
+END
+on=(--cpu skylake --events-file newer.csv)
+encodes MISSES 0x412e
+refuses OUTSIDE 'needs UNC_CHA_CLOCKTICKS: that is an uncore event'
+refuses cycles 'needs NO_SUCH_EVENT'
+on=(--cpu alderlake --events-file newer.csv)
+encodes TAKEN 'cpu_core/0x20c4 cpu_atom/0xc0c4'
 
 on=(--cpu skylake --events-file presets.csv)
 encodes PAPI_BR_INS,papi_sum '0x20c4 0x3c 0xc0 0xc4'
@@ -117,3 +160,28 @@ expect_error 1 'larger than 32 MiB' rawpmu events --events-file <(head -c 40M /d
 expect_error 1 'absent.json: No such file' rawpmu events --events-file absent.json
 mkdir empty
 expect_error 1 'empty holds no core events' rawpmu events --events-file empty
+echo '[{"EventName": "UNC_A", "EventCode": "1", "Unit": "CHA"}]' >uncore.json
+expect_error 1 'only uncore events' rawpmu events --events-file uncore.json
+
+# repeated COUNT LINE
+repeated()
+{
+	awk -v count="$1" -v line="$2" 'BEGIN { while (count--) print line }'
+}
+
+# within KIB FILE: reads it with only so much memory.
+within()
+(
+	ulimit -v "$1"
+	rawpmu events --cpu skylake --events-file "$2"
+)
+
+{ echo '['; repeated 7500000 '{},'; echo '{}]'; } >many.json
+expect_error 1 'many.json: more than 1000000 JSON values' within 100000 many.json
+{ echo '['; repeated 490000 '{},'; echo '{}]'; } >many.json
+expect_error 1 'many.json: Cannot allocate memory' within 100000 many.json
+expect_error 1 'many.json holds no core events' within 300000 many.json
+{ repeated 64 CPU,skl; repeated 1000000 EVENT,A,NOT_DERIVED,B; } >many.csv
+expect_error 1 'many.csv:377: more than 20000 presets' within 100000 many.csv
+repeated 5000 'GenuineIntel-6-5E,v1,skylake,core' >perf/x86/mapfile.csv
+expect_error 1 'mapfile.csv:4097: more than 4096 rows' within 100000 perf

@@ -17,8 +17,7 @@ llc GenuineIntel-6-2A 0x1b7 0x10081 0x3fffc00081 0x10102 0x3fffc00102
 llc GenuineIntel-6-3C 0x1b7 0x10001 0x3fb8400001 0x10002 0x3fb8400002
 llc GenuineIntel-6-3D 0x1b7 0x10001 0x1fbc000001 0x10002 0x1fbc000002
 llc GenuineIntel-6-5E-3 0x1b7 0x3fc0010001 0x3ffc020001 0x3fc0010002 0x3ffc020002
-llc GenuineIntel-6-6A 0x1b7 0x3fc0010001 0x3ffc020001 0x3fc0010002 0x3ffc020002
-llc GenuineIntel-6-8F 0x12a 0x10001 0x3fbfc00001 0x3f3ffc0002 0x3f3fc00002
+on=(--cpu GenuineIntel-6-8F)
 encodes llc-misses,LLC-read-miss,l1d-load-refs '0x12a:0x3fbfc00001 0x12a:0x3fbfc00001 0x81d0'
 refuses L1-icache-loads 'no event for this generic name'
 
@@ -41,7 +40,31 @@ encodes cpu_clk_unhalted.thread,CPU_CLK_UNHALTED.THREAD_P,unhalted_core_cycles '
 refuses cpu_clk_unhalted.thred 'nearest: cpu_clk_unhalted.thread,'
 refuses page-faults 'use perf'
 
+# Uncore names, as perf and libpfm4 write them
+for name in unc_m_cas_count.rd UNC_M_CAS_COUNT:RD llc_misses.mem_read LLC_MISSES:MEM_READ \
+	skx_unc_imc0::UNC_M_CAS_COUNT:RD uncore_imc_0/event=4,umask=3/; do
+	refuses "$name" 'an uncore event'
+done
+on=(--cpu zen4)
+for name in l3_lookup_state.l3_miss amd_l3/event=4/ amd64_fam19h_zen3_l3::UNC_L3_REQUESTS; do
+	refuses "$name" 'an uncore event'
+done
+refuses ix86arch::LLC_MISSES "Intel's"
+
+# perf gives these names one code everywhere. The vendor's tables have these.
+on=(--cpu goldmont)
+encodes cpu_clk_unhalted.ref,cpu_clk_unhalted.core '0x13c 0x3c'
+on=(--cpu nehalemep)
+encodes inst_retired.any_p,cpu_clk_unhalted.ref '0x1c0 0x300'
+on=(--cpu bonnell)
+encodes inst_retired.any,cpu_clk_unhalted.core,cpu_clk_unhalted.ref '0xc0 0x3c 0x300'
+
 # libpfm4's spelling
+on=(--cpu GenuineIntel-6-55-7)
+encodes ix86arch::LLC_MISSES,IX86ARCH::UNHALTED_REFERENCE_CYCLES:u '0x412e 0x13c'
+refuses ix86arch::BR_INST_RETIRED:NEAR_TAKEN 'no such name'
+LIBPFM_FORCE_PMU=hsw LIBPFM_VERBOSE=1 encodes UOPS_RETIRED:ALL 0x1c2
+expect_no_match err .
 encodes UOPS_RETIRED:ALL:c=1:i=1,clx::BR_INST_RETIRED:NEAR_TAKEN '0x18001c2 0x20c4'
 encodes offcore_response_1:dmnd_rfo:any_response 0x1bb:0x10002
 shows INST_RETIRED:ANY_P:k=0,INST_RETIRED:k=1:ANY_P '[.user, .kernel]' '[true,false] [false,true]'

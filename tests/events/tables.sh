@@ -42,6 +42,34 @@ on=(--cpu haswell)
 encodes PAPI_TAGGED '0x3c 0xc0'
 PMU_EVENTS=$PWD expect_error 1 'is not Linux' gather
 
+# download VERSION: as fetch-tables leaves one in the cache.
+download()
+{
+	mkdir -p "cache/perf-tables-$1/tools/perf/pmu-events"
+	cp -r "$FIXTURES/perf" "cache/perf-tables-$1/tools/perf/pmu-events/arch"
+	echo "linux (= ${1%.partial})" >"cache/perf-tables-$1/origin"
+}
+
+# gathers CACHE REGEX
+gathers()
+{
+	RAWPMU_CACHE=$PWD/$1 expect_status 0 "$ROOT/tools/events/gather-tables" gathered
+	readlink gathered/arch >link
+	expect_match link "$2"
+}
+
+# A newer download replaces the tables, unless they were chosen.
+download 7.9.1-1~bpo13+1
+gathers cache fixtures/perf
+rm -r gathered
+gathers cache 'tables-7\.9\.1'
+download 7.10.2-1~bpo13+1
+download 8.0-1.partial
+gathers cache 'tables-7\.10\.2'
+mkdir older
+mv cache/perf-tables-7.9* older
+gathers older 'tables-7\.10\.2'
+
 truncate -s -1 $index
 refuses cycles 'events.index is damaged'
 

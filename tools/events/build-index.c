@@ -72,7 +72,7 @@ int main(int argc, char **argv)
 		failed = add_arch(&index, argv[3], arch, argv[2]);
 	if (!failed && *argv[4])
 		failed = load_path(&loader, argv[4]);
-	if (failed || index_check(&index) || index_write(&index, argv[1])) {
+	if (failed || index_check(&index, argv[1]) || index_write(&index, argv[1])) {
 		fprintf(stderr, "build-index: %s\n", rawpmu_error());
 		failed = 1;
 	}

@@ -186,6 +186,7 @@ static void explain(uint64_t word, bool json)
 static void decode(const char *operand, int kind, bool json)
 {
 	struct query query = { .has_selector = !kind };
+	struct rawpmu_event cycles;
 
 	parse_operand(operand, &query);
 	if (kind == OPTION_DATA_SOURCE) {
@@ -194,12 +195,14 @@ static void decode(const char *operand, int kind, bool json)
 	}
 	if (kind)
 		query.extra = kind == OPTION_OFFCORE ? RAWPMU_EVENT_OFFCORE : RAWPMU_EVENT_FRONTEND;
-	if (rawpmu_catalog_is_hybrid(event_catalog())) {
-		answer(operand, query, RAWPMU_EVENT_CPU_CORE, json);
-		answer(operand, query, RAWPMU_EVENT_CPU_ATOM, json);
-	} else {
+	/* Every type of core has this event, so its encodings list the types. */
+	if (!rawpmu_catalog_is_hybrid(event_catalog()) ||
+	    rawpmu_event_parse(event_catalog(), "cycles", &cycles)) {
 		answer(operand, query, RAWPMU_EVENT_ANY_CORE, json);
+		return;
 	}
+	for (unsigned int i = 0; i < cycles.nr_encodings; i++)
+		answer(operand, query, cycles.encodings[i].core_type, json);
 }
 
 static int run_decode(int argc, char **argv)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf's generic and cache names encode as Linux's own driver programs them. */
+#include <cpuid.h>
 #include <linux/perf_event.h>
 #include <stdio.h>
 #include <sys/syscall.h>
@@ -78,6 +79,18 @@ static bool compare(const char *name, uint32_t type, uint64_t config)
 	return true;
 }
 
+/*
+ * From Ice Lake on, which brought perfmon v5, Linux 6.12 has wrong offcore values.
+ * tests/events/offcore.sh checks ours against Intel's instead.
+ */
+static bool has_old_responses(void)
+{
+	unsigned int eax = 0, ebx, ecx, edx;
+
+	__get_cpuid(0xa, &eax, &ebx, &ecx, &edx);
+	return !is_amd() && (eax & 0xff) >= 5;
+}
+
 static void cache_events(void)
 {
 	static const char *const caches[PERF_COUNT_HW_CACHE_MAX] = {
@@ -95,6 +108,9 @@ static void cache_events(void)
 		char name[32];
 
 		snprintf(name, sizeof(name), "%s-%s", caches[cache], counts[operation][result]);
+		if (has_old_responses() &&
+		    (cache == PERF_COUNT_HW_CACHE_LL || cache == PERF_COUNT_HW_CACHE_NODE))
+			continue;
 		compared += compare(name, PERF_TYPE_HW_CACHE,
 				    cache | operation << 8 | result << 16);
 	}
