@@ -243,12 +243,12 @@ int json_event_add(struct loader *loader, struct json_event *entry)
 	uint64_t selectors[2] = {};
 	struct numbers deprecated;
 
-	if (entry->values[KEY_METRIC])
-		return 0;
 	if (!read_unit(entry, &event.unit)) {
 		add_uncore(loader, text_of(entry, KEY_NAME));
 		return 0;
 	}
+	if (entry->values[KEY_METRIC])
+		return 0;
 	if (!entry->values[KEY_NAME])
 		return entry->values[KEY_CODE] ? fail_at(entry, KEY_CODE, "has no EventName") : 0;
 	if (read_name(entry, buffer, &name) || read_selectors(loader->arch, entry, selectors))

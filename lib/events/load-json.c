@@ -10,7 +10,7 @@
 #include "rawpmu.h"
 #include "text.h"
 
-/* jansson needs up to 300 bytes for a value. Intel's largest file has a tenth as many. */
+/* jansson needs up to 300 bytes for a value. perf's largest file has some 16,000. */
 #define MAX_VALUES	1000000
 
 /* Each value but the outermost follows a bracket or a comma. */

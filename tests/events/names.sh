@@ -41,7 +41,7 @@ refuses cpu_clk_unhalted.thred 'nearest: cpu_clk_unhalted.thread,'
 refuses page-faults 'use perf'
 
 # Uncore names, as perf and libpfm4 write them
-for name in unc_m_cas_count.rd UNC_M_CAS_COUNT:RD llc_misses.mem_read LLC_MISSES:MEM_READ \
+for name in unc_m_cas_count.rd UNC_M_CAS_COUNT:RD llc_misses.pcie_read LLC_MISSES:MEM_READ \
 	skx_unc_imc0::UNC_M_CAS_COUNT:RD uncore_imc_0/event=4,umask=3/; do
 	refuses "$name" 'an uncore event'
 done

@@ -23,5 +23,7 @@ as_member ./monitor ./known >/run/monitor
 grep -q '^thread [0-9]*: syscall [0-9]* after 0x' /run/monitor
 rawpmu stat -x , -o /run/counts -e br_inst_retired.near_taken:u -- true
 grep -q '^[1-9][0-9]*,,br_inst_retired' /run/counts
+# Debian 12's own tables lack Arrow Lake.
+rawpmu encode --cpu GenuineIntel-6-C6 br_inst_retired.near_call >/dev/null
 as_member rawpmu trace --json -o - -- ./known
 modprobe -r rawpmu
