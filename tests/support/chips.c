@@ -11,6 +11,9 @@
 	.unlisted = 0x1ee
 #define BIG_CORE_EVENTS \
 	INTEL_EVENTS, .taken = 0x20c4, .calls = 0x2c4, .returns = 0x8c4, .far = 0x40c4
+#define ATOM_EVENTS \
+	INTEL_EVENTS, .taken = 0xc0c4, .conditional = 0x7ec4, .calls = 0xf9c4, .returns = 0xf7c4, \
+	.far = 0xbfc4
 
 static const struct chip_events haswell = {
 	BIG_CORE_EVENTS, .conditional = 0x1c4, .offcore = 0x1b7,
@@ -20,17 +23,22 @@ static const struct chip_events skylake = {
 	BIG_CORE_EVENTS, .conditional = 0x1c4, .offcore = 0x1b7, .frontend = 0x1c6,
 };
 
+static const struct chip_events sunny_cove = {
+	BIG_CORE_EVENTS, .conditional = 0x11c4, .offcore = 0x1b7, .frontend = 0x1c6,
+};
+
 static const struct chip_events golden_cove = {
 	BIG_CORE_EVENTS, .conditional = 0x11c4, .offcore = 0x12a, .frontend = 0x1c6,
 };
 
 /* perf knows no extra register on a model that it does not list. */
 static const struct chip_events unlisted_cove = { BIG_CORE_EVENTS, .conditional = 0x11c4 };
+static const struct chip_events unlisted_atom = { ATOM_EVENTS };
 
-static const struct chip_events gracemont = {
-	INTEL_EVENTS, .taken = 0xc0c4, .conditional = 0x7ec4, .calls = 0xf9c4, .returns = 0xf7c4,
-	.far = 0xbfc4, .offcore = 0x1b7,
-};
+/* Nor does it pass on the second unit mask, which Lion Cove's conditional branches need. */
+static const struct chip_events unlisted_lion_cove = { BIG_CORE_EVENTS };
+
+static const struct chip_events gracemont = { ATOM_EVENTS, .offcore = 0x1b7 };
 
 static const struct chip_events zen = {
 	.cycles = 0x76, .instructions = 0xc0, .branches = 0xc2, .mispredicts = 0xc3,
@@ -42,12 +50,21 @@ static const struct chip chips[] = {
 	  0xf, 0x7, FORMAT_4, 16, &haswell },
 	{ "skylake", 6, 0x5e, "cpu", 0, { "Skylake events, 32-deep LBR", "Intel PMU driver" },
 	  0xf, 0x7, FORMAT_5, 32, &skylake },
+	{ "icelake", 6, 0x6a, "cpu", 0, { "Icelake events, 32-deep LBR", "Intel PMU driver" },
+	  0xff, 0xf, FORMAT_5, 32, &sunny_cove },
 	{ "sapphirerapids", 6, 0x8f, "cpu", 0, { "Sapphire Rapids events", "32-deep LBR" },
 	  0xff, 0xf, ARCH_LBR, 32, &golden_cove },
 	{ "alderlake P", 6, 0x97, "cpu_core", 0, { "Alderlake Hybrid events", "32-deep LBR" },
 	  0xff, 0xf, ARCH_LBR, 32, &golden_cove },
 	{ "alderlake E", 6, 0x97, "cpu_atom", 1, { "Alderlake Hybrid events", "32-deep LBR" },
 	  0x3f, 0x7, ARCH_LBR, 32, &gracemont },
+	/* Linux knows this model from 6.13 on. */
+	{ "Lion Cove", 6, 0xc5, "cpu", 0, { "generic architected perfmon", "32-deep LBR" },
+	  0x3ff, 0xf, ARCH_LBR, 32, &unlisted_lion_cove },
+	{ "Skymont", 6, 0xc5, "cpu", 1, { "generic architected perfmon", "32-deep LBR" },
+	  0xff, 0x77, ARCH_LBR, 32, &unlisted_atom },
+	{ "Crestmont", 6, 0xc5, "cpu", 2, { "generic architected perfmon", "32-deep LBR" },
+	  0xff, 0x7, ARCH_LBR, 32, &unlisted_atom },
 	{ "future", 6, 0xfd, "cpu", 0, { "generic architected perfmon", "32-deep LBR" },
 	  0x3cf, 0x77, ARCH_LBR, 32, &unlisted_cove },
 	{ "zen2", 0x17, 0x31, "cpu", 0, { "Fam17h+ core perfctr", "AMD PMU driver" },
@@ -86,6 +103,15 @@ void run_on_each_core_type(void **state)
 bool is_hybrid(void)
 {
 	return strcmp(chip->pmu, "cpu") != 0;
+}
+
+bool has_other_cores(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(chips); i++) {
+		if (&chips[i] != chip && is_this_machine(&chips[i]))
+			return true;
+	}
+	return false;
 }
 
 static int msr_device(void)

@@ -35,7 +35,9 @@ extern const struct chip *chip;
 #define core_test(f) { #f, run_on_each_core_type, NULL, NULL, (void *)(f) }
 void run_on_each_core_type(void **state);
 
+/* Whether perf has a PMU for each type of core. It has only one on a hybrid that it does not know. */
 bool is_hybrid(void);
+bool has_other_cores(void);
 
 /* Through the msr device, on chip->cpu. The try_ forms return false for #GP. */
 bool try_rdmsr(uint32_t msr, uint64_t *value);

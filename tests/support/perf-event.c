@@ -63,7 +63,7 @@ void stay_on_core_type(void)
 	};
 	struct sock_fprog program = { ARRAY_SIZE(code), code };
 
-	if (is_hybrid())
+	if (has_other_cores())
 		must(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
 }
 

@@ -149,8 +149,8 @@ static void extra_registers_set_the_rate(void)
 static void every_counter_counts(void)
 {
 	uint64_t n = known_expectation("small")->total.instructions;
-	/* Without its own table, perf uses only the counters before the first hole. */
-	size_t counters = __builtin_ctz(~chip->general);
+	/* Without its own table, perf uses leaf 0xA: at most eight, before the first hole. */
+	size_t counters = __builtin_ctz(~(chip->general & 0xff));
 	struct check checks[16];
 
 	for (size_t i = 0; i < counters; i++)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Absent registers and reserved bits fault, and the counters' registers work. */
+#include <cpuid.h>
+
 #include "chips.h"
 
 #define BIT(n)			(1ULL << (n))
@@ -13,6 +15,11 @@
 static bool is(const char *name)
 {
 	return !strcmp(chip->name, name);
+}
+
+static bool is_atom(void)
+{
+	return is("alderlake E") || is("Skymont") || is("Crestmont");
 }
 
 static void expect_absent(uint32_t msr)
@@ -45,7 +52,7 @@ static void intel_counter_bits(void)
 {
 	/* Bit 48 enables the metrics, which Linux assumes on a hybrid's big cores. */
 	uint64_t global = chip->general | (uint64_t)chip->fixed << 32 |
-			  (is("alderlake P") ? BIT(48) : 0);
+			  (is("alderlake P") || is("Lion Cove") ? BIT(48) : 0);
 	uint64_t nibbles = 0;
 
 	for (unsigned int n = 0; n < 10; n++) {
@@ -54,10 +61,12 @@ static void intel_counter_bits(void)
 
 		if (is("skylake"))
 			selector |= BIT(32) | (n == 2 ? BIT(33) : 0);
-		expect_valid_bits(0x186 + n, general && n < 8 ? selector : 0);
-		expect_valid_bits(0xc1 + n, general && n < 8 ? ~0ULL : 0);
-		expect_valid_bits(0x4c1 + n, general && n < 8 ? BITS(47, 0) : 0);
-		expect_valid_bits(0x309 + n, fixed && n < 4 ? BITS(47, 0) : 0);
+		if (is("Lion Cove") || is("Skymont"))
+			selector |= BIT(36) | BITS(47, 40);
+		expect_valid_bits(0x186 + n, general ? selector : 0);
+		expect_valid_bits(0xc1 + n, general ? ~0ULL : 0);
+		expect_valid_bits(0x4c1 + n, general ? BITS(47, 0) : 0);
+		expect_valid_bits(0x309 + n, fixed ? BITS(47, 0) : 0);
 		expect_valid_bits(0x1900 + 4 * n, general && is("future") ? BITS(47, 0) : 0);
 		expect_valid_bits(0x1901 + 4 * n, general && is("future") ? selector : 0);
 		expect_valid_bits(0x1980 + 4 * n, fixed && is("future") ? BITS(47, 0) : 0);
@@ -73,14 +82,35 @@ static void intel_counter_bits(void)
 
 static void intel_extra_bits(void)
 {
-	uint64_t offcore = is("haswell") ? 0x3fffff8fff : is("skylake") ? 0x3fffff9fff :
-			   is("future") ? 0xfffffffffff : 0x3fffffffff;
+	static const struct {
+		const char *chip;
+		uint64_t offcore[2], frontend, prefetchers, prefetchers_at_boot;
+	} cores[] = {
+		{ "haswell", { 0x3fffff8fff, 0x3fffff8fff }, 0, 0xf },
+		{ "skylake", { 0x3fffff9fff, 0x3fffff9fff }, 0x7fff17, 0x80f },
+		{ "icelake", { 0x3fffffbfff, 0x3fffffbfff }, 0x7fff17, 0xf },
+		{ "sapphirerapids", { 0x3fffffffff, 0x3fffffffff }, 0x7fff1f, 0x2f, 0x20 },
+		{ "alderlake P", { 0x3fffffffff, 0x3fffffffff }, 0x7fff1f, 0x2f },
+		{ "alderlake E", { 0xc03fffffffff, 0xc03fffffffff }, 0, 0x3f },
+		{ "Lion Cove", { 0xfffffffffff, 0xfffffffffff }, 0x7fff1f, 0xef },
+		{ "Skymont", { 0x800ff3ffffffffff, 0xff3ffffffffff }, 0, 0x1ff, 0x80 },
+		{ "Crestmont", { 0x800ff3ffffffffff, 0xff3ffffffffff }, 0, 0x1ff },
+		{ "future", { 0xfffffffffff, 0xfffffffffff }, 0x7fff1f, 0x2f },
+	};
+	size_t i = 0;
 
-	expect_valid_bits(0x1a6, offcore);
-	expect_valid_bits(0x1a7, offcore);
-	expect_valid_bits(0x3f7, is("haswell") || is("alderlake E") ? 0 :
-				 is("skylake") ? 0x7fff17 : 0x7fff1f);
-	expect_valid_bits(0x1a4, chip->recorder == ARCH_LBR ? 0x2f : 0xf);
+	while (!is(cores[i].chip))
+		require(++i < ARRAY_SIZE(cores), "nothing is known of %s", chip->name);
+	expect_valid_bits(0x1a6, cores[i].offcore[0]);
+	expect_valid_bits(0x1a7, cores[i].offcore[1]);
+	expect_valid_bits(0x3f7, cores[i].frontend);
+	expect_valid_bits(0x1a4, cores[i].prefetchers);
+	expect_equal("the prefetchers at boot", rdmsr(0x1a4), cores[i].prefetchers_at_boot);
+	if (is("skylake")) {
+		wrmsr(0x3f6, ~0ULL);
+		expect_equal("the load latency threshold", rdmsr(0x3f6), 0xffff);
+		wrmsr(0x3f6, 0);
+	}
 }
 
 static void amd_counter_bits(void)
@@ -116,6 +146,16 @@ static void recorder_bits(void)
 	expect_valid_bits(0xc000010e, amd ? BITS(8, 0) : 0);
 	expect_valid_bits(0xc000010f, amd ? BIT(6) : 0);
 	expect_absent(0xc0010300 + 2 * 16);
+}
+
+/* QEMU leaves in it whatever it last worked out. */
+static void leaf_0x1c_has_no_edx(void)
+{
+	unsigned int eax, ebx, ecx, edx = 0;
+
+	if (chip->recorder == ARCH_LBR)
+		__cpuid_count(0x1c, 0, eax, ebx, ecx, edx);
+	expect_equal("EDX", edx, 0);
 }
 
 static void narrow_writes_sign_extend(void)
@@ -163,9 +203,9 @@ static void events_need_their_counters(void)
 {
 	expect_equal("counting without the global enable", counts(0, 0xc0, 0x2), false);
 	expect_equal("the counters of instructions", counters_that_count(0xc0), chip->general);
-	if (chip->recorder != ARCH_LBR)
+	if (is("haswell") || is("skylake"))
 		expect_equal("the counters of PREC_DIST", counters_that_count(0x1c0), 0x2);
-	else if (!is("alderlake E"))
+	else if (!is_atom())
 		expect_equal("the counters of L1_HIT", counters_that_count(0x1d1), 0xf);
 }
 
@@ -188,6 +228,7 @@ int main(int argc, char **argv)
 		core_test(intel_counter_bits),
 		core_test(intel_extra_bits),
 		core_test(recorder_bits),
+		core_test(leaf_0x1c_has_no_edx),
 		core_test(narrow_writes_sign_extend),
 		core_test(events_need_their_counters),
 		core_test(overflow_sets_status),

@@ -9,11 +9,14 @@
 enum { EAX, EBX, ECX, EDX };
 
 #define LEAF_1_ECX_PDCM			PMU_BIT(15)
+#define LEAF_7_EBX_PT			PMU_BIT(25)
 #define LEAF_7_EDX_HYBRID		PMU_BIT(15)
 #define LEAF_7_EDX_ARCH_LBR		PMU_BIT(19)
 #define LEAF_7_1_EAX_PERFMON_EXT	PMU_BIT(8)
 #define LEAF_1C_ALL_FILTERS		0x7
 #define LEAF_1C_ALL_INFO		0x7
+#define LEAF_23_EBX_UMASK_2		PMU_BIT(0)
+#define LEAF_23_EBX_EQUAL		PMU_BIT(1)
 #define AMD_1_ECX_PERFCTR_CORE		PMU_BIT(23)
 #define AMD_21_EAX_PREFETCH_CONTROL	PMU_BIT(13)
 #define AMD_22_EAX_PERFMON_V2		PMU_BIT(0)
@@ -23,6 +26,8 @@ enum { EAX, EBX, ECX, EDX };
 static void structured_features(const struct pmu_core *core, uint32_t subleaf, uint32_t regs[4])
 {
 	if (subleaf == 0) {
+		if (core->pt_excludes_lbr)
+			regs[EBX] |= LEAF_7_EBX_PT;
 		if (core->leaf_1a_eax)
 			regs[EDX] |= LEAF_7_EDX_HYBRID;
 		if (core->lbr == LBR_ARCH)
@@ -39,6 +44,8 @@ static void perfmon_extension(const struct pmu_core *core, uint32_t subleaf, uin
 	switch (subleaf) {
 	case 0:
 		regs[EAX] = PMU_BIT(0) | PMU_BIT(1) | PMU_BIT(3);
+		regs[EBX] = (core->selector_bits & SELECTOR_UMASK_2 ? LEAF_23_EBX_UMASK_2 : 0) |
+			    (core->selector_bits & SELECTOR_EQUAL ? LEAF_23_EBX_EQUAL : 0);
 		break;
 	case 1:
 		regs[EAX] = (uint32_t)core->counters;
@@ -73,6 +80,7 @@ static void intel_cpuid(const struct pmu_core *core, uint32_t leaf, uint32_t sub
 		regs[EAX] = core->leaf_1c_eax;
 		regs[EBX] = LEAF_1C_ALL_FILTERS;
 		regs[ECX] = LEAF_1C_ALL_INFO;
+		regs[EDX] = 0;
 		break;
 	case 0x23:
 		if (core->leaf_23_events)

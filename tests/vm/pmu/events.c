@@ -40,14 +40,15 @@ enum {
 #define EXTRA_MODULUS	251
 
 #define OLDER_CORES	(HASWELL | SKYLAKE)
-#define COVES		(GOLDEN_COVE | FUTURE_COVE)
+#define COVES		(SUNNY_COVE | GOLDEN_COVE | LION_COVE | FUTURE_COVE)
 #define BIG_CORES	(OLDER_CORES | COVES)
-#define INTEL		(BIG_CORES | GRACEMONT)
+#define ATOMS		(GRACEMONT | CRESTMONT | SKYMONT)
+#define INTEL		(BIG_CORES | ATOMS)
 
 static const struct event {
 	unsigned int designs;
 	unsigned int code;
-	unsigned int umask;
+	unsigned int umask;		/* the second one in bits 15:8 */
 	unsigned int tallies;
 	unsigned int weight;
 	unsigned int only_counters;	/* 0: any */
@@ -70,36 +71,47 @@ static const struct event {
 	{ BIG_CORES, 0xc4, 0x20, NEAR_TAKEN, 1 },
 	{ BIG_CORES, 0xc4, 0x40, FAR, 1 },
 	{ BIG_CORES, 0xd1, 0x01, EVERY, LOADS, 0xf },
-	{ HASWELL, 0x48, 0x01, EVERY, PENDING_MISSES, 0x4 },
-	{ SKYLAKE | GOLDEN_COVE, 0x48, 0x01, EVERY, PENDING_MISSES, 0xf },
-	{ SKYLAKE | COVES, 0xc6, 0x01, EVERY, .extra = EXTRA_FRONTEND },
+	{ LION_COVE, 0xd1, 0x101, EVERY, LOADS, 0xf },
+	{ HASWELL | LION_COVE, 0x48, 0x01, EVERY, PENDING_MISSES, 0x4 },
+	{ SKYLAKE | SUNNY_COVE | GOLDEN_COVE, 0x48, 0x01, EVERY, PENDING_MISSES, 0xf },
+	{ SKYLAKE | (COVES & ~LION_COVE), 0xc6, 0x01, EVERY, .extra = EXTRA_FRONTEND },
+	{ LION_COVE, 0xc6, 0x03, EVERY, .extra = EXTRA_FRONTEND },
 
 	{ OLDER_CORES, 0xc0, 0x01, EVERY, 1, 0x2 },
 	{ OLDER_CORES, 0xc4, 0x01, COND, 1 },
 	{ OLDER_CORES, 0xb7, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
 	{ OLDER_CORES, 0xbb, 0x01, EVERY, .extra = EXTRA_OFFCORE_1 },
 
-	{ COVES, 0xc4, 0x01, COND_TAKEN, 1 },
-	{ COVES, 0xc4, 0x11, COND, 1 },
+	{ COVES & ~LION_COVE, 0xc4, 0x01, COND_TAKEN, 1 },
+	{ COVES & ~LION_COVE, 0xc4, 0x11, COND, 1 },
+	{ LION_COVE, 0xc4, 0x101, COND_TAKEN, 1 },
+	{ LION_COVE, 0xc4, 0x111, COND, 1 },
 	{ COVES, 0xc4, 0x80, INDIRECT, 1 },
 	{ COVES, 0xa4, 0x01, EVERY, SLOTS },
-	{ COVES, 0x2a, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_0 },
-	{ COVES, 0x2b, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_1 },
-	{ GOLDEN_COVE, 0xa4, 0x04, EVERY, BAD_SPECULATION, 0x1 },
-	{ FUTURE_COVE, 0x73, 0x00, EVERY, BAD_SPECULATION },
-	{ FUTURE_COVE, 0x9c, 0x01, EVERY, FRONTEND_BOUND },
-	{ FUTURE_COVE, 0xc2, 0x02, EVERY, RETIRING },
+	{ SUNNY_COVE, 0xb7, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_0 },
+	{ SUNNY_COVE, 0xbb, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_1 },
+	{ GOLDEN_COVE | FUTURE_COVE, 0x2a, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_0 },
+	{ GOLDEN_COVE | FUTURE_COVE, 0x2b, 0x01, EVERY, 0, 0xf, EXTRA_OFFCORE_1 },
+	{ LION_COVE, 0x2a, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
+	{ LION_COVE, 0x2b, 0x01, EVERY, .extra = EXTRA_OFFCORE_1 },
+	{ GOLDEN_COVE | LION_COVE, 0xa4, 0x04, EVERY, BAD_SPECULATION, 0x1 },
 
-	{ GRACEMONT, 0xc4, 0x7e, COND, 1 },
-	{ GRACEMONT, 0xc4, 0xbf, FAR, 1 },
-	{ GRACEMONT, 0xc4, 0xc0, NEAR_TAKEN, 1 },
-	{ GRACEMONT, 0xc4, 0xeb, INDIRECT, 1 },
-	{ GRACEMONT, 0xc4, 0xf7, RETURNS, 1 },
-	{ GRACEMONT, 0xc4, 0xf9, CALLS, 1 },
-	{ GRACEMONT, 0xc4, 0xfe, COND_TAKEN, 1 },
-	{ GRACEMONT, 0xd0, 0x81, EVERY, LOADS },
-	{ GRACEMONT, 0xb7, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
-	{ GRACEMONT, 0xb7, 0x02, EVERY, .extra = EXTRA_OFFCORE_1 },
+	{ FUTURE_COVE | SKYMONT | CRESTMONT, 0x73, 0x00, EVERY, BAD_SPECULATION },
+	{ FUTURE_COVE | SKYMONT | LION_COVE, 0x9c, 0x01, EVERY, FRONTEND_BOUND },
+	{ FUTURE_COVE | SKYMONT | LION_COVE, 0xc2, 0x02, EVERY, RETIRING },
+	{ CRESTMONT, 0x71, 0x00, EVERY, FRONTEND_BOUND },
+	{ CRESTMONT, 0x72, 0x00, EVERY, RETIRING },
+
+	{ ATOMS, 0xc4, 0x7e, COND, 1 },
+	{ ATOMS, 0xc4, 0xbf, FAR, 1 },
+	{ ATOMS, 0xc4, 0xc0, NEAR_TAKEN, 1 },
+	{ ATOMS, 0xc4, 0xeb, INDIRECT, 1 },
+	{ ATOMS, 0xc4, 0xf7, RETURNS, 1 },
+	{ ATOMS, 0xc4, 0xf9, CALLS, 1 },
+	{ ATOMS, 0xc4, 0xfe, COND_TAKEN, 1 },
+	{ ATOMS, 0xd0, 0x81, EVERY, LOADS },
+	{ ATOMS, 0xb7, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
+	{ ATOMS, 0xb7, 0x02, EVERY, .extra = EXTRA_OFFCORE_1 },
 
 	{ ZEN, 0x076, 0x00, EVERY, CYCLES },
 	{ ZEN, 0x0c0, 0x00, EVERY, 1 },
@@ -134,6 +146,8 @@ static const struct event *find_event(const struct pmu_core *core, uint64_t sele
 
 	if (core->vendor == PMU_AMD)
 		code |= (selector >> 24) & 0xf00;
+	else
+		umask |= (selector & SELECTOR_UMASK_2) >> 32;
 	for (const struct event *event = events; event < events + PMU_ARRAY_SIZE(events); event++) {
 		if ((event->designs & core->design) && event->code == code && event->umask == umask)
 			return event;
@@ -146,7 +160,8 @@ static struct pmu_rate apply_threshold(struct pmu_rate rate, uint64_t selector)
 {
 	unsigned int cmask = (selector >> 24) & 0xff;
 	bool invert = cmask && (selector & SELECTOR_INVERT);
-	bool reached = rate.weight && rate.weight >= cmask;
+	bool equal = cmask && (selector & SELECTOR_EQUAL);
+	bool reached = rate.weight && (equal ? rate.weight == cmask : rate.weight >= cmask);
 
 	if (!(selector & SELECTOR_EDGE)) {
 		if (!cmask)

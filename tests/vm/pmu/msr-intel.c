@@ -24,9 +24,9 @@
 #define MSR_V6_GENERAL		0x1900
 #define MSR_V6_FIXED		0x1980
 
-/* Later counters have only their v6 address. */
-#define LEGACY_GENERAL		8
-#define LEGACY_FIXED		4
+/* Later counters would have only their v6 address. */
+#define LEGACY_GENERAL		10
+#define LEGACY_FIXED		7
 #define V6_STRIDE		4
 
 #define SELECTOR_ANY_THREAD	PMU_BIT(21)

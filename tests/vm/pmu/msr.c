@@ -30,6 +30,7 @@ bool pmu_owns_msr(uint32_t msr)
 	case 0x3f1 ... 0x3f2:			/* PEBS */
 	case 0x3f6 ... 0x3f7:			/* load latency, front end */
 	case 0x4c1 ... 0x4cf:			/* full-width counters */
+	case 0x570:				/* Intel PT */
 	case 0x600:				/* DS area */
 	case 0x680 ... 0x69f:			/* legacy LBR */
 	case 0x6c0 ... 0x6df:
@@ -69,6 +70,8 @@ bool pmu_read_only(struct pmu_access *access, uint64_t value)
 bool pmu_extra_register(struct pmu *pmu, struct pmu_access *access, enum pmu_extra extra)
 {
 	uint64_t valid_bits = pmu->core.extra_bits[extra];
+
+	access->value &= ~pmu->core.extra_ignored[extra];
 
 	/* A core has one set of prefetchers. */
 	if (extra == EXTRA_PREFETCH && pmu->sibling)

@@ -28,6 +28,8 @@
 #define SELECTOR_INTERRUPT	PMU_BIT(20)
 #define SELECTOR_ENABLE		PMU_BIT(22)
 #define SELECTOR_INVERT		PMU_BIT(23)
+#define SELECTOR_EQUAL		PMU_BIT(36)
+#define SELECTOR_UMASK_2	PMU_BITS(47, 40)
 
 #define FIXED_KERNEL		PMU_BIT(0)
 #define FIXED_USER		PMU_BIT(1)
@@ -42,6 +44,7 @@
 
 #define ARCH_LBR_ENABLE		PMU_BIT(0)
 #define AMD_LBR_ENABLE		PMU_BIT(6)
+#define PT_ENABLE		PMU_BIT(0)
 
 enum pmu_vendor { PMU_NONE, PMU_INTEL, PMU_AMD };
 
@@ -68,6 +71,7 @@ enum pmu_fault {
 	FAULT_LBR_DROPS_BRANCHES,
 	FAULT_LBR_IGNORES_WRITES,
 	FAULT_LBR_IGNORES_FILTER,
+	FAULT_LBR_HOST_PREEMPTS,
 	FAULT_COUNTER_STUCK,
 	FAULT_COUNTER_MISCOUNTS,
 	PMU_NR_FAULTS,
@@ -88,6 +92,10 @@ enum pmu_design {
 	FUTURE_COVE = 1 << 3,
 	GRACEMONT = 1 << 4,
 	ZEN = 1 << 5,
+	SUNNY_COVE = 1 << 6,
+	LION_COVE = 1 << 7,
+	CRESTMONT = 1 << 8,
+	SKYMONT = 1 << 9,
 };
 
 /* One type of core. */
@@ -97,10 +105,13 @@ struct pmu_core {
 	uint64_t counters;
 	uint64_t selector_bits;
 	uint64_t extra_bits[PMU_NR_EXTRAS];	/* 0: no such register */
+	uint64_t extra_ignored[PMU_NR_EXTRAS];	/* dropped from a write, with no fault */
+	uint64_t prefetch_at_boot;
 	enum pmu_design design;
 	enum pmu_lbr_kind lbr;
 	unsigned int lbr_depth;
 	bool lbr_freezes;			/* AMD only */
+	bool pt_excludes_lbr;
 	bool tsx_selectors;
 	bool metrics;
 	uint64_t capabilities;
@@ -129,6 +140,7 @@ struct pmu_lbr {
 	unsigned int depth;
 	uint64_t select;
 	uint64_t control;	/* LBR_CTL, or AMD's DBG_EXTN_CFG */
+	uint64_t pt_control;	/* RTIT_CTL */
 	/* Worked out from the registers by pmu_lbr_configure(). */
 	unsigned int kinds[PMU_NR_MODES];
 	bool call_stack;
@@ -202,6 +214,7 @@ uint64_t pmu_counters_headroom(const struct pmu *pmu);
 void pmu_lbr_configure(struct pmu *pmu);
 void pmu_lbr_record(struct pmu *pmu, enum pmu_tally kind, uint64_t from, uint64_t to);
 void pmu_lbr_clear(struct pmu_lbr *lbr);
+void pmu_lbr_host_preempts(struct pmu_lbr *lbr);
 struct pmu_lbr_entry *pmu_lbr_nth_newest(struct pmu_lbr *lbr, unsigned int n);
 
 /* msr.c, and the three register files that it chooses among */
