@@ -23,6 +23,10 @@
 /* Retired FLOPs, which can pass the 15 a cycle that one counter takes. */
 #define AMD_LARGE_EVENT		0x003
 
+/* With event 0, these unit masks are perf's way to ask for the top-down metrics. */
+#define PERF_FIRST_METRIC	0x80
+#define PERF_LAST_METRIC	0x87
+
 /* A core may count later ones under the same code though CPUID denies them. */
 #define NR_FIRST_ARCH_EVENTS	7
 
@@ -32,19 +36,9 @@ static unsigned int event_of(const struct rawpmu_pmu *pmu, u64 config)
 	       (pmu->amd ? FIELD_GET(SELECT_AMD_EVENT_HIGH, config) << 8 : 0);
 }
 
-static u32 general_by_table(const struct rawpmu_pmu *pmu, u64 config)
+static u64 with_code(u64 selector, u16 code)
 {
-	const struct rawpmu_constraint *limit;
-	unsigned int event = event_of(pmu, config);
-
-	if (!pmu->amd && config & RAWPMU_SELECT_IN_TXCP)
-		return BIT(2);
-	for (limit = pmu->constraints; limit && limit->counters; limit++) {
-		if (event >= limit->first && event <= limit->last &&
-		    (!limit->umask || limit->umask == FIELD_GET(SELECT_UMASK, config)))
-			return limit->counters;
-	}
-	return ~0U;
+	return (selector & ~RAWPMU_SELECT_CODE) | code;
 }
 
 /* Its bit in CPUID's list, or -1. */
@@ -69,28 +63,67 @@ static u32 fixed_by_convention(const struct rawpmu_pmu *pmu, u64 config)
 	return BIT(umask - 1);
 }
 
-static int choose_counters(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
-			   const struct rawpmu_counter *counter, bool unchecked, u64 *allowed)
+/* The general counters that are known to count @config, of those in @named. */
+static u32 general_counters(const struct rawpmu_pmu *pmu, u64 config, u32 named)
 {
-	u32 only_fixed = fixed_by_convention(pmu, counter->config);
+	int arch = arch_event_of(pmu, config);
+	bool present = arch >= 0 && pmu->events_present & BIT(arch);
+
+	if (arch >= 0 && arch < NR_FIRST_ARCH_EVENTS && !present)
+		return 0;
+	named &= ~pmu->unreliable;
+	if (!pmu->amd && config & RAWPMU_SELECT_IN_TXCP)
+		return named & BIT(2);
+	/* The architecture, or the caller's table of events, knows better than our caution. */
+	if (pmu->unlisted && (present || named != ~pmu->unreliable))
+		return named;
+	return named & rawpmu_constrain(pmu->constraints, event_of(pmu, config),
+					FIELD_GET(SELECT_UMASK, config));
+}
+
+/* Event 0 counts nothing on Intel's general counters. */
+static int refuse_event_0(struct rawpmu_call *call, u64 config)
+{
+	if (FIELD_GET(SELECT_UMASK, config) >= PERF_FIRST_METRIC &&
+	    FIELD_GET(SELECT_UMASK, config) <= PERF_LAST_METRIC)
+		return rawpmu_refuse(call, -EOPNOTSUPP,
+				     "event %#llx is perf's code for a part of the top-down metrics register, which rawpmu does not read: count slots and the topdown.* events",
+				     config);
+	return rawpmu_refuse(call, -EOPNOTSUPP,
+			     "event %#llx would count nothing: its event code is 0, and its unit mask names no fixed counter",
+			     config);
+}
+
+static int choose_counters(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
+			   const struct rawpmu_counter *counter, bool unchecked,
+			   struct rawpmu_demand *demand)
+{
 	u32 general = counter->general, fixed = counter->fixed;
-	int arch = arch_event_of(pmu, counter->config);
+	u64 config = counter->config;
+	u32 by_convention = fixed_by_convention(pmu, config);
 
 	if (!general && !fixed) {
-		general = only_fixed ? 0 : ~0U;
-		fixed = arch < 0 ? only_fixed : rawpmu_pmu_family(pmu)->events[arch].fixed;
+		fixed = by_convention ?:
+			intel_fixed_for_code(pmu->fixed_on_general, config & RAWPMU_SELECT_CODE);
+		general = by_convention & ~pmu->fixed_on_general ? 0 : ~0U;
+		/* Only a general counter looks at the code, so it gets the one that it knows. */
+		if (general && by_convention) {
+			config = with_code(config, intel_general_code(__ffs(by_convention)));
+			demand->selector = with_code(demand->selector, config);
+		}
 	}
-	if (counter->config & ~(RAWPMU_SELECT_CODE | RAWPMU_SELECT_ANY_THREAD))
+	if (config & ~(RAWPMU_SELECT_CODE | RAWPMU_SELECT_ANY_THREAD))
 		fixed = 0;
-	if (!unchecked) {
-		general &= only_fixed ? 0 : general_by_table(pmu, counter->config);
-		general &= ~pmu->unreliable;
-		if (arch >= 0 && arch < NR_FIRST_ARCH_EVENTS && !(pmu->events_present & BIT(arch)))
-			general = 0;
+	if (!unchecked && !pmu->amd && !(config & SELECT_EVENT)) {
+		if (!by_convention && !fixed)
+			return refuse_event_0(call, config);
+		general = 0;
 	}
+	if (!unchecked)
+		general = general_counters(pmu, config, general);
 
-	*allowed = (general | (u64)fixed << RAWPMU_FIRST_FIXED) & rawpmu_pmu_counters(pmu);
-	if (!*allowed)
+	demand->allowed = (general | (u64)fixed << RAWPMU_FIRST_FIXED) & rawpmu_pmu_counters(pmu);
+	if (!demand->allowed)
 		return rawpmu_refuse(call, -EOPNOTSUPP, "no counter of this CPU can count event %#llx",
 				     counter->config);
 	return 0;
@@ -222,5 +255,5 @@ int rawpmu_demand(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
 	demand->paired = !unchecked && pmu->merges &&
 			 event_of(pmu, counter->config) == AMD_LARGE_EVENT;
 	return demand_extra(call, pmu, counter, unchecked, demand) ?:
-	       choose_counters(call, pmu, counter, unchecked, &demand->allowed);
+	       choose_counters(call, pmu, counter, unchecked, demand);
 }

@@ -251,6 +251,7 @@ static int place_counters(struct planner *planner, unsigned long kinds)
 {
 	struct matching *matching = &planner->matching;
 	unsigned int kind, count, seated;
+	bool cautious = false;
 
 	*matching = (struct matching){};
 	memset64(matching->allowed, ~planner->avoid, RAWPMU_MAX_COUNTS);
@@ -258,6 +259,7 @@ static int place_counters(struct planner *planner, unsigned long kinds)
 		const struct rawpmu_plan *plan = &planner->plans[kind];
 
 		matching->wanted |= plan->counts;
+		cautious |= plan->pmu->unlisted && hweight32(plan->pmu->general) > 4;
 		for (count = 0; count < RAWPMU_MAX_COUNTS; count++) {
 			const struct rawpmu_demand *demand = &planner->demands[kind][count];
 
@@ -270,8 +272,11 @@ static int place_counters(struct planner *planner, unsigned long kinds)
 	seated = match(matching);
 	if (seated < hweight32(matching->wanted))
 		return rawpmu_refuse(planner->call, -ENOSPC,
-				     "only %u of the %u events fit on the counters at once",
-				     seated, hweight32(matching->wanted));
+				     "only %u of the %u events fit on the counters at once%s",
+				     seated, hweight32(matching->wanted),
+				     cautious && !planner->wishes->unchecked ?
+				     " (on an unlisted core, most events keep to four unless an event file allows more)" :
+				     "");
 	for_each_set_bit(kind, &kinds, RAWPMU_MAX_PMUS)
 		write_plan(planner, kind);
 	return 0;

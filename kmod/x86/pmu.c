@@ -12,6 +12,7 @@
 /* Only the hotplug callback writes these, and hotplug runs one at a time. */
 static struct rawpmu_pmu kinds[RAWPMU_MAX_PMUS];
 static unsigned int nr_kinds;
+static u32 first_atom;
 static DEFINE_PER_CPU(const struct rawpmu_pmu *, cpu_pmus);
 
 static enum cpuhp_state hotplug_state;
@@ -28,6 +29,8 @@ static void identify(struct rawpmu_identity *id)
 {
 	unsigned int i;
 
+	id->first_atom = &first_atom;
+	id->intel = boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
 	id->family = boot_cpu_data.x86;
 	id->model = boot_cpu_data.x86_model;
 	read_leaf(0x7, 0, &id->features);
@@ -168,7 +171,7 @@ void rawpmu_pmu_info(const struct rawpmu_pmu *pmu, struct rawpmu_core_info *info
 
 		strscpy(event->name, def->name, sizeof(event->name));
 		event->config = def->code;
-		event->fixed = def->fixed & pmu->fixed;
+		event->fixed = intel_fixed_for_code(pmu->fixed_on_general, def->code) & pmu->fixed;
 		event->bit = bit;
 		event->present = !!(pmu->events_present & BIT(bit));
 	}

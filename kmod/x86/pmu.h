@@ -6,6 +6,8 @@
 #include <linux/bits.h>
 #include <linux/types.h>
 
+#include "intel/core.h"
+
 /* More kinds of core than any machine has. */
 #define RAWPMU_MAX_PMUS		4
 
@@ -44,24 +46,21 @@ enum rawpmu_extra_reg {
 /* AMD's generations, as values of rawpmu_pmu.version. */
 enum { RAWPMU_AMD_LEGACY, RAWPMU_AMD_PERFCTR_CORE, RAWPMU_AMD_PERFMON_V2 };
 
-/* Event codes @first to @last count only on @counters. A @umask of 0 means any. */
-struct rawpmu_constraint {
-	u16 first;
-	u16 last;
-	u8 umask;
-	u16 counters;
-};
-
 /**
  * struct rawpmu_pmu - the counters of one kind of core
  * @index: its argument to rawpmu_pmu_kind()
  * @amd: AMD's or Hygon's, rather than Intel's
  * @version: Intel's perfmon version, or RAWPMU_AMD_*
- * @core_type: from CPUID 0x1A on a hybrid, otherwise 0
+ * @core_type: RAWPMU_CORE_* on a hybrid, otherwise 0
  * @general_width: in bits
  * @fixed_width: in bits
  * @full_writes: @counter_msr takes the whole width, not 32 bits with a sign
  * @merges: the largest events need a second counter to carry into
+ * @unlisted: the core is in no table, so @constraints only err on the safe side
+ * @leaks: with SMT, events 0xD0 to 0xD3 can be lost or go to the other thread
+ * @shares_l2: several cores share a level 2 cache, and so its prefetchers
+ * @prefetchers: the bits of MSR 0x1A4 that each turn one off; 0 if unknown
+ * @fixed_on_general: bit N if a general counter can stand in for fixed counter N
  * @general: bit N for general counter N. There may be holes.
  * @fixed: the same for fixed counters
  * @unreliable: general counters that the CPU also uses for itself
@@ -93,6 +92,11 @@ struct rawpmu_pmu {
 	u8 fixed_width;
 	bool full_writes;
 	bool merges;
+	bool unlisted;
+	bool leaks;
+	bool shares_l2;
+	u16 prefetchers;
+	u8 fixed_on_general;
 	u32 general;
 	u32 fixed;
 	u32 unreliable;

@@ -11,6 +11,7 @@ struct rawpmu_leaf {
 
 /* What one core says of itself. A leaf or register that it lacks is zero. */
 struct rawpmu_identity {
+	bool intel;				/* Centaur and Zhaoxin have its counters too */
 	unsigned int family;
 	unsigned int model;
 	struct rawpmu_leaf features;		/* 7.0 */
@@ -21,13 +22,13 @@ struct rawpmu_identity {
 	struct rawpmu_leaf amd_features;	/* 0x80000001 */
 	struct rawpmu_leaf amd_perfmon;		/* 0x80000022 */
 	u64 capabilities;			/* IA32_PERF_CAPABILITIES */
+	u32 *first_atom;			/* the machine's, for intel_core_type() */
 };
 
-/* An event that the architecture defines, and the fixed counter that counts it. */
+/* An event that the architecture defines. */
 struct rawpmu_arch_event_def {
 	const char *name;
 	u16 code;
-	u16 fixed;		/* as a mask */
 };
 
 /**
@@ -57,7 +58,7 @@ static inline bool rawpmu_msr_in_block(u32 msr, u32 first, u32 count, u32 stride
 	return *index < count && !((msr - first) % stride);
 }
 
-/* pmu_intel_models.c: adds what only the model number or a module parameter tells. */
+/* pmu_intel_models.c: adds what only the table of cores or a module parameter tells. */
 void rawpmu_pmu_intel_model(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu);
 
 #endif

@@ -10,7 +10,6 @@
 #define LEAF7_EBX_TSX		(BIT(4) | LEAF7_EBX_RTM)
 #define LEAF7_EDX_ALWAYS_ABORT	BIT(11)
 #define LEAF7_EDX_FORCE_ABORT	BIT(13)
-#define LEAF7_EDX_HYBRID	BIT(15)
 #define LEAF7_1_EAX_EXTENSION	BIT(8)
 #define LEAFA_EAX_VERSION	GENMASK(7, 0)
 #define LEAFA_EAX_COUNT		GENMASK(15, 8)
@@ -19,7 +18,6 @@
 #define LEAFA_EDX_COUNT		GENMASK(4, 0)
 #define LEAFA_EDX_WIDTH		GENMASK(12, 5)
 #define LEAFA_EDX_NO_ANY_THREAD	BIT(15)
-#define LEAF1A_EAX_TYPE		GENMASK(31, 24)
 #define LEAF23_EAX_COUNTERS	BIT(1)
 #define LEAF23_EAX_EVENTS	BIT(3)
 #define LEAF23_EBX_UMASK2	BIT(0)
@@ -40,24 +38,24 @@
 #define V6_FIXED_0		0x1980
 #define V6_STRIDE		4
 
-/* The addresses after these belong to other registers. */
-#define OLD_GENERAL		8
-#define OLD_FIXED		4
+/* No more have an address from before v6. Arrow Lake-H, with v5, uses them all. */
+#define OLD_GENERAL		10
+#define OLD_FIXED		7
 
-/* In the order of CPUID's bits. Fixed counter 2 ticks at another rate than event 2. */
+/* In the order of CPUID's bits. */
 static const struct rawpmu_arch_event_def events[] = {
-	{ "cycles",			0x003c, BIT(1) },
-	{ "instructions",		0x00c0, BIT(0) },
+	{ "cycles",			0x003c },
+	{ "instructions",		0x00c0 },
 	{ "bus-cycles",			0x013c },
 	{ "cache-references",		0x4f2e },
 	{ "cache-misses",		0x412e },
 	{ "branches",			0x00c4 },
 	{ "branch-misses",		0x00c5 },
-	{ "slots",			0x01a4, BIT(3) },
+	{ "slots",			0x01a4 },
 	{ "topdown-be-bound",		0x02a4 },
-	{ "topdown-bad-spec",		0x0073, BIT(4) },
-	{ "topdown-fe-bound",		0x019c, BIT(5) },
-	{ "topdown-retiring",		0x02c2, BIT(6) },
+	{ "topdown-bad-spec",		0x0073 },
+	{ "topdown-fe-bound",		0x019c },
+	{ "topdown-retiring",		0x02c2 },
 	{ "lbr-inserts",		0x01e4 },
 };
 
@@ -149,8 +147,6 @@ static void describe(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
 	decode_perfmon(&id->perfmon, pmu);
 	if (id->more_features.eax & LEAF7_1_EAX_EXTENSION)
 		decode_extension(id->extension, pmu);
-	if (id->features.edx & LEAF7_EDX_HYBRID)
-		pmu->core_type = FIELD_GET(LEAF1A_EAX_TYPE, id->core.eax);
 	if (id->features.ebx & LEAF7_EBX_TSX)
 		pmu->selector_bits |= RAWPMU_SELECT_IN_TX | RAWPMU_SELECT_IN_TXCP;
 	if (transactions_use_counter_3(&id->features))

@@ -21,12 +21,14 @@ static struct rawpmu_counter counter_of(const struct rawpmu_encoding *encoding,
 {
 	/* On cores without the register, the front-end codes are plain events. */
 	bool frontend = encoding->extra == RAWPMU_EVENT_FRONTEND && encoding->config1;
+	/* For a fixed counter's own code, the module knows if a general one can stand in. */
+	uint32_t fixed = encoding->general || encoding->config & 0xff ? encoding->fixed : 0;
 
 	return (struct rawpmu_counter){
 		.config = encoding->config,
 		.config1 = encoding->config1,
 		.general = encoding->general,
-		.fixed = encoding->fixed,
+		.fixed = fixed,
 		.flags = (encoding->user ? RAWPMU_COUNTER_USER : 0) |
 			 (encoding->kernel ? RAWPMU_COUNTER_KERNEL : 0) |
 			 (encoding->extra == RAWPMU_EVENT_OFFCORE ? RAWPMU_COUNTER_OFFCORE : 0) |

@@ -12,6 +12,7 @@
 
 #define MIDR_VARIANT_AND_REVISION	0x00f0000f
 #define PERFMON_V2			(1U << 0)
+#define AVX512_BMM			(1U << 23)
 #define SKYLAKE_SERVER			0x55
 
 static const struct {
@@ -66,9 +67,9 @@ static unsigned int zen_generation(unsigned int family, struct leaf features)
 		return 0;
 	if (family < 0x19)
 		return features.ebx & bit_CLWB ? 2 : 1;
-	if (family > 0x19)
-		return 5;
 	highest = read_leaf(0x80000000, ~0U).eax;
+	if (family > 0x19)
+		return read_leaf(0x80000021, highest).eax & AVX512_BMM ? 6 : 5;
 	return features.ecx & bit_GFNI || read_leaf(0x80000022, highest).eax & PERFMON_V2 ? 4 : 3;
 }
 
@@ -78,7 +79,8 @@ static void read_intel_features(struct cpu *cpu, unsigned int highest)
 	unsigned int nr_events = perfmon.eax >> 24;
 
 	cpu->is_hybrid = read_leaf(7, highest).edx >> 15 & 1;
-	cpu->core_type = read_leaf(0x1a, highest).eax >> 24;
+	cpu->native_id = cpu->is_compatible ? 0 : read_leaf(0x1a, highest).eax;
+	cpu->core_type = cpu->native_id >> 24;
 	cpu->lists_events = perfmon.eax & 0xff;
 	cpu->events = ~perfmon.ebx & (nr_events < 32 ? (1U << nr_events) - 1 : ~0U);
 }
@@ -99,6 +101,11 @@ static void identify_host(struct cpu *cpu)
 		cpu->family += signature >> 20 & 0xff;
 	name_x86(cpu, (const char *)vendor);
 
+	/* Centaur and Zhaoxin follow Intel's architecture, but number their own models. */
+	if (cpu->vendor == VENDOR_OTHER && read_leaf(0xa, first.eax).eax & 0xff) {
+		cpu->vendor = VENDOR_INTEL;
+		cpu->is_compatible = true;
+	}
 	if (cpu->vendor == VENDOR_INTEL)
 		read_intel_features(cpu, first.eax);
 	else if (cpu->vendor == VENDOR_AMD)
@@ -166,7 +173,7 @@ static bool parse_model_name(struct cpu *cpu, const char *name)
 	if (!model || !model->family)
 		return false;
 	cpu->family = model->family;
-	cpu->model = model->numbers[0].first;
+	cpu->model = model->numbers[0] ?: model->ranges[0].first;
 	cpu->stepping = model->first_stepping;
 	name_x86(cpu, model->vendor == VENDOR_INTEL ? "GenuineIntel" : "AuthenticAMD");
 	return true;

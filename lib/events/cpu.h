@@ -24,7 +24,9 @@ struct cpu {
 	/* What only CPUID can tell. */
 	bool is_host;
 	bool is_hybrid;
-	uint8_t core_type;
+	bool is_compatible;		/* another vendor's CPU with Intel's counters */
+	uint32_t native_id;		/* EAX of leaf 0x1A, on the core that we asked */
+	uint8_t core_type;		/* its top byte */
 	unsigned int zen;		/* the generation that the features show */
 	bool lists_events;		/* leaf 0xA has a version */
 	uint32_t events;		/* the architectural ones that it lists */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "intel/table.h"
 #include "models.h"
 #include "text.h"
 
@@ -23,32 +24,47 @@
 #define SLOTS							\
 	[GENERIC_SLOTS] = 0x400
 
-#define INTEL_UARCH(name, cache, layout, first, second, split, ...)		\
-	static const struct uarch name = {					\
-		{ INTEL_EVENTS, __VA_ARGS__ }, CACHE_##cache, OFFCORE_##layout,	\
-		{ first, second }, split					\
+#define INTEL_UARCH(core, cache, layout, ...)						\
+	[INTEL_CORE_##core] = {								\
+		{ INTEL_EVENTS, __VA_ARGS__ }, CACHE_##cache, OFFCORE_##layout,		\
+		intel_cores[INTEL_CORE_##core].offcore_code,				\
+		INTEL_CORE_##core ? &intel_cores[INTEL_CORE_##core] : NULL		\
 	}
 
-INTEL_UARCH(intel, NONE, UNKNOWN, 0, 0, false);
-INTEL_UARCH(core2, CORE2, UNKNOWN, 0, 0, false);
-INTEL_UARCH(nehalem, NEHALEM, NEHALEM, 0x1b7, 0, false, STALLS(0x180010e, 0x1803fb1));
-INTEL_UARCH(westmere, WESTMERE, NEHALEM, 0x1b7, 0x1bb, false, STALLS(0x180010e, 0x1803fb1));
-INTEL_UARCH(sandy_bridge, SANDY_BRIDGE, SANDY_BRIDGE, 0x1b7, 0x1bb, false,
-	    STALLS(0x180010e, 0x18001b1));
-INTEL_UARCH(ivy_bridge, IVY_BRIDGE, SANDY_BRIDGE, 0x1b7, 0x1bb, false, STALLS(0x180010e, 0));
-INTEL_UARCH(haswell, HASWELL, HASWELL, 0x1b7, 0x1bb, false);
-INTEL_UARCH(broadwell, BROADWELL, SKYLAKE, 0x1b7, 0x1bb, false);
-INTEL_UARCH(skylake, SKYLAKE, SKYLAKE, 0x1b7, 0x1bb, false);
-INTEL_UARCH(ice_lake, ICE_LAKE, LATER, 0x1b7, 0x1bb, true, SLOTS);
-INTEL_UARCH(golden_cove, GOLDEN_COVE, LATER, 0x12a, 0x12b, true, SLOTS);
-INTEL_UARCH(lion_cove, GOLDEN_COVE, LATER, 0x12a, 0x12b, false, SLOTS);
-INTEL_UARCH(bonnell, BONNELL, UNKNOWN, 0, 0, false);
-INTEL_UARCH(silvermont, SILVERMONT, LATER, 0x1b7, 0x2b7, false);
-INTEL_UARCH(knights, KNIGHTS, LATER, 0x1b7, 0x2b7, false);
-INTEL_UARCH(goldmont, GOLDMONT, LATER, 0x1b7, 0x2b7, false);
-INTEL_UARCH(goldmont_plus, GOLDMONT_PLUS, LATER, 0x1b7, 0x2b7, false);
-/* The later E-cores differ from Tremont only in what their tables say. */
-INTEL_UARCH(tremont, TREMONT, LATER, 0x1b7, 0x2b7, false);
+/* What only names need, beside each row of the table that the module shares. */
+static const struct uarch intel[NR_INTEL_CORES] = {
+	INTEL_UARCH(UNLISTED, NONE, UNKNOWN),
+	INTEL_UARCH(MEROM, CORE2, UNKNOWN),
+	INTEL_UARCH(NEHALEM, NEHALEM, NEHALEM, STALLS(0x180010e, 0x1803fb1)),
+	INTEL_UARCH(WESTMERE, WESTMERE, NEHALEM, STALLS(0x180010e, 0x1803fb1)),
+	INTEL_UARCH(SANDY_BRIDGE, SANDY_BRIDGE, SANDY_BRIDGE, STALLS(0x180010e, 0x18001b1)),
+	INTEL_UARCH(SANDY_BRIDGE_EP, SANDY_BRIDGE, SANDY_BRIDGE, STALLS(0x180010e, 0x18001b1)),
+	INTEL_UARCH(IVY_BRIDGE, IVY_BRIDGE, SANDY_BRIDGE, STALLS(0x180010e, 0)),
+	INTEL_UARCH(IVY_BRIDGE_EP, IVY_BRIDGE, SANDY_BRIDGE, STALLS(0x180010e, 0)),
+	INTEL_UARCH(HASWELL, HASWELL, HASWELL),
+	INTEL_UARCH(BROADWELL, BROADWELL, SKYLAKE),
+	INTEL_UARCH(SKYLAKE, SKYLAKE, SKYLAKE),
+	INTEL_UARCH(PALM_COVE, NONE, LATER),
+	INTEL_UARCH(SUNNY_COVE, ICE_LAKE, LATER, SLOTS),
+	INTEL_UARCH(GOLDEN_COVE, GOLDEN_COVE, LATER, SLOTS),
+	INTEL_UARCH(REDWOOD_COVE, GOLDEN_COVE, LATER, SLOTS),
+	INTEL_UARCH(LION_COVE, GOLDEN_COVE, LATER, SLOTS),
+	INTEL_UARCH(COUGAR_COVE, GOLDEN_COVE, LATER, SLOTS),
+	INTEL_UARCH(PANTHER_COVE, NONE, UNKNOWN, SLOTS),
+	INTEL_UARCH(BONNELL, BONNELL, UNKNOWN),
+	INTEL_UARCH(SILVERMONT, SILVERMONT, LATER),
+	INTEL_UARCH(KNIGHTS, KNIGHTS, LATER),
+	INTEL_UARCH(GOLDMONT, GOLDMONT, LATER),
+	INTEL_UARCH(GOLDMONT_PLUS, GOLDMONT_PLUS, LATER),
+	INTEL_UARCH(TREMONT, TREMONT, LATER),
+	INTEL_UARCH(GRACEMONT, TREMONT, LATER),
+	INTEL_UARCH(CRESTMONT, TREMONT, LATER),
+	INTEL_UARCH(SKYMONT, TREMONT, LATER),
+	INTEL_UARCH(DARKMONT, TREMONT, LATER),
+	INTEL_UARCH(ARCTIC_WOLF, NONE, UNKNOWN),
+};
+
+static const __u16 no_offcore[2];
 
 #define AMD_UARCH(name, cache_family, references, misses, ...)		\
 	static const struct uarch name = {				\
@@ -63,6 +79,7 @@ INTEL_UARCH(tremont, TREMONT, LATER, 0x1b7, 0x2b7, false);
 			__VA_ARGS__					\
 		},							\
 		.cache = CACHE_##cache_family,				\
+		.offcore = no_offcore,					\
 	}
 
 AMD_UARCH(amd, NONE, 0, 0);
@@ -81,73 +98,42 @@ static const struct uarch armv8 = {
 		[GENERIC_BRANCH_MISSES] = 0x10,
 		STALLS(0x23, 0x24),
 	},
+	.offcore = no_offcore,
 };
 
 static const struct uarch power8 = {
 	.generic = { [GENERIC_CYCLES] = 0x1e, [GENERIC_INSTRUCTIONS] = 0x2 },
+	.offcore = no_offcore,
 };
 
 static const struct uarch power10 = {
 	.generic = { [GENERIC_CYCLES] = 0x600f4, [GENERIC_INSTRUCTIONS] = 0x500fa },
+	.offcore = no_offcore,
 };
 
-static const struct uarch unknown;
+static const struct uarch unknown = { .offcore = no_offcore };
 
-#define MODEL(name, pmu, uarch, atom, vendor, family, ...) \
-	{ name, pmu, &(uarch), atom, vendor, family, { __VA_ARGS__ }, 0 }
-#define INTEL(name, pmu, uarch, ...)	MODEL(name, pmu, uarch, NULL, VENDOR_INTEL, 6, __VA_ARGS__)
-#define HYBRID(name, uarch, ...) \
-	MODEL(name, NULL, uarch, &tremont, VENDOR_INTEL, 6, __VA_ARGS__)
-#define AMD(name, pmu, uarch, ...)	MODEL(name, pmu, uarch, NULL, VENDOR_AMD, __VA_ARGS__)
-#define ARM(name, pmu, midr)		MODEL(name, pmu, armv8, NULL, VENDOR_ARM, 0, { midr })
-#define POWER(name, uarch, ...)		MODEL(name, name, uarch, NULL, VENDOR_IBM, 0, __VA_ARGS__)
+#define MODEL(model, pmu_name, design, maker, ...) {					\
+	.name = (model), .table = (model), .pmu = (pmu_name), .uarch = &(design),	\
+	.vendor = (maker), __VA_ARGS__							\
+}
+#define AMD(name, pmu, uarch, number, ...) \
+	MODEL(name, pmu, uarch, VENDOR_AMD, .family = (number), .ranges = { __VA_ARGS__ })
+#define ARM(name, pmu, midr)	MODEL(name, pmu, armv8, VENDOR_ARM, .numbers = { midr })
+#define POWER(name, uarch, ...)	MODEL(name, name, uarch, VENDOR_IBM, .numbers = { __VA_ARGS__ })
 
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#define OTHER_CORE(id)	((id) ? &intel[id] : NULL)
+#define INTEL_MODEL(name, table, pmu, family, first_stepping, core, atom, low_power, ...) {	\
+	name, table, pmu, &intel[INTEL_CORE_##core], OTHER_CORE(INTEL_CORE_##atom),		\
+	OTHER_CORE(INTEL_CORE_##low_power), VENDOR_INTEL, family, first_stepping,		\
+	.numbers = { __VA_ARGS__ }								\
+},
 
 /* The first match counts. */
 static const struct model models[] = {
-	INTEL("core2", "core", core2, { 0x0f }, { 0x16, 0x17 }, { 0x1d }),
-	INTEL("nehalemep", "nhm", nehalem, { 0x1a }, { 0x1e, 0x1f }),
-	INTEL("nehalemex", "nhm_ex", nehalem, { 0x2e }),
-	INTEL("westmereep-sp", "wsm", westmere, { 0x25 }),
-	INTEL("westmereep-dp", "wsm_dp", westmere, { 0x2c }),
-	INTEL("westmereex", "wsm_dp", westmere, { 0x2f }),
-	INTEL("sandybridge", "snb", sandy_bridge, { 0x2a }),
-	INTEL("jaketown", "snb_ep", sandy_bridge, { 0x2d }),
-	INTEL("ivybridge", "ivb", ivy_bridge, { 0x3a }),
-	INTEL("ivytown", "ivb_ep", ivy_bridge, { 0x3e }),
-	INTEL("haswell", "hsw", haswell, { 0x3c }, { 0x45, 0x46 }),
-	INTEL("haswellx", "hsw_ep", haswell, { 0x3f }),
-	INTEL("broadwell", "bdw", broadwell, { 0x3d }, { 0x47 }),
-	INTEL("broadwellde", "bdw", broadwell, { 0x56 }),
-	INTEL("broadwellx", "bdw_ep", broadwell, { 0x4f }),
-	INTEL("skylake", "skl", skylake, { 0x5e }, { 0x4e }, { 0x8e }, { 0x9e }, { 0xa5, 0xa6 }),
-	{ "cascadelakex", "clx", &skylake, NULL, VENDOR_INTEL, 6, { { 0x55 } }, 5 },
-	INTEL("skylakex", "skx", skylake, { 0x55 }),
-	INTEL("icelake", "icl", ice_lake, { 0x7d, 0x7e }),
-	INTEL("icelakex", "icx", ice_lake, { 0x6a }, { 0x6c }),
-	INTEL("tigerlake", "icl", ice_lake, { 0x8c, 0x8d }),
-	INTEL("rocketlake", "icl", ice_lake, { 0xa7 }),
-	INTEL("sapphirerapids", "spr", golden_cove, { 0x8f }),
-	INTEL("emeraldrapids", "spr", golden_cove, { 0xcf }),
-	INTEL("graniterapids", NULL, golden_cove, { 0xad, 0xae }),
-	HYBRID("alderlake", golden_cove, { 0x97 }, { 0x9a }, { 0xb7 }, { 0xba }, { 0xbf }),
-	HYBRID("meteorlake", golden_cove, { 0xaa }, { 0xac }, { 0xb5 }),
-	HYBRID("lunarlake", lion_cove, { 0xbd }),
-	HYBRID("arrowlake", lion_cove, { 0xc6 }),
-	INTEL("bonnell", "atom", bonnell, { 0x1c }, { 0x26, 0x27 }, { 0x35, 0x36 }),
-	INTEL("silvermont", "slm", silvermont, { 0x37 }, { 0x4a }, { 0x4c, 0x4d }, { 0x5a }),
-	INTEL("knightslanding", "knl", knights, { 0x57 }),
-	INTEL("knightsmill", "knm", knights, { 0x85 }),
-	INTEL("goldmont", "glm", goldmont, { 0x5c }, { 0x5f }),
-	INTEL("goldmontplus", NULL, goldmont_plus, { 0x7a }),
-	INTEL("snowridgex", "tmt", tremont, { 0x86 }),
-	INTEL("elkhartlake", "tmt", tremont, { 0x96 }, { 0x9c }),
-	INTEL("alderlaken", NULL, tremont, { 0xbe }),
-	INTEL("sierraforest", NULL, tremont, { 0xaf }),
-	INTEL("grandridge", NULL, tremont, { 0xb6 }),
+#include "intel/models.h"
 
-	AMD("barcelona", "amd64_fam10h_barcelona", k7, 0x10, { 0x02 }),
+	AMD("barcelona", "amd64_fam10h_barcelona", k7, 0x10, { 0x02, 0x02 }),
 	AMD("shanghai", "amd64_fam10h_shanghai", k7, 0x10, { 0x04, 0x06 }),
 	AMD("istanbul", "amd64_fam10h_istanbul", k7, 0x10, { 0x08, 0x0a }),
 	AMD("turion", "amd64_fam11h_turion", k7, 0x11, { 0x00, 0xff }),
@@ -162,6 +148,7 @@ static const struct model models[] = {
 	AMD("amdzen4", "amd64_fam19h_zen4", zen4, 0x19, { 0x10, 0x1f }, { 0x60, 0xaf }),
 	AMD("amdzen5", "amd64_fam1ah_zen5", zen4, 0x1a, { 0x00, 0x2f }, { 0x40, 0x4f },
 	    { 0x60, 0x7f }, { 0xd0, 0xd7 }),
+	AMD("amdzen6", NULL, zen4, 0x1a, { 0x50, 0x5f }, { 0x80, 0xaf }, { 0xc0, 0xcf }),
 
 	/* These are here only for their presets and generic names. */
 	ARM("cortex-a53", "arm_ac53", 0x410fd030),
@@ -174,25 +161,26 @@ static const struct model models[] = {
 	ARM("neoverse-v2", "arm_v2", 0x410fd4f0),
 	ARM("thunderx2", "arm_thunderx2", 0x430f0af0),
 	ARM("a64fx", "arm_a64fx", 0x460f0010),
-	POWER("power8", power8, { 0x4b, 0x4d }, { 0x66 }),
-	POWER("power9", power8, { 0x4e }),
-	POWER("power10", power10, { 0x80 }, { 0x82 }),
+	POWER("power8", power8, 0x4b, 0x4c, 0x4d, 0x66),
+	POWER("power9", power8, 0x4e),
+	POWER("power10", power10, 0x80, 0x82),
 };
 
 static bool has_number(const struct model *model, unsigned int number)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(model->numbers); i++) {
-		unsigned int first = model->numbers[i].first;
-		unsigned int last = model->numbers[i].last ?: first;
-
-		if (last && number >= first && number <= last)
+	for (size_t i = 0; i < ARRAY_SIZE(model->numbers) && model->numbers[i]; i++)
+		if (number == model->numbers[i])
 			return true;
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(model->ranges) && model->ranges[i].last; i++)
+		if (number >= model->ranges[i].first && number <= model->ranges[i].last)
+			return true;
 	return false;
 }
 
 const struct model *model_of(const struct cpu *cpu)
 {
+	if (cpu->is_compatible)
+		return NULL;
 	for (const struct model *model = models; model < models + ARRAY_SIZE(models); model++)
 		if (model->vendor == cpu->vendor && model->family == cpu->family &&
 		    has_number(model, cpu->model) &&
@@ -222,7 +210,8 @@ const struct uarch *architectural_uarch(const struct cpu *cpu)
 {
 	switch (cpu->vendor) {
 	case VENDOR_INTEL:
-		return &intel;
+		/* We have asked only one of a hybrid's cores. */
+		return &intel[intel_core_of(0, 0, cpu->is_hybrid ? 0 : cpu->native_id)->id];
 	case VENDOR_AMD:
 		return cpu->family < 0x17 ? &k7 : &amd;
 	case VENDOR_ARM:

@@ -4,6 +4,7 @@
 #define RAWPMU_EVENTS_MODELS_H
 
 #include "cpu.h"
+#include "intel/core.h"
 
 enum cache_family {
 	CACHE_NONE,
@@ -63,28 +64,31 @@ struct uarch {
 	uint64_t generic[NR_GENERIC_EVENTS];	/* 0 for what it lacks */
 	enum cache_family cache;
 	enum offcore_layout offcore_layout;
-	uint16_t offcore[2];	/* the selectors that read 0x1A6 and 0x1A7 */
-	bool split_counters;	/* many events count only on the first four */
+	const __u16 *offcore;		/* the two selectors that read 0x1A6 and 0x1A7, or zeros */
+	const struct intel_core *intel;	/* NULL if it is no listed Intel core */
 };
 
 struct model {
-	const char *name;	/* perf's, if it has a table */
+	const char *name;
+	const char *table;	/* perf's folder for it, if there is one */
 	const char *pmu;	/* libpfm4's and PAPI's name, if they have one */
 	const struct uarch *uarch;
 	const struct uarch *atom;	/* a hybrid's other cores */
+	const struct uarch *low_power;	/* its third kind */
 	enum vendor vendor;
 	unsigned int family;
-	struct {
-		unsigned int first, last;	/* last is 0 for a single one */
-	} numbers[7];
 	int first_stepping;
+	unsigned int numbers[6];	/* ended by 0 */
+	struct {
+		unsigned int first, last;
+	} ranges[4];			/* more of them, ended by an empty one */
 };
 
 const struct model *model_of(const struct cpu *cpu);
 const struct model *model_named(const char *name);
 const struct model *model_of_zen(unsigned int generation);
 
-/* What every CPU of the vendor has. */
+/* For an unlisted model: the core that CPUID names, or what every CPU of the vendor has. */
 const struct uarch *architectural_uarch(const struct cpu *cpu);
 
 #endif

@@ -4,9 +4,13 @@
 #include "selector.h"
 
 #define EVENT_CODE(config)	((config) & 0xff)
+#define UMASK(config)		((config) >> 8 & 0xff)
 #define EVENT_AND_UMASK(config)	((config) & 0xffff)
-#define FIRST_FOUR		0xf
+#define ANY_THREAD		(1ULL << 21)
 #define NR_FIXED		16
+
+/* Instructions and cycles have a fixed counter, and count the same on a general one. */
+#define ON_EVERY_CORE		0x3
 
 /* perf writes fixed counter N as event 0 with unit mask N + 1. */
 static bool is_fixed_only(uint64_t config)
@@ -16,14 +20,16 @@ static bool is_fixed_only(uint64_t config)
 	return code && !EVENT_CODE(code) && code >> 8 <= NR_FIXED;
 }
 
-/* A fixed counter has no threshold, edge or inversion. */
-static uint32_t fixed_counters(uint64_t config)
+/* A fixed counter can count for both threads, but has no threshold, edge or inversion. */
+static uint32_t fixed_counters(const struct uarch *uarch, uint64_t config)
 {
-	if (config == 0xc0)
-		return 1U << 0;
-	if (config == 0x3c)
-		return 1U << 1;
-	return is_fixed_only(config) && config <= 0xffff ? 1U << ((config >> 8) - 1) : 0;
+	config &= ~ANY_THREAD;
+	if (config != EVENT_AND_UMASK(config))
+		return 0;
+	if (is_fixed_only(config))
+		return 1U << (UMASK(config) - 1);
+	return intel_fixed_for_code(uarch->intel ? uarch->intel->fixed_on_general : ON_EVERY_CORE,
+				    config);
 }
 
 static bool is_generic(const struct uarch *uarch, uint64_t config)
@@ -37,7 +43,7 @@ static bool is_generic(const struct uarch *uarch, uint64_t config)
 static uint32_t general_counters(const struct rawpmu_catalog *catalog, const struct core *core,
 				 uint64_t config)
 {
-	unsigned int code = EVENT_CODE(config);
+	const struct intel_core *intel = core->uarch->intel;
 	uint32_t listed;
 
 	if (catalog->cpu.vendor != VENDOR_INTEL || is_generic(core->uarch, config))
@@ -45,20 +51,18 @@ static uint32_t general_counters(const struct rawpmu_catalog *catalog, const str
 	listed = tables_counters(catalog, core, config);
 	if (listed)
 		return listed;
-	if (core->uarch->split_counters && code != 0x2e && code != 0x3c &&
-	    (code < 0x90 || code >> 4 == 0xd || code == EVENT_CODE(core->uarch->offcore[0])))
-		return FIRST_FOUR;
-	return RAWPMU_EVENT_ANY_COUNTER;
+	/* Where we know nothing, the module may, and it errs on the safe side. */
+	return rawpmu_constrain(intel ? intel->constraints : NULL, EVENT_CODE(config), UMASK(config));
 }
 
-/* Without a model, the code shows its family. Only 0x1b7 is in two of them. */
+/* On an unlisted core, the code shows its family. Only 0x1b7 is in two of them. */
 static const uint16_t *offcore_pair(const struct rawpmu_catalog *catalog, const struct core *core,
 				    const struct rawpmu_encoding *encoding)
 {
 	static const uint16_t pairs[][2] = { { 0x1b7, 0x1bb }, { 0x12a, 0x12b }, { 0x1b7, 0x2b7 } };
 	uint16_t code = EVENT_AND_UMASK(encoding->config);
 
-	if (catalog->model || catalog->cpu.vendor != VENDOR_INTEL || !encoding->config1)
+	if (core->uarch->intel || catalog->cpu.vendor != VENDOR_INTEL || !encoding->config1)
 		return core->uarch->offcore;
 	if (code == 0x12a || code == 0x12b)
 		return pairs[1];
@@ -105,7 +109,7 @@ void place_finish(const struct rawpmu_catalog *catalog, const struct core *core,
 					  EVENT_AND_UMASK(encoding->second_config);
 	if (catalog->cpu.vendor != VENDOR_INTEL)
 		return;
-	encoding->fixed = fixed_counters(config);
+	encoding->fixed = fixed_counters(core->uarch, config);
 	if (is_fixed_only(config))
 		encoding->general = 0;
 }

@@ -16,8 +16,11 @@
 static struct rawpmu_pmu intel(struct rawpmu_identity id)
 {
 	struct rawpmu_pmu pmu = {};
+	u32 first_atom = 0;
 
+	id.intel = true;
 	id.family = 6;
+	id.first_atom = &first_atom;
 	rawpmu_pmu_intel.describe(&id, &pmu);
 	return pmu;
 }
@@ -61,8 +64,8 @@ static void nonsense_from_a_hypervisor_is_cut_down(struct kunit *test)
 {
 	struct rawpmu_identity id = { .perfmon = { 0xff30ff05, 0, ~0U, 0x61f } };
 
-	KUNIT_EXPECT_EQ(test, intel(id).general, 0xff);
-	KUNIT_EXPECT_EQ(test, intel(id).fixed, 0xf);
+	KUNIT_EXPECT_EQ(test, intel(id).general, 0x3ff);
+	KUNIT_EXPECT_EQ(test, intel(id).fixed, 0x7f);
 	KUNIT_EXPECT_EQ(test, intel(id).events_listed, 0x1fff);
 	id.perfmon.eax = 0x07000404;
 	KUNIT_EXPECT_EQ(test, intel(id).general, 0);

@@ -9,22 +9,30 @@
 #define BOTH(...)	{ { __VA_ARGS__ }, { __VA_ARGS__ } }
 #define OLD_OFFCORE	{ 0x1b7, 0x1bb }
 #define COVE_OFFCORE	{ 0x12a, 0x12b }
-#define SKYLAKE(fixed)	BOTH(0, 0xf, fixed, 0x20c4, OLD_OFFCORE, true)
+#define ATOM_OFFCORE	{ 0x1b7, 0x2b7 }
+#define SKYLAKE(fixed)	BOTH(0, 0xf, fixed, 0x20c4, OLD_OFFCORE, 0x1c6, 0x7f, 0x7f)
+#define ZEN(general)	BOTH(0, general, 0, 0xc4, {}, 0, 0x1f, 0x1f)
 
 static const struct counter_facts machines[] = {
-	{ "haswell", 3, 0x7f, 0x7f, BOTH(0, 0xf, 0x7, 0x20c4, OLD_OFFCORE, false) },
-	{ "skylake", 4, 0x7f, 0x7f, SKYLAKE(0x7) },
-	{ "skylake", 1, 0x7f, 0x7f, SKYLAKE(0) },
-	{ "skylake", 2, 0x7f, 0x7f, SKYLAKE(0x7) },
-	{ "sapphirerapids", 5, 0xff, 0xff, BOTH(0, 0xff, 0xf, 0x20c4, COVE_OFFCORE, true) },
-	{ "alderlake", 5, 0x7f, 0x7f, {
-		{ 0x40, 0xff, 0xf, 0x20c4, COVE_OFFCORE, true },
-		{ 0x20, 0x3f, 0x7, 0xc0c4, { 0x1b7, 0x2b7 }, false },
+	{ "haswell", 3, BOTH(0, 0xf, 0x7, 0x20c4, OLD_OFFCORE, 0, 0x7f, 0x7f) },
+	{ "skylake", 4, SKYLAKE(0x7) },
+	{ "skylake", 1, SKYLAKE(0) },
+	{ "skylake", 2, SKYLAKE(0x7) },
+	{ "icelake", 5, BOTH(0, 0xff, 0xf, 0x20c4, OLD_OFFCORE, 0x1c6, 0xff, 0xff) },
+	{ "sapphirerapids", 5, BOTH(0, 0xff, 0xf, 0x20c4, COVE_OFFCORE, 0x1c6, 0xff, 0xff) },
+	{ "alderlake", 5, {
+		{ 0x40, 0xff, 0xf, 0x20c4, COVE_OFFCORE, 0x1c6, 0x7f, 0x7f },
+		{ 0x20, 0x3f, 0x7, 0xc0c4, ATOM_OFFCORE, 0, 0x7f, 0x7f },
 	} },
-	{ "future", 6, 0x1fff, 0xeff, BOTH(0, 0x3cf, 0x77, 0x20c4, COVE_OFFCORE, true) },
-	{ "zen2", 0, 0x1f, 0x1f, BOTH(0, 0xf, 0, 0xc4, {}, false) },
-	{ "zen2", 1, 0x1f, 0x1f, BOTH(0, 0x3f, 0, 0xc4, {}, false) },
-	{ "zen4", 2, 0x1f, 0x1f, BOTH(0, 0x3f, 0, 0xc4, {}, false) },
+	{ "arrowlake-h", 5, {
+		{ 0x40, 0x3ff, 0xf, 0x20c4, COVE_OFFCORE, 0x3c6, 0x1fff, 0x1dff },
+		{ 0x20, 0xff, 0x77, 0xc0c4, ATOM_OFFCORE, 0, 0x1fff, 0x1f7f },
+		{ 0x21, 0xff, 0x7, 0xc0c4, ATOM_OFFCORE, 0, 0x1fff, 0x7f },
+	} },
+	{ "future", 6, BOTH(0, 0x3cf, 0x77, 0x20c4, COVE_OFFCORE, 0x1c6, 0x1fff, 0xeff) },
+	{ "zen2", 0, ZEN(0xf) },
+	{ "zen2", 1, ZEN(0x3f) },
+	{ "zen4", 2, ZEN(0x3f) },
 };
 
 /* A property of the model can lower it. */
@@ -48,6 +56,13 @@ const struct counter_facts *counter_facts(void)
 			return &machines[i];
 	}
 	fail_at(__FILE__, __LINE__, "nothing is known of the model '%s'", model);
+}
+
+int nr_core_kinds(void)
+{
+	const struct core_facts *cores = counter_facts()->cores;
+
+	return !cores[0].type ? 1 : cores[2].type ? 3 : 2;
 }
 
 uint64_t unlisted_event(unsigned int umask)
@@ -78,7 +93,7 @@ unsigned int add_taken_branches(struct rawpmu_counter_set *set)
 {
 	const struct core_facts *cores = counter_facts()->cores;
 
-	for (int cpu = 0; cpu < (cores[0].type ? GUEST_CPUS : 1); cpu++) {
+	for (int cpu = 0; cpu < nr_core_kinds(); cpu++) {
 		set->counters[set->nr_counters++] = (struct rawpmu_counter){
 			.config = cores[cpu].taken,
 			.flags = USER,

@@ -17,22 +17,27 @@
 #define UNLISTED_RATE	13
 #define FAST_RATE	(1ULL << 18)
 
+#define MAX_CORE_KINDS	3
+
 /* One CPU of the guest, from the vendors' manuals and event tables. */
 struct core_facts {
 	unsigned int type, general, fixed;
 	uint64_t taken;			/* the event for taken branches */
 	uint16_t offcore[2];		/* the events that read each register */
-	bool frontend;
+	uint16_t frontend;		/* one that reads that register; 0 if it is absent */
+	uint32_t events_listed, events_present;
 };
 
 struct counter_facts {
 	const char *model;		/* as given to tests/vm/run */
 	unsigned int version;
-	uint32_t events_listed, events_present;
-	struct core_facts cores[GUEST_CPUS];
+	struct core_facts cores[MAX_CORE_KINDS];
 };
 
 const struct counter_facts *counter_facts(void);
+
+/* CPUs 0 to this number less one each have another kind of core. */
+int nr_core_kinds(void);
 
 /* The emulator's events 0xee: unit mask 1 has UNLISTED_RATE, and 2 FAST_RATE. */
 uint64_t unlisted_event(unsigned int umask);

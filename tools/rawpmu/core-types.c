@@ -2,8 +2,10 @@
 #include <cpuid.h>
 
 #include "core-types.h"
+#include "intel/table.h"
 #include "message.h"
 
+#define LEAF_SIGNATURE	0x1
 #define LEAF_FEATURES	0x7
 #define EDX_HYBRID	(1U << 15)
 #define LEAF_CORE_TYPE	0x1a
@@ -30,12 +32,15 @@ void run_on(const struct cpu_mask *cpus)
 		die("cannot move to another CPU: %m");
 }
 
-static unsigned int type_of(int cpu)
+static unsigned int type_of(int cpu, __u32 *first_atom)
 {
+	unsigned int signature = read_cpuid(LEAF_SIGNATURE).eax;
+	unsigned int family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
+	unsigned int model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
 	struct cpu_mask there = only_cpu(cpu);
 
 	run_on(&there);
-	return read_cpuid(LEAF_CORE_TYPE).eax >> 24;
+	return intel_core_type(family, model, read_cpuid(LEAF_CORE_TYPE).eax, first_atom);
 }
 
 /* Where two kinds of core share a type, it has the counters that both have. */
@@ -56,6 +61,7 @@ unsigned int find_core_types(struct core_type types[MAX_CORE_TYPES])
 	bool hybrid = read_cpuid(LEAF_FEATURES).edx & EDX_HYBRID;
 	struct cpu_mask allowed;
 	unsigned int count = 0;
+	__u32 first_atom = 0;
 
 	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
 		die("cannot tell which CPUs to run on: %m");
@@ -64,7 +70,7 @@ unsigned int find_core_types(struct core_type types[MAX_CORE_TYPES])
 
 		if (!CPU_ISSET_S(cpu, sizeof(allowed), allowed.sets))
 			continue;
-		type = hybrid ? type_of(cpu) : 0;
+		type = hybrid ? type_of(cpu, &first_atom) : 0;
 		while (i < count && types[i].type != type)
 			i++;
 		if (i == MAX_CORE_TYPES)

@@ -15,7 +15,7 @@ struct cpu_mask {
 };
 
 struct core_type {
-	unsigned int type;		/* from CPUID 0x1A on a hybrid, otherwise 0 */
+	unsigned int type;		/* RAWPMU_CORE_* on a hybrid, otherwise 0 */
 	struct rawpmu_core_info info;	/* all zero if it has no counters */
 	struct cpu_mask cpus;
 	int first_cpu;

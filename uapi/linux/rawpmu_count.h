@@ -15,6 +15,14 @@
 #define RAWPMU_MAX_COUNTERS	64
 #define RAWPMU_MAX_ARCH_EVENTS	16
 
+/*
+ * A hybrid's types of core. The first two are those of CPUID 0x1A. Where CPUID
+ * calls two designs Atom, as on Arrow Lake-H, the lesser one has the third.
+ */
+#define RAWPMU_CORE_BIG		0x40
+#define RAWPMU_CORE_ATOM	0x20
+#define RAWPMU_CORE_LOW_POWER	0x21
+
 /* At least one of the two modes. */
 #define RAWPMU_COUNTER_USER	(1U << 0)
 #define RAWPMU_COUNTER_KERNEL	(1U << 1)
@@ -26,12 +34,13 @@
  * struct rawpmu_counter - one event to count
  * @config: its selector without the mode, enable and interrupt bits
  * @config1: the value of its offcore or front-end register
- * @general: the general counters that may count it
+ * @general: the general counters that may count it. All ones names none in
+ *	particular: on an unlisted core, those that are sure to are then used.
  * @fixed: the fixed ones. With both masks zero, the module chooses.
  * @flags: RAWPMU_COUNTER_*
  * @count: which count it adds to. Counts are numbered from 0 without a hole,
  *	and each has at most one counter on each type of core.
- * @core_type: count only on hybrid cores of this type (CPUID 0x1A); 0 for all
+ * @core_type: count only on hybrid cores of this RAWPMU_CORE_*; 0 for all
  * @second_code: the unit mask and event code that read MSR 0x1A7. Only
  *	RAWPMU_COUNT_UNCHECKED uses it, for an event that the module does not know.
  */
@@ -146,7 +155,7 @@ enum rawpmu_vendor {
  * @vendor: enum rawpmu_vendor
  * @version: Intel's perfmon version. For AMD 0 is legacy, 1 PerfCtrCore and 2
  *	PerfMonV2.
- * @core_type: from CPUID 0x1A on a hybrid, otherwise 0
+ * @core_type: RAWPMU_CORE_* on a hybrid, otherwise 0
  * @general: bit N for general counter N
  * @general_width: in bits
  * @fixed: bit N for fixed counter N

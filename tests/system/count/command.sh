@@ -14,8 +14,9 @@ expect_equal "taken branches" "$(count_of stat.json "$taken")" \
 # The module's tables come first: AMD's fixed set, or what CPUID lists for each type of core.
 case $RAWPMU_VM_CPU in
 zen*) table='cpu 5 5' ;;
-sapphirerapids) table='cpu 8 8' ;;
+icelake | sapphirerapids) table='cpu 8 8' ;;
 alderlake) table='cpu_atom 7 7,cpu_core 7 7' ;;
+arrowlake-h) table='cpu_atom 13 12,cpu_core 13 12,cpu_lowpower 13 7' ;;
 future) table='cpu 13 11' ;;
 *) table='cpu 7 7' ;;
 esac

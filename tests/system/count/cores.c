@@ -4,16 +4,16 @@
 
 #include "counting.h"
 
-static struct rawpmu_core_info listed[GUEST_CPUS];
+static struct rawpmu_core_info listed[MAX_CORE_KINDS];
 static unsigned int nr_listed;
 
 static void note_core(const struct rawpmu_core_info *core, void *unused)
 {
-	assert_true(nr_listed < GUEST_CPUS);
+	assert_true(nr_listed < MAX_CORE_KINDS);
 	listed[nr_listed++] = *core;
 }
 
-static void expect_events(const struct rawpmu_core_info *core)
+static void expect_events(const struct rawpmu_core_info *core, const struct core_facts *facts)
 {
 	static const uint32_t intel[] = {
 		0x3c, 0xc0, 0x13c, 0x4f2e, 0x412e, 0xc4, 0xc5, 0x1a4,
@@ -29,8 +29,8 @@ static void expect_events(const struct rawpmu_core_info *core)
 		present |= event->present << event->bit;
 		assert_int_equal(event->config, (is_amd() ? amd : intel)[event->bit]);
 	}
-	assert_int_equal(bits, counter_facts()->events_listed);
-	assert_int_equal(present, counter_facts()->events_present);
+	assert_int_equal(bits, facts->events_listed);
+	assert_int_equal(present, facts->events_present);
 	assert_string_equal(core->events[1].name, "instructions");
 	assert_int_equal(core->events[1].fixed, core->fixed & 1);
 }
@@ -41,7 +41,7 @@ static void anyone_may_list_them(void)
 
 	become_user(0);
 	succeeds(rawpmu_list_cores(note_core, NULL));
-	assert_int_equal(nr_listed, facts->cores[0].type ? 2 : 1);
+	assert_int_equal(nr_listed, nr_core_kinds());
 	for (unsigned int i = 0; i < nr_listed; i++) {
 		const struct rawpmu_core_info *core = &listed[i];
 
@@ -53,8 +53,8 @@ static void anyone_may_list_them(void)
 		assert_int_equal(core->fixed, facts->cores[i].fixed);
 		assert_int_equal(core->fixed_width, core->fixed ? 48 : 0);
 		assert_int_equal(!core->offcore_bits[1], is_amd());
-		assert_int_equal(!!core->frontend_bits, facts->cores[i].frontend);
-		expect_events(core);
+		assert_int_equal(!!core->frontend_bits, !!facts->cores[i].frontend);
+		expect_events(core, &facts->cores[i]);
 	}
 }
 

@@ -11,7 +11,7 @@ known=$BUILD/tests/known
 # shellcheck disable=SC2034
 case $RAWPMU_VM_CPU in
 zen*) taken=rc4:u fast=r1000002ee:u far=+syscalls ;;
-alderlake) taken=BR_INST_RETIRED.NEAR_TAKEN:u fast=cpu_core/r02ee/u far= ;;
+alderlake | arrowlake-h) taken=BR_INST_RETIRED.NEAR_TAKEN:u fast=cpu_core/r02ee/u far= ;;
 *) taken=r20c4:u fast=r02ee:u far= ;;
 esac
 

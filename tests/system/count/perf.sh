@@ -9,6 +9,8 @@
 # On a hybrid, perf has an event for each type of core. Unscaled, they add up.
 perfs=$taken
 [ "$RAWPMU_VM_CPU" != alderlake ] || perfs=cpu_core/r20c4/u,cpu_atom/rc0c4/u
+# On one that it does not know, it counts both codes everywhere, and one of them counts nothing.
+[ "$RAWPMU_VM_CPU" != arrowlake-h ] || perfs=r20c4:u,rc0c4:u
 
 perf_counts()
 {

@@ -42,6 +42,7 @@ haswell,model=26)
 	verdict 'not verified' recorder
 	;;
 alderlake) core_types=2 ;;
+arrowlake-h) core_types=3 ;;
 esac
 
 hostname private-host

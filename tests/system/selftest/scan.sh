@@ -14,6 +14,7 @@ instructions=$(awk '$1 == "total" { print $2 }' "$small.expect")
 intel='3c/0 3c/1 c0/0 2e/4f 2e/41 c4/0 c5/0 ee/1! ee/2! ee/4!'
 big='c4/2 c4/8 c4/10 c4/20 c4/40 c4/1 d1/1'
 older="$intel $big 48/1 c0/1 b7/1 bb/1"
+sunny_cove="$intel $big c4/11 c4/80 c6/1 b7/1 bb/1 a4/1 48/1"
 cove="$big c4/11 c4/80 c6/1 2a/1 2b/1"
 golden_cove="$intel $cove a4/1 a4/4 48/1"
 gracemont="$intel c4/7e c4/bf c4/c0 c4/eb c4/f7 c4/f9 c4/fe d0/81 b7/1 b7/2"
@@ -24,6 +25,7 @@ unlisted=ee
 case $RAWPMU_VM_CPU in
 haswell) counting[cpu]=$older ;;
 skylake) counting[cpu]="$older c6/1" ;;
+icelake) counting[cpu]=$sunny_cove ;;
 sapphirerapids) counting[cpu]=$golden_cove ;;
 alderlake) counting[cpu_core]=$golden_cove counting[cpu_atom]=$gracemont ;;
 future) counting[cpu]="$intel ${cove// /! }! a4/1 73/0 9c/1 c2/2" ;;

@@ -22,8 +22,8 @@
 #define CAPABILITY_FULL_WRITES	(1U << 13)
 
 /* The counters that have an old address. */
-#define INTEL_OLD_COUNTERS	8
-#define INTEL_OLD_FIXED		4
+#define INTEL_OLD_COUNTERS	10
+#define INTEL_OLD_FIXED		7
 #define AMD_OLD_COUNTERS	4
 
 /* An event without the enable bit. */

@@ -7,6 +7,8 @@
 
 #define FIRST_VALUE	0x10001ULL
 #define SECOND_VALUE	0x3fbc000002ULL
+#define CACHE_REFERENCES	0x4f2e
+#define CACHE_REFERENCES_RATE	3
 #define FRONTEND	0x1c6
 #define FIXED_ONLY	0x300
 #define USER_ENABLED	0x410000
@@ -47,7 +49,7 @@ static struct rawpmu_counts spin_and_read(struct rawpmu *pmu)
 
 static void run_on_each_core(void **state)
 {
-	for (cpu = 0; cpu < (counter_facts()->cores[0].type ? GUEST_CPUS : 1); cpu++) {
+	for (cpu = 0; cpu < nr_core_kinds(); cpu++) {
 		core = &counter_facts()->cores[cpu];
 		run_isolated(state);
 	}
@@ -161,7 +163,7 @@ static void they_follow_a_thread(void)
 	uint64_t instructions = known_expectation("small")->total.instructions;
 	struct rawpmu_counts counts;
 
-	for (int i = 0; i < (cores[0].type ? 4 : 2); i++) {
+	for (int i = 0; i < 2 * nr_core_kinds(); i++) {
 		add(cores[i / 2].offcore[0], i % 2 ? SECOND_VALUE : FIRST_VALUE, 0);
 		set.counters[i].count = i % 2;
 		set.counters[i].core_type = cores[i / 2].type;
@@ -185,7 +187,7 @@ static void expect_refused(uint64_t config, uint64_t config1, unsigned int flags
 
 static void nothing_counts_a_silent_zero(void)
 {
-	expect_refused(core->offcore[0], FIRST_VALUE | 5ULL << 50, 0, EINVAL, "bit 50,52");
+	expect_refused(core->offcore[0], FIRST_VALUE | 5ULL << 52, 0, EINVAL, "bit 52,54");
 	expect_refused(core->offcore[0], 0, 0, EINVAL, "would count nothing");
 	expect_refused(core->offcore[1], 0x1, 0, EINVAL, "would count nothing");
 	expect_refused(core->offcore[0], 0x10000, 0, EINVAL, "would count nothing");
@@ -202,19 +204,19 @@ static void the_frontend_register(void)
 		expect_refused(FRONTEND, 0x11, RAWPMU_COUNTER_FRONTEND, EOPNOTSUPP, "absent");
 		return;
 	}
-	expect_refused(FRONTEND, 0, 0, EINVAL, "would count nothing");
-	expect_refused(FRONTEND, 0x800011, 0, EINVAL, "bit 23");
+	expect_refused(core->frontend, 0, 0, EINVAL, "would count nothing");
+	expect_refused(core->frontend, 0x800011, 0, EINVAL, "bit 23");
 
 	set = (struct rawpmu_counter_set){};
 	add(INSTRUCTIONS, 0, 0);
-	add(FRONTEND, 0x400406, 0);
+	add(core->frontend, 0x400406, 0);
 	succeeds(count_here(pmu, 0));
 	assert_int_equal(peek_msr(cpu, 0x3f7), 0x400406);
 	counts = spin_and_read(pmu);
 	assert_int_equal(counts.values[1], counts.values[0] * rate_of(0x400406));
 	succeeds(rawpmu_count_end(pmu));
 
-	add(FRONTEND, 0x11, 0);
+	add(core->frontend, 0x11, 0);
 	refused(count_here(pmu, 0), ENOSPC);
 }
 
@@ -227,7 +229,7 @@ static void unchecked_faults_are_undone(void)
 	succeeds(rawpmu_claim(pmu));
 	read_counter_controls(&before);
 	add(core->offcore[0], FIRST_VALUE, 0);
-	add(core->offcore[0], FIRST_VALUE | 1ULL << 50, 0);
+	add(core->offcore[0], FIRST_VALUE | 1ULL << 52, 0);
 	refused(count_here(pmu, RAWPMU_COUNT_UNCHECKED), EIO);
 	expect_error_text("MSR 0x1a7");
 
@@ -253,23 +255,24 @@ static void unchecked_values_reach_the_register(void)
 /* On a big core, retired loads count only on counters 0 to 3. */
 static void constrained_events_displace_others(void)
 {
-	const uint64_t loads = core->type == 0x20 ? 0x81d0 : 0x1d1, loads_rate = 7;
+	const bool atom = core->type == RAWPMU_CORE_ATOM || core->type == RAWPMU_CORE_LOW_POWER;
+	const uint64_t loads = atom ? 0x81d0 : 0x1d1, loads_rate = 7;
 	int nr_general = __builtin_popcount(core->general);
 	struct rawpmu *pmu = open_context();
 	struct rawpmu_counts counts;
 
 	add_general(&set, INSTRUCTIONS);
 	while ((int)set.nr_counts < nr_general - 3)
-		add(unlisted_event(1), 0, 0);
+		add(CACHE_REFERENCES, 0, 0);
 	while ((int)set.nr_counts < nr_general)
 		add(loads, 0, 0);
 	succeeds(count_here(pmu, 0));
 	counts = spin_and_read(pmu);
 	for (int i = 1; i < nr_general; i++)
 		assert_int_equal(counts.values[i], counts.values[0] *
-				 (i < nr_general - 3 ? UNLISTED_RATE : loads_rate));
+				 (i < nr_general - 3 ? CACHE_REFERENCES_RATE : loads_rate));
 	succeeds(rawpmu_count_end(pmu));
-	if (core->type == 0x20)
+	if (atom)
 		return;
 
 	for (int i = 0; i < nr_general; i++)
