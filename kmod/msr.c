@@ -11,6 +11,7 @@
 #include "x86/registers.h"
 
 #define READS_IN_A_ROW	8
+#define WRITE_OPTIONS	(RAWPMU_MSR_OP_KNOWN_BITS | RAWPMU_MSR_OP_NO_READ_BACK)
 
 /* The module's own context, while it holds anything. The lock is outside rawpmu_control_lock. */
 static struct rawpmu_context *keeper;
@@ -74,7 +75,7 @@ void rawpmu_msr_job_free(struct rawpmu_msr_job *job)
 
 static int check_write(struct rawpmu_call *call, const struct rawpmu_msr_op *op)
 {
-	if (op->flags != RAWPMU_MSR_OP_WRITE)
+	if ((op->flags & ~WRITE_OPTIONS) != RAWPMU_MSR_OP_WRITE)
 		return rawpmu_refuse(call, -EINVAL,
 				     "the access to MSR %#x has unknown flags, or is a read with a value",
 				     op->address);
@@ -241,11 +242,27 @@ int rawpmu_msr_run(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 	return err;
 }
 
-static void restore_kept(void)
+static int restore(struct rawpmu_call *call, struct rawpmu_context *ctx)
 {
+	int err;
+
+	if (!ctx)
+		return 0;
+	mutex_lock(&rawpmu_control_lock);
+	err = rawpmu_held_restore_for(call, ctx);
+	mutex_unlock(&rawpmu_control_lock);
+	return err;
+}
+
+static int restore_kept(struct rawpmu_call *call)
+{
+	int err;
+
 	mutex_lock(&keeper_lock);
+	err = restore(call, keeper);
 	close_keeper();
 	mutex_unlock(&keeper_lock);
+	return err;
 }
 
 /* Lockdown does not stand in the way: this only takes changes back. */
@@ -255,14 +272,7 @@ int rawpmu_msr_restore(struct rawpmu_call *call, struct rawpmu_msr_restore *requ
 
 	if (err)
 		return err;
-	if (request->flags & RAWPMU_MSR_KEEP) {
-		restore_kept();
-	} else if (call->ctx) {
-		mutex_lock(&rawpmu_control_lock);
-		rawpmu_held_restore(call->ctx);
-		mutex_unlock(&rawpmu_control_lock);
-	}
-	return 0;
+	return request->flags & RAWPMU_MSR_KEEP ? restore_kept(call) : restore(call, call->ctx);
 }
 
 int __init rawpmu_msr_init(void)
@@ -273,7 +283,7 @@ int __init rawpmu_msr_init(void)
 
 void rawpmu_msr_exit(void)
 {
-	restore_kept();
+	restore_kept(NULL);
 	rawpmu_park_exit();
 	rawpmu_msr_allowlist_exit();
 }

@@ -127,6 +127,7 @@ void rawpmu_held_written(u32 cpu, const struct rawpmu_register *reg, u32 address
 
 	held->stamp = ++last_stamp;
 	held->address = address;
+	held->reg.is_command |= reg->is_command;
 	held->bits |= bits;
 	held->value = value;
 	held->written = true;
@@ -163,17 +164,54 @@ bool rawpmu_held_has_claim(const struct rawpmu_context *ctx)
 	return false;
 }
 
-void rawpmu_held_update(const struct rawpmu_register *reg, u64 bits, u64 value)
+/* What a counter or an LBR entry holds is no setting: it may have run in the meantime. */
+static bool setting_differs(const struct rawpmu_register *reg, u64 bits, u64 value, u64 *now)
 {
-	if (rawpmu_register_update(reg, bits, value))
-		pr_err_ratelimited("CPU %u does not take %#llx back into MSR %#x\n",
-				   smp_processor_id(), value, reg->home);
+	return rawpmu_register_differs(reg, bits, value, now) && !reg->control;
 }
 
-void rawpmu_held_put_back(const struct rawpmu_register *reg, u64 bits, u64 original)
+bool rawpmu_held_update(const struct rawpmu_register *reg, u64 bits, u64 value)
 {
-	rawpmu_held_update(reg, bits, original);
+	u64 now;
+
+	if (!rawpmu_register_update(reg, bits, value) && !setting_differs(reg, bits, value, &now))
+		return true;
+	pr_err_ratelimited("CPU %u does not take %#llx back into MSR %#x\n", smp_processor_id(),
+			   value, reg->home);
+	return false;
+}
+
+bool rawpmu_held_put_back(const struct rawpmu_register *reg, u64 bits, u64 original)
+{
+	bool taken = rawpmu_held_update(reg, bits, original);
+
 	rawpmu_register_clear_overflow(reg);
+	return taken;
+}
+
+struct inspection {
+	const struct rawpmu_held *held;
+	struct rawpmu_held_state state;
+};
+
+static void inspect_here(void *data)
+{
+	struct inspection *inspection = data;
+	const struct rawpmu_held *held = inspection->held;
+
+	inspection->state.overwritten = setting_differs(&held->reg, held->bits, held->value,
+							&inspection->state.value);
+}
+
+struct rawpmu_held_state rawpmu_held_state(const struct rawpmu_held *held)
+{
+	struct inspection inspection = { held };
+
+	cpus_read_lock();
+	if (smp_call_function_single(held->cpu, inspect_here, &inspection, true))
+		inspection.state = (struct rawpmu_held_state){ held->parked, .offline = true };
+	cpus_read_unlock();
+	return inspection.state;
 }
 
 static bool has_changed(const struct rawpmu_held *held)
@@ -203,39 +241,61 @@ bool rawpmu_held_lost(const struct rawpmu_held *held)
 	return held->reg.control ? started_by_another(held) : has_changed(held);
 }
 
+struct restoration {
+	struct rawpmu_held *held;
+	u64 after;
+	bool stuck;
+};
+
 /* Unlinked in the same step, so that no suspend can come between and bring the value back. */
 static void restore_here(void *data)
 {
-	struct rawpmu_held *held = data;
+	struct restoration *restoration = data;
+	struct rawpmu_held *held = restoration->held;
 
 	if (!rawpmu_held_lost(held))
-		rawpmu_held_put_back(&held->reg, held->bits, held->original);
+		restoration->stuck = !rawpmu_held_put_back(&held->reg, held->bits, held->original);
+	rawpmu_register_read(held->reg.home, &restoration->after);
 	list_del(&held->on_cpu);
 }
 
-void rawpmu_held_restore(struct rawpmu_context *ctx)
+static int restore_one(struct rawpmu_call *call, struct rawpmu_held *held)
+{
+	struct restoration restoration = { held, held->original };
+
+	/* An offline CPU was put back as it went. */
+	if (smp_call_function_single(held->cpu, restore_here, &restoration, true))
+		list_del(&held->on_cpu);
+	rawpmu_notice_register(RAWPMU_NOTICE_KIND_RESTORED, held->ctx, held->cpu, held->address,
+			       held->value, restoration.after);
+	rawpmu_notice_make_room();
+	if (!restoration.stuck || !call)
+		return 0;
+	return rawpmu_refuse(call, -EIO,
+			     "CPU %u did not take the original %#llx back into MSR %#x, which holds %#llx",
+			     held->cpu, held->original, held->address, restoration.after);
+}
+
+int rawpmu_held_restore_for(struct rawpmu_call *call, struct rawpmu_context *ctx)
 {
 	bool has_claim = rawpmu_held_has_claim(ctx);
 	struct rawpmu_held *held, *older;
+	int err = 0;
 
 	lockdep_assert_held(&rawpmu_control_lock);
 	if (list_empty(&ctx->held_msrs))
-		return;
+		return 0;
 
 	/* Newest first, which is right for a register that CPUs share as well. */
 	cpus_read_lock();
 	list_for_each_entry_safe_reverse(held, older, &ctx->held_msrs, in_context) {
-		/* An offline CPU was put back as it went. */
-		if (smp_call_function_single(held->cpu, restore_here, held, true))
-			list_del(&held->on_cpu);
-		rawpmu_notice_register(RAWPMU_NOTICE_KIND_RESTORED, ctx, held->cpu, held->address,
-				       held->value, held->original);
-		rawpmu_notice_make_room();
+		err = restore_one(call, held) ?: err;
 		free_held(held);
 	}
 	cpus_read_unlock();
 	if (has_claim)
 		rawpmu_claim_drop(ctx);
+	return err;
 }
 
 void __init rawpmu_held_init(void)

@@ -22,7 +22,7 @@
  * @written: the batch that added it has succeeded
  * @bits: those that writes may have changed
  * @original: what it held before
- * @value: what was last written
+ * @value: what the last write left in it
  * @parked: what it held when its CPU went offline or to sleep, or a sibling came or went
  * @lost: perf had it by then
  */
@@ -67,16 +67,42 @@ void rawpmu_held_forget_unwritten(struct rawpmu_context *ctx);
 /* All of a context's PMU registers have one claim between them. */
 bool rawpmu_held_has_claim(const struct rawpmu_context *ctx);
 
-/* Puts back all that @ctx changed, and drops that claim. */
-void rawpmu_held_restore(struct rawpmu_context *ctx);
+/*
+ * Puts back all that @ctx changed, and drops that claim. The kernel's log names a
+ * register that does not take its original back. So does @call, unless it is NULL.
+ */
+int rawpmu_held_restore_for(struct rawpmu_call *call, struct rawpmu_context *ctx);
+
+static inline void rawpmu_held_restore(struct rawpmu_context *ctx)
+{
+	rawpmu_held_restore_for(NULL, ctx);
+}
+
+/**
+ * struct rawpmu_held_state - how a held register is now
+ * @value: what it holds, or will hold once its CPU is back
+ * @overwritten: something else has changed bits that were written
+ * @offline: its CPU is
+ */
+struct rawpmu_held_state {
+	u64 value;
+	bool overwritten;
+	bool offline;
+};
+
+/* Asks its CPU. Takes cpus_read_lock(). */
+struct rawpmu_held_state rawpmu_held_state(const struct rawpmu_held *held);
 
 /* The rest act on this CPU, with interrupts off. */
 
 /* The claim is only advisory, and perf has moved into the register. */
 bool rawpmu_held_lost(const struct rawpmu_held *held);
 
-/* Gives @bits of @reg a @value that they have had before, or their @original one. */
-void rawpmu_held_update(const struct rawpmu_register *reg, u64 bits, u64 value);
-void rawpmu_held_put_back(const struct rawpmu_register *reg, u64 bits, u64 original);
+/*
+ * Gives @bits of @reg a @value that they have had before, or their @original one.
+ * False, with a line in the kernel's log, if the CPU rejects or ignores it.
+ */
+bool rawpmu_held_update(const struct rawpmu_register *reg, u64 bits, u64 value);
+bool rawpmu_held_put_back(const struct rawpmu_register *reg, u64 bits, u64 original);
 
 #endif

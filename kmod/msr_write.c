@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A batch with writes is all or nothing. A rehearsal that only reads finds every
- * mistake but a value that the CPU rejects, and after that one the writes made
- * so far are undone, newest first.
+ * mistake but a value that the CPU rejects or ignores, and after those the writes
+ * made so far are undone, newest first.
  */
 #include <linux/cpu.h>
 #include <linux/panic.h>
@@ -13,7 +13,7 @@
 #include "msr_rules.h"
 #include "notice.h"
 
-enum outcome { DONE, UNREADABLE, FORBIDDEN, REJECTED };
+enum outcome { DONE, UNREADABLE, NO_KNOWN_BITS, FORBIDDEN, TOO_WIDE, REJECTED, IGNORED };
 
 /* The batch on one CPU, which got as far as access number @reached. */
 struct pass {
@@ -23,11 +23,12 @@ struct pass {
 	bool rehearsal;
 	unsigned int reached;
 	enum outcome outcome;
+	u64 read_back;
 };
 
 /* One write on one CPU. */
 struct write {
-	const struct rawpmu_msr_op *op;
+	struct rawpmu_msr_op op;
 	struct rawpmu_register reg;
 	struct rawpmu_permit permit;
 	u64 before;
@@ -50,24 +51,60 @@ static struct rawpmu_permit built_in_permit(const struct rawpmu_register *reg)
 /* False if access number @i is a read. */
 static bool get_write(const struct pass *pass, unsigned int i, struct write *write)
 {
-	write->op = &pass->job->ops[i];
-	if (!(write->op->flags & RAWPMU_MSR_OP_WRITE))
+	write->op = pass->job->ops[i];
+	if (!(write->op.flags & RAWPMU_MSR_OP_WRITE))
 		return false;
-	write->reg = rawpmu_register_describe(pass->cpu, write->op->address);
+	write->reg = rawpmu_register_describe(pass->cpu, write->op.address);
 	write->permit = built_in_permit(&write->reg);
-	write->permit.writable |= rawpmu_msr_loaded_mask(write->op->address);
+	write->permit.writable |= rawpmu_msr_loaded_mask(write->op.address);
 	write->before = pass->values[i];
+	if (write->op.flags & RAWPMU_MSR_OP_KNOWN_BITS) {
+		write->op.value &= write->reg.writable;
+		write->op.preserve |= ~write->reg.writable;
+	}
+	if (write->op.flags & RAWPMU_MSR_OP_NO_READ_BACK)
+		write->reg.is_command = true;
 	return true;
 }
 
 static u64 value_of(const struct write *write)
 {
-	return rawpmu_write_value(write->permit, write->op, write->before);
+	return rawpmu_write_value(write->permit, &write->op, write->before);
 }
 
 static u64 forbidden_in(const struct write *write)
 {
-	return rawpmu_write_forbidden(write->permit, write->op, write->before);
+	return rawpmu_write_forbidden(write->permit, &write->op, write->before);
+}
+
+/* What the register should hold afterwards. */
+static u64 result_of(const struct write *write)
+{
+	u64 value = value_of(write);
+
+	return write->reg.narrow ? sign_extend64(value, 31) & write->reg.writable : value;
+}
+
+/* The bits that the write can change. */
+static u64 bits_of(const struct write *write)
+{
+	return write->reg.narrow ? write->reg.writable : rawpmu_write_bits(write->permit, &write->op);
+}
+
+/* A 32-bit value is meant to have its sign extended. A wider one would lose its top. */
+static bool is_too_wide(const struct write *write)
+{
+	return !write->reg.is_command && upper_32_bits(value_of(write)) &&
+	       result_of(write) != value_of(write);
+}
+
+static enum outcome write_here(struct pass *pass, const struct write *write)
+{
+	if (rawpmu_register_write(write->op.address, value_of(write)))
+		return REJECTED;
+	if (rawpmu_register_differs(&write->reg, bits_of(write), result_of(write), &pass->read_back))
+		return IGNORED;
+	return DONE;
 }
 
 static enum outcome access(struct pass *pass, unsigned int i)
@@ -79,21 +116,25 @@ static enum outcome access(struct pass *pass, unsigned int i)
 		return UNREADABLE;
 	if (!get_write(pass, i, &write))
 		return DONE;
+	if (write.op.preserve == U64_MAX)
+		return NO_KNOWN_BITS;
 	if (forbidden_in(&write))
 		return FORBIDDEN;
-	return !pass->rehearsal && rawpmu_register_write(address, value_of(&write)) ? REJECTED : DONE;
+	if (is_too_wide(&write))
+		return TOO_WIDE;
+	return pass->rehearsal ? DONE : write_here(pass, &write);
 }
 
 static void undo_here(void *data)
 {
 	const struct pass *pass = data;
-	unsigned int i = pass->reached;
+	/* The CPU may have taken some bits of a write, and ignored only the others. */
+	unsigned int i = pass->reached + (pass->outcome == IGNORED);
 	struct write write;
 
 	while (i--) {
 		if (get_write(pass, i, &write))
-			rawpmu_held_put_back(&write.reg, rawpmu_write_bits(write.permit, write.op),
-					     write.before);
+			rawpmu_held_put_back(&write.reg, bits_of(&write), write.before);
 	}
 }
 
@@ -112,7 +153,7 @@ static void run_here(void *data)
 
 static int refuse_forbidden(struct rawpmu_call *call, const struct write *write)
 {
-	u32 address = write->op->address;
+	u32 address = write->op.address;
 	u64 bits = forbidden_in(write);
 	u64 mask = bits | rawpmu_msr_loaded_mask(address);
 	const char *reason = "";
@@ -130,6 +171,36 @@ static int refuse_forbidden(struct rawpmu_call *call, const struct write *write)
 			     bits, address, reason, address, mask);
 }
 
+static int refuse_write(struct rawpmu_call *call, const struct pass *pass,
+			const struct write *write)
+{
+	u32 address = write->op.address;
+	u64 value = value_of(write);
+
+	switch (pass->outcome) {
+	case NO_KNOWN_BITS:
+		return rawpmu_refuse(call, -EACCES,
+				     "on CPU %u, the built-in allowlist has none of those bits of MSR %#x: give a value",
+				     pass->cpu, address);
+	case FORBIDDEN:
+		return refuse_forbidden(call, write);
+	case TOO_WIDE:
+		return rawpmu_refuse(call, -EIO,
+				     "CPU %u would ignore the top of %#llx, as MSR %#x takes 32 bits and extends their sign%s",
+				     pass->cpu, value, address, write->reg.home == address ? "" :
+				     ": write the counter's full-width alias, IA32_A_PMCn");
+	case IGNORED:
+		return rawpmu_refuse(call, -EIO,
+				     "CPU %u ignored bits %#llx of the write to MSR %#x: it read back as %#llx, not %#llx",
+				     pass->cpu, (pass->read_back ^ result_of(write)) & bits_of(write),
+				     address, pass->read_back, result_of(write));
+	default:
+		return rawpmu_refuse(call, -EIO,
+				     "CPU %u rejected %#llx for MSR %#x: a reserved bit is set, or the register is read-only",
+				     pass->cpu, value, address);
+	}
+}
+
 static int run(struct rawpmu_call *call, struct pass *pass)
 {
 	struct write write;
@@ -141,11 +212,7 @@ static int run(struct rawpmu_call *call, struct pass *pass)
 	if (pass->outcome == UNREADABLE || !get_write(pass, pass->reached, &write))
 		return rawpmu_msr_refuse_absent(call, pass->cpu,
 						pass->job->ops[pass->reached].address);
-	if (pass->outcome == FORBIDDEN)
-		return refuse_forbidden(call, &write);
-	return rawpmu_refuse(call, -EIO,
-			     "CPU %u rejected %#llx for MSR %#x: a reserved bit is set, or the register is read-only",
-			     pass->cpu, value_of(&write), write.op->address);
+	return refuse_write(call, pass, &write);
 }
 
 /*
@@ -206,17 +273,16 @@ static int set_aside(struct rawpmu_call *call, u32 cpu, const struct write *writ
 /* As the msr driver does for every write: beforehand, so that a crash shows it. */
 static int taint(struct rawpmu_call *call, u32 cpu, const struct write *write)
 {
-	if (rawpmu_write_forbidden(built_in_permit(&write->reg), write->op, write->before))
+	if (rawpmu_write_forbidden(built_in_permit(&write->reg), &write->op, write->before))
 		add_taint(TAINT_CPU_OUT_OF_SPEC, LOCKDEP_STILL_OK);
 	return 0;
 }
 
 static int record(struct rawpmu_call *call, u32 cpu, const struct write *write)
 {
-	rawpmu_held_written(cpu, &write->reg, write->op->address,
-			    rawpmu_write_bits(write->permit, write->op), value_of(write));
-	rawpmu_notice_register(RAWPMU_NOTICE_KIND_WRITTEN, call->ctx, cpu, write->op->address,
-			       write->before, value_of(write));
+	rawpmu_held_written(cpu, &write->reg, write->op.address, bits_of(write), result_of(write));
+	rawpmu_notice_register(RAWPMU_NOTICE_KIND_WRITTEN, call->ctx, cpu, write->op.address,
+			       write->before, result_of(write));
 	rawpmu_notice_make_room();
 	return 0;
 }

@@ -12,6 +12,8 @@ static const struct nla_policy op_policy[] = {
 	[RAWPMU_A_MSR_OP_ADDRESS] = { .type = NLA_U32 },
 	[RAWPMU_A_MSR_OP_VALUE] = { .type = NLA_U64 },
 	[RAWPMU_A_MSR_OP_PRESERVE] = { .type = NLA_U64 },
+	[RAWPMU_A_MSR_OP_KNOWN_BITS] = { .type = NLA_FLAG },
+	[RAWPMU_A_MSR_OP_NO_READ_BACK] = { .type = NLA_FLAG },
 };
 
 const struct nla_policy rawpmu_msr_batch_policy[RAWPMU_A_MSR_KEEP + 1] = {
@@ -45,6 +47,10 @@ static int parse_op(struct rawpmu_call *call, const struct nlattr *nest, struct 
 		.value = value ? nla_get_u64(value) : 0,
 		.preserve = preserve ? nla_get_u64(preserve) : 0,
 	};
+	if (nla_find_nested(nest, RAWPMU_A_MSR_OP_KNOWN_BITS))
+		op->flags |= RAWPMU_MSR_OP_KNOWN_BITS;
+	if (nla_find_nested(nest, RAWPMU_A_MSR_OP_NO_READ_BACK))
+		op->flags |= RAWPMU_MSR_OP_NO_READ_BACK;
 	return 0;
 }
 
@@ -167,14 +173,19 @@ static int put_held(struct sk_buff *skb, struct netlink_callback *dump,
 {
 	void *header = genlmsg_put(skb, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
 				   &rawpmu_family, NLM_F_MULTI, RAWPMU_CMD_HELD_GET);
+	struct rawpmu_held_state state;
 
 	if (!header)
 		return -EMSGSIZE;
+	state = rawpmu_held_state(held);
 	if (nla_put_u64_64bit(skb, RAWPMU_A_HELD_CONTEXT, held->ctx->id, RAWPMU_A_HELD_PAD) ||
 	    (held->ctx->is_modules && nla_put_flag(skb, RAWPMU_A_HELD_KEPT)) ||
 	    nla_put_u32(skb, RAWPMU_A_HELD_CPU, held->cpu) ||
 	    nla_put_u32(skb, RAWPMU_A_HELD_ADDRESS, held->address) ||
-	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_VALUE, held->value, RAWPMU_A_HELD_PAD) ||
+	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_VALUE, state.value, RAWPMU_A_HELD_PAD) ||
+	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_WRITTEN, held->value, RAWPMU_A_HELD_PAD) ||
+	    (state.overwritten && nla_put_flag(skb, RAWPMU_A_HELD_OVERWRITTEN)) ||
+	    (state.offline && nla_put_flag(skb, RAWPMU_A_HELD_OFFLINE)) ||
 	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_ORIGINAL, held->original, RAWPMU_A_HELD_PAD) ||
 	    (held->reg.claims && nla_put_flag(skb, RAWPMU_A_HELD_CLAIMS))) {
 		genlmsg_cancel(skb, header);

@@ -169,6 +169,14 @@ attribute-sets:
         name: preserve
         type: u64
         doc: Bits that the write leaves as they are.
+      -
+        name: known-bits
+        type: flag
+        doc: Write only those bits that the built-in allowlist has on each CPU.
+      -
+        name: no-read-back
+        type: flag
+        doc: Succeed even if the register does not hold the value afterwards.
   -
     name: msr-result
     attributes:
@@ -225,7 +233,7 @@ attribute-sets:
       -
         name: value
         type: u64
-        doc: As last written.
+        doc: What it holds now.
       -
         name: original
         type: u64
@@ -233,6 +241,18 @@ attribute-sets:
         name: claims
         type: flag
         doc: It is a PMU register, so its context has the claim.
+      -
+        name: written
+        type: u64
+        doc: What the last write left in it.
+      -
+        name: overwritten
+        type: flag
+        doc: Something else has changed written bits since. Never set for a counter.
+      -
+        name: offline
+        type: flag
+        doc: Its CPU is offline, and gets the value when it is back.
   -
     name: event
     attributes:
@@ -445,7 +465,17 @@ operations:
       attribute-set: held
       dump:
         reply:
-          attributes: [ context, kept, cpu, address, value, original, claims ]
+          attributes:
+            - context
+            - kept
+            - cpu
+            - address
+            - value
+            - original
+            - claims
+            - written
+            - overwritten
+            - offline
     -
       name: count-start
       doc: Count events on some CPUs until count-end or the socket closes. Needs CAP_PERFMON.

@@ -13,6 +13,11 @@
 #define FIXED_ANY_THREAD	0x4
 #define FIXED_INTERRUPT		0x8
 
+#define INTEL_STATUS_RESET	0x390
+#define INTEL_STATUS_SET	0x391
+#define AMD_STATUS_CLEAR	0xc0000302
+#define AMD_STATUS_SET		0xc0000303
+
 #define DEBUGCTL_FREEZES	(DEBUGCTLMSR_FREEZE_LBRS_ON_PMI | DEBUGCTLMSR_FREEZE_PERFMON_ON_PMI)
 #define DEBUGCTL_TRACE_STORE	(DEBUGCTLMSR_TR | DEBUGCTLMSR_BTS | DEBUGCTLMSR_BTINT)
 
@@ -112,6 +117,29 @@ static u64 recorder_bits(u32 address)
 	}
 }
 
+static void describe_recorder(struct rawpmu_register *reg)
+{
+	reg->writable = recorder_bits(reg->home);
+	switch (reg->home) {
+	case MSR_LBR_TOS:
+	case 0x680 ... 0xddf:
+		reg->control = MSR_IA32_DEBUGCTLMSR;
+		reg->enables = DEBUGCTLMSR_LBR;
+		break;
+	case 0x1200 ... 0x123f:
+	case 0x1500 ... 0x163f:
+		reg->control = MSR_ARCH_LBR_CTL;
+		reg->enables = ARCH_LBR_CTL_LBREN;
+		break;
+	case 0xc0010300 ... 0xc001033f:
+		reg->control = MSR_AMD_DBG_EXTN_CFG;
+		reg->enables = DBG_EXTN_CFG_LBRV2EN;
+		break;
+	default:
+		break;
+	}
+}
+
 static u64 in_each_fixed(const struct rawpmu_pmu *pmu, u64 nibble)
 {
 	unsigned long fixed = pmu->fixed;
@@ -126,6 +154,7 @@ static u64 in_each_fixed(const struct rawpmu_pmu *pmu, u64 nibble)
 static void describe_counter(const struct rawpmu_pmu *pmu, unsigned int n,
 			     struct rawpmu_register *reg)
 {
+	reg->narrow = reg->home == MSR_IA32_PERFCTR0 + n;
 	reg->home = rawpmu_pmu_counter_msr(pmu, n);
 	reg->unit = RAWPMU_UNIT_GENERAL(n);
 	reg->writable = rawpmu_pmu_counter_mask(pmu, n);
@@ -188,10 +217,12 @@ struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address)
 
 	reg.claims = true;
 	reg.unit = block->unit;
+	reg.is_command = address == INTEL_STATUS_RESET || address == INTEL_STATUS_SET ||
+			 address == AMD_STATUS_CLEAR || address == AMD_STATUS_SET;
 	if (address == MSR_IA32_DEBUGCTLMSR)
 		reg.unsafe = DEBUGCTL_TRACE_STORE;
 	if (reg.unit == RAWPMU_UNIT_RECORDER)
-		reg.writable = recorder_bits(address);
+		describe_recorder(&reg);
 	else if (pmu)
 		describe_counting(pmu, &reg);
 	return reg;
@@ -223,6 +254,26 @@ int rawpmu_register_update(const struct rawpmu_register *reg, u64 bits, u64 valu
 
 	return rawpmu_register_read(reg->home, &now) ?:
 	       rawpmu_register_write(reg->home, (now & ~bits) | (value & bits));
+}
+
+static bool is_running(const struct rawpmu_register *reg, u64 last_read)
+{
+	u64 value;
+
+	if (reg->control)
+		return !rawpmu_register_read(reg->control, &value) && value & reg->enables;
+
+	/* Of a register that we do not know, such as a clock, only a second reading tells. */
+	return !rawpmu_register_read(reg->home, &value) && value != last_read;
+}
+
+bool rawpmu_register_differs(const struct rawpmu_register *reg, u64 bits, u64 value, u64 *now)
+{
+	if (rawpmu_register_read(reg->home, now)) {
+		*now = value;
+		return false;
+	}
+	return (*now ^ value) & bits && !reg->is_command && !is_running(reg, *now);
 }
 
 void rawpmu_register_clear_overflow(const struct rawpmu_register *reg)

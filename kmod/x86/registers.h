@@ -21,7 +21,10 @@
  *	them, and may not keep them.
  * @clearable: perf leaves other bits in it too, such as adaptive PEBS or
  *	metrics, so a write may clear any bit
- * @control: for a counter, the register that starts it; otherwise 0
+ * @narrow: a write to this alias takes 32 bits, and extends their sign
+ * @is_command: a write makes it act, as by clearing a status, and is not stored
+ * @control: for one that changes by itself, as a counter or an LBR entry does,
+ *	the register that starts it; otherwise 0
  * @enables: the bits of @control that do so
  */
 struct rawpmu_register {
@@ -31,6 +34,8 @@ struct rawpmu_register {
 	u64 writable;
 	u64 unsafe;
 	bool clearable;
+	bool narrow;
+	bool is_command;
 	u32 control;
 	u64 enables;
 };
@@ -67,6 +72,12 @@ static inline int rawpmu_register_write(u32 address, u64 value)
 
 /* Changes only @bits: the others may be the kernel's. Interrupts must be off. */
 int rawpmu_register_update(const struct rawpmu_register *reg, u64 bits, u64 value);
+
+/*
+ * Reads @reg into *@now, and tells whether @bits fail to hold their @value. False
+ * for a register that cannot be expected to: a command, or one that is running.
+ */
+bool rawpmu_register_differs(const struct rawpmu_register *reg, u64 bits, u64 value, u64 *now);
 
 /* Acknowledges any overflow that was made through @reg, which would puzzle perf. */
 void rawpmu_register_clear_overflow(const struct rawpmu_register *reg);

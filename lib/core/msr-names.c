@@ -96,7 +96,9 @@ static const struct rawpmu_msr_field frontend[] = {
 
 static const struct rawpmu_msr_field intel_prefetch[] = {
 	BIT_FIELD("no_l2", 0), BIT_FIELD("no_l2_adjacent", 1), BIT_FIELD("no_l1", 2),
-	BIT_FIELD("no_l1_ip", 3), BIT_FIELD("no_l2_amp", 5), {}
+	BIT_FIELD("no_l1_ip", 3), BIT_FIELD("no_l1_next_page", 4), BIT_FIELD("no_l2_amp", 5),
+	BIT_FIELD("no_llc_page", 6), BIT_FIELD("no_pointer_array", 7),
+	BIT_FIELD("no_code_stream", 8), {}
 };
 
 static const struct rawpmu_msr_field amd_prefetch[] = {

@@ -111,6 +111,9 @@ static const struct netlink_field held_fields[] = {
 	HELD_FIELD(VALUE, U64, value),
 	HELD_FIELD(ORIGINAL, U64, original),
 	HELD_FIELD(CLAIMS, FLAG, claims),
+	HELD_FIELD(WRITTEN, U64, written),
+	HELD_FIELD(OVERWRITTEN, FLAG, overwritten),
+	HELD_FIELD(OFFLINE, FLAG, offline),
 	{}
 };
 

@@ -24,8 +24,8 @@ int rawpmu_claim_state(struct rawpmu *pmu);
 
 /*
  * Runs all ops on each CPU in turn, without interruption. Unless it is NULL,
- * values[cpu index * nr_ops + op index] becomes what each access found. A batch
- * that fails has changed nothing.
+ * values[cpu index * nr_ops + op index] becomes what each access found. A write
+ * that the CPU ignores fails with EIO. A batch that fails has changed nothing.
  *
  * Writes last until the context closes, or with the flag RAWPMU_MSR_KEEP until
  * they are restored with that flag or the module is unloaded.
@@ -38,7 +38,10 @@ int rawpmu_msr_batch(struct rawpmu *pmu, const uint32_t *cpus, uint32_t nr_cpus,
 int rawpmu_msr_read(struct rawpmu *pmu, uint32_t cpu, uint32_t address, uint64_t *value);
 int rawpmu_msr_write(struct rawpmu *pmu, uint32_t cpu, uint32_t address, uint64_t value);
 
-/* Undoes the context's writes, or with RAWPMU_MSR_KEEP the kept ones. */
+/*
+ * Undoes the context's writes, or with RAWPMU_MSR_KEEP the kept ones. Unlike
+ * closing, it fails with EIO if a register does not take its original back.
+ */
 int rawpmu_msr_restore(struct rawpmu *pmu, uint32_t flags);
 
 /* Replaces the rules that widen the built-in allowlist, for everyone. */
@@ -55,12 +58,15 @@ int rawpmu_msr_read_allowlist(const char *path, struct rawpmu_msr_rule **rules);
 /* The library owns this structure, and adds fields only at the end. */
 struct rawpmu_held_msr {
 	uint64_t context;
-	uint64_t value;		/* as last written */
+	uint64_t value;		/* now */
 	uint64_t original;
 	uint32_t cpu;
 	uint32_t address;
 	uint8_t kept;		/* by RAWPMU_MSR_KEEP */
 	uint8_t claims;		/* it belongs to the PMU, so it keeps the claim */
+	uint8_t overwritten;	/* something else has changed written bits; never a counter */
+	uint8_t offline;	/* its CPU is, and gets the value when it is back */
+	uint64_t written;	/* what the last write left in it */
 };
 
 /* Visits the registers that are changed now. Needs CAP_SYS_RAWIO, and no context. */

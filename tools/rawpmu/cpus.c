@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,4 +54,20 @@ struct cpus online_cpus(void)
 	cpus = parse_cpus(ONLINE_LIST, line);
 	free(line);
 	return cpus;
+}
+
+void stay_on_cpus(struct cpus cpus)
+{
+	size_t size = CPU_ALLOC_SIZE(MAX_CPUS);
+	cpu_set_t *allowed = allocated(calloc(1, size)), *chosen = allocated(calloc(1, size));
+
+	for (uint32_t i = 0; i < cpus.count; i++)
+		CPU_SET_S(cpus.ids[i], size, chosen);
+	if (sched_getaffinity(0, size, allowed))
+		die("cannot read the CPU affinity: %m");
+	CPU_AND_S(size, allowed, allowed, chosen);
+	if (sched_setaffinity(0, size, allowed))
+		die("cannot set the CPU affinity: %m");
+	free(allowed);
+	free(chosen);
 }

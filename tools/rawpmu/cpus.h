@@ -15,4 +15,7 @@ struct cpus parse_cpus(const char *what, const char *list);
 
 struct cpus online_cpus(void);
 
+/* Narrows our affinity, which children inherit, to these CPUs. */
+void stay_on_cpus(struct cpus cpus);
+
 #endif /* CPUS_H */

@@ -94,11 +94,12 @@ void parse_bitfield(const char *text, struct msr_bits *bits)
 struct rawpmu_msr_op parse_write(struct msr_bits bits, const char *value)
 {
 	uint64_t max = ones(bits.high, bits.low);
+	bool known = !strcasecmp(value, "ones");
 
 	return (struct rawpmu_msr_op){
 		.address = bits.address,
-		.flags = RAWPMU_MSR_OP_WRITE,
-		.value = parse_constant("the value", value, max) << bits.low,
+		.flags = RAWPMU_MSR_OP_WRITE | (known ? RAWPMU_MSR_OP_KNOWN_BITS : 0),
+		.value = (known ? max : parse_constant("the value", value, max)) << bits.low,
 		.preserve = ~(max << bits.low),
 	};
 }

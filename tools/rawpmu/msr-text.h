@@ -22,7 +22,7 @@ struct msr_bits parse_register(const char *text);
 /* Narrows to HIGH:LOW. */
 void parse_bitfield(const char *text, struct msr_bits *bits);
 
-/* A write of those bits, which preserves the rest. */
+/* A write of those bits, which preserves the rest. The value is a number, or "ones". */
 struct rawpmu_msr_op parse_write(struct msr_bits bits, const char *value);
 
 /* Such as "IA32_PMC0 (0xc1)", or just the number. Valid until the next call. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rawpmu msr: raw registers. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,10 +12,10 @@
 #include "message.h"
 #include "msr-text.h"
 
-enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_USER };
+enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_USER, OPTION_NO_READ_BACK };
 
 static const struct option_spec options[] = {
-	{ 'p', "processor", "CPUS", "use these CPUs, such as 1 or 0,2-5 (default: 0)" },
+	{ 'p', "processor", "CPUS", "use these CPUs, such as 1 or 0,2-5 (default: 0; with CMD, all)" },
 	{ 'a', "all", NULL, "use every online CPU" },
 	{ 'f', "bitfield", "H:L", "read or write only bits H down to L" },
 	{ 'x', "hexadecimal", NULL, "print just the value, in hexadecimal" },
@@ -27,11 +28,15 @@ static const struct option_spec options[] = {
 	{ '0', "zero-pad", NULL, "print it with leading zeros" },
 	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
 	{ OPTION_USER, "user", "NAME", "run CMD as this user" },
+	{ OPTION_NO_READ_BACK, "no-read-back", NULL, "accept a write that REG does not then hold" },
 	{}
 };
 
 /* What an action can be given. */
-enum { TAKES_CPUS = 1, TAKES_BITS = 2, TAKES_FORMAT = 4, TAKES_JSON = 8, TAKES_CMD = 16 };
+enum {
+	TAKES_CPUS = 1, TAKES_BITS = 2, TAKES_FORMAT = 4, TAKES_JSON = 8, TAKES_CMD = 16,
+	TAKES_NO_READ_BACK = 32,
+};
 
 struct request {
 	unsigned int given;	/* TAKES_* */
@@ -126,39 +131,83 @@ static bool watchdog_is_paused(void)
 	return paused;
 }
 
+struct writes {
+	struct rawpmu_msr_op ops[RAWPMU_MSR_MAX_OPS];
+	int count;
+	struct cpus cpus;
+	bool noted;
+};
+
+/* No two contexts hold one register on one CPU. */
+static bool is_ours(const struct writes *writes, const struct rawpmu_held_msr *held)
+{
+	bool cpu = false, address = false;
+
+	for (uint32_t i = 0; i < writes->cpus.count; i++)
+		cpu |= writes->cpus.ids[i] == held->cpu;
+	for (int i = 0; i < writes->count; i++)
+		address |= writes->ops[i].address == held->address;
+	return cpu && address;
+}
+
+static void note_overwritten(const struct rawpmu_held_msr *held, void *arg)
+{
+	struct writes *writes = arg;
+
+	if (!held->overwritten || writes->noted || !is_ours(writes, held))
+		return;
+	note("the write did not last while the command ran: %s of CPU %u went from %#" PRIx64
+	     " to %#" PRIx64, register_label(held->address), held->cpu, held->written, held->value);
+	writes->noted = true;
+}
+
+static int run_with_writes(const struct request *request, struct rawpmu *pmu, struct writes *writes)
+{
+	int status;
+
+	note_claim(pmu);
+	/* A CPU that comes online later has not been written. */
+	if (!request->cpu_list)
+		stay_on_cpus(writes->cpus);
+	child_start(NULL, request->cmd);
+	status = child_wait();
+	if (rawpmu_msr_list_held(note_overwritten, writes) || rawpmu_msr_restore(pmu, 0))
+		die("%s", rawpmu_error());
+	return status;
+}
+
 static int write_registers(const struct request *request)
 {
-	struct rawpmu_msr_op ops[RAWPMU_MSR_MAX_OPS];
-	int count = request->nr_operands / 2, status = 0;
+	struct writes writes = { .count = request->nr_operands / 2 };
 	char **operand = request->operands;
 	struct rawpmu *pmu;
-	struct cpus cpus;
 	bool was_paused;
+	int status = 0;
 
-	if (!count || request->nr_operands % 2)
+	if (!writes.count || request->nr_operands % 2)
 		usage_error("give a value after each register to write, and -- before a command");
-	check_batch_size(count);
-	for (int i = 0; i < count; i++, operand += 2)
-		ops[i] = parse_write(chosen_bits(request, operand[0]), operand[1]);
-	cpus = chosen_cpus(request);
+	check_batch_size(writes.count);
+	for (int i = 0; i < writes.count; i++, operand += 2) {
+		writes.ops[i] = parse_write(chosen_bits(request, operand[0]), operand[1]);
+		if (request->given & TAKES_NO_READ_BACK)
+			writes.ops[i].flags |= RAWPMU_MSR_OP_NO_READ_BACK;
+	}
+	writes.cpus = chosen_cpus(request);
 	if (request->user)
 		child_set_user(request->user);
 
 	pmu = open_context();
 	was_paused = request->cmd || watchdog_is_paused();
-	if (rawpmu_msr_batch(pmu, cpus.ids, cpus.count, ops, count, NULL,
+	if (rawpmu_msr_batch(pmu, writes.cpus.ids, writes.cpus.count, writes.ops, writes.count, NULL,
 			     request->cmd ? 0 : RAWPMU_MSR_KEEP))
 		die("%s", rawpmu_error());
-	free(cpus.ids);
 
-	if (request->cmd) {
-		note_claim(pmu);
-		child_start(NULL, request->cmd);
-		status = child_wait();
-	} else if (!was_paused && watchdog_is_paused()) {
+	if (request->cmd)
+		status = run_with_writes(request, pmu, &writes);
+	else if (!was_paused && watchdog_is_paused())
 		note("the NMI watchdog is paused until 'rawpmu msr restore'");
-	}
 	rawpmu_close(pmu);
+	free(writes.cpus.ids);
 	return status;
 }
 
@@ -261,7 +310,7 @@ static const struct action {
 	unsigned int takes;
 } actions[] = {
 	{ "read", read_registers, TAKES_CPUS | TAKES_BITS | TAKES_FORMAT | TAKES_JSON },
-	{ "write", write_registers, TAKES_CPUS | TAKES_BITS | TAKES_CMD },
+	{ "write", write_registers, TAKES_CPUS | TAKES_BITS | TAKES_CMD | TAKES_NO_READ_BACK },
 	{ "restore", restore_registers, 0 },
 	{ "allow", load_allowlist, 0 },
 	{ "allowed", print_allowlist, TAKES_CPUS },
@@ -280,7 +329,7 @@ static const struct action *find_action(const char *name)
 static void check_given(const struct action *action, const struct request *request)
 {
 	static const char *const names[] = {
-		"-p or -a", "-f", "a number format", "--json", "a command",
+		"-p or -a", "-f", "a number format", "--json", "a command", "--no-read-back",
 	};
 	unsigned int unwanted = request->given & ~action->takes;
 
@@ -313,6 +362,8 @@ static unsigned int take_option(struct request *request, int key)
 		return TAKES_FORMAT;
 	case OPTION_JSON:
 		return TAKES_JSON;
+	case OPTION_NO_READ_BACK:
+		return TAKES_NO_READ_BACK;
 	case OPTION_USER:
 		request->user = optarg;
 		return 0;
@@ -334,6 +385,7 @@ static int run_msr(int argc, char **argv)
 	if (ours < argc) {
 		request.cmd = argv + ours + 1;
 		request.given = TAKES_CMD;
+		request.cpu_list = NULL;
 		set_command(msr_command.name, request.cmd[0] != NULL);
 	}
 	while ((key = next_option(&msr_command, ours, argv)) != -1)
@@ -362,6 +414,7 @@ const struct command msr_command = {
 		 "  list [TEXT]                     show the names of registers and their fields\n"
 		 "\n"
 		 "REG is a name or a number, and REG.FIELD is one field of it.\n"
-		 "Several writes are made together, or not at all.",
+		 "VALUE is a number, or 'ones' for every bit that the built-in allowlist has.\n"
+		 "Several writes are made together, or not at all, and each is read back.",
 	.run = run_msr,
 };

@@ -53,21 +53,27 @@ static void print_held_text(const struct rawpmu_held_msr *held, void *arg)
 	if (!listing->count++)
 		printf("\n%7s %4s %-40s %18s %18s %s\n", "CONTEXT", "CPU", "REGISTER", "VALUE",
 		       "ORIGINAL", "UNTIL");
-	printf("%7" PRIu64 " %4u %-40s %#18" PRIx64 " %#18" PRIx64 " %s\n", held->context,
+	printf("%7" PRIu64 " %4u %-40s %#18" PRIx64 " %#18" PRIx64 " %s", held->context,
 	       held->cpu, register_label(held->address), held->value, held->original,
 	       held->kept ? "restore" : "close");
+	if (held->overwritten)
+		printf(" (overwritten; was %#" PRIx64 ")", held->written);
+	puts(held->offline ? " (offline)" : "");
 	listing->any_kept |= held->kept;
 	listing->kept_claim |= held->kept && held->claims;
 }
 
 static void print_held_json(const struct rawpmu_held_msr *held, void *unused)
 {
-	json_t *object = allocated(json_pack("{s:s, s:I, s:i, s:o, s:o, s:b, s:b}",
+	json_t *object = allocated(json_pack("{s:s, s:I, s:i, s:o, s:o, s:b, s:b, s:o, s:b, s:b}",
 					     "type", "register",
 					     "context", (json_int_t)held->context,
 					     "cpu", held->cpu, "value", json_hex(held->value),
 					     "original", json_hex(held->original),
-					     "kept", held->kept, "claims", held->claims));
+					     "kept", held->kept, "claims", held->claims,
+					     "written", json_hex(held->written),
+					     "overwritten", held->overwritten,
+					     "offline", held->offline));
 
 	json_set_register(object, held->address);
 	print_json_line(stdout, object);

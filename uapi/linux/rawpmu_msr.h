@@ -4,7 +4,8 @@
  * besides:
  *
  *   ENXIO   a CPU is offline or does not exist
- *   EIO     the CPU refused the access: no such register, or a reserved bit
+ *   EIO     the CPU refused the access (no such register, or a reserved bit), or
+ *           does not hold what was written
  *   EACCES  the allowlist does not permit the write
  *   ENOSPC  a CPU would hold more than RAWPMU_MSR_MAX_HELD registers
  */
@@ -39,12 +40,16 @@ struct rawpmu_claim_request {
 	__u32 reserved;
 };
 
-#define RAWPMU_MSR_OP_WRITE	(1U << 0)
+#define RAWPMU_MSR_OP_WRITE		(1U << 0)
+/* Write only those bits that the built-in allowlist has on each CPU, and preserve the rest. */
+#define RAWPMU_MSR_OP_KNOWN_BITS	(1U << 1)
+/* The register is not expected to hold the value, as a mailbox does not. */
+#define RAWPMU_MSR_OP_NO_READ_BACK	(1U << 2)
 
 /**
  * struct rawpmu_msr_op - one access
  * @address: the register
- * @flags: RAWPMU_MSR_OP_WRITE, or 0 to read
+ * @flags: 0 to read, or RAWPMU_MSR_OP_WRITE with any other RAWPMU_MSR_OP_*
  * @value: to write; zero in a read
  * @preserve: bits that a write leaves as they are, and that are clear in @value
  */
@@ -69,8 +74,9 @@ struct rawpmu_msr_op {
  * @values: __u64[@nr_cpus][@nr_ops] for what each access found, which for a
  *	write is the value before it; or 0 if they are not wanted
  *
- * Each CPU in turn runs all of @ops, in order and with interrupts off. A batch
- * that fails has changed nothing.
+ * Each CPU in turn runs all of @ops, in order and with interrupts off. Each
+ * write is read back, and fails if the CPU ignored some of it. A batch that
+ * fails has changed nothing.
  */
 struct rawpmu_msr_batch {
 	__u32 size;
@@ -86,6 +92,9 @@ struct rawpmu_msr_batch {
  * struct rawpmu_msr_restore - RAWPMU_IOC_MSR_RESTORE: undo the context's writes
  * @size: sizeof(struct rawpmu_msr_restore)
  * @flags: RAWPMU_MSR_KEEP to undo those of the module's context instead
+ *
+ * After EIO, a register has not taken its original back. The others have, and
+ * none is held any longer.
  */
 struct rawpmu_msr_restore {
 	__u32 size;

@@ -24,6 +24,18 @@ expect_equal "the note" "$(<err)" 'rawpmu: the NMI watchdog is paused while the 
 expect_status 0 rawpmu msr write 0x1a4.no_l1 1 -a --user nobody -- id -u
 expect_equal "the output" "$(cat out err)" 65534
 expect_status 127 rawpmu msr write 0x1a4 1 -- nonesuch
+
+# A command may run on any CPU, so all are written unless -p chooses.
+expect_equal "the values" "$(rawpmu msr write 0x1a4 5 -- rdmsr -a 0x1a4 | xargs)" '5 5'
+expect_equal "the values" "$(rawpmu msr write -p1 0x1a4 5 -- rdmsr -a 0x1a4 | sort | xargs)" '0 5'
+echo 0 >/sys/devices/system/cpu/cpu1/online
+expect_status 0 rawpmu msr write 0x1a4 5 -- sh -c \
+	'echo 1 >/sys/devices/system/cpu/cpu1/online; grep Cpus_allowed_list /proc/self/status'
+expect_match out ':\s0$'
+selector=$(rdmsr -a 0x187)
+
+expect_status 3 rawpmu msr write 0x1a4 5 -- sh -c 'wrmsr -p1 0x1a4 4; exit 3'
+expect_match err 'did not last.*0x1a4. of CPU 1 went from 0x5 to 0x4$'
 expect_error 125 'no MSR 0x195' rawpmu msr write 0x1a4 1 0x195 0 -- touch ran
 [ ! -e ran ] || fail "the command ran after a refusal"
 expect_clean
@@ -40,6 +52,11 @@ expect_match out ' 1 MSR_MISC_FEATURE_CONTROL \(0x1a4\) +0x6 +0 restore$'
 expect_match out "keep perf.* and the NMI watchdog off until 'rawpmu msr restore'"
 rawpmu status --json | jq -se '.[0].claimed and .[0].watchdog_paused and
 	(map(select(.type == "register" and .kept)) | length == 4)'
+wrmsr -p1 0x1a4 1
+expect_status 0 rawpmu status
+expect_match out ' 1 MSR_MISC_FEATURE_CONTROL \(0x1a4\) +0x1 +0 restore \(overwritten; was 0x6\)$'
+rawpmu status --json | jq -se 'map(select(.overwritten) | [.cpu, .value, .written]) ==
+	[[1, "0x1", "0x6"]]'
 expect_error 125 "'rawpmu msr restore' frees it" rawpmu msr write pmc1 0 -- true
 
 expect_status 0 rawpmu msr read msr_ia32_perfevtsel1
@@ -69,7 +86,7 @@ rawpmu msr allow allowlist
 expect_equal "the register" "$(rawpmu msr write -f 12:12 0x20c 1 -- rdmsr -f 12:12 0x20c)" 1
 rawpmu msr allowed >rules
 expect_match rules '^0x0000020C 0x0000000000001000$'
-expect_match rules '^0x000001A4 0x00000000000000[02]F # MSR_MISC_FEATURE_CONTROL$'
+expect_match rules '^0x000001A4 0x00000000000000[023]F # MSR_MISC_FEATURE_CONTROL$'
 rawpmu msr allow - <rules
 rawpmu msr allowed | expect_same rules -
 

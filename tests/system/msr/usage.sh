@@ -40,6 +40,7 @@ mistake 'more than 0xffffffffffffffff' write 0x186 0x10000000000000000
 mistake "more than 0xff\b" write 0x186.event 256
 mistake 'no command follows' write 0x186 0 --
 mistake '--user goes with a command' write --user nobody 0x186 0
+mistake "'read' does not take --no-read-back" read --no-read-back 0x186
 mistake "'restore' does not take -p" restore -p 1
 mistake "unexpected argument '0x186'" restore 0x186
 mistake 'give an allowlist file' allow

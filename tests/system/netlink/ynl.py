@@ -18,6 +18,7 @@ from lib import NlError, YnlFamily  # noqa: E402
 APIC_BASE = 0x1B
 SELECTOR = 0x187
 PREFETCH = 0x1A4
+STORES_NOTHING = 0x50000  # QEMU ignores a write to a register that it does not know
 PATIENCE_SECONDS = 150
 
 
@@ -73,7 +74,7 @@ class Netlink(unittest.TestCase):
         self.assertEqual(context["pid"], os.getpid())
         self.assertEqual(self.second.dump("held-get", {})[1],
                          {"context": context["id"], "cpu": 1, "address": SELECTOR,
-                          "value": 0xC0, "original": original, "claims": True})
+                          "value": 0xC0, "written": 0xC0, "original": original, "claims": True})
         self.assert_refused(errno.EBUSY, f"process {os.getpid()} ", write(SELECTOR, 1))
         self.assertNotEqual(subprocess.call(["rmmod", "rawpmu"], stderr=subprocess.DEVNULL), 0)
 
@@ -93,6 +94,22 @@ class Netlink(unittest.TestCase):
         self.assertEqual(peek(0, PREFETCH), 5)
         self.first.do("msr-restore", {"keep": True})
         self.assertEqual(peek(0, PREFETCH), 0)
+
+    def test_a_write_is_read_back(self) -> None:
+        subprocess.run(["rawpmu", "msr", "allow", "-"], input=b"0x50000 0x1", check=True)
+        self.addCleanup(subprocess.check_call, ["rawpmu", "msr", "allow", "/dev/null"])
+        request = write(STORES_NOTHING, 1)
+        self.assert_refused(errno.EIO, "CPU 0 ignored bits 0x1 ", request)
+        request["op"][0]["no-read-back"] = True
+        self.first.do("msr-batch", request)
+        held = self.first.dump("held-get", {})[0]
+        self.assertEqual((held["value"], held["written"]), (0, 1))
+
+    def test_known_bits_spare_the_others(self) -> None:
+        request = write(PREFETCH, 0xF05)
+        request["op"][0]["known-bits"] = True
+        self.first.do("msr-batch", request)
+        self.assertEqual(peek(0, PREFETCH) & 0xE0F, 5)
 
     def test_a_refusal_gives_its_cause_and_leaves_nothing(self) -> None:
         self.assert_refused(errno.EACCES, "permit the write: 0x00000187 0x0000000000100000",
