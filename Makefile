@@ -14,13 +14,16 @@ MODDIR	?= $(B)/kmod
 CFLAGS	?= -O2 -g
 
 override CPPFLAGS += -D_GNU_SOURCE -Iuapi $(addprefix -I,$(wildcard lib/*)) \
-	-Itests/support -Itests/known
+	-Itests/support -Itests/known -Ilib/core/compat
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow \
 	-Wmissing-prototypes -Wstrict-prototypes -Wformat=2 $(if $(WERROR),-Werror)
 
 sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
 objects = $(patsubst %.c,$(B)/obj/%.o,$(call sources,$(1)))
 programs = $(patsubst %.c,$(B)/%,$(call sources,$(1)))
+stop_for = $(if $(1),$(error $(1)))
+
+CHECK_KERNEL = sh kmod/compat/check-kernel "$(KDIR)"
 
 # lib/core is librawpmu, and any other lib/NAME is librawpmu-NAME.
 PARTS	:= $(notdir $(wildcard lib/*))
@@ -49,13 +52,16 @@ TEST_PROGRAMS := $(call programs,tests/unit tests/system tests/model)
 .SECONDARY:
 
 all: user man
-	@if [ -d "$(KDIR)" ]; then $(MAKE) --no-print-directory module; else \
-		echo "No kernel headers in $(KDIR): skipped the module. Install them, or set KDIR."; fi
+	@if [ ! -d "$(KDIR)" ]; then \
+		echo "No kernel headers in $(KDIR): skipped the module. Install them, or set KDIR."; \
+	elif ! lack=$$($(CHECK_KERNEL)); then echo "Built all but the module: $$lack."; \
+	else $(MAKE) --no-print-directory module; fi
 
 user: $(LIBRARIES) $(B)/bin/rawpmu $(EXAMPLES)
 
 # Kbuild writes beside its sources, so it gets a tree of links to ours.
 module:
+	$(call stop_for,$(shell $(CHECK_KERNEL)))
 	@mkdir -p "$(MODDIR)"
 	@find "$(MODDIR)" -type l -delete
 	@cp -rs -t "$(MODDIR)" $(abspath Kbuild kmod uapi $(wildcard tests/kunit))

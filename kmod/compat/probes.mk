@@ -1,6 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # Distributions backport freely, so ask the kernel's own files, not its version.
 
+# Cleaning reads no configuration, and must work on any kernel.
+lack := $(if $(CONFIG_MODULES),$(shell sh $(src)/kmod/compat/check-kernel \
+	$(abspath $(objtree)) $(abspath $(srctree))))
+$(if $(lack),$(error $(lack)))
+
 exports = $(shell grep -qsw '$(1)' $(objtree)/Module.symvers && echo y)
 declares = $(shell grep -qsw '$(2)' $(srctree)/$(1) && echo y)
 

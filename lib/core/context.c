@@ -8,6 +8,7 @@
 
 #include "context.h"
 #include "failure.h"
+#include "no-module.h"
 
 static void explain_open(int error)
 {

@@ -28,8 +28,3 @@ int rawpmu_fail(int error, const char *format, ...)
 	errno = error;
 	return -1;
 }
-
-int rawpmu_fail_no_module(void)
-{
-	return rawpmu_fail(ENOENT, "the rawpmu module is not loaded: run 'modprobe rawpmu' as root");
-}

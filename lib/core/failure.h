@@ -9,6 +9,4 @@
 __attribute__((__visibility__("default"), __format__(printf, 2, 3)))
 int rawpmu_fail(int error, const char *format, ...);
 
-int rawpmu_fail_no_module(void);
-
 #endif

@@ -8,6 +8,7 @@
 
 #include "failure.h"
 #include "netlink.h"
+#include "no-module.h"
 #include "rawpmu.h"
 
 static int unpack_field(const struct nlattr *attr, const struct netlink_field *field, char *out)

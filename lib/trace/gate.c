@@ -13,6 +13,7 @@
 
 #include "failure.h"
 #include "gate.h"
+#include "no-module.h"
 
 #define NR_ARGUMENTS	6
 
@@ -37,7 +38,7 @@ struct rawpmu_gate *rawpmu_gate_open(const struct rawpmu_trace_config *config,
 		return NULL;
 	}
 	*gate = (struct rawpmu_gate){
-		.pmu = rawpmu_open(),
+		.pmu = rawpmu_open_to_trace(),
 		.flags = flags,
 		.command_fd = -1,
 		.status = -1,

@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "message.h"
+#include "no-module.h"
 #include "printer.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY };
@@ -43,7 +44,7 @@ static int run_snapshot(int argc, char **argv)
 		usage_error("give one thread id");
 	tid = (pid_t)parse_number("TID", argv[optind], 1, INT_MAX);
 
-	pmu = rawpmu_open();
+	pmu = rawpmu_open_to_trace();
 	if (!pmu)
 		die("%s", rawpmu_error());
 	if (rawpmu_snapshot(pmu, tid, &snapshot)) {

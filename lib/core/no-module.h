@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What to say when the module is not loaded. Not for applications. */
+#ifndef RAWPMU_NO_MODULE_H
+#define RAWPMU_NO_MODULE_H
+
+#include "rawpmu.h"
+
+/* Fails with ENOENT. It advises loading the module only if that could help. */
+int rawpmu_fail_no_module(void);
+
+/* rawpmu_open() for a caller that has no use for the module without a branch recorder. */
+__attribute__((__visibility__("default")))
+struct rawpmu *rawpmu_open_to_trace(void);
+
+#endif
