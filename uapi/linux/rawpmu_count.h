@@ -66,6 +66,11 @@ struct rawpmu_counter {
 #define RAWPMU_COUNT_UNCHECKED	(1U << 2)
 /* Only find out whether it would work now. */
 #define RAWPMU_COUNT_TRY	(1U << 3)
+/* In a record, a count that never ran is RAWPMU_NOT_COUNTED rather than 0. */
+#define RAWPMU_COUNT_MARK	(1U << 4)
+
+/* In place of a count, if the thread ran only on cores that lack its event. */
+#define RAWPMU_NOT_COUNTED	(1ULL << 63)
 
 /**
  * struct rawpmu_count_config - RAWPMU_IOC_COUNT, before attaching
@@ -97,6 +102,8 @@ struct rawpmu_count_config {
 #define RAWPMU_COUNTS_PARTIAL	(1U << 0)
 /* With RAWPMU_SCOPE_SELF: this thread may use RDPMC. */
 #define RAWPMU_COUNTS_RDPMC	(1U << 1)
+/* With RAWPMU_SCOPE_SELF: some count does not run on every kind of core. */
+#define RAWPMU_COUNTS_SOME_CORES (1U << 2)
 
 /**
  * struct rawpmu_counts - RAWPMU_IOC_COUNT_READ
@@ -133,6 +140,27 @@ struct rawpmu_counts {
 struct rawpmu_count_end {
 	__u32 size;
 	__u32 reserved;
+};
+
+/**
+ * struct rawpmu_count_reset - RAWPMU_IOC_COUNT_RESET: clear stray counters
+ * @size: sizeof(struct rawpmu_count_reset)
+ * @flags: RAWPMU_COUNT_TRY to only find them, or 0
+ * @counters: written back; those found on any CPU. Bit N is general counter N,
+ *	and bit 32 + N fixed counter N.
+ * @nr_cpus: written back; how many CPUs had some
+ * @first_cpu: written back; the lowest of those
+ *
+ * A stray counter is enabled, but belongs neither to perf nor to a context.
+ * Finding them needs CAP_PERFMON and takes the claim for a moment. Clearing them
+ * also needs CAP_SYS_RAWIO, and fails with EIO if one stays enabled.
+ */
+struct rawpmu_count_reset {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 counters;
+	__u32 nr_cpus;
+	__u32 first_cpu;
 };
 
 struct rawpmu_arch_event {
@@ -185,5 +213,6 @@ struct rawpmu_core_info {
 #define RAWPMU_IOC_COUNT_READ	_IO(RAWPMU_IOC_TYPE, 0x51)
 #define RAWPMU_IOC_COUNT_END	_IO(RAWPMU_IOC_TYPE, 0x52)
 #define RAWPMU_IOC_CORE_INFO	_IO(RAWPMU_IOC_TYPE, 0x53)
+#define RAWPMU_IOC_COUNT_RESET	_IO(RAWPMU_IOC_TYPE, 0x54)
 
 #endif /* _UAPI_LINUX_RAWPMU_COUNT_H */
