@@ -290,7 +290,7 @@ attribute-sets:
       -
         name: core-type
         type: u32
-        doc: Count only on hybrid cores of this type (CPUID 0x1A).
+        doc: Count only on hybrid cores of this type, as core-get gives it.
       -
         name: second-code
         type: u16
@@ -373,7 +373,7 @@ attribute-sets:
       -
         name: core-type
         type: u32
-        doc: From CPUID 0x1A on a hybrid, otherwise 0.
+        doc: On a hybrid 0x40 for big cores, 0x20 for Atom, 0x21 for low-power Atom; otherwise 0.
       -
         name: general
         type: u32

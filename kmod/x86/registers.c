@@ -34,20 +34,20 @@ static const struct block {
 	u32 last;
 	u64 unit;	/* where the PMU's description does not give one */
 } blocks[] = {
-	{ 0xc1, 0xc8 },						/* counters */
-	{ 0x186, 0x18d },					/* selectors */
+	{ 0xc1, 0xca },						/* counters */
+	{ 0x186, 0x18f },					/* selectors */
 	{ INTEL_PREFETCH, INTEL_PREFETCH },
 	{ RAWPMU_MSR_OFFCORE_0, RAWPMU_MSR_OFFCORE_0, RAWPMU_UNIT_OFFCORE(0) },
 	{ RAWPMU_MSR_OFFCORE_1, RAWPMU_MSR_OFFCORE_1, RAWPMU_UNIT_OFFCORE(1) },
 	{ MSR_LBR_SELECT, MSR_LBR_TOS, RAWPMU_UNIT_RECORDER },
 	{ MSR_IA32_DEBUGCTLMSR, MSR_IA32_DEBUGCTLMSR, RAWPMU_UNIT_RECORDER },
-	{ 0x309, 0x30c },					/* fixed counters */
+	{ 0x309, 0x30f },					/* fixed counters */
 	{ 0x329, 0x329, RAWPMU_UNIT_FIXED(3) },			/* metrics */
 	{ 0x38d, 0x391, RAWPMU_UNIT_GLOBAL_CONTROL },
 	{ 0x3f1, 0x3f2, RAWPMU_UNIT_GLOBAL_CONTROL },		/* PEBS */
 	{ 0x3f6, 0x3f6 },					/* load latency */
 	{ RAWPMU_MSR_FRONTEND, RAWPMU_MSR_FRONTEND, RAWPMU_UNIT_FRONTEND },
-	{ 0x4c1, 0x4c8 },					/* full-width counters */
+	{ 0x4c1, 0x4ca },					/* full-width counters */
 	{ MSR_IA32_DS_AREA, MSR_IA32_DS_AREA },
 	{ 0x680, 0x69f, RAWPMU_UNIT_RECORDER },			/* legacy entries */
 	{ 0x6c0, 0x6df, RAWPMU_UNIT_RECORDER },

@@ -194,7 +194,8 @@ static void a_late_failure_undoes_earlier_cpus(void)
 		WRITE_OP(selector_msr(1), 0xc0),
 		WRITE_OP(is_amd() ? selector_msr(2) : 0x38f, 1ULL << 48),
 	};
-	bool hybrid = !strcmp(getenv("RAWPMU_VM_CPU") ?: "", "alderlake");
+	const char *model = getenv("RAWPMU_VM_CPU") ?: "";
+	bool hybrid = !strcmp(model, "alderlake") || !strcmp(model, "arrowlake-h");
 
 	begin();
 	allow(ops[1].address, UINT64_MAX);

@@ -15,7 +15,7 @@ mistake 'give an action'
 mistake "unknown action 'raed'" raed 0x10
 mistake 'give a register' read
 mistake "no register is named 'PERFEVTSLE0'" read PERFEVTSLE0
-mistake "no register is named 'PERFEVTSEL8'" read PERFEVTSEL8
+mistake "no register is named 'PERFEVTSEL10'" read PERFEVTSEL10
 mistake "no register is named ''" read ''
 mistake 'write 0x1a4 for hexadecimal' read 1a4
 mistake 'write 0xc1 for hexadecimal' read c1
