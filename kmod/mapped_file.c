@@ -132,6 +132,11 @@ int rawpmu_mapped_file_open(struct rawpmu_call *call, struct rawpmu_open_mapped 
 		ret = rawpmu_refuse(call, -ESTALE, "the file has changed since it was mapped");
 	else
 		ret = open_path(&parcel->path);
-	rawpmu_parcel_free(parcel);
+
+	/* A second try may work, with a free descriptor for example. */
+	if (parcel && ret < 0)
+		rawpmu_queue_return_parcel(&trace->queue, parcel);
+	else
+		rawpmu_parcel_free(parcel);
 	return ret;
 }

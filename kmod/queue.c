@@ -9,6 +9,7 @@
 #include <linux/ktime.h>
 #include <linux/slab.h>
 
+#include "clock.h"
 #include "count.h"
 #include "record.h"
 #include "trace.h"
@@ -31,6 +32,7 @@ int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
 	raw_spin_lock_init(&queue->lock);
 	queue->last = &queue->first;
 	INIT_LIST_HEAD(&queue->delivered);
+	queue->clock_offset_ns = rawpmu_clock_offset_ns();
 	queue->wakeup_bytes = config->wakeup_bytes;
 	if (!(config->flags & RAWPMU_TRACE_DROP))
 		queue->slot_size = sizeof(struct rawpmu_slot) + largest_record;
@@ -46,6 +48,11 @@ void rawpmu_queue_widen(struct rawpmu_queue *queue, int bytes)
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue)
 {
 	return queue->slot_size ? (size_t)FULL_SLOTS * queue->slot_size + END_SLOT_SIZE : 0;
+}
+
+static u64 now_ns(const struct rawpmu_queue *queue)
+{
+	return ktime_get_mono_fast_ns() + queue->clock_offset_ns;
 }
 
 static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
@@ -165,7 +172,7 @@ static void count_drop(struct rawpmu_queue *queue)
 {
 	if (queue->lost++ != queue->lost_told)
 		return;
-	queue->lost_time_ns = ktime_get_mono_fast_ns();
+	queue->lost_time_ns = now_ns(queue);
 	if (queue->first)
 		queue->before_lost = container_of(queue->last, struct rawpmu_slot, next);
 }
@@ -229,7 +236,7 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 	used = rawpmu_ring_used(&queue->ring);
 
 	/* Under the lock, so that time rises with seq. */
-	record->time_ns = ktime_get_mono_fast_ns();
+	record->time_ns = now_ns(queue);
 	if (!queue->first && (likely(queue->lost == queue->lost_told) || tell_lost(queue)))
 		out = rawpmu_ring_next(&queue->ring, record->size);
 	if (likely(out)) {
@@ -285,7 +292,7 @@ static bool add_parcel(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 
 	if (!fits && !keep)
 		return false;
-	record->time_ns = ktime_get_mono_fast_ns();
+	record->time_ns = now_ns(queue);
 	append_slot(queue, &parcel->slot, thread, PARCEL_INDEX);
 	if (fits)
 		move_first_slot(queue);
@@ -334,6 +341,13 @@ struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 f
 		rawpmu_parcels_free(&consumed);
 	} while (more);
 	return parcel;
+}
+
+void rawpmu_queue_return_parcel(struct rawpmu_queue *queue, struct rawpmu_parcel *parcel)
+{
+	raw_spin_lock_irq(&queue->lock);
+	list_add(&parcel->node, &queue->delivered);
+	raw_spin_unlock_irq(&queue->lock);
 }
 
 __poll_t rawpmu_queue_poll(struct rawpmu_queue *queue)

@@ -44,6 +44,7 @@ struct rawpmu_parcel {
  * @delivered: the parcels whose records are in the ring, oldest first
  * @slot_size: 0 where threads have no slots
  * @wakeup_bytes: from the configuration
+ * @clock_offset_ns: of the reader's time namespace
  * @sent: records put in the ring so far
  * @lost: records dropped so far
  * @lost_told: those that a LOST record has counted
@@ -58,6 +59,7 @@ struct rawpmu_queue {
 	struct list_head delivered;
 	u32 slot_size;
 	u32 wakeup_bytes;
+	s64 clock_offset_ns;
 	u64 sent;
 	u64 lost;
 	u64 lost_told;
@@ -91,6 +93,7 @@ void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *t
 
 /* Takes out the oldest unread parcel if it has this id, or returns NULL. */
 struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id);
+void rawpmu_queue_return_parcel(struct rawpmu_queue *queue, struct rawpmu_parcel *parcel);
 
 /* These may be the end of a file, so hold no lock that a filesystem could need. */
 void rawpmu_parcel_free(struct rawpmu_parcel *parcel);

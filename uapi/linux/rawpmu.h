@@ -200,7 +200,7 @@ struct rawpmu_snapshot_request {
  *
  * Returns a read-only, close-on-exec descriptor of the mapped file, if the
  * caller may read it. That holds after the process has exited, and for a file
- * that was deleted or lies in another mount namespace. Each id works once.
+ * that was deleted or lies in another mount namespace. Each id opens once.
  * Until then, or until the reader passes the record and polls, its mount is busy.
  * Fails with ESTALE if the file's size or date has changed since the record.
  */
@@ -281,6 +281,17 @@ enum rawpmu_record_type {
 /* A snapshot of a thread that another context traces, with its own filter and depth. */
 #define RAWPMU_FLAG_FOREIGN	(1U << 4)
 
+/*
+ * With RAWPMU_TRACE_MAPS, three more say how a thread's branches lie in time
+ * among the MAP records. Other threads change mappings while it runs.
+ */
+/* The ip or a fresh branch may be in code whose MAP record has yet to come. */
+#define RAWPMU_FLAG_MAP_PENDING	(1U << 8)
+/* Mappings have changed since the thread last returned from a syscall. */
+#define RAWPMU_FLAG_MAP_RACED	(1U << 9)
+/* In a MAP record: the thread has taken no branch since its previous record. */
+#define RAWPMU_FLAG_UP_TO_DATE	(1U << 10)
+
 enum rawpmu_end_reason {
 	RAWPMU_END_EXIT,	/* status is the exit code */
 	RAWPMU_END_KILLED,	/* status is the signal */
@@ -350,6 +361,8 @@ struct rawpmu_end {
 #define RAWPMU_MAP_UNLINKED	(1U << 2)
 #define RAWPMU_MAP_WRITABLE	(1U << 3)
 #define RAWPMU_MAP_SHARED	(1U << 4)
+/* With GONE: other code, which gets no record, may have come and gone there. */
+#define RAWPMU_MAP_MISSED	(1U << 5)
 
 /*
  * What a range of the process now holds, replacing what earlier records said.
@@ -357,7 +370,9 @@ struct rawpmu_end {
  * its last part, if it is too long), a name such as "[vdso]", or nothing.
  *
  * EXEC empties a process's mappings, and FORK copies them to a new process. The
- * record comes before the thread runs user code again, and after its EXIT.
+ * record comes before the thread runs user code again, and after its EXIT. A
+ * change by an untraced thread, or by another process that shares the memory,
+ * gets its record when a traced thread of this process next leaves a syscall.
  */
 struct rawpmu_map {
 	__aligned_u64 start;
@@ -383,7 +398,7 @@ struct rawpmu_lost {
  * @nr_branches: how many struct rawpmu_branch follow, newest first
  * @fresh: how many of them are new since the thread's previous record
  * @seq: counts the context's records from 0; 0 in a snapshot
- * @time_ns: CLOCK_MONOTONIC
+ * @time_ns: CLOCK_MONOTONIC, in the reader's time namespace
  * @pid: in the reader's PID namespace, like every id; 0 if outside it
  * @tid: the thread
  * @cpu: where the record was made
