@@ -326,10 +326,12 @@ struct rawpmu_syscall {
 
 /* The new task is a thread of its creator's process. */
 #define RAWPMU_FORK_THREAD	(1U << 0)
-/* It is not followed: by choice, or for one of the next two causes. */
+/* It is not followed: by choice, or for one of the next three causes. */
 #define RAWPMU_FORK_UNTRACED	(1U << 1)
 #define RAWPMU_FORK_AT_LIMIT	(1U << 2)
 #define RAWPMU_FORK_NO_MEMORY	(1U << 3)
+/* Only from stepping: the flag CLONE_UNTRACED keeps a child from ptrace. */
+#define RAWPMU_FORK_CLONE_UNTRACED (1U << 4)
 
 struct rawpmu_fork {
 	__u32 child;
