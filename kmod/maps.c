@@ -293,3 +293,13 @@ void rawpmu_maps_syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *r
 		break;
 	}
 }
+
+void rawpmu_maps_note_call(struct rawpmu_remap *remap, struct pt_regs *regs, bool leaving)
+{
+	struct rawpmu_thread *thread = container_of(remap, struct rawpmu_thread, remap);
+
+	if (!leaving)
+		rawpmu_maps_syscall_entered(remap);
+	else if (rawpmu_trace_has_maps(thread->ctx->trace))
+		rawpmu_maps_syscall_leaving(thread, regs);
+}

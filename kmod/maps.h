@@ -44,4 +44,27 @@ void rawpmu_maps_catch_up(struct rawpmu_thread *thread);
 /* Describes a whole process, unless its code is as @fingerprint says. Start that at 0. */
 void rawpmu_maps_tell_all(struct rawpmu_context *ctx, struct task_struct *task, u32 *fingerprint);
 
+/* The hooks that following each address space will need. */
+struct rawpmu_space;
+
+void rawpmu_maps_note_call(struct rawpmu_remap *remap, struct pt_regs *regs, bool leaving);
+static inline void rawpmu_maps_note_untraced(struct pt_regs *regs, bool leaving) {}
+static inline bool rawpmu_maps_unchanged(const struct rawpmu_remap *remap) { return true; }
+static inline void rawpmu_maps_syscall_left(struct rawpmu_thread *thread) {}
+static inline void rawpmu_maps_breakpoint(struct rawpmu_thread *thread) {}
+static inline void rawpmu_maps_join(struct rawpmu_remap *remap, struct rawpmu_space *space) {}
+static inline void rawpmu_maps_leave(struct rawpmu_remap *remap) {}
+static inline void rawpmu_space_put(struct rawpmu_space *space) {}
+static inline void rawpmu_maps_forked(struct rawpmu_thread *creator, struct rawpmu_thread *child,
+				      const struct task_struct *task) {}
+
+static inline void rawpmu_maps_attach(struct rawpmu_context *ctx, struct task_struct *task,
+				      struct rawpmu_space **space)
+{
+	u32 fingerprint = (unsigned long)*space;
+
+	rawpmu_maps_tell_all(ctx, task, &fingerprint);
+	*space = (void *)(unsigned long)fingerprint;
+}
+
 #endif
