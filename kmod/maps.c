@@ -283,10 +283,12 @@ void rawpmu_maps_syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *r
 			note_range(thread, 0, ALL_ADDRESSES, true);
 		break;
 	case RAWPMU_MAPS_RETURNED:
+	case RAWPMU_MAPS_SHMAT:
+	case RAWPMU_MAPS_VDSO:
 	case RAWPMU_MAPS_ANYWHERE:
 		if (changed)
 			note_range(thread, 0, ALL_ADDRESSES, true);
-		else if (kind == RAWPMU_MAPS_RETURNED && !IS_ERR_VALUE(result))
+		else if ((kind == RAWPMU_MAPS_RETURNED || kind == RAWPMU_MAPS_SHMAT) && !IS_ERR_VALUE(result))
 			note_range(thread, result, PAGE_SIZE, false);
 		break;
 	default:

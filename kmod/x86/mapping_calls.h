@@ -3,6 +3,8 @@
 #ifndef RAWPMU_X86_MAPPING_CALLS_H
 #define RAWPMU_X86_MAPPING_CALLS_H
 
+#include <asm/prctl.h>
+
 #include "syscall_abi.h"
 
 enum rawpmu_mapping_call {
@@ -13,9 +15,11 @@ enum rawpmu_mapping_call {
 	RAWPMU_MAPS_REPLACE,	/* the same, but maps something there */
 	RAWPMU_MAPS_MREMAP,	/* start, old length, new length; returns the new start */
 	RAWPMU_MAPS_BRK,	/* returns the heap's new end */
+	RAWPMU_MAPS_SHMAT,	/* segment, start or 0, flags; returns the start */
 	RAWPMU_MAPS_SHMDT,	/* start */
-	RAWPMU_MAPS_IPC,	/* may be shmat or shmdt: call, segment, flags */
+	RAWPMU_MAPS_IPC,	/* may be shmat or shmdt: call, segment, flags, result, start */
 	RAWPMU_MAPS_RETURNED,	/* returns the start, and no more is at hand */
+	RAWPMU_MAPS_VDSO,	/* arch_prctl, with some of its options */
 	RAWPMU_MAPS_ANYWHERE,	/* its arguments do not say */
 };
 
@@ -34,8 +38,9 @@ static inline enum rawpmu_mapping_call rawpmu_mapping_call_i386(unsigned int nr)
 	case 163:	/* mremap */
 		return RAWPMU_MAPS_MREMAP;
 	case 90:	/* the first mmap */
-	case 397:	/* shmat */
 		return RAWPMU_MAPS_RETURNED;
+	case 397:
+		return RAWPMU_MAPS_SHMAT;
 	case 45:
 		return RAWPMU_MAPS_BRK;
 	case 398:
@@ -43,8 +48,9 @@ static inline enum rawpmu_mapping_call rawpmu_mapping_call_i386(unsigned int nr)
 	case 117:
 		return RAWPMU_MAPS_IPC;
 	case 86:	/* uselib */
-	case 384:	/* arch_prctl, which can map a vDSO */
 		return RAWPMU_MAPS_ANYWHERE;
+	case 384:
+		return RAWPMU_MAPS_VDSO;
 	default:
 		return RAWPMU_MAPS_NOTHING;
 	}
@@ -68,16 +74,21 @@ static inline enum rawpmu_mapping_call rawpmu_mapping_call(const struct rawpmu_s
 	case __NR_mremap:
 		return RAWPMU_MAPS_MREMAP;
 	case __NR_shmat:
-		return RAWPMU_MAPS_RETURNED;
+		return RAWPMU_MAPS_SHMAT;
 	case __NR_brk:
 		return RAWPMU_MAPS_BRK;
 	case __NR_shmdt:
 		return RAWPMU_MAPS_SHMDT;
 	case __NR_arch_prctl:
-		return RAWPMU_MAPS_ANYWHERE;
+		return RAWPMU_MAPS_VDSO;
 	default:
 		return RAWPMU_MAPS_NOTHING;
 	}
+}
+
+static inline bool rawpmu_option_maps_vdso(int option)
+{
+	return option >= ARCH_MAP_VDSO_X32 && option <= ARCH_MAP_VDSO_64;
 }
 
 #endif

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which changes to a process's code its reader has yet to hear of.
+ *
+ * Any task that shares the memory can make one, so the syscall probes of all
+ * tasks come here. A change is pending from its syscall's entry until its MAP
+ * records are made, and other threads can run the new code meanwhile. Most
+ * mapping calls touch only data, and never become pending.
+ *
+ * An MMU notifier would spare us the syscalls, but would make every traced
+ * process wait for a grace period at exec and exit.
+ */
+#include <linux/slab.h>
+
+#include "space.h"
+
+/* A probe searches no more pending changes than this, and beyond it assumes the worst. */
+#define MOST_SEARCHED	256
+
+DEFINE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
+/* For changing the table, which is read under RCU. No other lock is taken under it. */
+static DEFINE_RAW_SPINLOCK(table_lock);
+
+struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
+					 const struct task_struct *task, const struct mm_struct *mm)
+{
+	struct rawpmu_space *space = kzalloc(sizeof(*space), GFP_KERNEL_ACCOUNT);
+
+	if (!space)
+		return NULL;
+	space->mm = mm;
+	space->ctx = ctx;
+	space->process = task->signal;
+	/* A thread that has seen no version has 0. */
+	space->version = 1;
+	refcount_set(&space->ref, 1);
+	rawpmu_ranges_init(&space->told);
+	raw_spin_lock_init(&space->lock);
+
+	raw_spin_lock_irq(&table_lock);
+	hlist_add_head_rcu(&space->hash, rawpmu_space_bucket(mm));
+	raw_spin_unlock_irq(&table_lock);
+	return space;
+}
+
+struct rawpmu_space *rawpmu_space_find(const struct rawpmu_context *ctx,
+				       const struct task_struct *task, const struct mm_struct *mm)
+{
+	struct rawpmu_space *space;
+
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(mm), hash) {
+		if (space->mm == mm && space->ctx == ctx && space->process == task->signal &&
+		    refcount_inc_not_zero(&space->ref))
+			break;
+	}
+	rcu_read_unlock();
+	return space;
+}
+
+struct rawpmu_space *rawpmu_space_get(struct rawpmu_space *space)
+{
+	if (space)
+		refcount_inc(&space->ref);
+	return space;
+}
+
+static void free_space(struct rcu_head *rcu)
+{
+	struct rawpmu_space *space = container_of(rcu, struct rawpmu_space, rcu);
+
+	rawpmu_ranges_destroy(&space->told);
+	kfree(space);
+}
+
+void rawpmu_space_put(struct rawpmu_space *space)
+{
+	unsigned long flags;
+
+	if (!space || !refcount_dec_and_test(&space->ref))
+		return;
+	raw_spin_lock_irqsave(&table_lock, flags);
+	hlist_del_rcu(&space->hash);
+	raw_spin_unlock_irqrestore(&table_lock, flags);
+	call_rcu(&space->rcu, free_space);
+}
+
+/* Merges @news into @change, and makes that pending. */
+static void add_pending(struct rawpmu_space *space, struct rawpmu_map_change *change,
+			const struct rawpmu_map_change *news)
+{
+	if (!rawpmu_change_is_pending(change)) {
+		*change = (struct rawpmu_map_change){};
+		hlist_add_head(&change->node, &space->pending);
+		space->nr_pending++;
+		WRITE_ONCE(space->version, space->version + 1);
+	}
+	rawpmu_map_change_merge(change, news);
+}
+
+/* Whatever is left of @change goes on in @heir, if there is one. */
+static void end_pending(struct rawpmu_space *space, struct rawpmu_map_change *change,
+			struct rawpmu_map_change *heir)
+{
+	if (!rawpmu_change_is_pending(change))
+		return;
+	if (heir)
+		add_pending(space, heir, change);
+	hlist_del_init(&change->node);
+	space->nr_pending--;
+}
+
+static bool touches(const struct rawpmu_map_change *change, struct rawpmu_range range)
+{
+	return rawpmu_range_overlaps(change->range, range) ||
+	       rawpmu_range_overlaps(change->source, range);
+}
+
+static bool may_hold_code(struct rawpmu_space *space, struct rawpmu_range range)
+{
+	const struct rawpmu_map_change *other;
+
+	if (rawpmu_range_is_empty(range))
+		return false;
+	if (space->nr_pending > MOST_SEARCHED || rawpmu_ranges_overlap(&space->told, range))
+		return true;
+	hlist_for_each_entry(other, &space->pending, node) {
+		if (other->makes_code && touches(other, range))
+			return true;
+	}
+	return false;
+}
+
+/* Records show the state after both changes, so code between the two would get none. */
+static bool collides(struct rawpmu_space *space, const struct rawpmu_map_change *change)
+{
+	const struct rawpmu_map_change *other;
+
+	if (space->nr_pending > MOST_SEARCHED)
+		return change->replaces;
+	hlist_for_each_entry(other, &space->pending, node) {
+		if ((change->makes_code || other->makes_code) && (change->replaces || other->replaces) &&
+		    (touches(other, change->range) || touches(other, change->source)))
+			return true;
+	}
+	return false;
+}
+
+/* The exit looks again, since code may have come to the range after the entry. */
+static void note_change(struct rawpmu_space *space, struct rawpmu_map_change *change,
+			struct rawpmu_map_change news)
+{
+	if (!rawpmu_change_is_pending(change) || change == &space->due) {
+		news.makes_code |= may_hold_code(space, news.source);
+		if (!news.makes_code && !news.unbounded && !may_hold_code(space, news.range))
+			return;
+		news.missed = collides(space, &news);
+	}
+	add_pending(space, change, &news);
+}
+
+/* The entry that current has, or else a free one, or else NULL. */
+static struct rawpmu_outsider *find_outsider(struct rawpmu_space *space)
+{
+	struct rawpmu_outsider *outsider, *free = NULL;
+
+	for (outsider = space->outsiders; outsider < space->outsiders + RAWPMU_SPACE_OUTSIDERS;
+	     outsider++) {
+		if (!rawpmu_change_is_pending(&outsider->change))
+			free = outsider;
+		else if (outsider->task == current)
+			return outsider;
+	}
+	if (free)
+		free->task = current;
+	return free;
+}
+
+void rawpmu_spaces_note_syscall(struct pt_regs *regs, bool leaving, const struct rawpmu_space *own,
+				struct rawpmu_map_change *own_change)
+{
+	struct rawpmu_outsider *outsider;
+	struct rawpmu_map_change news;
+	struct rawpmu_space *space;
+	unsigned long flags;
+
+	if (!rawpmu_map_change_read(&news, regs, leaving))
+		return;
+
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(current->mm), hash) {
+		if (space->mm != current->mm)
+			continue;
+		raw_spin_lock_irqsave(&space->lock, flags);
+		/* A thread that was attached in mid-call entered it as an outsider. */
+		outsider = space != own || space->nr_pending ? find_outsider(space) : NULL;
+		if (space == own)
+			note_change(space, own_change, news);
+		else
+			note_change(space, outsider ? &outsider->change : &space->due, news);
+		if (leaving && outsider)
+			end_pending(space, &outsider->change, &space->due);
+		raw_spin_unlock_irqrestore(&space->lock, flags);
+	}
+	rcu_read_unlock();
+}
+
+bool rawpmu_space_take_due(struct rawpmu_space *space, struct rawpmu_map_change *change)
+{
+	raw_spin_lock_irq(&space->lock);
+	end_pending(space, &space->due, change);
+	raw_spin_unlock_irq(&space->lock);
+	return rawpmu_change_is_pending(change);
+}
+
+void rawpmu_space_finish(struct rawpmu_space *space, struct rawpmu_map_change *change, bool told)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&space->lock, flags);
+	end_pending(space, change, told ? NULL : &space->due);
+	raw_spin_unlock_irqrestore(&space->lock, flags);
+}
+
+void rawpmu_space_read_version(struct rawpmu_space *space, unsigned long *version)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&space->lock, flags);
+	if (!space->nr_pending)
+		WRITE_ONCE(*version, space->version);
+	raw_spin_unlock_irqrestore(&space->lock, flags);
+}
+
+void rawpmu_space_disturb(struct rawpmu_space *space)
+{
+	raw_spin_lock_irq(&space->lock);
+	WRITE_ONCE(space->version, space->version + 1);
+	raw_spin_unlock_irq(&space->lock);
+}
+
+static bool may_replace(const struct rawpmu_map_change *change, struct rawpmu_range byte)
+{
+	return (change->replaces || change->missed) &&
+	       (touches(change, byte) || (change->unbounded && byte.start >= change->range.start));
+}
+
+bool rawpmu_space_doubts(struct rawpmu_space *space, unsigned long address,
+			 const struct rawpmu_map_change *own)
+{
+	struct rawpmu_range byte = { address, address + 1 };
+	const struct rawpmu_map_change *change;
+	bool doubt, makes_code = false;
+
+	lockdep_assert_irqs_disabled();
+	if (address >= TASK_SIZE_MAX)
+		return false;
+
+	raw_spin_lock(&space->lock);
+	doubt = space->nr_pending > MOST_SEARCHED;
+	hlist_for_each_entry(change, &space->pending, node) {
+		if (doubt)
+			break;
+		if (change == own)
+			continue;
+		doubt = may_replace(change, byte);
+		makes_code |= change->makes_code;
+	}
+	/* New code can appear in any hole, and the reader would think of what was there before. */
+	doubt = doubt || (makes_code && !rawpmu_ranges_overlap(&space->told, byte));
+	raw_spin_unlock(&space->lock);
+	return doubt;
+}
