@@ -280,6 +280,8 @@ enum rawpmu_record_type {
 #define RAWPMU_FLAG_DISTURBED	(1U << 3)
 /* A snapshot of a thread that another context traces, with its own filter and depth. */
 #define RAWPMU_FLAG_FOREIGN	(1U << 4)
+/* Some count lacks the part of its time that the thread spent on cores without its event. */
+#define RAWPMU_FLAG_PARTIAL	(1U << 7)
 
 /*
  * With RAWPMU_TRACE_MAPS, three more say how a thread's branches lie in time
