@@ -3,6 +3,7 @@
 #include <linux/moduleparam.h>
 #include <asm/cpufeature.h>
 
+#include "intel/table.h"
 #include "lbr.h"
 
 /* LBR_SELECT. Each bit but the last suppresses its kind of branch. */
@@ -32,27 +33,6 @@ static unsigned int lbr_depth;
 module_param(lbr_depth, uint, 0444);
 MODULE_PARM_DESC(lbr_depth, "Entries (16 or 32) in the legacy LBR of an unlisted Intel model");
 
-/* CPUID does not say, and probing cannot: the next MSR may be something else. */
-static unsigned int depth_of_model(unsigned int model)
-{
-	switch (model) {
-	case 0x2a: case 0x2d:					/* Sandy Bridge */
-	case 0x3a: case 0x3e:					/* Ivy Bridge */
-	case 0x3c: case 0x3f: case 0x45: case 0x46:		/* Haswell */
-	case 0x3d: case 0x47: case 0x4f: case 0x56:		/* Broadwell */
-		return 16;
-	case 0x4e: case 0x5e: case 0x55:			/* Skylake */
-	case 0x8e: case 0x9e: case 0xa5: case 0xa6:		/* Kaby to Comet Lake */
-	case 0x6a: case 0x6c: case 0x7d: case 0x7e:		/* Ice Lake */
-	case 0x8c: case 0x8d: case 0xa7:			/* Tiger, Rocket Lake */
-	case 0x5c: case 0x5f: case 0x7a:			/* Goldmont */
-	case 0x86: case 0x96: case 0x9c:			/* Tremont */
-		return 32;
-	default:
-		return 0;
-	}
-}
-
 static const char *describe_format(struct rawpmu_lbr *lbr, unsigned int format)
 {
 	if (format < FORMAT_FROM_MISPREDICT || format > FORMAT_INFO_NO_TSX)
@@ -74,7 +54,8 @@ static const char *describe_format(struct rawpmu_lbr *lbr, unsigned int format)
 
 static const char *describe(struct rawpmu_lbr *lbr)
 {
-	unsigned int depth = boot_cpu_data.x86 == 6 ? depth_of_model(boot_cpu_data.x86_model) : 0;
+	/* CPUID does not say, and probing cannot: the next MSR may be something else. */
+	unsigned int depth = intel_core_of(boot_cpu_data.x86, boot_cpu_data.x86_model, 0)->lbr_depth;
 	const char *absence;
 	u64 capabilities;
 

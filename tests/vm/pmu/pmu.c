@@ -85,6 +85,7 @@ void pmu_reset(struct pmu *pmu)
 	for (unsigned int i = 0; i < PMU_NR_TALLIES; i++)
 		pmu->settled[i] = pmu->tally[i];
 	pmu->global_control = pmu->core.counters & PMU_BITS(PMU_FIRST_FIXED - 1, 0);
+	pmu->extra[EXTRA_PREFETCH] = pmu->core.prefetch_at_boot;
 	pmu->lbr.depth = pmu->core.lbr_depth;
 	configure(pmu);
 	set_deadline(pmu);
