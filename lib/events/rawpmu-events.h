@@ -68,6 +68,7 @@ struct rawpmu_event {
 	/* Postfix, as in "N0 N1 -". Empty if the event is not derived. */
 	char formula[RAWPMU_EVENT_FORMULA_SIZE];
 	bool has_mode;		/* the text chose user or kernel mode */
+	bool with_previous;	/* in a list, it shares braces with the event before it */
 	unsigned int nr_encodings;
 	struct rawpmu_encoding encodings[RAWPMU_EVENT_MAX_ENCODINGS];
 };

@@ -141,10 +141,11 @@ static int append(struct list *list, const char *text, const char *group)
 	return parse_event(list->catalog, text, group, &events[list->nr_events++]);
 }
 
-/* All events count together anyway, so perf's braces only share a modifier. */
+/* The events in braces must count at the same time, and share a modifier. */
 static int append_group(struct list *list, char *text)
 {
 	char *close = find_unquoted(text, "}"), *rest = text + 1;
+	size_t first = list->nr_events;
 
 	if (!close)
 		return rawpmu_fail(EINVAL, "group '%.100s': the closing } is missing", text);
@@ -152,6 +153,8 @@ static int append_group(struct list *list, char *text)
 	while (rest)
 		if (append(list, next_item(&rest), close + 1))
 			return -1;
+	for (size_t i = first + 1; i < list->nr_events; i++)
+		list->events[i].with_previous = true;
 	return 0;
 }
 
