@@ -1,12 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Choosing how far a thread may run, and working out afterwards how far it did. */
-#include <linux/rseq.h>
-
 #include "step.h"
 
-#define USER32_CS		0x23
-#define USER64_CS		0x33
-#define SYSCALL_LENGTH		2
 #define DEBUG_REGISTER(n)	offsetof(struct user, u_debugreg[n])
 #define DR7_EXECUTE_DR0		1
 
@@ -40,7 +35,9 @@ static void commit(struct step_thread *thread, unsigned int count)
 	for (unsigned int i = 0; i < count; i++) {
 		const struct step_instruction *done = &thread->path.at[i];
 
-		if (done->branch)
+		if (step_keeps_stacks())
+			step_stack_execute(thread, done);
+		else if (done->branch)
 			step_add_branch(&thread->history, done->branch, done->ip, done->next);
 		thread->clock_reads += done->class == STEP_CLOCK;
 	}
@@ -73,7 +70,7 @@ void step_advance(struct step_thread *thread, bool trapped)
 	unsigned int done = position_of(path, ip);
 
 	if (path->free) {
-		step_lose_history(&thread->history);
+		step_lose_history(thread);
 	} else if (path->length) {
 		if (!done && came_round(thread, trapped))
 			done = path->length;
@@ -83,8 +80,11 @@ void step_advance(struct step_thread *thread, bool trapped)
 		if (done < path->length || last_of(path)->next == ip)
 			commit(thread, done);
 		else
-			step_lose_history(&thread->history);
+			step_lose_history(thread);
+	} else {
+		step_stack_stood_still(thread);
 	}
+	step_stack_settle(thread);
 	clear_path(thread);
 }
 
@@ -96,7 +96,8 @@ void step_advance_to_syscall(struct step_thread *thread, uint64_t ip)
 	    (last_of(path)->next == ip || last_of(path)->class == STEP_FAST_SYSCALL))
 		commit(thread, path->length);
 	else
-		step_lose_history(&thread->history);
+		step_lose_history(thread);
+	step_stack_settle(thread);
 	clear_path(thread);
 }
 
@@ -135,6 +136,7 @@ static void run_free(struct step_thread *thread, uint64_t until)
 {
 	thread->path.length = 0;
 	thread->path.free = true;
+	thread->rseq.last_step = 0;
 	if (until && arm(thread, until))
 		step_ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
 	else
@@ -151,29 +153,6 @@ static void await_kernel(struct step_thread *thread)
 		.class = STEP_SYSCALL,
 	};
 	run_untrapped(thread);
-}
-
-/* Every stop aborts an rseq critical section. Returns its end, if this is one. */
-static uint64_t rseq_section_end(struct step_thread *thread)
-{
-	struct rseq_cs section;
-	uint64_t address = 0;
-
-	if (thread->rseq)
-		step_read_memory(thread->tid, thread->rseq + offsetof(struct rseq, rseq_cs),
-				 &address, sizeof(address));
-	if (!address)
-		return 0;
-
-	/* An abort could have gone unseen within a path. From now on none can. */
-	if (!thread->uses_rseq)
-		step_lose_history(&thread->history);
-	thread->uses_rseq = true;
-
-	if (step_read_memory(thread->tid, address, &section, sizeof(section)) != sizeof(section) ||
-	    thread->regs.rip - section.start_ip >= section.post_commit_offset)
-		return 0;
-	return section.start_ip + section.post_commit_offset;
 }
 
 static bool stuck_in_vdso(struct step_thread *thread, bool is_64bit)
@@ -234,7 +213,8 @@ static void extend_path(struct step_thread *thread, struct step_code *code)
 		uint64_t ip = last_of(path)->next;
 
 		if (position_of(path, ip) < path->length || !is_fixed(&thread->maps, ip) ||
-		    !step_decode(code, ip, NULL, added) || !needs_no_stop(added))
+		    !step_decode(code, ip, NULL, added) || !needs_no_stop(added) ||
+		    step_stack_needs_stop(added))
 			break;
 		path->length++;
 	}
@@ -261,8 +241,8 @@ static void follow_path(struct step_thread *thread, struct step_code *code)
 	bool steppable = first != STEP_UNSTEPPABLE && first != STEP_IRET;
 	unsigned int shortest = path->length;
 
-	if (first != STEP_OPEN && first != STEP_IRET && !thread->uses_rseq &&
-	    !path->own_trap_flag)
+	if (first != STEP_OPEN && first != STEP_IRET && !thread->rseq.in_use &&
+	    !path->own_trap_flag && !last_of(path)->loads_sp)
 		extend_path(thread, code);
 	if (path->length > shortest && !is_syscall(last_of(path)) && !can_break_at_end(thread))
 		path->length--;
@@ -309,7 +289,7 @@ void step_proceed(struct step_thread *thread)
 
 	step_pin(thread);
 	step_refresh_maps(thread);
-	section_end = rseq_section_end(thread);
+	section_end = step_rseq_section_end(thread);
 	if (section_end) {
 		run_free(thread, section_end);
 	} else if (stuck_in_vdso(thread, code.is_64bit)) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Reading a thread's state and memory. */
+/* A thread's state, registers and memory. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +10,8 @@
 #include "step.h"
 
 #define STAT_CPU_FIELD	39
+#define RED_ZONE	128
+#define SCRATCH_SIZE	32
 
 FILE *step_open_proc(pid_t tid, const char *name)
 {
@@ -56,6 +58,10 @@ bool step_read_status(pid_t tid, struct step_status *status)
 			status->tracer = (pid_t)strtol(value, NULL, 10);
 		else if (!strcmp(key, "Threads:"))
 			status->threads = strtol(value, NULL, 10);
+		else if (!strcmp(key, "Seccomp:"))
+			status->seccomp_mode = strtol(value, NULL, 10);
+		else if (!strcmp(key, "Seccomp_filters:"))
+			status->seccomp_filters = strtol(value, NULL, 10);
 		else if (!strcmp(key, "SigPnd:"))
 			status->pending = strtoull(value, NULL, 16);
 		else if (!strcmp(key, "ShdPnd:"))
@@ -117,4 +123,32 @@ size_t step_read_memory(pid_t tid, uint64_t address, void *buffer, size_t size)
 		done += count;
 	}
 	return done;
+}
+
+bool step_write_memory(pid_t tid, uint64_t address, const void *buffer, size_t size)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
+	struct iovec here = { (void *)buffer, size }, there = { (void *)address, size };
+
+	return process_vm_writev(tid, &here, 1, &there, 1, 0) == (ssize_t)size;
+}
+
+/* A little of a stopped thread's stack that holds nothing: a signal frame would go there. */
+uint64_t step_scratch_memory(const struct step_thread *thread)
+{
+	return thread->regs.rsp - RED_ZONE - SCRATCH_SIZE;
+}
+
+void step_write_regs(const struct step_thread *thread)
+{
+	step_ptrace(PTRACE_SETREGS, thread->tid, 0, (uintptr_t)&thread->regs);
+}
+
+/* The register that holds one of a syscall's first five arguments. */
+unsigned long long *step_argument(struct user_regs_struct *regs, bool is_i386, unsigned int index)
+{
+	unsigned long long *of_64[] = { &regs->rdi, &regs->rsi, &regs->rdx, &regs->r10, &regs->r8 };
+	unsigned long long *of_32[] = { &regs->rbx, &regs->rcx, &regs->rdx, &regs->rsi, &regs->rdi };
+
+	return is_i386 ? of_32[index] : of_64[index];
 }

@@ -19,16 +19,7 @@ uint64_t step_now_ns(void)
 
 void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to)
 {
-	uint32_t filter = step_tracer.config->filter;
-
-	if (filter & RAWPMU_BRANCH_CALL_STACK) {
-		filter = RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL;
-		if (kind == RAWPMU_BRANCH_RETURN && history->length) {
-			history->top--;
-			history->length--;
-		}
-	}
-	if (!(kind & filter))
+	if (!(kind & step_tracer.config->filter))
 		return;
 
 	history->branches[history->top++ % RAWPMU_MAX_DEPTH] = (struct rawpmu_branch){ from, to };
@@ -38,11 +29,12 @@ void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from,
 		history->gap = false;
 }
 
-void step_lose_history(struct step_history *history)
+void step_lose_history(struct step_thread *thread)
 {
-	history->length = 0;
-	history->fresh = 0;
-	history->gap = true;
+	thread->history.length = 0;
+	thread->history.fresh = 0;
+	thread->history.gap = true;
+	step_stack_lose(thread);
 }
 
 /* Returns false if there was no room. A caller that has gone needs no more. */
@@ -78,11 +70,10 @@ static void copy_history(struct rawpmu_snapshot *out, const struct step_history 
 {
 	const struct rawpmu_trace_config *config = step_tracer.config;
 	unsigned int length = MIN(history->length, config->depth);
-	unsigned int fresh = config->filter & RAWPMU_BRANCH_CALL_STACK ? length : history->fresh;
 
 	out->record.nr_branches = length;
-	out->record.fresh = MIN(fresh, length);
-	out->record.flags = (fresh >= config->depth ? RAWPMU_FLAG_OVERRUN : 0) |
+	out->record.fresh = MIN(history->fresh, length);
+	out->record.flags = (history->fresh >= config->depth ? RAWPMU_FLAG_OVERRUN : 0) |
 			    (history->gap ? RAWPMU_FLAG_GAP : 0);
 	for (unsigned int i = 0; i < length; i++)
 		out->branches[i] = history->branches[(history->top - 1 - i) % RAWPMU_MAX_DEPTH];
@@ -109,7 +100,10 @@ void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
 {
 	struct rawpmu_snapshot out = { .record = *head };
 
-	copy_history(&out, &thread->history);
+	if (step_keeps_stacks())
+		step_stack_copy(thread, &out);
+	else
+		copy_history(&out, &thread->history);
 	thread->history.fresh = 0;
 	emit(thread, &out.record, out.record.nr_branches * sizeof(*out.branches));
 }

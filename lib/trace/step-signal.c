@@ -66,6 +66,8 @@ bool step_has_signal_that_matters(const struct step_thread *thread)
 	struct step_status status;
 
 	step_read_status(thread->tid, &status);
+	if (thread->signals.trap_ignored)
+		status.ignored |= STEP_SIGNAL(SIGTRAP);
 	return (status.pending | status.shared_pending) & ~status.blocked & ~disregarded(&status);
 }
 
@@ -118,25 +120,15 @@ void step_signals_leave_syscall(struct step_thread *thread, bool interrupted)
 	}
 }
 
-/* Our first trap turns SIG_IGN into SIG_DFL, so the tracer has to remember it. */
-void step_read_trap_action(const struct step_thread *thread)
-{
-	struct step_status status;
-
-	step_read_status(thread->tid, &status);
-	for (struct step_thread *other = step_tracer.threads; other; other = other->next)
-		if (other->pid == thread->pid)
-			other->signals.trap_ignored = status.ignored & STEP_SIGNAL(SIGTRAP);
-}
-
 /* Returns whether the program would get this SIGTRAP now if it ran by itself. */
 static bool accept_trap(struct step_thread *thread, siginfo_t *info)
 {
 	struct step_signals *signals = &thread->signals;
 
 	if (info->si_code > 0) {
-		/* From the CPU, so it cannot wait. */
+		/* From the CPU, so it can be neither blocked nor ignored. */
 		signals->mask &= ~STEP_SIGNAL(SIGTRAP);
+		step_set_trap_ignored(thread->pid, false);
 		return true;
 	}
 	if (info->si_code == SI_TKILL && info->si_pid == getpid()) {

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What to do at each kind of ptrace stop. */
+#include <linux/audit.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "step.h"
-
-#define SYSCALL_STOP	(SIGTRAP | 0x80)
 
 static void resume(const struct step_thread *thread, int signo)
 {
@@ -55,10 +54,12 @@ static void let_go(struct step_thread *thread, enum rawpmu_end_reason reason, in
 /* From a stop at which the next instruction is known and no trap is pending. */
 static void go_on(struct step_thread *thread)
 {
-	if (step_tracer.detaching)
+	if (step_tracer.detaching) {
+		step_restore_trap_action(thread, false);
 		let_go(thread, RAWPMU_END_DETACHED, 0);
-	else
+	} else {
 		step_proceed(thread);
+	}
 }
 
 /* Any stop uses up the interrupt that was to bring the thread in for detaching. */
@@ -70,6 +71,15 @@ static void go_on_in_kernel(struct step_thread *thread)
 		resume(thread, 0);
 }
 
+/* In the middle of a syscall SIGTRAP's action cannot be put back. Its exit will do. */
+static void go_on_after_event(struct step_thread *thread)
+{
+	if (thread->signals.trap_ignored)
+		resume(thread, 0);
+	else
+		go_on_in_kernel(thread);
+}
+
 static void on_syscall(struct step_thread *thread)
 {
 	struct __ptrace_syscall_info info;
@@ -78,6 +88,7 @@ static void on_syscall(struct step_thread *thread)
 		return;
 	if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
 		step_advance_to_syscall(thread, info.instruction_pointer);
+		step_restore_trap_action(thread, true);
 		step_syscall_entered(thread, &info);
 		go_on_in_kernel(thread);
 	} else {
@@ -102,7 +113,7 @@ static void on_signal(struct step_thread *thread)
 	step_advance(thread, path->stepping ? stepped : at_breakpoint);
 	if (ours || !step_accept_signal(thread, &info)) {
 		go_on(thread);
-	} else if (step_tracer.detaching) {
+	} else if (step_tracer.detaching && !thread->signals.trap_ignored) {
 		let_go(thread, RAWPMU_END_DETACHED, info.si_signo);
 	} else {
 		/* It stops again before its next instruction, in a handler or not. */
@@ -171,13 +182,14 @@ static void on_child(struct step_thread *parent)
 		child->history = parent->history;
 		child->call = parent->call;
 		child->in_syscall = parent->in_syscall;
-		child->uses_rseq = parent->uses_rseq;
+		step_stack_inherit(&child->stack, &parent->stack);
+		step_inherit_rseq(&child->rseq, &parent->rseq);
 		child->signals.trap_ignored = parent->signals.trap_ignored;
 		/* It was killed and reported before we knew whose it was. */
 		if (status.tracer != getpid() && !child->has_status)
 			end_thread(child, RAWPMU_END_KILLED, SIGKILL);
 	}
-	go_on_in_kernel(parent);
+	go_on_after_event(parent);
 }
 
 /* A second thread that execs takes over the id of the first. Returns the survivor. */
@@ -214,8 +226,8 @@ static void on_exec(struct step_thread *thread)
 
 	thread->history = (struct step_history){};
 	thread->breakpoint_armed = false;
-	thread->rseq = 0;
-	thread->uses_rseq = false;
+	step_stack_start(thread);
+	step_forget_rseq(&thread->rseq);
 	thread->signals.paced = 0;
 	step_tracer.maps_generation++;
 	step_forget_maps(thread->pid);
@@ -228,7 +240,7 @@ static void on_exec(struct step_thread *thread)
 	record.exec.old_tid = old_tid;
 	step_read_comm(thread->tid, record.exec.comm, sizeof(record.exec.comm));
 	step_emit(thread, &record);
-	go_on_in_kernel(thread);
+	go_on_after_event(thread);
 }
 
 /* The first thread's death would not be reported until the last one's. */
@@ -246,9 +258,14 @@ static void on_exiting(struct step_thread *thread)
 
 static void on_first_stop(struct step_thread *thread, int event)
 {
+	struct __ptrace_syscall_info info;
+
 	step_read_mask(thread);
 	step_find_rseq(thread);
+	step_stack_first_stop(thread);
 	if (thread->life == STEP_SEIZED) {
+		if (get_syscall_info(thread, &info))
+			step_wait_left(thread, info.arch == AUDIT_ARCH_I386);
 		step_read_trap_action(thread);
 		step_tell_maps(thread);
 		step_tracer.rescan = true;
@@ -274,7 +291,7 @@ void step_handle_status(struct step_thread *thread, int status)
 
 	if (!WIFSTOPPED(status)) {
 		if (thread->path.length || thread->path.free)
-			step_lose_history(&thread->history);
+			step_lose_history(thread);
 		end_by_death(thread, status);
 		return;
 	}

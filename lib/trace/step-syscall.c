@@ -6,12 +6,7 @@
 #include "step.h"
 
 #define X32_SYSCALL_BIT		0x40000000
-
-/* The kernel's own errors for a call that it may start again. */
-#define ERESTARTSYS		512
-#define ERESTARTNOINTR		513
-#define ERESTARTNOHAND		514
-#define ERESTART_RESTARTBLOCK	516
+#define X32_RT_SIGACTION	512
 
 enum effect { NO_EFFECT, CREATES, MAPS, AFFINITY, SIGACTION, RSEQ };
 
@@ -40,6 +35,7 @@ static const struct {
 	{ SYS_rt_sigaction,	 174, SIGACTION },
 	{ SYS_rt_sigaction,	  67, SIGACTION },	/* sigaction */
 	{ SYS_rt_sigaction,	  48, SIGACTION },	/* signal */
+	{ X32_RT_SIGACTION,	 174, SIGACTION },
 	{ SYS_rseq,		 386, RSEQ },
 };
 
@@ -71,14 +67,6 @@ bool step_will_restart(const struct user_regs_struct *regs)
 	return (int)regs->orig_rax != -1 &&
 	       (error == ERESTARTSYS || error == ERESTARTNOINTR || error == ERESTARTNOHAND ||
 		error == ERESTART_RESTARTBLOCK);
-}
-
-void step_find_rseq(struct step_thread *thread)
-{
-	struct __ptrace_rseq_configuration rseq = {};
-
-	step_ptrace(PTRACE_GET_RSEQ_CONFIGURATION, thread->tid, sizeof(rseq), (uintptr_t)&rseq);
-	thread->rseq = rseq.rseq_abi_pointer;
 }
 
 static bool is_chosen(const struct rawpmu_syscall *call)
@@ -129,6 +117,7 @@ void step_syscall_entered(struct step_thread *thread, const struct __ptrace_sysc
 {
 	if (!thread->exit_withheld)
 		record_entry(thread, info);
+	step_wait_entered(thread, thread->exit_withheld);
 	thread->exit_withheld = false;
 	thread->in_syscall = true;
 	thread->clock_reads = 0;
@@ -137,6 +126,8 @@ void step_syscall_entered(struct step_thread *thread, const struct __ptrace_sysc
 	step_unpin(thread);
 	if (effect_of(&thread->call) == AFFINITY)
 		step_suspend_pinning();
+	else if (effect_of(&thread->call) == SIGACTION)
+		step_sigaction_entered(thread);
 }
 
 /* Also for a thread that will never report the call's exit. */
@@ -165,8 +156,7 @@ static void apply_effect(struct step_thread *thread)
 		step_tracer.maps_generation++;
 		break;
 	case SIGACTION:
-		if ((int)call->args[0] == SIGTRAP && call->args[1] && call->ret >= 0)
-			step_read_trap_action(thread);
+		step_sigaction_left(thread);
 		break;
 	case RSEQ:
 		step_find_rseq(thread);
@@ -192,8 +182,12 @@ void step_report_interruption(struct step_thread *thread)
 
 void step_syscall_left(struct step_thread *thread, int64_t result)
 {
-	bool restarts = step_will_restart(&thread->regs);
+	bool restarts;
 
+	step_wait_left(thread, thread->call.abi == RAWPMU_ABI_I386);
+	restarts = step_will_restart(&thread->regs);
+	/* sigreturn moves the stack pointer. */
+	step_stack_loaded(thread);
 	step_signals_leave_syscall(thread, restarts || (result == -EINTR &&
 							(int)thread->regs.orig_rax != -1));
 	if (!thread->in_syscall)

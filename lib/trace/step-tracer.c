@@ -65,6 +65,8 @@ void step_forget_thread(struct step_thread *thread)
 	*link = thread->next;
 	if (!has_threads(thread->pid))
 		step_forget_maps(thread->pid);
+	step_forget_rseq(&thread->rseq);
+	free(thread->stack.frames);
 	free(thread->maps.fixed);
 	free(thread);
 }
@@ -238,7 +240,7 @@ static bool adopt_orphan(struct step_thread *orphan)
 	if (step_read_status(orphan->tid, &status))
 		orphan->pid = status.pid;
 	orphan->life = STEP_NEWBORN;
-	step_lose_history(&orphan->history);
+	step_lose_history(orphan);
 	return true;
 }
 

@@ -26,6 +26,19 @@
 #define STEP_MAX_PATH		64
 #define STEP_MAX_CPUS		8192
 
+#define STEP_ANY_CALL		(RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL)
+
+#define USER32_CS		0x23
+#define USER64_CS		0x33
+#define SYSCALL_LENGTH		2
+#define SYSCALL_STOP		(SIGTRAP | 0x80)
+
+/* The kernel's own errors for a call that it may start again. */
+#define ERESTARTSYS		512
+#define ERESTARTNOINTR		513
+#define ERESTARTNOHAND		514
+#define ERESTART_RESTARTBLOCK	516
+
 #define EFLAGS_TF		(1UL << 8)
 #define EFLAGS_RF		(1UL << 16)
 
@@ -64,10 +77,11 @@ enum step_class {
 };
 
 struct step_instruction {
-	uint64_t ip;
+	uint64_t ip, end;
 	uint64_t next;		/* where it goes, unless it is STEP_OPEN */
 	uint32_t branch;	/* RAWPMU_BRANCH_*; 0 unless it is taken and near */
 	enum step_class class;
+	bool loads_sp;		/* from elsewhere; known only with call_stack */
 };
 
 /* No address comes twice, so a stop's address says how far the thread got. */
@@ -88,8 +102,23 @@ struct step_history {
 	bool gap;
 };
 
+/* With call_stack, this takes the history's place. */
+struct step_stack {
+	struct step_frame *frames;	/* oldest first */
+	unsigned int length;
+	uint64_t sp;		/* at the last stop; 0 if there was none */
+};
+
 struct step_range {
 	uint64_t start, end;
+};
+
+struct step_rseq {
+	uint64_t area;		/* the thread's struct rseq, or 0 */
+	bool in_use;		/* it has announced a section, so each path is one instruction */
+	uint64_t last_step;	/* that instruction, if it was outside any section; or 0 */
+	struct step_range *known;	/* from the instruction that leads in, to the end */
+	size_t nr_known;
 };
 
 /* The code that no store can change. Stale once @generation has moved on. */
@@ -112,7 +141,8 @@ struct step_signals {
 	unsigned int grace;	/* stops for which @paced stay blocked */
 	unsigned int starved;	/* syscalls in a row that @paced cut short at once */
 	bool overdue;		/* one of @paced was pending at the syscall's entry */
-	bool trap_ignored;
+	bool trap_ignored;	/* by the program, whatever the kernel has now */
+	bool will_ignore_trap;	/* if the sigaction() under way succeeds */
 	bool trap_held;
 	siginfo_t held_trap;
 };
@@ -135,6 +165,8 @@ struct step_thread {
 
 	struct step_path path;
 	struct step_history history;
+	struct step_stack stack;
+	struct step_rseq rseq;
 	struct step_maps maps;
 	struct step_signals signals;
 
@@ -142,12 +174,12 @@ struct step_thread {
 	bool in_syscall;
 	bool exit_withheld;	/* only ptrace interrupted @call, which will go on */
 	bool child_reported;
+	uint64_t wait_start_ns;
+	bool wait_shortened;	/* @call's timeout argument is ours */
 
 	uint64_t breakpoint;
 	bool breakpoint_armed;
 
-	uint64_t rseq;		/* its struct rseq, or 0 */
-	bool uses_rseq;
 	uint64_t vdso_return;
 	unsigned int vdso_stops, clock_reads;
 	uint64_t free_until_ns;
@@ -180,6 +212,11 @@ static inline long step_ptrace(enum __ptrace_request request, pid_t tid,
 static inline bool step_within(const struct step_range *range, uint64_t address)
 {
 	return address >= range->start && address < range->end;
+}
+
+static inline size_t step_word_size(const struct step_thread *thread)
+{
+	return thread->regs.cs == USER64_CS ? sizeof(uint64_t) : sizeof(uint32_t);
 }
 
 /* step-tracer.c. The result is an exit status: 0 or an errno. */
@@ -218,7 +255,30 @@ void step_report_interruption(struct step_thread *thread);
 void step_syscall_abandoned(struct step_thread *thread);
 bool step_will_restart(const struct user_regs_struct *regs);
 bool step_is_creating(const struct step_thread *thread);
+
+/* step-wait.c */
+void step_wait_entered(struct step_thread *thread, bool is_restart);
+void step_wait_left(struct step_thread *thread, bool in_i386_call);
+
+/* step-rseq.c */
 void step_find_rseq(struct step_thread *thread);
+void step_inherit_rseq(struct step_rseq *child, const struct step_rseq *parent);
+void step_forget_rseq(struct step_rseq *rseq);
+uint64_t step_rseq_section_end(struct step_thread *thread);
+uint64_t step_rseq_resume_address(const struct step_thread *thread);
+
+/* step-stack.c. Without call_stack a thread has no frames, and these do nothing. */
+bool step_keeps_stacks(void);
+void step_stack_start(struct step_thread *thread);
+void step_stack_inherit(struct step_stack *child, const struct step_stack *parent);
+void step_stack_first_stop(struct step_thread *thread);
+void step_stack_lose(struct step_thread *thread);
+void step_stack_loaded(struct step_thread *thread);
+bool step_stack_needs_stop(const struct step_instruction *instruction);
+void step_stack_execute(struct step_thread *thread, const struct step_instruction *done);
+void step_stack_stood_still(struct step_thread *thread);
+void step_stack_settle(struct step_thread *thread);
+void step_stack_copy(const struct step_thread *thread, struct rawpmu_snapshot *out);
 
 /* step-signal.c */
 void step_read_mask(struct step_thread *thread);
@@ -227,8 +287,29 @@ void step_restore_mask(struct step_thread *thread);
 void step_signals_enter_syscall(struct step_thread *thread);
 void step_signals_leave_syscall(struct step_thread *thread, bool interrupted);
 bool step_has_signal_that_matters(const struct step_thread *thread);
-void step_read_trap_action(const struct step_thread *thread);
 bool step_accept_signal(struct step_thread *thread, siginfo_t *info);
+
+/* step-sigtrap.c */
+void step_set_trap_ignored(pid_t pid, bool ignored);
+void step_read_trap_action(const struct step_thread *thread);
+void step_sigaction_entered(struct step_thread *thread);
+void step_sigaction_left(struct step_thread *thread);
+void step_restore_trap_action(struct step_thread *thread, bool at_entry);
+
+/* step-inject.c */
+struct step_injection {
+	struct step_thread *thread;
+	bool at_entry;		/* of a syscall; otherwise between two instructions */
+	bool missed_stop;	/* job control asked for one meanwhile */
+	uint64_t instruction;	/* the address of a syscall instruction */
+	uint64_t mask;
+};
+
+/* False, with nothing changed, if it is not safe: a seccomp filter could kill the thread. */
+bool step_inject_begin(struct step_injection *injection, struct step_thread *thread, bool at_entry);
+/* Returns whether the call ran and gave 0. It must not be one that sleeps. */
+bool step_inject(struct step_injection *injection, int nr_64, int nr_32, const uint64_t args[4]);
+void step_inject_end(struct step_injection *injection);
 
 /* step-affinity.c */
 void step_pin(struct step_thread *thread);
@@ -239,7 +320,7 @@ void step_resume_pinning(void);
 /* step-record.c */
 uint64_t step_now_ns(void);
 void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to);
-void step_lose_history(struct step_history *history);
+void step_lose_history(struct step_thread *thread);
 void step_emit(struct step_thread *thread, const struct rawpmu_record *head);
 void step_emit_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name);
 void step_emit_lost(int send_flags);
@@ -253,7 +334,7 @@ void step_forget_maps(pid_t pid);
 /* step-proc.c */
 struct step_status {
 	pid_t pid, tracer;
-	long threads;
+	long threads, seccomp_mode, seccomp_filters;
 	bool dead;
 	uint64_t pending, shared_pending, blocked, ignored, caught;
 };
@@ -263,5 +344,9 @@ bool step_read_status(pid_t tid, struct step_status *status);
 void step_read_comm(pid_t tid, char *comm, size_t size);
 void step_read_cpu(pid_t tid, unsigned int *cpu);
 size_t step_read_memory(pid_t tid, uint64_t address, void *buffer, size_t size);
+bool step_write_memory(pid_t tid, uint64_t address, const void *buffer, size_t size);
+uint64_t step_scratch_memory(const struct step_thread *thread);
+void step_write_regs(const struct step_thread *thread);
+unsigned long long *step_argument(struct user_regs_struct *regs, bool is_i386, unsigned int index);
 
 #endif

@@ -1,10 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
-# What the tests of stepping trace. The 32-bit one makes its syscalls through the vDSO.
+# What the tests of stepping trace. The 32-bit ones make their syscalls through the vDSO.
 
-STEPPED := $(B)/tests/step/family64 $(B)/tests/step/family32
-TEST_PROGRAMS += $(STEPPED)
+STEPPED := $(B)/tests/step
+TEST_PROGRAMS += $(addprefix $(STEPPED)/,family64 family32 unaware64 unaware32 throw)
 
 # Without the user's CFLAGS, which may ask for a sanitizer.
-$(STEPPED): $(B)/tests/step/family%: tests/step/programs/family.c
+STEPPED_FLAGS = -Wall $(if $(WERROR),-Werror) -o $@ $<
+
+$(STEPPED)/%64: tests/step/programs/%.c
 	@mkdir -p $(@D)
-	$(CC) -m$* -O2 -Wall $(if $(WERROR),-Werror) -o $@ $<
+	$(CC) -m64 -O2 $(STEPPED_FLAGS)
+
+$(STEPPED)/%32: tests/step/programs/%.c
+	@mkdir -p $(@D)
+	$(CC) -m32 -O2 $(STEPPED_FLAGS)
+
+# Static, since linking the C++ library takes many steps.
+$(STEPPED)/throw: tests/step/programs/throw.cc
+	@mkdir -p $(@D)
+	$(CXX) -O0 -static $(STEPPED_FLAGS)

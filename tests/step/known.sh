@@ -10,7 +10,8 @@ rawpmu=(rawpmu)
 exact()
 {
 	expect_status 0 "${rawpmu[@]}" trace --step --json "${@:2}" -- "$known/$1"
-	"$known/check" "${@:2}" "$known/$1.expect" err || fail "wrong records for $*"
+	# Stepping keeps more open calls than these programs ever have.
+	"$known/check" --stack 64 "${@:2}" "$known/$1.expect" err || fail "wrong records for $*"
 }
 
 for program in known other i386 int80; do

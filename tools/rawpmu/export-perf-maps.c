@@ -42,8 +42,8 @@ static void put_mapping(const struct rawpmu_record *record, const struct rawpmu_
 		.protection = PROT_READ | PROT_EXEC | (map->flags & RAWPMU_MAP_WRITABLE ? PROT_WRITE : 0),
 		.flags = map->flags & RAWPMU_MAP_SHARED ? MAP_SHARED : MAP_PRIVATE,
 	};
-	bool is_unsure = object->type == RAWPMU_OBJECT_FILE && !has_id &&
-			 (object->changed || !object->size);
+	bool is_unsure = object->type == RAWPMU_OBJECT_FILE && object->path[0] == '/' &&
+			 !has_id && (object->changed || !object->size);
 	char name[PERF_LONGEST_PATH + 1];
 
 	if (has_id) {

@@ -56,6 +56,40 @@ static void an_rseq_section_leaves_a_gap(void)
 	finish_stepping(pid);
 }
 
+/* Each returns whether its section committed. Its address is stored just before it, or within. */
+#define TRY_SECTION(before, within) ({ \
+	int committed = 0; \
+	__asm__ __volatile__(".pushsection .data; .balign 32;" \
+			     "9: .long 0, 0; .quad 1f, 2f - 1f, 3f; .popsection;" \
+			     "lea 9b(%%rip), %%rax; mov $3, %%ecx;" before "1: nop;" within \
+			     "4: dec %%ecx; jnz 4b; inc %0;" \
+			     "2: jmp 3f; .long %c2; 3:" \
+			     : "+r"(committed) \
+			     : "r"(__rseq_offset + offsetof(struct rseq, rseq_cs)), "i"(RSEQ_SIG) \
+			     : "rax", "rcx", "cc", "memory"); \
+	committed; \
+})
+#define ANNOUNCE	"mov %%rax, %%fs:(%1);"
+
+static void yield_after_aborts(void)
+{
+	/* Real preemption aborts too, but not this often. */
+	for (int rounds = 0, aborts = 0; rounds < 50;) {
+		if (TRY_SECTION(ANNOUNCE, "") && TRY_SECTION("", ANNOUNCE))
+			rounds++;
+		else
+			require(aborts++ < 25, "%d commits among 25 aborts", rounds);
+		sched_yield();
+	}
+}
+
+static void an_rseq_section_commits_between_syscalls(void)
+{
+	if (!__rseq_size)
+		skip_because("the C library has not registered rseq");
+	finish_stepping(start_stepped_child(yield_after_aborts));
+}
+
 /* Waits for two readings with a branch between them, and yet too close for a stop. */
 static void calibrate(void)
 {
@@ -174,6 +208,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		isolated_test(an_rseq_section_leaves_a_gap),
+		isolated_test(an_rseq_section_commits_between_syscalls),
 		isolated_test(a_timing_loop_leaves_a_gap),
 		isolated_test(the_vdso_clock_finishes),
 		isolated_test(a_fast_timer_leaves_time_for_the_program),

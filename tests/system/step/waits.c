@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Calls that Linux never restarts fail with EINTR only when they would without stepping. */
+#include <signal.h>
+#include <sys/epoll.h>
+#include <sys/time.h>
+#include <time.h>
+
+#include "stepping.h"
+
+#define TIMEOUT_MS	100
+
+static int channel[2];
+
+/* The timeout's register is the program's, and must come back as it was. */
+static long wait_in_epoll(long timeout_ms)
+{
+	struct epoll_event event = { .events = EPOLLIN };
+	long epoll = epoll_create1(0), result = SYS_epoll_wait, after;
+
+	must(epoll_ctl((int)epoll, EPOLL_CTL_ADD, channel[0], &event));
+	__asm__ __volatile__("mov %5, %%r10; syscall; mov %%r10, %1"
+			     : "+a"(result), "=r"(after)
+			     : "D"(epoll), "S"(&event), "d"(1), "r"(timeout_ms)
+			     : "rcx", "r10", "r11", "memory");
+	assert_int_equal(after, timeout_ms);
+	return result;
+}
+
+static void wait_for_a_byte(void)
+{
+	assert_int_equal(wait_in_epoll(PATIENCE_SECONDS * 1000L), 1);
+}
+
+static void attaching_and_detaching_interrupt_nothing(void)
+{
+	pid_t pid;
+
+	must(pipe(channel));
+	pid = start_attachable_child(wait_for_a_byte);
+	wait_until(is_in_syscall(pid, SYS_epoll_wait));
+	open_stepper();
+	succeeds(rawpmu_step_attach(stepper, pid));
+	assert_int_equal(expect_stepped(RAWPMU_RECORD_ENTER)->syscall.nr, SYS_epoll_wait);
+	wait_until(is_asleep(pid));
+	succeeds(rawpmu_step_detach(stepper));
+	expect_stepped(RAWPMU_RECORD_END);
+	wait_until(is_asleep(pid));
+	must(write(channel[1], "", 1));
+	expect_exit(pid, 0);
+}
+
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	must(syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now));
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void start_timer(void (*action)(int))
+{
+	signal(SIGALRM, action);
+	must(setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 20000 }, { 0, 20000 } }, NULL));
+}
+
+/* A wait that started afresh at each signal would never end. */
+static void time_out_among_ignored_signals(void)
+{
+	const struct timespec timeout = { .tv_nsec = TIMEOUT_MS * 1000000L };
+	int64_t start = now_ms();
+	sigset_t none;
+
+	start_timer(SIG_IGN);
+	assert_int_equal(wait_in_epoll(TIMEOUT_MS), 0);
+	sigemptyset(&none);
+	assert_int_equal(sigtimedwait(&none, NULL, &timeout), -1);
+	assert_int_equal(errno, EAGAIN);
+	assert_true(now_ms() - start >= 2L * TIMEOUT_MS);
+}
+
+static void an_ignored_signal_changes_no_timeout(void)
+{
+	must(pipe(channel));
+	expect_undisturbed(time_out_among_ignored_signals);
+}
+
+static void wake(int signo)
+{
+}
+
+static void be_interrupted(void)
+{
+	start_timer(wake);
+	assert_int_equal(wait_in_epoll(-1), -EINTR);
+}
+
+static void a_handler_still_interrupts(void)
+{
+	must(pipe(channel));
+	expect_undisturbed(be_interrupted);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest cases[] = {
+		isolated_test(attaching_and_detaching_interrupt_nothing),
+		isolated_test(an_ignored_signal_changes_no_timeout),
+		isolated_test(a_handler_still_interrupts),
+	};
+
+	return run_cases(cases, argc, argv);
+}
