@@ -14,11 +14,17 @@ judge wsl2-ryzen-4500u
 expect_verdict mem '^false false .*need IBS on AMD, and WSL2 does not pass it.*; run Linux on the hardware'
 expect_verdict lbr '^false false AMD CPUs before Zen 4 .*--step'
 expect_verdict offcore '^false false only Intel'
-expect_verdict counters "^false true .*headers.*missing; build Microsoft's WSL2 kernel"
+expect_verdict counters '^false true the module needs Linux 6.1 or later, and this is 5.15.*wsl --update'
 expect_verdict perf '^true true'
+
+judge wsl2-ryzen-4500u '.files["/proc/sys/kernel/osrelease"] = "6.6.87.2-microsoft-standard-WSL2"'
+expect_verdict counters "^false true .*headers.*missing; build Microsoft's WSL2 kernel"
 
 judge wsl2-ryzen-4500u 'del(.cpuid["0x80000001"], .files["/sys/bus/event_source/devices/cpu/type"])'
 expect_verdict counters '^false false WSL2 gives this guest no PMU; .*hardwarePerformanceCounters'
+
+judge kvm-no-pmu '.module_installed = true | .module_loaded = false'
+expect_verdict module '^false true .*would give only raw MSRs; $'
 
 judge kvm-no-pmu
 for feature in counters rdpmc perf; do

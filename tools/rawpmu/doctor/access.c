@@ -33,6 +33,11 @@ static bool explain_missing_module(const json_t *facts, struct verdict *verdict)
 	const char *release = fact_file(facts, FILE_RELEASE) ?: "";
 	char fix[sizeof(verdict->fix)];
 
+	/* A module that was built for an older kernel shows that it has the backports. */
+	if (*release && strverscmp(release, "6.1") < 0 && !fact_is(facts, "module_installed"))
+		return refuse(verdict, strcasestr(release, "microsoft") ?
+			      "run 'wsl --update' in Windows" : "boot a newer kernel",
+			      "the module needs Linux 6.1 or later, and this is %s", release);
 	if (file_number(facts, FILE_NO_MODULES))
 		return refuse(verdict, "load it at boot, before kernel.modules_disabled is set",
 			      "the module is not loaded, and loading modules has been turned off");

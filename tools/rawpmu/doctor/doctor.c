@@ -11,13 +11,23 @@ static bool can_have_module(const json_t *facts, struct verdict *verdict)
 	return confirm(verdict, "loaded, and this user may open it");
 }
 
+static bool module_is_of_use(const json_t *facts, struct verdict *verdict)
+{
+	struct verdict unused;
+
+	if (!fact_is(facts, "module_loaded") && !has_counters(facts, &unused) &&
+	    !has_recorder(facts, &unused))
+		return refuse(verdict, NULL, "the module is not loaded, and would give only raw MSRs");
+	return may_use_module(facts, verdict);
+}
+
 /* Missing hardware comes first, since nothing else would help then. */
 static const struct feature {
 	const char *name;
 	bool (*exists)(const json_t *facts, struct verdict *verdict);
 	bool (*allowed)(const json_t *facts, struct verdict *verdict);
 } features[] = {
-	{ "module", can_have_module, may_use_module },
+	{ "module", can_have_module, module_is_of_use },
 	{ "lbr", has_recorder, may_use_module },
 	{ "counters", has_counters, may_count },
 	{ "offcore", has_offcore, may_count },
