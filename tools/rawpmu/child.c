@@ -14,6 +14,7 @@
 #include "command.h"
 #include "message.h"
 #include "rawpmu.h"
+#include "relay.h"
 
 static const int stop_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
 
@@ -21,8 +22,8 @@ static const int stop_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
 static struct sigaction given_actions[NSIG];
 static sigset_t changed_actions, given_mask;
 
-/* The handler reads it. 0 once reaped, as the id may be reused. */
-static _Atomic pid_t child_pid;
+/* 0 once reaped, as the id may be reused. */
+static pid_t child_pid;
 static atomic_int stop_signal;
 
 static struct {
@@ -54,16 +55,15 @@ void child_set_user(const char *name)
 		die("--user: '%s' is in too many groups", name);
 }
 
-static void on_stop_signal(int signo, siginfo_t *info, void *context)
+/* A hangup asks less than the others, so it never hides one of them. */
+static void on_stop_signal(int signo)
 {
-	/* The terminal signals the whole group, except that a hangup goes to the leader alone. */
-	bool only_ours = info->si_code != SI_KERNEL || (signo == SIGHUP && getsid(0) == getpid());
-	int error = errno;
+	int none = 0;
 
-	stop_signal = signo;
-	if (child_pid && only_ours && info->si_pid != child_pid)
-		kill(child_pid, signo);
-	errno = error;
+	if (signo == SIGHUP)
+		atomic_compare_exchange_strong(&stop_signal, &none, signo);
+	else
+		stop_signal = signo;
 }
 
 static void change_action(int signo, const struct sigaction *action)
@@ -73,15 +73,19 @@ static void change_action(int signo, const struct sigaction *action)
 	sigaddset(&changed_actions, signo);
 }
 
+static bool is_under_nohup(void)
+{
+	return given_actions[SIGHUP].sa_handler == SIG_IGN;
+}
+
 void catch_stop_signals(void)
 {
-	const struct sigaction stop = { .sa_sigaction = on_stop_signal, .sa_flags = SA_SIGINFO };
+	const struct sigaction stop = { .sa_handler = on_stop_signal };
 	const struct sigaction ignore = { .sa_handler = SIG_IGN };
 
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
 		change_action(stop_signals[i], &stop);
-	/* Under nohup. */
-	if (given_actions[SIGHUP].sa_handler == SIG_IGN)
+	if (is_under_nohup())
 		change_action(SIGHUP, &ignore);
 	/* A failed write is then an error that we can report. */
 	change_action(SIGPIPE, &ignore);
@@ -93,18 +97,40 @@ int take_stop_signal(void)
 	return atomic_exchange(&stop_signal, 0);
 }
 
-void child_before_spawn(void)
+static void only_interrupt(int signo)
 {
-	sigset_t held;
+}
 
-	/* Held until there is a child to pass them to. */
-	sigemptyset(&held);
-	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
-		sigaddset(&held, stop_signals[i]);
-	sigprocmask(SIG_BLOCK, &held, &given_mask);
+/* While the relay takes our signals, this stands in for their handler. */
+static void observe_signal(int signo)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
+		if (signo != stop_signals[i] || (signo == SIGHUP && is_under_nohup()))
+			continue;
+		on_stop_signal(signo);
+		tgkill(getpid(), getpid(), RELAY_SPARED_SIGNAL);
+	}
+}
+
+void child_take_signals(void)
+{
+	static bool taken;
+
+	if (taken)
+		return;
+	taken = true;
+	sigprocmask(SIG_SETMASK, NULL, &given_mask);
 	catch_stop_signals();
 	/* If it were ignored, CMD's status would be thrown away. */
 	change_action(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL });
+	change_action(RELAY_SPARED_SIGNAL, &(struct sigaction){ .sa_handler = only_interrupt });
+	relay_start(observe_signal);
+}
+
+void child_before_spawn(void)
+{
+	child_take_signals();
+	relay_command_starts();
 }
 
 int child_prepare(void *unused)
@@ -132,7 +158,7 @@ pid_t child_after_spawn(pid_t result)
 	if (result < 0)
 		die("%s", rawpmu_error());
 	child_pid = result;
-	sigprocmask(SIG_SETMASK, &given_mask, NULL);
+	relay_command_runs(result);
 	return result;
 }
 
@@ -170,6 +196,7 @@ int child_wait(void)
 int child_reaped(int wait_status)
 {
 	child_pid = 0;
+	relay_command_ended();
 	return WIFSIGNALED(wait_status) ? STATUS_SIGNAL_BASE + WTERMSIG(wait_status) :
 					  WEXITSTATUS(wait_status);
 }

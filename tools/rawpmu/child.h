@@ -2,8 +2,8 @@
 /*
  * Running CMD, and the signals that ask us to stop: INT, QUIT, TERM and HUP.
  *
- * They never end us, so the report is always whole. CMD gets the terminal's by
- * itself, and we pass on those that a process sent. CMD starts with the
+ * No signal that can be caught ends us while we run a command, so the report is
+ * always whole. Each reaches CMD once; relay.c says how. CMD starts with the
  * dispositions and mask that we were given.
  */
 #ifndef CHILD_H
@@ -19,6 +19,9 @@ void child_set_user(const char *name);
 
 /* Runs CMD, attached to pmu unless that is NULL. Exits with 125 to 127 if it cannot. */
 pid_t child_start(struct rawpmu *pmu, char *const argv[]);
+
+/* The first child_start() does this, which starts processes. Call it before counting CPUs. */
+void child_take_signals(void);
 
 /* The parts of child_start(), for another launcher in the manner of rawpmu_spawn(). */
 void child_before_spawn(void);

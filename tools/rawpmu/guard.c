@@ -174,15 +174,19 @@ static void reap(struct guard *guard)
 	}
 }
 
-/* A signal that CMD does not outlive means that the user will not wait for the rest. */
+/*
+ * A signal that CMD does not outlive means that the user will not wait for the
+ * rest. SIGHUP does not: it also tells a daemon to reload, or a terminal has closed.
+ */
 static bool asked_to_leave(struct guard *guard)
 {
+	int signo = take_stop_signal();
 	struct timespec now;
 	long long now_ms;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-	if (take_stop_signal())
+	if (signo && signo != SIGHUP)
 		guard->leave_at_ms = now_ms + GRACE_MS;
 	if (!guard->leave_at_ms || now_ms < guard->leave_at_ms)
 		return false;

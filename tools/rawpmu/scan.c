@@ -157,7 +157,7 @@ static int scan_all(struct scan *scan, const struct core_type *cores, unsigned i
 		die("%s", rawpmu_error());
 	if (!scan->json_on_stderr)
 		note_claim(scan->claim);
-	catch_stop_signals();
+	child_take_signals();
 	atexit(progress_clear);
 
 	scan->total = nr_cores * scan->nr_events * scan->nr_umasks;

@@ -257,7 +257,9 @@ static pid_t start(struct counting *counting)
 	const struct stat_request *request = counting->request;
 	bool counts_command = !request->pid && !(request->scope.flags & RAWPMU_COUNT_PER_CPU);
 
-	if (!request->argv[0])
+	if (request->argv[0])
+		child_take_signals();
+	else
 		catch_stop_signals();
 	counting->pmu = open_for_counting();
 	if (!group_start(counting->pmu, counting->group, &request->scope))

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "job-control.h"
+
+static int requested;	/* the latest signal that suspends; 0 after SIGCONT */
+static bool insisted;
+
+bool suspends(int signo)
+{
+	return signo == SIGTSTP || signo == SIGTTIN || signo == SIGTTOU;
+}
+
+static bool has_ended(pid_t command)
+{
+	siginfo_t info = {};
+
+	return !command || waitid(P_PID, command, &info, WEXITED | WNOHANG | WNOWAIT) ||
+	       info.si_pid;
+}
+
+void job_note_signal(int signo, pid_t command)
+{
+	if (signo != SIGCONT && !suspends(signo))
+		return;
+	requested = signo == SIGCONT ? 0 : signo;
+	insisted = requested && has_ended(command);
+}
+
+void job_insist(void)
+{
+	insisted = requested;
+}
+
+/*
+ * Some servers take SIGTTIN and SIGTTOU as commands and run on, and then so must
+ * we. A program that handles SIGTSTP may stop itself with any signal.
+ */
+static bool has_obeyed(pid_t command)
+{
+	siginfo_t info = {};
+
+	return command && !waitid(P_PID, command, &info, WSTOPPED | WNOHANG | WNOWAIT) &&
+	       info.si_pid && (info.si_status == requested || requested == SIGTSTP);
+}
+
+void job_stop_if_due(pid_t command)
+{
+	sigset_t pending, only;
+
+	if (!requested || !(insisted || has_obeyed(command)))
+		return;
+	/* Stopping would discard a SIGCONT that has come meanwhile. */
+	sigpending(&pending);
+	if (sigismember(&pending, SIGCONT))
+		return;
+
+	sigemptyset(&only);
+	sigaddset(&only, requested);
+	raise(requested);
+	pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+	pthread_sigmask(SIG_BLOCK, &only, NULL);
+	requested = 0;
+}

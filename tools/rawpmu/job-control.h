@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Stopping with CMD, so that a shell sees its job stop. The signals are blocked,
+ * so they do not stop us by themselves. Only the relay calls this, under its lock.
+ */
+#ifndef JOB_CONTROL_H
+#define JOB_CONTROL_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* SIGTSTP, SIGTTIN or SIGTTOU. */
+bool suspends(int signo);
+
+/* For each signal that we get. command is 0 if none is running. */
+void job_note_signal(int signo, pid_t command);
+
+/* The terminal has asked: we stop whether CMD does or not. */
+void job_insist(void);
+
+/* Stops us, if that is due, and returns when we are continued. */
+void job_stop_if_due(pid_t command);
+
+#endif /* JOB_CONTROL_H */

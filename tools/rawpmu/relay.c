@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * CMD stays in our process group, so that pipelines and the terminal work as
+ * they would without us. A signal does not say whether it went to us alone, to
+ * our group, or to each process of a cgroup. Two witnesses tell: one inside our
+ * group and one outside it. CMD got a signal if the witness on its side did.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/queue.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "job-control.h"
+#include "message.h"
+#include "relay.h"
+#include "witness.h"
+
+/*
+ * A supervisor signals the processes of a cgroup one by one. It gets this long
+ * to reach the witnesses, and up to the longer time while it is still running.
+ */
+#define WAIT_MS		100
+#define LONGEST_WAIT_MS	1000
+#define RECHECK_MS	10
+
+enum receiver { INSIDE, OUTSIDE, NR_WITNESSES, SELF = NR_WITNESSES, NR_RECEIVERS };
+
+/* One signal that was sent, while we find out to whom. */
+struct sending {
+	TAILQ_ENTRY(sending) link;
+	struct signalfd_siginfo info;
+	long long first_seen_ms;
+	enum receiver side;		/* CMD's, at that time */
+	bool reached[NR_RECEIVERS];
+};
+
+static struct {
+	void (*observe)(int signo);
+	int signals_fd;
+	int wake_fd;
+
+	pthread_mutex_t lock;		/* for the rest, and for job control */
+	struct witness witnesses[NR_WITNESSES];
+	TAILQ_HEAD(, sending) sendings;	/* oldest first */
+	pid_t command;			/* 0 unless one is running */
+	pid_t latest_command;		/* the same, but it stays */
+	bool starting;			/* the next may exist, but we do not know its id */
+	sigset_t missed;		/* came between two runs, and go to the next */
+} relay = {
+	.lock = PTHREAD_MUTEX_INITIALIZER,
+	.sendings = TAILQ_HEAD_INITIALIZER(relay.sendings),
+};
+
+static long long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+static bool is_same_signal(const struct signalfd_siginfo *one, const struct signalfd_siginfo *other)
+{
+	return one->ssi_signo == other->ssi_signo && one->ssi_ptr == other->ssi_ptr;
+}
+
+/* Notes that receiver got a signal, in the oldest sending that can be that one. */
+static void note_arrival(enum receiver receiver, const struct signalfd_siginfo *info)
+{
+	/* Only real-time signals queue, so a witness's one report can stand for several. */
+	bool merges = receiver != SELF && (int)info->ssi_signo < SIGRTMIN;
+	struct sending *sending;
+	bool known = false;
+
+	TAILQ_FOREACH(sending, &relay.sendings, link) {
+		if (sending->reached[receiver] || !is_same_signal(&sending->info, info) ||
+		    (known && sending->info.ssi_pid != info->ssi_pid))
+			continue;
+		known = sending->reached[receiver] = true;
+		if (!merges)
+			break;
+	}
+	if (known)
+		return;
+
+	sending = allocated(calloc(1, sizeof(*sending)));
+	sending->info = *info;
+	sending->first_seen_ms = now_ms();
+	sending->side = !relay.command || getpgid(relay.command) == getpgrp() ? INSIDE : OUTSIDE;
+	sending->reached[receiver] = true;
+	TAILQ_INSERT_TAIL(&relay.sendings, sending, link);
+}
+
+/* Our own doing, or the kernel's news of our children and our CPU time. */
+static bool is_our_own(const struct signalfd_siginfo *info)
+{
+	if (info->ssi_code > 0)
+		return info->ssi_signo == SIGCHLD || info->ssi_signo == SIGXCPU;
+	return (pid_t)info->ssi_pid == getpid();
+}
+
+/* As in the kernel, SIGCONT and the signals that suspend cancel each other. */
+static void cancel_opposites(int signo)
+{
+	struct sending *sending;
+
+	TAILQ_FOREACH(sending, &relay.sendings, link) {
+		int earlier = (int)sending->info.ssi_signo;
+
+		if (signo == SIGCONT ? suspends(earlier) : suspends(signo) && earlier == SIGCONT)
+			sending->reached[SELF] = false;
+	}
+}
+
+static void deliver(const struct signalfd_siginfo *info)
+{
+	int signo = (int)info->ssi_signo;
+
+	/* CMD meant to tell its parent. */
+	if (info->ssi_pid && (pid_t)info->ssi_pid == relay.latest_command)
+		return;
+	if (!relay.command) {
+		if (signo != SIGCONT && !suspends(signo))
+			sigaddset(&relay.missed, signo);
+	} else if (info->ssi_code == SI_QUEUE) {
+		sigqueue(relay.command, signo, (union sigval){ .sival_ptr = (void *)info->ssi_ptr });
+	} else {
+		kill(relay.command, signo);
+	}
+}
+
+static void take_own_signals(void)
+{
+	struct signalfd_siginfo info;
+
+	while (read(relay.signals_fd, &info, sizeof(info)) > 0) {
+		if (is_our_own(&info))
+			continue;
+		cancel_opposites((int)info.ssi_signo);
+		job_note_signal((int)info.ssi_signo, relay.command);
+		if (relay.command || relay.starting) {
+			note_arrival(SELF, &info);
+		} else {
+			deliver(&info);
+			relay.observe((int)info.ssi_signo);
+		}
+	}
+}
+
+/* take() is witness_read() or witness_await(). */
+static void take_reports(bool (*take)(struct witness *witness, struct signalfd_siginfo *info))
+{
+	struct signalfd_siginfo info;
+
+	for (int i = 0; i < NR_WITNESSES; i++) {
+		while (take(&relay.witnesses[i], &info)) {
+			if (!is_our_own(&info))
+				note_arrival(i, &info);
+		}
+	}
+	take_own_signals();
+}
+
+static bool is_running(pid_t pid)
+{
+	char path[32], stat[64] = "", *name_end;
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	name_end = read(fd, stat, sizeof(stat) - 1) > 0 ? strrchr(stat, ')') : NULL;
+	close(fd);
+	return name_end && (!strncmp(name_end, ") R", 3) || !strncmp(name_end, ") D", 3));
+}
+
+/* Until its sender can be taken to have finished. */
+static int ms_left(const struct sending *sending)
+{
+	long long age_ms = now_ms() - sending->first_seen_ms;
+
+	if (age_ms < WAIT_MS)
+		return WAIT_MS - (int)age_ms;
+	return age_ms < LONGEST_WAIT_MS && is_running((pid_t)sending->info.ssi_pid) ? RECHECK_MS : 0;
+}
+
+static void settle(const struct sending *sending)
+{
+	int signo = (int)sending->info.ssi_signo;
+
+	if (!sending->reached[SELF])
+		return;
+	if (!sending->reached[sending->side])
+		deliver(&sending->info);
+	if (suspends(signo) && sending->info.ssi_code == SI_KERNEL)
+		job_insist();
+	relay.observe(signo);
+}
+
+/* Settles those that are due. Returns how long to wait for the next, as poll() takes it. */
+static int settle_due(void)
+{
+	struct sending *oldest;
+
+	while (!relay.starting && (oldest = TAILQ_FIRST(&relay.sendings))) {
+		int left = ms_left(oldest);
+
+		if (left)
+			return left;
+		/* On a busy machine, a witness may not have run since the signal came. */
+		for (int i = 0; i < NR_WITNESSES; i++)
+			witness_ask(&relay.witnesses[i]);
+		take_reports(witness_await);
+		TAILQ_REMOVE(&relay.sendings, oldest, link);
+		settle(oldest);
+		free(oldest);
+	}
+	return -1;
+}
+
+static void *run_relay(void *unused)
+{
+	for (;;) {
+		/* Only this thread changes a witness. */
+		struct pollfd inputs[] = {
+			{ relay.signals_fd, POLLIN, 0 },
+			{ relay.wake_fd, POLLIN, 0 },
+			{ relay.witnesses[INSIDE].fd, POLLIN, 0 },
+			{ relay.witnesses[OUTSIDE].fd, POLLIN, 0 },
+		};
+		eventfd_t wakes;
+		int timeout_ms;
+
+		pthread_mutex_lock(&relay.lock);
+		eventfd_read(relay.wake_fd, &wakes);
+		take_reports(witness_read);
+		timeout_ms = settle_due();
+		job_stop_if_due(relay.command);
+		pthread_mutex_unlock(&relay.lock);
+		poll(inputs, sizeof(inputs) / sizeof(*inputs), timeout_ms);
+	}
+	return NULL;
+}
+
+static void end_witnesses(void)
+{
+	for (int i = 0; i < NR_WITNESSES; i++)
+		witness_end(&relay.witnesses[i]);
+}
+
+void relay_start(void (*observe)(int signo))
+{
+	pthread_t thread;
+	sigset_t taken;
+
+	sigfillset(&taken);
+	pthread_sigmask(SIG_SETMASK, &taken, NULL);
+	sigdelset(&taken, RELAY_SPARED_SIGNAL);
+	relay.observe = observe;
+	relay.signals_fd = signalfd(-1, &taken, SFD_NONBLOCK | SFD_CLOEXEC);
+	relay.wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+	if (relay.signals_fd < 0 || relay.wake_fd < 0)
+		die("cannot watch for signals: %m");
+
+	atexit(end_witnesses);
+	for (int i = 0; i < NR_WITNESSES; i++)
+		witness_start(&relay.witnesses[i], i == OUTSIDE);
+	errno = pthread_create(&thread, NULL, run_relay, NULL);
+	if (errno)
+		die("cannot start a thread to watch for signals: %m");
+	pthread_sigmask(SIG_SETMASK, &taken, NULL);
+}
+
+/* What has come so far belongs to the state before the change. */
+static void begin_change(void)
+{
+	pthread_mutex_lock(&relay.lock);
+	take_own_signals();
+}
+
+static void end_change(void)
+{
+	pthread_mutex_unlock(&relay.lock);
+	eventfd_write(relay.wake_fd, 1);
+}
+
+void relay_command_starts(void)
+{
+	begin_change();
+	relay.starting = true;
+	end_change();
+}
+
+void relay_command_runs(pid_t pid)
+{
+	pthread_mutex_lock(&relay.lock);
+	relay.starting = false;
+	relay.command = pid;
+	relay.latest_command = pid;
+	for (int signo = 1; signo < NSIG; signo++) {
+		if (sigismember(&relay.missed, signo) > 0)
+			kill(pid, signo);
+	}
+	sigemptyset(&relay.missed);
+	end_change();
+}
+
+void relay_command_ended(void)
+{
+	const struct sending *sending;
+
+	begin_change();
+	relay.command = 0;
+	TAILQ_FOREACH(sending, &relay.sendings, link) {
+		if (sending->reached[SELF])
+			relay.observe((int)sending->info.ssi_signo);
+	}
+	end_change();
+}
