@@ -43,6 +43,13 @@ static const struct rawpmu_plan *plan_here(const struct rawpmu_count *count)
 	return pmu && count->plans[pmu->index].pmu ? &count->plans[pmu->index] : NULL;
 }
 
+/* Such events were accepted while the core's other thread was offline. */
+static bool leaks_here(const struct rawpmu_count *count, const struct rawpmu_plan *plan)
+{
+	return rawpmu_plan_leaks(plan, smp_processor_id()) &&
+	       !(count->flags & RAWPMU_COUNT_UNCHECKED);
+}
+
 static void start(struct rawpmu_count *count, struct rawpmu_thread_counts *thread,
 		  struct hlist_head *list)
 {
@@ -57,7 +64,7 @@ static void start(struct rawpmu_count *count, struct rawpmu_thread_counts *threa
 	if (thread)
 		thread->tally = tally;
 	keep_collecting();
-	if (plan && !READ_ONCE(rebooting))
+	if (plan && !READ_ONCE(rebooting) && !leaks_here(count, plan))
 		rawpmu_counters_start(&tally->running, plan,
 				      thread ? thread->totals : tally->totals);
 }
@@ -92,6 +99,8 @@ static void update(struct rawpmu_tally *tally, bool stopping)
 		spoiled = rawpmu_counters_stop(&tally->running, tally->totals, thread_totals);
 	else
 		spoiled = rawpmu_counters_collect(&tally->running, tally->totals, thread_totals);
+	if (plan && leaks_here(tally->count, plan))
+		spoiled = plan->counts;
 	if (unlikely(spoiled))
 		note_disturbed(tally, spoiled);
 
@@ -204,8 +213,25 @@ static void for_all_counts_here(smp_call_func_t act)
 	}
 }
 
+static void stop_leaking(void *arg)
+{
+	const struct rawpmu_plan *plan = plan_here(arg);
+
+	/* Starting again then programs nothing, and marks the counts. */
+	if (plan && leaks_here(arg, plan)) {
+		leave_cpu(arg);
+		enter_cpu(arg);
+	}
+}
+
 static int cpu_came_online(unsigned int cpu)
 {
+	struct rawpmu_count *count;
+
+	/* Before we count here, where the other thread's events could show up. */
+	list_for_each_entry(count, &all_counts, node)
+		on_each_cpu_mask(topology_sibling_cpumask(cpu), stop_leaking, count, true);
+
 	/* It may still be pending on the CPU that took it over. */
 	hrtimer_cancel(this_cpu_ptr(&collect_timer));
 	for_all_counts_here(enter_cpu);

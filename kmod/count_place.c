@@ -8,6 +8,8 @@
 /* What the CPUs report, in parallel. */
 struct survey {
 	const struct rawpmu_count *count;
+	const struct cpumask *reach;	/* the CPUs whose counters it may change */
+	bool shares;			/* it can take turns on them with other contexts */
 	u64 candidates;
 	atomic64_t enabled;		/* counters, and the extra registers that they read */
 	atomic64_t stuck;
@@ -82,14 +84,13 @@ static u64 union_of(const struct rawpmu_count *count, u64 (*units)(const struct 
 /* The events would fit on an idle machine, on @wanted. Says what is in their way. */
 static int refuse_lack(struct rawpmu_call *call, const struct survey *survey, u64 wanted)
 {
-	const struct rawpmu_count *count = survey->count;
 	u64 enabled = atomic64_read(&survey->enabled), stuck = atomic64_read(&survey->stuck);
 	size_t length = strlen(call->why);
 	int err;
 
-	err = rawpmu_refuse_taken(call, count->cpus, wanted, rawpmu_counts_threads(count));
+	err = rawpmu_refuse_taken(call, survey->reach, wanted, survey->shares);
 	if (!err && wanted & ~survey->candidates)
-		err = rawpmu_refuse_taken(call, count->cpus, RAWPMU_UNIT_FIXED_CONTROL, true);
+		err = rawpmu_refuse_taken(call, survey->reach, RAWPMU_UNIT_FIXED_CONTROL, true);
 	if (err)
 		return err;
 
@@ -104,29 +105,53 @@ static int refuse_lack(struct rawpmu_call *call, const struct survey *survey, u6
 	return wanted & enabled ? -EBUSY : -ENOSPC;
 }
 
-static int take_hold(struct rawpmu_call *call, struct rawpmu_count *count)
+static int take_hold(struct rawpmu_call *call, struct rawpmu_count *count,
+		     const struct survey *survey)
 {
 	u64 units = union_of(count, rawpmu_plan_units);
 
-	count->hold.cpus = count->cpus;
+	count->hold.cpus = survey->reach;
 	count->hold.purpose = "counting";
 	count->hold.shared = union_of(count, rawpmu_plan_controls);
-	if (rawpmu_counts_threads(count))
+	if (survey->shares)
 		count->hold.shared |= units;
 	else
 		count->hold.owned = units;
 	return rawpmu_hold_take(call, &count->hold);
 }
 
+/* An event that SMT spoils on one of the CPUs, or 0. */
+static u16 leaking_event(const struct rawpmu_count *count)
+{
+	unsigned int cpu;
+
+	for_each_cpu_and(cpu, count->cpus, cpu_online_mask) {
+		const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
+
+		if (pmu && rawpmu_plan_leaks(&count->plans[pmu->index], cpu))
+			return count->plans[pmu->index].leaking;
+	}
+	return 0;
+}
+
 int rawpmu_count_place(struct rawpmu_call *call, struct rawpmu_count *count,
 		       const struct rawpmu_wishes *wishes)
 {
+	u16 leaking = leaking_event(count);
+	/* A context that insists on such an event must at least spoil no other's count. */
 	struct survey survey = {
 		.count = count,
-		.candidates = ~rawpmu_units_taken(count->cpus, rawpmu_counts_threads(count)),
+		.reach = leaking ? cpu_possible_mask : count->cpus,
+		.shares = !leaking && rawpmu_counts_threads(count),
 	};
 	u64 wanted = union_of(count, rawpmu_plan_units), unusable;
 	int err;
+
+	if (leaking && !wishes->unchecked)
+		return rawpmu_refuse(call, -EOPNOTSUPP,
+				     "with SMT, this CPU miscounts event %#x and spoils the other thread's counts: write off to /sys/devices/system/cpu/smt/control, or accept that with --unchecked",
+				     leaking);
+	survey.candidates = ~rawpmu_units_taken(survey.reach, survey.shares);
 
 	/* Not even a test may change a shared control that someone owns. */
 	if (rawpmu_units_taken(count->cpus, true) & RAWPMU_UNIT_GLOBAL_CONTROL)
@@ -149,5 +174,5 @@ int rawpmu_count_place(struct rawpmu_call *call, struct rawpmu_count *count,
 		return err;
 
 	call->why[0] = '\0';
-	return try_plans(call, &survey) ?: take_hold(call, count);
+	return try_plans(call, &survey) ?: take_hold(call, count, &survey);
 }

@@ -6,6 +6,8 @@
 #ifndef RAWPMU_X86_COUNTER_H
 #define RAWPMU_X86_COUNTER_H
 
+#include <linux/topology.h>
+
 #include "counter_plan.h"
 
 /* A register that did not hold our value. */
@@ -54,6 +56,15 @@ void rawpmu_counters_start(struct rawpmu_running *running, const struct rawpmu_p
  */
 u32 rawpmu_counters_collect(struct rawpmu_running *running, u64 *totals, u64 *more_totals);
 u32 rawpmu_counters_stop(struct rawpmu_running *running, u64 *totals, u64 *more_totals);
+
+/*
+ * Whether an event of @plan would now go wrong on @cpu: lose some of its count,
+ * and add some to the counter of the same number on the core's other thread.
+ */
+static inline bool rawpmu_plan_leaks(const struct rawpmu_plan *plan, unsigned int cpu)
+{
+	return unlikely(plan->leaking) && cpumask_weight(topology_sibling_cpumask(cpu)) > 1;
+}
 
 /* counter_check.c. Those of @counters that are enabled. */
 u64 rawpmu_counters_enabled(const struct rawpmu_pmu *pmu, u64 counters);

@@ -23,6 +23,10 @@
 /* Retired FLOPs, which can pass the 15 a cycle that one counter takes. */
 #define AMD_LARGE_EVENT		0x003
 
+/* Retired loads and stores: errata BJ122, BV98 and HSD29. */
+#define FIRST_LEAKING_EVENT	0xd0
+#define LAST_LEAKING_EVENT	0xd3
+
 /* With event 0, these unit masks are perf's way to ask for the top-down metrics. */
 #define PERF_FIRST_METRIC	0x80
 #define PERF_LAST_METRIC	0x87
@@ -254,6 +258,8 @@ int rawpmu_demand(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
 			   (counter->flags & RAWPMU_COUNTER_KERNEL ? RAWPMU_SELECT_KERNEL : 0);
 	demand->paired = !unchecked && pmu->merges &&
 			 event_of(pmu, counter->config) == AMD_LARGE_EVENT;
+	demand->leaks = pmu->leaks && event_of(pmu, counter->config) >= FIRST_LEAKING_EVENT &&
+			event_of(pmu, counter->config) <= LAST_LEAKING_EVENT;
 	return demand_extra(call, pmu, counter, unchecked, demand) ?:
 	       choose_counters(call, pmu, counter, unchecked, demand);
 }

@@ -13,6 +13,7 @@
  * @extras: the registers that can take that value; later, the one that does
  * @offcore_code: what reads each offcore register
  * @paired: it needs an even counter and the one after it
+ * @leaks: with SMT, some of its count is lost or goes to the other thread
  */
 struct rawpmu_demand {
 	u64 selector;
@@ -21,6 +22,7 @@ struct rawpmu_demand {
 	u8 extras;
 	u16 offcore_code[2];
 	bool paired;
+	bool leaks;
 };
 
 /* Fills in a zeroed @demand, or says why @pmu would not count @counter right. */

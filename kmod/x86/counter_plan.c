@@ -129,6 +129,8 @@ static int collect_demands(struct planner *planner, const struct rawpmu_counter 
 		if (err)
 			return err;
 		plan->counts |= BIT(counter->count);
+		if (demand->leaks)
+			plan->leaking = counter->config & RAWPMU_SELECT_CODE;
 		applies = true;
 	}
 	return applies;

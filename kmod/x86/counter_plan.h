@@ -36,6 +36,7 @@ struct rawpmu_assignment {
  * @counts: those that grow here
  * @extras: bit N if extra register N is in use
  * @nr: of @assignments
+ * @leaking: an event whose count SMT would spoil, by unit mask and code; or 0
  * @extra: the extra registers' values
  * @assignments: in no order
  */
@@ -45,6 +46,7 @@ struct rawpmu_plan {
 	u32 counts;
 	u8 extras;
 	u8 nr;
+	u16 leaking;
 	u64 extra[RAWPMU_NR_EXTRA_REGS];
 	struct rawpmu_assignment assignments[RAWPMU_FIRST_FIXED + RAWPMU_NR_FIXED];
 };

@@ -184,6 +184,7 @@ struct pmu_rate pmu_general_rate(const struct pmu *pmu, unsigned int counter)
 		return rate;
 	rate.tallies = event->tallies;
 	rate.weight = event->weight;
+	rate.leaks = pmu->core.design == HASWELL && event->code >= 0xd0 && event->code <= 0xd3;
 	if (event->extra && pmu->extra[event->extra])
 		rate.weight = 1 + pmu->extra[event->extra] % EXTRA_MODULUS;
 	return apply_threshold(rate, selector);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The emulated PMU of one CPU. Only that CPU's thread touches it, so nothing
- * is locked. Only qemu.c and translate.c.inc know about QEMU.
+ * is locked, and the little that SMT siblings both change is atomic. Only qemu.c
+ * and translate.c.inc know about QEMU.
  */
 #ifndef PMU_PMU_H
 #define PMU_PMU_H
@@ -82,6 +83,7 @@ struct pmu_rate {
 	uint64_t weight;
 	unsigned int tallies;
 	bool complement;	/* count the other instructions instead */
+	bool leaks;		/* the erratum of events 0xD0 to 0xD3 */
 };
 
 /* Each design has its own events. */
@@ -166,6 +168,11 @@ struct pmu {
 	/* Worked out from the registers by pmu_counters_configure(). */
 	uint64_t counting[PMU_NR_MODES];
 	uint64_t interrupting;
+	/* In a core's first thread, for each of its two. Both write here. */
+	struct pmu_thread {
+		uint64_t enabled;
+		uint64_t leaked[PMU_MAX_GENERAL];	/* by the other, and yet to be added */
+	} threads[2];
 
 	struct pmu_lbr lbr;
 
