@@ -148,6 +148,7 @@ static void a_refusal_names_the_holder_of_the_fixed_control(void)
 	struct rawpmu *pmu = open_context();
 
 	add(FIXED_ONLY, 0, 0);
+	set.counters[0].fixed = 1 << 2;
 	if (!core->fixed) {
 		refused(count_here(pmu, 0), EOPNOTSUPP);
 		return;
