@@ -44,8 +44,7 @@ int rawpmu_held_check_free(struct rawpmu_call *call, u32 cpu, const struct rawpm
 		const struct rawpmu_held *held;
 
 		/* Linux forgets what an offline CPU shares. */
-		if (cpu_online(sharer) &&
-		    !cpumask_test_cpu(sharer, rawpmu_register_sharers(cpu, reg)))
+		if (cpu_online(sharer) && !rawpmu_register_may_share(reg, cpu, sharer))
 			continue;
 		held = rawpmu_held_find(sharer, reg->home);
 		if (!held || held->ctx == call->ctx)
@@ -72,12 +71,13 @@ static void refresh_original(struct rawpmu_held *held, u64 now)
 	u64 touched = held->bits;
 	unsigned int sharer;
 
-	if (!held->reg.unit) {
-		for_each_cpu(sharer, rawpmu_register_sharers(held->cpu, &held->reg)) {
-			const struct rawpmu_held *other = rawpmu_held_find(sharer, held->reg.home);
+	for_each_online_cpu(sharer) {
+		const struct rawpmu_held *other;
 
-			touched |= other ? other->bits : 0;
-		}
+		if (held->reg.unit || !rawpmu_register_may_share(&held->reg, held->cpu, sharer))
+			continue;
+		other = rawpmu_held_find(sharer, held->reg.home);
+		touched |= other ? other->bits : 0;
 	}
 	held->original = (held->original & touched) | (now & ~touched);
 }

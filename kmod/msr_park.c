@@ -81,7 +81,7 @@ static void unpark(void)
 static bool are_twins(const struct rawpmu_held *ours, const struct rawpmu_held *other)
 {
 	return !ours->reg.unit && other != ours && other->reg.home == ours->reg.home &&
-	       cpumask_test_cpu(other->cpu, rawpmu_register_sharers(ours->cpu, &ours->reg));
+	       rawpmu_register_may_share(&ours->reg, ours->cpu, other->cpu);
 }
 
 /* Runs @act on the CPU of each twin of this CPU's registers. Hotplug keeps the lists still. */

@@ -22,7 +22,7 @@
 #define DEBUGCTL_TRACE_STORE	(DEBUGCTLMSR_TR | DEBUGCTLMSR_BTS | DEBUGCTLMSR_BTINT)
 
 #define INTEL_PREFETCH		0x1a4
-#define INTEL_PREFETCHERS	0xf
+#define INTEL_PREFETCHERS	0xf	/* on a core that is not listed */
 #define INTEL_AMP_PREFETCHER	BIT(5)	/* as new as the Architectural LBR */
 #define AMD_PREFETCH		0xc0000108
 #define AMD_PREFETCHERS		0x2f
@@ -76,7 +76,7 @@ static const struct block *block_of(u32 address)
 	return NULL;
 }
 
-static u64 prefetcher_bits(u32 address)
+static u64 prefetcher_bits(const struct rawpmu_pmu *pmu, u32 address)
 {
 	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
 
@@ -85,6 +85,8 @@ static u64 prefetcher_bits(u32 address)
 		       AMD_PREFETCHERS : 0;
 	if (cpu->x86_vendor != X86_VENDOR_INTEL)
 		return 0;
+	if (pmu && pmu->prefetchers)
+		return pmu->prefetchers;
 	return INTEL_PREFETCHERS |
 	       (rawpmu_recorder_caps()->kind == RAWPMU_RECORDER_INTEL_ARCH ? INTEL_AMP_PREFETCHER : 0);
 }
@@ -211,7 +213,7 @@ struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address)
 	if (!block)
 		return reg;
 	if (address == INTEL_PREFETCH || address == AMD_PREFETCH) {
-		reg.writable = prefetcher_bits(address);
+		reg.writable = prefetcher_bits(pmu, address);
 		return reg;
 	}
 
@@ -228,10 +230,25 @@ struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address)
 	return reg;
 }
 
-/* Nothing tells the scope of an unknown register, so assume the widest. */
-const struct cpumask *rawpmu_register_sharers(unsigned int cpu, const struct rawpmu_register *reg)
+static bool shares_l2(unsigned int cpu)
 {
-	return block_of(reg->home) ? topology_sibling_cpumask(cpu) : topology_core_cpumask(cpu);
+	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
+
+	return pmu && pmu->shares_l2;
+}
+
+/*
+ * Nothing tells the scope of an unknown register, and not every kernel tells a
+ * module which cores have one L2. For both, assume the whole package.
+ */
+bool rawpmu_register_may_share(const struct rawpmu_register *reg, unsigned int cpu,
+			       unsigned int other)
+{
+	bool wide = !block_of(reg->home) ||
+		    (reg->home == INTEL_PREFETCH && shares_l2(cpu) && shares_l2(other));
+
+	return cpumask_test_cpu(other, wide ? topology_core_cpumask(cpu) :
+					      topology_sibling_cpumask(cpu));
 }
 
 u32 rawpmu_register_next_writable(unsigned int cpu, u32 address)

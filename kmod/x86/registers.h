@@ -42,8 +42,9 @@ struct rawpmu_register {
 
 struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address);
 
-/* The online CPUs that may have the very same @reg as @cpu, if it has no unit. */
-const struct cpumask *rawpmu_register_sharers(unsigned int cpu, const struct rawpmu_register *reg);
+/* Whether @other is online and may have the very same @reg as @cpu, if it has no unit. */
+bool rawpmu_register_may_share(const struct rawpmu_register *reg, unsigned int cpu,
+			       unsigned int other);
 
 /* The next address above @address that has writable bits on @cpu, or 0. */
 u32 rawpmu_register_next_writable(unsigned int cpu, u32 address);
