@@ -4,6 +4,7 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
+#include "compat/user_worker.h"
 #include "account.h"
 #include "attach.h"
 #include "count.h"
@@ -21,11 +22,15 @@
 struct attach {
 	struct rawpmu_call *call;
 	struct task_struct *target;
+	struct rawpmu_space *space;	/* the target's, if there are MAP records */
 	u32 id;
 	u32 flags;
 	bool privileged;
 	bool foreign;
+	bool with_workers;	/* the user workers of the process are attached too */
 	bool found_any;
+	struct candidate *candidates;	/* of the pass under way */
+	int nr_candidates;
 };
 
 /* A task that is still to attach, with a reference, and the state for it. */
@@ -86,22 +91,40 @@ void rawpmu_detach_all(struct rawpmu_context *ctx)
 	detach(ctx, EVERY_ATTACH);
 }
 
+static int detach_request(struct rawpmu_call *call, void *attach_id)
+{
+	detach(call->ctx, *(u32 *)attach_id);
+	return 0;
+}
+
 int rawpmu_detach(struct rawpmu_call *call, struct rawpmu_detach *request)
 {
 	if (request->reserved)
 		return -EINVAL;
+	return rawpmu_control(call, detach_request, &(u32){ EVERY_ATTACH });
+}
 
-	mutex_lock(&rawpmu_control_lock);
-	if (call->ctx->hooked)
-		rawpmu_detach_all(call->ctx);
-	mutex_unlock(&rawpmu_control_lock);
+int rawpmu_get_untraced(struct rawpmu_call *call, struct rawpmu_untraced *request)
+{
+	const atomic64_t *untraced = call->ctx->untraced;
+
+	if (request->reserved)
+		return -EINVAL;
+	request->at_limit = atomic64_read(&untraced[RAWPMU_UNTRACED_AT_LIMIT]);
+	request->no_memory = atomic64_read(&untraced[RAWPMU_UNTRACED_NO_MEMORY]);
+	request->secure_exec = atomic64_read(&untraced[RAWPMU_UNTRACED_SECURE_EXEC]);
+	request->displaced = atomic64_read(&untraced[RAWPMU_UNTRACED_DISPLACED]);
 	return 0;
 }
 
 /* PF_EXITING is set before the exit probe takes rawpmu_thread_lock. */
-static bool runs_user_code(const struct task_struct *task)
+static bool is_wanted(const struct attach *attach, const struct task_struct *task)
 {
-	return !(READ_ONCE(task->flags) & (PF_EXITING | PF_KTHREAD | PF_IO_WORKER));
+	if (READ_ONCE(task->flags) & (PF_EXITING | PF_KTHREAD))
+		return false;
+	if (rawpmu_is_user_worker(task))
+		return attach->with_workers;
+	return task == attach->target || attach->flags & RAWPMU_ATTACH_PROCESS;
 }
 
 /* The tracer of @task that ours would displace, NULL, or -EBUSY. Under RCU. */
@@ -116,7 +139,7 @@ static struct rawpmu_thread *find_rival(struct attach *attach, struct task_struc
 		return rival;
 	return ERR_PTR(rawpmu_refuse(attach->call, -EBUSY,
 				     "thread %d is already traced: 'rawpmu status' lists the tracers",
-				     task_pid_vnr(task)));
+				     rawpmu_visible_tid(task)));
 }
 
 /* Leaves out a task that has exited or inherited meanwhile. */
@@ -129,7 +152,7 @@ static int link_thread(struct attach *attach, struct candidate *candidate,
 
 	lockdep_assert_held(&rawpmu_thread_lock);
 
-	if (!runs_user_code(task) || rawpmu_thread_find(task, attach->call->ctx))
+	if (!is_wanted(attach, task) || rawpmu_thread_find(task, attach->call->ctx))
 		return 0;
 	err = rawpmu_count_check_rivals(attach->call, task);
 	if (err)
@@ -138,7 +161,7 @@ static int link_thread(struct attach *attach, struct candidate *candidate,
 	if (IS_ERR(rival))
 		return PTR_ERR(rival);
 	if (rival) {
-		rawpmu_count_lose(rival);
+		rawpmu_thread_lose(rival, RAWPMU_UNTRACED_DISPLACED);
 		rawpmu_thread_unlink(rival);
 		list_add_tail(&rival->node, displaced);
 	}
@@ -148,24 +171,21 @@ static int link_thread(struct attach *attach, struct candidate *candidate,
 	return 0;
 }
 
-/* The mutex keeps the context of a displaced thread open for its last record. */
-static int link_threads(struct attach *attach, struct candidate *candidates, int count)
+/* In the control worker, so that a displaced thread's context stays open for its last record. */
+static int link_threads(struct rawpmu_call *call, void *arg)
 {
+	struct attach *attach = arg;
 	LIST_HEAD(displaced);
-	int i, err;
+	int i, err = 0;
 
-	err = mutex_lock_killable(&rawpmu_control_lock);
-	if (err)
-		return err;
-	for (i = 0; i < count && !err; i++) {
+	for (i = 0; i < attach->nr_candidates && !err; i++) {
 		raw_spin_lock_irq(&rawpmu_thread_lock);
-		err = link_thread(attach, &candidates[i], &displaced);
+		err = link_thread(attach, &attach->candidates[i], &displaced);
 		raw_spin_unlock_irq(&rawpmu_thread_lock);
 		cond_resched();
 	}
 	/* Also has each CPU load the threads that it is running. */
 	end_threads(&displaced, RAWPMU_END_DISPLACED);
-	mutex_unlock(&rawpmu_control_lock);
 	return err;
 }
 
@@ -196,21 +216,22 @@ static int prepare_thread(struct attach *attach, struct candidate *candidate)
 
 	if (err)
 		return err;
-	thread = rawpmu_thread_alloc(attach->call->ctx);
+	thread = rawpmu_thread_alloc(attach->call->ctx, GFP_KERNEL);
 	if (!thread)
 		return -ENOMEM;
 	candidate->thread = thread;
 
 	thread->attach_id = attach->id;
 	thread->joined_late = true;
+	rawpmu_maps_join(&thread->remap, attach->space);
 	thread->privileged = attach->privileged;
 	thread->foreign = attach->foreign;
 	thread->dormant = attach->flags & RAWPMU_ATTACH_ON_EXEC;
 	thread->follow = !(attach->flags & RAWPMU_ATTACH_NO_FOLLOW);
-	rawpmu_count_grant(thread, !attach->foreign);
+	rawpmu_count_grant(thread, !attach->foreign && !rawpmu_is_user_worker(candidate->task));
 	if (!thread->follow)
 		return 0;
-	thread->spare = rawpmu_thread_alloc(thread->ctx);
+	thread->spare = rawpmu_thread_alloc(thread->ctx, GFP_KERNEL);
 	return thread->spare ? 0 : -ENOMEM;
 }
 
@@ -226,35 +247,40 @@ static int check_attached(struct attach *attach, const struct rawpmu_thread *thr
 			     "thread %u is already attached, with other flags", thread->tid);
 }
 
-/* Takes references to at most @room of the threads that are still to attach. */
-static int find_missing(struct attach *attach, struct candidate *missing, int room, int *count)
+/*
+ * Returns how many threads are still to attach, or why they cannot be. The first
+ * @room of them become candidates, even then.
+ */
+static int find_missing(struct attach *attach, int room)
 {
 	struct rawpmu_thread *thread;
 	struct task_struct *task;
-	int err = 0;
+	int missing = 0, err = 0;
 
 	rcu_read_lock();
 	for_each_thread(attach->target, task) {
-		if (task != attach->target && !(attach->flags & RAWPMU_ATTACH_PROCESS))
-			continue;
-		if (!runs_user_code(task))
+		if (!is_wanted(attach, task))
 			continue;
 		thread = rawpmu_thread_find(task, attach->call->ctx);
-		err = thread ? check_attached(attach, thread) :
-			       PTR_ERR_OR_ZERO(find_rival(attach, task));
+		if (thread)
+			err = check_attached(attach, thread);
+		else
+			err = rawpmu_count_check_rivals(attach->call, task) ?:
+			      PTR_ERR_OR_ZERO(find_rival(attach, task));
 		if (err)
 			break;
-		if (!thread && *count < room)
-			missing[(*count)++].task = get_task_struct(task);
+		if (!thread && missing++ < room)
+			attach->candidates[attach->nr_candidates++].task = get_task_struct(task);
 	}
 	rcu_read_unlock();
-	return err;
+	return err ?: missing;
 }
 
-static int attach_candidates(struct attach *attach, struct candidate *candidates, int count)
+static int attach_candidates(struct attach *attach)
 {
+	struct candidate *candidates = attach->candidates;
 	struct rawpmu_account *account = attach->call->ctx->account;
-	int i, err = 0;
+	int i, count = attach->nr_candidates, err = 0;
 
 	if (!rawpmu_account_charge(account, count))
 		return rawpmu_refuse(attach->call, -EUSERS,
@@ -263,7 +289,7 @@ static int attach_candidates(struct attach *attach, struct candidate *candidates
 
 	for (i = 0; i < count && !err; i++)
 		err = prepare_thread(attach, &candidates[i]);
-	err = err ?: link_threads(attach, candidates, count);
+	err = err ?: rawpmu_control(attach->call, link_threads, attach);
 
 	for (i = 0; i < count; i++) {
 		if (candidates[i].linked)
@@ -278,29 +304,62 @@ static int attach_candidates(struct attach *attach, struct candidate *candidates
 /* Returns how many threads were missing, or an error. */
 static int attach_missing(struct attach *attach)
 {
-	int room = attach->flags & RAWPMU_ATTACH_PROCESS ? get_nr_threads(attach->target) + 1 : 1;
-	struct candidate *missing;
-	int i, count = 0, err;
+	/* Counted first, so that the last pass, after threads were linked, cannot fail. */
+	int i, ret, room = find_missing(attach, 0);
 
+	if (room <= 0)
+		return room;
 	/* One too many is enough for the refusal. */
 	if (attach->call->ctx->account)
 		room = min(room, RAWPMU_MAX_USER_THREADS + 1);
-	missing = kvcalloc(room, sizeof(*missing), GFP_KERNEL_ACCOUNT);
-	if (!missing)
+	attach->nr_candidates = 0;
+	attach->candidates = kvcalloc(room, sizeof(*attach->candidates), GFP_KERNEL_ACCOUNT);
+	if (!attach->candidates)
 		return -ENOMEM;
 
-	err = find_missing(attach, missing, room, &count);
-	if (!err && count)
-		err = attach_candidates(attach, missing, count);
-	for (i = 0; i < count; i++)
-		put_task_struct(missing[i].task);
-	kvfree(missing);
-	return err ?: count;
+	ret = find_missing(attach, room);
+	if (ret > 0)
+		ret = attach_candidates(attach) ?: ret;
+	for (i = 0; i < attach->nr_candidates; i++)
+		put_task_struct(attach->candidates[i].task);
+	kvfree(attach->candidates);
+	return ret;
+}
+
+/*
+ * Only counting needs user workers. Nothing shows which thread of a process they
+ * work for, so one thread gets them only if it is alone. Returns whether some
+ * that may be the target's are left out.
+ */
+static bool choose_workers(struct attach *attach)
+{
+	struct rawpmu_context *ctx = attach->call->ctx;
+	bool alone = true, unfollowed = false;
+	struct task_struct *task;
+
+	if (!rawpmu_counts_threads(ctx->count) ||
+	    attach->flags & (RAWPMU_ATTACH_ON_EXEC | RAWPMU_ATTACH_NO_FOLLOW))
+		return false;
+	attach->with_workers = attach->flags & RAWPMU_ATTACH_PROCESS;
+	if (attach->with_workers || !rawpmu_has_used_io_uring(attach->target))
+		return false;
+
+	rcu_read_lock();
+	for_each_thread(attach->target, task) {
+		if (rawpmu_is_user_worker(task))
+			unfollowed |= !rawpmu_thread_find(task, ctx);
+		else if (task != attach->target)
+			alone = false;
+	}
+	rcu_read_unlock();
+	attach->with_workers = alone;
+	return unfollowed && !alone;
 }
 
 static int attach_threads(struct attach *attach)
 {
 	struct rawpmu_context *ctx = attach->call->ctx;
+	bool misses_workers = choose_workers(attach);
 	int passes = MAX_PASSES, ret;
 
 	lockdep_assert_held(&ctx->attach_lock);
@@ -317,35 +376,34 @@ static int attach_threads(struct attach *attach)
 		ret = rawpmu_refuse(attach->call, -EAGAIN,
 				    "the process makes threads faster than they can be attached: stop it first");
 
-	if (ret) {
-		mutex_lock(&rawpmu_control_lock);
-		detach(ctx, attach->id);
-		mutex_unlock(&rawpmu_control_lock);
-	} else if (!attach->found_any) {
+	if (ret)
+		rawpmu_control(attach->call, detach_request, &attach->id);
+	else if (!attach->found_any)
 		ret = rawpmu_refuse(attach->call, -ESRCH,
 				    "thread %d has exited or belongs to the kernel",
 				    task_pid_vnr(attach->target));
-	}
+	else if (misses_workers)
+		rawpmu_count_lose(ctx->count);
 	return ret;
 }
 
-/* Makes the context's set-up final, so that the rest can read it with no lock. */
-static int hook(struct rawpmu_call *call)
+static int check_setup(struct rawpmu_call *call)
+{
+	struct rawpmu_context *ctx = call->ctx;
+
+	if (!ctx->trace && !rawpmu_counts_threads(ctx->count))
+		return rawpmu_refuse(call, -EINVAL, "say what to record or count before attaching");
+	return rawpmu_count_permitted(call, ctx->count) ?:
+	       (ctx->trace ? rawpmu_trace_permitted(call, ctx->trace) : 0);
+}
+
+/* Fixes the context's set-up, so that the rest can read it with no lock. */
+static int hook(struct rawpmu_call *call, void *unused)
 {
 	struct rawpmu_context *ctx = call->ctx;
 	int err;
 
-	lockdep_assert_held(&rawpmu_control_lock);
-
-	if (!ctx->trace && !rawpmu_counts_threads(ctx->count))
-		return rawpmu_refuse(call, -EINVAL, "say what to record or count before attaching");
-	err = rawpmu_count_permitted(call, ctx->count);
-	if (!err && ctx->trace)
-		err = rawpmu_trace_permitted(call, ctx->trace);
-	if (err || ctx->hooked)
-		return err;
-
-	err = rawpmu_probes_get(ctx->trace);
+	err = check_setup(call) ?: rawpmu_probes_get(ctx->trace);
 	if (err)
 		return err;
 	if (ctx->trace)
@@ -354,42 +412,54 @@ static int hook(struct rawpmu_call *call)
 	return 0;
 }
 
+/* Only if no thread was ever linked. Then the set-up may change again. */
+static int unhook(struct rawpmu_call *call, void *unused)
+{
+	struct rawpmu_context *ctx = call->ctx;
+
+	if (ctx->trace)
+		rawpmu_queue_widen(&ctx->trace->queue, -(int)rawpmu_count_record_size(ctx->count));
+	rawpmu_probes_put(ctx->trace);
+	ctx->hooked = false;
+	return 0;
+}
+
 static int attach_with_maps(struct attach *attach)
 {
 	struct rawpmu_context *ctx = attach->call->ctx;
 	bool maps = rawpmu_trace_has_maps(ctx->trace) && !(attach->flags & RAWPMU_ATTACH_ON_EXEC);
-	int none = 0, err;
-	u32 told = 0;
+	int ret;
 
 	/* Before any record that needs them, but not if the attach will be refused. */
 	if (maps) {
-		err = find_missing(attach, NULL, 0, &none);
-		if (err)
-			return err;
-		rawpmu_maps_tell_all(ctx, attach->target, &told);
+		ret = find_missing(attach, 0);
+		if (ret < 0)
+			return ret;
+		rawpmu_maps_attach(ctx, attach->target, &attach->space);
 	}
 
-	err = mutex_lock_killable(&ctx->attach_lock);
-	if (err)
-		return err;
-	err = attach_threads(attach);
-	mutex_unlock(&ctx->attach_lock);
+	ret = attach_threads(attach);
 
-	/* They may have changed before the threads could say so themselves. */
-	if (maps && !err)
-		rawpmu_maps_tell_all(ctx, attach->target, &told);
-	return err;
+	/* There may have been an exec before the threads could say so themselves. */
+	if (maps && !ret)
+		rawpmu_maps_attach(ctx, attach->target, &attach->space);
+	rawpmu_space_put(attach->space);
+	return ret;
 }
 
 static int hook_and_attach(struct attach *attach)
 {
-	int err = mutex_lock_killable(&rawpmu_control_lock);
+	struct rawpmu_context *ctx = attach->call->ctx;
+	int err = mutex_lock_killable(&ctx->attach_lock);
 
 	if (err)
 		return err;
-	err = hook(attach->call);
-	mutex_unlock(&rawpmu_control_lock);
-	return err ?: attach_with_maps(attach);
+	err = ctx->hooked ? check_setup(attach->call) : rawpmu_control(attach->call, hook, NULL);
+	err = err ?: attach_with_maps(attach);
+	if (err && ctx->hooked && !ctx->had_threads)
+		rawpmu_control(attach->call, unhook, NULL);
+	mutex_unlock(&ctx->attach_lock);
+	return err;
 }
 
 int rawpmu_attach(struct rawpmu_call *call, struct rawpmu_attach *request)

@@ -208,22 +208,25 @@ u32 rawpmu_claim_state_of(const struct rawpmu_context *ctx)
 	return claim.paused_by == ctx->id ? state : state & ~RAWPMU_CLAIM_STATE_WATCHDOG_PAUSED;
 }
 
-int rawpmu_claim_request(struct rawpmu_call *call, struct rawpmu_claim_request *request)
+static int serve_claim(struct rawpmu_call *call, void *arg)
 {
+	struct rawpmu_claim_request *request = arg;
 	struct rawpmu_context *ctx = call->ctx;
 	int err = 0;
 
-	if (request->flags & ~RAWPMU_CLAIM_TAKE || request->reserved)
-		return rawpmu_refuse(call, -EINVAL, "unknown claim flags, or a reserved field");
-
-	mutex_lock(&rawpmu_control_lock);
 	if (request->flags & RAWPMU_CLAIM_TAKE && !ctx->asked_for_claim) {
 		err = rawpmu_claim_take(call);
 		ctx->asked_for_claim = !err;
 	}
 	request->state = rawpmu_claim_state_of(ctx);
-	mutex_unlock(&rawpmu_control_lock);
 	return err;
+}
+
+int rawpmu_claim_request(struct rawpmu_call *call, struct rawpmu_claim_request *request)
+{
+	if (request->flags & ~RAWPMU_CLAIM_TAKE || request->reserved)
+		return rawpmu_refuse(call, -EINVAL, "unknown claim flags, or a reserved field");
+	return rawpmu_control(call, serve_claim, request);
 }
 
 void rawpmu_claim_close(struct rawpmu_context *ctx)

@@ -28,7 +28,7 @@ int rawpmu_claim_take_binding(struct rawpmu_call *call);
 u32 rawpmu_claim_state(void);
 u32 rawpmu_claim_state_of(const struct rawpmu_context *ctx);
 
-/* RAWPMU_IOC_CLAIM, which takes the lock itself, and its undoing: a context's last step. */
+/* RAWPMU_IOC_CLAIM, which goes to the control worker itself, and its undoing at close. */
 int rawpmu_claim_request(struct rawpmu_call *call, struct rawpmu_claim_request *request);
 void rawpmu_claim_close(struct rawpmu_context *ctx);
 

@@ -64,7 +64,7 @@ int rawpmu_refuse_held(struct rawpmu_call *call, const char *what, unsigned int 
 		strscpy(who, "another user", sizeof(who));
 	else
 		snprintf(who, sizeof(who), "context %llu of process %d (%s)", holder->id,
-			 task_tgid_vnr(holder->opener), holder->comm);
+			 rawpmu_visible_pid(holder->opener), holder->comm);
 	return rawpmu_refuse(call, -EBUSY, "%s of CPU %u is in use for %s by %s", what, cpu,
 			     purpose, who);
 }

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who uses the PMU through perf, and whether perf can be kept from it. */
+#include <linux/delay.h>
 #include <linux/perf_event.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
 #include "claim_perf.h"
+#include "control.h"
 
 #define MAX_NAMED	4
+#define MAX_NAPS	10
 
 struct owners {
 	pid_t named[MAX_NAMED];		/* in the initial namespace */
@@ -25,12 +28,22 @@ static bool needs_counters(const struct pmu *pmu)
 	       !strcmp(pmu->name, "intel_bts");
 }
 
-static bool owns_hardware_event(struct task_struct *task)
+/*
+ * A task can hold its own mutex for as long as its user likes, so all tasks together
+ * get only *@naps to let go. One that is skipped goes unnamed in a refusal. Where
+ * the claim is advisory it is missed like one that starts later, which is flagged.
+ */
+static bool owns_hardware_event(struct task_struct *task, unsigned int *naps)
 {
 	struct perf_event *event;
 	bool found = false;
 
-	mutex_lock(&task->perf_event_mutex);
+	while (!mutex_trylock(&task->perf_event_mutex)) {
+		if (!*naps)
+			return false;
+		--*naps;
+		fsleep(USEC_PER_MSEC);
+	}
 	list_for_each_entry(event, &task->perf_event_list, owner_entry) {
 		found = needs_counters(READ_ONCE(event->pmu));
 		if (found)
@@ -62,7 +75,7 @@ static void name_owner(struct owners *owners, struct task_struct *task)
 {
 	size_t used = strlen(owners->text);
 	char comm[TASK_COMM_LEN];
-	pid_t pid = task_tgid_vnr(task);
+	pid_t pid = rawpmu_visible_pid(task);
 	unsigned int i;
 
 	for (i = 0; i < owners->count; i++) {
@@ -81,12 +94,13 @@ static void name_owner(struct owners *owners, struct task_struct *task)
 
 int rawpmu_perf_refuse_owners(struct rawpmu_call *call)
 {
+	unsigned int naps = MAX_NAPS;
 	struct owners owners = {};
 	struct task_struct *task;
 	int nr = 1;
 
 	while ((task = next_owner(&nr))) {
-		if (owns_hardware_event(task))
+		if (owns_hardware_event(task, &naps))
 			name_owner(&owners, task);
 		put_task_struct(task);
 	}

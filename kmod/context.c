@@ -15,7 +15,6 @@
 #include "thread.h"
 #include "trace.h"
 
-DEFINE_MUTEX(rawpmu_control_lock);
 LIST_HEAD(rawpmu_contexts);
 
 static void wake_readers(struct irq_work *work)
@@ -38,9 +37,11 @@ static struct rawpmu_context *alloc_context(void)
 
 	kref_init(&ctx->ref);
 	ctx->account = account;
-	ctx->opener = get_task_struct(current);
+	ctx->opener = get_task_struct(rawpmu_requester());
 	ctx->uid = current_euid();
-	get_task_comm(ctx->comm, current);
+	get_task_comm(ctx->comm, ctx->opener);
+	mutex_init(&ctx->ring_lock);
+	raw_spin_lock_init(&ctx->count_lock);
 	mutex_init(&ctx->attach_lock);
 	INIT_LIST_HEAD(&ctx->threads);
 	INIT_LIST_HEAD(&ctx->held_msrs);
@@ -49,14 +50,15 @@ static struct rawpmu_context *alloc_context(void)
 	return ctx;
 }
 
-static int admit(struct rawpmu_context *ctx)
+static int admit(struct rawpmu_call *call, void *arg)
 {
+	struct rawpmu_context *ctx = arg;
 	int err = rawpmu_account_join(&ctx->account);
 	static u64 last_id;
 
 	if (err)
 		return err;
-	ctx->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	ctx->pid_ns = get_pid_ns(task_active_pid_ns(ctx->opener));
 	ctx->id = ++last_id;
 	raw_spin_lock_irq(&rawpmu_thread_lock);
 	list_add_tail(&ctx->node, &rawpmu_contexts);
@@ -71,20 +73,17 @@ struct rawpmu_context *rawpmu_context_open(void)
 
 	if (IS_ERR(ctx))
 		return ctx;
-	err = mutex_lock_killable(&rawpmu_control_lock);
-	if (!err) {
-		err = admit(ctx);
-		mutex_unlock(&rawpmu_control_lock);
-	}
+	err = rawpmu_control(NULL, admit, ctx);
 	if (!err)
 		return ctx;
 	rawpmu_context_put(ctx);
 	return ERR_PTR(err);
 }
 
-void rawpmu_context_close(struct rawpmu_context *ctx)
+static int dismiss(struct rawpmu_call *call, void *arg)
 {
-	mutex_lock(&rawpmu_control_lock);
+	struct rawpmu_context *ctx = arg;
+
 	if (ctx->hooked) {
 		rawpmu_detach_all(ctx);
 		rawpmu_probes_put(ctx->trace);
@@ -98,7 +97,12 @@ void rawpmu_context_close(struct rawpmu_context *ctx)
 	raw_spin_lock_irq(&rawpmu_thread_lock);
 	list_del(&ctx->node);
 	raw_spin_unlock_irq(&rawpmu_thread_lock);
-	mutex_unlock(&rawpmu_control_lock);
+	return 0;
+}
+
+void rawpmu_context_close(struct rawpmu_context *ctx)
+{
+	rawpmu_control(NULL, dismiss, ctx);
 
 	/* No probe can reach the context now. Task work and snapshots still can. */
 	irq_work_sync(&ctx->wakeup);
@@ -115,7 +119,7 @@ static void free_context(struct kref *ref)
 
 	put_task_struct(ctx->opener);
 	rawpmu_account_put(ctx->account);
-	rawpmu_count_free(ctx->count);
+	rawpmu_count_put(ctx->count);
 	kfree(ctx->trace);
 	kfree(ctx);
 }

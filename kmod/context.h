@@ -3,17 +3,14 @@
  * Locks, outermost first:
  *
  *   a context's attach_lock
- *   rawpmu_control_lock   mutex; every change that a request makes to contexts
+ *   a context's ring_lock
+ *   rawpmu_control_lock   mutex; every change that a request makes; see control.h
  *   the CPU hotplug lock  so a hotplug callback never takes the one above
  *   rawpmu_thread_lock    raw; which threads belong to which contexts
  *   rawpmu_queue.lock     raw; a ring and the records waiting for it
  *
  * The context switch takes none. Every probe runs with interrupts off, so an
  * IPI to all CPUs also waits for the probes under way.
- *
- * Every user's close() needs rawpmu_control_lock. So under it, a request that
- * takes no capability neither waits for user space nor makes a charged
- * allocation, which the caller's own memory cgroup could hold up.
  */
 #ifndef RAWPMU_CONTEXT_H
 #define RAWPMU_CONTEXT_H
@@ -23,6 +20,17 @@
 #include <linux/mutex.h>
 #include <linux/sched.h>
 #include <linux/wait.h>
+
+#include "control.h"
+
+/* Why a thread is not followed, although it was meant to be. */
+enum rawpmu_untraced_cause {
+	RAWPMU_UNTRACED_AT_LIMIT,
+	RAWPMU_UNTRACED_NO_MEMORY,
+	RAWPMU_UNTRACED_SECURE_EXEC,
+	RAWPMU_UNTRACED_DISPLACED,
+	RAWPMU_NR_UNTRACED_CAUSES
+};
 
 /**
  * struct rawpmu_context - the owner of all that one user of the module set up
@@ -34,14 +42,19 @@
  * @uid: its effective user
  * @comm: its name
  * @pid_ns: the namespace of the ids in records
- * @trace: NULL, or set once before @hooked. Load it with acquire if unlocked.
- * @count: NULL, or its counters. It does not change once @hooked.
- * @hooked: the context holds the probes, and its set-up is final
+ * @trace: NULL, or its tracing half. It does not change while @hooked or once
+ *	@ring_mapped.
+ * @ring_lock: keeps @trace from being ended while its ring is being mapped
+ * @ring_mapped: that has happened
+ * @count: NULL, or its counters. It does not change while @hooked.
+ * @count_lock: for taking a reference to @count outside the control worker
+ * @hooked: the context holds the probes. With @had_threads, that lasts until close.
  * @attach_lock: held throughout an attach, so that a failed one undoes only its own
  * @last_attach_id: numbers those; @attach_lock
  * @threads: those attached; rawpmu_thread_lock
  * @nr_threads: those that have not yet made their last record
  * @had_threads: so that none means the end
+ * @untraced: how many threads got away, by cause
  * @readers: waiting in poll()
  * @wakeup: wakes them for a probe, which cannot take their lock
  * @claims: how many times it has taken the claim
@@ -59,13 +72,17 @@ struct rawpmu_context {
 	char comm[TASK_COMM_LEN];
 	struct pid_namespace *pid_ns;
 	struct rawpmu_trace *trace;
+	struct mutex ring_lock;
+	bool ring_mapped;
 	struct rawpmu_count *count;
+	raw_spinlock_t count_lock;
 	bool hooked;
 	struct mutex attach_lock;
 	u32 last_attach_id;
 	struct list_head threads;
 	atomic_t nr_threads;
 	bool had_threads;
+	atomic64_t untraced[RAWPMU_NR_UNTRACED_CAUSES];
 	wait_queue_head_t readers;
 	struct irq_work wakeup;
 	unsigned int claims;
@@ -73,8 +90,6 @@ struct rawpmu_context {
 	bool is_modules;
 	struct list_head held_msrs;
 };
-
-extern struct mutex rawpmu_control_lock;
 
 /* Changed under rawpmu_control_lock and rawpmu_thread_lock; read under either. */
 extern struct list_head rawpmu_contexts;

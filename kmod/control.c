@@ -35,6 +35,8 @@ struct control_request {
 	struct completion done;
 };
 
+DEFINE_MUTEX(rawpmu_control_lock);
+
 /* Each user's oldest request. The lock is raw, so that no holder is preempted even on RT. */
 static LIST_HEAD(waiting_users);
 static DEFINE_RAW_SPINLOCK(waiting_lock);

@@ -117,15 +117,42 @@ static int take_registers(struct rawpmu_call *call, struct rawpmu_count *count,
 	return err;
 }
 
-static int install(struct rawpmu_call *call, struct rawpmu_count *count,
-		   const struct rawpmu_wishes *wishes, bool cpus_named)
+static void set_count(struct rawpmu_context *ctx, struct rawpmu_count *count)
 {
+	raw_spin_lock(&ctx->count_lock);
+	swap(ctx->count, count);
+	raw_spin_unlock(&ctx->count_lock);
+	rawpmu_count_put(count);
+}
+
+static struct rawpmu_count *get_count(struct rawpmu_context *ctx)
+{
+	struct rawpmu_count *count;
+
+	raw_spin_lock(&ctx->count_lock);
+	count = ctx->count;
+	if (count)
+		refcount_inc(&count->ref);
+	raw_spin_unlock(&ctx->count_lock);
+	return count;
+}
+
+struct count_setup {
+	struct rawpmu_count *count;
+	const struct rawpmu_wishes *wishes;
+	bool cpus_named;
+};
+
+static int install(struct rawpmu_call *call, void *arg)
+{
+	const struct count_setup *setup = arg;
+	struct rawpmu_count *count = setup->count;
 	struct rawpmu_context *ctx = call->ctx;
 	int err;
 
 	if (!(count->flags & RAWPMU_COUNT_TRY) && (ctx->count || ctx->hooked))
 		return rawpmu_refuse(call, -EINVAL, "counting is set up once, before attaching");
-	err = take_registers(call, count, wishes, cpus_named);
+	err = take_registers(call, count, setup->wishes, setup->cpus_named);
 	if (err)
 		return err;
 
@@ -133,7 +160,8 @@ static int install(struct rawpmu_call *call, struct rawpmu_count *count,
 		rawpmu_hold_drop(&count->hold);
 		rawpmu_claim_drop(ctx);
 	} else {
-		ctx->count = count;
+		refcount_inc(&count->ref);
+		set_count(ctx, count);
 	}
 	return 0;
 }
@@ -146,9 +174,10 @@ static struct rawpmu_count *alloc_count(struct rawpmu_context *ctx, u32 flags,
 
 	if (!count)
 		return NULL;
+	refcount_set(&count->ref, 1);
 	count->tallies = alloc_percpu_gfp(struct rawpmu_tally, GFP_KERNEL_ACCOUNT);
 	if (!count->tallies || !zalloc_cpumask_var(&count->cpus, GFP_KERNEL_ACCOUNT)) {
-		rawpmu_count_free(count);
+		rawpmu_count_put(count);
 		return NULL;
 	}
 	for_each_possible_cpu(cpu)
@@ -159,9 +188,9 @@ static struct rawpmu_count *alloc_count(struct rawpmu_context *ctx, u32 flags,
 	return count;
 }
 
-void rawpmu_count_free(struct rawpmu_count *count)
+void rawpmu_count_put(struct rawpmu_count *count)
 {
-	if (!count)
+	if (!count || !refcount_dec_and_test(&count->ref))
 		return;
 	free_cpumask_var(count->cpus);
 	free_percpu(count->tallies);
@@ -192,19 +221,15 @@ int rawpmu_count_setup(struct rawpmu_call *call, struct rawpmu_count_config *con
 
 	err = check_counters(call, count, counters, config->nr_counters) ?:
 	      rawpmu_count_permitted(call, count) ?:
-	      (wishes.unchecked ? check_unchecked(call) : 0) ?:
-	      mutex_lock_killable(&rawpmu_control_lock);
-	if (!err) {
-		wishes.nr_counts = count->nr_counts;
-		err = install(call, count, &wishes, cpus);
-		config->rdpmc_mask = 0;
-		memset(config->rdpmc, 0, sizeof(config->rdpmc));
-		if (!err && wishes.uniform)
-			rawpmu_plan_rdpmc(count->plans, config);
-		mutex_unlock(&rawpmu_control_lock);
-	}
-	if (err || config->flags & RAWPMU_COUNT_TRY)
-		rawpmu_count_free(count);
+	      (wishes.unchecked ? check_unchecked(call) : 0);
+	wishes.nr_counts = count->nr_counts;
+	err = err ?: rawpmu_control(call, install, &(struct count_setup){ count, &wishes, cpus });
+
+	config->rdpmc_mask = 0;
+	memset(config->rdpmc, 0, sizeof(config->rdpmc));
+	if (!err && wishes.uniform)
+		rawpmu_plan_rdpmc(count->plans, config);
+	rawpmu_count_put(count);
 	return err;
 }
 
@@ -219,25 +244,23 @@ void rawpmu_count_close(struct rawpmu_context *ctx)
 	rawpmu_claim_drop(ctx);
 }
 
-int rawpmu_count_end(struct rawpmu_call *call, struct rawpmu_count_end *request)
+static int uninstall(struct rawpmu_call *call, void *unused)
 {
 	struct rawpmu_context *ctx = call->ctx;
-	int err = 0;
 
-	if (request->reserved)
-		return -EINVAL;
+	if (!ctx->count)
+		return 0;
+	if (ctx->hooked)
+		return rawpmu_refuse(call, -EINVAL,
+				     "once threads were attached, only closing ends the counting");
+	rawpmu_count_close(ctx);
+	set_count(ctx, NULL);
+	return 0;
+}
 
-	mutex_lock(&rawpmu_control_lock);
-	if (ctx->hooked && ctx->count) {
-		err = rawpmu_refuse(call, -EINVAL,
-				    "once threads were attached, only closing ends the counting");
-	} else if (ctx->count) {
-		rawpmu_count_close(ctx);
-		rawpmu_count_free(ctx->count);
-		ctx->count = NULL;
-	}
-	mutex_unlock(&rawpmu_control_lock);
-	return err;
+int rawpmu_count_end(struct rawpmu_call *call, struct rawpmu_count_end *request)
+{
+	return request->reserved ? -EINVAL : rawpmu_control(call, uninstall, NULL);
 }
 
 static void add_time(struct rawpmu_counts *counts, const struct rawpmu_plan *plan, u64 time_ns)
@@ -257,15 +280,15 @@ static int read_self(struct rawpmu_call *call, struct rawpmu_count *count,
 	const struct rawpmu_thread *thread;
 	unsigned int kind;
 
-	/* Only we ourselves, or a holder of rawpmu_control_lock, can end it. */
-	rcu_read_lock();
+	/* With interrupts off, since whoever detaches the thread waits for that. */
+	local_irq_disable();
 	thread = rawpmu_thread_find(current, call->ctx);
-	rcu_read_unlock();
-	if (!thread || !thread->counts)
+	if (!thread || !thread->counts || thread->ctx->count != count) {
+		local_irq_enable();
 		return rawpmu_refuse(call, -ENODATA, "this thread is not counted: attach it first");
+	}
 
 	counts->flags = thread->counts->rdpmc ? RAWPMU_COUNTS_RDPMC : 0;
-	local_irq_disable();
 	rawpmu_count_collect(count);
 	memcpy(counts->values, thread->counts->totals, count->nr_counts * sizeof(u64));
 	counts->disturbed = thread->counts->disturbed;
@@ -311,14 +334,12 @@ static void read_cpus(struct rawpmu_count *count, const struct cpumask *cpus,
 		add_tally(count, cpu, counts);
 }
 
-static int read_locked(struct rawpmu_call *call, struct rawpmu_counts *counts)
+static int read_scope(struct rawpmu_call *call, struct rawpmu_count *count,
+		      struct rawpmu_counts *counts)
 {
-	struct rawpmu_count *count = call->ctx ? call->ctx->count : NULL;
-	int scope = counts->scope, err;
+	int err = rawpmu_count_permitted(call, count);
+	int scope = counts->scope;
 
-	if (!count)
-		return rawpmu_refuse(call, -ENODATA, "this context counts nothing");
-	err = rawpmu_count_permitted(call, count);
 	if (err)
 		return err;
 
@@ -335,17 +356,19 @@ static int read_locked(struct rawpmu_call *call, struct rawpmu_counts *counts)
 	return 0;
 }
 
+/* Reading needs no lock, so it does not wait for the control worker. */
 int rawpmu_count_read(struct rawpmu_call *call, struct rawpmu_counts *counts)
 {
+	struct rawpmu_count *count;
 	int err;
 
 	if (counts->reserved)
 		return -EINVAL;
-	err = mutex_lock_killable(&rawpmu_control_lock);
-	if (err)
-		return err;
-	err = read_locked(call, counts);
-	mutex_unlock(&rawpmu_control_lock);
+	count = call->ctx ? get_count(call->ctx) : NULL;
+	if (!count)
+		return rawpmu_refuse(call, -ENODATA, "this context counts nothing");
+	err = read_scope(call, count, counts);
+	rawpmu_count_put(count);
 	return err;
 }
 

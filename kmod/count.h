@@ -4,6 +4,7 @@
 #define RAWPMU_COUNT_H
 
 #include <linux/percpu.h>
+#include <linux/refcount.h>
 #include <linux/seqlock.h>
 
 #include "claim.h"
@@ -13,12 +14,13 @@ struct rawpmu_thread;
 
 /**
  * struct rawpmu_count - a context's counters
+ * @ref: one for the context, and one for each read under way
  * @node: among all of them; changes under rawpmu_control_lock and cpus_read_lock()
  * @ctx: the owner
  * @flags: RAWPMU_COUNT_*
  * @nr_counts: how many totals it keeps
  * @kernel: some event counts in kernel mode
- * @partial: a child got away
+ * @partial: a thread got away
  * @cpus: where it may count
  * @hold: its registers
  * @tallies: what it has counted on each CPU
@@ -27,6 +29,7 @@ struct rawpmu_thread;
  * Only @partial and @tallies change once it is set up.
  */
 struct rawpmu_count {
+	refcount_t ref;
 	struct list_head node;
 	struct rawpmu_context *ctx;
 	u32 flags;
@@ -104,7 +107,7 @@ int rawpmu_count_permitted(struct rawpmu_call *call, const struct rawpmu_count *
 void rawpmu_count_close(struct rawpmu_context *ctx);
 
 /* Does not sleep. Accepts NULL. */
-void rawpmu_count_free(struct rawpmu_count *count);
+void rawpmu_count_put(struct rawpmu_count *count);
 
 /* count_ioctl.c: fetches what the request points to. */
 int rawpmu_count_ioctl(struct rawpmu_call *call, struct rawpmu_count_config *config);
@@ -141,7 +144,7 @@ static inline void rawpmu_count_unload(void)
 		rawpmu_count_unload_all();
 }
 
-/* count_thread.c. The first five accept a context that counts no threads. */
+/* count_thread.c. All but the last three accept a context that counts no threads. */
 size_t rawpmu_count_thread_size(const struct rawpmu_count *count);
 size_t rawpmu_count_record_size(const struct rawpmu_count *count);
 
@@ -151,8 +154,8 @@ int rawpmu_count_check_rivals(struct rawpmu_call *call, struct task_struct *task
 /* Whether an unloaded @thread may use RDPMC, if its context allows that at all. */
 void rawpmu_count_grant(struct rawpmu_thread *thread, bool entitled);
 
-/* A child of @thread, or the rest of its own life, will not be counted. */
-void rawpmu_count_lose(const struct rawpmu_thread *thread);
+/* Some of the work that @count was meant to cover is not counted. */
+void rawpmu_count_lose(struct rawpmu_count *count);
 
 /* These are for the owner of a thread that has counts. */
 void rawpmu_count_describe(struct rawpmu_thread *thread, struct rawpmu_record *record);

@@ -37,7 +37,7 @@ int rawpmu_count_check_rivals(struct rawpmu_call *call, struct task_struct *task
 		    share_registers(rival->ctx->count, call->ctx->count))
 			return rawpmu_refuse(call, -EBUSY,
 					     "thread %d is already counted by %s, and the counters do not suffice for both",
-					     task_pid_vnr(task), rival->ctx->comm);
+					     rawpmu_visible_tid(task), rival->ctx->comm);
 	}
 	return 0;
 }
@@ -48,10 +48,10 @@ void rawpmu_count_grant(struct rawpmu_thread *thread, bool entitled)
 		thread->counts->rdpmc = entitled && thread->ctx->count->flags & RAWPMU_COUNT_RDPMC;
 }
 
-void rawpmu_count_lose(const struct rawpmu_thread *thread)
+void rawpmu_count_lose(struct rawpmu_count *count)
 {
-	if (thread->counts)
-		WRITE_ONCE(thread->ctx->count->partial, true);
+	if (rawpmu_counts_threads(count))
+		WRITE_ONCE(count->partial, true);
 }
 
 void rawpmu_count_describe(struct rawpmu_thread *thread, struct rawpmu_record *record)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /dev/rawpmu: each open file is a context. */
+#include <linux/cdev.h>
 #include <linux/compat.h>
-#include <linux/miscdevice.h>
+#include <linux/device.h>
+#include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -12,6 +14,7 @@
 #include "device.h"
 #include "mapped_file.h"
 #include "msr.h"
+#include "reply.h"
 #include "snapshot.h"
 #include "trace.h"
 
@@ -25,8 +28,10 @@ struct open_device {
 union request {
 	struct rawpmu_why why;
 	struct rawpmu_trace_config trace;
+	struct rawpmu_trace_end trace_end;
 	struct rawpmu_attach attach;
 	struct rawpmu_detach detach;
+	struct rawpmu_untraced untraced;
 	struct rawpmu_snapshot_request snapshot;
 	struct rawpmu_claim_request claim;
 	struct rawpmu_msr_batch batch;
@@ -87,10 +92,12 @@ static int copy_reply(void __user *arg, const void *reply, size_t size)
 #define IN_OUT(member, handler)	(IN(member, handler) ?: REPLY(member))
 /* The same for a change, which must not be made if the memory cannot take the reply. */
 #define CHANGE(member, handler) \
-	(FETCH(member) ?: REPLY(member) ?: handler(call, &request.member) ?: REPLY(member))
+	(FETCH(member) ?: rawpmu_reply_pin(&reply, arg, sizeof(request.member)) ?: \
+	 rawpmu_reply_finish(&reply, &request.member, handler(call, &request.member)))
 
 static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg)
 {
+	struct rawpmu_reply reply;
 	union request request;
 
 	switch (cmd) {
@@ -98,10 +105,14 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 		return IN_OUT(why, tell_why);
 	case RAWPMU_IOC_TRACE:
 		return CHANGE(trace, rawpmu_trace_setup);
+	case RAWPMU_IOC_TRACE_END:
+		return IN(trace_end, rawpmu_trace_end);
 	case RAWPMU_IOC_ATTACH:
 		return IN(attach, rawpmu_attach);
 	case RAWPMU_IOC_DETACH:
 		return IN(detach, rawpmu_detach);
+	case RAWPMU_IOC_UNTRACED:
+		return IN_OUT(untraced, rawpmu_get_untraced);
 	case RAWPMU_IOC_SNAPSHOT:
 		return IN(snapshot, rawpmu_snapshot);
 	case RAWPMU_IOC_CLAIM:
@@ -144,11 +155,8 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct open_device *device = file->private_data;
 	struct rawpmu_call call = { .ctx = device->ctx, .file = file };
-	struct rawpmu_trace *trace = rawpmu_trace_with_ring(device->ctx);
 
-	if (!trace)
-		return -EINVAL;
-	return rawpmu_trace_permitted(&call, trace) ?: rawpmu_ring_mmap(&trace->queue.ring, vma);
+	return rawpmu_trace_mmap(&call, vma);
 }
 
 static __poll_t device_poll(struct file *file, poll_table *table)
@@ -205,19 +213,46 @@ static const struct file_operations device_ops = {
 	.poll = device_poll,
 };
 
-static struct miscdevice node = {
-	.minor = MISC_DYNAMIC_MINOR,
-	.name = KBUILD_MODNAME,
-	.fops = &device_ops,
-	.mode = 0600,
-};
+/*
+ * Not a misc device: those are opened under one mutex for the whole machine, which
+ * a user could hold for as long as he keeps his thread from finishing device_open().
+ */
+static struct class device_class = { .name = KBUILD_MODNAME };
+static struct cdev cdev;
+static dev_t number;
 
 int __init rawpmu_device_init(void)
 {
-	return misc_register(&node);
+	int err = alloc_chrdev_region(&number, 0, 1, KBUILD_MODNAME);
+
+	if (err)
+		return err;
+	err = class_register(&device_class);
+	if (err)
+		goto free_number;
+	err = PTR_ERR_OR_ZERO(device_create(&device_class, NULL, number, NULL, KBUILD_MODNAME));
+	if (err)
+		goto unregister_class;
+
+	/* Last, since the device can be opened from here on. */
+	cdev_init(&cdev, &device_ops);
+	cdev.owner = THIS_MODULE;
+	err = cdev_add(&cdev, number, 1);
+	if (!err)
+		return 0;
+
+	device_destroy(&device_class, number);
+unregister_class:
+	class_unregister(&device_class);
+free_number:
+	unregister_chrdev_region(number, 1);
+	return err;
 }
 
 void rawpmu_device_exit(void)
 {
-	misc_deregister(&node);
+	cdev_del(&cdev);
+	device_destroy(&device_class, number);
+	class_unregister(&device_class);
+	unregister_chrdev_region(number, 1);
 }

@@ -3,6 +3,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "compat/dumpable.h"
+#include "compat/user_worker.h"
 #include "account.h"
 #include "count.h"
 #include "probes.h"
@@ -27,6 +28,16 @@ static void visit_current(void (*visit)(struct rawpmu_thread *thread, void *arg)
 	raw_spin_unlock_irqrestore(&rawpmu_thread_lock, flags);
 }
 
+/* With RT's sleeping locks in the allocator, a probe cannot allocate at all. */
+#define PROBES_CAN_ALLOCATE	(!IS_ENABLED(CONFIG_PREEMPT_RT))
+
+/* A user worker may put task work off for long, which would pin the module. */
+static void renew_spare(struct rawpmu_thread *thread, struct task_struct *task)
+{
+	if (thread->follow && !(PROBES_CAN_ALLOCATE && rawpmu_is_user_worker(task)))
+		rawpmu_work_queue(thread, task);
+}
+
 static void inherit(struct rawpmu_thread *creator, struct task_struct *task)
 {
 	struct rawpmu_thread *child = creator->spare;
@@ -38,10 +49,28 @@ static void inherit(struct rawpmu_thread *creator, struct task_struct *task)
 	child->foreign = creator->foreign;
 	child->dormant = creator->dormant;
 	if (creator->counts)
-		rawpmu_count_grant(child, creator->counts->rdpmc && same_thread_group(task, current));
+		rawpmu_count_grant(child, creator->counts->rdpmc && same_thread_group(task, current) &&
+				   !rawpmu_is_user_worker(task));
 	rawpmu_history_inherit(&child->history, &creator->history);
 	rawpmu_thread_link(child, task);
-	rawpmu_work_queue(child, task);
+	renew_spare(child, task);
+}
+
+/* Returns 0, or the flags of a fork record that say why @task is not followed. */
+static u32 follow_child(struct rawpmu_thread *creator, struct task_struct *task)
+{
+	if (!creator->follow)
+		return RAWPMU_FORK_UNTRACED;
+	if (!creator->spare) {
+		rawpmu_thread_lose(creator, RAWPMU_UNTRACED_NO_MEMORY);
+		return RAWPMU_FORK_UNTRACED | RAWPMU_FORK_NO_MEMORY;
+	}
+	if (!rawpmu_account_charge(creator->ctx->account, 1)) {
+		rawpmu_thread_lose(creator, RAWPMU_UNTRACED_AT_LIMIT);
+		return RAWPMU_FORK_UNTRACED | RAWPMU_FORK_AT_LIMIT;
+	}
+	inherit(creator, task);
+	return 0;
 }
 
 static void forked(struct rawpmu_thread *thread, void *arg)
@@ -54,21 +83,52 @@ static void forked(struct rawpmu_thread *thread, void *arg)
 		.fork.flags = same_thread_group(child, current) ? RAWPMU_FORK_THREAD : 0,
 	};
 
-	if (thread->spare && rawpmu_account_charge(thread->ctx->account, 1)) {
-		inherit(thread, child);
-	} else {
-		record.fork.flags |= RAWPMU_FORK_UNTRACED;
-		if (thread->follow)
-			rawpmu_count_lose(thread);
-	}
+	record.fork.flags |= follow_child(thread, child);
 	rawpmu_record_emit(thread, &record);
-	if (thread->follow)
-		rawpmu_work_queue(thread, current);
+	if (!(record.fork.flags & RAWPMU_FORK_UNTRACED))
+		rawpmu_maps_forked(thread, rawpmu_thread_find(child, thread->ctx), child);
+	renew_spare(thread, current);
 }
 
 void rawpmu_probe_fork(void *data, struct task_struct *creator, struct task_struct *child)
 {
 	visit_current(forked, child);
+}
+
+/* One syscall can create many, so they get no fork record: there is no room for that. */
+static void created_user_worker(struct rawpmu_thread *thread, void *worker)
+{
+	if (!thread->counts)
+		return;
+	follow_child(thread, worker);
+	renew_spare(thread, current);
+}
+
+/* An earlier user worker may have taken the spare, with no task work since. */
+static void allocate_spares(void)
+{
+	struct rawpmu_thread *thread;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	rawpmu_for_each_thread(thread, current) {
+		if (thread->counts && thread->follow && !thread->spare)
+			thread->spare = rawpmu_thread_alloc(thread->ctx, GFP_ATOMIC | __GFP_NOWARN);
+	}
+	local_irq_restore(flags);
+}
+
+/*
+ * User workers, such as io_uring's, do not pass the fork probe. They have no
+ * syscalls or user branches to trace, but their work is the process's to count.
+ */
+RAWPMU_NEWTASK_PROBE(rawpmu_probe_newtask)
+{
+	if (!rawpmu_is_user_worker(task))
+		return;
+	if (PROBES_CAN_ALLOCATE)
+		allocate_spares();
+	visit_current(created_user_worker, task);
 }
 
 static void execed(struct rawpmu_thread *thread, void *arg)
@@ -84,7 +144,7 @@ static void execed(struct rawpmu_thread *thread, void *arg)
 	thread->dormant = false;
 	rawpmu_count_grant(thread, false);
 	if (secure && !thread->privileged) {
-		rawpmu_count_lose(thread);
+		rawpmu_thread_lose(thread, RAWPMU_UNTRACED_SECURE_EXEC);
 		rawpmu_thread_unlink(thread);
 		rawpmu_thread_end(thread, RAWPMU_END_EXEC, 0);
 		return;

@@ -27,14 +27,34 @@ int rawpmu_netlink_reply_send(struct sk_buff *reply, struct genl_info *info)
 	return genlmsg_reply(reply, info);
 }
 
+struct dump_step {
+	struct sk_buff *skb;
+	struct netlink_callback *dump;
+	int (*fill)(struct sk_buff *skb, struct netlink_callback *dump);
+};
+
+static int run_dump_step(struct rawpmu_call *call, void *arg)
+{
+	struct dump_step *step = arg;
+
+	return step->fill(step->skb, step->dump);
+}
+
+int rawpmu_netlink_dump_in_worker(struct sk_buff *skb, struct netlink_callback *dump,
+				  int (*fill)(struct sk_buff *skb, struct netlink_callback *dump))
+{
+	return rawpmu_control(NULL, run_dump_step, &(struct dump_step){ skb, dump, fill });
+}
+
+static int get_claim_state(struct rawpmu_call *call, void *unused)
+{
+	return rawpmu_claim_state();
+}
+
 static int put_caps(struct sk_buff *skb)
 {
 	const struct rawpmu_recorder_caps *caps = rawpmu_recorder_caps();
-	u32 claim;
-
-	mutex_lock(&rawpmu_control_lock);
-	claim = rawpmu_claim_state();
-	mutex_unlock(&rawpmu_control_lock);
+	u32 claim = rawpmu_control(NULL, get_claim_state, NULL);
 
 	return nla_put_u32(skb, RAWPMU_A_CAPS_CLAIM, claim) ||
 	       nla_put_u32(skb, RAWPMU_A_CAPS_RECORDER, caps->kind) ||
@@ -79,7 +99,7 @@ static int put_context(struct sk_buff *skb, struct netlink_callback *dump,
 		return -EMSGSIZE;
 	if (nla_put_u64_64bit(skb, RAWPMU_A_CONTEXT_ID, ctx->id, RAWPMU_A_CONTEXT_PAD) ||
 	    nla_put_u32(skb, RAWPMU_A_CONTEXT_PID,
-			ctx->is_modules ? 0 : task_tgid_vnr(ctx->opener)) ||
+			ctx->is_modules ? 0 : rawpmu_visible_pid(ctx->opener)) ||
 	    nla_put_u32(skb, RAWPMU_A_CONTEXT_UID, from_kuid_munged(current_user_ns(), ctx->uid)) ||
 	    nla_put_string(skb, RAWPMU_A_CONTEXT_COMM, ctx->comm) ||
 	    nla_put_u32(skb, RAWPMU_A_CONTEXT_THREADS, atomic_read(&ctx->nr_threads)) ||
@@ -93,13 +113,12 @@ static int put_context(struct sk_buff *skb, struct netlink_callback *dump,
 	return 0;
 }
 
-static int context_dump(struct sk_buff *skb, struct netlink_callback *dump)
+static int put_contexts(struct sk_buff *skb, struct netlink_callback *dump)
 {
 	bool everyones = rawpmu_netlink_dump_capable(dump, CAP_SYS_ADMIN);
 	long *last_id = &dump->args[0];
 	struct rawpmu_context *ctx;
 
-	mutex_lock(&rawpmu_control_lock);
 	list_for_each_entry(ctx, &rawpmu_contexts, node) {
 		if (ctx->id <= *last_id || !(everyones || uid_eq(ctx->uid, current_euid())))
 			continue;
@@ -107,8 +126,12 @@ static int context_dump(struct sk_buff *skb, struct netlink_callback *dump)
 			break;
 		*last_id = ctx->id;
 	}
-	mutex_unlock(&rawpmu_control_lock);
 	return skb->len;
+}
+
+static int context_dump(struct sk_buff *skb, struct netlink_callback *dump)
+{
+	return rawpmu_netlink_dump_in_worker(skb, dump, put_contexts);
 }
 
 static const struct genl_ops operations[] = {

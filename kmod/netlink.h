@@ -20,6 +20,10 @@ struct sk_buff *rawpmu_netlink_reply_new(struct genl_info *info, size_t size);
 /* Ends it and sends it. */
 int rawpmu_netlink_reply_send(struct sk_buff *reply, struct genl_info *info);
 
+/* The body of a .dumpit whose @fill needs rawpmu_control_lock. */
+int rawpmu_netlink_dump_in_worker(struct sk_buff *skb, struct netlink_callback *dump,
+				  int (*fill)(struct sk_buff *skb, struct netlink_callback *dump));
+
 /* netlink_socket.c */
 
 typedef int rawpmu_netlink_handler(struct rawpmu_call *call, struct genl_info *info);
@@ -29,7 +33,8 @@ typedef int rawpmu_netlink_handler(struct rawpmu_call *call, struct genl_info *i
  * @request, and answers a refusal with its cause.
  *
  * For the first, call->ctx is NULL unless the socket is a context already. The
- * second makes it one if @may_change and then @handler succeed.
+ * second makes it one if @may_change and then @handler succeed. With a context,
+ * @handler runs in the control worker.
  */
 int rawpmu_netlink_query(struct sk_buff *request, struct genl_info *info,
 			 rawpmu_netlink_handler *handler);

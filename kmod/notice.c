@@ -120,15 +120,17 @@ static DEFINE_IRQ_WORK(waker, wake_sender);
 
 static void post(struct notice *notice, const struct rawpmu_context *ctx)
 {
+	struct task_struct *requester;
 	unsigned long flags;
 
 	if (!genl_has_listeners(&rawpmu_family, &init_net, RAWPMU_MONITOR_GROUP))
 		return;
 
-	/* The module's own context only ever acts for the current task. */
+	/* The module's own context only ever acts for the task that is being served. */
+	requester = ctx->is_modules ? rawpmu_requester() : NULL;
 	notice->context = ctx->id;
-	notice->pid = task_tgid_nr(ctx->is_modules ? current : ctx->opener);
-	strscpy(notice->comm, ctx->is_modules ? current->comm : ctx->comm, sizeof(notice->comm));
+	notice->pid = task_tgid_nr(requester ?: ctx->opener);
+	strscpy(notice->comm, requester ? requester->comm : ctx->comm, sizeof(notice->comm));
 
 	raw_spin_lock_irqsave(&queue_lock, flags);
 	notice->time_ns = ktime_get_mono_fast_ns();

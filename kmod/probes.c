@@ -5,6 +5,7 @@
 #include <trace/events/sched.h>
 #include <trace/events/signal.h>
 #include <trace/events/syscalls.h>
+#include <trace/events/task.h>
 
 #include "context.h"
 #include "probes.h"
@@ -27,6 +28,7 @@ struct probe {
 static struct probe probes[] = {
 	PROBE(sched_switch, rawpmu_probe_switch),
 	PROBE(sched_process_fork, rawpmu_probe_fork),
+	PROBE(task_newtask, rawpmu_probe_newtask),
 	PROBE(sched_process_exec, rawpmu_probe_exec),
 	PROBE(sched_process_exit, rawpmu_probe_exit),
 	PROBE(sys_enter, rawpmu_probe_sys_enter),
@@ -35,7 +37,7 @@ static struct probe probes[] = {
 };
 
 /* The rest of the table is for tracing only. */
-#define NR_THREAD_PROBES	4
+#define NR_THREAD_PROBES	5
 
 static unsigned int holders, tracers;
 

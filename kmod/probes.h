@@ -19,6 +19,7 @@ void rawpmu_probes_put(bool tracing);
 void rawpmu_probe_switch(void *data, bool preempt, struct task_struct *prev,
 			 struct task_struct *next, unsigned int prev_state);
 void rawpmu_probe_fork(void *data, struct task_struct *creator, struct task_struct *child);
+RAWPMU_NEWTASK_PROBE(rawpmu_probe_newtask);
 void rawpmu_probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 		       struct linux_binprm *bprm);
 RAWPMU_EXIT_PROBE(rawpmu_probe_exit);

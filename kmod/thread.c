@@ -52,7 +52,7 @@ struct rawpmu_thread *rawpmu_thread_find_traced(const struct task_struct *task)
 	return thread;
 }
 
-struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx)
+struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx, gfp_t gfp)
 {
 	size_t slots = ctx->trace ? rawpmu_queue_slots_size(&ctx->trace->queue) : 0;
 	size_t counts = rawpmu_count_thread_size(ctx->count);
@@ -60,8 +60,8 @@ struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx)
 	size_t size = struct_size(thread, slots, slots + counts);
 	bool cached = size > SZ_2K && size <= CACHED_SIZE;
 
-	thread = cached ? kmem_cache_zalloc(cache, GFP_KERNEL_ACCOUNT) :
-			  kzalloc(size, GFP_KERNEL_ACCOUNT);
+	gfp |= __GFP_ACCOUNT;
+	thread = cached ? kmem_cache_zalloc(cache, gfp) : kzalloc(size, gfp);
 	if (!thread)
 		return NULL;
 
@@ -100,6 +100,7 @@ void rawpmu_thread_put(struct rawpmu_thread *thread)
 		return;
 	if (thread->task)
 		rawpmu_account_refund(thread->ctx->account, 1);
+	rawpmu_maps_leave(&thread->remap);
 	call_rcu(&thread->rcu, free_thread_rcu);
 }
 
@@ -132,6 +133,12 @@ void rawpmu_thread_unlink(struct rawpmu_thread *thread)
 	hlist_del_rcu(&thread->hash);
 	list_del(&thread->node);
 	WRITE_ONCE(thread->unlinked, true);
+}
+
+void rawpmu_thread_lose(const struct rawpmu_thread *thread, enum rawpmu_untraced_cause cause)
+{
+	atomic64_inc(&thread->ctx->untraced[cause]);
+	rawpmu_count_lose(thread->ctx->count);
 }
 
 void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status)

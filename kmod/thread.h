@@ -134,13 +134,16 @@ struct rawpmu_thread *rawpmu_thread_find(const struct task_struct *task,
 /* A task has at most one whose context traces. */
 struct rawpmu_thread *rawpmu_thread_find_traced(const struct task_struct *task);
 
-struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx);
+struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx, gfp_t gfp);
 void rawpmu_thread_put(struct rawpmu_thread *thread);
 
 /* These three need rawpmu_thread_lock. */
 void rawpmu_thread_link(struct rawpmu_thread *thread, struct task_struct *task);
 void rawpmu_thread_unlink(struct rawpmu_thread *thread);
 void rawpmu_thread_take_ids(struct rawpmu_thread *thread, struct task_struct *task);
+
+/* A child of @thread, or the rest of its own life, will not be followed. */
+void rawpmu_thread_lose(const struct rawpmu_thread *thread, enum rawpmu_untraced_cause cause);
 
 /* Makes the last record of an unlinked thread that no CPU has loaded, and puts it. */
 void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status);

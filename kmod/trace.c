@@ -84,19 +84,16 @@ void rawpmu_trace_release(struct rawpmu_context *ctx, struct rawpmu_trace *trace
 		rawpmu_claim_drop(ctx);
 }
 
-static int install(struct rawpmu_call *call, struct rawpmu_trace *trace)
+static int install(struct rawpmu_call *call, void *trace)
 {
 	struct rawpmu_context *ctx = call->ctx;
 	int err;
 
-	mutex_lock(&rawpmu_control_lock);
 	if (ctx->trace || ctx->hooked)
-		err = rawpmu_refuse(call, -EINVAL, "tracing is set up once, before attaching");
-	else
-		err = acquire(call, trace);
+		return rawpmu_refuse(call, -EINVAL, "tracing is set up once, before attaching");
+	err = acquire(call, trace);
 	if (!err)
-		smp_store_release(&ctx->trace, trace); /* for poll and mmap, which take no lock */
-	mutex_unlock(&rawpmu_control_lock);
+		smp_store_release(&ctx->trace, trace); /* for rawpmu_trace_mmap() */
 	return err;
 }
 
@@ -112,16 +109,65 @@ int rawpmu_trace_setup(struct rawpmu_call *call, struct rawpmu_trace_config *con
 	err = prepare(call, trace);
 	if (err)
 		goto free;
-	err = install(call, trace);
+	/* Before the install, after which another thread may end the trace. */
+	*config = trace->config;
+	err = rawpmu_control(call, install, trace);
 	if (err)
 		goto close;
-	*config = trace->config;
 	return 0;
 
 close:
 	rawpmu_trace_close(trace);
 free:
 	kfree(trace);
+	return err;
+}
+
+static int uninstall(struct rawpmu_call *call, void *arg)
+{
+	struct rawpmu_context *ctx = call->ctx;
+	struct rawpmu_trace **trace = arg;
+
+	if (!ctx->trace)
+		return 0;
+	if (ctx->hooked || ctx->ring_mapped)
+		return rawpmu_refuse(call, -EINVAL,
+				     "once the ring was mapped or threads attached, only closing ends the tracing");
+	*trace = ctx->trace;
+	rawpmu_trace_release(ctx, *trace);
+	WRITE_ONCE(ctx->trace, NULL);
+	return 0;
+}
+
+int rawpmu_trace_end(struct rawpmu_call *call, struct rawpmu_trace_end *request)
+{
+	struct rawpmu_trace *trace = NULL;
+	int err;
+
+	if (request->reserved)
+		return -EINVAL;
+	mutex_lock(&call->ctx->ring_lock);
+	err = rawpmu_control(call, uninstall, &trace);
+	mutex_unlock(&call->ctx->ring_lock);
+	rawpmu_trace_close(trace);
+	kfree(trace);
+	return err;
+}
+
+int rawpmu_trace_mmap(struct rawpmu_call *call, struct vm_area_struct *vma)
+{
+	struct rawpmu_context *ctx = call->ctx;
+	struct rawpmu_trace *trace;
+	int err = -EINVAL;
+
+	mutex_lock(&ctx->ring_lock);
+	trace = smp_load_acquire(&ctx->trace); /* pairs with install() */
+	if (rawpmu_trace_has_ring(trace))
+		err = rawpmu_trace_permitted(call, trace) ?:
+		      rawpmu_ring_mmap(&trace->queue.ring, vma);
+	if (!err)
+		smp_store_release(&ctx->ring_mapped, true); /* for rawpmu_trace_with_ring() */
+	mutex_unlock(&ctx->ring_lock);
 	return err;
 }
 

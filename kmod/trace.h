@@ -18,11 +18,13 @@ struct rawpmu_trace {
 };
 
 int rawpmu_trace_setup(struct rawpmu_call *call, struct rawpmu_trace_config *config);
+int rawpmu_trace_end(struct rawpmu_call *call, struct rawpmu_trace_end *request);
+int rawpmu_trace_mmap(struct rawpmu_call *call, struct vm_area_struct *vma);
 
 /* Gives up the recorder and the claim, under rawpmu_control_lock, with no thread left. */
 void rawpmu_trace_release(struct rawpmu_context *ctx, struct rawpmu_trace *trace);
 
-/* Undoes the rest of the set-up. The memory lasts as long as the context's. */
+/* Undoes the rest of the set-up. The memory lasts as long as the context's. Accepts NULL. */
 void rawpmu_trace_close(struct rawpmu_trace *trace);
 
 /* Whether this caller may see what @trace records. */
@@ -33,12 +35,13 @@ static inline bool rawpmu_trace_has_ring(const struct rawpmu_trace *trace)
 	return trace && !(trace->config.flags & RAWPMU_TRACE_NO_RING);
 }
 
+/* For callers with no lock: NULL while the trace can still be ended, and so has no reader. */
 static inline struct rawpmu_trace *rawpmu_trace_with_ring(struct rawpmu_context *ctx)
 {
-	/* Pairs with the release that installs it. */
-	struct rawpmu_trace *trace = smp_load_acquire(&ctx->trace);
-
-	return rawpmu_trace_has_ring(trace) ? trace : NULL;
+	/* Each pairs with the release that sets it. */
+	if (!smp_load_acquire(&ctx->ring_mapped) && !smp_load_acquire(&ctx->had_threads))
+		return NULL;
+	return rawpmu_trace_has_ring(ctx->trace) ? ctx->trace : NULL;
 }
 
 static inline bool rawpmu_trace_has_maps(const struct rawpmu_trace *trace)

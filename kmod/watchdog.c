@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Nothing exported stops the NMI watchdog, so use its sysctl, through a private
- * mount. A worker does so: the caller may be exiting, unprivileged by now, or
- * in namespaces of its own.
+ * mount. Another worker does so, since the control worker has the credentials of
+ * a requester who may be unprivileged by now.
  */
 #include <linux/fs.h>
 #include <linux/mount.h>

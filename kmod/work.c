@@ -59,7 +59,7 @@ static void catch_up(struct callback_head *work)
 		rawpmu_maps_catch_up(thread);
 		/* Failure shows in the next fork record, which also tries again. */
 		if (thread->follow && !thread->spare)
-			thread->spare = rawpmu_thread_alloc(thread->ctx);
+			thread->spare = rawpmu_thread_alloc(thread->ctx, GFP_KERNEL);
 	}
 
 	rawpmu_thread_put(thread);

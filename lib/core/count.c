@@ -2,6 +2,7 @@
 /* The requests for counters. */
 #include <errno.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "context.h"
 #include "failure.h"
@@ -60,12 +61,20 @@ int rawpmu_count_self(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
 
 	if (context_request(pmu, RAWPMU_IOC_COUNT, &config))
 		return -1;
+	if (!(flags & RAWPMU_COUNT_TRY) && rawpmu_attach(pmu, 0, 0)) {
+		int error = errno;
+
+		ioctl(pmu->fd, RAWPMU_IOC_COUNT_END,
+		      &(struct rawpmu_count_end){ .size = sizeof(struct rawpmu_count_end) });
+		errno = error;
+		return -1;
+	}
 
 	reader->pmu = pmu;
 	reader->mask = config.rdpmc_mask;
 	reader->nr_counts = set->nr_counts;
 	memcpy(reader->index, config.rdpmc, sizeof(reader->index));
-	return flags & RAWPMU_COUNT_TRY ? 0 : rawpmu_attach(pmu, 0, 0);
+	return 0;
 }
 
 int rawpmu_count_end(struct rawpmu *pmu)

@@ -3,7 +3,8 @@
  * librawpmu: a thin layer over /dev/rawpmu and its netlink family.
  *
  * A call that fails returns -1 or NULL and sets errno, and rawpmu_error() says
- * why. Threads may share a context, but only one at a time may read records.
+ * why. It has changed nothing, so it may be tried again. Threads may share a
+ * context, but only one at a time may read records.
  */
 #ifndef RAWPMU_H
 #define RAWPMU_H
@@ -50,6 +51,9 @@ int rawpmu_attach(struct rawpmu *pmu, pid_t tid, unsigned int flags);
 
 /* Lets go of every thread. Unread records stay readable. */
 int rawpmu_detach(struct rawpmu *pmu);
+
+/* How many threads the context has failed to follow so far, by cause. */
+int rawpmu_get_untraced(struct rawpmu *pmu, struct rawpmu_untraced *untraced);
 
 #define RAWPMU_EXEC_FAILED	(-2)
 

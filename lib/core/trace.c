@@ -8,15 +8,30 @@
 
 int rawpmu_trace(struct rawpmu *pmu, struct rawpmu_trace_config *config)
 {
-	struct rawpmu_trace_config defaults = { .size = sizeof(defaults) };
+	struct rawpmu_trace_config defaults = { .size = sizeof(defaults) }, asked;
+	int error;
 
 	if (!config)
 		config = &defaults;
+	asked = *config;
 	if (context_request(pmu, RAWPMU_IOC_TRACE, config))
 		return -1;
-	if (config->flags & RAWPMU_TRACE_NO_RING)
+	if (config->flags & RAWPMU_TRACE_NO_RING ||
+	    !ring_map(&context_of(pmu)->ring, pmu->fd, config->ring_size))
 		return 0;
-	return ring_map(&context_of(pmu)->ring, pmu->fd, config->ring_size);
+
+	error = errno;
+	ioctl(pmu->fd, RAWPMU_IOC_TRACE_END,
+	      &(struct rawpmu_trace_end){ .size = sizeof(struct rawpmu_trace_end) });
+	*config = asked;
+	errno = error;
+	return -1;
+}
+
+int rawpmu_get_untraced(struct rawpmu *pmu, struct rawpmu_untraced *untraced)
+{
+	*untraced = (struct rawpmu_untraced){ .size = sizeof(*untraced) };
+	return context_request(pmu, RAWPMU_IOC_UNTRACED, untraced);
 }
 
 int rawpmu_choose_syscall(struct rawpmu_trace_config *config,

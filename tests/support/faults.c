@@ -111,7 +111,7 @@ struct sweep {
 };
 
 /* Returns the space that reaches the call before the one that failed. */
-static int try_with_fault(struct sweep *sweep, int space, bool is_reply)
+static int try_with_fault(struct sweep *sweep, int space)
 {
 	const struct operation *operation = sweep->operation;
 	const struct injector *injector = sweep->injector;
@@ -131,7 +131,7 @@ static int try_with_fault(struct sweep *sweep, int space, bool is_reply)
 
 	require(!error || (happened && error == injector->error), "%s, %s at %d: %s",
 		operation->name, injector->name, space, strerror(error));
-	if (error && !is_reply) {
+	if (error) {
 		if (!operation->is_loading)
 			change = module_change(&before);
 		require(!change, "%s, %s at %d: failed, but changed %s", operation->name,
@@ -139,10 +139,7 @@ static int try_with_fault(struct sweep *sweep, int space, bool is_reply)
 		require(operation->attempt() >= 0, "%s, again after %s at %d: %s", operation->name,
 			injector->name, space, strerror(errno));
 	}
-	if (!error || !is_reply)
-		finish(operation);
-	else
-		operation->abandon();
+	finish(operation);
 	return space - space_left(injector);
 }
 
@@ -152,7 +149,7 @@ static void try_a_few(struct sweep *sweep, int all_space)
 	int space = 1 + (int)any_below(all_space);
 
 	for (int i = 0; i < FEW && space > 0 && !sweep->failures; i++)
-		space = try_with_fault(sweep, space, false);
+		space = try_with_fault(sweep, space);
 }
 
 void fail_each_step(const struct operation *operation)
@@ -164,10 +161,9 @@ void fail_each_step(const struct operation *operation)
 	print_message("%-28s", operation->name);
 	for (int kind = 0; kind < NR_FAULT_KINDS; kind++) {
 		struct sweep sweep = { .operation = operation, .injector = &injectors[kind] };
-		bool is_reply = operation->abandon && kind == FAULT_COPY;
 
-		for (int space = spaces[kind]; every && space > 0; is_reply = false)
-			space = try_with_fault(&sweep, space, is_reply);
+		for (int space = spaces[kind]; every && space > 0;)
+			space = try_with_fault(&sweep, space);
 		if (!every && kind == FAULT_SLAB)
 			try_a_few(&sweep, spaces[kind]);
 

@@ -15,8 +15,6 @@ struct operation {
 	int (*attempt)(void);
 	/* After the attempt that succeeded: checks the result and undoes everything. */
 	void (*finish)(void);
-	/* Set if its last copy is a reply after the change. Undoes everything if that failed. */
-	void (*abandon)(void);
 	/* By the source, each kind has at least so many places that fail the attempt. */
 	unsigned int failures[NR_FAULT_KINDS];
 	/* So slow that only a few faults are drawn by $SEED, unless EVERY_FAULT=1. */

@@ -135,6 +135,10 @@ const struct request_kind request_kinds[] = {
 		UP_TO(trace.wakeup_bytes, RAWPMU_MIN_RING_SIZE / 2), ANY(trace.syscalls_64[0]),
 		ANY(trace.syscalls_32[0]),
 	} },
+	{ ASKS(TRACE_END, trace_end), NEEDS_NOTHING, NULL, { RESERVED(trace_end.reserved) } },
+	{ REPLIES(UNTRACED, untraced), NEEDS_THREAD, NULL, {
+		RESERVED(untraced.reserved), ANY(untraced.at_limit),
+	} },
 	{ ASKS(ATTACH, attach), NEEDS_TRACE, fill_attach, {
 		BITS(attach.flags, THROUGH(RAWPMU_ATTACH_NO_FOLLOW)), THREAD(attach.tid),
 		RESERVED(attach.reserved),

@@ -17,6 +17,8 @@ struct arena {
 		uint8_t bytes[2 * PAGE];
 		struct rawpmu_why why;
 		struct rawpmu_trace_config trace;
+		struct rawpmu_trace_end trace_end;
+		struct rawpmu_untraced untraced;
 		struct rawpmu_attach attach;
 		struct rawpmu_detach detach;
 		struct rawpmu_snapshot_request snapshot;

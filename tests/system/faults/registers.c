@@ -130,10 +130,10 @@ static int netlink_caps(void)
 static void counters(void)
 {
 	static const struct operation operations[] = {
-		{ "count CPUs", open_device, count_cpus, expect_counting, close_device,
-		  { 4, 0, 4 } },
-		{ "count threads", open_device, count_threads, close_device, close_device,
-		  { 3, 0, 3 } },
+		{ "count CPUs", open_device, count_cpus, expect_counting,
+		  .failures = { 5, 0, 3 } },
+		{ "count threads", open_device, count_threads, close_device,
+		  .failures = { 4, 0, 2 } },
 		{ "attach to count", open_for_threads, attach_self, expect_counting,
 		  .failures = { 3, 0, 1 } },
 		{ "read counts", open_counting, read_totals, close_device,
@@ -301,17 +301,11 @@ static void stop_listening(void)
 	rawpmu_monitor_close(monitor);
 }
 
-static void abandon_listening(void)
-{
-	await_notice(RAWPMU_NOTICE_KIND_CLAIMED);
-	stop_listening();
-}
-
 static void notices(void)
 {
 	fail_each_step_of_all(&(struct operation){
 		"claim, with a listener", start_listening, claim_and_hear, stop_listening,
-		abandon_listening, { 0, 0, 2 },
+		.failures = { 1, 0, 1 },
 	}, 1, true);
 	assert_true(notices_missed > 0);
 }
@@ -334,9 +328,7 @@ static int claim_or_leave_watchdog(void)
 {
 	int error = claim() ? errno : 0;
 
-	/* A copy that fails may be the reply's, and then the claim is held. */
-	if (error != EFAULT)
-		assert_int_equal(read_number(WATCHDOG_SWITCH), !!error);
+	assert_int_equal(read_number(WATCHDOG_SWITCH), !!error);
 	errno = error;
 	return error ? -1 : 0;
 }
@@ -344,8 +336,8 @@ static int claim_or_leave_watchdog(void)
 static void claiming(void)
 {
 	static const struct operation operations[] = {
-		{ "first claim", open_device, claim_or_leave_watchdog, close_device, close_device,
-		  { 3, 0, 2 }, .is_slow = true },
+		{ "first claim", open_device, claim_or_leave_watchdog, close_device,
+		  .failures = { 4, 0, 1 }, .is_slow = true },
 		{ "last release", open_and_claim, release, .is_slow = true },
 	};
 

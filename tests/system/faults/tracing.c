@@ -80,7 +80,7 @@ static void setting_up(void)
 {
 	static const struct operation operations[] = {
 		{ "open", NULL, open_device, close_device, .failures = { 3 } },
-		{ "trace", open_surely, ask_for_trace, close_device, close_device, { 3, 3, 2 } },
+		{ "trace", open_surely, ask_for_trace, close_device, .failures = { 4, 3, 1 } },
 		{ "mmap", open_with_ring, map_ring, check_and_unmap_ring, .failures = { 0, 1 } },
 		{ "why", open_surely, ask_why, close_device, .failures = { 0, 0, 2 } },
 	};
@@ -113,7 +113,6 @@ static int attach(void)
 	return rawpmu_attach(tracer.pmu, target, RAWPMU_ATTACH_PROCESS);
 }
 
-/* The threads that a failed attach had reached get end records too. */
 static void expect_both_threads(void)
 {
 	struct rawpmu_snapshot snapshot;
@@ -121,8 +120,6 @@ static void expect_both_threads(void)
 	int ends = 0;
 
 	succeeds(rawpmu_snapshot(tracer.pmu, target, &snapshot));
-	while (rawpmu_read(tracer.pmu, &record, 0) > 0)
-		tracer.next_seq++;
 	succeeds(rawpmu_detach(tracer.pmu));
 	while ((record = next_record(&tracer)))
 		ends += record->type == RAWPMU_RECORD_END;
@@ -172,7 +169,7 @@ static void attaching(void)
 {
 	static const struct operation operations[] = {
 		{ "attach", open_plain_tracer, attach, expect_both_threads,
-		  .failures = { 6, 0, 1 } },
+		  .failures = { 5, 0, 1 } },
 		{ "snapshot", open_and_attach, take_snapshot, close_device,
 		  .failures = { 0, 0, 2 } },
 		{ "detach", open_and_attach, detach, close_device, .failures = { 0, 0, 1 } },
@@ -245,7 +242,7 @@ static void attach_with_maps(void)
 	succeeds(attach());
 }
 
-/* An id works once, even if opening fails, so each attempt has a new record. */
+/* An id works once, so each attempt has a new record. */
 static int open_mapped(void)
 {
 	int fd = rawpmu_open_mapped(tracer.pmu, skip_to_record(&tracer, RAWPMU_RECORD_MAP));
@@ -297,6 +294,7 @@ static void expect_whole_family(void)
 {
 	int forks = 0, followed = 1, ends = 0, maps = 0;
 	const struct rawpmu_record *record;
+	struct rawpmu_untraced untraced;
 
 	while ((record = next_record(&tracer))) {
 		ends += record->type == RAWPMU_RECORD_END;
@@ -305,13 +303,18 @@ static void expect_whole_family(void)
 		if (record->type == RAWPMU_RECORD_FORK) {
 			expect_syscall_hops(record);
 			forks++;
-			followed += !(record->fork.flags & RAWPMU_FORK_UNTRACED);
+			followed += !record->fork.flags;
+			if (record->fork.flags)
+				assert_int_equal(record->fork.flags,
+						 RAWPMU_FORK_UNTRACED | RAWPMU_FORK_NO_MEMORY);
 		}
 	}
 	assert_int_equal(forks, 2);
 	assert_int_equal(ends, followed);
 	assert_int_equal(maps, 1);
-	untraced_children += 1 + forks - followed;
+	succeeds(rawpmu_get_untraced(tracer.pmu, &untraced));
+	assert_int_equal(untraced.no_memory, 1 + forks - followed);
+	untraced_children += untraced.no_memory;
 	close_device();
 }
 

@@ -259,7 +259,8 @@ static void threads_of_a_user(void)
 	for (int round = 0; round < rounds; round++) {
 		fill_the_limit_on_threads();
 		make_room_for_one_thread(&tracer);
-		assert_int_equal(flags_of_a_fork(&tracer), RAWPMU_FORK_UNTRACED);
+		assert_int_equal(flags_of_a_fork(&tracer),
+				 RAWPMU_FORK_UNTRACED | RAWPMU_FORK_AT_LIMIT);
 
 		while (next_record(&hoarder))
 			;
