@@ -8,6 +8,7 @@
 #include "printer.h"
 #include "record-counts.h"
 #include "syscalls.h"
+#include "untraced.h"
 #include "words.h"
 
 static const char *boolean(bool value)
@@ -80,6 +81,9 @@ static void print_details(FILE *file, const struct rawpmu_record *record,
 		fprintf(file, ",\"child\":%u,\"thread\":%s,\"followed\":%s", record->fork.child,
 			boolean(record->fork.flags & RAWPMU_FORK_THREAD),
 			boolean(!(record->fork.flags & RAWPMU_FORK_UNTRACED)));
+		if (untraced_cause_of(record) && untraced_cause_of(record) != UNTRACED_UNKNOWN)
+			fprintf(file, ",\"cause\":\"%s\"",
+				untraced_cause_name(untraced_cause_of(record)));
 		break;
 	case RAWPMU_RECORD_EXEC:
 		print_exec(file, &record->exec);

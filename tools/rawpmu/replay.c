@@ -8,6 +8,7 @@
 #include "record-counts.h"
 #include "replay.h"
 #include "syscalls.h"
+#include "untraced.h"
 
 /* A container's files are all gone, and one line for each would bury the report. */
 #define MOST_NOTES	5
@@ -28,6 +29,7 @@ static struct {
 	char *failure;
 	uint32_t last_changed;	/* an object's id */
 	unsigned int nr_changed;
+	struct untraced untraced;
 } replay;
 
 static void add_id(const char *item, void *arg)
@@ -98,6 +100,8 @@ bool replay_next(const struct rawpmu_record **record, const struct rawpmu_places
 		replay.failure = allocated(strdup(rawpmu_error()));
 	else if (got && (*record)->type == RAWPMU_RECORD_MAP)
 		note_change((*places)->mapped);
+	else if (got)
+		untraced_add(&replay.untraced, *record);
 	return got > 0;
 }
 
@@ -125,6 +129,7 @@ bool replay_close(void)
 {
 	if (replay.nr_changed > MOST_NOTES)
 		note("%u files in all have changed or gone", replay.nr_changed);
+	untraced_note_totals(&replay.untraced);
 	if (replay.failure)
 		note("%s: %s", replay.path, replay.failure);
 	rawpmu_file_close(replay.reader);

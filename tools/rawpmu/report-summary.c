@@ -7,6 +7,7 @@
 #include "report-summary.h"
 #include "syscalls.h"
 #include "tally.h"
+#include "untraced.h"
 
 /* With no branches and no number, it is the key of a syscall's total. */
 struct path {
@@ -26,6 +27,7 @@ static struct {
 	struct tally calls;
 	struct tally paths;
 	uint64_t lost;
+	struct untraced untraced;
 } summary;
 
 static void count_record(FILE *file, const struct rawpmu_record *record,
@@ -37,6 +39,7 @@ static void count_record(FILE *file, const struct rawpmu_record *record,
 
 	if (record->type == RAWPMU_RECORD_LOST)
 		summary.lost += record->lost.count;
+	untraced_add(&summary.untraced, record);
 	if (record->type != RAWPMU_RECORD_ENTER)
 		return;
 	path.nr = record->syscall.nr;
@@ -168,6 +171,7 @@ static void print_summary(FILE *file, bool is_whole)
 		fprintf(file, "{\"type\":\"lost\",\"count\":%" PRIu64 "}\n", summary.lost);
 	else if (summary.lost)
 		fprintf(file, "!!! lost %" PRIu64 " records !!!\n", summary.lost);
+	untraced_print(&summary.untraced, file, summary.json);
 	tally_free(&summary.paths);
 	tally_free(&summary.calls);
 }

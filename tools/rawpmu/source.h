@@ -14,7 +14,7 @@ struct source {
 	int (*read)(const struct rawpmu_record **record, int timeout_ms);
 	int (*detach)(void);
 	void (*close)(void);
-	/* For rawpmu_open_mapped(). May be NULL. */
+	/* For rawpmu_open_mapped() and rawpmu_get_untraced(). May be NULL. */
 	struct rawpmu *(*context)(void);
 };
 

@@ -8,6 +8,7 @@
 #include "message.h"
 #include "output.h"
 #include "tracer.h"
+#include "untraced.h"
 
 /* The longest that a record or a signal waits for us. */
 #define IDLE_MS		100
@@ -21,6 +22,7 @@ struct tracer {
 	long long let_go_at_ms;		/* 0 until the first signal */
 	bool outlived_signal;		/* CMD handled it, or is slow to die */
 	bool detached;
+	struct untraced untraced;
 };
 
 static long long now_ms(void)
@@ -61,20 +63,34 @@ static void heed_signals(void *arg)
 	}
 }
 
-/* The end record says it too, but nobody may be watching the output. */
-static void explain_early_end(const struct rawpmu_record *record)
+/* The record says it too, but nobody may be watching the output. */
+static void explain_untraced(struct untraced *untraced, const struct rawpmu_record *record)
 {
-	if (record->type != RAWPMU_RECORD_END || record->tid != record->pid)
+	enum untraced_cause cause = untraced_add(untraced, record);
+
+	if (!cause)
 		return;
-	if (record->end.reason == RAWPMU_END_EXEC) {
-		output_flush();
+	output_flush();
+	if (record->type == RAWPMU_RECORD_FORK) {
+		untraced_note_first(untraced);
+		return;
+	}
+
+	untraced->told[cause]++;
+	if (record->tid != record->pid)
+		return;
+	if (cause == UNTRACED_SECURE_EXEC)
 		note("process %u runs on untraced: following a setuid or other secure exec needs CAP_SYS_PTRACE",
 		     record->pid);
-	} else if (record->end.reason == RAWPMU_END_DISPLACED) {
-		output_flush();
+	else
 		note("process %u runs on without us: a tracer with CAP_SYS_PTRACE took it over",
 		     record->pid);
-	}
+}
+
+/* These causes are our own failures. The others are the rules of who may trace what. */
+static bool lacked_resources(const struct untraced *untraced)
+{
+	return untraced->count[UNTRACED_AT_LIMIT] || untraced->count[UNTRACED_NO_MEMORY];
 }
 
 static void print_held_back(const struct tracer *tracer)
@@ -83,7 +99,7 @@ static void print_held_back(const struct tracer *tracer)
 		tracer->request->printer->idle(tracer->file);
 }
 
-static bool print_record(const struct tracer *tracer, const struct rawpmu_record *record)
+static bool print_record(struct tracer *tracer, const struct rawpmu_record *record)
 {
 	const struct source *source = tracer->request->source;
 	const struct rawpmu_places *places = NULL;
@@ -97,7 +113,7 @@ static bool print_record(const struct tracer *tracer, const struct rawpmu_record
 		}
 	}
 	tracer->request->printer->print(tracer->file, record, places);
-	explain_early_end(record);
+	explain_untraced(&tracer->untraced, record);
 	return output_end_record();
 }
 
@@ -180,6 +196,9 @@ int run_tracer(struct trace_request *request)
 	output_while_blocked(heed_signals, &tracer);
 
 	whole = copy_records(&tracer);
+	/* A fork record may have been dropped. */
+	if (request->source->context)
+		untraced_ask(&tracer.untraced, request->source->context());
 	/* After a failure, this is what lets the threads run on. */
 	request->source->close();
 	output_while_blocked(NULL, NULL);
@@ -188,7 +207,8 @@ int run_tracer(struct trace_request *request)
 		request->printer->end(tracer.file, whole);
 	whole &= output_close();
 	rawpmu_symbols_close(tracer.symbols);
+	untraced_note_totals(&tracer.untraced);
 
 	status = request->pid ? 0 : child_wait();
-	return whole ? status : failure_status();
+	return whole && !lacked_resources(&tracer.untraced) ? status : failure_status();
 }
