@@ -124,7 +124,7 @@ static void fill_allowed(struct arena *arena)
 #define BATCH_FIELDS \
 	BITS(batch.flags, RAWPMU_MSR_KEEP), UP_TO(batch.nr_ops, RAWPMU_MSR_MAX_OPS), \
 	ANY(batch.nr_cpus), INPUT(batch.ops), INPUT(batch.cpus), OUTPUT(batch.values), \
-	ANY(cpus[1]), ANY(ops[1].address), BITS(ops[1].flags, RAWPMU_MSR_OP_WRITE)
+	ANY(cpus[1]), ANY(ops[1].address), BITS(ops[1].flags, THROUGH(RAWPMU_MSR_OP_NO_READ_BACK))
 
 const struct request_kind request_kinds[] = {
 	{ REPLIES(WHY, why), NEEDS_NOTHING, NULL, { RESERVED(why.reserved) } },

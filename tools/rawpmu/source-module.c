@@ -6,6 +6,7 @@
 
 #include "claim-note.h"
 #include "message.h"
+#include "no-module.h"
 #include "record-counts.h"
 #include "source.h"
 
@@ -18,7 +19,7 @@ static _Noreturn void explain_refusal(const struct filter *filter)
 	struct rawpmu_caps *caps = rawpmu_get_caps();
 
 	if (!caps && errno == ENOENT && !pmu)
-		die("%s, or trace a small program without it, with --step", rawpmu_error());
+		die("%s; --step traces a small program without the module", cause);
 	if (caps && caps->recorder == RAWPMU_RECORDER_NONE)
 		die("no branch recorder (%s): use --step for a small program, or the emulator (tests/vm/run) for a large one",
 		    caps->no_recorder_reason);
@@ -32,7 +33,7 @@ static void module_open(struct rawpmu_trace_config *config, const struct filter 
 {
 	/* Waking us for each record would cost the traced threads more than making it. */
 	config->wakeup_bytes = (config->ring_size ?: RAWPMU_DEFAULT_RING_SIZE) / 8;
-	pmu = rawpmu_open();
+	pmu = rawpmu_open_to_trace();
 	if (!pmu || rawpmu_trace(pmu, config))
 		explain_refusal(filter);
 	record_counts_start(pmu);
