@@ -81,7 +81,7 @@ $(B)/obj/runpath: FORCE
 
 define library
 $(B)/lib/lib$(2).so: $(call objects,lib/$(1)) lib/$(1)/exports.map $(B)/obj/runpath \
-		     $(if $(filter-out core,$(1)),| $(B)/lib/librawpmu.so)
+		     $(if $(filter-out core,$(1)),lib/core/exports.map | $(B)/lib/librawpmu.so)
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) -shared -Wl,-z,defs $$(LIB_RUNPATH) \
 		-Wl,-soname,$$(@F).$(SOVERSION),--version-script,lib/$(1)/exports.map \
