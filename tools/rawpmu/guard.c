@@ -16,6 +16,7 @@
 #include "guard.h"
 #include "message.h"
 #include "output.h"
+#include "untraced.h"
 
 /* The longest that a signal or an orphan's end waits for us. */
 #define IDLE_MS		100
@@ -66,6 +67,7 @@ struct guard {
 	const char *output, *user;
 
 	struct rawpmu_gate *gate;
+	struct untraced untraced;
 	FILE *file;
 	pid_t command;		/* 0 once reaped */
 	int status;
@@ -80,10 +82,17 @@ static enum rawpmu_verdict verdict_for(const struct guard *guard, enum guard_rul
 	return rule == RULE_GAP || rule == RULE_UNREADABLE ? RAWPMU_DENY : RAWPMU_KILL;
 }
 
+/* Such a thread's sensitive calls break the rule "gap", whose line does not say why. */
+static void explain_untraced(struct guard *guard, void (*say)(struct untraced *untraced))
+{
+	untraced_ask(&guard->untraced, rawpmu_gate_context(guard->gate));
+	say(&guard->untraced);
+}
+
 static enum rawpmu_verdict judge(const struct rawpmu_record *call, const char *name, void *arg)
 {
 	struct report report = { .call = call, .name = name, .finding = check_call(call) };
-	const struct guard *guard = arg;
+	struct guard *guard = arg;
 
 	if (report.finding.rule == RULE_NONE)
 		return RAWPMU_ALLOW;
@@ -91,6 +100,8 @@ static enum rawpmu_verdict judge(const struct rawpmu_record *call, const char *n
 	if (!rawpmu_gate_still_waits(guard->gate))
 		return RAWPMU_DENY;
 
+	if (report.finding.rule == RULE_GAP)
+		explain_untraced(guard, untraced_note_first);
 	report.verdict = verdict_for(guard, report.finding.rule);
 	(guard->json ? report_json : report_text)(guard->file, &report);
 	output_flush();
@@ -236,6 +247,7 @@ static int run_guard(int argc, char **argv)
 	output_begin();
 
 	serve(&guard);
+	explain_untraced(&guard, untraced_note_totals);
 	rawpmu_gate_close(guard.gate);
 	return output_close() ? guard.status : failure_status();
 }

@@ -14,6 +14,7 @@
 #include "progress.h"
 #include "rawpmu-msr.h"
 #include "scan.h"
+#include "untraced.h"
 
 #define INTEL_NR_EVENTS		0x100
 #define AMD_DEFAULT_EVENTS	0x400
@@ -109,9 +110,14 @@ static int run_once(struct scan *scan, const struct rawpmu_counter_set *set,
 	status = child_wait();
 	if (rawpmu_count_read(pmu, RAWPMU_SCOPE_ALL, counts))
 		die("%s", rawpmu_error());
+	if (counts->flags & RAWPMU_COUNTS_PARTIAL) {
+		struct untraced untraced = {};
+
+		untraced_ask(&untraced, pmu);
+		untraced_note_totals(&untraced);
+		die("part of the command got away, so its counts are too low");
+	}
 	rawpmu_close(pmu);
-	if (counts->flags & RAWPMU_COUNTS_PARTIAL)
-		die("the command got away by a setuid or other secure exec: following it needs CAP_SYS_PTRACE");
 	return status;
 }
 

@@ -14,6 +14,7 @@
 #include "output.h"
 #include "rawpmu-msr.h"
 #include "stat.h"
+#include "untraced.h"
 
 #define NS_PER_MS	1000000LL
 
@@ -36,6 +37,7 @@ struct counting {
 	long long start_ns;
 	struct stat_result elapsed_ns;
 	bool begun, interrupted, disturbed, partial;
+	struct untraced untraced;	/* of the last run in which threads got away */
 };
 
 static long long now_ns(void)
@@ -163,6 +165,8 @@ static void read_place(struct counting *counting, struct place *place)
 		counting->disturbed |= result->disturbed;
 		counting->partial |= result->partial;
 	}
+	if (now.flags & RAWPMU_COUNTS_PARTIAL)
+		untraced_ask(&counting->untraced, counting->pmu);
 	place->previous = now;
 }
 
@@ -320,14 +324,15 @@ static struct rawpmu *claim_for_all_runs(const struct stat_request *request)
 	return pmu;
 }
 
-static void explain_flaws(const struct counting *counting)
+static void explain_flaws(struct counting *counting)
 {
 	if (!stderr_is_for_people(counting->request))
 		return;
 	if (counting->disturbed)
 		note("a count was disturbed: something else, such as perf or wrmsr, used its registers");
 	if (counting->partial)
-		note("the counts are partial: a child was not followed, and following a setuid or other secure exec needs CAP_SYS_PTRACE");
+		note("the counts are partial, since they lack what untraced threads did");
+	untraced_note_totals(&counting->untraced);
 }
 
 static void free_counting(struct counting *counting)
