@@ -171,7 +171,7 @@ static void on_child(struct step_thread *parent)
 
 	record.fork.child = tid;
 	record.fork.flags = (status.pid == parent->pid ? RAWPMU_FORK_THREAD : 0) |
-			    (child ? 0 : RAWPMU_FORK_UNTRACED);
+			    (child ? 0 : RAWPMU_FORK_UNTRACED | RAWPMU_FORK_NO_MEMORY);
 	step_emit(parent, &record);
 	parent->child_reported = true;
 

@@ -144,12 +144,12 @@ static void apply_effect(struct step_thread *thread)
 
 	switch (effect_of(call)) {
 	case CREATES:
-		/* CLONE_UNTRACED keeps a child from ptrace. */
 		if (call->ret > 0 && !thread->child_reported)
 			step_emit(thread, &(struct rawpmu_record){
 				.type = RAWPMU_RECORD_FORK,
 				.ip = thread->regs.rip,
-				.fork = { call->ret, RAWPMU_FORK_UNTRACED },
+				.fork.child = call->ret,
+				.fork.flags = RAWPMU_FORK_UNTRACED | RAWPMU_FORK_CLONE_UNTRACED,
 			});
 		break;
 	case MAPS:
