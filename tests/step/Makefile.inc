@@ -15,7 +15,7 @@ $(STEPPED)/%32: tests/step/programs/%.c
 	@mkdir -p $(@D)
 	$(CC) -m32 -O2 $(STEPPED_FLAGS)
 
-# Static, since linking the C++ library takes many steps.
+# Linking the C++ library would take many steps, and so would unwinding in a static program.
 $(STEPPED)/throw: tests/step/programs/throw.cc
 	@mkdir -p $(@D)
-	$(CXX) -O0 -static $(STEPPED_FLAGS)
+	$(CXX) -O0 -static-libstdc++ -static-libgcc $(STEPPED_FLAGS)

@@ -11,7 +11,7 @@ exact()
 {
 	expect_status 0 "${rawpmu[@]}" trace --step --json "${@:2}" -- "$known/$1"
 	# Stepping keeps more open calls than these programs ever have.
-	"$known/check" --stack 64 "${@:2}" "$known/$1.expect" err || fail "wrong records for $*"
+	"$known/check" --stack 64 --depth 32 "${@:2}" "$known/$1.expect" err || fail "wrong records for $*"
 }
 
 for program in known other i386 int80; do
