@@ -32,6 +32,7 @@ static void check_trap(void)
 
 static void check_waits(void)
 {
+	const struct timespec timeout = { .tv_nsec = 100000000 };
 	struct epoll_event event;
 	sigset_t none;
 
@@ -40,8 +41,7 @@ static void check_waits(void)
 	if (epoll_wait(epoll_create1(0), &event, 1, 100))
 		err(1, "epoll_wait");
 	sigemptyset(&none);
-	if (sigtimedwait(&none, NULL, &(struct timespec){ .tv_nsec = 100000000 }) >= 0 ||
-	    errno != EAGAIN)
+	if (sigtimedwait(&none, NULL, &timeout) >= 0 || errno != EAGAIN)
 		err(1, "sigtimedwait");
 }
 
