@@ -62,7 +62,7 @@ int cache_offcore_find(const struct rawpmu_catalog *catalog, const struct core *
 		       enum cache_unit unit, enum cache_count count,
 		       struct rawpmu_encoding *encoding)
 {
-	const char *table = catalog->model ? catalog->model->name : NULL;
+	const char *table = catalog->model ? catalog->model->table : NULL;
 	const char *name = names[unit == NODE][count];
 
 	for (size_t i = 0; table && i < ARRAY_SIZE(models); i++) {

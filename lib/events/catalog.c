@@ -58,12 +58,13 @@ static int map_installed(struct rawpmu_catalog *catalog)
 /* The name of the installed table for this very model, or NULL. */
 static const char *listed_table(const struct rawpmu_catalog *catalog)
 {
+	const char *table = catalog->model ? catalog->model->table : NULL;
 	const struct index *index = &catalog->installed;
 	const struct index_row *row;
 
 	/* Our list is newer than the map's for AMD, and needs no pattern compiled. */
-	if (catalog->model && index_table_named(index, catalog->model->name))
-		return catalog->model->name;
+	if (table && index_table_named(index, table))
+		return table;
 	index_for_each(row, index, INDEX_ROWS)
 		if (map_row_matches(index, row, &catalog->cpu) &&
 		    !map_row_is_catch_all(index, row, &catalog->cpu))
@@ -83,7 +84,7 @@ static const char *choose_table(struct rawpmu_catalog *catalog)
 		catalog_add_note(catalog,
 				 "no table lists %s: using Zen %u's events, as its CPUID suggests; --events-file gives it its own",
 				 id, catalog->cpu.zen);
-		return catalog->model->name;
+		return catalog->model->table;
 	}
 	if (!catalog->model)
 		catalog_add_note(catalog,
@@ -171,8 +172,9 @@ static int choose_cores(struct rawpmu_catalog *catalog)
 	const struct layer *untyped;
 
 	if (!is_hybrid(catalog)) {
-		/* Some hybrid models are sold, or booted, with only their P-cores. */
-		if (!unit && model && model->atom)
+		/* Some models are sold, or booted, with only the P-cores of a hybrid's table. */
+		if (!unit && model &&
+		    (model->atom || layer_with_unit(catalog, RAWPMU_EVENT_CPU_CORE, NULL)))
 			unit = RAWPMU_EVENT_CPU_CORE;
 		catalog->nr_cores = 1;
 		catalog->cores[0].unit = unit;
@@ -181,13 +183,16 @@ static int choose_cores(struct rawpmu_catalog *catalog)
 	}
 	add_core(catalog, RAWPMU_EVENT_CPU_CORE, big);
 	add_core(catalog, RAWPMU_EVENT_CPU_ATOM, small);
-	if (!model && layer_with_unit(catalog, RAWPMU_EVENT_CPU_LOWPOWER, NULL))
+	if (model && model->low_power)
+		add_core(catalog, RAWPMU_EVENT_CPU_LOWPOWER, model->low_power);
+	else if (!model && layer_with_unit(catalog, RAWPMU_EVENT_CPU_LOWPOWER, NULL))
 		add_core(catalog, RAWPMU_EVENT_CPU_LOWPOWER, small);
 	untyped = layer_with_unit(catalog, 0, &catalog->files);
 	if (untyped)
 		return rawpmu_fail(EINVAL,
-				   "%s does not say which core type its events are for: put cpu_core: or cpu_atom: before its name",
-				   index_string(untyped->index, untyped->table->name));
+				   "%s does not say which core type its events are for: put cpu_core:%s or cpu_atom: before its name",
+				   index_string(untyped->index, untyped->table->name),
+				   catalog->nr_cores > 2 ? ", cpu_lowpower:" : "");
 	return 0;
 }
 

@@ -157,8 +157,9 @@ int resolve_name(const struct rawpmu_catalog *catalog, const struct core *only, 
 		return rawpmu_fail(EINVAL, "the name is missing");
 	if (!only && catalog->nr_cores > 1 && selector_parse_raw(name, &config))
 		return rawpmu_fail(EINVAL,
-				   "a code means something else on each core type: write cpu_core/%s/ or cpu_atom/%s/",
-				   name, name);
+				   "a code means something else on each core type: write cpu_core/%s/ or cpu_atom/%s/%s",
+				   name, name,
+				   catalog->nr_cores > 2 ? ", or the same with cpu_lowpower" : "");
 	for_each_core(core, catalog)
 		if ((!only || core == only) && resolve_on_core(catalog, core, name, event) < 0)
 			return -1;

@@ -172,6 +172,13 @@ static int apply_terms(const struct rawpmu_catalog *catalog, const struct core *
 	return choose_extra(catalog, terms, encoding);
 }
 
+static const char *pmu_choices(const struct rawpmu_catalog *catalog)
+{
+	if (catalog->nr_cores > 2)
+		return "cpu_core/.../, cpu_atom/.../ or cpu_lowpower/.../";
+	return catalog->nr_cores > 1 ? "cpu_core/.../ or cpu_atom/.../" : "cpu/.../";
+}
+
 static int find_core(const struct rawpmu_catalog *catalog, const char *pmu,
 		     const struct core **only)
 {
@@ -187,7 +194,7 @@ static int find_core(const struct rawpmu_catalog *catalog, const char *pmu,
 	if (uncore_is_pmu(pmu))
 		return fail_uncore();
 	return rawpmu_fail(EINVAL, "%s has no core PMU '%s': write %s", catalog->cpu.id, pmu,
-			   catalog->nr_cores > 1 ? "cpu_core/.../ or cpu_atom/.../" : "cpu/.../");
+			   pmu_choices(catalog));
 }
 
 /* Gives the event its encodings as they are before the field terms. */
@@ -199,7 +206,8 @@ static int start_event(const struct rawpmu_catalog *catalog, const struct core *
 
 	if (!only && (!is_named || terms->extra_term || terms->mask & selector_code_mask(vendor)))
 		return rawpmu_fail(EINVAL,
-				   "a code means something else on each core type: write cpu_core/.../ or cpu_atom/.../");
+				   "a code means something else on each core type: write %s",
+				   pmu_choices(catalog));
 	if (is_named)
 		return resolve_name(catalog, only, terms->base, event);
 	if (!terms->base && !(terms->mask & selector_field(vendor, "event")->mask))

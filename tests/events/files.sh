@@ -42,6 +42,18 @@ for path in cpu_atom:lone.json newlake_tinymont_core.json; do
 	encodes widgets.taken cpu_atom/0xfec4
 done
 
+# A third kind of core
+cp lone.json arrowlake_crestmont_core.json
+for path in cpu_lowpower:lone.json arrowlake_crestmont_core.json; do
+	on=(--cpu GenuineIntel-6-C5 --events-file "$path")
+	encodes widgets.taken cpu_lowpower/0xfec4
+done
+cp -r intel three
+echo '[{"EventName": "WIDGETS.TAKEN", "EventCode": "0x77"}]' >three/tiny.json
+echo GenuineIntel-18-FC,V1,/tiny.json,hybridcore,0x20,0x000008,LowPower_Atom >>three/mapfile.csv
+on=(--cpu GenuineIntel-18-FC --events-file three)
+encodes widgets.taken 'cpu_core/0x210000001c4 cpu_atom/0xfec4 cpu_lowpower/0x77'
+
 # A later file hides an earlier one, and both hide the installed names.
 echo '[{"EventName": "br_inst_retired.near_taken", "EventCode": 1}]' >one.json
 echo '[{"EventName": "BR_INST_RETIRED.NEAR_TAKEN", "EventCode": "2"}]' >two.json
@@ -91,6 +103,8 @@ refuses OUTSIDE 'needs UNC_CHA_CLOCKTICKS: that is an uncore event'
 refuses cycles 'needs NO_SUCH_EVENT'
 on=(--cpu alderlake --events-file newer.csv)
 encodes TAKEN 'cpu_core/0x20c4 cpu_atom/0xc0c4'
+on=(--cpu GenuineIntel-6-AD --events-file newer.csv)
+encodes MISSES,TAKEN,OWN '0x412e 0x20c4 0xc4'
 
 on=(--cpu skylake --events-file presets.csv)
 encodes PAPI_BR_INS,papi_sum '0x20c4 0x3c 0xc0 0xc4'

@@ -100,8 +100,30 @@ done
 for model in 11 a0; do
 	table_of "authenticamd-25-$model" ex_ret_brn_tkn amdzen4
 done
+table_of AuthenticAMD-26-C1 ex_ret_brn_tkn amdzen6
 on=(--cpu AuthenticAMD-25-11)
 encodes taken-branches,ref-cycles,ex_ret_fused_instr '0xc4 0x100000120 0x1000000d0'
+
+# Arrow Lake and later. Skymont and Crestmont have different codes for retiring slots.
+for model in 6-BD:lunarlake 6-C5:arrowlake 6-C6:arrowlake 6-CC:pantherlake 6-DD:clearwaterforest \
+	18-1:novalake 6-D7:alderlake; do
+	table_of "GenuineIntel-${model%:*}" br_inst_retired.all_branches "${model#*:}"
+done
+on=(--cpu GenuineIntel-6-C5)
+shows cycles .pmu 'cpu_core cpu_atom cpu_lowpower'
+encodes topdown_retiring.all_p 'cpu_atom/0x2c2 cpu_lowpower/0x72'
+encodes cpu_lowpower/r72/,cpu_atom/cycles/ 'cpu_lowpower/0x72 cpu_atom/0x3c'
+refuses r72 'cpu_lowpower'
+expect_status 0 rawpmu decode --json "${on[@]}" 0x72
+expect_equal "what 0x72 is" "$(jq -r 'select(.names | index("topdown_retiring.all_p")).pmu' out)" \
+	cpu_lowpower
+on=(--cpu GenuineIntel-6-C6)
+encodes topdown_retiring.all_p cpu_atom/0x2c2
+refuses cpu_lowpower/cycles/ 'no core PMU'
+# Bartlett Lake has only the P-cores of Alder Lake's table.
+on=(--cpu GenuineIntel-6-D7)
+encodes br_inst_retired.near_taken 0x20c4
+refuses mem_uops_retired.all_loads 'no such name'
 
 for midr in 0x00000000410fd400 0x00000000411fd402 0x410fd4f0; do
 	on=(--cpu "$midr")
@@ -112,7 +134,7 @@ encodes mem_stall_anyload,mem_stall_anystore '0x7004 0x7005'
 table_of 0x00820200 pm_run_cyc power10
 
 # A model that no table lists says so, and gets no other model's events.
-for cpu in GenuineIntel-6-FD AuthenticAMD-26-C1 AuthenticAMD-25-F0; do
+for cpu in GenuineIntel-6-FD AuthenticAMD-26-F1 AuthenticAMD-25-F0; do
 	on=(--cpu "$cpu")
 	encodes instructions 0xc0
 	expect_match err "no table lists $cpu: only architectural"
