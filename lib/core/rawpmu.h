@@ -3,8 +3,8 @@
  * librawpmu: a thin layer over /dev/rawpmu and its netlink family.
  *
  * A call that fails returns -1 or NULL and sets errno, and rawpmu_error() says
- * why. It has changed nothing, so it may be tried again. Threads may share a
- * context, but only one at a time may read records.
+ * why. It leaves nothing half done, so it may be tried again. Threads may share
+ * a context, but only one at a time may read records.
  */
 #ifndef RAWPMU_H
 #define RAWPMU_H
