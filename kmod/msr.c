@@ -13,9 +13,8 @@
 #define READS_IN_A_ROW	8
 #define WRITE_OPTIONS	(RAWPMU_MSR_OP_KNOWN_BITS | RAWPMU_MSR_OP_NO_READ_BACK)
 
-/* The module's own context, while it holds anything. The lock is outside rawpmu_control_lock. */
+/* The module's own context, while it holds anything; rawpmu_control_lock. */
 static struct rawpmu_context *keeper;
-static DEFINE_MUTEX(keeper_lock);
 
 int rawpmu_msr_require_writing(struct rawpmu_call *call)
 {
@@ -192,7 +191,7 @@ static void close_keeper(void)
 	keeper = NULL;
 }
 
-static int write_as_keeper(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+static int write_as_keeper(struct rawpmu_call *call, void *job)
 {
 	struct rawpmu_context *callers = call->ctx, *ctx = keeper ?: rawpmu_context_open();
 	int err;
@@ -201,12 +200,10 @@ static int write_as_keeper(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 		return rawpmu_refuse_context(call, PTR_ERR(ctx));
 	keeper = ctx;
 
-	mutex_lock(&rawpmu_control_lock);
 	keeper->is_modules = true;
 	call->ctx = keeper;
 	err = rawpmu_msr_write(call, job);
 	call->ctx = callers;
-	mutex_unlock(&rawpmu_control_lock);
 
 	if (list_empty(&keeper->held_msrs))
 		close_keeper();
@@ -220,48 +217,35 @@ static int write_and_keep(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 	/* A netlink request can still arrive after unloading has closed the keeper. */
 	if (!try_module_get(THIS_MODULE))
 		return -ENODEV;
-	mutex_lock(&keeper_lock);
-	err = write_as_keeper(call, job);
-	mutex_unlock(&keeper_lock);
+	err = rawpmu_control(call, write_as_keeper, job);
 	module_put(THIS_MODULE);
 	return err;
 }
 
+static int write_as_caller(struct rawpmu_call *call, void *job)
+{
+	return rawpmu_msr_write(call, job);
+}
+
 int rawpmu_msr_run(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 {
-	int err;
-
 	if (!job->writes)
 		return read_all(call, job);
 	if (job->flags & RAWPMU_MSR_KEEP)
 		return write_and_keep(call, job);
-
-	mutex_lock(&rawpmu_control_lock);
-	err = rawpmu_msr_write(call, job);
-	mutex_unlock(&rawpmu_control_lock);
-	return err;
+	return rawpmu_control(call, write_as_caller, job);
 }
 
-static int restore(struct rawpmu_call *call, struct rawpmu_context *ctx)
+static int restore(struct rawpmu_call *call, void *ctx)
 {
-	int err;
-
-	if (!ctx)
-		return 0;
-	mutex_lock(&rawpmu_control_lock);
-	err = rawpmu_held_restore_for(call, ctx);
-	mutex_unlock(&rawpmu_control_lock);
-	return err;
+	return ctx ? rawpmu_held_restore_for(call, ctx) : 0;
 }
 
-static int restore_kept(struct rawpmu_call *call)
+static int restore_kept(struct rawpmu_call *call, void *unused)
 {
-	int err;
+	int err = restore(call, keeper);
 
-	mutex_lock(&keeper_lock);
-	err = restore(call, keeper);
 	close_keeper();
-	mutex_unlock(&keeper_lock);
 	return err;
 }
 
@@ -272,7 +256,8 @@ int rawpmu_msr_restore(struct rawpmu_call *call, struct rawpmu_msr_restore *requ
 
 	if (err)
 		return err;
-	return request->flags & RAWPMU_MSR_KEEP ? restore_kept(call) : restore(call, call->ctx);
+	return rawpmu_control(call, request->flags & RAWPMU_MSR_KEEP ? restore_kept : restore,
+			      call->ctx);
 }
 
 int __init rawpmu_msr_init(void)
@@ -283,7 +268,7 @@ int __init rawpmu_msr_init(void)
 
 void rawpmu_msr_exit(void)
 {
-	restore_kept(NULL);
+	rawpmu_control(NULL, restore_kept, NULL);
 	rawpmu_park_exit();
 	rawpmu_msr_allowlist_exit();
 }

@@ -8,18 +8,22 @@
 #include "msr_rules.h"
 #include "x86/registers.h"
 
+struct allowlist {
+	struct rawpmu_msr_rule *rules;
+	unsigned int count;
+};
+
 /* Normalised; rawpmu_control_lock. */
-static struct rawpmu_msr_rule *loaded;
-static unsigned int nr_loaded;
+static struct allowlist loaded;
 
 u64 rawpmu_msr_loaded_mask(u32 address)
 {
-	return rawpmu_rules_mask(loaded, nr_loaded, address);
+	return rawpmu_rules_mask(loaded.rules, loaded.count, address);
 }
 
 void rawpmu_msr_allowlist_exit(void)
 {
-	kvfree(loaded);
+	kvfree(loaded.rules);
 }
 
 static int check_allow(struct rawpmu_call *call, const struct rawpmu_msr_rules *request)
@@ -34,6 +38,13 @@ static int check_allow(struct rawpmu_call *call, const struct rawpmu_msr_rules *
 	return rawpmu_require(call, CAP_SYS_RAWIO, "loading an allowlist") ?:
 	       rawpmu_require(call, CAP_SYS_ADMIN, "loading an allowlist") ?:
 	       request->nr_rules ? rawpmu_msr_require_writing(call) : 0;
+}
+
+static int replace_loaded(struct rawpmu_call *call, void *list)
+{
+	kvfree(loaded.rules);
+	loaded = *(struct allowlist *)list;
+	return 0;
 }
 
 int rawpmu_msr_allow(struct rawpmu_call *call, struct rawpmu_msr_rules *request)
@@ -54,13 +65,7 @@ int rawpmu_msr_allow(struct rawpmu_call *call, struct rawpmu_msr_rules *request)
 		}
 	}
 	count = rawpmu_rules_normalise(rules, count);
-
-	mutex_lock(&rawpmu_control_lock);
-	swap(loaded, rules);
-	nr_loaded = count;
-	mutex_unlock(&rawpmu_control_lock);
-	kvfree(rules);
-	return 0;
+	return rawpmu_control(call, replace_loaded, &(struct allowlist){ rules, count });
 }
 
 /* Returns how many there are. With @rules NULL it only counts. */
@@ -80,22 +85,30 @@ static unsigned int list_built_in(u32 cpu, struct rawpmu_msr_rule *rules, unsign
 	return count;
 }
 
+/* Copies the loaded rules to a new array, which has room for @arg's count more. */
+static int copy_loaded(struct rawpmu_call *call, void *arg)
+{
+	struct allowlist *list = arg;
+
+	list->rules = kvmalloc_array(loaded.count + list->count, sizeof(*list->rules), GFP_KERNEL);
+	if (!list->rules)
+		return -ENOMEM;
+	if (loaded.count)
+		memcpy(list->rules, loaded.rules, loaded.count * sizeof(*list->rules));
+	list->count = loaded.count;
+	return 0;
+}
+
 static struct rawpmu_msr_rule *list_all(u32 cpu, unsigned int *count)
 {
 	unsigned int room = list_built_in(cpu, NULL, UINT_MAX);
-	struct rawpmu_msr_rule *rules;
+	struct allowlist list = { .count = room };
 
-	mutex_lock(&rawpmu_control_lock);
-	rules = kvmalloc_array(nr_loaded + room, sizeof(*rules), GFP_KERNEL);
-	*count = nr_loaded;
-	if (rules && nr_loaded)
-		memcpy(rules, loaded, nr_loaded * sizeof(*rules));
-	mutex_unlock(&rawpmu_control_lock);
-
-	if (rules)
-		*count = rawpmu_rules_normalise(rules,
-						*count + list_built_in(cpu, rules + *count, room));
-	return rules;
+	if (rawpmu_control(NULL, copy_loaded, &list))
+		return NULL;
+	list.count += list_built_in(cpu, list.rules + list.count, room);
+	*count = rawpmu_rules_normalise(list.rules, list.count);
+	return list.rules;
 }
 
 int rawpmu_msr_allowed(struct rawpmu_call *call, struct rawpmu_msr_rules *request)

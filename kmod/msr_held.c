@@ -98,7 +98,7 @@ int rawpmu_held_add(struct rawpmu_call *call, u32 cpu, const struct rawpmu_regis
 		return rawpmu_refuse(call, -ENOSPC, "CPU %u can hold no more than %u changed MSRs",
 				     cpu, RAWPMU_MSR_MAX_HELD);
 
-	held = kmalloc(sizeof(*held), GFP_KERNEL_ACCOUNT);
+	held = kmalloc(sizeof(*held), GFP_KERNEL);
 	if (!held)
 		return -ENOMEM;
 	*held = (struct rawpmu_held){

@@ -224,17 +224,20 @@ int rawpmu_netlink_held_start(struct netlink_callback *dump)
 	return rawpmu_netlink_dump_capable(dump, CAP_SYS_RAWIO) ? 0 : -EPERM;
 }
 
-int rawpmu_netlink_held_dump(struct sk_buff *skb, struct netlink_callback *dump)
+static int put_all_held(struct sk_buff *skb, struct netlink_callback *dump)
 {
 	bool everyones = rawpmu_netlink_dump_capable(dump, CAP_SYS_ADMIN);
 	const struct rawpmu_context *ctx;
 
-	mutex_lock(&rawpmu_control_lock);
 	list_for_each_entry(ctx, &rawpmu_contexts, node) {
 		if ((everyones || ctx->is_modules || uid_eq(ctx->uid, current_euid())) &&
 		    put_context_held(skb, dump, ctx))
 			break;
 	}
-	mutex_unlock(&rawpmu_control_lock);
 	return skb->len;
+}
+
+int rawpmu_netlink_held_dump(struct sk_buff *skb, struct netlink_callback *dump)
+{
+	return rawpmu_netlink_dump_in_worker(skb, dump, put_all_held);
 }
