@@ -18,6 +18,7 @@ rawpmu-y += $(addprefix kmod/x86/, pmu.o pmu_intel.o pmu_intel_models.o pmu_amd.
 rawpmu-y += $(addprefix kmod/, count.o count_cpu.o count_place.o count_thread.o count_ioctl.o)
 rawpmu-y += $(addprefix kmod/, netlink_count.o x86/counter.o x86/counter_check.o x86/rdpmc.o)
 rawpmu-y += $(addprefix kmod/x86/, counter_demand.o counter_plan.o)
+rawpmu-y += $(addprefix kmod/, count_reset.o x86/counter_stray.o)
 
 ccflags-y += -I$(src)/uapi -I$(src)/kmod $(if $(WERROR),-Werror)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
