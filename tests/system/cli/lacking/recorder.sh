@@ -27,7 +27,7 @@ no_advice 125 'not loaded.*no branch recorder' guard -- touch ran
 no_advice 1 'not loaded.*no branch recorder' snapshot 1
 
 # Where there are counters, the module is still worth loading for them.
-for command in '1 status' '1 monitor' '1 selftest' '1 scan' '1 msr read 0x10' \
+for command in '1 status' '1 monitor' '1 selftest' '1 msr read 0x10' '125 scan -- touch ran' \
 	'125 stat -e r00c0 -- touch ran'; do
 	read -ra words <<<"$command"
 	if [ "$RAWPMU_VM_CPU" = nopmu ]; then
