@@ -25,7 +25,8 @@ struct rawpmu_step {
 /*
  * Takes the configuration as rawpmu_trace() does. Kernel branches, timing,
  * RAWPMU_TRACE_EXCLUSIVE and RAWPMU_TRACE_NO_RING get EOPNOTSUPP. One spawn or
- * one attach may follow. MAP records have no file_id: open their files by name.
+ * one attach may follow, besides any that fail. MAP records have no file_id: open
+ * their files by name.
  */
 struct rawpmu_step *rawpmu_step_open(struct rawpmu_trace_config *config);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The caller's side of stepping: starts the tracer process and reads from it. */
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -20,6 +21,7 @@ struct stepper {
 	struct rawpmu_trace_config config;
 	int tracer_end;		/* of the socket; -1 once the tracer has it */
 	pid_t tracer;		/* 0 before it starts and once it is reaped */
+	bool has_target;	/* a spawn or an attach has worked */
 	union step_record latest;
 };
 
@@ -119,13 +121,31 @@ void rawpmu_step_close(struct rawpmu_step *step)
 	free(stepper);
 }
 
+/* After a failed spawn or attach: ends its tracer, and gives the next one a new socket. */
+static int renew_socket(struct stepper *stepper)
+{
+	int ends[2];
+
+	shutdown(stepper->public.fd, SHUT_RDWR);
+	reap_tracer(stepper);
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+		return rawpmu_fail(errno, "cannot set up stepping: %m");
+	/* The caller may have kept the number. */
+	dup3(ends[0], stepper->public.fd, O_CLOEXEC);
+	close(ends[0]);
+	stepper->tracer_end = ends[1];
+	return 0;
+}
+
 static int start_tracer(struct stepper *stepper)
 {
 	sigset_t all, old;
 	pid_t tracer;
 
-	if (stepper->tracer_end < 0)
+	if (stepper->has_target)
 		return rawpmu_fail(EINVAL, "a stepping context takes one spawn or one attach");
+	if (stepper->tracer_end < 0 && renew_socket(stepper))
+		return -1;
 
 	/* Neither the caller's handlers nor its terminal's signals are the tracer's. */
 	sigfillset(&all);
@@ -186,6 +206,7 @@ pid_t rawpmu_step_spawn(struct rawpmu_step *step, char *const argv[],
 	error = errno;
 	if (recv(step->fd, &reply, sizeof(reply), MSG_DONTWAIT) == sizeof(reply) && reply.error)
 		return rawpmu_fail(reply.error, "%s", reply.text);
+	launch.stepper->has_target = child >= 0;
 	if (child < 0)
 		shutdown(step->fd, SHUT_WR);
 	errno = error;
@@ -200,9 +221,11 @@ int rawpmu_step_attach(struct rawpmu_step *step, pid_t pid)
 		return rawpmu_fail(ESRCH, "there is no process %d", pid);
 	if (status.pid == getpid())
 		return rawpmu_fail(EINVAL, "a process cannot step itself");
-	if (start_tracer(stepper_of(step)))
+	if (start_tracer(stepper_of(step)) ||
+	    ask_tracer(step->fd, (struct step_request){ .pid = status.pid }, 0))
 		return -1;
-	return ask_tracer(step->fd, (struct step_request){ .pid = status.pid }, 0);
+	stepper_of(step)->has_target = true;
+	return 0;
 }
 
 int rawpmu_step_detach(struct rawpmu_step *step)

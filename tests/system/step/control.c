@@ -242,11 +242,12 @@ static void a_command_that_cannot_start_says_why(void)
 	assert_int_equal(rawpmu_step_spawn(stepper, missing, NULL, NULL), RAWPMU_EXEC_FAILED);
 	assert_int_equal(errno, ENOENT);
 	assert_null(next_stepped());
-	refused(rawpmu_step_spawn(stepper, present, NULL, NULL), EINVAL);
-
-	open_stepper();
 	refused(rawpmu_step_spawn(stepper, present, fail_to_prepare, NULL), EDOM);
 	assert_null(next_stepped());
+
+	succeeds(rawpmu_step_spawn(stepper, present, NULL, NULL));
+	assert_non_null(next_stepped());
+	refused(rawpmu_step_spawn(stepper, present, NULL, NULL), EINVAL);
 }
 
 static void attaching_is_refused_with_a_cause(void)
@@ -258,6 +259,7 @@ static void attaching_is_refused_with_a_cause(void)
 	refused(rawpmu_step_attach(stepper, INT32_MAX), ESRCH);
 	must(ptrace(PTRACE_SEIZE, pid, NULL, NULL));
 	refused(rawpmu_step_attach(stepper, pid), EBUSY);
+	succeeds(rawpmu_step_attach(stepper, start_attachable_child(sleep_for_ever)));
 }
 
 static void expect_refused(struct rawpmu_trace_config config, int error, const char *word)
