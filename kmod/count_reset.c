@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding and clearing the counters that are enabled, but neither perf's nor a context's. */
 #include <linux/cpu.h>
+#include <linux/rawpmu_netlink.h>
 #include <linux/smp.h>
 
 #include "control.h"
