@@ -13,20 +13,12 @@ bool suspends(int signo)
 	return signo == SIGTSTP || signo == SIGTTIN || signo == SIGTTOU;
 }
 
-static bool has_ended(pid_t command)
-{
-	siginfo_t info = {};
-
-	return !command || waitid(P_PID, command, &info, WEXITED | WNOHANG | WNOWAIT) ||
-	       info.si_pid;
-}
-
-void job_note_signal(int signo, pid_t command)
+void job_note_signal(int signo)
 {
 	if (signo != SIGCONT && !suspends(signo))
 		return;
 	requested = signo == SIGCONT ? 0 : signo;
-	insisted = requested && has_ended(command);
+	insisted = false;
 }
 
 void job_insist(void)

@@ -12,13 +12,13 @@
 /* SIGTSTP, SIGTTIN or SIGTTOU. */
 bool suspends(int signo);
 
-/* For each signal that we get. command is 0 if none is running. */
-void job_note_signal(int signo, pid_t command);
+/* For each signal that we get. After one that suspends, we stop when CMD does. */
+void job_note_signal(int signo);
 
-/* The terminal has asked: we stop whether CMD does or not. */
+/* Has us obey the latest such signal whether CMD does or not. */
 void job_insist(void);
 
-/* Stops us, if that is due, and returns when we are continued. */
+/* Stops us, if that is due, and returns when we are continued. command may be 0. */
 void job_stop_if_due(pid_t command);
 
 #endif /* JOB_CONTROL_H */

@@ -14,6 +14,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/queue.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -136,20 +137,36 @@ static void deliver(const struct signalfd_siginfo *info)
 	}
 }
 
+/* Whether we would wait in vain for CMD to stop, after a signal that suspends. */
+static bool must_stop_alone(const struct signalfd_siginfo *info)
+{
+	siginfo_t ended = {};
+
+	/* Ctrl-Z may have stopped it before its exec, and so before we know its id. */
+	if (relay.starting)
+		return info->ssi_code == SI_KERNEL;
+	return !relay.command ||
+	       waitid(P_PID, relay.command, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid;
+}
+
 static void take_own_signals(void)
 {
 	struct signalfd_siginfo info;
 
 	while (read(relay.signals_fd, &info, sizeof(info)) > 0) {
+		int signo = (int)info.ssi_signo;
+
 		if (is_our_own(&info))
 			continue;
-		cancel_opposites((int)info.ssi_signo);
-		job_note_signal((int)info.ssi_signo, relay.command);
+		cancel_opposites(signo);
+		job_note_signal(signo);
+		if (suspends(signo) && must_stop_alone(&info))
+			job_insist();
 		if (relay.command || relay.starting) {
 			note_arrival(SELF, &info);
 		} else {
 			deliver(&info);
-			relay.observe((int)info.ssi_signo);
+			relay.observe(signo);
 		}
 	}
 }
@@ -200,6 +217,7 @@ static void settle(const struct sending *sending)
 		return;
 	if (!sending->reached[sending->side])
 		deliver(&sending->info);
+	/* CMD may be waiting for us, and we for a pager that Ctrl-Z has stopped. */
 	if (suspends(signo) && sending->info.ssi_code == SI_KERNEL)
 		job_insist();
 	relay.observe(signo);

@@ -3,7 +3,7 @@
  * Each signal reaches CMD once, however it is sent and whichever command runs it.
  * Real-time signals queue, so a second copy cannot hide.
  *
- * $ONLY_STEP leaves out all that needs the guest.
+ * With $STEP, on the host, it tests --step. Otherwise it tests the other commands.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -20,16 +20,19 @@
 #define TESTED		(SIGRTMIN + 1)
 #define MARKER		(SIGRTMIN + 2)
 
-static const char *const commands[] = {
-	"trace --step -e exit_group -o trace",
+static const char *const other_commands[] = {
 	"trace -e exit_group -o trace",
 	"record -e exit_group -o trace",
-	"guard -o trace",
 	"stat -o trace",
 	"stat -a -I 100 -o trace",
 	"msr write 0x1a6 0x10001",
 	"scan -e 0xc0 -m 0 -o trace",
 };
+
+static const char *one_command(void)
+{
+	return getenv("STEP") ? "trace --step -e exit_group -o trace" : "guard -o trace";
+}
 
 static pid_t rawpmu, command;
 static int answers;
@@ -148,7 +151,7 @@ static void check_every_way(const char *words)
 	send_every_way();
 	must(kill(rawpmu, SIGUSR1));
 	expect_answer(SIGUSR1, 0);
-	must(kill(-rawpmu, SIGTERM));
+	signal_each(SIGTERM, true);
 	expect_once(SIGTERM);
 	/* scan's status tells of a signal that asked it to stop. */
 	finish(strncmp(words, "scan", 4) ? 0 : 128 + SIGTERM);
@@ -156,13 +159,9 @@ static void check_every_way(const char *words)
 
 static void every_command_and_every_way(void)
 {
-	for (size_t i = 0; i < (getenv("ONLY_STEP") ? 1 : ARRAY_SIZE(commands)); i++)
-		check_every_way(commands[i]);
-}
-
-static const char *one_command(void)
-{
-	return getenv("ONLY_STEP") ? commands[0] : "guard -o trace";
+	check_every_way(one_command());
+	for (size_t i = 0; !getenv("STEP") && i < ARRAY_SIZE(other_commands); i++)
+		check_every_way(other_commands[i]);
 }
 
 static void a_command_in_its_own_group(void)
@@ -320,9 +319,7 @@ static void play_shell(void)
 	terminal = open(ptsname(keyboard), O_RDWR | O_CLOEXEC);
 	must(terminal);
 	signal(SIGTTOU, SIG_IGN);
-	check_terminal(commands[0]);
-	if (!getenv("ONLY_STEP"))
-		check_terminal(one_command());
+	check_terminal(one_command());
 }
 
 static void job_control_on_a_terminal(void)
@@ -359,7 +356,7 @@ static void every_process_of_a_cgroup(void)
 {
 	must(mkdir(CGROUP, 0755));
 	for (int i = 0; i < 2; i++) {
-		start(i ? commands[0] : one_command(), i ? "plain" : "own-group", join_cgroup);
+		start(one_command(), i ? "plain" : "own-group", join_cgroup);
 		signal_cgroup(TESTED);
 		expect_once(TESTED);
 		signal_cgroup(SIGTERM);
@@ -386,5 +383,5 @@ int main(int argc, char **argv)
 	};
 
 	return run_cases(cases, argc, argv) |
-	       (getenv("ONLY_STEP") ? 0 : run_cases(guest_cases, argc, argv));
+	       (getenv("STEP") ? 0 : run_cases(guest_cases, argc, argv));
 }

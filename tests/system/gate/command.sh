@@ -57,6 +57,17 @@ expect_equal "the status after SIGTERM" $status 143
 expect_match err 'leaving the command.s descendants'
 kill "$(cat daemon)" || true
 
+# SIGHUP does not end the guard of a daemon whose parent has gone, though it gets time to.
+mkfifo reload
+rawpmu guard sh -c '(read -r _ <reload; exec touch reloaded) & echo $$ >parent' &
+wait_until test -s parent
+wait_until test ! -e "/proc/$(cat parent)"
+kill -HUP $!
+sleep 1.5
+echo >reload
+wait $!
+[ -e reloaded ] || fail "the daemon could not exec after SIGHUP"
+
 # With no capability, only access to the device.
 mode=$(stat -c %a /dev/rawpmu)
 trap 'chmod "$mode" /dev/rawpmu' EXIT
