@@ -17,10 +17,10 @@ static typeof(uselocale) *use_locale;
 
 static void start(void)
 {
-	static char *variables[] = { "LIBPFM_ENCODE_INACTIVE=1", NULL };
+	static const char *const variables[] = { "LIBPFM_ENCODE_INACTIVE=1", NULL };
 	void *library = dlmopen(LM_ID_NEWLM, PFM_LIBRARY, RTLD_LAZY);
 	typeof(pfm_initialize) *initialize;
-	char ***environment;
+	const char *const **environment;
 
 	if (!library)
 		return;

@@ -68,7 +68,8 @@ def expected_events(arch: str, table: str) -> dict[tuple[str, str], set[Encoding
             if not isinstance(entry, dict) or "MetricExpr" in entry:
                 continue
             pmu = entry.get("Unit", "cpu")
-            if pmu not in PMUS or int(entry.get("MSRIndex", "0").split(",")[0], 0) not in KNOWN_MSRS:
+            msr = int(entry.get("MSRIndex", "0").split(",")[0], 0)
+            if pmu not in PMUS or msr not in KNOWN_MSRS:
                 continue
             name = jevents.JsonEvent(entry).name
             if name in OVERRIDDEN and "Fixed" not in entry["Counter"]:

@@ -54,8 +54,8 @@ download()
 gathers()
 {
 	RAWPMU_CACHE=$PWD/$1 expect_status 0 "$ROOT/tools/events/gather-tables" gathered
-	readlink gathered/arch >link
-	expect_match link "$2"
+	readlink gathered/arch >target
+	expect_match target "$2"
 }
 
 # A newer download replaces the tables, unless they were chosen.

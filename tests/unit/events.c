@@ -107,7 +107,8 @@ static bool libpfm4_is_mapped(void)
 static void libpfm4_starts_late_and_leaves_the_environment(void **state)
 {
 	struct rawpmu_catalog *catalog = open_catalog("skylake", false);
-	char *ours[] = { "ONE=1", NULL }, **before = environ, **after;
+	char variable[] = "ONE=1";
+	char *ours[2] = { variable }, **before = environ, **after;
 	struct rawpmu_event event;
 	int failed;
 
