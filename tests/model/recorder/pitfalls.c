@@ -201,6 +201,51 @@ static void amd_writes_erratum_entries(void)
 	expect_equal("erratum entries", errata, 1);
 }
 
+/* Records only conditional jumps. The instruction before this one is two bytes long. */
+static void amd_starts_at_the_fused_instruction(void)
+{
+	unsigned int rounds = 20, fused = 0;
+	uint64_t jump;
+
+	start_recorder(0x1f9, 0);
+	asm volatile("lea 2f(%%rip), %0; .balign 16; 1: dec %%ecx; 2: jnz 1b"
+		     : "=r"(jump), "+c"(rounds) : : "cc");
+	stop_recorder();
+	for (unsigned int n = 0; n < chip->depth; n++)
+		fused += (rdmsr(0xc0010300 + 2 * n) << 1 >> 1) == jump - 2;
+	expect_equal("having entries that start before the jump", fused > 0, true);
+}
+
+/* Each round opens a real call, and makes one of no length. */
+static void intel_stacks_no_zero_length_call(void)
+{
+	uint32_t from_msr = chip->recorder == ARCH_LBR ? 0x1500 : 0x680;
+	unsigned int rounds = 8, real = 0, empty = 0;
+	uint64_t call;
+
+	start_recorder(0x3c5, 0x38000c);
+	asm volatile("sub $128, %%rsp; lea 1f(%%rip), %0\n"
+		     "1: call 2f; ud2; 2: call 3f; 3: add $16, %%rsp; loop 1b; add $128, %%rsp"
+		     : "=r"(call), "+c"(rounds) : : "cc");
+	stop_recorder();
+	for (unsigned int n = 0; n < chip->depth; n++) {
+		uint64_t from = rdmsr(from_msr + n) << 1 >> 1;
+
+		real += from == call;
+		empty += from == call + 7;
+	}
+	expect_equal("having the real calls", real > 0, true);
+	expect_equal("zero-length calls", empty, 0);
+}
+
+static void special_entries(void)
+{
+	if (is_amd())
+		amd_starts_at_the_fused_instruction();
+	else
+		intel_stacks_no_zero_length_call();
+}
+
 static void own_quirk(void)
 {
 	if (chip->recorder == FORMAT_4)
@@ -221,6 +266,7 @@ int main(int argc, char **argv)
 		core_test(idle_wipes_intel),
 		core_test(interrupt_disables_before_v4),
 		core_test(interrupt_freezes_the_stack),
+		core_test(special_entries),
 		core_test(own_quirk),
 	};
 

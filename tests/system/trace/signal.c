@@ -4,7 +4,8 @@
 
 #include "tracing.h"
 
-#define UNMAPPED 0x4141414141UL
+#define UNMAPPED	0x4141414141UL
+#define NON_CANONICAL	0x4141414141414141UL
 
 static struct tracer tracer;
 static void (*crash)(uintptr_t to);
@@ -16,19 +17,26 @@ static void crash_now(void)
 	crash(target);
 }
 
-static void expect_crash(void (*how)(uintptr_t), const char *from, uintptr_t to)
+static const struct rawpmu_record *trace_crash(void (*how)(uintptr_t), uintptr_t to)
 {
 	const struct rawpmu_record *record;
-	pid_t pid;
 
 	crash = how;
 	target = to;
 	choose_entries(&tracer, SYS_getppid);
 	start_tracer(&tracer);
-	pid = start_traced_child(&tracer, crash_now, 0);
+	start_traced_child(&tracer, crash_now, 0);
 
 	record = expect_record(&tracer, RAWPMU_RECORD_SIGNAL);
 	assert_int_equal(record->signal.signo, SIGSEGV);
+	return record;
+}
+
+static void expect_crash(void (*how)(uintptr_t), const char *from, uintptr_t to)
+{
+	const struct rawpmu_record *record = trace_crash(how, to);
+	pid_t pid = (pid_t)record->pid;
+
 	assert_int_equal(record->signal.code, SEGV_MAPERR);
 	assert_int_equal(record->signal.addr, to);
 	assert_int_equal(record->ip, to);
@@ -53,6 +61,26 @@ static void jump_through_a_corrupt_pointer(void)
 static void return_through_a_corrupt_stack(void)
 {
 	expect_crash(hop_return, hop_return_from, UNMAPPED);
+}
+
+/* The branch does not complete, so the fault is at the function that made it. */
+static void expect_fault_at_branch(void (*how)(uintptr_t), const char *from)
+{
+	const struct rawpmu_record *record = trace_crash(how, NON_CANONICAL);
+
+	assert_int_equal(record->signal.code, SI_KERNEL);
+	assert_int_equal(record->ip, (uintptr_t)from);
+	expect_hops(record, 0, from);
+}
+
+static void jump_to_a_non_canonical_address(void)
+{
+	expect_fault_at_branch(hop_jump, hop_jump_from);
+}
+
+static void return_to_a_non_canonical_address(void)
+{
+	expect_fault_at_branch(hop_return, hop_return_from);
 }
 
 static void handler(int signo)
@@ -93,6 +121,8 @@ int main(int argc, char **argv)
 		isolated_test(jump_through_null),
 		isolated_test(jump_through_a_corrupt_pointer),
 		isolated_test(return_through_a_corrupt_stack),
+		isolated_test(jump_to_a_non_canonical_address),
+		isolated_test(return_to_a_non_canonical_address),
 		isolated_test(a_handled_signal_comes_before_its_handler),
 	};
 

@@ -22,6 +22,8 @@
 #define AMD_TO_SPECULATIVE	PMU_BIT(62)
 #define AMD_TO_VALID		PMU_BIT(63)
 
+#define REL_CALL_SIZE		5
+
 #define ALL_KINDS		PMU_BITS(PMU_FAR, PMU_COND_TAKEN)
 
 static const struct {
@@ -40,7 +42,7 @@ static const struct {
 
 static bool recording(const struct pmu *pmu)
 {
-	if (pmu->global_status & STATUS_LBR_FROZEN)
+	if (pmu->global_status & STATUS_LBR_FROZEN || pmu->lbr.pt_control & PT_ENABLE)
 		return false;
 	switch (pmu->core.lbr) {
 	case LBR_NONE:
@@ -88,6 +90,17 @@ struct pmu_lbr_entry *pmu_lbr_nth_newest(struct pmu_lbr *lbr, unsigned int n)
 	return &lbr->entries[(lbr->top - n) & (lbr->depth - 1)];
 }
 
+/* KVM saves a guest's entries as a call stack, which ends at the first zero FROM. */
+void pmu_lbr_host_preempts(struct pmu_lbr *lbr)
+{
+	unsigned int n = 0;
+
+	while (n < lbr->depth && pmu_lbr_nth_newest(lbr, n)->from)
+		n++;
+	for (; n < lbr->depth; n++)
+		*pmu_lbr_nth_newest(lbr, n) = (struct pmu_lbr_entry){};
+}
+
 static void push(struct pmu_lbr *lbr, uint64_t from, uint64_t to, uint64_t info)
 {
 	lbr->top = (lbr->top + 1) & (lbr->depth - 1);
@@ -108,11 +121,11 @@ static void push_amd(struct pmu_lbr *lbr, uint64_t from, uint64_t to, uint64_t f
 
 /* The entries that never happened lie near the real one, so they look plausible. */
 static void record_amd(struct pmu_lbr *lbr, enum pmu_tally kind, uint64_t from, uint64_t to,
-		       uint64_t mispredicted)
+		       unsigned int fused, uint64_t mispredicted)
 {
 	if (pmu_page_offset(from) % 23 == 0)
 		push_amd(lbr, from ^ 1, to ^ 1, 0, AMD_TO_VALID | AMD_TO_ERRATUM);
-	push_amd(lbr, from, to, mispredicted,
+	push_amd(lbr, from - fused, to, mispredicted,
 		 AMD_TO_VALID | (kind == PMU_COND_TAKEN ? AMD_TO_SPECULATIVE : 0));
 	if (mispredicted && pmu_page_offset(from) % 9 == 0)
 		push_amd(lbr, from ^ 2, to ^ 2, 0, AMD_TO_SPECULATIVE);
@@ -131,6 +144,8 @@ void pmu_lbr_record(struct pmu *pmu, enum pmu_tally kind, uint64_t from, uint64_
 		pop(lbr);
 		return;
 	}
+	if (lbr->call_stack && kind == PMU_REL_CALL && to == from + REL_CALL_SIZE)
+		return;
 
 	mispredicted = pmu_mispredicted(kind, from) ? MISPREDICTED : 0;
 	cycles = 1 + pmu_page_offset(from ^ to);
@@ -146,7 +161,8 @@ void pmu_lbr_record(struct pmu *pmu, enum pmu_tally kind, uint64_t from, uint64_
 				    branch_kinds[kind].arch_type << ARCH_TYPE_SHIFT);
 		break;
 	case LBR_AMD:
-		record_amd(lbr, kind, from, to, mispredicted);
+		record_amd(lbr, kind, from, to, kind == PMU_FAR ? 0 : pmu->tally[PMU_FUSED_BYTES],
+			   mispredicted);
 		break;
 	case LBR_NONE:
 		break;

@@ -13,6 +13,9 @@
 #define LEGACY_INFO_BITS	(PMU_BITS(63, 61) | PMU_BITS(15, 0))
 #define FORMAT_4_TSX_FLAGS	PMU_BITS(62, 61)
 
+#define MSR_PT_CONTROL		0x570
+#define PT_CONTROL_BITS		(PMU_BITS(13, 10) | PMU_BITS(8, 7) | PMU_BITS(3, 2) | PT_ENABLE)
+
 #define MSR_ARCH_INFO		0x1200
 #define MSR_ARCH_CONTROL	0x14ce
 #define MSR_ARCH_DEPTH		0x14cf
@@ -75,6 +78,21 @@ static bool legacy_msr(struct pmu *pmu, struct pmu_access *access)
 	}
 }
 
+/* While Intel PT is on, the registers read as zero and writes are dropped. */
+static bool legacy_msr_beside_pt(struct pmu *pmu, struct pmu_access *access)
+{
+	struct pmu_lbr *lbr = &pmu->lbr;
+	bool valid = access->msr == MSR_PT_CONTROL ?
+		     pmu_register(access, &lbr->pt_control, PT_CONTROL_BITS) :
+		     legacy_msr(pmu, access);
+
+	if (lbr->pt_control & PT_ENABLE) {
+		pmu_lbr_clear(lbr);
+		lbr->select = 0;
+	}
+	return valid;
+}
+
 static bool arch_depth(struct pmu *pmu, struct pmu_access *access)
 {
 	uint64_t depth = access->value;
@@ -131,7 +149,8 @@ bool pmu_lbr_msr(struct pmu *pmu, struct pmu_access *access)
 	switch (pmu->core.lbr) {
 	case LBR_FORMAT_4:
 	case LBR_FORMAT_5:
-		return legacy_msr(pmu, access);
+		return pmu->core.pt_excludes_lbr ? legacy_msr_beside_pt(pmu, access) :
+						   legacy_msr(pmu, access);
 	case LBR_ARCH:
 		return arch_msr(pmu, access);
 	case LBR_AMD:

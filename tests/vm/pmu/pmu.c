@@ -93,9 +93,7 @@ void pmu_reset(struct pmu *pmu)
 
 void pmu_near_branch(struct pmu *pmu, enum pmu_tally kind, uint64_t from, uint64_t to)
 {
-	/* Silicon faults on such a branch, where QEMU faults at its target. */
-	if (pmu_canonical(to))
-		pmu_lbr_record(pmu, kind, from, to);
+	pmu_lbr_record(pmu, kind, from, to);
 	if (pmu->tally[PMU_INSTRUCTIONS] >= pmu->overflow_at) {
 		settle(pmu);
 		set_deadline(pmu);
@@ -110,6 +108,8 @@ void pmu_far_branch(struct pmu *pmu, uint64_t from, uint64_t to, enum pmu_mode m
 		from = ~0ULL;
 	pmu->mode = mode;
 	pmu_lbr_record(pmu, PMU_FAR, from, to);
+	if (pmu->fault == FAULT_LBR_HOST_PREEMPTS && mode == PMU_USER)
+		pmu_lbr_host_preempts(&pmu->lbr);
 	set_deadline(pmu);
 }
 

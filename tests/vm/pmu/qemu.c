@@ -33,6 +33,7 @@ static const char *const fault_names[PMU_NR_FAULTS] = {
 	[FAULT_LBR_DROPS_BRANCHES] = "lbr-drops-branches",
 	[FAULT_LBR_IGNORES_WRITES] = "lbr-ignores-writes",
 	[FAULT_LBR_IGNORES_FILTER] = "lbr-ignores-filter",
+	[FAULT_LBR_HOST_PREEMPTS] = "lbr-host-preempts",
 	[FAULT_COUNTER_STUCK] = "counter-stuck",
 	[FAULT_COUNTER_MISCOUNTS] = "counter-miscounts",
 };
@@ -163,6 +164,13 @@ static enum pmu_mode current_mode(const CPUX86State *env)
 void helper_pmu_near_branch(CPUX86State *env, uint32_t kind, target_ulong from, target_ulong to)
 {
 	pmu_near_branch(env->pmu, kind, from, to);
+}
+
+/* Silicon faults at the branch, before it changes a register. QEMU would at the target. */
+void helper_pmu_check_target(CPUX86State *env, target_ulong to)
+{
+	if (!pmu_canonical(to))
+		raise_exception_err_ra(env, EXCP0D_GPF, 0, GETPC());
 }
 
 void helper_pmu_far_branch(CPUX86State *env)

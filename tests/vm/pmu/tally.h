@@ -26,6 +26,8 @@ enum pmu_tally {
 	PMU_DEADLINE = PMU_NR_TALLIES,
 	/* Where the indirect or far branch now executing is. */
 	PMU_BRANCH_FROM,
+	/* How far before the near branch now executing AMD's recorder puts its FROM. */
+	PMU_FUSED_BYTES,
 	PMU_NR_INLINE_WORDS,
 };
 

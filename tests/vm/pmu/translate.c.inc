@@ -9,6 +9,7 @@
 #include "tally.h"
 
 #define PMU_WORD(word)	(offsetof(CPUX86State, pmu_inline) + (word) * sizeof(uint64_t))
+#define PMU_FUSED_MAX	15
 
 static TCGv_i64 pmu_instructions;
 
@@ -39,6 +40,15 @@ static void gen_pmu_not_taken(void)
 	gen_pmu_tally(PMU_COND_NOT_TAKEN);
 }
 
+/* The length of the instruction that this branch fuses with. Linux looks at 15 bytes in all. */
+static int pmu_fused_bytes(DisasContext *s, enum pmu_tally kind)
+{
+	bool fuses = kind == PMU_COND_TAKEN || pmu_page_offset(s->base.pc_next) % 5 == 0;
+	int bytes = s->pmu_previous_length;
+
+	return fuses && bytes + cur_insn_len(s) <= PMU_FUSED_MAX ? bytes : 0;
+}
+
 /* Counts a taken near branch. Before the deadline, it then jumps to the label returned. */
 static TCGLabel *gen_pmu_taken(DisasContext *s, enum pmu_tally kind)
 {
@@ -52,6 +62,8 @@ static TCGLabel *gen_pmu_taken(DisasContext *s, enum pmu_tally kind)
 	tcg_gen_ld_i64(deadline, cpu_env, PMU_WORD(PMU_DEADLINE));
 	tcg_gen_brcond_i64(TCG_COND_LTU, pmu_instructions, deadline, done);
 	tcg_temp_free_i64(deadline);
+	tcg_gen_st_i64(tcg_constant_i64(pmu_fused_bytes(s, kind)), cpu_env,
+		       PMU_WORD(PMU_FUSED_BYTES));
 	return done;
 }
 
@@ -75,6 +87,13 @@ static void gen_pmu_computed(DisasContext *s, enum pmu_tally kind)
 {
 	tcg_gen_st_tl(eip_cur_tl(s), cpu_env, PMU_WORD(PMU_BRANCH_FROM));
 	s->pmu_kind = kind;
+}
+
+/* The target of an indirect branch or return is in T0. */
+static void gen_pmu_check_target(DisasContext *s)
+{
+	if (CODE64(s))
+		gen_helper_pmu_check_target(cpu_env, s->T0);
 }
 
 static void gen_pmu_indirect(DisasContext *s)
@@ -103,4 +122,5 @@ static void gen_pmu_retire(DisasContext *s)
 	default:
 		gen_pmu_indirect(s);
 	}
+	s->pmu_previous_length = cur_insn_len(s);
 }
