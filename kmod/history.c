@@ -5,6 +5,17 @@
 
 #include "history.h"
 
+static __always_inline void grow(struct rawpmu_history *history,
+				 const struct rawpmu_history_shape *shape, unsigned int newest,
+				 unsigned int added)
+{
+	WRITE_ONCE(history->newest, newest);
+	history->total += added;
+	history->len = min_t(unsigned int, history->len + added, shape->depth);
+	if (history->len == shape->depth)
+		history->gap = false;
+}
+
 static void extend(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
 		   const struct rawpmu_batch *batch)
 {
@@ -18,12 +29,7 @@ static void extend(struct rawpmu_history *history, const struct rawpmu_history_s
 		if (timed)
 			history->timing[at] = batch->timing[age];
 	}
-	WRITE_ONCE(history->newest, at);
-
-	history->total += len;
-	history->len = min_t(unsigned int, history->len + len, shape->depth);
-	if (history->len == shape->depth)
-		history->gap = false;
+	grow(history, shape, at, len);
 	raw_write_seqcount_end(&history->seq);
 }
 
@@ -41,7 +47,14 @@ static noinline void replace(struct rawpmu_history *history,
 		memcpy(history->timing, batch->timing, len * sizeof(*batch->timing));
 	history->len = len;
 
-	if (batch->end == RAWPMU_BATCH_OVERRAN) {
+	if (shape->call_stack) {
+		history->len = batch->open;
+		history->calls = (struct rawpmu_calls){
+			.upcalls = batch->upcalls,
+			.len = len,
+			.whole = batch->end == RAWPMU_BATCH_JOINS,
+		};
+	} else if (batch->end == RAWPMU_BATCH_OVERRAN) {
 		/* Wrong-path entries can leave such a batch short. */
 		history->total += shape->depth;
 		history->gap = false;
@@ -63,11 +76,32 @@ void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_hist
 		extend(history, shape, batch);
 }
 
+void rawpmu_history_push(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
+			 const struct rawpmu_branch *branch)
+{
+	unsigned int at = rawpmu_history_at(history, RAWPMU_MAX_DEPTH - 1);
+	struct rawpmu_calls *calls = &history->calls;
+
+	raw_write_seqcount_begin(&history->seq);
+	if (shape->call_stack) {
+		calls->upcalls = calls->upcalls << 1 | !branch;
+		if (branch && calls->len < RAWPMU_MAX_DEPTH)
+			calls->len++;
+	}
+	if (branch) {
+		history->branches[at] = *branch;
+		history->timing[at] = (struct rawpmu_timing){};
+		grow(history, shape, at, 1);
+	}
+	raw_write_seqcount_end(&history->seq);
+}
+
 void rawpmu_history_restart(struct rawpmu_history *history, bool gap)
 {
 	raw_write_seqcount_begin(&history->seq);
 	history->len = 0;
 	history->gap = gap;
+	history->calls = (struct rawpmu_calls){ .whole = !gap };
 	raw_write_seqcount_end(&history->seq);
 }
 
@@ -76,6 +110,7 @@ void rawpmu_history_inherit(struct rawpmu_history *child, const struct rawpmu_hi
 	child->len = creator->len;
 	child->newest = creator->newest;
 	child->gap = creator->gap;
+	child->calls = creator->calls;
 	memcpy(child->branches, creator->branches, sizeof(child->branches));
 	memcpy(child->timing, creator->timing, sizeof(child->timing));
 }

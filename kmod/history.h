@@ -8,15 +8,17 @@
 
 /* What lay behind the oldest branch of a batch. */
 enum rawpmu_batch_end {
-	RAWPMU_BATCH_JOINS,	/* the newest branch of the history */
+	RAWPMU_BATCH_JOINS,	/* the newest branch of the history, or a call stack's bottom */
 	RAWPMU_BATCH_OVERRAN,	/* more than was kept */
-	RAWPMU_BATCH_WIPED,	/* entries that something erased */
+	RAWPMU_BATCH_WIPED,	/* entries that were erased, or cannot be trusted */
 };
 
 /* The branches of one visit to the hardware, newest first. */
 struct rawpmu_batch {
 	enum rawpmu_batch_end end;
 	unsigned int len;
+	unsigned int open;	/* in a call stack: how many of the newest have not ended */
+	u32 upcalls;		/* as in struct rawpmu_calls */
 	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
 	struct rawpmu_timing timing[RAWPMU_MAX_DEPTH];
 };
@@ -29,12 +31,26 @@ struct rawpmu_history_shape {
 };
 
 /**
+ * struct rawpmu_calls - a call stack as the hardware holds it
+ * @upcalls: a bit for each entry, newest first, that stands for a call by the
+ *	kernel, such as to a signal handler. Its return then pops no real call.
+ * @len: the real calls, those that have ended without a return included
+ * @whole: no older call was open
+ */
+struct rawpmu_calls {
+	u32 upcalls;
+	u8 len;
+	bool whole;
+};
+
+/**
  * struct rawpmu_history - an unbroken run of a thread's branches, newest first
  * @seq: for readers on other CPUs. The only writer is the CPU that runs the
  *	thread, with interrupts off.
- * @len: how many there are. A call stack may exceed the shape's depth.
+ * @len: how many a record shows
  * @newest: its index; older ones follow, round the end of the array
  * @gap: the recorder was lost, and the history has not refilled since
+ * @calls: the rest of a call stack
  * @total: branches ever added, an overrun counting as a whole history
  * @branches: the run
  * @timing: beside each branch, in a timed history
@@ -44,6 +60,7 @@ struct rawpmu_history {
 	u8 len;
 	u8 newest;
 	bool gap;
+	struct rawpmu_calls calls;
 	u64 total;
 	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
 	struct rawpmu_timing timing[RAWPMU_MAX_DEPTH];
@@ -58,7 +75,11 @@ static inline unsigned int rawpmu_history_at(const struct rawpmu_history *histor
 void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
 			const struct rawpmu_batch *batch);
 
-/* Empties it, because branches were missed (@gap) or for a new program. */
+/* Adds a branch that the hardware did not see. In a call stack, NULL is an upcall. */
+void rawpmu_history_push(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
+			 const struct rawpmu_branch *branch);
+
+/* Empties it, because branches were missed (@gap), or for a new program or stack. */
 void rawpmu_history_restart(struct rawpmu_history *history, bool gap);
 
 /* Gives a thread that has not yet run its creator's history. */
@@ -77,12 +98,17 @@ static inline void rawpmu_history_describe(const struct rawpmu_history *history,
 					   struct rawpmu_record *record)
 {
 	u8 len = min(READ_ONCE(history->len), shape->depth);
-	u64 fresh = shape->call_stack ? len : history->total - reported;
+	u64 fresh = history->total - reported;
+	bool gap = history->gap;
 
+	if (unlikely(shape->call_stack)) {
+		fresh = len;
+		gap = len < shape->depth && !(history->calls.whole && len == history->calls.len);
+	}
 	record->nr_branches = len;
 	record->fresh = min_t(u64, fresh, len);
 	record->flags = (fresh >= shape->depth ? RAWPMU_FLAG_OVERRUN : 0) |
-			(history->gap ? RAWPMU_FLAG_GAP : 0) |
+			(gap ? RAWPMU_FLAG_GAP : 0) |
 			(shape->timed ? RAWPMU_FLAG_TIMING : 0);
 }
 

@@ -52,6 +52,10 @@ static void inherit(struct rawpmu_thread *creator, struct task_struct *task)
 		rawpmu_count_grant(child, creator->counts->rdpmc && same_thread_group(task, current) &&
 				   !rawpmu_is_user_worker(task));
 	rawpmu_history_inherit(&child->history, &creator->history);
+	/* No call is open on a new stack. */
+	if (child->ctx->trace && child->ctx->trace->mode.shape.call_stack &&
+	    user_stack_pointer(task_pt_regs(task)) != user_stack_pointer(task_pt_regs(current)))
+		rawpmu_history_restart(&child->history, false);
 	rawpmu_thread_link(child, task);
 	renew_spare(child, task);
 }

@@ -7,6 +7,7 @@
 #include <linux/uaccess.h>
 
 #include "attach.h"
+#include "clock.h"
 #include "record.h"
 #include "sched.h"
 #include "snapshot.h"
@@ -83,7 +84,7 @@ static int take_snapshot(struct rawpmu_call *call, struct task_struct *task,
 		smp_call_function_single(snapshot.record.cpu, drain_if_running, thread, true);
 	smp_rmb(); /* on_cpu is cleared with a release, after the switch probe */
 	total = copy_history(thread, &snapshot);
-	snapshot.record.time_ns = ktime_get_mono_fast_ns();
+	snapshot.record.time_ns = ktime_get_mono_fast_ns() + rawpmu_clock_offset_ns();
 	if (thread->ctx != call->ctx)
 		snapshot.record.flags |= RAWPMU_FLAG_FOREIGN;
 

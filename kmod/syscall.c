@@ -57,15 +57,42 @@ static bool watchpoint_threatens(const struct rawpmu_thread *thread, bool kernel
 	return rawpmu_debug_trap_possible() && thread->ctx->trace->mode.kernel == kernel;
 }
 
+/* Takes what the recorder holds while the program's memory is still there, and no more later. */
+static void drain_for_good(struct rawpmu_thread *thread)
+{
+	if (thread->ctx->trace->mode.kernel)
+		rawpmu_trace_drain(thread);
+	else
+		rawpmu_trace_park(thread);
+}
+
+/* For the modes whose drains read the thread's code or stack. */
+static noinline void before_memory_changes(struct rawpmu_thread *thread)
+{
+	const struct rawpmu_syscall *call = &thread->call.syscall;
+
+	if (rawpmu_syscall_leaves_program(call)) {
+		drain_for_good(thread);
+	} else if (thread->ctx->trace->mode.shape.call_stack) {
+		if (rawpmu_syscall_ends_return_probe(call))
+			rawpmu_trace_push_call(thread, NULL);
+	} else if (!thread->chosen && rawpmu_mapping_call(call) != RAWPMU_MAPS_NOTHING) {
+		rawpmu_trace_drain(thread);
+	}
+}
+
 static void syscall_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
 {
 	note_syscall(thread, regs);
 	thread->in_syscall = true;
-	rawpmu_maps_syscall_entered(&thread->remap);
 	if (thread->chosen) {
 		rawpmu_trace_drain(thread);
 		emit_syscall(thread, RAWPMU_RECORD_ENTER, regs, 0);
 	}
+	if (rawpmu_mapping_call(&thread->call.syscall) != RAWPMU_MAPS_NOTHING)
+		rawpmu_maps_note_call(&thread->remap, regs, false);
+	if (thread->ctx->trace->mode.reads_memory)
+		before_memory_changes(thread);
 	if (watchpoint_threatens(thread, false) ||
 	    rawpmu_syscall_runs_guest(regs, &thread->call.syscall))
 		rawpmu_trace_park(thread);
@@ -87,9 +114,10 @@ static void syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 	} else if (watchpoint_threatens(thread, true)) {
 		rawpmu_trace_drain(thread);
 	}
-	if (rawpmu_trace_has_maps(trace) &&
-	    rawpmu_mapping_call(&thread->call.syscall) != RAWPMU_MAPS_NOTHING)
-		rawpmu_maps_syscall_leaving(thread, regs);
+	if (rawpmu_mapping_call(&thread->call.syscall) != RAWPMU_MAPS_NOTHING)
+		rawpmu_maps_note_call(&thread->remap, regs, true);
+	if (rawpmu_trace_has_maps(trace) && !rawpmu_maps_unchanged(&thread->remap))
+		rawpmu_maps_syscall_left(thread);
 	thread->in_syscall = false;
 
 	rawpmu_trace_unpark(thread);
@@ -97,7 +125,8 @@ static void syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 		rawpmu_work_queue(thread, current);
 }
 
-static __always_inline void with_traced(void (*handle)(struct rawpmu_thread *, struct pt_regs *),
+/* False if the task is not traced. */
+static __always_inline bool with_traced(void (*handle)(struct rawpmu_thread *, struct pt_regs *),
 					struct pt_regs *regs)
 {
 	struct rawpmu_thread *thread;
@@ -105,23 +134,26 @@ static __always_inline void with_traced(void (*handle)(struct rawpmu_thread *, s
 
 	/* Every task on the machine comes through here. */
 	if (!this_cpu_read(rawpmu_traced))
-		return;
+		return false;
 
 	local_irq_save(flags);
 	thread = __this_cpu_read(rawpmu_traced);
 	if (thread)
 		handle(thread, regs);
 	local_irq_restore(flags);
+	return thread;
 }
 
 void rawpmu_probe_sys_enter(void *data, struct pt_regs *regs, long nr)
 {
-	with_traced(syscall_entered, regs);
+	if (!with_traced(syscall_entered, regs))
+		rawpmu_maps_note_untraced(regs, false);
 }
 
 void rawpmu_probe_sys_exit(void *data, struct pt_regs *regs, long ret)
 {
-	with_traced(syscall_leaving, regs);
+	if (!with_traced(syscall_leaving, regs))
+		rawpmu_maps_note_untraced(regs, true);
 }
 
 /*
@@ -161,6 +193,23 @@ static void signal_delivered(struct rawpmu_thread *thread, int signo,
 	/* The kernel is about to write the handler's frame to the user stack. */
 	if (rawpmu_debug_trap_possible())
 		rawpmu_trace_park(thread);
+}
+
+static void signal_taken(struct rawpmu_thread *thread, int signo, const struct kernel_siginfo *info,
+			 const struct k_sigaction *action)
+{
+	const struct rawpmu_recorder_mode *mode = &thread->ctx->trace->mode;
+	__sighandler_t handler = action->sa.sa_handler;
+
+	if (info != SEND_SIG_NOINFO && runs_handler_or_dumps(signo, action))
+		signal_delivered(thread, signo, info);
+
+	if (handler == SIG_DFL) {
+		if (mode->reads_memory && !sig_kernel_ignore(signo) && !sig_kernel_stop(signo))
+			drain_for_good(thread);
+	} else if (handler != SIG_IGN && mode->shape.call_stack) {
+		rawpmu_trace_push_call(thread, NULL);
+	}
 	if (thread->parked || READ_ONCE(thread->slots_used))
 		rawpmu_work_queue(thread, current);
 }
@@ -174,7 +223,7 @@ void rawpmu_probe_signal(void *data, int signo, struct kernel_siginfo *info,
 
 	local_irq_save(flags);
 	thread = __this_cpu_read(rawpmu_traced);
-	if (thread && info != SEND_SIG_NOINFO && runs_handler_or_dumps(signo, action))
-		signal_delivered(thread, signo, info);
+	if (thread)
+		signal_taken(thread, signo, info, action);
 	local_irq_restore(flags);
 }

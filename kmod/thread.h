@@ -41,6 +41,7 @@
  * @counts: after @slots, if the context counts threads; otherwise NULL
  * @call: its entry record, and then its exit record; see @in_syscall
  * @remap: what its latest syscall may have done to executable mappings
+ * @breakpoint: the address of one that it has hit, until task work has looked at it
  * @reported: the history's total at the previous record
  * @history: its branches
  * @slots: room for the records that do not fit in the ring
@@ -80,6 +81,7 @@ struct rawpmu_thread {
 	struct rawpmu_thread_counts *counts;
 	struct rawpmu_record call;
 	struct rawpmu_remap remap;
+	unsigned long breakpoint;
 	u64 reported;
 	struct rawpmu_history history;
 	u8 slots[] __aligned(8);

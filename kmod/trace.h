@@ -78,4 +78,16 @@ static inline void rawpmu_trace_unpark(struct rawpmu_thread *thread)
 	rawpmu_recorder_start(&thread->ctx->trace->mode, &thread->history);
 }
 
+/* Adds to a call stack a call that the kernel emulated, or with NULL an upcall. */
+static inline void rawpmu_trace_push_call(struct rawpmu_thread *thread,
+					  const struct rawpmu_branch *call)
+{
+	bool parked = thread->parked;
+
+	rawpmu_trace_park(thread);
+	rawpmu_history_push(&thread->history, &thread->ctx->trace->mode.shape, call);
+	if (!parked)
+		rawpmu_trace_unpark(thread);
+}
+
 #endif

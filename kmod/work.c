@@ -6,6 +6,7 @@
 #include "compat/task_work.h"
 #include "sched.h"
 #include "trace.h"
+#include "uprobe.h"
 #include "work.h"
 
 bool rawpmu_work_waits(const struct rawpmu_thread *thread)
@@ -55,6 +56,7 @@ static void catch_up(struct callback_head *work)
 		rawpmu_trace_unpark(thread);
 	local_irq_enable();
 
+	rawpmu_uprobe_catch_up(thread);
 	if (rawpmu_work_wait(thread)) {
 		rawpmu_maps_catch_up(thread);
 		/* Failure shows in the next fork record, which also tries again. */

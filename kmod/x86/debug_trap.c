@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* #DB turns Intel's recorders off, and the kernel does not turn them on again. */
+/*
+ * Debug and breakpoint traps. #DB turns Intel's recorders off, and the kernel
+ * does not turn them on again. An INT3 may be a uprobe.
+ */
 #include <linux/kdebug.h>
 #include <linux/notifier.h>
 #include <linux/perf_event.h>
 
 #include "debug_trap.h"
 #include "recorder.h"
+#include "uprobe.h"
 
 /*
  * The hit of a breakpoint that is not ptrace's reaches no notifier. With one
@@ -31,6 +35,8 @@ static int trapped(struct notifier_block *block, unsigned long cause, void *data
 
 	if (cause == DIE_DEBUG && user_mode(args->regs) && every_trap_is_seen())
 		rawpmu_recorder_resume();
+	else if (cause == DIE_INT3 && user_mode(args->regs))
+		rawpmu_uprobe_trapped(args->regs->ip - 1);
 	return NOTIFY_DONE;
 }
 

@@ -11,7 +11,10 @@
 
 #define RAWPMU_LBR_BASIC_FILTERS (RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL | RAWPMU_BRANCH_ANY)
 
-/* Any TO will do for a marker, except the zero that a wipe leaves. */
+/*
+ * The FROM of a marker. Zero would not do: a KVM host that saves its guest's
+ * entries stops at the first zero FROM, and erases the rest.
+ */
 #define RAWPMU_LBR_MARKER	1
 
 /* One entry as its registers hold it. */
@@ -52,6 +55,7 @@ struct rawpmu_lbr {
  * @enable_bit: turns it on
  * @busy_bits: any of these in @enable_msr means that someone is using it
  * @filter_msr: may be @enable_msr
+ * @call_stack_bit: in @filter_msr
  * @top_msr: indexes the newest entry; 0 where that is always entry 0
  * @from_msr: of entry 0
  * @to_msr: of entry 0
@@ -59,6 +63,7 @@ struct rawpmu_lbr {
  * @step: from one entry's register to the next older one's
  * @valid_mask: an entry is a retired branch if these bits of TO...
  * @valid_value: ...are these
+ * @fuses: FROM can lie before the branch
  * @describe: fills in a struct rawpmu_lbr for this CPU without changing a
  *	register, or returns why it cannot
  * @encode_filter: from RAWPMU_BRANCH_*
@@ -75,6 +80,7 @@ struct rawpmu_lbr_ops {
 	u64 enable_bit;
 	u64 busy_bits;
 	u32 filter_msr;
+	u64 call_stack_bit;
 	u32 top_msr;
 	u32 from_msr;
 	u32 to_msr;
@@ -82,6 +88,7 @@ struct rawpmu_lbr_ops {
 	int step;
 	u64 valid_mask;
 	u64 valid_value;
+	bool fuses;
 	const char *(*describe)(struct rawpmu_lbr *lbr);
 	u64 (*encode_filter)(u32 filter);
 	struct rawpmu_timing (*decode_timing)(const struct rawpmu_lbr *lbr,
@@ -164,17 +171,26 @@ static inline const char *rawpmu_lbr_absent(void)
 	       "this CPU has no branch recorder (LBR) that rawpmu can drive";
 }
 
-/* lbr_stack.c. A marker is an entry with FROM zero and a TO that we remember. */
+/* lbr_stack.c. A marker has a TO that we remember. */
 u64 rawpmu_lbr_mark(const struct rawpmu_lbr *lbr, unsigned int top);
 void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
 			 u64 *marker, struct rawpmu_batch *batch);
+/* Appends an entry to @batch, unless it is no retired branch or shows the kernel. */
+bool rawpmu_lbr_keep(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
+		     unsigned int top, unsigned int age, u64 from, u64 to, struct rawpmu_batch *batch);
+
+/* lbr_fused.c. Moves each FROM to its branch. One whose code has gone ends the batch. */
+void rawpmu_lbr_unfuse(const struct rawpmu_recorder_mode *mode, struct rawpmu_batch *batch);
+
+/* lbr_calls.c */
 void rawpmu_lbr_read_calls(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
 			   struct rawpmu_batch *batch);
 void rawpmu_lbr_write_calls(const struct rawpmu_lbr *lbr, unsigned int top,
 			    const struct rawpmu_history *history);
 
-/* lbr_check.c. Both act on this CPU with interrupts off, and the second needs it free. */
+/* lbr_check.c. All act on this CPU with interrupts off, and the last two need it free. */
 bool rawpmu_lbr_exists(const struct rawpmu_lbr *lbr);
+bool rawpmu_lbr_taken_by_pt(const struct rawpmu_lbr *lbr);
 bool rawpmu_lbr_works(const struct rawpmu_lbr *lbr);
 
 /* recorder_detect.c: this CPU's recorder, or NULL if it has none that is known to work. */

@@ -15,13 +15,8 @@
 /* Erratum 1452: set in an entry that is no branch at all. */
 #define TO_SPURIOUS		BIT_ULL(61)
 
-static const char *describe(struct rawpmu_lbr *lbr)
+static const char *describe_leaf(struct rawpmu_lbr *lbr, u32 eax, u32 ebx)
 {
-	u32 eax, ebx, ecx, edx;
-
-	if (boot_cpu_data.extended_cpuid_level < LEAF_PERFMON)
-		return rawpmu_lbr_absent();
-	cpuid(LEAF_PERFMON, &eax, &ebx, &ecx, &edx);
 	lbr->depth = FIELD_GET(EBX_DEPTH, ebx);
 	if (!(eax & EAX_LBR) || !lbr->depth)
 		return rawpmu_lbr_absent();
@@ -30,6 +25,13 @@ static const char *describe(struct rawpmu_lbr *lbr)
 	lbr->filters = RAWPMU_LBR_BASIC_FILTERS;
 	lbr->timing = RAWPMU_TIMING_CAP_MISPREDICT;
 	return NULL;
+}
+
+static const char *describe(struct rawpmu_lbr *lbr)
+{
+	if (boot_cpu_data.extended_cpuid_level < LEAF_PERFMON)
+		return rawpmu_lbr_absent();
+	return describe_leaf(lbr, cpuid_eax(LEAF_PERFMON), cpuid_ebx(LEAF_PERFMON));
 }
 
 static struct rawpmu_timing decode_timing(const struct rawpmu_lbr *lbr,
@@ -49,6 +51,7 @@ const struct rawpmu_lbr_ops rawpmu_lbr_amd = {
 	.step = 2,
 	.valid_mask = TO_RETIRED | TO_SPURIOUS,
 	.valid_value = TO_RETIRED,
+	.fuses = true,
 	.describe = describe,
 	.encode_filter = rawpmu_lbr_encode_select,
 	.decode_timing = decode_timing,

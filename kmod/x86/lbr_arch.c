@@ -26,19 +26,11 @@
 
 #define INFO_CYCLES_VALID	BIT_ULL(60)
 
-static const char *describe(struct rawpmu_lbr *lbr)
+static const char *describe_leaf(struct rawpmu_lbr *lbr, u32 eax, u32 ebx, u32 ecx)
 {
-	u32 eax, ebx, ecx, edx;
-	u64 depth;
-
-	/* Reset and perf both choose the greatest depth, so take it as it is. */
-	if (cpuid_eax(0) < LEAF_LBR || rawpmu_rdmsr_safe(MSR_ARCH_LBR_DEPTH, &depth) || !depth)
-		return rawpmu_lbr_absent();
-	cpuid_count(LEAF_LBR, 0, &eax, &ebx, &ecx, &edx);
 	if (!(ebx & EBX_PRIVILEGE_FILTER) || !(ebx & EBX_KIND_FILTER))
 		return "this CPU's branch recorder (LBR) cannot filter by privilege and kind";
 
-	lbr->depth = depth;
 	lbr->has_info = true;
 	lbr->perf_freezes = true;
 	lbr->perf_expects_wipes = eax & EAX_IDLE_MAY_CLEAR;
@@ -47,6 +39,19 @@ static const char *describe(struct rawpmu_lbr *lbr)
 	lbr->timing = (ecx & ECX_MISPREDICT ? RAWPMU_TIMING_CAP_MISPREDICT : 0) |
 		      (ecx & ECX_CYCLES ? RAWPMU_TIMING_CAP_CYCLES : 0);
 	return NULL;
+}
+
+static const char *describe(struct rawpmu_lbr *lbr)
+{
+	u32 eax, ebx, ecx, edx;
+	u64 depth;
+
+	/* Reset and perf both choose the greatest depth, so take it as it is. */
+	if (cpuid_eax(0) < LEAF_LBR || rawpmu_rdmsr_safe(MSR_ARCH_LBR_DEPTH, &depth) || !depth)
+		return rawpmu_lbr_absent();
+	lbr->depth = depth;
+	cpuid_count(LEAF_LBR, 0, &eax, &ebx, &ecx, &edx);
+	return describe_leaf(lbr, eax, ebx, ecx);
 }
 
 static u64 encode_filter(u32 filter)
@@ -97,6 +102,7 @@ const struct rawpmu_lbr_ops rawpmu_lbr_arch = {
 	/* perf zeroes the register when it is done. A debug trap leaves the filter. */
 	.busy_bits = ~0ULL,
 	.filter_msr = MSR_ARCH_LBR_CTL,
+	.call_stack_bit = CTL_CALL_STACK,
 	.from_msr = MSR_ARCH_LBR_FROM_0,
 	.to_msr = MSR_ARCH_LBR_TO_0,
 	.info_msr = MSR_ARCH_LBR_INFO_0,

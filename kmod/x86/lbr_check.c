@@ -37,6 +37,23 @@ bool rawpmu_lbr_exists(const struct rawpmu_lbr *lbr)
 	       readable(MSR_IA32_DEBUGCTLMSR) && (!ops->top_msr || readable(ops->top_msr));
 }
 
+/* On Broadwell and Skylake, the recorder drops writes while Intel PT is on. */
+bool rawpmu_lbr_taken_by_pt(const struct rawpmu_lbr *lbr)
+{
+	const struct rawpmu_lbr_ops *ops = lbr->ops;
+	u64 control, found;
+	bool dropped;
+
+	if (!boot_cpu_has(X86_FEATURE_INTEL_PT) ||
+	    rawpmu_rdmsr_safe(MSR_IA32_RTIT_CTL, &control) || !(control & RTIT_CTL_TRACEEN))
+		return false;
+	found = rawpmu_rdmsr(ops->filter_msr);
+	rawpmu_wrmsr_safe(ops->filter_msr, ops->encode_filter(RAWPMU_BRANCH_USER));
+	dropped = !rawpmu_rdmsr(ops->filter_msr);
+	rawpmu_wrmsr_safe(ops->filter_msr, found);
+	return dropped;
+}
+
 /* One statement, so that the compiler adds no branch. Returns the first jump. */
 static u64 record_jumps(u32 enable_msr, u64 on, u64 off)
 {
@@ -96,7 +113,7 @@ static bool accepts_writes(const struct rawpmu_lbr *lbr, unsigned int top, u64 f
 {
 	const struct rawpmu_lbr_ops *ops = lbr->ops;
 
-	return !rawpmu_wrmsr_safe(ops->from_msr, 0) &&
+	return !rawpmu_wrmsr_safe(ops->from_msr, RAWPMU_LBR_MARKER) &&
 	       !rawpmu_wrmsr_safe(ops->to_msr, RAWPMU_LBR_MARKER) &&
 	       (!ops->top_msr || !rawpmu_wrmsr_safe(ops->top_msr, top)) &&
 	       !rawpmu_wrmsr_safe(ops->filter_msr, filter) &&

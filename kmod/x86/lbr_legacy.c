@@ -128,6 +128,7 @@ const struct rawpmu_lbr_ops rawpmu_lbr_legacy = {
 	/* A freeze or a debug trap clears perf's enable bit, but not its freeze bit. */
 	.busy_bits = DEBUGCTLMSR_LBR | DEBUGCTLMSR_FREEZE_LBRS_ON_PMI,
 	.filter_msr = MSR_LBR_SELECT,
+	.call_stack_bit = SELECT_CALL_STACK,
 	.top_msr = MSR_LBR_TOS,
 	.from_msr = MSR_LBR_NHM_FROM,
 	.to_msr = MSR_LBR_NHM_TO,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading and writing the entries of any kind of recorder. */
+/* Reading the new entries of any kind of recorder. */
 #include <linux/sched/task_stack.h>
 #include <asm/vsyscall.h>
 
@@ -7,7 +7,7 @@
 
 u64 rawpmu_lbr_mark(const struct rawpmu_lbr *lbr, unsigned int top)
 {
-	rawpmu_wrmsr(lbr->ops->from_msr + top, 0);
+	rawpmu_wrmsr(lbr->ops->from_msr + top, RAWPMU_LBR_MARKER);
 	rawpmu_wrmsr(lbr->ops->to_msr + top, RAWPMU_LBR_MARKER);
 	return RAWPMU_LBR_MARKER;
 }
@@ -35,25 +35,25 @@ static noinline struct rawpmu_timing read_timing(const struct rawpmu_lbr *lbr, u
 	return lbr->ops->decode_timing(lbr, &entry);
 }
 
-static __always_inline void keep_entry(const struct rawpmu_lbr *lbr,
-				       const struct rawpmu_recorder_mode *mode, unsigned int top,
-				       unsigned int age, u64 from, u64 to, struct rawpmu_batch *batch)
+bool rawpmu_lbr_keep(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
+		     unsigned int top, unsigned int age, u64 from, u64 to, struct rawpmu_batch *batch)
 {
 	struct rawpmu_branch branch;
 
 	if (!rawpmu_lbr_decode(lbr, &(struct rawpmu_lbr_entry){ from, to }, &branch) ||
 	    (!mode->kernel && reveals_kernel(&branch)))
-		return;
+		return false;
 	if (mode->shape.timed)
 		batch->timing[batch->len] = read_timing(lbr, rawpmu_lbr_offset(lbr, top, age),
 							from, to);
 	batch->branches[batch->len++] = branch;
+	return true;
 }
 
 /*
- * Copies up to @room entries as they are, from @age on, and returns how many. One
- * with a zero FROM ends that early, and is copied but not counted. @bits gets
- * every bit that is set in the others.
+ * Copies up to @room entries as they are, from @age on, and returns how many. A
+ * marker or an empty entry ends that early, and is copied but not counted. @bits
+ * gets every bit that is set in the others.
  */
 static __always_inline unsigned int read_raw(const struct rawpmu_lbr *lbr, unsigned int top,
 					     unsigned int age, unsigned int room,
@@ -69,7 +69,7 @@ static __always_inline unsigned int read_raw(const struct rawpmu_lbr *lbr, unsig
 		u64 from = rawpmu_rdmsr(from_msr + offset), to = rawpmu_rdmsr(to_msr + offset);
 
 		*out = (struct rawpmu_branch){ from, to };
-		if (!from)
+		if (from <= RAWPMU_LBR_MARKER)
 			break;
 		*bits |= from | to;
 	}
@@ -81,7 +81,7 @@ static enum rawpmu_batch_end end_of(const struct rawpmu_branch *raw, unsigned in
 {
 	if (count == room)
 		return RAWPMU_BATCH_OVERRAN;
-	return raw[count].to == marker ? RAWPMU_BATCH_JOINS : RAWPMU_BATCH_WIPED;
+	return raw[count].from && raw[count].to == marker ? RAWPMU_BATCH_JOINS : RAWPMU_BATCH_WIPED;
 }
 
 /* Most Intel recorders hold a user-mode branch as two bare addresses. */
@@ -103,15 +103,17 @@ static noinline void decode_batch(const struct rawpmu_lbr *lbr,
 	batch->len = 0;
 	for (;;) {
 		for (; count; count--, raw++, age++)
-			keep_entry(lbr, mode, top, age, raw->from, raw->to, batch);
+			rawpmu_lbr_keep(lbr, mode, top, age, raw->from, raw->to, batch);
 
 		room = min(lbr->depth - age, mode->shape.depth - batch->len);
 		if (batch->end != RAWPMU_BATCH_OVERRAN || !room)
-			return;
+			break;
 		raw = &batch->branches[batch->len];
 		count = read_raw(lbr, top, age, room, raw, &bits);
 		batch->end = end_of(raw, count, room, marker);
 	}
+	if (lbr->ops->fuses)
+		rawpmu_lbr_unfuse(mode, batch);
 }
 
 /* Reads the entries newer than @marker, and makes the newest the next marker. */
@@ -131,49 +133,10 @@ void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recor
 		decode_batch(lbr, mode, top, *marker, batch);
 
 	if (newest_to) {
-		rawpmu_wrmsr(lbr->ops->from_msr + top, 0);
+		rawpmu_wrmsr(lbr->ops->from_msr + top, RAWPMU_LBR_MARKER);
 		*marker = newest_to;
 	} else {
 		/* The newest entry is a jump to address 0, or was wiped. */
 		*marker = rawpmu_lbr_mark(lbr, top);
-	}
-}
-
-/* In call-stack mode a return pops its call, and the first zero FROM is the bottom. */
-void rawpmu_lbr_read_calls(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
-			   struct rawpmu_batch *batch)
-{
-	unsigned int age, top = rawpmu_lbr_top(lbr);
-
-	batch->len = 0;
-	batch->end = RAWPMU_BATCH_OVERRAN;
-	for (age = 0; age < min_t(unsigned int, lbr->depth, RAWPMU_MAX_DEPTH); age++) {
-		u32 offset = rawpmu_lbr_offset(lbr, top, age);
-		u64 from = rawpmu_rdmsr(lbr->ops->from_msr + offset);
-
-		if (!from) {
-			batch->end = RAWPMU_BATCH_JOINS;
-			break;
-		}
-		keep_entry(lbr, mode, top, age, from, rawpmu_rdmsr(lbr->ops->to_msr + offset), batch);
-	}
-}
-
-/*
- * Every FROM here is a user address without flags. So the TSX quirk, which makes
- * a kernel FROM fault when it is written back as it was read, cannot arise.
- */
-void rawpmu_lbr_write_calls(const struct rawpmu_lbr *lbr, unsigned int top,
-			    const struct rawpmu_history *history)
-{
-	unsigned int age;
-
-	lbr->ops->wipe(lbr);
-	for (age = 0; age < min(history->len, lbr->depth); age++) {
-		const struct rawpmu_branch *call = &history->branches[rawpmu_history_at(history, age)];
-		u32 offset = rawpmu_lbr_offset(lbr, top, age);
-
-		rawpmu_wrmsr(lbr->ops->from_msr + offset, call->from);
-		rawpmu_wrmsr(lbr->ops->to_msr + offset, call->to);
 	}
 }

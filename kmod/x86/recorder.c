@@ -19,7 +19,7 @@
  * @marker: the TO of the entry that the history ends with
  * @found: the controls as they were
  * @found_top: the newest entry as it was
- * @taken: monitors have been told, since the last loan, that someone else has it
+ * @taken: monitors have been told, since it last recorded for us, that someone else has it
  * @batch: too large for the stack of a probe
  */
 struct loan {
@@ -47,6 +47,14 @@ static __always_inline bool is_recording_for_us(const struct loan *loan,
 	return now->enable & loan->lbr->ops->enable_bit && is_set_up_by_us(loan, now);
 }
 
+/* perf sets the freeze bit, except in call-stack mode and where there is none. */
+static bool may_be_perfs(const struct loan *loan, const struct rawpmu_lbr_controls *now)
+{
+	return now->debugctl & FREEZE ||
+	       (now->filter != loan->filter &&
+		(!loan->lbr->perf_freezes || now->filter & loan->lbr->ops->call_stack_bit));
+}
+
 static void report_taken(struct loan *loan)
 {
 	if (!loan->taken)
@@ -70,7 +78,6 @@ void rawpmu_recorder_start(const struct rawpmu_recorder_mode *mode, struct rawpm
 	}
 
 	loan->lbr = lbr;
-	loan->taken = false;
 	loan->filter = mode->filter;
 	loan->found_top = rawpmu_lbr_top(lbr);
 	if (mode->shape.call_stack)
@@ -111,6 +118,24 @@ static void give_back(struct loan *loan, u64 debugctl)
 	loan->lbr = NULL;
 }
 
+/*
+ * Unless perf has the recorder now, the enable bit is still ours to clear. That
+ * holds too when the filter reads as zero, because Intel PT or a hypervisor has
+ * taken the entries. Left set, the bit would look like another user for good.
+ */
+static noinline void lose_loan(struct loan *loan, const struct rawpmu_lbr_controls *now)
+{
+	bool taken = !is_set_up_by_us(loan, now);
+
+	if (!may_be_perfs(loan, now)) {
+		turn_off(loan, now);
+		give_back(loan, now->debugctl);
+	}
+	loan->lbr = NULL;
+	if (taken)
+		report_taken(loan);
+}
+
 /* False, with the loan ended and a gap flagged, if branches may have been missed. */
 static __always_inline bool check_loan(struct loan *loan, struct rawpmu_lbr_controls *now,
 				       struct rawpmu_history *history)
@@ -118,17 +143,12 @@ static __always_inline bool check_loan(struct loan *loan, struct rawpmu_lbr_cont
 	if (unlikely(!loan->lbr))
 		return false;
 	rawpmu_lbr_read_controls(loan->lbr->ops, now);
-	if (likely(is_recording_for_us(loan, now)))
+	if (likely(is_recording_for_us(loan, now))) {
+		loan->taken = false;
 		return true;
-
-	/* Merely turned off, it is still ours to clean. Otherwise it is not ours to touch. */
-	if (is_set_up_by_us(loan, now)) {
-		turn_off(loan, now);
-		give_back(loan, now->debugctl);
-	} else {
-		report_taken(loan);
 	}
-	loan->lbr = NULL;
+
+	lose_loan(loan, now);
 	rawpmu_history_restart(history, true);
 	return false;
 }

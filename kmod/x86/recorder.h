@@ -22,6 +22,7 @@ struct rawpmu_recorder_mode {
 	u64 filter;		/* as the hardware takes it */
 	struct rawpmu_history_shape shape;
 	bool kernel;
+	bool reads_memory;	/* a drain needs the code or the stack that made the entries */
 	bool needs_claim;	/* a takeover by perf would not show */
 };
 

@@ -38,7 +38,7 @@ static const char *describe(struct rawpmu_lbr *lbr)
 
 /*
  * At load, or at first use for a CPU that was offline then or whose recorder
- * perf was using.
+ * perf or Intel PT was using.
  */
 static void examine_this_cpu(void *unused)
 {
@@ -50,7 +50,8 @@ static void examine_this_cpu(void *unused)
 		if (!cpu->absence && (cpu->lbr.depth < caps.depth || caps.filters & ~cpu->lbr.filters))
 			cpu->absence = "a CPU that came online late has a lesser branch recorder";
 	}
-	if (cpu->absence || rawpmu_rdmsr(machine_ops->enable_msr) & machine_ops->busy_bits)
+	if (cpu->absence || rawpmu_rdmsr(machine_ops->enable_msr) & machine_ops->busy_bits ||
+	    rawpmu_lbr_taken_by_pt(&cpu->lbr))
 		return;
 
 	cpu->works = rawpmu_lbr_works(&cpu->lbr);
@@ -190,6 +191,7 @@ int rawpmu_recorder_choose(struct rawpmu_call *call, struct rawpmu_trace_config 
 		.shape.timed = config->flags & RAWPMU_TRACE_TIMING,
 		.shape.call_stack = config->filter & RAWPMU_BRANCH_CALL_STACK,
 		.kernel = config->filter & RAWPMU_BRANCH_KERNEL,
+		.reads_memory = machine_ops->fuses || config->filter & RAWPMU_BRANCH_CALL_STACK,
 		.needs_claim = !takeover_shows(config->filter),
 	};
 	return 0;

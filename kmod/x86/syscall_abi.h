@@ -9,8 +9,14 @@
 #include <uapi/linux/kvm.h>
 #include <asm/syscall.h>
 
-#define I386_NR_IOCTL	54
-#define X32_NR_IOCTL	(__X32_SYSCALL_BIT | 514)
+#define I386_NR_EXIT		1
+#define I386_NR_EXECVE		11
+#define I386_NR_IOCTL		54
+#define I386_NR_EXIT_GROUP	252
+#define I386_NR_EXECVEAT	358
+#define X32_NR_IOCTL		(__X32_SYSCALL_BIT | 514)
+#define X32_NR_EXECVE		(__X32_SYSCALL_BIT | 520)
+#define X32_NR_EXECVEAT		(__X32_SYSCALL_BIT | 545)
 
 /* Per call, not per task: a 64-bit program can use int 0x80. */
 static inline void rawpmu_syscall_identify(struct pt_regs *regs, struct rawpmu_syscall *call)
@@ -56,6 +62,28 @@ static inline long rawpmu_syscall_result(struct pt_regs *regs)
 	long value = syscall_get_return_value(current, regs);
 
 	return syscall_get_error(current, regs) ?: in_ia32_syscall() ? (u32)value : value;
+}
+
+/* The calls after which the task's memory may be gone: exit and exec, of both kinds. */
+static inline bool rawpmu_syscall_leaves_program(const struct rawpmu_syscall *call)
+{
+	unsigned int nr = rawpmu_syscall_index(call);
+
+	if (call->abi == RAWPMU_ABI_I386)
+		return nr == I386_NR_EXIT || nr == I386_NR_EXIT_GROUP ||
+		       nr == I386_NR_EXECVE || nr == I386_NR_EXECVEAT;
+	return nr == __NR_exit || nr == __NR_exit_group || nr == __NR_execve || nr == __NR_execveat ||
+	       call->nr == X32_NR_EXECVE || call->nr == X32_NR_EXECVEAT;
+}
+
+/* From Linux 6.11 a return probe's trampoline makes this call, and then returns once more. */
+static inline bool rawpmu_syscall_ends_return_probe(const struct rawpmu_syscall *call)
+{
+#ifdef __NR_uretprobe
+	return call->abi == RAWPMU_ABI_X86_64 && call->nr == __NR_uretprobe;
+#else
+	return false;
+#endif
 }
 
 /* KVM may lend the recorder to its guest, or let the guest's branches into it. */

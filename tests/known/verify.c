@@ -81,6 +81,10 @@ bool known_start(struct known_verifier *v, const struct known_run *run,
 
 void known_replay(struct known_verifier *v, const struct known_branch *branch)
 {
+	v->open_calls += branch->kind == KNOWN_CALL || branch->kind == KNOWN_IND_CALL;
+	v->open_calls -= branch->kind == KNOWN_RET;
+	v->was_full |= v->call_stack && v->open_calls >= v->rules.stack;
+
 	if (v->call_stack && branch->kind == KNOWN_RET && v->length) {
 		memmove(v->history, v->history + 1, --v->length * sizeof(*branch));
 	} else if (v->kinds & 1U << branch->kind) {
@@ -114,9 +118,12 @@ static bool verify_length(struct known_verifier *v, const struct known_record *r
 {
 	unsigned int full = smaller(v->length, v->rules.depth), least = full;
 
-	if (r->gap && !v->rules.gaps)
+	/* A call stack that has been full cannot show that it lost nothing. */
+	if (r->gap && !v->rules.gaps && !v->was_full)
 		return differs(v, "flagged gap");
-	if (r->gap)
+	if (v->call_stack && !r->gap && r->nr_branches < smaller(v->open_calls, v->rules.depth))
+		return differs(v, "%u of %u open calls, and no gap", r->nr_branches, v->open_calls);
+	if (r->gap && v->rules.gaps)
 		least = 0;
 	else if (v->rules.wrong_path && r->overrun)
 		least = 1;

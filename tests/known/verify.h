@@ -36,6 +36,8 @@ struct known_verifier {
 	struct known_branch history[KNOWN_DEPTH_MAX];	/* newest first */
 	unsigned int length, previous_length;
 	uint64_t new_branches;
+	unsigned int open_calls;
+	bool was_full;
 
 	/* What the last record's counts should be, and how many syscalls they span. */
 	struct known_counts counts;

@@ -29,6 +29,7 @@ static void add(struct kunit *test, unsigned int oldest, unsigned int count,
 	unsigned int age;
 
 	fixture->batch.len = count;
+	fixture->batch.open = min_t(unsigned int, count, fixture->shape.depth);
 	fixture->batch.end = end;
 	for (age = 0; age < count; age++) {
 		unsigned int number = oldest + count - 1 - age;
@@ -153,6 +154,18 @@ static void a_call_stack_is_replaced_whole(struct kunit *test)
 	expect_record(test, 1, 0, 0, 0);
 }
 
+static void a_call_stack_without_its_bottom_is_a_gap(struct kunit *test)
+{
+	struct fixture *fixture = test->priv;
+
+	fixture->shape.call_stack = true;
+	expect_record(test, 1, 0, 0, RAWPMU_FLAG_GAP);
+	add(test, 1, 12, RAWPMU_BATCH_WIPED);
+	expect_record(test, 5, 12, 8, RAWPMU_FLAG_OVERRUN);
+	add(test, 1, 2, RAWPMU_BATCH_WIPED);
+	expect_record(test, 1, 2, 2, RAWPMU_FLAG_GAP);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(batches_join_and_the_oldest_fall_off),
 	KUNIT_CASE(overrun_does_not_depend_on_when_it_was_drained),
@@ -162,6 +175,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(timing_stays_beside_its_branch),
 	KUNIT_CASE(a_full_history_goes_round_its_array),
 	KUNIT_CASE(a_call_stack_is_replaced_whole),
+	KUNIT_CASE(a_call_stack_without_its_bottom_is_a_gap),
 	{}
 };
 

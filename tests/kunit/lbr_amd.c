@@ -33,7 +33,21 @@ static void flags_leave_the_addresses(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, decode_timing(&zen4, &entry).flags, RAWPMU_TIMING_MISPREDICTED);
 }
 
+/* Leaf 0x80000022 of Genoa, and of a Raphael without freeze on PMI. */
+static void real_leaves_give_16_entries(struct kunit *test)
+{
+	struct rawpmu_lbr genoa = {}, raphael = {};
+
+	KUNIT_ASSERT_NULL(test, describe_leaf(&genoa, 7, 0x00304106));
+	KUNIT_EXPECT_EQ(test, genoa.depth, 16);
+	KUNIT_EXPECT_TRUE(test, genoa.perf_freezes);
+	KUNIT_ASSERT_NULL(test, describe_leaf(&raphael, 3, 0x00084106));
+	KUNIT_EXPECT_EQ(test, raphael.depth, 16);
+	KUNIT_EXPECT_FALSE(test, raphael.perf_freezes);
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(real_leaves_give_16_entries),
 	KUNIT_CASE(only_retired_branches_are_kept),
 	KUNIT_CASE(flags_leave_the_addresses),
 	{}

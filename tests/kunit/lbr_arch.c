@@ -38,7 +38,27 @@ static void filters_encode(struct kunit *test)
 			0x38000c);
 }
 
+/* Leaf 0x1C of real big cores, of Atom cores, and of cores with perfmon v6. */
+static void real_leaves_offer_everything(struct kunit *test)
+{
+	static const u32 leaves[][3] = {
+		{ 0x4000000b, 7, 7 }, { 0xc000000b, 7, 7 }, { 0x4000000b, 7, 0xf0007 },
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(leaves); i++) {
+		struct rawpmu_lbr lbr = {};
+
+		KUNIT_ASSERT_NULL(test, describe_leaf(&lbr, leaves[i][0], leaves[i][1], leaves[i][2]));
+		KUNIT_EXPECT_TRUE(test, lbr.perf_expects_wipes);
+		KUNIT_EXPECT_TRUE(test, lbr.filters & RAWPMU_BRANCH_CALL_STACK);
+		KUNIT_EXPECT_EQ(test, lbr.timing,
+				RAWPMU_TIMING_CAP_MISPREDICT | RAWPMU_TIMING_CAP_CYCLES);
+	}
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(real_leaves_offer_everything),
 	KUNIT_CASE(timing_needs_cpuid_and_the_valid_bit),
 	KUNIT_CASE(addresses_keep_57_bits),
 	KUNIT_CASE(filters_encode),

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * No branch goes to the next instruction, since a call of that kind is special.
- * No recorded conditional follows its test: AMD would report the fused pair's start.
+ * A recorded conditional follows its compare, which AMD fuses with it.
  */
 #include "programs.h"
 
@@ -71,6 +71,7 @@ __asm__(".pushsection .text\n"
 	".rept " NUMBER(NR_LEGS) "\n"
 	"xor %eax, %eax\n"
 	"jnz .Lleaf\n"
+	"cmp $0, %eax\n"
 	"10: jz 11f; int3\n"
 	"11: jmp 12f; int3\n"
 	"12: lea 14f(%rip), %rax\n"

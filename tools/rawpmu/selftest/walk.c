@@ -72,7 +72,8 @@ unsigned int walk_compare(const struct walk *walk, const struct rawpmu_record *r
 	unsigned int age, count = list_expected(walk, leg, expected);
 	char text[4][PLACE_SIZE];
 
-	if (record->flags & RAWPMU_FLAG_GAP)
+	/* A call stack has one in any case: the calls before the attach. */
+	if (record->flags & RAWPMU_FLAG_GAP && !nests(walk))
 		conclude(FAILED, "%s: the recorder was turned off, wiped or taken", walk->label);
 	if (nests(walk) && record->nr_branches > count + OUTER_CALLS)
 		conclude(FAILED, "%s: %u entries, so the stack was not emptied", walk->label,

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RAWPMU_UPROBE_H
+#define RAWPMU_UPROBE_H
+
+struct rawpmu_thread;
+
+/* The current task has hit a breakpoint instruction at @address. Interrupts are off. */
+void rawpmu_uprobe_trapped(unsigned long address);
+
+/* In task work: adds to the history the branch, if any, that the kernel took there. */
+void rawpmu_uprobe_catch_up(struct rawpmu_thread *thread);
+
+#endif

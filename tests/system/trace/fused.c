@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* FROM is the branch itself, though AMD records the compare before it, whatever befalls the code. */
+#include <signal.h>
+#include <sys/mman.h>
+
+#include "tracing.h"
+
+#define PAGE	4096UL
+
+/* Each ends with a syscall. The first straddles two pages, and the second overwrites itself. */
+__asm__(".pushsection .rodata\n"
+	".globl snippet, snippet_from, snippet_to, eraser, snippets_end\n"
+	"snippet: mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; mov %rcx, %r8\n"
+	"cmp $0x12345, %rax\n"
+	"snippet_from: jne snippet_to; ud2\n"
+	"snippet_to: syscall\n"
+	"mov $110, %eax; jmp *%r8\n"
+	"eraser: mov %rdi, %rax\n"
+	"1: cmp $0x12345, %rax\n"
+	"jne 2f; ud2\n"
+	"2: movw $0x0b0f, 1b(%rip); syscall; ret\n"
+	"snippets_end:\n"
+	".popsection\n"
+	".pushsection .text\n"
+	".globl finish\n"
+	"finish: syscall; ret\n"
+	".popsection");
+
+extern const char snippet[], snippet_from[], snippet_to[], eraser[], snippets_end[], finish[];
+
+static struct tracer tracer;
+static char *pages, *copy;
+static long call[3];
+static const char *entry = snippet;
+
+static void run_copy(void)
+{
+	void (*code)(long nr, long a, long b, const void *then) = (void *)(copy + (entry - snippet));
+
+	if (call[0] == SYS_kill)
+		call[1] = getpid();
+	code(call[0], call[1], call[2], finish);
+}
+
+static void map_copy(void)
+{
+	pages = mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
+		     -1, 0);
+	require(pages != MAP_FAILED, "mmap: %s", strerror(errno));
+	copy = pages + PAGE - (snippet_from - snippet);
+	memcpy(copy, snippet, snippets_end - snippet);
+}
+
+static const struct rawpmu_record *trace_copy(long nr, long a, long b, int type)
+{
+	call[0] = nr;
+	call[1] = a;
+	call[2] = b;
+	choose_entries(&tracer, SYS_getppid);
+	start_tracer(&tracer);
+	start_traced_child(&tracer, run_copy, 0);
+	return skip_to_record(&tracer, type);
+}
+
+static void expect_snippet(const struct rawpmu_record *record, unsigned int age)
+{
+	assert_false(record->flags & RAWPMU_FLAG_GAP);
+	assert_in_range(age + 1, 1, record->nr_branches);
+	assert_int_equal(rawpmu_branches(record)[age].from, (uintptr_t)copy + (snippet_from - snippet));
+	assert_int_equal(rawpmu_branches(record)[age].to, (uintptr_t)copy + (snippet_to - snippet));
+}
+
+static void in_generated_code(void)
+{
+	map_copy();
+	expect_snippet(trace_copy(SYS_getppid, 0, 0, RAWPMU_RECORD_ENTER), 0);
+}
+
+static void in_code_that_was_unmapped_since(void)
+{
+	map_copy();
+	expect_snippet(trace_copy(SYS_munmap, (long)pages, PAGE, RAWPMU_RECORD_ENTER), 1);
+}
+
+static void at_an_exit(void)
+{
+	map_copy();
+	expect_snippet(trace_copy(SYS_exit_group, 0, 0, RAWPMU_RECORD_END), 0);
+}
+
+static void at_a_kill(void)
+{
+	map_copy();
+	expect_snippet(trace_copy(SYS_kill, 0, SIGKILL, RAWPMU_RECORD_END), 0);
+}
+
+/* It is exact if a switch came between the branch and the write. */
+static void in_code_that_was_overwritten_since(void)
+{
+	const struct rawpmu_record *record;
+
+	map_copy();
+	entry = eraser;
+	record = trace_copy(SYS_getppid, 0, 0, RAWPMU_RECORD_ENTER);
+	if (record->nr_branches)
+		assert_int_equal(rawpmu_branches(record)[0].from + 4, rawpmu_branches(record)[0].to);
+	else
+		assert_true(is_amd() && record->flags & RAWPMU_FLAG_GAP);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest cases[] = {
+		isolated_test(in_generated_code),
+		isolated_test(in_code_that_was_unmapped_since),
+		isolated_test(at_an_exit),
+		isolated_test(at_a_kill),
+		isolated_test(in_code_that_was_overwritten_since),
+	};
+
+	return run_cases(cases, argc, argv);
+}
