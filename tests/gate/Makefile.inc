@@ -28,3 +28,9 @@ $(IMPROPER): $(GATED)/improper-%: tests/gate/improper.c
 $(ORDINARY): $(GATED)/ordinary-%: tests/gate/ordinary.c tests/gate/throw.cc
 	@mkdir -p $(@D)
 	$(GATED_CC) $(gated_$*) -o $@ $^ $(if $(filter static,$*),-lstdc++,-l:libstdc++.so.6)
+
+TEST_PROGRAMS += $(GATED)/probed
+
+$(GATED)/probed: tests/gate/probed.s
+	@mkdir -p $(@D)
+	$(CC) -nostdlib -static -no-pie -Wl,-Ttext-segment=0x400000 -o $@ $<

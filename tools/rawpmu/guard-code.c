@@ -12,6 +12,7 @@
 /* Without its prefixes, a call is still a call. */
 #define SHORTEST_CALL	2
 #define LONGEST_CALL	7
+#define DIRECT_CALL_SIZE 5
 
 #define IS_REX(byte)	(((byte) & 0xf0) == 0x40)
 #define REX_W		0x08
@@ -20,6 +21,9 @@
 #define OPCODE_PUSH	0x50	/* plus a register */
 #define OPCODE_STORE	0x89
 #define OPCODE_LOAD	0x8b
+#define OPCODE_INT3	0xcc
+#define OPCODE_CALL	0xe8
+#define OPCODE_INDIRECT	0xff
 #define REGISTER_SP	4
 
 #define BYTES(text)	{ text, sizeof(text) - 1 }
@@ -49,16 +53,39 @@ uint32_t code_branch_kind(const struct code *code)
 	return instruction.kind;
 }
 
-static bool follows_call(const struct code *code)
+static bool is_call(const uint8_t *bytes, size_t size, bool is_64bit)
 {
 	struct rawpmu_instruction call;
 
+	return rawpmu_decode(bytes, size, is_64bit, &call) && call.length == size &&
+	       (call.kind & (RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL));
+}
+
+static bool follows_call(const struct code *code)
+{
 	for (size_t size = SHORTEST_CALL; size <= LONGEST_CALL && size <= code->before; size++) {
-		if (rawpmu_decode(code->bytes + CODE_BEFORE - size, size, code->is_64bit, &call) &&
-		    call.length == size && (call.kind & (RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL)))
+		if (is_call(code->bytes + CODE_BEFORE - size, size, code->is_64bit))
 			return true;
 	}
 	return false;
+}
+
+size_t code_breakpoint_on_call(const struct code *code)
+{
+	uint8_t bytes[LONGEST_CALL];
+
+	/* Linkers pad with the same byte, up to a function's entry. */
+	if (code->bytes[CODE_BEFORE - 1] == OPCODE_INT3)
+		return 0;
+	for (size_t size = SHORTEST_CALL; size <= LONGEST_CALL && size <= code->before; size++) {
+		memcpy(bytes, code->bytes + CODE_BEFORE - size, size);
+		if (bytes[0] != OPCODE_INT3)
+			continue;
+		bytes[0] = size == DIRECT_CALL_SIZE ? OPCODE_CALL : OPCODE_INDIRECT;
+		if (is_call(bytes, size, code->is_64bit))
+			return size;
+	}
+	return 0;
 }
 
 static bool is_landing(const struct code *code)

@@ -120,18 +120,27 @@ static bool is_private_copy(const struct guard_memory *memory, uint64_t address)
 	return (page & (PAGEMAP_PRESENT | PAGEMAP_SWAPPED)) && !(page & PAGEMAP_FILE);
 }
 
-enum code_origin memory_origin(const struct guard_memory *memory, uint64_t address)
+static enum code_origin mapping_origin(const struct guard_memory *memory, uint64_t address)
 {
 	for (size_t i = 0; i < memory->nr_ranges; i++) {
 		const struct code_range *range = &memory->ranges[i];
 
-		if (address < range->start || address >= range->end)
-			continue;
-		if (range->origin == CODE_FILE && is_private_copy(memory, address))
-			return CODE_UNBACKED;
-		return range->origin;
+		if (address >= range->start && address < range->end)
+			return range->origin;
 	}
 	return CODE_NONE;
+}
+
+enum code_origin memory_origin(const struct guard_memory *memory, uint64_t address)
+{
+	enum code_origin origin = mapping_origin(memory, address);
+
+	return origin == CODE_FILE && is_private_copy(memory, address) ? CODE_UNBACKED : origin;
+}
+
+bool memory_is_patched(const struct guard_memory *memory, uint64_t address)
+{
+	return mapping_origin(memory, address) == CODE_FILE && is_private_copy(memory, address);
 }
 
 bool memory_read_code(const struct guard_memory *memory, uint64_t address, struct code *code)

@@ -34,6 +34,15 @@ static bool is_as_it_ran(const struct inspection *inspection, enum code_origin o
 	return origin == CODE_FILE || (origin == CODE_UNBACKED && !inspection->left_unbacked);
 }
 
+/* A uprobe or a debugger hides the first byte of a call. */
+static bool follows_breakpoint(const struct inspection *inspection, uint64_t address,
+			       const struct code *code)
+{
+	size_t back = code_breakpoint_on_call(code);
+
+	return back && memory_is_patched(&inspection->memory, address - back);
+}
+
 /* Newest first. */
 static struct finding check_branch(struct inspection *inspection,
 				   const struct rawpmu_branch *branch)
@@ -53,7 +62,8 @@ static struct finding check_branch(struct inspection *inspection,
 	if (finding.kind == RAWPMU_BRANCH_RETURN && is_as_it_ran(inspection, to)) {
 		if (!read_code(inspection, branch->to, &target))
 			return unreadable(branch, EIO);
-		if (!code_return_is_proper(&source, &target))
+		if (!code_return_is_proper(&source, &target) &&
+		    !follows_breakpoint(inspection, branch->to, &target))
 			finding.rule = RULE_RETURN;
 	}
 

@@ -31,6 +31,9 @@ bool memory_open(struct guard_memory *memory, pid_t tid);
 void memory_close(struct guard_memory *memory);
 enum code_origin memory_origin(const struct guard_memory *memory, uint64_t address);
 
+/* Whether it lies in a page of a file that has been written to, as for a breakpoint. */
+bool memory_is_patched(const struct guard_memory *memory, uint64_t address);
+
 #define CODE_BEFORE	64
 #define CODE_AFTER	16
 
@@ -51,6 +54,9 @@ uint32_t code_branch_kind(const struct code *code);
 
 /* Whether a return from one to the other is what programs do by design. */
 bool code_return_is_proper(const struct code *from, const struct code *to);
+
+/* How far back lies what may be a breakpoint on the call that this code follows, or 0. */
+size_t code_breakpoint_on_call(const struct code *code);
 
 /* guard-rules.c */
 
