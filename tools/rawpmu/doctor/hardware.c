@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "hypervisor.h"
+#include "intel-pt.h"
 #include "verdict.h"
 
 #define LEAF1_ECX_PDCM		(1U << 15)
@@ -78,8 +79,9 @@ bool has_recorder(const json_t *facts, struct verdict *verdict)
 	char fix[sizeof(verdict->fix)];
 
 	if (fact_number(facts, "module_recorder_depth"))
-		return confirm(verdict, "%ld branches deep",
-			       fact_number(facts, "module_recorder_depth"));
+		return confirm(verdict, "%ld branches deep%s",
+			       fact_number(facts, "module_recorder_depth"),
+			       pt_excludes_recorder(facts) ? ", except while Intel PT is on" : "");
 	if (!absence && recorder_shows(facts))
 		return confirm(verdict, "the CPU has a branch recorder");
 
