@@ -14,24 +14,37 @@ struct socket_context {
 	struct rawpmu_context *ctx;
 };
 
-/* Taken before rawpmu_control_lock, and held throughout a request. */
-static DEFINE_MUTEX(sockets_lock);
+/* A request that acts on its socket's context. */
+struct socket_request {
+	struct sock *sk;
+	struct genl_info *info;
+	rawpmu_netlink_handler *handler;
+	bool changes;
+};
+
+/* Only the control worker changes the list, so only it may use what it finds there. */
+static DEFINE_RAW_SPINLOCK(sockets_lock);
 static LIST_HEAD(sockets);
 
+/* With NULL, finds any socket that has been closed. */
 static struct socket_context *find_socket(const struct sock *sk)
 {
-	struct socket_context *socket;
+	struct socket_context *socket, *found = NULL;
 
+	raw_spin_lock(&sockets_lock);
 	list_for_each_entry(socket, &sockets, node) {
-		if (socket->sk == sk)
-			return socket;
+		if (sk ? socket->sk == sk : sock_flag(socket->sk, SOCK_DEAD)) {
+			found = socket;
+			break;
+		}
 	}
-	return NULL;
+	raw_spin_unlock(&sockets_lock);
+	return found;
 }
 
 static struct socket_context *add_socket(struct sock *sk)
 {
-	struct socket_context *socket = kzalloc(sizeof(*socket), GFP_KERNEL_ACCOUNT);
+	struct socket_context *socket = kzalloc(sizeof(*socket), GFP_KERNEL);
 	struct rawpmu_context *ctx;
 
 	if (!socket)
@@ -44,7 +57,9 @@ static struct socket_context *add_socket(struct sock *sk)
 	socket->ctx = ctx;
 	sock_hold(sk);
 	socket->sk = sk;
+	raw_spin_lock(&sockets_lock);
 	list_add(&socket->node, &sockets);
+	raw_spin_unlock(&sockets_lock);
 	return socket;
 }
 
@@ -52,8 +67,10 @@ static struct socket_context *add_socket(struct sock *sk)
 static void remove_socket(struct socket_context *socket)
 {
 	rawpmu_context_close(socket->ctx);
-	/* Only now, since a close() that finds the list empty does not wait. */
+	/* Only now, since a close() that does not find its socket does not wait. */
+	raw_spin_lock(&sockets_lock);
 	list_del(&socket->node);
+	raw_spin_unlock(&sockets_lock);
 	sock_put(socket->sk);
 	kfree(socket);
 	module_put(THIS_MODULE);
@@ -91,23 +108,24 @@ static int answer_refusal(struct sk_buff *request, struct genl_info *info, int e
 	return -EINTR;
 }
 
-/* Only the privileged run under the lock, for which every netlink close() may wait. */
+static int run_in_context(struct rawpmu_call *call, void *arg)
+{
+	struct socket_request *request = arg;
+	struct socket_context *socket = find_socket(request->sk);
+
+	if (!socket && request->changes)
+		return run_as_new_context(request->sk, call, request->info, request->handler);
+	call->ctx = socket ? socket->ctx : NULL;
+	return request->handler(call, request->info);
+}
+
 static int run(struct sock *sk, struct rawpmu_call *call, struct genl_info *info,
 	       rawpmu_netlink_handler *handler, bool changes)
 {
-	struct socket_context *socket;
-	int err;
-
-	mutex_lock(&sockets_lock);
-	socket = find_socket(sk);
-	if (!socket && !changes) {
-		mutex_unlock(&sockets_lock);
+	if (!changes && !find_socket(sk))
 		return handler(call, info);
-	}
-	call->ctx = socket ? socket->ctx : NULL;
-	err = socket ? handler(call, info) : run_as_new_context(sk, call, info, handler);
-	mutex_unlock(&sockets_lock);
-	return err;
+	return rawpmu_control(call, run_in_context,
+			      &(struct socket_request){ sk, info, handler, changes });
 }
 
 static int serve(struct sk_buff *request, struct genl_info *info, rawpmu_netlink_handler *handler,
@@ -141,22 +159,22 @@ int rawpmu_netlink_change(struct sk_buff *request, struct genl_info *info,
 	return serve(request, info, handler, may_change);
 }
 
+static int remove_closed_sockets(struct rawpmu_call *call, void *unused)
+{
+	struct socket_context *socket;
+
+	while ((socket = find_socket(NULL)))
+		remove_socket(socket);
+	return 0;
+}
+
 /* The port that the event names may have a new owner by now, so go by the sockets. */
 static int on_release(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct netlink_notify *released = data;
-	struct socket_context *socket, *next;
 
-	if (event != NETLINK_URELEASE || released->protocol != NETLINK_GENERIC ||
-	    list_empty(&sockets))
-		return NOTIFY_DONE;
-
-	mutex_lock(&sockets_lock);
-	list_for_each_entry_safe(socket, next, &sockets, node) {
-		if (sock_flag(socket->sk, SOCK_DEAD))
-			remove_socket(socket);
-	}
-	mutex_unlock(&sockets_lock);
+	if (event == NETLINK_URELEASE && released->protocol == NETLINK_GENERIC && find_socket(NULL))
+		rawpmu_control(NULL, remove_closed_sockets, NULL);
 	return NOTIFY_DONE;
 }
 
