@@ -67,6 +67,15 @@ static u32 fixed_by_convention(const struct rawpmu_pmu *pmu, u64 config)
 	return BIT(umask - 1);
 }
 
+bool rawpmu_is_architectural(const struct rawpmu_pmu *pmu, u64 config)
+{
+	int arch = arch_event_of(pmu, config);
+
+	if (arch >= 0)
+		return arch < NR_FIRST_ARCH_EVENTS && pmu->events_present & BIT(arch);
+	return fixed_by_convention(pmu, config) & pmu->fixed;
+}
+
 /* The general counters that are known to count @config, of those in @named. */
 static u32 general_counters(const struct rawpmu_pmu *pmu, u64 config, u32 named)
 {

@@ -25,6 +25,9 @@ struct rawpmu_demand {
 	bool leaks;
 };
 
+/* Whether @config is one of the events that mean the same on every core. */
+bool rawpmu_is_architectural(const struct rawpmu_pmu *pmu, u64 config);
+
 /* Fills in a zeroed @demand, or says why @pmu would not count @counter right. */
 int rawpmu_demand(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
 		  const struct rawpmu_counter *counter, bool unchecked,

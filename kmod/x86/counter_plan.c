@@ -107,6 +107,29 @@ static unsigned int match(struct matching *matching)
 	return seated;
 }
 
+static bool has_event_for(const struct rawpmu_wishes *wishes, u8 count, u8 core_type)
+{
+	unsigned int i;
+
+	for (i = 0; i < wishes->nr_counters; i++) {
+		if (wishes->counters[i].count == count && wishes->counters[i].core_type == core_type)
+			return true;
+	}
+	return false;
+}
+
+static bool is_meant_for(const struct rawpmu_wishes *wishes, const struct rawpmu_counter *counter,
+			 const struct rawpmu_pmu *pmu)
+{
+	if (!counter->core_type || counter->core_type == pmu->core_type)
+		return true;
+	/* A caller that knows of only two types, and names both, means every core. */
+	return pmu->core_type == RAWPMU_CORE_LOW_POWER && counter->core_type == RAWPMU_CORE_ATOM &&
+	       rawpmu_is_architectural(pmu, counter->config) &&
+	       has_event_for(wishes, counter->count, RAWPMU_CORE_BIG) &&
+	       !has_event_for(wishes, counter->count, RAWPMU_CORE_LOW_POWER);
+}
+
 static int collect_demands(struct planner *planner, const struct rawpmu_counter *counter)
 {
 	bool applies = false;
@@ -117,8 +140,7 @@ static int collect_demands(struct planner *planner, const struct rawpmu_counter 
 		struct rawpmu_demand *demand = &planner->demands[kind][counter->count];
 		struct rawpmu_plan *plan = &planner->plans[kind];
 
-		if (!plan->pmu ||
-		    (counter->core_type && counter->core_type != plan->pmu->core_type))
+		if (!plan->pmu || !is_meant_for(planner->wishes, counter, plan->pmu))
 			continue;
 		if (demand->selector)
 			return rawpmu_refuse(planner->call, -EINVAL,

@@ -40,7 +40,9 @@
  * @flags: RAWPMU_COUNTER_*
  * @count: which count it adds to. Counts are numbered from 0 without a hole,
  *	and each has at most one counter on each type of core.
- * @core_type: count only on hybrid cores of this RAWPMU_CORE_*; 0 for all
+ * @core_type: count only on hybrid cores of this RAWPMU_CORE_*; 0 for all.
+ *	In a count with events for big and Atom cores alone, an architectural one
+ *	for Atom cores counts on low-power cores too.
  * @second_code: the unit mask and event code that read MSR 0x1A7. Only
  *	RAWPMU_COUNT_UNCHECKED uses it, for an event that the module does not know.
  */
