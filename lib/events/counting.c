@@ -21,14 +21,15 @@ static struct rawpmu_counter counter_of(const struct rawpmu_encoding *encoding,
 {
 	/* On cores without the register, the front-end codes are plain events. */
 	bool frontend = encoding->extra == RAWPMU_EVENT_FRONTEND && encoding->config1;
-	/* For a fixed counter's own code, the module knows if a general one can stand in. */
-	uint32_t fixed = encoding->general || encoding->config & 0xff ? encoding->fixed : 0;
+	/* The module knows which counters can stand in for others, also where we do not. */
+	bool module_chooses = encoding->general == RAWPMU_EVENT_ANY_COUNTER ||
+			      (!encoding->general && !(encoding->config & 0xff));
 
 	return (struct rawpmu_counter){
 		.config = encoding->config,
 		.config1 = encoding->config1,
-		.general = encoding->general,
-		.fixed = fixed,
+		.general = module_chooses ? 0 : encoding->general,
+		.fixed = module_chooses ? 0 : encoding->fixed,
 		.flags = (encoding->user ? RAWPMU_COUNTER_USER : 0) |
 			 (encoding->kernel ? RAWPMU_COUNTER_KERNEL : 0) |
 			 (encoding->extra == RAWPMU_EVENT_OFFCORE ? RAWPMU_COUNTER_OFFCORE : 0) |

@@ -72,4 +72,6 @@ expect_match out "^kernel +$(uname -r | tr + .) "
 expect_match out '^cpu +(GenuineIntel|AuthenticAMD)-[0-9]+-[0-9A-F]+-[0-9A-F]+, '
 expect_match out '^microcode (0x[0-9a-f]+|unknown)$'
 expect_match out '^virtual +TCGTCGTCGTCG: an emulator'
-expect_no_match out 'private-host|[0-9a-f]{12}'
+# An offcore mask can be as long as an address.
+sed 's/offcore 0x[0-9a-f]*//' out >report
+expect_no_match report 'private-host|[0-9a-f]{12}'

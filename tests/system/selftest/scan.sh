@@ -28,6 +28,12 @@ skylake) counting[cpu]="$older c6/1" ;;
 icelake) counting[cpu]=$sunny_cove ;;
 sapphirerapids) counting[cpu]=$golden_cove ;;
 alderlake) counting[cpu_core]=$golden_cove counting[cpu_atom]=$gracemont ;;
+arrowlake-h)
+	counting[cpu_core]="$intel ${big/c4\/1 /} c4/80 c6/3 2a/1 2b/1 a4/1 a4/4 48/1 9c/1 c2/2"
+	counting[cpu_atom]="$gracemont 73/0 9c/1 c2/2"
+	# The program leaves the third kind of core before it has shown every kind of branch.
+	taskset -pc 0,1 $$
+	;;
 future) counting[cpu]="$intel ${cove// /! }! a4/1 73/0 9c/1 c2/2" ;;
 zen*) counting[cpu]=$zen unlisted=1ee ;;
 *) fail "the events of $RAWPMU_VM_CPU are not known" ;;
