@@ -323,7 +323,7 @@ static void mappings_and_children(void)
 {
 	static const struct operation operations[] = {
 		{ "attach with maps", open_tracer_with_maps, attach, expect_maps_told_or_counted,
-		  .failures = { 4, 0, 1 } },
+		  .failures = { 3, 0, 1 } },
 		{ "open mapped", attach_with_maps, open_mapped, close_device,
 		  .failures = { 1, 0, 1 } },
 		{ "fork and mmap", start_family, run_family, expect_whole_family },

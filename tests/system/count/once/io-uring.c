@@ -47,29 +47,38 @@ static uint32_t *ring_word(uint32_t offset)
 	return (uint32_t *)(uring.rings + offset);
 }
 
-/* One syscall submits them all, so it may create several workers. */
-static void read_in_workers(void)
+static void submit_reads(unsigned int count)
 {
 	const struct io_uring_cqe *cqes = (void *)ring_word(uring.params.cq_off.cqes);
+	uint32_t *completed = ring_word(uring.params.cq_off.tail);
+	unsigned int first = uring.submitted;
 
-	for (unsigned int i = 0; i < READS; i++) {
+	for (; uring.submitted < first + count; uring.submitted++) {
+		unsigned int i = uring.submitted % READS;
+
 		uring.sqes[i] = (struct io_uring_sqe){
 			.opcode = IORING_OP_READ, .flags = IOSQE_ASYNC, .fd = random_fd,
 			.addr = (uintptr_t)buffers[i], .len = BYTES,
 		};
 		ring_word(uring.params.sq_off.array)[i] = i;
 	}
-	uring.submitted += READS;
 	__atomic_store_n(ring_word(uring.params.sq_off.tail), uring.submitted, __ATOMIC_RELEASE);
-	for (int count = READS;
-	     __atomic_load_n(ring_word(uring.params.cq_off.tail), __ATOMIC_ACQUIRE) != uring.submitted;
-	     count = 0)
-		must(syscall(SYS_io_uring_enter, uring.fd, count, READS,
+	while (__atomic_load_n(completed, __ATOMIC_ACQUIRE) != uring.submitted)
+		must(syscall(SYS_io_uring_enter, uring.fd, count, count,
 			     IORING_ENTER_GETEVENTS | IORING_ENTER_SQ_WAKEUP, NULL, 0));
 
-	for (unsigned int i = uring.submitted - READS; i < uring.submitted; i++)
+	for (unsigned int i = first; i < uring.submitted; i++)
 		assert_int_equal(cqes[i % uring.params.cq_entries].res, BYTES);
 	__atomic_store_n(ring_word(uring.params.cq_off.head), uring.submitted, __ATOMIC_RELEASE);
+}
+
+/* One syscall may create several workers. On PREEMPT_RT that would make the counts partial. */
+static void read_in_workers(void)
+{
+	unsigned int at_once = access("/sys/kernel/realtime", F_OK) ? READS : 1;
+
+	for (unsigned int i = 0; i < READS; i += at_once)
+		submit_reads(at_once);
 }
 
 static void read_directly(void)
