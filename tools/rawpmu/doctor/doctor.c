@@ -2,6 +2,7 @@
 /* rawpmu doctor: what this machine can do, why not, and what to do about it. */
 #include "../command.h"
 #include "../escape.h"
+#include "intel-pt.h"
 #include "verdict.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_FACTS, OPTION_FROM };
@@ -28,7 +29,7 @@ static const struct feature {
 	bool (*allowed)(const json_t *facts, struct verdict *verdict);
 } features[] = {
 	{ "module", can_have_module, module_is_of_use },
-	{ "lbr", has_recorder, may_use_module },
+	{ "lbr", has_recorder, may_record },
 	{ "counters", has_counters, may_count },
 	{ "offcore", has_offcore, may_count },
 	{ "rdpmc", has_counters, may_count },

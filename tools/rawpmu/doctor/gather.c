@@ -13,6 +13,7 @@
 #include "../escape.h"
 #include "../message.h"
 #include "facts.h"
+#include "intel-pt.h"
 #include "rawpmu-count.h"
 #include "rawpmu-msr.h"
 
@@ -151,6 +152,7 @@ static void try_device(json_t *facts)
 		json_object_set_new(facts, "device_errno", json_integer(errno));
 		return;
 	}
+	gather_pt(facts, pmu);
 	/* Only the module can tell whose events need the PMU. It refuses before it acts. */
 	if (fact_text(facts, "perf_users") && rawpmu_claim(pmu) && errno == EBUSY)
 		json_object_set_new(facts, "claim_refused", json_text(rawpmu_error()));
