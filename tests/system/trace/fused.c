@@ -7,7 +7,7 @@
 
 #define PAGE	4096UL
 
-/* Each ends with a syscall. The first straddles two pages, and the second overwrites itself. */
+/* Each ends with a syscall. The first jumps to another page, and the second overwrites itself. */
 __asm__(".pushsection .rodata\n"
 	".globl snippet, snippet_from, snippet_to, eraser, snippets_end\n"
 	"snippet: mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; mov %rcx, %r8\n"
@@ -47,7 +47,7 @@ static void map_copy(void)
 	pages = mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
 		     -1, 0);
 	require(pages != MAP_FAILED, "mmap: %s", strerror(errno));
-	copy = pages + PAGE - (snippet_from - snippet);
+	copy = pages + PAGE - (snippet_to - snippet);
 	memcpy(copy, snippet, snippets_end - snippet);
 }
 
