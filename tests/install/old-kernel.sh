@@ -64,6 +64,10 @@ expect_status 77 "$old/usr/sbin/dkms" build rawpmu/1 -k 6.12.0 --kernelsourcedir
 	--dkmstree "$PWD/dkms" --sourcetree "$PWD/src" --directive try_sign_modules=false
 expect_equal "the number of DKMS's lines with the cause" "$(grep -cE "$too_old" err)" 1
 
+# DKMS sources its configuration so.
+expect_equal "what DKMS excludes on 6.1" "$(kernel_source_dir=$new action=build \
+	bash -c '. src/rawpmu-1/dkms.conf; echo "$BUILD_EXCLUSIVE_KERNEL"' 2>&1)" ''
+
 check=$ROOT/kmod/compat/check-kernel
 copy_kernel "$(realpath "$new")" ''
 expect_status 0 "$check" kernel
