@@ -149,7 +149,7 @@ int rawpmu_count_place(struct rawpmu_call *call, struct rawpmu_count *count,
 
 	if (leaking && !wishes->unchecked)
 		return rawpmu_refuse(call, -EOPNOTSUPP,
-				     "with SMT, this CPU miscounts event %#x and spoils the other thread's counts: write off to /sys/devices/system/cpu/smt/control, or accept that with --unchecked",
+				     "with SMT, this CPU miscounts event %#x and spoils the other thread's counts: write off to /sys/devices/system/cpu/smt/control, or accept that with stat --unchecked",
 				     leaking);
 	survey.candidates = ~rawpmu_units_taken(survey.reach, survey.shares);
 

@@ -50,7 +50,7 @@ static const struct chip chips[] = {
 	  0xf, 0x7, FORMAT_4, 16, &haswell },
 	{ "skylake", 6, 0x5e, "cpu", 0, { "Skylake events, 32-deep LBR", "Intel PMU driver" },
 	  0xf, 0x7, FORMAT_5, 32, &skylake },
-	{ "icelake", 6, 0x6a, "cpu", 0, { "Icelake events, 32-deep LBR", "Intel PMU driver" },
+	{ "icelake", 6, 0x6a, "cpu", 0, { "Icelake events", "32-deep LBR" },
 	  0xff, 0xf, FORMAT_5, 32, &sunny_cove },
 	{ "sapphirerapids", 6, 0x8f, "cpu", 0, { "Sapphire Rapids events", "32-deep LBR" },
 	  0xff, 0xf, ARCH_LBR, 32, &golden_cove },

@@ -110,11 +110,13 @@ static void threads_take_turns_on_the_same_counters(void)
 {
 	const struct core_facts *cores = counter_facts()->cores;
 	struct rawpmu *first = open_context(), *second = open_context();
+	uint32_t general = cores[0].general & cores[1].general;
 	struct rawpmu_counter_set set = {};
 	pid_t pid;
 
-	for (int i = 0; i < __builtin_popcount(cores[0].general & cores[1].general); i++)
-		add_general(&set, unlisted_event(1));
+	/* An unlisted core uses the later counters only where the caller names them. */
+	for (int i = 0; i < __builtin_popcount(general); i++)
+		set.counters[add_event(&set, unlisted_event(1), USER)].general = general;
 	succeeds(rawpmu_count_threads(first, &set, 0));
 	succeeds(rawpmu_count_threads(second, &set, 0));
 	pid = rawpmu_spawn(first, (char *[]){ built("tests/known/known"), NULL }, NULL, NULL);

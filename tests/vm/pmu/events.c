@@ -103,6 +103,7 @@ static const struct event {
 	{ CRESTMONT, 0x72, 0x00, EVERY, RETIRING },
 
 	{ ATOMS, 0xc4, 0x7e, COND, 1 },
+	{ SKYMONT, 0xc4, 0x7f, NOT_TAKEN, 1 },
 	{ ATOMS, 0xc4, 0xbf, FAR, 1 },
 	{ ATOMS, 0xc4, 0xc0, NEAR_TAKEN, 1 },
 	{ ATOMS, 0xc4, 0xeb, INDIRECT, 1 },
