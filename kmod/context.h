@@ -3,7 +3,6 @@
  * Locks, outermost first:
  *
  *   a context's attach_lock
- *   a context's ring_lock
  *   rawpmu_control_lock   mutex; every change that a request makes; see control.h
  *   the CPU hotplug lock  so a hotplug callback never takes the one above
  *   rawpmu_thread_lock    raw; which threads belong to which contexts
@@ -44,7 +43,8 @@ enum rawpmu_untraced_cause {
  * @pid_ns: the namespace of the ids in records
  * @trace: NULL, or its tracing half. It does not change while @hooked or once
  *	@ring_mapped.
- * @ring_lock: keeps @trace from being ended while its ring is being mapped
+ * @ring_lock: keeps @trace from being ended while its ring is being mapped. The
+ *	control worker only tries it.
  * @ring_mapped: that has happened
  * @count: NULL, or its counters. It does not change while @hooked.
  * @count_lock: for taking a reference to @count outside the control worker

@@ -130,12 +130,18 @@ static int uninstall(struct rawpmu_call *call, void *arg)
 
 	if (!ctx->trace)
 		return 0;
-	if (ctx->hooked || ctx->ring_mapped)
+	/* Only a try: its holder is a user's thread, which is mapping the ring. */
+	if (!ctx->hooked && mutex_trylock(&ctx->ring_lock)) {
+		if (!ctx->ring_mapped) {
+			*trace = ctx->trace;
+			WRITE_ONCE(ctx->trace, NULL);
+		}
+		mutex_unlock(&ctx->ring_lock);
+	}
+	if (!*trace)
 		return rawpmu_refuse(call, -EINVAL,
 				     "once the ring was mapped or threads attached, only closing ends the tracing");
-	*trace = ctx->trace;
 	rawpmu_trace_release(ctx, *trace);
-	WRITE_ONCE(ctx->trace, NULL);
 	return 0;
 }
 
@@ -146,9 +152,7 @@ int rawpmu_trace_end(struct rawpmu_call *call, struct rawpmu_trace_end *request)
 
 	if (request->reserved)
 		return -EINVAL;
-	mutex_lock(&call->ctx->ring_lock);
 	err = rawpmu_control(call, uninstall, &trace);
-	mutex_unlock(&call->ctx->ring_lock);
 	rawpmu_trace_close(trace);
 	kfree(trace);
 	return err;
