@@ -35,6 +35,23 @@ void rawpmu_uprobe_trapped(unsigned long address)
 	rawpmu_work_queue(thread, current);
 }
 
+static void flag_gap(struct rawpmu_thread *thread)
+{
+	rawpmu_trace_park(thread);
+	rawpmu_history_restart(&thread->history, true);
+	rawpmu_trace_unpark(thread);
+}
+
+void rawpmu_uprobe_stepped(void)
+{
+	struct rawpmu_thread *thread = __this_cpu_read(rawpmu_traced);
+
+	if (thread && thread->breakpoint) {
+		thread->breakpoint = 0;
+		flag_gap(thread);
+	}
+}
+
 static bool runs_out_of_line(void)
 {
 #ifdef CONFIG_UPROBES
@@ -44,18 +61,16 @@ static bool runs_out_of_line(void)
 #endif
 }
 
-/* The recorder sees a copy run. Only a direct branch, such as LOOP, goes astray there. */
-static u32 kind_out_of_line(struct pt_regs *regs)
+/* The recorder sees a copy run. Only a direct branch, such as LOOP, gets a false target there. */
+static bool copy_goes_astray(struct pt_regs *regs)
 {
 	unsigned long slot = instruction_pointer(regs);
 	u8 code[RAWPMU_INSN_MAX_SIZE];
 	struct rawpmu_insn insn;
 
-	if (copy_from_user(code, (const void __user *)slot, sizeof(code)))
-		return UNKNOWN;
-	if (!rawpmu_insn_decode(code, sizeof(code), slot, user_64bit_mode(regs), &insn))
-		return 0;
-	return insn.kind & RAWPMU_BRANCH_DIRECT ? UNKNOWN : 0;
+	return copy_from_user(code, (const void __user *)slot, sizeof(code)) ||
+	       (rawpmu_insn_decode(code, sizeof(code), slot, user_64bit_mode(regs), &insn) &&
+		insn.kind & RAWPMU_BRANCH_DIRECT);
 }
 
 /* The breakpoint hides the first byte in memory, so this reads the file. 0 if there is none. */
@@ -94,8 +109,6 @@ static u32 kind_taken(const struct rawpmu_branch *branch, struct pt_regs *regs, 
 	/* An ordinary breakpoint, or an emulated instruction of one byte. */
 	if (branch->to == branch->from + 1)
 		return 0;
-	if (runs_out_of_line())
-		return kind_out_of_line(regs);
 
 	size = read_original(branch->from, code, sizeof(code));
 	/* A return probe's trampoline. The return that led there has popped its call. */
@@ -120,9 +133,7 @@ static void add_branch(struct rawpmu_thread *thread, const struct rawpmu_branch 
 	const struct rawpmu_history_shape *shape = &trace->mode.shape;
 
 	if (kind == UNKNOWN) {
-		rawpmu_trace_park(thread);
-		rawpmu_history_restart(&thread->history, true);
-		rawpmu_trace_unpark(thread);
+		flag_gap(thread);
 	} else if (shape->call_stack) {
 		if (kind == RAWPMU_BRANCH_CALL)
 			rawpmu_trace_push_call(thread, branch);
@@ -144,6 +155,12 @@ void rawpmu_uprobe_catch_up(struct rawpmu_thread *thread)
 	thread->breakpoint = 0;
 	if (!current->mm || !(trace->config.filter & RAWPMU_BRANCH_USER))
 		return;
+	if (runs_out_of_line()) {
+		/* That leaves it to rawpmu_uprobe_stepped(), once the copy has run. */
+		if (copy_goes_astray(regs))
+			thread->breakpoint = branch.from;
+		return;
+	}
 
 	kind = kind_taken(&branch, regs, trace->mode.shape.call_stack);
 	local_irq_disable();

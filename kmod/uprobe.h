@@ -7,6 +7,9 @@ struct rawpmu_thread;
 /* The current task has hit a breakpoint instruction at @address. Interrupts are off. */
 void rawpmu_uprobe_trapped(unsigned long address);
 
+/* The current task has made a single step, perhaps through a probed instruction's copy. */
+void rawpmu_uprobe_stepped(void);
+
 /* In task work: adds to the history the branch, if any, that the kernel took there. */
 void rawpmu_uprobe_catch_up(struct rawpmu_thread *thread);
 

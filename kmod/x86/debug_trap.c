@@ -33,10 +33,13 @@ static int trapped(struct notifier_block *block, unsigned long cause, void *data
 {
 	const struct die_args *args = data;
 
-	if (cause == DIE_DEBUG && user_mode(args->regs) && every_trap_is_seen())
-		rawpmu_recorder_resume();
-	else if (cause == DIE_INT3 && user_mode(args->regs))
+	if (cause == DIE_DEBUG && user_mode(args->regs)) {
+		if (every_trap_is_seen())
+			rawpmu_recorder_resume();
+		rawpmu_uprobe_stepped();
+	} else if (cause == DIE_INT3 && user_mode(args->regs)) {
 		rawpmu_uprobe_trapped(args->regs->ip - 1);
+	}
 	return NOTIFY_DONE;
 }
 

@@ -140,15 +140,14 @@ static noinline void lose_loan(struct loan *loan, const struct rawpmu_lbr_contro
 static __always_inline bool check_loan(struct loan *loan, struct rawpmu_lbr_controls *now,
 				       struct rawpmu_history *history)
 {
-	if (unlikely(!loan->lbr))
-		return false;
-	rawpmu_lbr_read_controls(loan->lbr->ops, now);
-	if (likely(is_recording_for_us(loan, now))) {
-		loan->taken = false;
-		return true;
+	if (likely(loan->lbr)) {
+		rawpmu_lbr_read_controls(loan->lbr->ops, now);
+		if (likely(is_recording_for_us(loan, now))) {
+			loan->taken = false;
+			return true;
+		}
+		lose_loan(loan, now);
 	}
-
-	lose_loan(loan, now);
 	rawpmu_history_restart(history, true);
 	return false;
 }

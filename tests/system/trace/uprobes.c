@@ -145,6 +145,7 @@ static void what_cannot_be_known_is_flagged(void)
 
 	record = trace_probed(loop_path, (const char *[]){ at_loop, NULL }, RAWPMU_BRANCH_ANY);
 	assert_true(record->flags & RAWPMU_FLAG_GAP);
+	assert_int_equal(record->nr_branches, 0);
 	record = trace_probed(either_way_path, (const char *[]){ at_either_way, NULL },
 			      RAWPMU_BRANCH_ANY);
 	assert_true(record->flags & RAWPMU_FLAG_GAP);
