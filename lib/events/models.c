@@ -123,10 +123,10 @@ static const struct uarch unknown = { .offcore = no_offcore };
 #define POWER(name, uarch, ...)	MODEL(name, name, uarch, VENDOR_IBM, .numbers = { __VA_ARGS__ })
 
 #define OTHER_CORE(id)	((id) ? &intel[id] : NULL)
-#define INTEL_MODEL(name, table, pmu, family, first_stepping, core, atom, low_power, ...) {	\
+#define INTEL_MODEL(name, family, core, atom, low_power, list, table, pmu, first_stepping) {	\
 	name, table, pmu, &intel[INTEL_CORE_##core], OTHER_CORE(INTEL_CORE_##atom),		\
 	OTHER_CORE(INTEL_CORE_##low_power), VENDOR_INTEL, family, first_stepping,		\
-	.numbers = { __VA_ARGS__ }								\
+	.numbers = { INTEL_LIST list }								\
 },
 
 /* The first match counts. */

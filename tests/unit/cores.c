@@ -12,19 +12,8 @@
 #include "intel/table.h"
 #include "rawpmu-events.h"
 
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
-
 /* The tables of these cores list only the counters that a thread has with SMT on. */
 #define LISTS_FOUR(core)	((core)->id < INTEL_CORE_SUNNY_COVE)
-
-static const struct model {
-	const char *name;
-	enum intel_core_id core, atom, low_power;
-} models[] = {
-#define INTEL_MODEL(name, table, pmu, family, first_stepping, core, atom, low_power, ...) \
-	{ name, INTEL_CORE_##core, INTEL_CORE_##atom, INTEL_CORE_##low_power },
-#include "intel/models.h"
-};
 
 static unsigned int nr_events, nr_faults;
 
@@ -90,7 +79,7 @@ static void check_counters(const struct intel_core *core, const struct rawpmu_ev
 
 static int check_event(const struct rawpmu_event_info *info, void *arg)
 {
-	const struct model *model = arg;
+	const struct intel_model *model = arg;
 	unsigned int type = info->encoding.core_type;
 	const struct intel_core *core =
 		&intel_cores[type == RAWPMU_CORE_ATOM ? model->atom :
@@ -107,11 +96,11 @@ static int check_event(const struct rawpmu_event_info *info, void *arg)
 
 static void every_event_of_every_model_can_count(void **state)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
-		struct rawpmu_catalog *catalog = rawpmu_catalog_open(models[i].name, NULL);
+	for (const struct intel_model *model = intel_models; model->name; model++) {
+		struct rawpmu_catalog *catalog = rawpmu_catalog_open(model->name, NULL);
 
 		assert_non_null(catalog);
-		rawpmu_catalog_walk(catalog, check_event, (void *)&models[i]);
+		rawpmu_catalog_walk(catalog, check_event, (void *)model);
 		rawpmu_catalog_close(catalog);
 	}
 	print_message("%u events\n", nr_events);

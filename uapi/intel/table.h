@@ -189,6 +189,7 @@ static const struct intel_core intel_cores[NR_INTEL_CORES] = {
 #define INTEL_MAX_MODEL_NUMBERS	6
 
 struct intel_model {
+	const char *name;
 	__u8 family;
 	__u8 core, atom, low_power;
 	__u8 numbers[INTEL_MAX_MODEL_NUMBERS];
@@ -196,8 +197,10 @@ struct intel_model {
 
 /* The last row stands for every unlisted model. */
 static const struct intel_model intel_models[] = {
-#define INTEL_MODEL(name, table, pmu, family, first_stepping, core, atom, low_power, ...) \
-	{ family, INTEL_CORE_##core, INTEL_CORE_##atom, INTEL_CORE_##low_power, { __VA_ARGS__ } },
+#define INTEL_MODEL(name, family, core, atom, low_power, numbers, ...) {		\
+	name, family, INTEL_CORE_##core, INTEL_CORE_##atom, INTEL_CORE_##low_power,	\
+	{ INTEL_LIST numbers }								\
+},
 #include "models.h"
 	{}
 };
