@@ -104,16 +104,22 @@ void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
 		step_stack_copy(thread, &out);
 	else
 		copy_history(&out, &thread->history);
+	/* An exit follows its entry with no user code between. After a gap there is still the ip. */
+	if ((out.record.fresh || out.record.flags & RAWPMU_FLAG_GAP) &&
+	    head->type != RAWPMU_RECORD_EXIT)
+		out.record.flags |= step_maps_before_record(thread);
 	thread->history.fresh = 0;
 	emit(thread, &out.record, out.record.nr_branches * sizeof(*out.branches));
 }
 
-void step_emit_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name)
+void step_emit_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name,
+		   uint16_t flags)
 {
 	union step_record out;
 
 	memset(&out, 0, sizeof(out));
 	out.record.type = RAWPMU_RECORD_MAP;
+	out.record.flags = flags;
 	out.record.map = *map;
 	snprintf(out.name, sizeof(out.name), "%s", name);
 	emit(thread, &out.record, strlen(out.name) + 1);

@@ -198,7 +198,6 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 	thread->exit_withheld = restarts && !step_has_signal_that_matters(thread);
 	if (!thread->exit_withheld)
 		record_exit(thread);
-	if (effect_of(&thread->call) == MAPS)
-		step_tell_maps(thread);
+	step_maps_syscall_left(thread, effect_of(&thread->call) == MAPS);
 	step_syscall_abandoned(thread);
 }

@@ -168,6 +168,7 @@ struct step_thread {
 	struct step_stack stack;
 	struct step_rseq rseq;
 	struct step_maps maps;
+	uint64_t map_records;	/* how many had been made as it last left a syscall */
 	struct step_signals signals;
 
 	struct rawpmu_syscall call;
@@ -322,12 +323,16 @@ uint64_t step_now_ns(void);
 void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to);
 void step_lose_history(struct step_thread *thread);
 void step_emit(struct step_thread *thread, const struct rawpmu_record *head);
-void step_emit_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name);
+void step_emit_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name,
+		   uint16_t flags);
 void step_emit_lost(int send_flags);
 
 /* step-maps.c */
 void step_refresh_maps(struct step_thread *thread);
 void step_tell_maps(struct step_thread *thread);
+void step_maps_syscall_left(struct step_thread *thread, bool may_have_mapped);
+/* Makes the MAP records that its fresh branches need. Returns flags for their record. */
+uint16_t step_maps_before_record(struct step_thread *thread);
 void step_inherit_maps(pid_t child, pid_t parent);
 void step_forget_maps(pid_t pid);
 
