@@ -30,9 +30,9 @@ static struct rawpmu_parcel *wrap(const struct rawpmu_map *map, const char *name
 	return parcel;
 }
 
-struct rawpmu_parcel *rawpmu_describe_hole(unsigned long start, unsigned long end)
+struct rawpmu_parcel *rawpmu_describe_hole(struct rawpmu_range range, u32 flags)
 {
-	struct rawpmu_map map = { .start = start, .end = end, .flags = RAWPMU_MAP_GONE };
+	struct rawpmu_map map = { range.start, range.end, .flags = RAWPMU_MAP_GONE | flags };
 
 	return wrap(&map, "");
 }

@@ -6,46 +6,46 @@
  * touched. Task work then describes that range as it is, under the mapping lock,
  * so the records of racing threads agree with the order of their changes.
  */
-#include <linux/ipc.h>
-#include <linux/jhash.h>
-#include <linux/mman.h>
-#include <linux/personality.h>
+#include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
-#include <uapi/linux/shm.h>
 
 #include "mapped_file.h"
 #include "trace.h"
 #include "work.h"
-#include "x86/mapping_calls.h"
 
-#define ALL_ADDRESSES	(ULONG_MAX & PAGE_MASK)
+/* Which of a range's mappings get a record. Code that has gone always gets one. */
+enum which {
+	TELL_ALL,
+	TELL_NEW,	/* those that reach where the reader knows of no code */
+	TELL_NONE,	/* the reader knows them, so only note where they are */
+};
 
 /* Who is telling. Without @thread it is the request that attaches the process. */
 struct teller {
 	struct rawpmu_context *ctx;
 	struct rawpmu_thread *thread;
 	struct mm_struct *mm;
+	struct rawpmu_space *space;
 	u32 pid;
 	u32 tid;
 	bool keep;
-	bool told_code;
 	struct list_head consumed;	/* parcels to free once the mapping lock is dropped */
 };
 
-static struct vm_area_struct *find_code(struct mm_struct *mm, unsigned long start,
-					unsigned long end)
+static struct vm_area_struct *find_code(struct mm_struct *mm, struct rawpmu_range range)
 {
-	VMA_ITERATOR(vmi, mm, start);
+	VMA_ITERATOR(vmi, mm, range.start);
 	struct vm_area_struct *vma;
 
-	for_each_vma_range(vmi, vma, end) {
+	for_each_vma_range(vmi, vma, range.end) {
 		if (vma->vm_flags & VM_EXEC)
 			return vma;
 	}
 	return NULL;
 }
 
+/* A NULL @parcel counts as a lost record. */
 static void send(struct teller *teller, struct rawpmu_parcel *parcel)
 {
 	if (parcel) {
@@ -54,67 +54,95 @@ static void send(struct teller *teller, struct rawpmu_parcel *parcel)
 		record->pid = teller->pid;
 		record->tid = teller->tid;
 		record->cpu = raw_smp_processor_id();
+		if (teller->thread && teller->thread->remap.up_to_date)
+			record->flags = RAWPMU_FLAG_UP_TO_DATE;
 	}
 	rawpmu_queue_put_parcel(teller->ctx, teller->thread, parcel, teller->keep,
 				&teller->consumed);
 }
 
-/* Tells the first hole or mapping in the range, and returns where that ends. */
-static unsigned long tell_next(struct teller *teller, unsigned long start, unsigned long end,
-			       bool holes)
+/* After each record, without the mapping lock. False if the caller or its context is ending. */
+static bool wait_for_reader(struct teller *teller)
 {
-	struct vm_area_struct *vma = find_code(teller->mm, start, end);
-	unsigned long hole_end = vma ? vma->vm_start : end;
-
-	if (holes && hole_end > start) {
-		send(teller, rawpmu_describe_hole(start, hole_end));
-		return hole_end;
-	}
-	if (!vma)
-		return end;
-
-	if (vma->vm_flags & VM_WRITE)
-		WRITE_ONCE(teller->ctx->trace->saw_writable_code, true);
-	send(teller, rawpmu_describe_mapping(vma));
-	teller->told_code = true;
-	return vma->vm_end;
+	rawpmu_parcels_free(&teller->consumed);
+	INIT_LIST_HEAD(&teller->consumed);
+	cond_resched();
+	return !teller->thread || rawpmu_work_wait(teller->thread);
 }
 
-/* False if the caller or its context is ending. */
-static bool tell_range(struct teller *teller, struct rawpmu_addresses range, bool holes)
+/* Tells of the first code in @range that is there or has gone, and moves its start past that. */
+static void tell_next(struct teller *teller, struct rawpmu_range *range, enum which which)
 {
-	while (range.start < range.end) {
+	struct vm_area_struct *vma = find_code(teller->mm, *range);
+	struct rawpmu_ranges *told = &teller->space->told;
+	struct rawpmu_range known, code;
+
+	known = rawpmu_ranges_first(told, (struct rawpmu_range){
+		range->start, vma ? vma->vm_start : range->end
+	});
+	if (!rawpmu_range_is_empty(known)) {
+		range->start = known.end;
+		send(teller, rawpmu_describe_hole(known, 0));
+		rawpmu_ranges_remove(told, known);
+		return;
+	}
+	range->start = vma ? vma->vm_end : range->end;
+	if (!vma)
+		return;
+
+	code = (struct rawpmu_range){ vma->vm_start, vma->vm_end };
+	known = rawpmu_ranges_first(told, code);
+	if (which == TELL_NEW && known.start == code.start && known.end == code.end)
+		return;
+	if (which != TELL_NONE)
+		send(teller, rawpmu_describe_mapping(vma));
+	rawpmu_ranges_add(told, code);
+}
+
+/* Like the next three, false if the caller or its context is ending. */
+static bool tell_range(struct teller *teller, struct rawpmu_range range, enum which which)
+{
+	while (!rawpmu_range_is_empty(range)) {
 		if (mmap_read_lock_killable(teller->mm))
 			return false;
-		INIT_LIST_HEAD(&teller->consumed);
-		range.start = tell_next(teller, range.start, range.end, holes);
+		tell_next(teller, &range, which);
 		mmap_read_unlock(teller->mm);
-		rawpmu_parcels_free(&teller->consumed);
-		if (teller->thread && !rawpmu_work_wait(teller->thread))
+		if (!wait_for_reader(teller))
 			return false;
-		cond_resched();
 	}
 	return true;
 }
 
-static u32 fingerprint_code(struct mm_struct *mm)
+/* Has the reader forget a range, and then describes it. @flags are RAWPMU_MAP_*. */
+static bool tell_afresh(struct teller *teller, struct rawpmu_range range, u32 flags)
 {
-	struct vm_area_struct *vma;
-	unsigned long next = 0;
-	u32 hash = 0;
+	if (rawpmu_range_is_empty(range))
+		return true;
+	send(teller, rawpmu_describe_hole(range, flags));
+	rawpmu_ranges_remove(&teller->space->told, range);
+	return wait_for_reader(teller) && tell_range(teller, range, TELL_ALL);
+}
 
-	while ((vma = find_code(mm, next, ALL_ADDRESSES))) {
-		u64 facts[] = {
-			vma->vm_start, vma->vm_end, vma->vm_pgoff, vma->vm_flags,
-			(unsigned long)vma->vm_file,
-		};
-		unsigned int i;
+static bool tell_touched(struct teller *teller, struct rawpmu_range range, bool missed)
+{
+	return missed ? tell_afresh(teller, range, RAWPMU_MAP_MISSED) :
+			tell_range(teller, range, TELL_ALL);
+}
 
-		for (i = 0; i < ARRAY_SIZE(facts); i++)
-			hash = jhash_2words(lower_32_bits(facts[i]), upper_32_bits(facts[i]), hash);
-		next = vma->vm_end;
-	}
-	return hash ?: 1;
+/* A thread that is ending leaves the rest to the others. */
+static bool tell_change(struct teller *teller, struct rawpmu_map_change *change)
+{
+	struct rawpmu_range source = change->source;
+	bool told;
+
+	/* For mremap in place, what is left to tell of the source is what it cut off. */
+	if (source.start == change->range.start)
+		source.start = change->range.end;
+	told = tell_touched(teller, change->range, change->missed) &&
+	       tell_touched(teller, source, change->missed) &&
+	       (!change->unbounded || tell_range(teller, RAWPMU_ALL_ADDRESSES, TELL_NEW));
+	rawpmu_space_finish(teller->space, change, told);
+	return told;
 }
 
 /* Any thread's will do, and the leader may have exited. */
@@ -133,175 +161,204 @@ static struct mm_struct *get_process_mm(struct task_struct *process)
 	return mm;
 }
 
-static void tell_process(struct rawpmu_context *ctx, struct task_struct *task, u32 *fingerprint)
+static void tell_process(struct teller *teller, struct task_struct *task, struct rawpmu_space *old)
+{
+	teller->space = rawpmu_space_find(teller->ctx, task, teller->mm) ?:
+			rawpmu_space_create(teller->ctx, task, teller->mm);
+	if (!old) {
+		tell_range(teller, RAWPMU_ALL_ADDRESSES, TELL_ALL);
+		return;
+	}
+	/* There was an exec, and a thread that joined the old space has yet to notice. */
+	tell_afresh(teller, RAWPMU_ALL_ADDRESSES, 0);
+	rawpmu_space_disturb(old);
+	rawpmu_space_put(old);
+}
+
+void rawpmu_maps_attach(struct rawpmu_context *ctx, struct task_struct *task,
+			struct rawpmu_space **space)
 {
 	struct teller teller = {
 		.ctx = ctx,
-		.mm = get_process_mm(task),
 		.pid = task_tgid_nr_ns(task, ctx->pid_ns),
 		.tid = task_pid_nr_ns(task, ctx->pid_ns),
 		/* The caller cannot wait for itself, so only a privileged one may queue them all. */
 		.keep = !same_thread_group(task, current),
+		.consumed = LIST_HEAD_INIT(teller.consumed),
 	};
-	u32 told = *fingerprint;
 
-	if (!teller.mm)
-		return;
-	if (!mmap_read_lock_killable(teller.mm)) {
-		*fingerprint = fingerprint_code(teller.mm);
-		mmap_read_unlock(teller.mm);
-	}
-	if (*fingerprint != told)
-		tell_range(&teller, (struct rawpmu_addresses){ 0, ALL_ADDRESSES }, told);
-	mmput(teller.mm);
-}
-
-void rawpmu_maps_tell_all(struct rawpmu_context *ctx, struct task_struct *task, u32 *fingerprint)
-{
 	/* Or the old program's mappings could be told after the record of an exec. */
 	if (down_read_killable(&task->signal->exec_update_lock))
 		return;
-	tell_process(ctx, task, fingerprint);
+	teller.mm = get_process_mm(task);
+	if (teller.mm && (!*space || (*space)->mm != teller.mm)) {
+		tell_process(&teller, task, *space);
+		*space = teller.space;
+	}
 	up_read(&task->signal->exec_update_lock);
+	if (teller.mm)
+		mmput(teller.mm);
+}
+
+void rawpmu_maps_leave(struct rawpmu_remap *remap)
+{
+	struct rawpmu_space *space = remap->space;
+
+	if (space)
+		rawpmu_space_finish(space, &remap->change, false);
+	WRITE_ONCE(remap->space, NULL);
+	rawpmu_space_put(space);
+	rawpmu_space_put(remap->parent);
+	remap->parent = NULL;
+	remap->origin = RAWPMU_ORIGIN_UNKNOWN;
+	WRITE_ONCE(remap->version, 0);
+}
+
+/*
+ * The reader gave a child the code that it knew its parent to have. But fork leaves
+ * out some mappings, and shared memory may have changed before the child had a space.
+ */
+static bool is_as_inherited(const struct rawpmu_remap *remap, const struct rawpmu_space *space)
+{
+	return space->told.bytes == remap->parent_bytes &&
+	       (!remap->parent || READ_ONCE(remap->parent->version) == remap->version);
+}
+
+static void tell_new_process(struct teller *teller, const struct rawpmu_remap *remap)
+{
+	if (remap->origin == RAWPMU_ORIGIN_EXEC)
+		tell_range(teller, RAWPMU_ALL_ADDRESSES, TELL_ALL);
+	else if (remap->origin == RAWPMU_ORIGIN_UNKNOWN ||
+		 (tell_range(teller, RAWPMU_ALL_ADDRESSES, TELL_NONE) &&
+		  !is_as_inherited(remap, teller->space)))
+		tell_afresh(teller, RAWPMU_ALL_ADDRESSES, 0);
+}
+
+static void start_space(struct teller *teller, struct rawpmu_remap *remap)
+{
+	teller->space = rawpmu_space_create(teller->ctx, current, teller->mm);
+	tell_new_process(teller, remap);
+	rawpmu_maps_leave(remap);
+	WRITE_ONCE(remap->space, teller->space);
+}
+
+/* Searching at every hit would be slow, and the kernel's count shows when it has added code. */
+static void tell_kernels_code(struct teller *teller)
+{
+	struct rawpmu_space *space = teller->space;
+	unsigned long pages = READ_ONCE(teller->mm->exec_vm), version = READ_ONCE(space->version);
+
+	if (pages == READ_ONCE(space->scanned_pages) && version == READ_ONCE(space->scanned_version))
+		return;
+	if (!tell_range(teller, RAWPMU_ALL_ADDRESSES, TELL_NEW))
+		return;
+	WRITE_ONCE(space->scanned_pages, pages);
+	WRITE_ONCE(space->scanned_version, version);
+}
+
+static void tell_after_syscall(struct teller *teller, struct rawpmu_remap *remap)
+{
+	if (!teller->space || teller->space->mm != teller->mm)
+		start_space(teller, remap);
+	if (rawpmu_change_is_pending(&remap->change) && !tell_change(teller, &remap->change))
+		return;
+	if (rawpmu_space_take_due(teller->space, &remap->change))
+		tell_change(teller, &remap->change);
+	rawpmu_space_read_version(teller->space, &remap->version);
 }
 
 void rawpmu_maps_catch_up(struct rawpmu_thread *thread)
 {
-	struct teller teller = { thread->ctx, thread, current->mm, thread->pid, thread->tid };
 	struct rawpmu_remap *remap = &thread->remap;
+	struct teller teller = {
+		thread->ctx, thread, current->mm, remap->space, thread->pid, thread->tid,
+		.consumed = LIST_HEAD_INIT(teller.consumed),
+	};
 
-	if (remap->touched.start == remap->touched.end)
+	if (!remap->left_syscall && !remap->hit_breakpoint)
 		return;
 	teller.keep = rawpmu_work_waits(thread);
-	if (tell_range(&teller, remap->touched, remap->may_have_lost) &&
-	    (teller.told_code || remap->may_have_lost))
-		tell_range(&teller, remap->vacated, true);
-	remap->touched = (struct rawpmu_addresses){};
-	remap->vacated = remap->touched;
+	if (remap->left_syscall)
+		tell_after_syscall(&teller, remap);
+	else
+		tell_kernels_code(&teller);
+	remap->left_syscall = false;
+	remap->up_to_date = false;
+	remap->hit_breakpoint = false;
 }
 
-/* A failed call can have done part of its work, so its arguments may be anything. */
-static struct rawpmu_addresses pages_of(unsigned long start, unsigned long length)
+void rawpmu_maps_syscall_left(struct rawpmu_thread *thread)
 {
-	start &= PAGE_MASK;
-	return (struct rawpmu_addresses){
-		start, start + PAGE_ALIGN(min(length, ALL_ADDRESSES - start))
-	};
-}
+	struct rawpmu_remap *remap = &thread->remap;
+	struct rawpmu_space *space = remap->space;
 
-static void note_range(struct rawpmu_thread *thread, unsigned long start, unsigned long length,
-		       bool may_have_lost)
-{
-	thread->remap.touched = pages_of(start, length);
-	thread->remap.may_have_lost = may_have_lost;
+	if (space && space->mm == current->mm && !rawpmu_change_is_pending(&remap->change) &&
+	    !rawpmu_change_is_pending(&space->due)) {
+		rawpmu_space_read_version(space, &remap->version);
+		return;
+	}
+	remap->left_syscall = true;
+	remap->up_to_date |= thread->in_syscall && thread->chosen;
 	rawpmu_work_queue(thread, current);
 }
 
 void rawpmu_maps_execed(struct rawpmu_thread *thread)
 {
-	note_range(thread, 0, ALL_ADDRESSES, false);
+	struct rawpmu_remap *remap = &thread->remap;
+
+	rawpmu_maps_leave(remap);
+	remap->origin = RAWPMU_ORIGIN_EXEC;
+	remap->left_syscall = true;
+	remap->up_to_date = true;
+	rawpmu_work_queue(thread, current);
 }
 
-static bool makes_code(unsigned long protection)
+void rawpmu_maps_forked(struct rawpmu_thread *creator, struct rawpmu_thread *child,
+			const struct task_struct *task)
 {
-	return protection & PROT_EXEC ||
-	       (protection & PROT_READ && current->personality & READ_IMPLIES_EXEC);
-}
+	struct rawpmu_space *space = creator->remap.space;
+	struct rawpmu_remap *remap = &child->remap;
 
-static void note_heap(struct rawpmu_thread *thread, unsigned long new_end, bool may_have_lost)
-{
-	unsigned long old = PAGE_ALIGN(thread->remap.heap_end), new = PAGE_ALIGN(new_end);
-
-	if (new > old && makes_code(PROT_READ))
-		note_range(thread, old, new - old, false);
-	else if (new < old && may_have_lost)
-		note_range(thread, new, old - new, true);
-}
-
-/* The upper half of the first argument is a version. */
-static bool ipc_changed_code(const u64 *args, bool may_have_lost)
-{
-	if ((u16)args[0] == SHMAT)
-		return args[2] & SHM_EXEC || makes_code(PROT_READ) ||
-		       (may_have_lost && args[2] & SHM_REMAP);
-	return (u16)args[0] == SHMDT && may_have_lost;
-}
-
-void rawpmu_maps_syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
-{
-	enum rawpmu_mapping_call kind = rawpmu_mapping_call(&thread->call.syscall);
-	const u64 *args = thread->call.syscall.args;
-	unsigned long result;
-	bool changed, lost;
-
-	if (kind == RAWPMU_MAPS_NOTHING)
+	if (!rawpmu_trace_has_maps(child->ctx->trace) || child->dormant)
 		return;
-	rawpmu_syscall_read_args(regs, &thread->call.syscall);
-	result = rawpmu_syscall_result(regs);
-
-	/*
-	 * Most of these calls touch only data, and the kernel's count of code pages
-	 * shows that cheaply. It leaves out writable code.
-	 */
-	changed = !thread->in_syscall || READ_ONCE(current->mm->exec_vm) != thread->remap.code_pages;
-	lost = changed || READ_ONCE(thread->ctx->trace->saw_writable_code);
-
-	switch (kind) {
-	case RAWPMU_MAPS_MMAP:
-		lost &= !!(args[3] & MAP_FIXED);
-		if (IS_ERR_VALUE(result) ? lost : lost || makes_code(args[2]))
-			note_range(thread, IS_ERR_VALUE(result) ? args[0] : result, args[1], lost);
-		break;
-	case RAWPMU_MAPS_MPROTECT:
-		if (lost || makes_code(args[2]))
-			note_range(thread, args[0], args[1], !makes_code(args[2]));
-		break;
-	case RAWPMU_MAPS_MUNMAP:
-		if (lost)
-			note_range(thread, args[0], args[1], true);
-		break;
-	case RAWPMU_MAPS_REPLACE:
-		note_range(thread, args[0], args[1], false);
-		break;
-	case RAWPMU_MAPS_MREMAP:
-		if (IS_ERR_VALUE(result))
-			break;
-		if (result != args[0])
-			thread->remap.vacated = pages_of(args[0], args[1]);
-		note_range(thread, result, max(args[1], args[2]), lost);
-		break;
-	case RAWPMU_MAPS_BRK:
-		if (!IS_ERR_VALUE(result))
-			note_heap(thread, result, lost);
-		break;
-	case RAWPMU_MAPS_SHMDT:
-		if (lost && !result)
-			note_range(thread, args[0], ALL_ADDRESSES, true);
-		break;
-	case RAWPMU_MAPS_IPC:
-		if (ipc_changed_code(args, lost))
-			note_range(thread, 0, ALL_ADDRESSES, true);
-		break;
-	case RAWPMU_MAPS_RETURNED:
-	case RAWPMU_MAPS_SHMAT:
-	case RAWPMU_MAPS_VDSO:
-	case RAWPMU_MAPS_ANYWHERE:
-		if (changed)
-			note_range(thread, 0, ALL_ADDRESSES, true);
-		else if ((kind == RAWPMU_MAPS_RETURNED || kind == RAWPMU_MAPS_SHMAT) && !IS_ERR_VALUE(result))
-			note_range(thread, result, PAGE_SIZE, false);
-		break;
-	default:
-		break;
+	remap->left_syscall = true;
+	remap->up_to_date = true;
+	remap->version = creator->remap.version;
+	if (task->signal == current->signal) {
+		rawpmu_maps_join(remap, space);
+	} else if (rawpmu_maps_unchanged(&creator->remap)) {
+		/* So the records until now describe the memory as fork found it. */
+		remap->origin = RAWPMU_ORIGIN_FORK;
+		remap->parent_bytes = READ_ONCE(space->told.bytes);
+		if (task->mm == current->mm)
+			remap->parent = rawpmu_space_get(space);
 	}
 }
 
-void rawpmu_maps_note_call(struct rawpmu_remap *remap, struct pt_regs *regs, bool leaving)
+void rawpmu_maps_breakpoint(struct rawpmu_thread *thread)
 {
-	struct rawpmu_thread *thread = container_of(remap, struct rawpmu_thread, remap);
+	if (!thread->remap.space)
+		return;
+	thread->remap.hit_breakpoint = true;
+	rawpmu_work_queue(thread, current);
+}
 
-	if (!leaving)
-		rawpmu_maps_syscall_entered(remap);
-	else if (rawpmu_trace_has_maps(thread->ctx->trace))
-		rawpmu_maps_syscall_leaving(thread, regs);
+u16 rawpmu_maps_flags(const struct rawpmu_thread *thread, const struct rawpmu_record *record)
+{
+	const struct rawpmu_map_change *own = &thread->remap.change;
+	struct rawpmu_space *space = READ_ONCE(thread->remap.space);
+	const struct rawpmu_history *history = &thread->history;
+	bool doubt;
+	int age;
+
+	if (!space)
+		return 0;
+	doubt = record->ip && rawpmu_space_doubts(space, record->ip, own);
+	for (age = 0; age < record->fresh && !doubt && READ_ONCE(space->nr_pending); age++) {
+		const struct rawpmu_branch *branch = &history->branches[rawpmu_history_at(history, age)];
+
+		doubt = rawpmu_space_doubts(space, branch->from, own) ||
+			rawpmu_space_doubts(space, branch->to, own);
+	}
+	return (doubt ? RAWPMU_FLAG_MAP_PENDING : 0) | (record->fresh ? RAWPMU_FLAG_MAP_RACED : 0);
 }

@@ -86,17 +86,13 @@ static bool cut(struct rawpmu_ranges *set, struct piece *piece, struct rawpmu_ra
 }
 
 /* Empties @range, a piece at a time to keep interrupts off only briefly, and puts @new there. */
-static int replace(struct rawpmu_ranges *set, struct rawpmu_range range, struct piece *new)
+static void replace(struct rawpmu_ranges *set, struct rawpmu_range range, struct piece *new)
 {
 	struct piece *spare = NULL, *piece;
 	bool done;
 
 	do {
-		spare = spare ?: kmalloc(sizeof(*spare), GFP_KERNEL_ACCOUNT);
-		if (!spare) {
-			kfree(new);
-			return -ENOMEM;
-		}
+		spare = spare ?: kmalloc(sizeof(*spare), RAWPMU_RANGES_GFP);
 		raw_spin_lock_irq(&set->lock);
 		piece = first_in(set, range);
 		if (piece && !cut(set, piece, range, &spare))
@@ -111,20 +107,17 @@ static int replace(struct rawpmu_ranges *set, struct rawpmu_range range, struct 
 		cond_resched();
 	} while (!done);
 	kfree(spare);
-	return 0;
 }
 
-int rawpmu_ranges_add(struct rawpmu_ranges *set, struct rawpmu_range range)
+void rawpmu_ranges_add(struct rawpmu_ranges *set, struct rawpmu_range range)
 {
-	struct piece *new = kmalloc(sizeof(*new), GFP_KERNEL_ACCOUNT);
+	struct piece *new = kmalloc(sizeof(*new), RAWPMU_RANGES_GFP);
 
-	if (!new)
-		return -ENOMEM;
 	new->range = range;
-	return replace(set, range, new);
+	replace(set, range, new);
 }
 
-int rawpmu_ranges_remove(struct rawpmu_ranges *set, struct rawpmu_range range)
+void rawpmu_ranges_remove(struct rawpmu_ranges *set, struct rawpmu_range range)
 {
-	return replace(set, range, NULL);
+	replace(set, range, NULL);
 }

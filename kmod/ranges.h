@@ -2,6 +2,7 @@
 #ifndef RAWPMU_RANGES_H
 #define RAWPMU_RANGES_H
 
+#include <linux/gfp.h>
 #include <linux/rbtree.h>
 #include <linux/spinlock.h>
 
@@ -44,8 +45,14 @@ static inline bool rawpmu_ranges_overlap(struct rawpmu_ranges *set, struct rawpm
 	return !rawpmu_range_is_empty(rawpmu_ranges_first(set, range));
 }
 
-/* These may sleep, and return 0 or -ENOMEM. An added range becomes one piece. */
-int rawpmu_ranges_add(struct rawpmu_ranges *set, struct rawpmu_range range);
-int rawpmu_ranges_remove(struct rawpmu_ranges *set, struct rawpmu_range range);
+/*
+ * With a piece missing, an unmapping would go unseen for good. The allocations are
+ * small, and no more than the process has mappings, so they wait rather than fail.
+ */
+#define RAWPMU_RANGES_GFP	(GFP_KERNEL_ACCOUNT | __GFP_NOFAIL)
+
+/* These may sleep. An added range becomes one piece. */
+void rawpmu_ranges_add(struct rawpmu_ranges *set, struct rawpmu_range range);
+void rawpmu_ranges_remove(struct rawpmu_ranges *set, struct rawpmu_range range);
 
 #endif

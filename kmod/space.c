@@ -24,10 +24,8 @@ static DEFINE_RAW_SPINLOCK(table_lock);
 struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
 					 const struct task_struct *task, const struct mm_struct *mm)
 {
-	struct rawpmu_space *space = kzalloc(sizeof(*space), GFP_KERNEL_ACCOUNT);
+	struct rawpmu_space *space = kzalloc(sizeof(*space), RAWPMU_RANGES_GFP);
 
-	if (!space)
-		return NULL;
 	space->mm = mm;
 	space->ctx = ctx;
 	space->process = task->signal;

@@ -61,7 +61,7 @@ static inline struct hlist_head *rawpmu_space_bucket(const struct mm_struct *mm)
 	return &rawpmu_spaces[hash_ptr(mm, RAWPMU_SPACE_HASH_BITS)];
 }
 
-/* These two return a reference, or NULL. Only the first may sleep. */
+/* These two return a reference. The first may sleep, and the second may return NULL. */
 struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
 					 const struct task_struct *task, const struct mm_struct *mm);
 struct rawpmu_space *rawpmu_space_find(const struct rawpmu_context *ctx,

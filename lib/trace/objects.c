@@ -127,6 +127,13 @@ static bool is_memory(const char *name)
 	       starts_with(name, "/anon_hugepage") || starts_with(name, "/memfd:");
 }
 
+/* The kernel's own code, such as [uprobes]. /proc puts the process's own memory in brackets too. */
+static bool is_special(const char *name)
+{
+	return name[0] == '[' && !starts_with(name, "[anon") && !starts_with(name, "[stack") &&
+	       !starts_with(name, "[heap");
+}
+
 struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
 			   const struct rawpmu_record *record)
 {
@@ -138,8 +145,12 @@ struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
 	struct image *image;
 	struct stat info;
 
-	if (!(record->map.flags & RAWPMU_MAP_FILE))
-		return strcmp(name, "[vdso]") ? anon : get_vdso(objects, record);
+	if (!(record->map.flags & RAWPMU_MAP_FILE)) {
+		memcpy(path, name, length);
+		if (!strcmp(path, "[vdso]"))
+			return get_vdso(objects, record);
+		return is_special(path) ? get_file(objects, path, NULL) : anon;
+	}
 
 	image = image_open(open_mapped_file(pmu, record, &info));
 	if (!image && is_unlinked && is_memory(name))

@@ -23,7 +23,7 @@ enum rawpmu_object_type {
 	RAWPMU_OBJECT_UNKNOWN,	/* nothing is mapped there, or we cannot be sure what */
 	RAWPMU_OBJECT_ANON,	/* memory that no file backs */
 	RAWPMU_OBJECT_KERNEL,
-	RAWPMU_OBJECT_FILE,	/* or the vDSO */
+	RAWPMU_OBJECT_FILE,	/* or code that the kernel maps, such as the vDSO */
 };
 
 /*
@@ -33,7 +33,7 @@ enum rawpmu_object_type {
 struct rawpmu_object {
 	enum rawpmu_object_type type;
 	uint32_t id;		/* counts the handle's objects from 0 */
-	const char *path;	/* or "[unknown]", "[anon]", "[kernel]" or "[vdso]" */
+	const char *path;	/* or "[unknown]", "[anon]", "[kernel]", "[vdso]" and such */
 	uint64_t size;		/* 0 if the file could not be read */
 	uint64_t mtime_ns;
 	uint32_t build_id_size;

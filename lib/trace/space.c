@@ -145,6 +145,12 @@ bool space_replace(struct space *space, const struct mapping *mapping)
 	return done;
 }
 
+bool space_doubt(struct space *space, const struct mapping *range, struct object *unknown)
+{
+	return bury(space, (struct mapping){ range->start, range->end, .object = unknown },
+		    range->time);
+}
+
 void space_reported(struct space *space, uint64_t since, uint64_t until)
 {
 	for (size_t i = space->dead.count; i-- && space->dead.all[i].time > since;) {

@@ -34,11 +34,14 @@ struct space {
 
 void space_empty(struct space *space);
 
-/* These two return false if memory ran out. */
+/* These three return false if memory ran out. */
 bool space_copy(struct space *to, const struct space *from);
 
 /* Replaces a range with this mapping, whose user it takes over, or with none if it has no object. */
 bool space_replace(struct space *space, const struct mapping *mapping);
+
+/* Notes that until the time of @range it may have held other code, for which @unknown stands. */
+bool space_doubt(struct space *space, const struct mapping *range, struct object *unknown);
 
 /* A thread has reported all that it ran between these times. */
 void space_reported(struct space *space, uint64_t since, uint64_t until);

@@ -43,7 +43,7 @@ static bool runs_straight(const struct space *space, uint64_t start, uint64_t en
 
 /*
  * How many of the newest branches ran after the thread's previous syscall,
- * recorded or not, and so after whatever it mapped.
+ * recorded or not, and so after every change to the mappings.
  */
 static int count_recent(const struct rawpmu_symbols *symbols, const struct space *space,
 			const struct rawpmu_record *record)
@@ -52,8 +52,9 @@ static int count_recent(const struct rawpmu_symbols *symbols, const struct space
 	uint64_t end = record->ip - (record->type == RAWPMU_RECORD_SIGNAL ? 0 : SYSCALL_SIZE);
 	int count = 0;
 
-	while (symbols->filter == RAWPMU_BRANCH_ANY && count < record->nr_branches &&
-	       runs_straight(space, branches[count].to, end))
+	if (symbols->filter != RAWPMU_BRANCH_ANY || record->flags & RAWPMU_FLAG_MAP_RACED)
+		return 0;
+	while (count < record->nr_branches && runs_straight(space, branches[count].to, end))
 		end = branches[count++].from;
 	return count;
 }
@@ -71,6 +72,8 @@ static const struct rawpmu_place *place_end(struct rawpmu_symbols *symbols,
 	const struct mapping *mapping;
 	bool contested;
 
+	if (placing->record->flags & RAWPMU_FLAG_MAP_PENDING)
+		return place_in(symbols, NULL, address);
 	mapping = space_find_since(placing->space, address, placing->since, &contested);
 	if (contested) {
 		if (placing->nr_recent < 0)

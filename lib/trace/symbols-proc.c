@@ -91,13 +91,30 @@ void recover_from_loss(struct rawpmu_symbols *symbols, struct process *process,
 
 	if (process->needs_reading) {
 		process->needs_reading = false;
-		process->read_at_ns = now_ns();
+		process->read_from_ns = now_ns();
 		read_space(symbols, &process->read, (pid_t)record->tid);
+		process->read_until_ns = now_ns();
 	}
-	if (!process->read.live.count || record->time_ns < process->read_at_ns)
+	if (!process->read.live.count || record->time_ns < process->read_until_ns)
 		return;
 	move_space(space, &process->read);
 	for (size_t i = 0; i < space->live.count; i++)
 		space->live.all[i].time = symbols->now;
 	space->forgotten = (struct mapping){ .end = INT64_MAX, .time = symbols->now };
+}
+
+/* /proc may or may not have shown a change that was made while it was being read. */
+bool update_reading(struct process *process, const struct rawpmu_record *record)
+{
+	const struct mapping *added = space_find(&process->space, record->map.start);
+	struct mapping mapping = { .start = record->map.start, .end = record->map.end };
+
+	if (!process->read.live.count || record->time_ns < process->read_from_ns ||
+	    mapping.start >= mapping.end)
+		return true;
+	if (added) {
+		mapping = *added;
+		mapping.object->users++;
+	}
+	return space_replace(&process->read, &mapping);
 }

@@ -6,8 +6,6 @@
 #include "failure.h"
 #include "symbols.h"
 
-#define I386_MMAP2	192
-
 static void *out_of_memory(void)
 {
 	rawpmu_fail(ENOMEM, "out of memory for symbols");
@@ -27,10 +25,8 @@ struct rawpmu_symbols *rawpmu_symbols_open(const struct rawpmu_trace_config *con
 	if (!symbols)
 		return out_of_memory();
 	objects_init(&symbols->objects, flags & RAWPMU_SYMBOLS_LINES);
-	if (config) {
+	if (config)
 		symbols->filter = config->filter & ~(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL);
-		symbols->sees_all_calls = !(config->flags & RAWPMU_TRACE_CHOSEN);
-	}
 	symbols->filter = symbols->filter ?: RAWPMU_BRANCH_ANY;
 	return symbols;
 }
@@ -135,7 +131,9 @@ bool add_mapping(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struct spac
 			return false;
 		symbols->places.mapped = &mapping.object->public;
 	}
-	return space_replace(space, &mapping);
+	return space_replace(space, &mapping) &&
+	       (!(map->flags & RAWPMU_MAP_MISSED) ||
+		space_doubt(space, &mapping, &symbols->objects.fileless[RAWPMU_OBJECT_UNKNOWN]));
 }
 
 static void catch_up(const struct rawpmu_symbols *symbols, struct space *space,
@@ -167,12 +165,6 @@ static bool follow_fork(struct rawpmu_symbols *symbols, const struct process *pa
 	return space_copy(&process->space, &parent->space);
 }
 
-static bool is_mmap(const struct rawpmu_record *record)
-{
-	return (record->type == RAWPMU_RECORD_ENTER || record->type == RAWPMU_RECORD_EXIT) &&
-	       record->syscall.nr == (record->syscall.abi == RAWPMU_ABI_I386 ? I386_MMAP2 : SYS_mmap);
-}
-
 static bool follow_thread(struct rawpmu_symbols *symbols, struct rawpmu *pmu,
 			  const struct rawpmu_record *record)
 {
@@ -192,20 +184,18 @@ static bool follow_thread(struct rawpmu_symbols *symbols, struct rawpmu *pmu,
 	recover_from_loss(symbols, process, record);
 
 	if (record->type == RAWPMU_RECORD_MAP) {
-		if (!add_mapping(symbols, pmu, space, record))
+		if (!add_mapping(symbols, pmu, space, record) || !update_reading(process, record))
 			return false;
-		/* If the call that did this has a record, the thread has not run since. */
-		if ((symbols->sees_all_calls && (thread->since || !symbols->has_lost)) ||
-		    (thread->is_in_mmap && !(record->map.flags & RAWPMU_MAP_GONE)))
+		/* Unless the record that brought it up to date was lost. */
+		if (record->flags & RAWPMU_FLAG_UP_TO_DATE && (thread->since || !symbols->has_lost))
 			catch_up(symbols, space, thread);
-		thread->is_in_mmap = false;
 		return true;
 	}
 
-	symbols->places.ip = place_in(symbols, space_find(space, record->ip), record->ip);
+	symbols->places.ip = place_in(symbols, record->flags & RAWPMU_FLAG_MAP_PENDING ? NULL :
+					       space_find(space, record->ip), record->ip);
 	place_history(symbols, space, thread, record);
 	catch_up(symbols, space, thread);
-	thread->is_in_mmap = is_mmap(record);
 	if (record->type == RAWPMU_RECORD_FORK)
 		return follow_fork(symbols, process, thread, &record->fork);
 	if (record->type == RAWPMU_RECORD_END)

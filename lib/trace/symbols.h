@@ -9,14 +9,14 @@ struct process {
 	bool is_whole;		/* we saw it start, so we know all its threads */
 	/* After a loss: what /proc said, for when the records reach that moment. */
 	bool needs_reading;
-	uint64_t read_at_ns;
+	uint64_t read_from_ns;
+	uint64_t read_until_ns;
 	struct space read;
 };
 
 struct thread {
 	uint32_t pid;
 	uint64_t since;		/* its next fresh branches ran after this time */
-	bool is_in_mmap;	/* as far as its last record says */
 	uint32_t nr_branches;
 	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
 	struct rawpmu_branch_places places[RAWPMU_MAX_DEPTH];
@@ -28,7 +28,6 @@ struct rawpmu_symbols {
 	struct table threads;	/* by tid */
 	uint64_t now;
 	uint32_t filter;
-	bool sees_all_calls;
 	bool has_lost;
 	bool is_out_of_memory;
 	struct rawpmu_places places;
@@ -49,5 +48,7 @@ void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *
 /* symbols-proc.c */
 void recover_from_loss(struct rawpmu_symbols *symbols, struct process *process,
 		       const struct rawpmu_record *record);
+/* After a MAP record has been added. False if memory ran out. */
+bool update_reading(struct process *process, const struct rawpmu_record *record);
 
 #endif /* SYMBOLS_H */

@@ -3,7 +3,7 @@
 
 SYMBOLS := $(B)/tests/symbols
 SYMBOLS_TESTS := $(addprefix $(SYMBOLS)/,file follow programs/peak programs/repeat)
-SYMBOLS_TRACED := $(addprefix $(SYMBOLS)/,alpha.so beta.so counted loader remap)
+SYMBOLS_TRACED := $(addprefix $(SYMBOLS)/,alpha.so beta.so counted loader remap sharer)
 TEST_PROGRAMS += $(SYMBOLS_TESTS) $(SYMBOLS_TRACED)
 
 $(SYMBOLS_TESTS): $(B)/%: $(B)/obj/%.o $(B)/tests/support.a | $(LIBRARIES)
@@ -22,6 +22,9 @@ $(SYMBOLS)/loader: tests/symbols/programs/loader.c
 
 $(SYMBOLS)/remap: tests/symbols/programs/remap.c
 	$(TRACED_CC) -static -nostdlib -Wl,-e,start
+
+$(SYMBOLS)/sharer: tests/symbols/programs/sharer.c
+	$(TRACED_CC) -static -pthread
 
 $(SYMBOLS)/counted: tests/symbols/programs/counted.c
 	$(TRACED_CC) -fPIE -pie -Wl,-z,now,--emit-relocs

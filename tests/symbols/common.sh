@@ -63,3 +63,47 @@ check_remap()
 	expect_equal "with the mapping calls unseen, the functions" "$(functions remap.json)" \
 		'? beta|? beta beta'
 }
+
+# returns FILE: for each of sharer's marks, the file that ran, a colon, and the file that is named.
+returns()
+{
+	marks "$1" '"\(.args[0][2:]):\(.branches[0].from_obj | sub(".*/"; "") | sub("\\+0x5$"; ""))"'
+}
+
+# check_sharing RAWPMU...: as check_remap, for processes that share their memory.
+check_sharing()
+{
+	local options target tracer
+
+	for options in '' --no-exit '-e getppid'; do
+		# shellcheck disable=SC2086
+		"$@" --json -o shared.json $options -- "$programs/sharer" share
+		expect_equal "with '$options', the files" "$(returns shared.json | xargs)" \
+			'1:1 2:2 2:2 2:2 1:1'
+	done
+
+	mkfifo go
+	"$programs/sharer" share-early <>go >ready &
+	target=$!
+	wait_until test -s ready
+	"$@" --json -o attached.json -p "$target" &
+	tracer=$!
+	wait_until grep -qs '"path":"\[vdso\]"' attached.json
+	echo >go
+	wait "$target"
+	wait "$tracer"
+	# The child is not traced, and --step learns of its change only from the next record.
+	returns attached.json | xargs >names
+	expect_match names "^1:1 2:(2${UNTRACED_MAY_BE_UNKNOWN:+|\[unknown\]})\$"
+}
+
+# check_race MODE ROUNDS RAWPMU...: a name may be missing in the race, but none may be wrong.
+check_race()
+{
+	"${@:3}" --json --depth 2 -o race.json -- "$programs/sharer" "$1" "$2"
+	returns race.json >names
+	expect_equal "the marks of $1" "$(wc -l <names)" $(($2 + 2))
+	expect_equal "the wrong names of $1" "$(grep -cvE '^(1:1|2:2|[12]:\[unknown\])$' names)" 0
+	tail -n 1 names >last
+	expect_match last '^(1:1|2:2)$'
+}

@@ -57,6 +57,10 @@ static void create(uint32_t child)
 	       RAWPMU_RECORD_FORK, MAIN);
 }
 
+/* Of the next record that map() or branch() makes. */
+static uint16_t next_flags;
+static uint32_t next_map_flags;
+
 /* NULL unmaps. */
 static void map(uint32_t tid, uint64_t start, uint64_t size, const char *path)
 {
@@ -73,6 +77,10 @@ static void map(uint32_t tid, uint64_t start, uint64_t size, const char *path)
 		map.record.map.dev_major = major(info.st_dev);
 		map.record.map.dev_minor = minor(info.st_dev);
 	}
+	map.record.flags = next_flags;
+	map.record.map.flags |= next_map_flags;
+	next_flags = 0;
+	next_map_flags = 0;
 	snprintf(map.name, sizeof(map.name), "%s", path ?: "");
 	follow(&map.record, RAWPMU_RECORD_MAP, tid);
 }
@@ -85,6 +93,8 @@ static const struct rawpmu_place *branch(uint32_t tid, uint64_t from, bool fresh
 		.branches = { { from, from } },
 	};
 
+	entry.record.flags = next_flags;
+	next_flags = 0;
 	return follow(&entry.record, RAWPMU_RECORD_ENTER, tid)->branches[0].from;
 }
 
@@ -134,6 +144,31 @@ static void a_sleeper_outlasts_what_is_kept(void **state)
 		map(MAIN, BASE + i * PAGE, PAGE, NULL);
 	}
 	expect_in(THREAD, BASE, "[unknown]");
+}
+
+static void only_a_flag_says_that_a_thread_has_not_run(void **state)
+{
+	map(MAIN, BASE, PAGE, "a");
+	event(RAWPMU_RECORD_ENTER, MAIN);
+	map(MAIN, BASE, PAGE, "b");
+	expect_in(MAIN, BASE, "[unknown]");
+	next_flags = RAWPMU_FLAG_UP_TO_DATE;
+	map(MAIN, BASE, PAGE, "c");
+	expect_in(MAIN, BASE, "c");
+}
+
+static void untold_code_takes_no_old_name(void **state)
+{
+	map(MAIN, BASE, PAGE, "a");
+	next_flags = RAWPMU_FLAG_MAP_PENDING;
+	expect_in(MAIN, BASE, "[unknown]");
+	expect_in(MAIN, BASE, "a");
+
+	next_map_flags = RAWPMU_MAP_MISSED;
+	map(MAIN, BASE, PAGE, NULL);
+	map(MAIN, BASE, PAGE, "a");
+	expect_in(MAIN, BASE, "[unknown]");
+	expect_in(MAIN, BASE, "a");
 }
 
 static void fork_copies_and_exec_empties(void **state)
@@ -212,6 +247,8 @@ int main(int argc, char **argv)
 		symbols_test(a_hole_splits_a_mapping),
 		symbols_test(each_thread_has_its_own_past),
 		symbols_test(a_sleeper_outlasts_what_is_kept),
+		symbols_test(only_a_flag_says_that_a_thread_has_not_run),
+		symbols_test(untold_code_takes_no_old_name),
 		symbols_test(fork_copies_and_exec_empties),
 		symbols_test(an_attached_process_may_have_unseen_threads),
 		symbols_test(a_loss_leaves_only_what_is_sure),

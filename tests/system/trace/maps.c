@@ -2,12 +2,14 @@
 /* Map records, replayed and compared with the kernel's own /proc/PID/maps. */
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/resource.h>
 #include <sys/shm.h>
 #include <sys/stat.h>
 
@@ -173,6 +175,11 @@ static void change_mappings(void)
 	checked(shmdt(attached));
 	checked(map(room + 30 * PAGE, 4, CODE | PROT_WRITE, MAP_FIXED, -1));
 	checked(munmap(room + 31 * PAGE, PAGE));
+	shm = shmget(IPC_PRIVATE, 2 * PAGE, 0700);
+	checked(shmat(shm, room + 32 * PAGE, SHM_REMAP));
+	must(shmctl(shm, IPC_RMID, NULL));
+	checked(map(room + 50 * PAGE, 3, CODE, MAP_FIXED | MAP_GROWSDOWN, -1));
+	checked(mprotect(room + 52 * PAGE, PAGE, DATA | PROT_GROWSDOWN));
 	checked(munmap(room, 64 * PAGE));
 }
 
@@ -180,7 +187,60 @@ static void every_change_is_told(void)
 {
 	pid_t child = start(change_mappings);
 
-	assert_int_equal(replay(), 13);
+	assert_int_equal(replay(), 16);
+	expect_exit(child, 0);
+}
+
+static void *change_in_turn(void *room)
+{
+	static int turn;
+
+	if (turn == 0)
+		map(room, 8, CODE, MAP_FIXED, open("/proc/self/exe", O_RDONLY));
+	else if (turn == 1)
+		must(munmap((char *)room + PAGE, PAGE));
+	else if (turn == 2)
+		map(room, 4, CODE | PROT_WRITE, MAP_FIXED, -1);
+	else
+		must(munmap(room, 8 * PAGE));
+	turn++;
+	return NULL;
+}
+
+static void change_by_threads(void)
+{
+	char *room = map(NULL, 8, PROT_NONE, 0, -1);
+	pthread_t thread;
+
+	for (int i = 0; i < 4; i++) {
+		assert_int_equal(pthread_create(&thread, NULL, change_in_turn, room), 0);
+		assert_int_equal(pthread_join(thread, NULL), 0);
+		/* The join need not have made a syscall, at whose exit the record is due. */
+		checked(sched_yield());
+	}
+}
+
+static void an_untraced_threads_change_is_told(void)
+{
+	pid_t child;
+
+	set_up();
+	child = start_traced_child(&tracer, change_by_threads, RAWPMU_ATTACH_NO_FOLLOW);
+	assert_int_equal(replay(), 4);
+	expect_exit(child, 0);
+}
+
+static void fork_without_some_code(void)
+{
+	must(madvise(map(NULL, 1, CODE, 0, -1), PAGE, MADV_DONTFORK));
+	expect_exit(start_child(checkpoint), 0);
+}
+
+static void a_child_is_told_what_fork_left_out(void)
+{
+	pid_t child = start(fork_without_some_code);
+
+	assert_int_equal(replay(), 1);
 	expect_exit(child, 0);
 }
 
@@ -243,6 +303,22 @@ static void data_makes_no_record(void)
 	expect_record(&tracer, RAWPMU_RECORD_END);
 }
 
+static void fork_and_churn(void)
+{
+	getppid();
+	expect_exit(start_child(churn_data), 0);
+}
+
+static void a_plain_fork_makes_no_record(void)
+{
+	const struct rawpmu_record *record;
+
+	start(fork_and_churn);
+	skip_to_record(&tracer, RAWPMU_RECORD_FORK);
+	while ((record = next_record(&tracer)))
+		assert_int_not_equal(record->type, RAWPMU_RECORD_MAP);
+}
+
 static int file_mode;
 
 static void map_hidden_file(void)
@@ -292,6 +368,18 @@ static void a_file_opens_only_for_who_may_read_it(void)
 	refused(rawpmu_open_mapped(tracer.pmu, record), EACCES);
 }
 
+static void a_failed_open_can_be_tried_again(void)
+{
+	const struct rawpmu_record *record = hidden_file_record(0600);
+	struct rlimit limit;
+
+	must(getrlimit(RLIMIT_NOFILE, &limit));
+	must(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0, limit.rlim_max }));
+	refused(rawpmu_open_mapped(tracer.pmu, record), EMFILE);
+	must(setrlimit(RLIMIT_NOFILE, &limit));
+	succeeds(rawpmu_open_mapped(tracer.pmu, record));
+}
+
 static void a_file_is_let_go_once_its_record_is_read(void)
 {
 	struct rawpmu_record copy = *hidden_file_record(0644);
@@ -304,11 +392,15 @@ int main(int argc, char **argv)
 {
 	static const struct CMUnitTest cases[] = {
 		isolated_test(every_change_is_told),
+		isolated_test(an_untraced_threads_change_is_told),
+		isolated_test(a_child_is_told_what_fork_left_out),
 		isolated_test(attaching_tells_more_than_the_ring_holds),
 		isolated_test(exec_tells_the_new_program),
 		isolated_test(data_makes_no_record),
+		isolated_test(a_plain_fork_makes_no_record),
 		isolated_test(a_file_opens_after_its_container_is_gone),
 		isolated_test(a_file_opens_only_for_who_may_read_it),
+		isolated_test(a_failed_open_can_be_tried_again),
 		isolated_test(a_file_is_let_go_once_its_record_is_read),
 	};
 

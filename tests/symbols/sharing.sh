@@ -1,0 +1,13 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Names under --step, where another thread or process changes the code.
+
+# shellcheck source=tests/symbols/common.sh
+. "$ROOT/tests/symbols/common.sh"
+
+UNTRACED_MAY_BE_UNKNOWN=yes check_sharing stepped trace
+check_race race 300 stepped trace
+check_race race 300 stepped trace -e getppid
+check_race race-two 300 stepped trace -e getppid
+check_race race-fork 20 stepped trace -e getppid
