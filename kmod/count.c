@@ -8,7 +8,7 @@
 #include "thread.h"
 
 #define COUNT_FLAGS	(RAWPMU_COUNT_PER_CPU | RAWPMU_COUNT_RDPMC | RAWPMU_COUNT_UNCHECKED | \
-			 RAWPMU_COUNT_TRY)
+			 RAWPMU_COUNT_TRY | RAWPMU_COUNT_MARK)
 #define COUNTER_MODES	(RAWPMU_COUNTER_USER | RAWPMU_COUNTER_KERNEL)
 #define COUNTER_FLAGS	(COUNTER_MODES | RAWPMU_COUNTER_OFFCORE | RAWPMU_COUNTER_FRONTEND)
 
@@ -143,6 +143,17 @@ struct count_setup {
 	bool cpus_named;
 };
 
+static bool lacks_some_cores(const struct rawpmu_count *count)
+{
+	const struct rawpmu_plan *plan;
+
+	for (plan = count->plans; plan < count->plans + RAWPMU_MAX_PMUS; plan++) {
+		if (plan->pmu && plan->counts != GENMASK(count->nr_counts - 1, 0))
+			return true;
+	}
+	return false;
+}
+
 static int install(struct rawpmu_call *call, void *arg)
 {
 	const struct count_setup *setup = arg;
@@ -160,6 +171,7 @@ static int install(struct rawpmu_call *call, void *arg)
 		rawpmu_hold_drop(&count->hold);
 		rawpmu_claim_drop(ctx);
 	} else {
+		count->some_cores = lacks_some_cores(count);
 		refcount_inc(&count->ref);
 		set_count(ctx, count);
 	}
@@ -289,6 +301,7 @@ static int read_self(struct rawpmu_call *call, struct rawpmu_count *count,
 	}
 
 	counts->flags = thread->counts->rdpmc ? RAWPMU_COUNTS_RDPMC : 0;
+	counts->flags |= count->some_cores ? RAWPMU_COUNTS_SOME_CORES : 0;
 	rawpmu_count_collect(count);
 	memcpy(counts->values, thread->counts->totals, count->nr_counts * sizeof(u64));
 	counts->disturbed = thread->counts->disturbed;

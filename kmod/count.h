@@ -20,6 +20,7 @@ struct rawpmu_thread;
  * @flags: RAWPMU_COUNT_*
  * @nr_counts: how many totals it keeps
  * @kernel: some event counts in kernel mode
+ * @some_cores: some count does not run on every kind of core
  * @partial: a thread got away
  * @cpus: where it may count
  * @hold: its registers
@@ -35,6 +36,7 @@ struct rawpmu_count {
 	u32 flags;
 	unsigned int nr_counts;
 	bool kernel;
+	bool some_cores;
 	bool partial;
 	cpumask_var_t cpus;
 	struct rawpmu_hold hold;
@@ -75,6 +77,7 @@ struct rawpmu_tally {
  * @untold: it was disturbed since its previous record
  * @disturbed: as in struct rawpmu_counts
  * @time_ns: spent running, on each kind of core; the last is for unknown kinds
+ * @reported_ns: the same as of its previous record, if the context has @some_cores
  * @totals: one for each count, then the same as of its previous record
  */
 struct rawpmu_thread_counts {
@@ -83,6 +86,7 @@ struct rawpmu_thread_counts {
 	bool untold;
 	u32 disturbed;
 	u64 time_ns[RAWPMU_MAX_PMUS + 1];
+	u64 reported_ns[RAWPMU_MAX_PMUS];
 	u64 totals[];
 };
 

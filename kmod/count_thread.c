@@ -54,6 +54,27 @@ void rawpmu_count_lose(struct rawpmu_count *count)
 		WRITE_ONCE(count->partial, true);
 }
 
+/* The counts that have run since the thread's previous record, and those that have had to pause. */
+struct activity {
+	u32 ran;
+	u32 paused;
+};
+
+static struct activity activity_of(const struct rawpmu_thread *thread)
+{
+	const struct rawpmu_plan *plans = thread->ctx->count->plans;
+	struct activity activity = {};
+	unsigned int kind;
+
+	for (kind = 0; kind < RAWPMU_MAX_PMUS; kind++) {
+		if (thread->counts->time_ns[kind] == thread->counts->reported_ns[kind])
+			continue;
+		activity.ran |= plans[kind].counts;
+		activity.paused |= ~plans[kind].counts;
+	}
+	return activity;
+}
+
 void rawpmu_count_describe(struct rawpmu_thread *thread, struct rawpmu_record *record)
 {
 	struct rawpmu_count *count = thread->ctx->count;
@@ -66,6 +87,22 @@ void rawpmu_count_describe(struct rawpmu_thread *thread, struct rawpmu_record *r
 	record->size += rawpmu_count_record_size(count);
 	if (thread->counts->untold)
 		record->flags |= RAWPMU_FLAG_DISTURBED;
+	if (unlikely(count->some_cores)) {
+		struct activity activity = activity_of(thread);
+
+		if (activity.ran & activity.paused)
+			record->flags |= RAWPMU_FLAG_PARTIAL;
+	}
+}
+
+static void mark_not_counted(const struct rawpmu_thread *thread, u64 *out)
+{
+	struct activity activity = activity_of(thread);
+	unsigned long never_ran = activity.paused & ~activity.ran;
+	unsigned int i;
+
+	for_each_set_bit(i, &never_ran, thread->ctx->count->nr_counts)
+		out[i] = RAWPMU_NOT_COUNTED;
 }
 
 void rawpmu_count_write(const struct rawpmu_thread *thread, void *record_end)
@@ -76,6 +113,8 @@ void rawpmu_count_write(const struct rawpmu_thread *thread, void *record_end)
 
 	for (i = 0; i < nr_counts; i++)
 		out[i] = totals[i] - totals[nr_counts + i];
+	if (unlikely(thread->ctx->count->some_cores) && thread->ctx->count->flags & RAWPMU_COUNT_MARK)
+		mark_not_counted(thread, out);
 }
 
 void rawpmu_count_reported(struct rawpmu_thread *thread)
@@ -85,4 +124,7 @@ void rawpmu_count_reported(struct rawpmu_thread *thread)
 
 	memcpy(totals + nr_counts, totals, nr_counts * sizeof(*totals));
 	thread->counts->untold = false;
+	if (unlikely(thread->ctx->count->some_cores))
+		memcpy(thread->counts->reported_ns, thread->counts->time_ns,
+		       sizeof(thread->counts->reported_ns));
 }

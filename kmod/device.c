@@ -11,6 +11,7 @@
 #include "attach.h"
 #include "claim.h"
 #include "count.h"
+#include "count_reset.h"
 #include "device.h"
 #include "mapped_file.h"
 #include "msr.h"
@@ -41,6 +42,7 @@ union request {
 	struct rawpmu_count_config count;
 	struct rawpmu_counts counts;
 	struct rawpmu_count_end count_end;
+	struct rawpmu_count_reset count_reset;
 	struct rawpmu_core_info core_info;
 };
 
@@ -133,6 +135,8 @@ static int dispatch(struct rawpmu_call *call, unsigned int cmd, void __user *arg
 		return IN_OUT(counts, rawpmu_count_read);
 	case RAWPMU_IOC_COUNT_END:
 		return IN(count_end, rawpmu_count_end);
+	case RAWPMU_IOC_COUNT_RESET:
+		return CHANGE(count_reset, rawpmu_count_reset);
 	case RAWPMU_IOC_CORE_INFO:
 		return IN_OUT(core_info, rawpmu_core_info);
 	default:

@@ -114,7 +114,7 @@ static void fill_allowed(struct arena *arena)
 #define REPLIES(request, member) #request, RAWPMU_IOC_##request, SIZE_OF(member), true
 
 #define COUNT_FIELDS \
-	BITS(count.flags, THROUGH(RAWPMU_COUNT_TRY)), INPUT(count.counters), \
+	BITS(count.flags, THROUGH(RAWPMU_COUNT_MARK)), INPUT(count.counters), \
 	UP_TO(count.nr_counters, RAWPMU_MAX_COUNTERS), UP_TO(count.cpus_size, PAGE), \
 	BITS(counters[1].flags, THROUGH(RAWPMU_COUNTER_FRONTEND)), \
 	UP_TO(counters[1].count, RAWPMU_MAX_COUNTS - 1), ANY(counters[1].config), \
@@ -159,6 +159,9 @@ const struct request_kind request_kinds[] = {
 		ANY(counts.scope), RESERVED(counts.reserved), ANY(counts.nr_counts),
 	} },
 	{ ASKS(COUNT_END, count_end), NEEDS_COUNT, NULL, { RESERVED(count_end.reserved) } },
+	{ REPLIES(COUNT_RESET, count_reset), NEEDS_NOTHING, NULL, {
+		BITS(count_reset.flags, RAWPMU_COUNT_TRY), ANY(count_reset.counters),
+	} },
 	{ REPLIES(CORE_INFO, core), NEEDS_NOTHING, NULL, { ANY(core.index), ANY(core.nr_events) } },
 	{ REPLIES(CLAIM, claim), NEEDS_NOTHING, fill_claim, {
 		BITS(claim.flags, RAWPMU_CLAIM_TAKE), RESERVED(claim.reserved),

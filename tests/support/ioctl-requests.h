@@ -26,6 +26,7 @@ struct arena {
 		struct rawpmu_count_config count;
 		struct rawpmu_counts counts;
 		struct rawpmu_count_end count_end;
+		struct rawpmu_count_reset count_reset;
 		struct rawpmu_core_info core;
 		struct rawpmu_claim_request claim;
 		struct rawpmu_msr_batch batch;

@@ -147,6 +147,9 @@ static void print_history(FILE *file, const struct rawpmu_record *record,
 		overrun ? "\"overrun\"" : "", overrun && gap ? "," : "", gap ? "\"gap\"" : "");
 	if (record->flags & RAWPMU_FLAG_DISTURBED)
 		fputs(overrun || gap ? ",\"disturbed\"" : "\"disturbed\"", file);
+	if (record->flags & RAWPMU_FLAG_PARTIAL)
+		fputs(overrun || gap || record->flags & RAWPMU_FLAG_DISTURBED ? ",\"partial\"" :
+										"\"partial\"", file);
 	fputs("],\"branches\":[", file);
 	for (int i = 0; i < record->nr_branches; i++) {
 		if (i)
