@@ -96,7 +96,7 @@ static int refuse_lack(struct rawpmu_call *call, const struct survey *survey, u6
 
 	if (wanted & enabled)
 		snprintf(call->why + length, sizeof(call->why) - length,
-			 ": something outside rawpmu, such as firmware or wrmsr, has enabled counters %#llx",
+			 ": something outside rawpmu, such as firmware or wrmsr, has enabled counters %#llx; 'rawpmu stat --reset' clears them",
 			 enabled & (BIT_ULL(RAWPMU_FIRST_EXTRA) - 1));
 	else
 		snprintf(call->why + length, sizeof(call->why) - length,
