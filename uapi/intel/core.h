@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: (GPL-2.0 OR BSD-3-Clause) */
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause) */
 /*
  * What CPUID does not say of an Intel core. table.h has the rows. The module and
  * the libraries both compile this folder in; it is not installed, and is no ABI.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: (GPL-2.0 OR BSD-3-Clause) */
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause) */
 /*
  * The table of Intel's cores, and how to find a CPU's row. The facts are those
  * of Intel's event tables and manuals, and of Linux's driver.
