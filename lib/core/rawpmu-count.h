@@ -45,7 +45,16 @@ int rawpmu_count_cpus(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
 /* Gives the counters back, in a context that has attached no thread. */
 int rawpmu_count_end(struct rawpmu *pmu);
 
-/* The 64-bit totals of a CPU, or of a RAWPMU_SCOPE_*. */
+/*
+ * Clears the counters that another program left enabled, or with RAWPMU_COUNT_TRY
+ * only finds them. It never touches one of perf's or of a context's.
+ */
+int rawpmu_count_reset(struct rawpmu *pmu, unsigned int flags, struct rawpmu_count_reset *found);
+
+/*
+ * The 64-bit totals of a CPU, or of a RAWPMU_SCOPE_*. A count whose running_ns
+ * is 0 while time_ns is not has never run, and its 0 means nothing.
+ */
 int rawpmu_count_read(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts);
 
 /* record->nr_counts of them: the thread's counts since its previous record. */
@@ -105,6 +114,7 @@ rawpmu_fence(void)
 
 #define RAWPMU_MAX_RUNS		1000000
 
+/* Both are RAWPMU_NOT_COUNTED if no call ran wholly on cores that have the event. */
 struct rawpmu_measurement {
 	uint64_t minimum;
 	uint64_t median;
@@ -112,7 +122,8 @@ struct rawpmu_measurement {
 
 /*
  * Calls function(arg) runs times between fenced reads, and gives for each count
- * what a call takes beyond a function that only returns. Fails with EIO if
+ * what a call takes beyond a function that only returns. On a hybrid CPU a count
+ * leaves out the calls that ran on cores without its event. Fails with EIO if
  * someone else has used the counters.
  */
 int rawpmu_measure(const struct rawpmu_reader *reader, void (*function)(void *arg), void *arg,

@@ -84,5 +84,10 @@ bool group_start(struct rawpmu *pmu, const struct event_group *group,
 
 int64_t group_value(const struct event_group *group, unsigned int event, const uint64_t *counts)
 {
-	return rawpmu_event_from_counts(group->events[event], counts + group->first_count[event]);
+	counts += group->first_count[event];
+	for (unsigned int i = 0; i < rawpmu_event_nr_counts(group->events[event]); i++) {
+		if (counts[i] == RAWPMU_NOT_COUNTED)
+			return NOT_COUNTED;
+	}
+	return rawpmu_event_from_counts(group->events[event], counts);
 }

@@ -35,7 +35,9 @@ struct rawpmu *open_for_counting(void);
 bool group_start(struct rawpmu *pmu, const struct event_group *group,
 		 const struct count_scope *scope);
 
-/* counts is the whole group's. */
+#define NOT_COUNTED	((int64_t)RAWPMU_NOT_COUNTED)
+
+/* counts is the whole group's. NOT_COUNTED if any of the event's own is. */
 int64_t group_value(const struct event_group *group, unsigned int event, const uint64_t *counts);
 
 #endif /* EVENT_GROUP_H */

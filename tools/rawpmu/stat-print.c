@@ -20,10 +20,10 @@ static double seconds(long double ns)
 
 static const char *count_text(const struct stat_result *result, char text[COUNT_SIZE])
 {
-	if (!result->runs)
-		return "<not counted>";
 	if (result->disturbed)
 		return "<disturbed>";
+	if (!result->runs)
+		return "<not counted>";
 	snprintf(text, COUNT_SIZE, "%" PRId64, result_mean(result));
 	return text;
 }
@@ -36,7 +36,7 @@ static double running_share(const struct stat_result *result)
 
 static uint64_t per_run(const struct stat_result *result, uint64_t sum)
 {
-	return result->runs ? sum / result->runs : 0;
+	return result->reads ? sum / result->reads : 0;
 }
 
 static void print_subject(FILE *file, const struct stat_request *request)
@@ -90,6 +90,8 @@ static void print_text_line(FILE *file, const struct stat_request *request,
 		fprintf(file, "  (%.2f%%)", running_share(result));
 	if (result->partial)
 		fputs("  (partial)", file);
+	if (line->pass)
+		fprintf(file, "  (pass %u)", line->pass);
 	putc('\n', file);
 }
 
@@ -109,7 +111,7 @@ static void print_field(FILE *file, const char *text, const char *separator)
 	putc('"', file);
 }
 
-/* The unit and the two metric columns stay empty. */
+/* The unit stays empty. perf's last two columns, a metric and its unit, hold the pass. */
 static void print_columns(FILE *file, const struct stat_request *request,
 			  const struct stat_line *line)
 {
@@ -126,13 +128,28 @@ static void print_columns(FILE *file, const struct stat_request *request,
 	print_field(file, line->event, separator);
 	if (request->runs > 1)
 		fprintf(file, "%s%.2f%%", separator, result_noise(result));
-	fprintf(file, "%s%" PRIu64 "%s%.2f%s%s\n", separator, per_run(result, result->running_ns),
-		separator, running_share(result), separator, separator);
+	fprintf(file, "%s%" PRIu64 "%s%.2f%s", separator, per_run(result, result->running_ns),
+		separator, running_share(result), separator);
+	if (line->pass)
+		fprintf(file, "%u%spass\n", line->pass, separator);
+	else
+		fprintf(file, "%s\n", separator);
 }
 
 static void set_number(json_t *object, const char *key, int64_t value)
 {
 	json_object_set_new(object, key, json_integer(value));
+}
+
+static void set_spread(json_t *object, const struct stat_result *result)
+{
+	bool counted = result->runs;
+
+	set_number(object, "runs", result->runs);
+	json_object_set_new(object, "min", counted ? json_integer(result->minimum) : json_null());
+	json_object_set_new(object, "max", counted ? json_integer(result->maximum) : json_null());
+	json_object_set_new(object, "stddev",
+			    counted ? json_real(result_deviation(result)) : json_null());
 }
 
 static void print_object(FILE *file, const struct stat_request *request,
@@ -148,12 +165,10 @@ static void print_object(FILE *file, const struct stat_request *request,
 		set_number(object, "time_ns", line->time_ns);
 	if (request->each_cpu)
 		set_number(object, "cpu", line->cpu);
-	if (request->runs > 1) {
-		set_number(object, "runs", result->runs);
-		set_number(object, "min", result->minimum);
-		set_number(object, "max", result->maximum);
-		json_object_set_new(object, "stddev", json_real(result_deviation(result)));
-	}
+	if (line->pass)
+		set_number(object, "pass", line->pass);
+	if (request->runs > 1)
+		set_spread(object, result);
 	set_number(object, "enabled_ns", (int64_t)per_run(result, result->enabled_ns));
 	set_number(object, "running_ns", (int64_t)per_run(result, result->running_ns));
 	if (result->disturbed)

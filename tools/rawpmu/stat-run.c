@@ -28,15 +28,14 @@ struct place {
 struct counting {
 	const struct stat_request *request;
 	FILE *file;
-	struct event_group *groups;
-	size_t nr_groups;
+	struct stat_plan plan;
 	struct place *places;
 	size_t nr_places;
 	struct rawpmu *pmu;		/* of the run under way, as are the next two */
 	const struct event_group *group;
 	long long start_ns;
 	struct stat_result elapsed_ns;
-	bool begun, interrupted, disturbed, partial;
+	bool begun, interrupted, disturbed, partial, on_some_cores;
 	struct untraced untraced;	/* of the last run in which threads got away */
 };
 
@@ -48,68 +47,9 @@ static long long now_ns(void)
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-/* A note there would break what a script reads. */
-static bool stderr_is_for_people(const struct stat_request *request)
+bool stderr_is_for_people(const struct stat_request *request)
 {
 	return request->output || !(request->json || request->separator);
-}
-
-static struct event_group *add_group(struct counting *counting)
-{
-	counting->groups = allocated(reallocarray(counting->groups, counting->nr_groups + 1,
-						  sizeof(*counting->groups)));
-	return memset(&counting->groups[counting->nr_groups++], 0, sizeof(*counting->groups));
-}
-
-static bool join_if_it_fits(struct rawpmu *pmu, struct event_group *group,
-			    const struct rawpmu_event *event, struct count_scope scope)
-{
-	struct event_group larger = *group;
-
-	scope.flags |= RAWPMU_COUNT_TRY;
-	if (!group_add(&larger, event) || !group_start(pmu, &larger, &scope))
-		return false;
-	*group = larger;
-	return true;
-}
-
-static void plan_passes(struct counting *counting, struct rawpmu *pmu)
-{
-	const struct stat_request *request = counting->request;
-
-	for (size_t i = 0; i < request->nr_events; i++) {
-		const struct rawpmu_event *event = &request->events[i];
-		size_t pass = 0;
-
-		while (pass < counting->nr_groups &&
-		       !join_if_it_fits(pmu, &counting->groups[pass], event, request->scope))
-			pass++;
-		if (pass == counting->nr_groups &&
-		    !join_if_it_fits(pmu, add_group(counting), event, request->scope))
-			die("cannot count '%s' even alone: %s", event->name, rawpmu_error());
-	}
-}
-
-static _Noreturn void die_crowded(const struct stat_request *request)
-{
-	die("%s%s", rawpmu_error(),
-	    request->passes ? "" : ": ask for fewer, or rerun a command for the rest with --passes");
-}
-
-/* If there are more than a set holds, those that it does hold are refused too. */
-static void plan_one_pass(struct counting *counting)
-{
-	const struct stat_request *request = counting->request;
-	struct event_group *group = add_group(counting);
-	struct count_scope trial = request->scope;
-
-	trial.flags |= RAWPMU_COUNT_TRY;
-	for (size_t i = 0; i < request->nr_events; i++) {
-		if (!group_add(group, &request->events[i])) {
-			group_start(open_for_counting(), group, &trial);
-			die_crowded(request);
-		}
-	}
 }
 
 static void add_place(struct counting *counting, int scope)
@@ -138,6 +78,20 @@ static void choose_places(struct counting *counting)
 	}
 }
 
+/* Of a derived event, that of the operand that ran least. */
+static uint64_t running_since(const struct rawpmu_counts *now, const struct rawpmu_counts *previous,
+			      unsigned int first, unsigned int nr_counts)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (unsigned int i = first; i < first + nr_counts; i++) {
+		uint64_t running_ns = now->running_ns[i] - previous->running_ns[i];
+
+		least = running_ns < least ? running_ns : least;
+	}
+	return least;
+}
+
 /* Adds what was counted there since the previous read. */
 static void read_place(struct counting *counting, struct place *place)
 {
@@ -154,12 +108,17 @@ static void read_place(struct counting *counting, struct place *place)
 	for (unsigned int i = 0; i < group->nr_events; i++) {
 		const struct rawpmu_event *event = group->events[i];
 		struct stat_result *result = &place->results[event - counting->request->events];
-		uint64_t its_counts = (1ULL << rawpmu_event_nr_counts(event)) - 1;
-		unsigned int first = group->first_count[i];
+		unsigned int first = group->first_count[i], nr_counts = rawpmu_event_nr_counts(event);
+		uint64_t running_ns = running_since(&now, previous, first, nr_counts);
+		uint64_t enabled_ns = now.time_ns - previous->time_ns;
+		uint64_t its_counts = (1ULL << nr_counts) - 1;
 
-		result_add(result, group_value(group, i, values));
-		result->enabled_ns += now.time_ns - previous->time_ns;
-		result->running_ns += now.running_ns[first] - previous->running_ns[first];
+		/* A process that slept throughout has truly counted nothing. */
+		if (running_ns || !enabled_ns)
+			result_add(result, group_value(group, i, values));
+		result->reads++;
+		result->enabled_ns += enabled_ns;
+		result->running_ns += running_ns;
 		result->disturbed |= !!(now.disturbed >> first & its_counts);
 		result->partial |= !!(now.flags & RAWPMU_COUNTS_PARTIAL);
 		counting->disturbed |= result->disturbed;
@@ -176,6 +135,14 @@ static void read_places(struct counting *counting)
 		read_place(counting, &counting->places[i]);
 }
 
+/* On a hybrid, a name's count lacks the cores that do not have it. cpu_core/.../ means to. */
+static bool lacks_some_cores(const struct rawpmu_event *event, const struct stat_result *result)
+{
+	bool names_its_cores = !strncasecmp(event->name, "cpu_", 4) && strchr(event->name, '/');
+
+	return !names_its_cores && result->runs && result->running_ns < result->enabled_ns;
+}
+
 /* Prints the results, and clears them. */
 static bool report(struct counting *counting)
 {
@@ -183,14 +150,17 @@ static bool report(struct counting *counting)
 	struct stat_line line = { .time_ns = now_ns() - counting->start_ns };
 
 	for (size_t event = 0; event < request->nr_events; event++) {
+		line.pass = request->passes ? pass_of(&counting->plan, &request->events[event]) : 0;
 		for (size_t i = 0; i < counting->nr_places; i++) {
 			struct stat_result *result = &counting->places[i].results[event];
 
+			if (lacks_some_cores(&request->events[event], result))
+				result->partial = counting->on_some_cores = true;
 			line.event = request->events[event].name;
 			line.cpu = counting->places[i].scope;
 			line.result = result;
 			/* No line for a CPU that was offline all along. */
-			if (!request->each_cpu || result->enabled_ns || !result->runs)
+			if (!request->each_cpu || result->enabled_ns || !result->reads)
 				stat_print_line(counting->file, request, &line);
 			*result = (struct stat_result){};
 		}
@@ -330,6 +300,8 @@ static void explain_flaws(struct counting *counting)
 		return;
 	if (counting->disturbed)
 		note("a count was disturbed: something else, such as perf or wrmsr, used its registers");
+	if (counting->on_some_cores)
+		note("a count is partial, since only some of the cores have its event: keep to those with taskset or -C");
 	if (counting->partial)
 		note("the counts are partial, since they lack what untraced threads did");
 	untraced_note_totals(&counting->untraced);
@@ -340,12 +312,13 @@ static void free_counting(struct counting *counting)
 	for (size_t i = 0; i < counting->nr_places; i++)
 		free(counting->places[i].results);
 	free(counting->places);
-	free(counting->groups);
+	free(counting->plan.passes);
 }
 
 int run_counters(const struct stat_request *request)
 {
 	struct counting counting = { .request = request };
+	struct stat_plan *plan = &counting.plan;
 	struct rawpmu *keeper = NULL;
 	int status = 0;
 
@@ -357,13 +330,10 @@ int run_counters(const struct stat_request *request)
 	choose_places(&counting);
 	if (request->passes || request->runs > 1)
 		keeper = claim_for_all_runs(request);
-	if (request->passes)
-		plan_passes(&counting, keeper);
-	else
-		plan_one_pass(&counting);
+	*plan = request->passes ? plan_passes(request, keeper) : plan_one_pass(request);
 
-	for (size_t i = 0; i < request->runs * counting.nr_groups && !counting.interrupted; i++) {
-		int latest = run_once(&counting, &counting.groups[i % counting.nr_groups]);
+	for (size_t i = 0; i < request->runs * plan->nr_passes && !counting.interrupted; i++) {
+		int latest = run_once(&counting, &plan->passes[i % plan->nr_passes]);
 
 		status = status ?: latest;
 	}

@@ -9,11 +9,12 @@
 #include "event-options.h"
 #include "message.h"
 #include "stat.h"
+#include "stray.h"
 
 #define DEFAULT_EVENTS	"cycles,instructions,branches,branch-misses"
 #define MAX_RUNS	1000000
 
-enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_PASSES, OPTION_UNCHECKED };
+enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_PASSES, OPTION_RESET, OPTION_UNCHECKED };
 
 static const struct option_spec options[] = {
 	{ 'e', "event", "LIST", "what to count (default: " DEFAULT_EVENTS ")" },
@@ -29,6 +30,7 @@ static const struct option_spec options[] = {
 	{ 'o', "output", "FILE", "write to FILE instead of standard error" },
 	{ 'u', "user", "NAME", "run CMD as this user" },
 	{ OPTION_UNCHECKED, "unchecked", NULL, "skip the valid masks and placement tables" },
+	{ OPTION_RESET, "reset", NULL, "first clear counters that another program left enabled" },
 	EVENTS_FILE_OPTION,
 	{}
 };
@@ -74,6 +76,9 @@ static void take_option(struct stat_request *request, int key)
 	case OPTION_PASSES:
 		request->passes = true;
 		break;
+	case OPTION_RESET:
+		request->reset = true;
+		break;
 	case OPTION_UNCHECKED:
 		request->scope.flags |= RAWPMU_COUNT_UNCHECKED;
 		break;
@@ -116,20 +121,46 @@ static void choose_cpus(struct count_scope *scope, const char *text)
 	free(cpus.ids);
 }
 
+static void reset_counters(bool quietly)
+{
+	struct rawpmu *pmu = open_for_counting();
+	struct rawpmu_count_reset found;
+	char *which;
+
+	if (rawpmu_count_reset(pmu, 0, &found))
+		die("%s", rawpmu_error());
+	rawpmu_close(pmu);
+	if (quietly)
+		return;
+	if (!found.counters) {
+		note("no counter was left enabled");
+		return;
+	}
+	which = describe_stray(&found);
+	note("cleared %s", which);
+	free(which);
+}
+
 static int run_stat(int argc, char **argv)
 {
 	const char **lists = allocated(calloc(argc + 1, sizeof(*lists)));
 	struct stat_request request = { .runs = 1 };
-	size_t nr_lists = 0;
+	size_t nr_lists = 0, nr_options = 0;
 	int key, status;
 
 	while ((key = next_option(&stat_command, argc, argv)) != -1) {
+		nr_options++;
 		if (key == 'e')
 			lists[nr_lists++] = optarg;
 		else
 			take_option(&request, key);
 	}
 	request.argv = argv + optind;
+	if (request.reset && nr_options == 1 && !request.argv[0]) {
+		free(lists);
+		reset_counters(false);
+		return 0;
+	}
 	check_choices(&request);
 	if (request.cpu_list)
 		choose_cpus(&request.scope, request.cpu_list);
@@ -141,6 +172,9 @@ static int run_stat(int argc, char **argv)
 		parse_events(lists[i], &request.events, &request.nr_events);
 	free(lists);
 
+	/* Only now, so that a wrong command line changes nothing. */
+	if (request.reset)
+		reset_counters(!stderr_is_for_people(&request));
 	status = run_counters(&request);
 	free(request.events);
 	CPU_FREE(request.scope.cpus);
@@ -154,6 +188,7 @@ const struct command stat_command = {
 	.options = options,
 	.notes = "An event is a name from 'rawpmu events', rNNNN, or cpu/event=N,umask=N,offcore_rsp=N/,\n"
 		 "with :u or :k for one mode only. Nothing is multiplexed or scaled.\n"
+		 "Events in braces, as in {branches,branch-misses}, count in the same pass.\n"
 		 "With -a, -C or -p, counting lasts as long as CMD, or else until Ctrl-C.\n"
 		 "Exits with CMD's status, or 125 for its own failure.",
 	.runs_cmd = true,

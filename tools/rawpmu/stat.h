@@ -21,6 +21,7 @@ struct stat_request {
 	const char *separator;	/* for -x, or NULL */
 	bool json;
 	bool passes;
+	bool reset;
 	bool each_cpu;
 	unsigned int runs;
 	unsigned int interval_ms;
@@ -30,10 +31,11 @@ struct stat_request {
 struct stat_result {
 	long double mean;
 	long double squares;	/* of the distances from the mean, summed */
-	unsigned int runs;
+	unsigned int runs;	/* in which it counted; only those are in the mean */
+	unsigned int reads;	/* those and the rest */
 	int64_t minimum;
 	int64_t maximum;
-	uint64_t enabled_ns;	/* summed over the runs, like the next */
+	uint64_t enabled_ns;	/* summed over the reads, like the next */
 	uint64_t running_ns;
 	bool disturbed;
 	bool partial;
@@ -45,10 +47,28 @@ struct stat_line {
 	const struct stat_result *result;
 	int cpu;		/* RAWPMU_SCOPE_ALL for the sum */
 	long long time_ns;	/* with -I, since the start */
+	unsigned int pass;	/* with --passes, from 1; otherwise 0 */
 };
+
+/* The events of each run of CMD. */
+struct stat_plan {
+	struct event_group *passes;
+	size_t nr_passes;
+};
+
+/* stat-plan.c. The first two die if the events cannot be counted. pmu must have the claim. */
+struct stat_plan plan_passes(const struct stat_request *request, struct rawpmu *pmu);
+struct stat_plan plan_one_pass(const struct stat_request *request);
+unsigned int pass_of(const struct stat_plan *plan, const struct rawpmu_event *event);
+
+/* After group_start() has found no room. */
+_Noreturn void die_crowded(const struct stat_request *request);
 
 /* stat-run.c. Returns our exit status. */
 int run_counters(const struct stat_request *request);
+
+/* If not, a note there would break what a script reads. */
+bool stderr_is_for_people(const struct stat_request *request);
 
 /* stat-print.c */
 void stat_print_heading(FILE *file, const struct stat_request *request);

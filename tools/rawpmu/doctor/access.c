@@ -98,6 +98,10 @@ bool may_count(const json_t *facts, struct verdict *verdict)
 	if (file_number(facts, FILE_WATCHDOG) && !fact_capable(facts, CAP_SYS_ADMIN))
 		return refuse(verdict, "run as root, or set kernel.nmi_watchdog=0",
 			      "the NMI watchdog holds the PMU, and pausing it needs CAP_SYS_ADMIN");
+	if (fact_text(facts, "stray_counters"))
+		return refuse(verdict, "unless it still runs, run 'rawpmu stat --reset' as root",
+			      "another program, or firmware, has left %s enabled",
+			      fact_text(facts, "stray_counters"));
 	return true;
 }
 

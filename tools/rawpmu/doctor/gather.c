@@ -12,6 +12,7 @@
 #include "../command.h"
 #include "../escape.h"
 #include "../message.h"
+#include "../stray.h"
 #include "facts.h"
 #include "intel-pt.h"
 #include "rawpmu-count.h"
@@ -147,15 +148,23 @@ static void note_core(const struct rawpmu_core_info *core, void *facts)
 static void try_device(json_t *facts)
 {
 	struct rawpmu *pmu = rawpmu_open();
+	struct rawpmu_count_reset found;
 
 	if (!pmu) {
 		json_object_set_new(facts, "device_errno", json_integer(errno));
 		return;
 	}
 	gather_pt(facts, pmu);
-	/* Only the module can tell whose events need the PMU. It refuses before it acts. */
-	if (fact_text(facts, "perf_users") && rawpmu_claim(pmu) && errno == EBUSY)
-		json_object_set_new(facts, "claim_refused", json_text(rawpmu_error()));
+	/* Only under the claim can the module tell whose the enabled counters are. */
+	if (rawpmu_count_reset(pmu, RAWPMU_COUNT_TRY, &found)) {
+		if (errno == EBUSY)
+			json_object_set_new(facts, "claim_refused", json_text(rawpmu_error()));
+	} else if (found.counters) {
+		char *which = describe_stray(&found);
+
+		json_object_set_new(facts, "stray_counters", json_text(which));
+		free(which);
+	}
 	rawpmu_close(pmu);
 }
 
