@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What one call of a short function counts. */
 #include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "failure.h"
@@ -15,8 +16,24 @@ __attribute__((__naked__)) static void only_return(void *unused)
 struct sampler {
 	const struct rawpmu_reader *reader;
 	unsigned int runs;
+	bool watches_cores;	/* some count does not run on every core */
 	uint64_t *samples;	/* all runs of count 0, then of count 1 */
 };
+
+/* Takes out this run's sample of each count that has not run all the time since *previous. */
+static void drop_incomplete(const struct sampler *sampler, unsigned int run,
+			    struct rawpmu_counts *previous)
+{
+	struct rawpmu_counts now;
+	bool failed = rawpmu_count_read(sampler->reader->pmu, RAWPMU_SCOPE_SELF, &now);
+
+	for (size_t i = 0; i < sampler->reader->nr_counts; i++) {
+		if (failed ||
+		    now.running_ns[i] - previous->running_ns[i] != now.time_ns - previous->time_ns)
+			sampler->samples[i * sampler->runs + run] = RAWPMU_NOT_COUNTED;
+	}
+	*previous = now;
+}
 
 /* The function and the baseline must pass through the very same instructions. */
 static void sample(const struct sampler *sampler, void (*function)(void *arg), void *arg)
@@ -24,7 +41,10 @@ static void sample(const struct sampler *sampler, void (*function)(void *arg), v
 	const struct rawpmu_reader *reader = sampler->reader;
 	uint64_t before[RAWPMU_MAX_COUNTS], after[RAWPMU_MAX_COUNTS];
 	unsigned int nr_counts = reader->nr_counts;
+	struct rawpmu_counts times = {};
 
+	if (sampler->watches_cores)
+		rawpmu_count_read(reader->pmu, RAWPMU_SCOPE_SELF, &times);
 	for (unsigned int run = 0; run < sampler->runs; run++) {
 		rawpmu_fence();
 		rawpmu_rdpmc_all(reader, nr_counts, before);
@@ -36,6 +56,8 @@ static void sample(const struct sampler *sampler, void (*function)(void *arg), v
 		for (size_t i = 0; i < nr_counts; i++)
 			sampler->samples[i * sampler->runs + run] =
 				rawpmu_delta(reader, before[i], after[i]);
+		if (sampler->watches_cores)
+			drop_incomplete(sampler, run, &times);
 	}
 }
 
@@ -55,10 +77,14 @@ static void summarize(const struct sampler *sampler, void (*function)(void *arg)
 	the_sample(sampler, function, arg);
 	for (size_t i = 0; i < sampler->reader->nr_counts; i++) {
 		uint64_t *samples = sampler->samples + i * sampler->runs;
+		unsigned int kept = sampler->runs;
 
-		qsort(samples, sampler->runs, sizeof(*samples), compare);
+		/* Those that were dropped sort last. */
+		qsort(samples, kept, sizeof(*samples), compare);
+		while (kept > 1 && samples[kept - 1] == RAWPMU_NOT_COUNTED)
+			kept--;
 		results[i].minimum = samples[0];
-		results[i].median = samples[(sampler->runs - 1) / 2];
+		results[i].median = samples[(kept - 1) / 2];
 	}
 }
 
@@ -68,12 +94,23 @@ static uint64_t beyond(uint64_t value, uint64_t baseline, uint64_t least)
 	return value > baseline + least ? value - baseline : least;
 }
 
-static int check_counters(const struct rawpmu_reader *reader)
+static struct rawpmu_measurement less_baseline(struct rawpmu_measurement result,
+					       struct rawpmu_measurement baseline)
+{
+	if (result.minimum == RAWPMU_NOT_COUNTED || baseline.minimum == RAWPMU_NOT_COUNTED)
+		return (struct rawpmu_measurement){ RAWPMU_NOT_COUNTED, RAWPMU_NOT_COUNTED };
+	result.minimum = beyond(result.minimum, baseline.minimum, 0);
+	result.median = beyond(result.median, baseline.median, result.minimum);
+	return result;
+}
+
+static int check_counters(struct sampler *sampler)
 {
 	struct rawpmu_counts counts;
 
-	if (rawpmu_count_read(reader->pmu, RAWPMU_SCOPE_SELF, &counts))
+	if (rawpmu_count_read(sampler->reader->pmu, RAWPMU_SCOPE_SELF, &counts))
 		return -1;
+	sampler->watches_cores = counts.flags & RAWPMU_COUNTS_SOME_CORES;
 	if (!(counts.flags & RAWPMU_COUNTS_RDPMC))
 		return rawpmu_fail(EPERM, "this process may not use RDPMC: a child needs a context of its own");
 	if (counts.disturbed)
@@ -84,13 +121,13 @@ static int check_counters(const struct rawpmu_reader *reader)
 int rawpmu_measure(const struct rawpmu_reader *reader, void (*function)(void *arg), void *arg,
 		   unsigned int runs, struct rawpmu_measurement *results)
 {
-	struct rawpmu_measurement baseline[RAWPMU_MAX_COUNTS] = {};
+	struct rawpmu_measurement baseline[RAWPMU_MAX_COUNTS] = {}, later[RAWPMU_MAX_COUNTS] = {};
 	struct sampler sampler = { .reader = reader, .runs = runs };
 
 	if (!runs || runs > RAWPMU_MAX_RUNS)
 		return rawpmu_fail(EINVAL, "%u runs are not between 1 and %d", runs,
 				   RAWPMU_MAX_RUNS);
-	if (check_counters(reader))
+	if (check_counters(&sampler))
 		return -1;
 	sampler.samples = calloc((size_t)runs * reader->nr_counts, sizeof(uint64_t));
 	if (!sampler.samples)
@@ -98,12 +135,13 @@ int rawpmu_measure(const struct rawpmu_reader *reader, void (*function)(void *ar
 
 	summarize(&sampler, only_return, arg, baseline);
 	summarize(&sampler, function, arg, results);
+	/* The thread may have come to the cores with the event only meanwhile. */
+	if (sampler.watches_cores)
+		summarize(&sampler, only_return, arg, later);
 	free(sampler.samples);
 
-	for (unsigned int i = 0; i < reader->nr_counts; i++) {
-		results[i].minimum = beyond(results[i].minimum, baseline[i].minimum, 0);
-		results[i].median = beyond(results[i].median, baseline[i].median,
-					   results[i].minimum);
-	}
-	return check_counters(reader);
+	for (unsigned int i = 0; i < reader->nr_counts; i++)
+		results[i] = less_baseline(results[i], baseline[i].minimum == RAWPMU_NOT_COUNTED ?
+							       later[i] : baseline[i]);
+	return check_counters(&sampler);
 }

@@ -33,9 +33,13 @@ int main(int argc, char **argv)
 	if (!pmu || rawpmu_count_self(pmu, &set, 0, &reader) ||
 	    rawpmu_measure(&reader, call_getppid, NULL, 1000, results))
 		errx(1, "%s", rawpmu_error());
-	for (int i = 1; i < argc; i++)
-		printf("%s: minimum %" PRIu64 ", median %" PRIu64 "\n", argv[i],
-		       results[i - 1].minimum, results[i - 1].median);
+	for (int i = 1; i < argc; i++) {
+		if (results[i - 1].minimum == RAWPMU_NOT_COUNTED)
+			printf("%s: not counted\n", argv[i]);
+		else
+			printf("%s: minimum %" PRIu64 ", median %" PRIu64 "\n", argv[i],
+			       results[i - 1].minimum, results[i - 1].median);
+	}
 	rawpmu_close(pmu);
 	return 0;
 }

@@ -59,13 +59,14 @@ static void add_event(const struct rawpmu_event *event)
 void record_counts_start(struct rawpmu *pmu)
 {
 	static struct rawpmu_event *events;
+	const struct count_scope scope = { .flags = RAWPMU_COUNT_MARK };
 	size_t nr_events = 0;
 
 	for (size_t i = 0; i < nr_lists; i++)
 		parse_events(lists[i], &events, &nr_events);
 	for (size_t i = 0; i < nr_events; i++)
 		add_event(&events[i]);
-	if (nr_events && !group_start(pmu, &group, &(struct count_scope){}))
+	if (nr_events && !group_start(pmu, &group, &scope))
 		die("--count: %s", rawpmu_error());
 }
 
@@ -86,10 +87,24 @@ void record_counts_print_json(FILE *file, const struct rawpmu_record *record)
 {
 	if (!has_counts(record))
 		return;
-	for (unsigned int i = 0; i < nr_names; i++)
-		fprintf(file, "%s%s:%" PRId64, i ? "," : ",\"counts\":{", json_names[i],
-			record_counts_value(record, i));
+	for (unsigned int i = 0; i < nr_names; i++) {
+		int64_t value = record_counts_value(record, i);
+		const char *before = i ? "," : ",\"counts\":{";
+
+		if (value == NOT_COUNTED)
+			fprintf(file, "%s%s:null", before, json_names[i]);
+		else
+			fprintf(file, "%s%s:%" PRId64, before, json_names[i], value);
+	}
 	putc('}', file);
+}
+
+static void print_count(FILE *file, const char *before, int64_t value, unsigned int index)
+{
+	if (value == NOT_COUNTED)
+		fprintf(file, "%s<not counted> %s", before, text_names[index]);
+	else
+		fprintf(file, "%s%" PRId64 " %s", before, value, text_names[index]);
 }
 
 void record_counts_print_line(FILE *file, const struct rawpmu_record *record)
@@ -97,8 +112,9 @@ void record_counts_print_line(FILE *file, const struct rawpmu_record *record)
 	if (!has_counts(record))
 		return;
 	for (unsigned int i = 0; i < nr_names; i++)
-		fprintf(file, "%s%" PRId64 " %s", i ? ", " : "    + ",
-			record_counts_value(record, i), text_names[i]);
+		print_count(file, i ? ", " : "    + ", record_counts_value(record, i), i);
+	if (record->flags & RAWPMU_FLAG_PARTIAL)
+		fputs(" (partial)", file);
 	fputs(record->flags & RAWPMU_FLAG_DISTURBED ? " (disturbed)\n" : "\n", file);
 }
 
@@ -109,10 +125,11 @@ void record_counts_print_call(FILE *file, const struct rawpmu_record *record)
 	for (unsigned int i = 0; has_counts(record) && i < nr_names; i++) {
 		int64_t value = record_counts_value(record, i);
 
-		if (value)
-			fprintf(file, "%s%" PRId64 " %s", any ? ", " : " <", value, text_names[i]);
-		any |= !!value;
+		if (!value || value == NOT_COUNTED)
+			continue;
+		print_count(file, any ? ", " : " <", value, i);
+		any = true;
 	}
 	if (any)
-		putc('>', file);
+		fputs(record->flags & RAWPMU_FLAG_PARTIAL ? " (partial)>" : ">", file);
 }

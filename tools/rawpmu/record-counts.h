@@ -18,7 +18,7 @@ void record_counts_start(struct rawpmu *pmu);
 /* For records from a file, whose counts are already the events' values. The text must last. */
 void record_counts_add_name(const char *name);
 
-/* An event's name, or NULL past the last one, and its value in a record. */
+/* An event's name, or NULL past the last one, and its value in a record, or NOT_COUNTED. */
 const char *record_counts_name(unsigned int index);
 int64_t record_counts_value(const struct rawpmu_record *record, unsigned int index);
 
