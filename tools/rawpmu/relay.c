@@ -42,6 +42,8 @@ struct sending {
 	bool reached[NR_RECEIVERS];
 };
 
+TAILQ_HEAD(sendings, sending);
+
 static struct {
 	void (*observe)(int signo);
 	int signals_fd;
@@ -49,7 +51,7 @@ static struct {
 
 	pthread_mutex_t lock;		/* for the rest, and for job control */
 	struct witness witnesses[NR_WITNESSES];
-	TAILQ_HEAD(, sending) sendings;	/* oldest first */
+	struct sendings sendings;	/* oldest first */
 	pid_t command;			/* 0 unless one is running */
 	pid_t latest_command;		/* the same, but it stays */
 	bool starting;			/* the next may exist, but we do not know its id */

@@ -118,7 +118,7 @@ static int list_children(pid_t *children, int room)
 /* As a supervisor does that walks the tree. It may start at either end. */
 static void signal_each(int signo, bool rawpmu_first)
 {
-	pid_t children[8];
+	pid_t children[8] = {};
 	int count = list_children(children, ARRAY_SIZE(children));
 
 	if (rawpmu_first)
@@ -251,7 +251,7 @@ static bool hides_its_program(pid_t pid)
 /* Or else pidof would list them, and its signal would pass for one to all. */
 static void witnesses_are_not_found_by_name_and_end_with_rawpmu(void)
 {
-	pid_t children[8];
+	pid_t children[8] = {};
 
 	must(prctl(PR_SET_CHILD_SUBREAPER, 1));
 	start(one_command(), "plain", NULL);
@@ -381,7 +381,9 @@ int main(int argc, char **argv)
 	const struct CMUnitTest guest_cases[] = {
 		isolated_test(every_process_of_a_cgroup),
 	};
+	int failed = run_cases(cases, argc, argv);
 
-	return run_cases(cases, argc, argv) |
-	       (getenv("STEP") ? 0 : run_cases(guest_cases, argc, argv));
+	if (!getenv("STEP"))
+		failed |= run_cases(guest_cases, argc, argv);
+	return failed;
 }
