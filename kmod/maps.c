@@ -351,7 +351,8 @@ u16 rawpmu_maps_flags(const struct rawpmu_thread *thread, const struct rawpmu_re
 	bool doubt;
 	int age;
 
-	if (!space)
+	/* No user code has run since the entry. */
+	if (!space || (record->type == RAWPMU_RECORD_EXIT && thread->in_syscall))
 		return 0;
 	doubt = record->ip && rawpmu_space_doubts(space, record->ip, own);
 	for (age = 0; age < record->fresh && !doubt && READ_ONCE(space->nr_pending); age++) {

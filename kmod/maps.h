@@ -18,7 +18,7 @@ enum rawpmu_maps_origin {
 /**
  * struct rawpmu_remap - a thread's part in telling of its process's mappings
  * @space: NULL until task work has made one, and without MAP records
- * @version: the space's, as of the latest syscall exit at which nothing was pending
+ * @version: the space's, as of the latest syscall exit at which nothing was pending, or 0
  * @change: what it has taken on to tell
  * @parent: while there is no space, the parent's if they share memory. @version is of that.
  * @parent_bytes: and how much code the parent had
@@ -53,6 +53,8 @@ static inline bool rawpmu_maps_unchanged(const struct rawpmu_remap *remap)
 static inline void rawpmu_maps_note_call(struct rawpmu_remap *remap, struct pt_regs *regs,
 					 bool leaving)
 {
+	/* So that its exit finds no rawpmu_maps_unchanged(), and need ask nothing else first. */
+	WRITE_ONCE(remap->version, 0);
 	rawpmu_spaces_note_syscall(regs, leaving, remap->space, &remap->change);
 }
 

@@ -238,7 +238,7 @@ bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
 	/* Under the lock, so that time rises with seq. */
 	record->time_ns = now_ns(queue);
 	/* And so that no MAP record can come between the check and this record. */
-	if (thread->remap.space && unlikely(!rawpmu_maps_unchanged(&thread->remap)))
+	if (unlikely(!rawpmu_maps_unchanged(&thread->remap)) && thread->remap.space)
 		record->flags |= rawpmu_maps_flags(thread, record);
 	if (!queue->first && (likely(queue->lost == queue->lost_told) || tell_lost(queue)))
 		out = rawpmu_ring_next(&queue->ring, record->size);

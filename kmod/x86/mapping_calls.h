@@ -23,67 +23,48 @@ enum rawpmu_mapping_call {
 	RAWPMU_MAPS_ANYWHERE,	/* its arguments do not say */
 };
 
-static inline enum rawpmu_mapping_call rawpmu_mapping_call_i386(unsigned int nr)
-{
-	switch (nr) {
-	case 192:	/* mmap2 */
-		return RAWPMU_MAPS_MMAP;
-	case 125:	/* mprotect */
-	case 380:	/* pkey_mprotect */
-		return RAWPMU_MAPS_MPROTECT;
-	case 91:	/* munmap */
-		return RAWPMU_MAPS_MUNMAP;
-	case 257:	/* remap_file_pages */
-		return RAWPMU_MAPS_REPLACE;
-	case 163:	/* mremap */
-		return RAWPMU_MAPS_MREMAP;
-	case 90:	/* the first mmap */
-		return RAWPMU_MAPS_RETURNED;
-	case 397:
-		return RAWPMU_MAPS_SHMAT;
-	case 45:
-		return RAWPMU_MAPS_BRK;
-	case 398:
-		return RAWPMU_MAPS_SHMDT;
-	case 117:
-		return RAWPMU_MAPS_IPC;
-	case 86:	/* uselib */
-		return RAWPMU_MAPS_ANYWHERE;
-	case 384:
-		return RAWPMU_MAPS_VDSO;
-	default:
-		return RAWPMU_MAPS_NOTHING;
-	}
+#define RAWPMU_MAPPING_NRS	512
+
+#define RAWPMU_MAPPING_CALLS_64 { \
+	[__NR_mmap]		= RAWPMU_MAPS_MMAP, \
+	[__NR_mprotect]		= RAWPMU_MAPS_MPROTECT, \
+	[__NR_pkey_mprotect]	= RAWPMU_MAPS_MPROTECT, \
+	[__NR_munmap]		= RAWPMU_MAPS_MUNMAP, \
+	[__NR_remap_file_pages]	= RAWPMU_MAPS_REPLACE, \
+	[__NR_mremap]		= RAWPMU_MAPS_MREMAP, \
+	[__NR_brk]		= RAWPMU_MAPS_BRK, \
+	[__NR_shmat]		= RAWPMU_MAPS_SHMAT, \
+	[__NR_shmdt]		= RAWPMU_MAPS_SHMDT, \
+	[__NR_arch_prctl]	= RAWPMU_MAPS_VDSO, \
 }
 
+/* A table, because every syscall of a traced thread asks. */
 static inline enum rawpmu_mapping_call rawpmu_mapping_call(const struct rawpmu_syscall *call)
 {
-	if (call->abi == RAWPMU_ABI_I386)
-		return rawpmu_mapping_call_i386(call->nr);
+	static const u8 kinds[][RAWPMU_MAPPING_NRS] = {
+		[RAWPMU_ABI_X86_64] = RAWPMU_MAPPING_CALLS_64,
+		[RAWPMU_ABI_X32] = RAWPMU_MAPPING_CALLS_64,
+		[RAWPMU_ABI_I386] = {
+			[192]	= RAWPMU_MAPS_MMAP,	/* mmap2 */
+			[125]	= RAWPMU_MAPS_MPROTECT,
+			[380]	= RAWPMU_MAPS_MPROTECT,	/* pkey_mprotect */
+			[91]	= RAWPMU_MAPS_MUNMAP,
+			[257]	= RAWPMU_MAPS_REPLACE,	/* remap_file_pages */
+			[163]	= RAWPMU_MAPS_MREMAP,
+			[45]	= RAWPMU_MAPS_BRK,
+			[397]	= RAWPMU_MAPS_SHMAT,
+			[398]	= RAWPMU_MAPS_SHMDT,
+			[117]	= RAWPMU_MAPS_IPC,
+			[90]	= RAWPMU_MAPS_RETURNED,	/* the first mmap */
+			[384]	= RAWPMU_MAPS_VDSO,
+			[86]	= RAWPMU_MAPS_ANYWHERE,	/* uselib */
+		},
+	};
+	u8 kind = kinds[call->abi][(unsigned int)call->nr % RAWPMU_MAPPING_NRS];
 
-	switch (rawpmu_syscall_index(call)) {
-	case __NR_mmap:
-		return RAWPMU_MAPS_MMAP;
-	case __NR_mprotect:
-	case __NR_pkey_mprotect:
-		return RAWPMU_MAPS_MPROTECT;
-	case __NR_munmap:
-		return RAWPMU_MAPS_MUNMAP;
-	case __NR_remap_file_pages:
-		return RAWPMU_MAPS_REPLACE;
-	case __NR_mremap:
-		return RAWPMU_MAPS_MREMAP;
-	case __NR_shmat:
-		return RAWPMU_MAPS_SHMAT;
-	case __NR_brk:
-		return RAWPMU_MAPS_BRK;
-	case __NR_shmdt:
-		return RAWPMU_MAPS_SHMDT;
-	case __NR_arch_prctl:
-		return RAWPMU_MAPS_VDSO;
-	default:
+	if (likely(!kind) || rawpmu_syscall_index(call) >= RAWPMU_MAPPING_NRS)
 		return RAWPMU_MAPS_NOTHING;
-	}
+	return kind;
 }
 
 static inline bool rawpmu_option_maps_vdso(int option)
