@@ -341,7 +341,7 @@ static bool choose_workers(struct attach *attach)
 	    attach->flags & (RAWPMU_ATTACH_ON_EXEC | RAWPMU_ATTACH_NO_FOLLOW))
 		return false;
 	attach->with_workers = attach->flags & RAWPMU_ATTACH_PROCESS;
-	if (attach->with_workers || !rawpmu_has_used_io_uring(attach->target))
+	if (attach->with_workers)
 		return false;
 
 	rcu_read_lock();

@@ -16,7 +16,7 @@
 /**
  * struct claim - the one claim, which contexts share
  * @contexts: how many have it
- * @watchdog: its switch, opened beforehand so that giving back needs little
+ * @watchdog: its switch, or NULL. Opened at load, since mounting takes locks that users can hold.
  * @paused_by: the id of the context that paused the watchdog, or 0
  * @perf_tried: @advisory is known. It never changes.
  * @advisory: perf takes no notice of the reservation
@@ -124,28 +124,12 @@ static int reserve(struct rawpmu_call *call, bool binding)
 	return err;
 }
 
-static void close_watchdog(void)
-{
-	if (claim.watchdog)
-		fput(claim.watchdog);
-	claim.watchdog = NULL;
-}
-
 static int begin(struct rawpmu_call *call, bool binding)
 {
-	struct file *watchdog = rawpmu_watchdog_open();
-	int err;
+	int err = reserve(call, binding);
 
-	if (IS_ERR(watchdog))
-		return PTR_ERR(watchdog);
-	claim.watchdog = watchdog;
-
-	err = reserve(call, binding);
-	if (err) {
-		if (claim.paused_by)
-			restart_watchdog(call->ctx);
-		close_watchdog();
-	}
+	if (err && claim.paused_by)
+		restart_watchdog(call->ctx);
 	return err;
 }
 
@@ -190,7 +174,6 @@ void rawpmu_claim_drop(struct rawpmu_context *ctx)
 		return;
 	rawpmu_release_selectors();
 	restart_watchdog(ctx);
-	close_watchdog();
 }
 
 u32 rawpmu_claim_state(void)
@@ -234,4 +217,16 @@ void rawpmu_claim_close(struct rawpmu_context *ctx)
 	if (ctx->asked_for_claim)
 		rawpmu_claim_drop(ctx);
 	WARN_ON_ONCE(ctx->claims);
+}
+
+int __init rawpmu_claim_init(void)
+{
+	claim.watchdog = rawpmu_watchdog_open();
+	return PTR_ERR_OR_ZERO(claim.watchdog);
+}
+
+void rawpmu_claim_exit(void)
+{
+	if (claim.watchdog)
+		fput(claim.watchdog);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The claim keeps perf off the PMU, and holds keep contexts off each other's
- * registers. Everything here runs under rawpmu_control_lock.
+ * registers. All but loading and unloading runs under rawpmu_control_lock.
  */
 #ifndef RAWPMU_CLAIM_H
 #define RAWPMU_CLAIM_H
@@ -12,6 +12,9 @@
 #include <linux/rawpmu_msr.h>
 
 #include "call.h"
+
+int rawpmu_claim_init(void);
+void rawpmu_claim_exit(void);
 
 /*
  * Takes the claim for @call's context, which may take it many times and drops

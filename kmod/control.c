@@ -12,7 +12,7 @@
 /**
  * struct control_request - on the stack of a task that waits for the worker
  * @node: in waiting_users, or in the @later of its user's oldest request
- * @later: while this is its user's oldest request, his others
+ * @later: while this is its user's oldest request, the others
  * @user: who pays for the task's contexts
  * @task: the task
  * @cred: its credentials

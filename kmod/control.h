@@ -2,9 +2,9 @@
 /*
  * The control worker makes every change to state that users share.
  *
- * A user can slow his own threads down without bound: by their priority, their
- * cgroup, or a page fault that he handles himself. So they never hold a lock
- * that others need. They hand the change to one kernel worker, and wait.
+ * Users can slow their own threads down without bound: by priority, by cgroup, or
+ * by handling a page fault themselves. So those threads never hold a lock that
+ * others need. They hand the change to one kernel worker, and wait.
  */
 #ifndef RAWPMU_CONTROL_H
 #define RAWPMU_CONTROL_H

@@ -219,7 +219,7 @@ static const struct file_operations device_ops = {
 
 /*
  * Not a misc device: those are opened under one mutex for the whole machine, which
- * a user could hold for as long as he keeps his thread from finishing device_open().
+ * a user could hold by keeping a thread from finishing device_open().
  */
 static struct class device_class = { .name = KBUILD_MODNAME };
 static struct cdev cdev;

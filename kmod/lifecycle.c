@@ -31,10 +31,15 @@ static void visit_current(void (*visit)(struct rawpmu_thread *thread, void *arg)
 /* With RT's sleeping locks in the allocator, a probe cannot allocate at all. */
 #define PROBES_CAN_ALLOCATE	(!IS_ENABLED(CONFIG_PREEMPT_RT))
 
-/* A user worker may put task work off for long, which would pin the module. */
+/*
+ * Pending task work pins the module, and a user worker may put it off for long, or
+ * as vhost's do for ever. Only io_uring's create others, and so can need a spare.
+ */
 static void renew_spare(struct rawpmu_thread *thread, struct task_struct *task)
 {
-	if (thread->follow && !(PROBES_CAN_ALLOCATE && rawpmu_is_user_worker(task)))
+	if (rawpmu_is_user_worker(task) && (PROBES_CAN_ALLOCATE || !(task->flags & PF_IO_WORKER)))
+		return;
+	if (thread->follow)
 		rawpmu_work_queue(thread, task);
 }
 

@@ -2,6 +2,7 @@
 #include <linux/module.h>
 #include <linux/rcupdate.h>
 
+#include "claim.h"
 #include "control.h"
 #include "count.h"
 #include "device.h"
@@ -22,9 +23,12 @@ static int __init rawpmu_init(void)
 	err = rawpmu_control_init();
 	if (err)
 		return err;
-	err = rawpmu_threads_init();
+	err = rawpmu_claim_init();
 	if (err)
 		goto exit_control;
+	err = rawpmu_threads_init();
+	if (err)
+		goto exit_claim;
 	rawpmu_recorder_detect();
 	err = rawpmu_pmu_init();
 	if (err)
@@ -55,6 +59,8 @@ exit_pmu:
 	rawpmu_pmu_exit();
 exit_threads:
 	rawpmu_threads_exit();
+exit_claim:
+	rawpmu_claim_exit();
 exit_control:
 	rawpmu_control_exit();
 	return err;
@@ -72,6 +78,7 @@ static void __exit rawpmu_exit(void)
 	synchronize_rcu_tasks();
 	rcu_barrier();
 	rawpmu_threads_exit();
+	rawpmu_claim_exit();
 	rawpmu_control_exit();
 }
 

@@ -8,6 +8,7 @@
 #include "trace.h"
 #include "uprobe.h"
 #include "work.h"
+#include "x86/syscall_abi.h"
 
 bool rawpmu_work_waits(const struct rawpmu_thread *thread)
 {
@@ -52,7 +53,9 @@ static void catch_up(struct callback_head *work)
 
 	local_irq_disable();
 	thread->work_pending = false;
-	if (thread == __this_cpu_read(rawpmu_traced))
+	/* KVM and io_uring run task work within a syscall, whose exit is then what unparks. */
+	if (thread == __this_cpu_read(rawpmu_traced) && !thread->in_syscall &&
+	    !rawpmu_syscall_in_guest_run())
 		rawpmu_trace_unpark(thread);
 	local_irq_enable();
 

@@ -337,7 +337,7 @@ static void claiming(void)
 {
 	static const struct operation operations[] = {
 		{ "first claim", open_device, claim_or_leave_watchdog, close_device,
-		  .failures = { 4, 0, 1 }, .is_slow = true },
+		  .failures = { 2, 0, 1 }, .is_slow = true },
 		{ "last release", open_and_claim, release, .is_slow = true },
 	};
 
