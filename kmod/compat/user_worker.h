@@ -14,13 +14,4 @@ static inline bool rawpmu_is_user_worker(const struct task_struct *task)
 	return READ_ONCE(task->flags) & PF_USER_WORKER;
 }
 
-static inline bool rawpmu_has_used_io_uring(const struct task_struct *task)
-{
-#ifdef CONFIG_IO_URING
-	return READ_ONCE(task->io_uring);
-#else
-	return false;
-#endif
-}
-
 #endif
