@@ -84,7 +84,7 @@ void rawpmu_history_push(struct rawpmu_history *history, const struct rawpmu_his
 
 	raw_write_seqcount_begin(&history->seq);
 	if (shape->call_stack) {
-		calls->upcalls = calls->upcalls << 1 | !branch;
+		calls->upcalls = calls->upcalls << 1 | (branch ? 0 : 1);
 		if (branch && calls->len < RAWPMU_MAX_DEPTH)
 			calls->len++;
 	}

@@ -6,7 +6,9 @@
 #include "probes.h"
 #include "record.h"
 #include "sched.h"
+#include "syscall.h"
 #include "trace.h"
+#include "uprobe.h"
 #include "work.h"
 #include "x86/debug_trap.h"
 #include "x86/mapping_calls.h"
@@ -66,19 +68,51 @@ static void drain_for_good(struct rawpmu_thread *thread)
 		rawpmu_trace_park(thread);
 }
 
-/* For the modes whose drains read the thread's code or stack. */
-static noinline void before_memory_changes(struct rawpmu_thread *thread)
+/* The x86-64 syscalls that need nothing but their records. */
+static DECLARE_BITMAP(plain_calls, RAWPMU_MAX_SYSCALLS) __ro_after_init;
+
+void __init rawpmu_syscall_init(void)
+{
+	struct rawpmu_syscall call = { .abi = RAWPMU_ABI_X86_64 };
+
+	for (; call.nr < RAWPMU_MAX_SYSCALLS; call.nr++)
+		__assign_bit(call.nr, plain_calls,
+			     rawpmu_mapping_call(&call) == RAWPMU_MAPS_NOTHING &&
+			     !rawpmu_syscall_leaves_program(&call) &&
+			     !rawpmu_syscall_ends_return_probe(&call) && call.nr != __NR_ioctl);
+}
+
+static __always_inline bool may_be_special(const struct rawpmu_syscall *call)
+{
+	return call->abi != RAWPMU_ABI_X86_64 ||
+	       !test_bit((unsigned int)call->nr % RAWPMU_MAX_SYSCALLS, plain_calls);
+}
+
+static noinline void special_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
+{
+	const struct rawpmu_recorder_mode *mode = &thread->ctx->trace->mode;
+	const struct rawpmu_syscall *call = &thread->call.syscall;
+
+	if (rawpmu_mapping_call(call) != RAWPMU_MAPS_NOTHING) {
+		rawpmu_maps_note_call(&thread->remap, regs, false);
+		/* While the code that it may take away can still be read. */
+		if (mode->reads_memory && !mode->shape.call_stack && !thread->chosen)
+			rawpmu_trace_drain(thread);
+	} else if (rawpmu_syscall_leaves_program(call) && mode->reads_memory) {
+		drain_for_good(thread);
+	} else if (rawpmu_syscall_runs_guest(regs, call)) {
+		rawpmu_trace_park(thread);
+	}
+}
+
+static noinline void special_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 {
 	const struct rawpmu_syscall *call = &thread->call.syscall;
 
-	if (rawpmu_syscall_leaves_program(call)) {
-		drain_for_good(thread);
-	} else if (thread->ctx->trace->mode.shape.call_stack) {
-		if (rawpmu_syscall_ends_return_probe(call))
-			rawpmu_trace_push_call(thread, NULL);
-	} else if (!thread->chosen && rawpmu_mapping_call(call) != RAWPMU_MAPS_NOTHING) {
-		rawpmu_trace_drain(thread);
-	}
+	if (rawpmu_mapping_call(call) != RAWPMU_MAPS_NOTHING)
+		rawpmu_maps_note_call(&thread->remap, regs, true);
+	else if (rawpmu_syscall_ends_return_probe(call))
+		rawpmu_uprobe_returning(thread, regs);
 }
 
 static void syscall_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
@@ -89,12 +123,9 @@ static void syscall_entered(struct rawpmu_thread *thread, struct pt_regs *regs)
 		rawpmu_trace_drain(thread);
 		emit_syscall(thread, RAWPMU_RECORD_ENTER, regs, 0);
 	}
-	if (rawpmu_mapping_call(&thread->call.syscall) != RAWPMU_MAPS_NOTHING)
-		rawpmu_maps_note_call(&thread->remap, regs, false);
-	if (thread->ctx->trace->mode.reads_memory)
-		before_memory_changes(thread);
-	if (watchpoint_threatens(thread, false) ||
-	    rawpmu_syscall_runs_guest(regs, &thread->call.syscall))
+	if (may_be_special(&thread->call.syscall))
+		special_entered(thread, regs);
+	if (watchpoint_threatens(thread, false))
 		rawpmu_trace_park(thread);
 }
 
@@ -114,8 +145,8 @@ static void syscall_leaving(struct rawpmu_thread *thread, struct pt_regs *regs)
 	} else if (watchpoint_threatens(thread, true)) {
 		rawpmu_trace_drain(thread);
 	}
-	if (rawpmu_mapping_call(&thread->call.syscall) != RAWPMU_MAPS_NOTHING)
-		rawpmu_maps_note_call(&thread->remap, regs, true);
+	if (may_be_special(&thread->call.syscall))
+		special_leaving(thread, regs);
 	if (rawpmu_trace_has_maps(trace) && !rawpmu_maps_unchanged(&thread->remap))
 		rawpmu_maps_syscall_left(thread);
 	thread->in_syscall = false;

@@ -17,6 +17,7 @@
 #include "uprobe.h"
 #include "work.h"
 #include "x86/insn.h"
+#include "x86/syscall_abi.h"
 
 /* A branch of no known kind, so that the history has a gap. */
 #define UNKNOWN	U32_MAX
@@ -50,6 +51,15 @@ void rawpmu_uprobe_stepped(void)
 		thread->breakpoint = 0;
 		flag_gap(thread);
 	}
+}
+
+/* With a shadow stack the kernel skips the trampoline's last return, and jumps itself. */
+void rawpmu_uprobe_returning(struct rawpmu_thread *thread, struct pt_regs *regs)
+{
+	if (!rawpmu_syscall_resumes_in_place(regs))
+		flag_gap(thread);
+	else if (thread->ctx->trace->mode.shape.call_stack)
+		rawpmu_trace_push_call(thread, NULL);
 }
 
 static bool runs_out_of_line(void)

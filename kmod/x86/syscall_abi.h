@@ -86,6 +86,12 @@ static inline bool rawpmu_syscall_ends_return_probe(const struct rawpmu_syscall 
 #endif
 }
 
+/* At its exit: SYSCALL left in RCX where it was to go on. */
+static inline bool rawpmu_syscall_resumes_in_place(const struct pt_regs *regs)
+{
+	return regs->cx == regs->ip;
+}
+
 /* KVM may lend the recorder to its guest, or let the guest's branches into it. */
 static inline bool rawpmu_syscall_runs_guest(const struct pt_regs *regs,
 					     const struct rawpmu_syscall *call)
