@@ -9,6 +9,7 @@
 #include "msr.h"
 #include "netlink.h"
 #include "probes.h"
+#include "syscall.h"
 #include "thread.h"
 #include "x86/pmu.h"
 #include "x86/recorder.h"
@@ -29,6 +30,7 @@ static int __init rawpmu_init(void)
 	err = rawpmu_threads_init();
 	if (err)
 		goto exit_claim;
+	rawpmu_syscall_init();
 	rawpmu_recorder_detect();
 	err = rawpmu_pmu_init();
 	if (err)
