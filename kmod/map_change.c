@@ -25,16 +25,17 @@ static bool makes_code(unsigned long protection)
 
 static void read_mmap(struct rawpmu_map_change *change, const u64 *args, unsigned long result)
 {
-	unsigned long length = args[1];
+	bool may_be_huge = (args[3] & MAP_HUGETLB || !(args[3] & MAP_ANONYMOUS)) &&
+			   IS_ALIGNED(args[0], PMD_SIZE);
 
-	if (args[3] & MAP_HUGETLB)
-		length = ALIGN(length, 1UL << ((args[3] >> MAP_HUGE_SHIFT & MAP_HUGE_MASK) ?: PMD_SHIFT));
 	change->makes_code = makes_code(args[2]);
 	change->replaces = args[3] & MAP_FIXED;
+	/* The kernel rounds the length up to whole huge pages, also for a file of hugetlbfs. */
+	change->unbounded = change->replaces && may_be_huge;
 	if (change->replaces)
-		change->range = pages_of(args[0], length);
+		change->range = pages_of(args[0], args[1]);
 	else if (change->makes_code && !IS_ERR_VALUE(result))
-		change->range = pages_of(result, length);
+		change->range = pages_of(result, args[1]);
 }
 
 static void read_mprotect(struct rawpmu_map_change *change, const u64 *args)
@@ -88,6 +89,13 @@ static void read_shmat(struct rawpmu_map_change *change, unsigned long address, 
 		     address ?: result);
 }
 
+/* It only unmaps, and mostly data, so the code above it need not count as replaced. */
+static void read_shmdt(struct rawpmu_map_change *change, unsigned long address)
+{
+	change->range = pages_of(address, PAGE_SIZE);
+	change->unbounded = true;
+}
+
 bool rawpmu_map_change_read(struct rawpmu_map_change *change, struct pt_regs *regs, bool leaving)
 {
 	unsigned long result = leaving ? rawpmu_syscall_result(regs) : -EINPROGRESS;
@@ -126,13 +134,14 @@ bool rawpmu_map_change_read(struct rawpmu_map_change *change, struct pt_regs *re
 		read_shmat(change, args[1], args[2], result);
 		break;
 	case RAWPMU_MAPS_SHMDT:
-		change->unbounded = true;
+		read_shmdt(change, args[0]);
 		break;
 	case RAWPMU_MAPS_IPC:
 		/* The upper half of the call is a version, and the result goes to memory. */
 		if ((u16)args[0] == SHMAT)
 			read_shmat(change, args[4], args[2], -EINPROGRESS);
-		change->unbounded |= (u16)args[0] == SHMDT;
+		else if ((u16)args[0] == SHMDT)
+			read_shmdt(change, args[4]);
 		break;
 	case RAWPMU_MAPS_RETURNED:
 		read_unsized(change, true, true, result);

@@ -118,8 +118,9 @@ static bool tell_afresh(struct teller *teller, struct rawpmu_range range, u32 fl
 {
 	if (rawpmu_range_is_empty(range))
 		return true;
-	send(teller, rawpmu_describe_hole(range, flags));
+	/* In this order, or what another thread tells in between would be in no piece. */
 	rawpmu_ranges_remove(&teller->space->told, range);
+	send(teller, rawpmu_describe_hole(range, flags));
 	return wait_for_reader(teller) && tell_range(teller, range, TELL_ALL);
 }
 
@@ -161,8 +162,15 @@ static struct mm_struct *get_process_mm(struct task_struct *process)
 	return mm;
 }
 
-static void tell_process(struct teller *teller, struct task_struct *task, struct rawpmu_space *old)
+static void tell_process(struct teller *teller, struct task_struct *task)
 {
+	struct rawpmu_space *old = teller->space;
+
+	/* An exec drops its lock before it maps the program, which it does with no syscall. */
+	if (rawpmu_space_is_of(old, teller->mm)) {
+		tell_range(teller, RAWPMU_ALL_ADDRESSES, TELL_NEW);
+		return;
+	}
 	teller->space = rawpmu_space_find(teller->ctx, task, teller->mm) ?:
 			rawpmu_space_create(teller->ctx, task, teller->mm);
 	if (!old) {
@@ -180,6 +188,7 @@ void rawpmu_maps_attach(struct rawpmu_context *ctx, struct task_struct *task,
 {
 	struct teller teller = {
 		.ctx = ctx,
+		.space = *space,
 		.pid = task_tgid_nr_ns(task, ctx->pid_ns),
 		.tid = task_pid_nr_ns(task, ctx->pid_ns),
 		/* The caller cannot wait for itself, so only a privileged one may queue them all. */
@@ -191,10 +200,9 @@ void rawpmu_maps_attach(struct rawpmu_context *ctx, struct task_struct *task,
 	if (down_read_killable(&task->signal->exec_update_lock))
 		return;
 	teller.mm = get_process_mm(task);
-	if (teller.mm && (!*space || (*space)->mm != teller.mm)) {
-		tell_process(&teller, task, *space);
-		*space = teller.space;
-	}
+	if (teller.mm)
+		tell_process(&teller, task);
+	*space = teller.space;
 	up_read(&task->signal->exec_update_lock);
 	if (teller.mm)
 		mmput(teller.mm);
@@ -258,7 +266,7 @@ static void tell_kernels_code(struct teller *teller)
 
 static void tell_after_syscall(struct teller *teller, struct rawpmu_remap *remap)
 {
-	if (!teller->space || teller->space->mm != teller->mm)
+	if (!rawpmu_space_is_of(teller->space, teller->mm))
 		start_space(teller, remap);
 	if (rawpmu_change_is_pending(&remap->change) && !tell_change(teller, &remap->change))
 		return;
@@ -292,7 +300,7 @@ void rawpmu_maps_syscall_left(struct rawpmu_thread *thread)
 	struct rawpmu_remap *remap = &thread->remap;
 	struct rawpmu_space *space = remap->space;
 
-	if (space && space->mm == current->mm && !rawpmu_change_is_pending(&remap->change) &&
+	if (rawpmu_space_is_of(space, current->mm) && !rawpmu_change_is_pending(&remap->change) &&
 	    !rawpmu_change_is_pending(&space->due)) {
 		rawpmu_space_read_version(space, &remap->version);
 		return;
@@ -345,14 +353,15 @@ void rawpmu_maps_breakpoint(struct rawpmu_thread *thread)
 
 u16 rawpmu_maps_flags(const struct rawpmu_thread *thread, const struct rawpmu_record *record)
 {
-	const struct rawpmu_map_change *own = &thread->remap.change;
+	/* Then no user code has run since the entry, and so none in the call's own change. */
+	bool ends_call = record->type == RAWPMU_RECORD_EXIT && thread->in_syscall;
+	const struct rawpmu_map_change *own = ends_call ? &thread->remap.change : NULL;
 	struct rawpmu_space *space = READ_ONCE(thread->remap.space);
 	const struct rawpmu_history *history = &thread->history;
 	bool doubt;
 	int age;
 
-	/* No user code has run since the entry. */
-	if (!space || (record->type == RAWPMU_RECORD_EXIT && thread->in_syscall))
+	if (!space)
 		return 0;
 	doubt = record->ip && rawpmu_space_doubts(space, record->ip, own);
 	for (age = 0; age < record->fresh && !doubt && READ_ONCE(space->nr_pending); age++) {
@@ -361,5 +370,6 @@ u16 rawpmu_maps_flags(const struct rawpmu_thread *thread, const struct rawpmu_re
 		doubt = rawpmu_space_doubts(space, branch->from, own) ||
 			rawpmu_space_doubts(space, branch->to, own);
 	}
-	return (doubt ? RAWPMU_FLAG_MAP_PENDING : 0) | (record->fresh ? RAWPMU_FLAG_MAP_RACED : 0);
+	return (doubt ? RAWPMU_FLAG_MAP_PENDING : 0) |
+	       (record->fresh && !ends_call ? RAWPMU_FLAG_MAP_RACED : 0);
 }

@@ -18,7 +18,7 @@ enum rawpmu_maps_origin {
 /**
  * struct rawpmu_remap - a thread's part in telling of its process's mappings
  * @space: NULL until task work has made one, and without MAP records
- * @version: the space's, as of the latest syscall exit at which nothing was pending, or 0
+ * @version: the space's, as of the latest syscall exit at which nothing was pending
  * @change: what it has taken on to tell
  * @parent: while there is no space, the parent's if they share memory. @version is of that.
  * @parent_bytes: and how much code the parent had
@@ -53,15 +53,13 @@ static inline bool rawpmu_maps_unchanged(const struct rawpmu_remap *remap)
 static inline void rawpmu_maps_note_call(struct rawpmu_remap *remap, struct pt_regs *regs,
 					 bool leaving)
 {
-	/* So that its exit finds no rawpmu_maps_unchanged(), and need ask nothing else first. */
-	WRITE_ONCE(remap->version, 0);
 	rawpmu_spaces_note_syscall(regs, leaving, remap->space, &remap->change);
 }
 
 /* For every syscall of every other task, which may share a traced process's memory. */
 static inline void rawpmu_maps_note_untraced(struct pt_regs *regs, bool leaving)
 {
-	if (unlikely(!hlist_empty(rawpmu_space_bucket(current->mm))))
+	if (unlikely(!hlist_empty(rawpmu_space_bucket(rawpmu_mm_id(current->mm)))))
 		rawpmu_spaces_note_syscall(regs, leaving, NULL, NULL);
 }
 
@@ -82,7 +80,7 @@ u16 rawpmu_maps_flags(const struct rawpmu_thread *thread, const struct rawpmu_re
 void rawpmu_maps_catch_up(struct rawpmu_thread *thread);
 
 /*
- * Describes a whole process, unless @space is already that of its memory. Start
+ * Describes a whole process, or what is new since the call that set @space. Start
  * that at NULL, let new threads join it, and in the end put it.
  */
 void rawpmu_maps_attach(struct rawpmu_context *ctx, struct task_struct *task,

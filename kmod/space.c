@@ -10,6 +10,7 @@
  * An MMU notifier would spare us the syscalls, but would make every traced
  * process wait for a grace period at exec and exit.
  */
+#include <linux/rawpmu.h>
 #include <linux/slab.h>
 
 #include "space.h"
@@ -21,12 +22,29 @@ DEFINE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
 /* For changing the table, which is read under RCU. No other lock is taken under it. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 
+/* Each mapping call visits all the spaces of its memory with interrupts off, so they are limited. */
+static void add_to_table(struct rawpmu_space *space)
+{
+	struct hlist_head *bucket = rawpmu_space_bucket(space->mm_id);
+	const struct rawpmu_space *other;
+	unsigned int sharers = 0;
+
+	raw_spin_lock_irq(&table_lock);
+	hlist_for_each_entry(other, bucket, hash)
+		sharers += other->mm_id == space->mm_id;
+	if (sharers < RAWPMU_MAX_SHARERS)
+		hlist_add_head_rcu(&space->hash, bucket);
+	else
+		space->nr_pending = MOST_SEARCHED + 1;	/* for good: it hears of no change */
+	raw_spin_unlock_irq(&table_lock);
+}
+
 struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
 					 const struct task_struct *task, const struct mm_struct *mm)
 {
 	struct rawpmu_space *space = kzalloc(sizeof(*space), RAWPMU_RANGES_GFP);
 
-	space->mm = mm;
+	space->mm_id = rawpmu_mm_id(mm);
 	space->ctx = ctx;
 	space->process = task->signal;
 	/* A thread that has seen no version has 0. */
@@ -34,10 +52,7 @@ struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
 	refcount_set(&space->ref, 1);
 	rawpmu_ranges_init(&space->told);
 	raw_spin_lock_init(&space->lock);
-
-	raw_spin_lock_irq(&table_lock);
-	hlist_add_head_rcu(&space->hash, rawpmu_space_bucket(mm));
-	raw_spin_unlock_irq(&table_lock);
+	add_to_table(space);
 	return space;
 }
 
@@ -47,9 +62,9 @@ struct rawpmu_space *rawpmu_space_find(const struct rawpmu_context *ctx,
 	struct rawpmu_space *space;
 
 	rcu_read_lock();
-	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(mm), hash) {
-		if (space->mm == mm && space->ctx == ctx && space->process == task->signal &&
-		    refcount_inc_not_zero(&space->ref))
+	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(rawpmu_mm_id(mm)), hash) {
+		if (rawpmu_space_is_of(space, mm) && space->ctx == ctx &&
+		    space->process == task->signal && refcount_inc_not_zero(&space->ref))
 			break;
 	}
 	rcu_read_unlock();
@@ -78,7 +93,7 @@ void rawpmu_space_put(struct rawpmu_space *space)
 	if (!space || !refcount_dec_and_test(&space->ref))
 		return;
 	raw_spin_lock_irqsave(&table_lock, flags);
-	hlist_del_rcu(&space->hash);
+	hlist_del_init_rcu(&space->hash);
 	raw_spin_unlock_irqrestore(&table_lock, flags);
 	call_rcu(&space->rcu, free_space);
 }
@@ -137,7 +152,8 @@ static bool collides(struct rawpmu_space *space, const struct rawpmu_map_change 
 	if (space->nr_pending > MOST_SEARCHED)
 		return change->replaces;
 	hlist_for_each_entry(other, &space->pending, node) {
-		if ((change->makes_code || other->makes_code) && (change->replaces || other->replaces) &&
+		if ((change->makes_code || other->makes_code) &&
+		    (change->replaces || other->replaces || !change->makes_code) &&
 		    (touches(other, change->range) || touches(other, change->source)))
 			return true;
 	}
@@ -186,8 +202,8 @@ void rawpmu_spaces_note_syscall(struct pt_regs *regs, bool leaving, const struct
 		return;
 
 	rcu_read_lock();
-	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(current->mm), hash) {
-		if (space->mm != current->mm)
+	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(rawpmu_mm_id(current->mm)), hash) {
+		if (!rawpmu_space_is_of(space, current->mm))
 			continue;
 		raw_spin_lock_irqsave(&space->lock, flags);
 		/* A thread that was attached in mid-call entered it as an outsider. */
@@ -237,18 +253,12 @@ void rawpmu_space_disturb(struct rawpmu_space *space)
 	raw_spin_unlock_irq(&space->lock);
 }
 
-static bool may_replace(const struct rawpmu_map_change *change, struct rawpmu_range byte)
-{
-	return (change->replaces || change->missed) &&
-	       (touches(change, byte) || (change->unbounded && byte.start >= change->range.start));
-}
-
 bool rawpmu_space_doubts(struct rawpmu_space *space, unsigned long address,
 			 const struct rawpmu_map_change *own)
 {
 	struct rawpmu_range byte = { address, address + 1 };
 	const struct rawpmu_map_change *change;
-	bool doubt, makes_code = false;
+	bool doubt, makes_code = false, may_be_gone = false;
 
 	lockdep_assert_irqs_disabled();
 	if (address >= TASK_SIZE_MAX)
@@ -257,15 +267,18 @@ bool rawpmu_space_doubts(struct rawpmu_space *space, unsigned long address,
 	raw_spin_lock(&space->lock);
 	doubt = space->nr_pending > MOST_SEARCHED;
 	hlist_for_each_entry(change, &space->pending, node) {
+		bool within_reach = change->unbounded && address >= change->range.start;
+
 		if (doubt)
 			break;
 		if (change == own)
 			continue;
-		doubt = may_replace(change, byte);
+		doubt = (change->replaces || change->missed) && (within_reach || touches(change, byte));
+		may_be_gone |= within_reach;
 		makes_code |= change->makes_code;
 	}
 	/* New code can appear in any hole, and the reader would think of what was there before. */
-	doubt = doubt || (makes_code && !rawpmu_ranges_overlap(&space->told, byte));
+	doubt = doubt || (makes_code && (may_be_gone || !rawpmu_ranges_overlap(&space->told, byte)));
 	raw_spin_unlock(&space->lock);
 	return doubt;
 }

@@ -7,6 +7,7 @@
 #include <linux/sched.h>
 
 #include "map_change.h"
+#include "x86/mm_id.h"
 
 struct rawpmu_context;
 
@@ -14,9 +15,9 @@ struct rawpmu_context;
 
 /**
  * struct rawpmu_space - one process's code, as one context's reader knows it
- * @hash: in rawpmu_spaces
- * @mm: the key. It holds no reference, so only compare it.
- * @ctx: likewise
+ * @hash: in rawpmu_spaces, unless it is past RAWPMU_MAX_SHARERS
+ * @mm_id: the key. A space can outlast its memory.
+ * @ctx: holds no reference, so only compare it
  * @process: likewise
  * @ref: one for each thread that uses it
  * @told: where the MAP records so far say that there is code
@@ -33,7 +34,7 @@ struct rawpmu_context;
  */
 struct rawpmu_space {
 	struct hlist_node hash;
-	const struct mm_struct *mm;
+	u64 mm_id;
 	const struct rawpmu_context *ctx;
 	const struct signal_struct *process;
 	refcount_t ref;
@@ -56,9 +57,14 @@ struct rawpmu_space {
 
 extern DECLARE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
 
-static inline struct hlist_head *rawpmu_space_bucket(const struct mm_struct *mm)
+static inline struct hlist_head *rawpmu_space_bucket(u64 mm_id)
 {
-	return &rawpmu_spaces[hash_ptr(mm, RAWPMU_SPACE_HASH_BITS)];
+	return &rawpmu_spaces[hash_64(mm_id, RAWPMU_SPACE_HASH_BITS)];
+}
+
+static inline bool rawpmu_space_is_of(const struct rawpmu_space *space, const struct mm_struct *mm)
+{
+	return space && space->mm_id == rawpmu_mm_id(mm);
 }
 
 /* These two return a reference. The first may sleep, and the second may return NULL. */

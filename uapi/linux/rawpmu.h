@@ -37,6 +37,12 @@
 /* Likewise attaching. An ended thread counts until its records are in the ring. */
 #define RAWPMU_MAX_USER_THREADS	8192
 
+/*
+ * Traced processes that share one memory. Any more get no further MAP records
+ * until they exec, and all their records have RAWPMU_FLAG_MAP_PENDING.
+ */
+#define RAWPMU_MAX_SHARERS	128
+
 #define RAWPMU_MAX_DEPTH	32
 #define RAWPMU_MAX_SYSCALLS	1024
 #define RAWPMU_MIN_RING_SIZE	(1U << 12)

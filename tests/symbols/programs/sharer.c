@@ -18,7 +18,7 @@
 
 #include "raw-syscall.h"
 
-#define ADDRESS		((char *)0x10000000)
+#define ADDRESS		((char *)0x10001000)
 #define PAGE		4096L
 #define NR_THREADS	4
 

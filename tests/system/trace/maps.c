@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -285,6 +286,44 @@ static void exec_tells_the_new_program(void)
 	expect_same_as_proc(child);
 }
 
+/* posix_spawn() returns in the middle of the exec, before the program is mapped. */
+static void attaching_during_an_exec_tells_the_program(void)
+{
+	posix_spawn_file_actions_t streams;
+	int copied[2];
+	char byte;
+
+	must(pipe(go_on));
+	must(pipe(copied));
+	posix_spawn_file_actions_init(&streams);
+	posix_spawn_file_actions_adddup2(&streams, go_on[0], STDIN_FILENO);
+	posix_spawn_file_actions_adddup2(&streams, copied[1], STDOUT_FILENO);
+	for (int round = 0; round < 10; round++) {
+		const struct rawpmu_record *record;
+		pid_t child;
+
+		tracer = (struct tracer){ .config.flags = RAWPMU_TRACE_MAPS };
+		start_tracer(&tracer);
+		assert_int_equal(posix_spawn(&child, "/bin/cat", &streams, NULL,
+					     (char *[]){ "cat", NULL }, NULL), 0);
+		succeeds(rawpmu_attach(tracer.pmu, child, RAWPMU_ATTACH_PROCESS));
+		/* Once it has copied a byte, it has mapped all that it will. */
+		must(write(go_on[1], "", 1));
+		must(read(copied[0], &byte, 1));
+		nr_pieces = 0;
+		while (rawpmu_read(tracer.pmu, &record, 0) > 0) {
+			if (record->type == RAWPMU_RECORD_EXEC)
+				nr_pieces = 0;
+			if (record->type == RAWPMU_RECORD_MAP)
+				remember(record);
+		}
+		expect_same_as_proc(child);
+		must(kill(child, SIGKILL));
+		expect_killed(child, SIGKILL);
+		rawpmu_close(tracer.pmu);
+	}
+}
+
 static void churn_data(void)
 {
 	getppid();
@@ -396,6 +435,7 @@ int main(int argc, char **argv)
 		isolated_test(a_child_is_told_what_fork_left_out),
 		isolated_test(attaching_tells_more_than_the_ring_holds),
 		isolated_test(exec_tells_the_new_program),
+		isolated_test(attaching_during_an_exec_tells_the_program),
 		isolated_test(data_makes_no_record),
 		isolated_test(a_plain_fork_makes_no_record),
 		isolated_test(a_file_opens_after_its_container_is_gone),
