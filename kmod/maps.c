@@ -191,7 +191,7 @@ void rawpmu_maps_attach(struct rawpmu_context *ctx, struct task_struct *task,
 		.space = *space,
 		.pid = task_tgid_nr_ns(task, ctx->pid_ns),
 		.tid = task_pid_nr_ns(task, ctx->pid_ns),
-		/* The caller cannot wait for itself, so only a privileged one may queue them all. */
+		/* The caller cannot wait for itself, so only a privileged one may queue all. */
 		.keep = !same_thread_group(task, current),
 		.consumed = LIST_HEAD_INIT(teller.consumed),
 	};
@@ -256,7 +256,8 @@ static void tell_kernels_code(struct teller *teller)
 	struct rawpmu_space *space = teller->space;
 	unsigned long pages = READ_ONCE(teller->mm->exec_vm), version = READ_ONCE(space->version);
 
-	if (pages == READ_ONCE(space->scanned_pages) && version == READ_ONCE(space->scanned_version))
+	if (pages == READ_ONCE(space->scanned_pages) &&
+	    version == READ_ONCE(space->scanned_version))
 		return;
 	if (!tell_range(teller, RAWPMU_ALL_ADDRESSES, TELL_NEW))
 		return;
@@ -365,7 +366,8 @@ u16 rawpmu_maps_flags(const struct rawpmu_thread *thread, const struct rawpmu_re
 		return 0;
 	doubt = record->ip && rawpmu_space_doubts(space, record->ip, own);
 	for (age = 0; age < record->fresh && !doubt && READ_ONCE(space->nr_pending); age++) {
-		const struct rawpmu_branch *branch = &history->branches[rawpmu_history_at(history, age)];
+		const struct rawpmu_branch *branch =
+			&history->branches[rawpmu_history_at(history, age)];
 
 		doubt = rawpmu_space_doubts(space, branch->from, own) ||
 			rawpmu_space_doubts(space, branch->to, own);

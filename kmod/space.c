@@ -22,7 +22,7 @@ DEFINE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
 /* For changing the table, which is read under RCU. No other lock is taken under it. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 
-/* Each mapping call visits all the spaces of its memory with interrupts off, so they are limited. */
+/* Each mapping call visits all spaces of its memory with interrupts off, so they are limited. */
 static void add_to_table(struct rawpmu_space *space)
 {
 	struct hlist_head *bucket = rawpmu_space_bucket(space->mm_id);
@@ -273,12 +273,14 @@ bool rawpmu_space_doubts(struct rawpmu_space *space, unsigned long address,
 			break;
 		if (change == own)
 			continue;
-		doubt = (change->replaces || change->missed) && (within_reach || touches(change, byte));
+		doubt = (change->replaces || change->missed) &&
+			(within_reach || touches(change, byte));
 		may_be_gone |= within_reach;
 		makes_code |= change->makes_code;
 	}
 	/* New code can appear in any hole, and the reader would think of what was there before. */
-	doubt = doubt || (makes_code && (may_be_gone || !rawpmu_ranges_overlap(&space->told, byte)));
+	if (makes_code && !doubt)
+		doubt = may_be_gone || !rawpmu_ranges_overlap(&space->told, byte);
 	raw_spin_unlock(&space->lock);
 	return doubt;
 }

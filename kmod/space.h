@@ -69,7 +69,8 @@ static inline bool rawpmu_space_is_of(const struct rawpmu_space *space, const st
 
 /* These two return a reference. The first may sleep, and the second may return NULL. */
 struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
-					 const struct task_struct *task, const struct mm_struct *mm);
+					 const struct task_struct *task,
+					 const struct mm_struct *mm);
 struct rawpmu_space *rawpmu_space_find(const struct rawpmu_context *ctx,
 				       const struct task_struct *task, const struct mm_struct *mm);
 
