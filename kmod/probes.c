@@ -34,6 +34,10 @@ static struct probe probes[] = {
 	PROBE(sys_enter, rawpmu_probe_sys_enter),
 	PROBE(sys_exit, rawpmu_probe_sys_exit),
 	PROBE(signal_deliver, rawpmu_probe_signal),
+#ifdef CONFIG_X86_VSYSCALL_EMULATION
+	/* Its header is private to the kernel. */
+	{ "emulate_vsyscall", rawpmu_probe_vsyscall },
+#endif
 };
 
 /* The rest of the table is for tracing only. */

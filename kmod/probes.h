@@ -25,6 +25,7 @@ void rawpmu_probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 RAWPMU_EXIT_PROBE(rawpmu_probe_exit);
 void rawpmu_probe_sys_enter(void *data, struct pt_regs *regs, long nr);
 void rawpmu_probe_sys_exit(void *data, struct pt_regs *regs, long ret);
+void rawpmu_probe_vsyscall(void *data, int nr);
 void rawpmu_probe_signal(void *data, int signo, struct kernel_siginfo *info,
 			 struct k_sigaction *action);
 

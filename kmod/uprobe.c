@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The branches that uprobes take on a thread's behalf, which no recorder sees.
+ * The branches that the kernel takes on a thread's behalf, which no recorder sees.
  *
- * The kernel emulates a probed direct branch, and itself leaves the trampoline
- * of a return probe. Both are over before task work runs, and that runs before
- * any signal is delivered. So task work finds the thread at the branch's target.
+ * It emulates a direct branch that has a uprobe, and itself returns from a return
+ * probe's trampoline and from a vsyscall. That is over before task work runs, which
+ * is before any signal is delivered. So task work finds the thread at the target.
  */
 #include <linux/file.h>
 #include <linux/fs.h>
@@ -12,6 +12,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uprobes.h>
 
+#include "probes.h"
 #include "sched.h"
 #include "trace.h"
 #include "uprobe.h"
@@ -26,7 +27,7 @@ void rawpmu_uprobe_trapped(unsigned long address)
 {
 	struct rawpmu_thread *thread = __this_cpu_read(rawpmu_traced);
 
-	if (!IS_ENABLED(CONFIG_UPROBES) || !thread)
+	if (!thread)
 		return;
 	rawpmu_maps_breakpoint(thread);
 	/* Before this hit can reuse the slot in which the previous one ran. */
@@ -34,6 +35,15 @@ void rawpmu_uprobe_trapped(unsigned long address)
 		rawpmu_trace_drain(thread);
 	thread->breakpoint = address;
 	rawpmu_work_queue(thread, current);
+}
+
+void rawpmu_probe_vsyscall(void *data, int nr)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	rawpmu_uprobe_trapped(KSTK_EIP(current));
+	local_irq_restore(flags);
 }
 
 static void flag_gap(struct rawpmu_thread *thread)
@@ -91,6 +101,8 @@ static ssize_t read_original(unsigned long address, u8 *code, size_t size)
 	ssize_t got;
 	loff_t pos;
 
+	if (address >= TASK_SIZE_MAX)
+		return 0;
 	if (mmap_read_lock_killable(current->mm))
 		return -EINTR;
 	vma = vma_lookup(current->mm, address);
@@ -121,7 +133,7 @@ static u32 kind_taken(const struct rawpmu_branch *branch, struct pt_regs *regs, 
 		return 0;
 
 	size = read_original(branch->from, code, sizeof(code));
-	/* A return probe's trampoline. The return that led there has popped its call. */
+	/* A return probe's trampoline, or the vsyscall page. */
 	if (!size)
 		return branch->to == branch->from ? 0 : RAWPMU_BRANCH_RETURN;
 	if (size < 0 || !rawpmu_insn_decode(code, size, branch->from, user_64bit_mode(regs), &insn))

@@ -10,41 +10,43 @@
  *   a  an address    t  ModRM, and an immediate if that makes it TEST
  *   p  it is a prefix                      x  it is far, or not known
  */
-static const char one_byte_map[] =
-	"mmmmbz..mmmmbz.x"	/* 00 */
-	"mmmmbz..mmmmbz.."
-	"mmmmbzp.mmmmbzp."
-	"mmmmbzp.mmmmbzp."
-	"................"	/* 40 */
-	"................"
-	"..mmppppzZbB...."
-	"bbbbbbbbbbbbbbbb"
-	"BZBBmmmmmmmmmmmm"	/* 80 */
-	"..........x....."
-	"aaaa....bz......"
-	"bbbbbbbbvvvvvvvv"
-	"BBw.mmBZe.xxxxxx"	/* c0 */
-	"mmmmbb..mmmmmmmm"
-	"bbbbbbbbzzxb...."
-	"pxpp..tt......mm";
+static const char one_byte_map[16][17] = {
+	"mmmmbz..mmmmbz.x",	/* 00 */
+	"mmmmbz..mmmmbz..",
+	"mmmmbzp.mmmmbzp.",
+	"mmmmbzp.mmmmbzp.",
+	"................",	/* 40 */
+	"................",
+	"..mmppppzZbB....",
+	"bbbbbbbbbbbbbbbb",
+	"BZBBmmmmmmmmmmmm",	/* 80 */
+	"..........x.....",
+	"aaaa....bz......",
+	"bbbbbbbbvvvvvvvv",
+	"BBw.mmBZe.xxxxxx",	/* c0 */
+	"mmmmbb..mmmmmmmm",
+	"bbbbbbbbzzxb....",
+	"pxpp..tt......mm",
+};
 
-static const char two_byte_map[] =
-	"mmmmxx.x..xxxm.B"	/* 0f 00 */
-	"mmmmmmmmmmmmmmmm"
-	"bbbbxxxxmmmmmmmm"
-	"....xxx.xxxxxxxx"
-	"mmmmmmmmmmmmmmmm"	/* 0f 40 */
-	"mmmmmmmmmmmmmmmm"
-	"mmmmmmmmmmmmmmmm"
-	"BBBBmmm.mmxxmmmm"
-	"zzzzzzzzzzzzzzzz"	/* 0f 80 */
-	"mmmmmmmmmmmmmmmm"
-	"...mBmxx..xmBmmm"
-	"mmmmmmmmmmBmmmmm"
-	"mmBmBBBm........"	/* 0f c0 */
-	"mmmmmmmmmmmmmmmm"
-	"mmmmmmmmmmmmmmmm"
-	"mmmmmmmmmmmmmmmm";
+static const char two_byte_map[16][17] = {
+	"mmmmxx.x..xxxm.B",	/* 0f 00 */
+	"mmmmmmmmmmmmmmmm",
+	"bbbbxxxxmmmmmmmm",
+	"....xxx.xxxxxxxx",
+	"mmmmmmmmmmmmmmmm",	/* 0f 40 */
+	"mmmmmmmmmmmmmmmm",
+	"mmmmmmmmmmmmmmmm",
+	"BBBBmmm.mmxxmmmm",
+	"zzzzzzzzzzzzzzzz",	/* 0f 80 */
+	"mmmmmmmmmmmmmmmm",
+	"...mBmxx..xmBmmm",
+	"mmmmmmmmmmBmmmmm",
+	"mmBmBBBm........",	/* 0f c0 */
+	"mmmmmmmmmmmmmmmm",
+	"mmmmmmmmmmmmmmmm",
+	"mmmmmmmmmmmmmmmm",
+};
 
 /* An opcode is numbered by its map and its last byte. */
 enum { MAP_0F = 0x100, MAP_0F38 = 0x200, MAP_0F3A = 0x300 };
@@ -82,13 +84,24 @@ static u8 take(struct decoder *d)
 	return byte;
 }
 
+static char form_of(unsigned int opcode)
+{
+	unsigned int row = opcode >> 4 & 15, column = opcode & 15;
+
+	if (opcode < MAP_0F)
+		return one_byte_map[row][column];
+	if (opcode < MAP_0F38)
+		return two_byte_map[row][column];
+	return (opcode & ~0xff) == MAP_0F3A ? 'B' : 'm';
+}
+
 static void take_prefixes(struct decoder *d)
 {
 	bool wide = false;
 
 	d->operand_size = 4;
 	d->address_size = d->is_64bit ? 8 : 4;
-	while (one_byte_map[peek(d)] == 'p' || (d->is_64bit && IS_REX(peek(d)))) {
+	while (form_of(peek(d)) == 'p' || (d->is_64bit && IS_REX(peek(d)))) {
 		u8 byte = take(d);
 
 		wide = IS_REX(byte) && byte & REX_W;
@@ -119,15 +132,6 @@ static unsigned int take_opcode(struct decoder *d)
 	map = byte == PREFIX_VEX2 ? MAP_0F : (peek(d) & 7) << 8;
 	d->at += byte == PREFIX_VEX2 ? 1 : byte == PREFIX_VEX3 ? 2 : 3;
 	return map | take(d);
-}
-
-static char form_of(unsigned int opcode)
-{
-	if (opcode < MAP_0F)
-		return one_byte_map[opcode];
-	if (opcode < MAP_0F38)
-		return two_byte_map[opcode - MAP_0F];
-	return (opcode & ~0xff) == MAP_0F3A ? 'B' : 'm';
 }
 
 /* Passes the ModRM byte, and the SIB byte and displacement that it calls for. */

@@ -215,14 +215,15 @@ pid_t rawpmu_step_spawn(struct rawpmu_step *step, char *const argv[],
 
 int rawpmu_step_attach(struct rawpmu_step *step, pid_t pid)
 {
+	struct step_request request = {};
 	struct step_status status;
 
 	if (pid <= 0 || !step_read_status(pid, &status))
 		return rawpmu_fail(ESRCH, "there is no process %d", pid);
 	if (status.pid == getpid())
 		return rawpmu_fail(EINVAL, "a process cannot step itself");
-	if (start_tracer(stepper_of(step)) ||
-	    ask_tracer(step->fd, (struct step_request){ .pid = status.pid }, 0))
+	request.pid = status.pid;
+	if (start_tracer(stepper_of(step)) || ask_tracer(step->fd, request, 0))
 		return -1;
 	stepper_of(step)->has_target = true;
 	return 0;

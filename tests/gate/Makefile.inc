@@ -29,8 +29,9 @@ $(ORDINARY): $(GATED)/ordinary-%: tests/gate/ordinary.c tests/gate/throw.cc
 	@mkdir -p $(@D)
 	$(GATED_CC) $(gated_$*) -o $@ $^ $(if $(filter static,$*),-lstdc++,-l:libstdc++.so.6)
 
-TEST_PROGRAMS += $(GATED)/probed
+ASSEMBLED := $(addprefix $(GATED)/,probed vsyscall)
+TEST_PROGRAMS += $(ASSEMBLED)
 
-$(GATED)/probed: tests/gate/probed.s
+$(ASSEMBLED): $(GATED)/%: tests/gate/%.s
 	@mkdir -p $(@D)
 	$(CC) -nostdlib -static -no-pie -Wl,-Ttext-segment=0x400000 -o $@ $<

@@ -45,7 +45,7 @@ static void compare(const char *prefix, const char *map, u8 opcode, u8 modrm, bo
 	at[0] = opcode;
 	at[1] = modrm;
 	/* A prefix or an escape here makes an instruction that is tried by itself. */
-	if ((!*map && (one_byte_map[opcode] == 'p' || (is_64bit && IS_REX(opcode)))) ||
+	if ((!*map && (form_of(opcode) == 'p' || (is_64bit && IS_REX(opcode)))) ||
 	    !rawpmu_decode(code, sizeof(code), is_64bit, &expected) ||
 	    differs_on_amd(code, code + strlen(prefix), expected.kind, is_64bit))
 		return;

@@ -47,10 +47,10 @@ static enum code_origin origin_of(const char *name)
 		"/memfd:", "/dev/zero\n", "/dev/zero (deleted)\n", "/SYSV", "/anon_hugepage ",
 	};
 
-	if (!strcmp(name, "[vdso]\n") || !strcmp(name, "[vsyscall]\n"))
+	if (!strcmp(name, "[vdso]\n"))
 		return CODE_FILE;
-	if (!strcmp(name, "[uprobes]\n"))
-		return CODE_UPROBES;
+	if (!strcmp(name, "[uprobes]\n") || !strcmp(name, "[vsyscall]\n"))
+		return CODE_KERNELS;
 	for (size_t i = 0; i < ARRAY_SIZE(unbacked); i++) {
 		if (!strncmp(name, unbacked[i], strlen(unbacked[i])))
 			return CODE_UNBACKED;

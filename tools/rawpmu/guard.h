@@ -14,7 +14,7 @@ enum code_origin {
 	CODE_NONE,		/* nothing executable is there now */
 	CODE_FILE,		/* or the vDSO */
 	CODE_UNBACKED,
-	CODE_UPROBES,		/* the kernel's own trampolines */
+	CODE_KERNELS,		/* its trampolines for uprobes, and the vsyscall page */
 };
 
 struct guard_memory {

@@ -144,7 +144,7 @@ static void (*const scenarios[])(void) = {
 static void start(void (*scenario)(void))
 {
 	char index[2] = "0";
-	char *argv[] = { "/proc/self/exe", "--scenario", index, NULL };
+	char *argv[4] = { "/proc/self/exe", "--scenario", index, NULL };
 
 	while (scenarios[*index - '0'] != scenario)
 		++*index;

@@ -35,8 +35,9 @@ static const char *entry = snippet;
 
 static void run_copy(void)
 {
-	void (*code)(long nr, long a, long b, const void *then) = (void *)(copy + (entry - snippet));
+	void (*code)(long nr, long a, long b, const void *then);
 
+	code = (void *)(copy + (entry - snippet));
 	if (call[0] == SYS_kill)
 		call[1] = getpid();
 	code(call[0], call[1], call[2], finish);
