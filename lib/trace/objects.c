@@ -35,7 +35,8 @@ static void object_free(void *node)
 {
 	struct object *object = node;
 
-	table_clear(&object->places, place_free);
+	table_clear(&object->places[false], place_free);
+	table_clear(&object->places[true], place_free);
 	image_close(object->image);
 	free(object);
 }
@@ -170,7 +171,7 @@ void object_put(struct object *object)
 }
 
 static struct rawpmu_place *add_place(struct objects *objects, struct object *object,
-				      uint64_t offset)
+				      uint64_t offset, bool with_kind)
 {
 	struct rawpmu_place *place = malloc(sizeof(*place));
 	struct rawpmu_instruction instruction;
@@ -178,10 +179,10 @@ static struct rawpmu_place *add_place(struct objects *objects, struct object *ob
 	if (!place)
 		return NULL;
 	*place = (struct rawpmu_place){ .object = &object->public, .offset = offset };
-	if (object->image && image_decode(object->image, offset, &instruction))
+	if (with_kind && object->image && image_decode(object->image, offset, &instruction))
 		place->kind = instruction.kind;
 	if ((object->image && !image_describe(object->image, place, objects->lines)) ||
-	    !table_add(&object->places, offset, place)) {
+	    !table_add(&object->places[with_kind], offset, place)) {
 		place_free(place);
 		return NULL;
 	}
@@ -190,9 +191,10 @@ static struct rawpmu_place *add_place(struct objects *objects, struct object *ob
 }
 
 const struct rawpmu_place *objects_place(struct objects *objects, struct object *object,
-					 uint64_t offset)
+					 uint64_t offset, bool with_kind)
 {
 	if (object->public.type != RAWPMU_OBJECT_FILE)
 		return &objects->fileless_places[object->public.type];
-	return table_get(&object->places, offset) ?: add_place(objects, object, offset);
+	return table_get(&object->places[with_kind], offset) ?:
+	       add_place(objects, object, offset, with_kind);
 }

@@ -10,7 +10,7 @@ struct object {
 	struct rawpmu_object public;
 	dev_t device;
 	ino_t inode;
-	struct table places;	/* by offset */
+	struct table places[2];	/* by offset: without a kind, and with one */
 	unsigned int users;	/* mappings */
 	struct image *image;	/* only while it has users, so that its mount can go */
 };
@@ -36,7 +36,7 @@ void object_put(struct object *object);
 
 /* NULL if memory ran out. */
 const struct rawpmu_place *objects_place(struct objects *objects, struct object *object,
-					 uint64_t offset);
+					 uint64_t offset, bool with_kind);
 
 /* mapped-file.c. These return a descriptor, or -1 unless it is surely of what was mapped. */
 int open_mapped_file(struct rawpmu *pmu, const struct rawpmu_record *record, struct stat *info);

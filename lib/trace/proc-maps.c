@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "proc-maps.h"
 
@@ -11,6 +13,11 @@ bool has_unlinked_suffix(const char *name)
 	const char *suffix = strrchr(name, ' ');
 
 	return suffix && !strcmp(suffix, " (deleted)");
+}
+
+bool proc_has_smaps(void)
+{
+	return !access("/proc/self/smaps", F_OK);
 }
 
 static void restore_newlines(char *name)
@@ -48,4 +55,40 @@ const char *parse_code_mapping(char *line, struct rawpmu_map *map)
 		     (map->dev_major || map->dev_minor ? RAWPMU_MAP_FILE : 0) |
 		     (has_unlinked_suffix(line) ? RAWPMU_MAP_UNLINKED : 0);
 	return line;
+}
+
+/* As the module judges it: pages were copied, in a mapping that has been writable. */
+static void parse_detail(const char *line, struct rawpmu_map *map, bool *has_copies)
+{
+	if (!strncmp(line, "Anonymous:", strlen("Anonymous:")) ||
+	    !strncmp(line, "Swap:", strlen("Swap:")))
+		*has_copies |= strtoul(strchr(line, ':') + 1, NULL, 10) != 0;
+	else if (!strncmp(line, "VmFlags:", strlen("VmFlags:")) && *has_copies &&
+		 map->flags & RAWPMU_MAP_FILE && (strstr(line, " ac") || strstr(line, " nr")))
+		map->flags |= RAWPMU_MAP_MODIFIED;
+}
+
+bool visit_code_mappings(FILE *file, bool (*visit)(const struct rawpmu_map *map, const char *name,
+						   void *arg), void *arg)
+{
+	bool goes_on = true, has_copies = false;
+	char *line = NULL, name[RAWPMU_MAP_NAME_SIZE];
+	const char *parsed = NULL;
+	struct rawpmu_map map = {};
+	size_t room = 0;
+
+	/* In smaps, a mapping's details follow it on lines that start with a capital. */
+	while (goes_on && getline(&line, &room, file) > 0) {
+		if (isupper((unsigned char)*line)) {
+			parse_detail(line, &map, &has_copies);
+			continue;
+		}
+		goes_on = !parsed || visit(&map, name, arg);
+		parsed = parse_code_mapping(line, &map);
+		has_copies = false;
+		if (parsed)
+			snprintf(name, sizeof(name), "%s", parsed);
+	}
+	free(line);
+	return goes_on && (!parsed || visit(&map, name, arg));
 }

@@ -49,7 +49,7 @@ struct rawpmu_place {
 	uint64_t symbol_offset;
 	const char *source;	/* with RAWPMU_SYMBOLS_LINES, or NULL */
 	uint32_t line;
-	uint32_t kind;		/* the RAWPMU_BRANCH_* of the file's instruction, or 0 */
+	uint32_t kind;		/* the RAWPMU_BRANCH_* of the file's instruction; 0 if unsure */
 	uint32_t id;		/* counts the handle's places from 0 */
 };
 

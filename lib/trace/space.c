@@ -90,7 +90,8 @@ static bool bury(struct space *space, struct mapping dead, uint64_t time)
 	for (size_t i = space->dead.count; i--;) {
 		const struct mapping *older = &space->dead.all[i];
 
-		if (older->start >= dead.start && older->end <= dead.end && agree(older, &dead))
+		if (older->start >= dead.start && older->end <= dead.end && agree(older, &dead) &&
+		    may_be_rewritten(older) <= may_be_rewritten(&dead))
 			erase(&space->dead, i);
 	}
 	if (space->dead.count == MOST_DEAD)
@@ -190,7 +191,8 @@ const struct mapping *space_find_since(const struct space *space, uint64_t addre
 		if (!covers(dead, address))
 			continue;
 		*contested |= found && !agree(found, dead);
-		found = found ?: dead;
+		if (!found || (may_be_rewritten(dead) && agree(found, dead)))
+			found = dead;
 	}
 	return found;
 }

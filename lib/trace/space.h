@@ -18,6 +18,12 @@ struct mapping {
 	uint64_t time;		/* when it came, or when dead, went */
 };
 
+/* Then its instructions may not be those of its file. */
+static inline bool may_be_rewritten(const struct mapping *mapping)
+{
+	return mapping->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_MODIFIED);
+}
+
 struct mappings {
 	struct mapping *all;
 	size_t count;

@@ -12,7 +12,9 @@
 #include "step.h"
 
 #define I386_MUNMAP	91
+#define I386_MPROTECT	125
 #define I386_MMAP2	192
+#define I386_PKEY_MPROTECT 380
 
 /* The mappings that the reader knows a process to have. */
 struct told {
@@ -23,40 +25,29 @@ struct told {
 	uint64_t last_record;	/* its number among all MAP records */
 };
 
-typedef void code_visitor(struct step_thread *thread, const struct rawpmu_map *map,
-			  const char *name, void *arg);
-
 static struct told *all_told;
 static uint64_t nr_records;
 
-static void visit_code(struct step_thread *thread, void *arg, code_visitor *visit)
+static void visit_code(const struct step_thread *thread, const char *file_name,
+		       bool (*visit)(const struct rawpmu_map *map, const char *name, void *arg),
+		       void *arg)
 {
-	FILE *file = step_open_proc(thread->tid, "maps");
-	char *line = NULL;
-	size_t room = 0;
+	FILE *file = step_open_proc(thread->tid, file_name);
 
 	if (!file)
 		return;
-	while (getline(&line, &room, file) > 0) {
-		struct rawpmu_map map;
-		const char *name = parse_code_mapping(line, &map);
-
-		if (name)
-			visit(thread, &map, name, arg);
-	}
-	free(line);
+	visit_code_mappings(file, visit, arg);
 	fclose(file);
 }
 
-static void note_fixed(struct step_thread *thread, const struct rawpmu_map *map,
-		       const char *name, void *unused)
+static bool note_fixed(const struct rawpmu_map *map, const char *name, void *arg)
 {
 	struct step_range range = { map->start, map->end }, *grown;
-	struct step_maps *maps = &thread->maps;
+	struct step_maps *maps = arg;
 
 	/* A shared mapping can be written through another one. */
 	if (map->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_SHARED))
-		return;
+		return true;
 	if (!strcmp(name, "[vdso]"))
 		maps->vdso = range;
 
@@ -66,6 +57,7 @@ static void note_fixed(struct step_thread *thread, const struct rawpmu_map *map,
 		maps->fixed = grown;
 		maps->fixed[maps->nr_fixed++] = range;
 	}
+	return true;
 }
 
 void step_refresh_maps(struct step_thread *thread)
@@ -76,7 +68,7 @@ void step_refresh_maps(struct step_thread *thread)
 		.fixed = thread->maps.fixed,
 		.generation = step_tracer.maps_generation,
 	};
-	visit_code(thread, NULL, note_fixed);
+	visit_code(thread, "maps", note_fixed, &thread->maps);
 }
 
 static struct told **link_to(pid_t pid)
@@ -117,6 +109,7 @@ static void append(struct told *told, const struct rawpmu_map *map)
 
 /* Both lists are in order of address, so one pass finds the differences. */
 struct comparison {
+	struct step_thread *thread;
 	struct told now;
 	struct told *before;
 	size_t passed;
@@ -130,11 +123,14 @@ static void tell(struct step_thread *thread, struct comparison *comparison,
 	comparison->before->last_record = ++nr_records;
 }
 
-/* A file that has since been deleted is still the same, and could not be opened again. */
+/*
+ * A file that has since been deleted is still the same, and could not be opened
+ * again. Only some readings show whether it is modified.
+ */
 static bool is_same(struct rawpmu_map a, struct rawpmu_map b)
 {
-	a.flags |= RAWPMU_MAP_UNLINKED;
-	b.flags |= RAWPMU_MAP_UNLINKED;
+	a.flags |= RAWPMU_MAP_UNLINKED | RAWPMU_MAP_MODIFIED;
+	b.flags |= RAWPMU_MAP_UNLINKED | RAWPMU_MAP_MODIFIED;
 	return !memcmp(&a, &b, sizeof(a));
 }
 
@@ -154,10 +150,10 @@ static void tell_gone_below(struct step_thread *thread, struct comparison *compa
 	}
 }
 
-static void tell_if_new(struct step_thread *thread, const struct rawpmu_map *map,
-			const char *name, void *arg)
+static bool tell_if_new(const struct rawpmu_map *map, const char *name, void *arg)
 {
 	struct comparison *comparison = arg;
+	struct step_thread *thread = comparison->thread;
 	const struct told *before = comparison->before;
 
 	tell_gone_below(thread, comparison, map->end, map);
@@ -167,6 +163,7 @@ static void tell_if_new(struct step_thread *thread, const struct rawpmu_map *map
 	else
 		tell(thread, comparison, map, name);
 	append(&comparison->now, map);
+	return true;
 }
 
 /* True also where the kernel does not say. */
@@ -221,15 +218,31 @@ static void tell_collisions(struct step_thread *thread, struct comparison *compa
 	}
 }
 
+/* smaps is slow. Code that was written to is new only at the start, or after an mprotect. */
+static bool may_find_modified(const struct told *told)
+{
+	for (const struct step_thread *thread = step_tracer.threads; thread; thread = thread->next) {
+		const struct rawpmu_syscall *call = &thread->call;
+		bool is_i386 = call->abi == RAWPMU_ABI_I386;
+
+		if (thread->in_syscall && call->args[2] & PROT_EXEC &&
+		    (call->nr == (is_i386 ? I386_MPROTECT : SYS_mprotect) ||
+		     call->nr == (is_i386 ? I386_PKEY_MPROTECT : SYS_pkey_mprotect)))
+			return true;
+	}
+	return !told->count;
+}
+
 static void tell_changes(struct step_thread *thread, uint16_t flags)
 {
 	struct told *told = told_of(thread->pid);
-	struct comparison comparison = { .before = told, .flags = flags };
+	struct comparison comparison = { thread, .before = told, .flags = flags };
 
 	if (!told)
 		return;
 	tell_collisions(thread, &comparison);
-	visit_code(thread, &comparison, tell_if_new);
+	visit_code(thread, may_find_modified(told) && proc_has_smaps() ? "smaps" : "maps",
+		   tell_if_new, &comparison);
 	/* A process with no code at all is dying, or has hidden its mappings. */
 	if (!comparison.now.count)
 		return;

@@ -19,7 +19,7 @@ const struct rawpmu_place *place_in(struct rawpmu_symbols *symbols, const struct
 	if (!mapping)
 		return &fileless[address >> 63 ? RAWPMU_OBJECT_KERNEL : RAWPMU_OBJECT_UNKNOWN];
 	place = objects_place(&symbols->objects, mapping->object,
-			      address - mapping->start + mapping->offset);
+			      address - mapping->start + mapping->offset, !may_be_rewritten(mapping));
 	symbols->is_out_of_memory |= !place;
 	return place ?: &fileless[RAWPMU_OBJECT_UNKNOWN];
 }
@@ -30,7 +30,8 @@ static bool runs_straight(const struct space *space, uint64_t start, uint64_t en
 	const struct mapping *mapping = space_find(space, start);
 	struct rawpmu_instruction instruction;
 
-	if (!mapping || !mapping->object->image || end - start > LONGEST_RUN)
+	if (!mapping || !mapping->object->image || may_be_rewritten(mapping) ||
+	    end - start > LONGEST_RUN)
 		return false;
 	for (; start < end; start += instruction.length) {
 		if (!image_decode(mapping->object->image, start - mapping->start + mapping->offset,

@@ -26,33 +26,39 @@ static bool proc_is_ours(void)
 	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && strtol(self, NULL, 10) == getpid();
 }
 
+struct reading {
+	struct rawpmu_symbols *symbols;
+	struct space *space;
+	struct rawpmu_record record;
+	char name[RAWPMU_MAP_NAME_SIZE];	/* it follows the record */
+};
+
+static bool add_read_mapping(const struct rawpmu_map *map, const char *name, void *arg)
+{
+	struct reading *reading = arg;
+
+	reading->record.map = *map;
+	snprintf(reading->name, sizeof(reading->name), "%s", name);
+	return add_mapping(reading->symbols, NULL, reading->space, &reading->record);
+}
+
 /* Fills an empty space, or leaves it empty. */
 static int read_space(struct rawpmu_symbols *symbols, struct space *space, pid_t tid)
 {
-	struct {
-		struct rawpmu_record record;
-		char name[RAWPMU_MAP_NAME_SIZE];
-	} map = { .record = { .type = RAWPMU_RECORD_MAP, .time_ns = now_ns(), .tid = tid } };
-	char path[sizeof("/proc/-2147483648/maps")], *line = NULL;
-	bool added = true;
-	size_t room = 0;
+	struct reading reading = {
+		symbols, space, { .type = RAWPMU_RECORD_MAP, .time_ns = now_ns(), .tid = tid }
+	};
+	char path[sizeof("/proc/-2147483648/smaps")];
+	bool added;
 	FILE *file;
 
 	if (!proc_is_ours())
 		return rawpmu_fail(ESRCH, "/proc is missing, or is another PID namespace's");
-	snprintf(path, sizeof(path), "/proc/%d/maps", tid);
+	snprintf(path, sizeof(path), "/proc/%d/%s", tid, proc_has_smaps() ? "smaps" : "maps");
 	file = fopen(path, "re");
 	if (!file)
 		return rawpmu_fail(errno, "cannot open %s: %m", path);
-	while (added && getline(&line, &room, file) > 0) {
-		const char *name = parse_code_mapping(line, &map.record.map);
-
-		if (name) {
-			snprintf(map.name, sizeof(map.name), "%s", name);
-			added = add_mapping(symbols, NULL, space, &map.record);
-		}
-	}
-	free(line);
+	added = visit_code_mappings(file, add_read_mapping, &reading);
 	fclose(file);
 	if (added)
 		return 0;

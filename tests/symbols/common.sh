@@ -107,3 +107,10 @@ check_race()
 	tail -n 1 names >last
 	expect_match last '^(1:1|2:2)$'
 }
+
+# rewritten FILE: the jump that "sharer rewrite" patches keeps its name, but not its kind.
+rewritten()
+{
+	expect_equal "the kinds in $1" "$(marks "$1" '.branches[1] | .from_sym + ":" + .kind' | xargs)" \
+		'patched+0x2:cond patched+0x2:unknown patched+0x2:unknown'
+}

@@ -11,3 +11,6 @@ check_race race 300 stepped trace
 check_race race 300 stepped trace -e getppid
 check_race race-two 300 stepped trace -e getppid
 check_race race-fork 20 stepped trace -e getppid
+
+stepped trace --json -e getppid -o rewrite.json -- "$programs/sharer" rewrite
+rewritten rewrite.json

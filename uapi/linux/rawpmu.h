@@ -373,6 +373,8 @@ struct rawpmu_end {
 #define RAWPMU_MAP_SHARED	(1U << 4)
 /* With GONE: other code, which gets no record, may have come and gone there. */
 #define RAWPMU_MAP_MISSED	(1U << 5)
+/* The process has written to this private mapping, so its code may not be the file's. */
+#define RAWPMU_MAP_MODIFIED	(1U << 6)
 
 /*
  * What a range of the process now holds, replacing what earlier records said.

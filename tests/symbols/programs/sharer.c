@@ -203,6 +203,33 @@ static void call_probed(void)
 	raw_syscall(SYS_read, STDIN_FILENO, (long)&byte, 1, 0, 0);
 }
 
+/* A jz that is taken, alone in its page. */
+void patched(void);
+__asm__(".pushsection .text.patched, \"ax\"\n"
+	".balign 4096\n"
+	".type patched, @function\n"
+	"patched: xor %eax, %eax; jz 1f; nop; 1: ret\n"
+	".size patched, . - patched\n"
+	".balign 4096\n"
+	".popsection");
+
+/* Its three marks follow the jz, a jmp in its place, and that again in writable code. */
+static void rewrite(void)
+{
+	char *code = (char *)patched;
+
+	patched();
+	mark();
+	mprotect(code, PAGE, PROT_READ | PROT_WRITE);
+	code[2] = '\xeb';
+	mprotect(code, PAGE, PROT_READ | PROT_EXEC);
+	patched();
+	mark();
+	mprotect(code, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	patched();
+	mark();
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 1 ? argv[1] : "";
@@ -226,6 +253,8 @@ int main(int argc, char **argv)
 		race(1, run_in_child);
 	else if (!strcmp(mode, "churn"))
 		churn();
+	else if (!strcmp(mode, "rewrite"))
+		rewrite();
 	else if (!strcmp(mode, "probed"))
 		call_probed();
 	else

@@ -18,3 +18,7 @@ for gone in false true; do
 	expect_equal "the records with gone $gone" \
 		"$(grep -cE "\"start\":\"0x[1-4]0000[0-9a-f]{6}\".*\"gone\":$gone" churn.json)" 2000
 done
+
+rawpmu record -e getppid -o rewrite.rp -- "$programs/sharer" rewrite
+rawpmu report --json rewrite.rp >rewrite.json
+rewritten rewrite.json
