@@ -46,7 +46,8 @@ static bool add_read_mapping(const struct rawpmu_map *map, const char *name, voi
 static int read_space(struct rawpmu_symbols *symbols, struct space *space, pid_t tid)
 {
 	struct reading reading = {
-		symbols, space, { .type = RAWPMU_RECORD_MAP, .time_ns = now_ns(), .tid = tid }
+		symbols, space,
+		.record = { .type = RAWPMU_RECORD_MAP, .time_ns = now_ns(), .tid = tid },
 	};
 	char path[sizeof("/proc/-2147483648/smaps")];
 	bool added;
