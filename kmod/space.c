@@ -111,16 +111,21 @@ static void add_pending(struct rawpmu_space *space, struct rawpmu_map_change *ch
 	rawpmu_map_change_merge(change, news);
 }
 
-/* Whatever is left of @change goes on in @heir, if there is one. */
-static void end_pending(struct rawpmu_space *space, struct rawpmu_map_change *change,
-			struct rawpmu_map_change *heir)
+static void end_pending(struct rawpmu_space *space, struct rawpmu_map_change *change)
 {
 	if (!rawpmu_change_is_pending(change))
 		return;
-	if (heir)
-		add_pending(space, heir, change);
 	hlist_del_init(&change->node);
 	space->nr_pending--;
+}
+
+/* Ends @change, if it is pending, and has it go on in @heir. */
+static void move_pending(struct rawpmu_space *space, struct rawpmu_map_change *change,
+			 struct rawpmu_map_change *heir)
+{
+	if (rawpmu_change_is_pending(change))
+		add_pending(space, heir, change);
+	end_pending(space, change);
 }
 
 static bool touches(const struct rawpmu_map_change *change, struct rawpmu_range range)
@@ -213,7 +218,7 @@ void rawpmu_spaces_note_syscall(struct pt_regs *regs, bool leaving, const struct
 		else
 			note_change(space, outsider ? &outsider->change : &space->due, news);
 		if (leaving && outsider)
-			end_pending(space, &outsider->change, &space->due);
+			move_pending(space, &outsider->change, &space->due);
 		raw_spin_unlock_irqrestore(&space->lock, flags);
 	}
 	rcu_read_unlock();
@@ -222,7 +227,7 @@ void rawpmu_spaces_note_syscall(struct pt_regs *regs, bool leaving, const struct
 bool rawpmu_space_take_due(struct rawpmu_space *space, struct rawpmu_map_change *change)
 {
 	raw_spin_lock_irq(&space->lock);
-	end_pending(space, &space->due, change);
+	move_pending(space, &space->due, change);
 	raw_spin_unlock_irq(&space->lock);
 	return rawpmu_change_is_pending(change);
 }
@@ -232,7 +237,10 @@ void rawpmu_space_finish(struct rawpmu_space *space, struct rawpmu_map_change *c
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&space->lock, flags);
-	end_pending(space, change, told ? NULL : &space->due);
+	if (told)
+		end_pending(space, change);
+	else
+		move_pending(space, change, &space->due);
 	raw_spin_unlock_irqrestore(&space->lock, flags);
 }
 

@@ -156,9 +156,9 @@ static u64 in_each_fixed(const struct rawpmu_pmu *pmu, u64 nibble)
 static void describe_counter(const struct rawpmu_pmu *pmu, unsigned int n,
 			     struct rawpmu_register *reg)
 {
+	reg->unit = RAWPMU_UNIT_GENERAL(n);
 	reg->narrow = reg->home == MSR_IA32_PERFCTR0 + n;
 	reg->home = rawpmu_pmu_counter_msr(pmu, n);
-	reg->unit = RAWPMU_UNIT_GENERAL(n);
 	reg->writable = rawpmu_pmu_counter_mask(pmu, n);
 	if (n < RAWPMU_FIRST_FIXED) {
 		reg->control = rawpmu_pmu_selector_msr(pmu, n);
