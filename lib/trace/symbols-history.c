@@ -119,6 +119,35 @@ void place_history(struct rawpmu_symbols *symbols, const struct space *space,
 	memcpy(thread->places, places, record->nr_branches * sizeof(*places));
 }
 
+/* Whether the file that is there now has no such branch, so that it ran in other code. */
+static bool is_foreign(const struct mapping *mapping, const struct rawpmu_branch *branch)
+{
+	const uint32_t direct = RAWPMU_BRANCH_COND | RAWPMU_BRANCH_JUMP | RAWPMU_BRANCH_CALL;
+	struct rawpmu_instruction found;
+
+	if (!mapping || !mapping->object->image || may_be_rewritten(mapping))
+		return false;
+	if (!image_decode(mapping->object->image, branch->from - mapping->start + mapping->offset,
+			  &found) || !found.kind)
+		return true;
+	return found.kind & direct &&
+	       (uint32_t)(branch->from + found.length + found.displacement) != (uint32_t)branch->to;
+}
+
+/* Takes a file's names from the branches that are @first or older. */
+static void unname(struct rawpmu_symbols *symbols, const struct rawpmu_object *file, int first,
+		   int end)
+{
+	for (int i = first; i < end; i++) {
+		struct rawpmu_branch_places *places = &symbols->places.branches[i];
+
+		if (places->from->object == file)
+			places->from = place_in(symbols, NULL, 0);
+		if (places->to->object == file)
+			places->to = place_in(symbols, NULL, 0);
+	}
+}
+
 void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *record)
 {
 	static const struct space nothing;
@@ -126,4 +155,11 @@ void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *
 	struct placing placing = { process ? &process->space : &nothing, record, symbols->now, 0 };
 
 	place_branches(symbols, &placing, 0, record->nr_branches);
+	for (int i = 0; i < record->nr_branches; i++) {
+		const struct rawpmu_branch *branch = &rawpmu_branches(record)[i];
+		const struct mapping *mapping = space_find(placing.space, branch->from);
+
+		if (is_foreign(mapping, branch))
+			unname(symbols, &mapping->object->public, i, record->nr_branches);
+	}
 }

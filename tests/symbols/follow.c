@@ -116,6 +116,31 @@ static void a_hole_splits_a_mapping(void **state)
 	expect_in(MAIN, 0xffffffff81000000, "[kernel]");
 }
 
+__asm__(".pushsection .text\n"
+	".globl known_jump\n"
+	"known_jump: jmp 1f; nop; 1: ret\n"
+	".popsection");
+extern const char known_jump[];
+
+static void a_snapshot_gets_no_name_from_a_file_that_lacks_its_branch(void **state)
+{
+	const uint64_t at = (uintptr_t)known_jump;
+	struct rawpmu_snapshot snapshot = {
+		.record = { .type = RAWPMU_RECORD_SNAPSHOT, .pid = getpid(), .nr_branches = 3 },
+		.branches = { { at, at + 3 }, { at, at + 2 }, { at + 3, at } },
+	};
+	const struct rawpmu_places *places;
+
+	assert_int_equal(rawpmu_symbols_load(symbols, getpid(), getpid()), 0);
+	places = rawpmu_symbols_follow(symbols, NULL, &snapshot.record);
+	assert_non_null(places);
+	assert_int_equal(places->branches[0].from->object->type, RAWPMU_OBJECT_FILE);
+	for (int i = 1; i < 3; i++) {
+		assert_int_equal(places->branches[i].from->object->type, RAWPMU_OBJECT_UNKNOWN);
+		assert_int_equal(places->branches[i].to->object->type, RAWPMU_OBJECT_UNKNOWN);
+	}
+}
+
 static void each_thread_has_its_own_past(void **state)
 {
 	event(RAWPMU_RECORD_EXEC, MAIN);
@@ -245,6 +270,7 @@ int main(int argc, char **argv)
 {
 	static const struct CMUnitTest cases[] = {
 		symbols_test(a_hole_splits_a_mapping),
+		symbols_test(a_snapshot_gets_no_name_from_a_file_that_lacks_its_branch),
 		symbols_test(each_thread_has_its_own_past),
 		symbols_test(a_sleeper_outlasts_what_is_kept),
 		symbols_test(only_a_flag_says_that_a_thread_has_not_run),
