@@ -94,7 +94,7 @@ struct rawpmu_lbr_ops {
 	struct rawpmu_timing (*decode_timing)(const struct rawpmu_lbr *lbr,
 					      const struct rawpmu_lbr_entry *entry);
 	void (*wipe)(const struct rawpmu_lbr *lbr);
-	void (*hand_back)(const struct rawpmu_lbr *lbr, unsigned int found_top);
+	void (*hand_back)(const struct rawpmu_lbr *lbr, unsigned int found_top, u64 found_filter);
 };
 
 extern const struct rawpmu_lbr_ops rawpmu_lbr_legacy, rawpmu_lbr_arch, rawpmu_lbr_amd;

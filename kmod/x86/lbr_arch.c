@@ -87,7 +87,7 @@ static void wipe(const struct rawpmu_lbr *lbr)
 }
 
 /* Where perf does not look for a zero FROM, it must at least find nothing of ours. */
-static void hand_back(const struct rawpmu_lbr *lbr, unsigned int found_top)
+static void hand_back(const struct rawpmu_lbr *lbr, unsigned int found_top, u64 found_filter)
 {
 	if (lbr->perf_expects_wipes)
 		rawpmu_wrmsr(MSR_ARCH_LBR_FROM_0, 0);

@@ -137,7 +137,7 @@ bool rawpmu_lbr_works(const struct rawpmu_lbr *lbr)
 		for (try = 0; try < TRIES && !works; try++)
 			works = records_exactly(lbr, off);
 		if (ops->hand_back)
-			ops->hand_back(lbr, top);
+			ops->hand_back(lbr, top, found.filter);
 	}
 
 	rawpmu_wrmsr_safe(ops->enable_msr, found.enable);

@@ -114,11 +114,17 @@ static void wipe(const struct rawpmu_lbr *lbr)
 		rawpmu_wrmsr(MSR_LBR_NHM_FROM + i, 0);
 }
 
-/* perf skips its restore unless the entry that it left newest has a zero FROM. */
-static void hand_back(const struct rawpmu_lbr *lbr, unsigned int found_top)
+/*
+ * perf skips the restore of a call stack unless the entry that it left newest has
+ * a zero FROM. If idle has reset TOS since, that may be any entry.
+ */
+static void hand_back(const struct rawpmu_lbr *lbr, unsigned int found_top, u64 found_filter)
 {
 	rawpmu_wrmsr(MSR_LBR_TOS, found_top);
-	rawpmu_wrmsr(MSR_LBR_NHM_FROM + found_top, 0);
+	if (!found_top && found_filter & SELECT_CALL_STACK)
+		wipe(lbr);
+	else
+		rawpmu_wrmsr(MSR_LBR_NHM_FROM + found_top, 0);
 }
 
 const struct rawpmu_lbr_ops rawpmu_lbr_legacy = {

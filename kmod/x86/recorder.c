@@ -114,7 +114,7 @@ static void give_back(struct loan *loan, u64 debugctl)
 	if (loan->found.debugctl & FREEZE)
 		rawpmu_wrmsr(MSR_IA32_DEBUGCTLMSR, debugctl | FREEZE);
 	if (ops->hand_back)
-		ops->hand_back(loan->lbr, loan->found_top);
+		ops->hand_back(loan->lbr, loan->found_top, loan->found.filter);
 	loan->lbr = NULL;
 }
 

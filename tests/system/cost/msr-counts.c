@@ -7,9 +7,11 @@
 #include <time.h>
 
 #include "../../../tools/bench/calls.h"
+#include "msr-device.h"
 #include "tracing.h"
 
 #define TRIES			15
+#define LBR_SELECT		0x1c8
 #define FREEZE_LBRS_ON_PMI	(1 << 11)	/* in DEBUGCTL, the first control register */
 
 struct accesses {
@@ -157,6 +159,9 @@ static void a_switch_out_and_in(void)
 	unsigned int reads_in = recorder.controls + recorder.top;
 	struct control_registers registers;
 
+	/* After perf's call stacks the hand-back can be longer. scrub.c has that case. */
+	if (recorder.top)
+		poke_msr(1, LBR_SELECT, 0);
 	/* perf's freeze bit, where an earlier test left it, is taken off and put back. */
 	read_control_registers(&registers);
 	if (registers.value[1][0] & FREEZE_LBRS_ON_PMI)

@@ -7,6 +7,9 @@
 
 #include "counting.h"
 
+#define LBR_SELECT	0x1c8
+#define LBR_TOS		0x1c9
+#define PERF_CALL_STACK	0x3c5
 #define LBR_FROM	0x680
 #define LBR_TO		0x6c0
 #define IN_KERNEL	0xffffffff81000000
@@ -79,11 +82,36 @@ static void older_entries_are_never_read(void)
 	}
 }
 
+static void spin(void)
+{
+	hop_forever(&(int){ 0 });
+}
+
+/* Idle has reset TOS, so any entry may be the one where perf looks for a zero FROM. */
+static void nothing_passes_for_the_call_stack_of_perf(void)
+{
+	uint64_t filter = peek_msr(0, LBR_SELECT);
+
+	tracer.config.filter = RAWPMU_BRANCH_ANY;
+	start();
+	/* It keeps the CPU from idle, which would empty the entries too. */
+	start_child(spin);
+	poke_msr(0, LBR_SELECT, PERF_CALL_STACK);
+	poke_msr(0, LBR_TOS, 0);
+	succeeds(rawpmu_attach(tracer.pmu, 0, RAWPMU_ATTACH_NO_FOLLOW));
+	hop_syscall(SYS_getppid, 0, 0, 0);
+	succeeds(rawpmu_detach(tracer.pmu));
+	poke_msr(0, LBR_SELECT, filter);
+	for (unsigned int i = 0; i < hardware_depth(); i++)
+		assert_int_equal(peek_msr(0, LBR_FROM + i), 0);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		isolated_test(planted_kernel_addresses_are_dropped),
 		isolated_test(older_entries_are_never_read),
+		isolated_test(nothing_passes_for_the_call_stack_of_perf),
 	};
 
 	return run_cases(cases, argc, argv);
