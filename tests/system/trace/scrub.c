@@ -82,7 +82,7 @@ static void older_entries_are_never_read(void)
 	}
 }
 
-static void spin(void)
+static void stay_busy(void)
 {
 	hop_forever(&(int){ 0 });
 }
@@ -95,7 +95,7 @@ static void nothing_passes_for_the_call_stack_of_perf(void)
 	tracer.config.filter = RAWPMU_BRANCH_ANY;
 	start();
 	/* It keeps the CPU from idle, which would empty the entries too. */
-	start_child(spin);
+	start_child(stay_busy);
 	poke_msr(0, LBR_SELECT, PERF_CALL_STACK);
 	poke_msr(0, LBR_TOS, 0);
 	succeeds(rawpmu_attach(tracer.pmu, 0, RAWPMU_ATTACH_NO_FOLLOW));
