@@ -74,6 +74,11 @@ static bool is_same_signal(const struct signalfd_siginfo *one, const struct sign
 	return one->ssi_signo == other->ssi_signo && one->ssi_ptr == other->ssi_ptr;
 }
 
+static enum receiver side_of_command(void)
+{
+	return !relay.command || getpgid(relay.command) == getpgrp() ? INSIDE : OUTSIDE;
+}
+
 /* Notes that receiver got a signal, in the oldest sending that can be that one. */
 static void note_arrival(enum receiver receiver, const struct signalfd_siginfo *info)
 {
@@ -96,7 +101,7 @@ static void note_arrival(enum receiver receiver, const struct signalfd_siginfo *
 	sending = allocated(calloc(1, sizeof(*sending)));
 	sending->info = *info;
 	sending->first_seen_ms = now_ms();
-	sending->side = !relay.command || getpgid(relay.command) == getpgrp() ? INSIDE : OUTSIDE;
+	sending->side = side_of_command();
 	sending->reached[receiver] = true;
 	TAILQ_INSERT_TAIL(&relay.sendings, sending, link);
 }
@@ -321,10 +326,15 @@ void relay_command_starts(void)
 
 void relay_command_runs(pid_t pid)
 {
+	struct sending *sending;
+
 	pthread_mutex_lock(&relay.lock);
 	relay.starting = false;
 	relay.command = pid;
 	relay.latest_command = pid;
+	/* CMD can run, and leave our group, before we learn its id. */
+	TAILQ_FOREACH(sending, &relay.sendings, link)
+		sending->side = side_of_command();
 	for (int signo = 1; signo < NSIG; signo++) {
 		if (sigismember(&relay.missed, signo) > 0)
 			kill(pid, signo);
