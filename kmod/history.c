@@ -76,6 +76,22 @@ void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_hist
 		extend(history, shape, batch);
 }
 
+void rawpmu_history_add_fused(struct rawpmu_history *history,
+			      const struct rawpmu_history_shape *shape, const struct rawpmu_batch *batch)
+{
+	unsigned int inexact = batch->inexact;
+
+	if (!inexact && history->inexact && batch->end == RAWPMU_BATCH_JOINS)
+		inexact = history->inexact + batch->len;
+
+	/* Set before and cleared after, so that no snapshot has the branch without the flag. */
+	if (inexact)
+		WRITE_ONCE(history->inexact, inexact);
+	rawpmu_history_add(history, shape, batch);
+	if (!inexact || inexact > history->len)
+		WRITE_ONCE(history->inexact, 0);
+}
+
 void rawpmu_history_push(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
 			 const struct rawpmu_branch *branch)
 {
@@ -101,6 +117,7 @@ void rawpmu_history_restart(struct rawpmu_history *history, bool gap)
 	raw_write_seqcount_begin(&history->seq);
 	history->len = 0;
 	history->gap = gap;
+	history->inexact = 0;
 	history->calls = (struct rawpmu_calls){ .whole = !gap };
 	raw_write_seqcount_end(&history->seq);
 }
@@ -110,6 +127,7 @@ void rawpmu_history_inherit(struct rawpmu_history *child, const struct rawpmu_hi
 	child->len = creator->len;
 	child->newest = creator->newest;
 	child->gap = creator->gap;
+	child->inexact = creator->inexact;
 	child->calls = creator->calls;
 	memcpy(child->branches, creator->branches, sizeof(child->branches));
 	memcpy(child->timing, creator->timing, sizeof(child->timing));

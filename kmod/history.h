@@ -10,7 +10,7 @@
 enum rawpmu_batch_end {
 	RAWPMU_BATCH_JOINS,	/* the newest branch of the history, or a call stack's bottom */
 	RAWPMU_BATCH_OVERRAN,	/* more than was kept */
-	RAWPMU_BATCH_WIPED,	/* entries that were erased, or cannot be trusted */
+	RAWPMU_BATCH_WIPED,	/* entries that something erased */
 };
 
 /* The branches of one visit to the hardware, newest first. */
@@ -18,6 +18,7 @@ struct rawpmu_batch {
 	enum rawpmu_batch_end end;
 	unsigned int len;
 	unsigned int open;	/* in a call stack: how many of the newest have not ended */
+	unsigned int inexact;	/* where branches fuse: as in struct rawpmu_history */
 	u32 upcalls;		/* as in struct rawpmu_calls */
 	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
 	struct rawpmu_timing timing[RAWPMU_MAX_DEPTH];
@@ -50,6 +51,7 @@ struct rawpmu_calls {
  * @len: how many a record shows
  * @newest: its index; older ones follow, round the end of the array
  * @gap: the recorder was lost, and the history has not refilled since
+ * @inexact: 1 more than the age of the newest branch whose FROM is in doubt, or 0
  * @calls: the rest of a call stack
  * @total: branches ever added, an overrun counting as a whole history
  * @branches: the run
@@ -60,6 +62,7 @@ struct rawpmu_history {
 	u8 len;
 	u8 newest;
 	bool gap;
+	u8 inexact;
 	struct rawpmu_calls calls;
 	u64 total;
 	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
@@ -74,6 +77,10 @@ static inline unsigned int rawpmu_history_at(const struct rawpmu_history *histor
 
 void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
 			const struct rawpmu_batch *batch);
+
+/* The same for a batch that says which of its branches are inexact. */
+void rawpmu_history_add_fused(struct rawpmu_history *history,
+			      const struct rawpmu_history_shape *shape, const struct rawpmu_batch *batch);
 
 /* Adds a branch that the hardware did not see. In a call stack, NULL is an upcall. */
 void rawpmu_history_push(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
@@ -109,6 +116,7 @@ static inline void rawpmu_history_describe(const struct rawpmu_history *history,
 	record->fresh = min_t(u64, fresh, len);
 	record->flags = (fresh >= shape->depth ? RAWPMU_FLAG_OVERRUN : 0) |
 			(gap ? RAWPMU_FLAG_GAP : 0) |
+			(READ_ONCE(history->inexact) ? RAWPMU_FLAG_INEXACT : 0) |
 			(shape->timed ? RAWPMU_FLAG_TIMING : 0);
 }
 

@@ -179,7 +179,7 @@ void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recor
 bool rawpmu_lbr_keep(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
 		     unsigned int top, unsigned int age, u64 from, u64 to, struct rawpmu_batch *batch);
 
-/* lbr_fused.c. Moves each FROM to its branch. One whose code has gone ends the batch. */
+/* lbr_fused.c. Moves each FROM to its branch. One whose code has gone stays, and is inexact. */
 void rawpmu_lbr_unfuse(const struct rawpmu_recorder_mode *mode, struct rawpmu_batch *batch);
 
 /* lbr_calls.c */

@@ -102,6 +102,8 @@ static bool records_exactly(const struct rawpmu_lbr *lbr, u64 off)
 		u64 first = record_jumps(lbr->ops->enable_msr, off | lbr->ops->enable_bit, off);
 
 		rawpmu_lbr_read_new(lbr, &mode, &marker, batch);
+		if (lbr->ops->fuses)
+			rawpmu_lbr_unfuse(&mode, batch);
 		if (!holds_jumps(batch, first))
 			return false;
 	}

@@ -46,23 +46,24 @@ static bool find_branch(const struct rawpmu_recorder_mode *mode, struct rawpmu_b
 	for (at = 0; at < RAWPMU_INSN_MAX_SIZE; at = insn.next - branch->from) {
 		if (!rawpmu_insn_decode(code + at, size - at, branch->from + at, wide, &insn))
 			return false;
-		if (insn.kind) {
-			branch->from += at;
-			/* Another target means that the code was rewritten since. */
-			return !at || !(insn.kind & RAWPMU_BRANCH_DIRECT) || insn.target == branch->to;
-		}
+		if (!insn.kind)
+			continue;
+		/* Another target means that the code was rewritten since. */
+		if (insn.kind & RAWPMU_BRANCH_DIRECT && insn.target != branch->to)
+			return false;
+		branch->from += at;
+		return true;
 	}
 	return false;
 }
 
 void rawpmu_lbr_unfuse(const struct rawpmu_recorder_mode *mode, struct rawpmu_batch *batch)
 {
-	unsigned int age;
+	unsigned int age = batch->len;
 
-	for (age = 0; age < batch->len; age++) {
-		if (!find_branch(mode, &batch->branches[age])) {
-			batch->len = age;
-			batch->end = RAWPMU_BATCH_WIPED;
-		}
+	batch->inexact = 0;
+	while (age--) {
+		if (!find_branch(mode, &batch->branches[age]))
+			batch->inexact = age + 1;
 	}
 }

@@ -107,13 +107,11 @@ static noinline void decode_batch(const struct rawpmu_lbr *lbr,
 
 		room = min(lbr->depth - age, mode->shape.depth - batch->len);
 		if (batch->end != RAWPMU_BATCH_OVERRAN || !room)
-			break;
+			return;
 		raw = &batch->branches[batch->len];
 		count = read_raw(lbr, top, age, room, raw, &bits);
 		batch->end = end_of(raw, count, room, marker);
 	}
-	if (lbr->ops->fuses)
-		rawpmu_lbr_unfuse(mode, batch);
 }
 
 /* Reads the entries newer than @marker, and makes the newest the next marker. */

@@ -155,11 +155,19 @@ static __always_inline bool check_loan(struct loan *loan, struct rawpmu_lbr_cont
 static void collect(struct loan *loan, const struct rawpmu_recorder_mode *mode,
 		    struct rawpmu_history *history)
 {
-	if (mode->shape.call_stack)
-		rawpmu_lbr_read_calls(loan->lbr, mode, &loan->batch);
-	else
-		rawpmu_lbr_read_new(loan->lbr, mode, &loan->marker, &loan->batch);
-	rawpmu_history_add(history, &mode->shape, &loan->batch);
+	struct rawpmu_batch *batch = &loan->batch;
+
+	if (!mode->reads_memory) {
+		rawpmu_lbr_read_new(loan->lbr, mode, &loan->marker, batch);
+		rawpmu_history_add(history, &mode->shape, batch);
+	} else if (mode->shape.call_stack) {
+		rawpmu_lbr_read_calls(loan->lbr, mode, batch);
+		rawpmu_history_add(history, &mode->shape, batch);
+	} else {
+		rawpmu_lbr_read_new(loan->lbr, mode, &loan->marker, batch);
+		rawpmu_lbr_unfuse(mode, batch);
+		rawpmu_history_add_fused(history, &mode->shape, batch);
+	}
 }
 
 void rawpmu_recorder_drain(const struct rawpmu_recorder_mode *mode, struct rawpmu_history *history)

@@ -110,7 +110,7 @@ static void declare(FILE *file)
 			record_type_name(type), own_fields[type]);
 		if (has_history(type)) {
 			declare_counts(file);
-			fputs("\tu8 fresh; u8 overrun; u8 gap; u8 disturbed; u8 partial;\n"
+			fputs("\tu8 fresh; u8 overrun; u8 gap; u8 disturbed; u8 partial; u8 inexact;\n"
 			      "\tu8 nr_branches; struct branch branches[nr_branches];\n", file);
 		}
 		fputs("}; };\n", file);
@@ -260,6 +260,7 @@ static void put_history(const struct rawpmu_record *record, const struct rawpmu_
 	put_integer(!!(record->flags & RAWPMU_FLAG_GAP), 8);
 	put_integer(!!(record->flags & RAWPMU_FLAG_DISTURBED), 8);
 	put_integer(!!(record->flags & RAWPMU_FLAG_PARTIAL), 8);
+	put_integer(!!(record->flags & RAWPMU_FLAG_INEXACT), 8);
 	put_integer(record->nr_branches, 8);
 	for (int i = 0; i < record->nr_branches; i++) {
 		put(&rawpmu_branches(record)[i], sizeof(struct rawpmu_branch));

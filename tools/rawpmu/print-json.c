@@ -136,20 +136,31 @@ static void print_addresses(FILE *file, const struct rawpmu_branch *branch)
 	fwrite_unlocked(text, 1, end - text, file);
 }
 
+static const struct {
+	unsigned int flag;
+	const char *quoted;
+} flag_names[] = {
+	{ RAWPMU_FLAG_OVERRUN, "\"overrun\"" },
+	{ RAWPMU_FLAG_GAP, "\"gap\"" },
+	{ RAWPMU_FLAG_INEXACT, "\"inexact\"" },
+	{ RAWPMU_FLAG_DISTURBED, "\"disturbed\"" },
+	{ RAWPMU_FLAG_PARTIAL, "\"partial\"" },
+};
+
 static void print_history(FILE *file, const struct rawpmu_record *record,
 			  const struct rawpmu_places *places)
 {
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
-	bool overrun = record->flags & RAWPMU_FLAG_OVERRUN;
-	bool gap = record->flags & RAWPMU_FLAG_GAP;
+	const char *comma = "";
 
-	fprintf(file, ",\"fresh\":%u,\"flags\":[%s%s%s", record->fresh,
-		overrun ? "\"overrun\"" : "", overrun && gap ? "," : "", gap ? "\"gap\"" : "");
-	if (record->flags & RAWPMU_FLAG_DISTURBED)
-		fputs(overrun || gap ? ",\"disturbed\"" : "\"disturbed\"", file);
-	if (record->flags & RAWPMU_FLAG_PARTIAL)
-		fputs(overrun || gap || record->flags & RAWPMU_FLAG_DISTURBED ? ",\"partial\"" :
-										"\"partial\"", file);
+	fprintf(file, ",\"fresh\":%u,\"flags\":[", record->fresh);
+	for (size_t i = 0; i < sizeof(flag_names) / sizeof(*flag_names); i++) {
+		if (record->flags & flag_names[i].flag) {
+			fputs_unlocked(comma, file);
+			fputs_unlocked(flag_names[i].quoted, file);
+			comma = ",";
+		}
+	}
 	fputs("],\"branches\":[", file);
 	for (int i = 0; i < record->nr_branches; i++) {
 		if (i)

@@ -59,8 +59,10 @@ static void print_history(FILE *file, const struct rawpmu_record *record,
 		*end++ = '\n';
 	}
 	fwrite_unlocked(text, 1, end - text, file);
+	if (record->flags & RAWPMU_FLAG_INEXACT)
+		fputs("      (inexact: a source whose code has gone may be a few bytes early)\n", file);
 	if (record->flags & RAWPMU_FLAG_GAP)
-		fputs("      (gap: the recorder was lost before this)\n", file);
+		fputs("      (gap: what came before this is not known)\n", file);
 	else if (record->flags & RAWPMU_FLAG_OVERRUN)
 		fputs("      ...\n", file);
 }

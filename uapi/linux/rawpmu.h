@@ -278,7 +278,7 @@ enum rawpmu_record_type {
 
 /* As many branches as the history holds, or more, since the previous record. */
 #define RAWPMU_FLAG_OVERRUN	(1U << 0)
-/* The recorder was lost, and the history has not yet refilled. */
+/* Older branches are not known, and the history has not yet refilled. */
 #define RAWPMU_FLAG_GAP		(1U << 1)
 /* The branches are followed by their struct rawpmu_timing. */
 #define RAWPMU_FLAG_TIMING	(1U << 2)
@@ -286,6 +286,8 @@ enum rawpmu_record_type {
 #define RAWPMU_FLAG_DISTURBED	(1U << 3)
 /* A snapshot of a thread that another context traces, with its own filter and depth. */
 #define RAWPMU_FLAG_FOREIGN	(1U << 4)
+/* On AMD: some branch's code has gone, so its from may be an instruction just before it. */
+#define RAWPMU_FLAG_INEXACT	(1U << 5)
 /* Some count lacks the part of its time that the thread spent on cores without its event. */
 #define RAWPMU_FLAG_PARTIAL	(1U << 7)
 

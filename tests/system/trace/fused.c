@@ -41,6 +41,8 @@ static void run_copy(void)
 	if (call[0] == SYS_kill)
 		call[1] = getpid();
 	code(call[0], call[1], call[2], finish);
+	if (entry == eraser)
+		hop_syscall(SYS_getppid, 0, 0, 0);
 }
 
 static void map_copy(void)
@@ -65,7 +67,7 @@ static const struct rawpmu_record *trace_copy(long nr, long a, long b, int type)
 
 static void expect_snippet(const struct rawpmu_record *record, unsigned int age)
 {
-	assert_false(record->flags & RAWPMU_FLAG_GAP);
+	assert_false(record->flags & (RAWPMU_FLAG_GAP | RAWPMU_FLAG_INEXACT));
 	assert_in_range(age + 1, 1, record->nr_branches);
 	assert_int_equal(rawpmu_branches(record)[age].from, (uintptr_t)copy + (snippet_from - snippet));
 	assert_int_equal(rawpmu_branches(record)[age].to, (uintptr_t)copy + (snippet_to - snippet));
@@ -103,10 +105,16 @@ static void in_code_that_was_overwritten_since(void)
 	map_copy();
 	entry = eraser;
 	record = trace_copy(SYS_getppid, 0, 0, RAWPMU_RECORD_ENTER);
-	if (record->nr_branches)
-		assert_int_equal(rawpmu_branches(record)[0].from + 4, rawpmu_branches(record)[0].to);
+	assert_false(record->flags & RAWPMU_FLAG_GAP);
+	if (record->flags & RAWPMU_FLAG_INEXACT)
+		assert_true(is_amd());
 	else
-		assert_true(is_amd() && record->flags & RAWPMU_FLAG_GAP);
+		assert_int_equal(rawpmu_branches(record)[0].from + 4, rawpmu_branches(record)[0].to);
+
+	/* The flag goes with the branch. */
+	record = expect_record(&tracer, RAWPMU_RECORD_ENTER);
+	assert_false(record->flags & RAWPMU_FLAG_INEXACT);
+	expect_syscall_hops(record);
 }
 
 int main(int argc, char **argv)

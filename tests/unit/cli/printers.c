@@ -131,7 +131,7 @@ static void a_call_is_split_when_it_must_be(void **state)
 	       "[91] <... openat resumed> = 3\n    > 0xffffffffffffffff -> 0x10\n",
 	       openat_entry(), kernel);
 	expect(text_printer, OPENAT " <unfinished ...>\n" BRANCHES
-	       "[91] <... openat resumed> = 3\n      (gap: the recorder was lost before this)\n",
+	       "[91] <... openat resumed> = 3\n      (gap: what came before this is not known)\n",
 	       openat_entry(), gap);
 }
 
