@@ -157,7 +157,7 @@ static void describe_counter(const struct rawpmu_pmu *pmu, unsigned int n,
 			     struct rawpmu_register *reg)
 {
 	reg->unit = RAWPMU_UNIT_GENERAL(n);
-	reg->narrow = reg->home == MSR_IA32_PERFCTR0 + n;
+	reg->narrow = reg->home - MSR_IA32_PERFCTR0 < RAWPMU_FIRST_FIXED;
 	reg->home = rawpmu_pmu_counter_msr(pmu, n);
 	reg->writable = rawpmu_pmu_counter_mask(pmu, n);
 	if (n < RAWPMU_FIRST_FIXED) {
