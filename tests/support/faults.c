@@ -17,6 +17,7 @@
 #define MODULES_END	"0xffffffffff000000"
 
 #define FEW		4
+#define MAX_SWEEPS	8
 
 static struct injector {
 	const char *name;
@@ -152,6 +153,35 @@ static void try_a_few(struct sweep *sweep, int all_space)
 		space = try_with_fault(sweep, space);
 }
 
+static bool has_met_all(const struct sweep *sweep, enum fault_kind kind)
+{
+	const struct operation *operation = sweep->operation;
+
+	return sweep->failures >= operation->failures[kind] &&
+	       (kind != FAULT_SLAB || !operation->has_met_all || operation->has_met_all());
+}
+
+/*
+ * The allocators refill their own caches in some attempts only. That shifts the space,
+ * so that a sweep can pass over a call. One sweep of several must meet them all.
+ */
+static void try_all(struct sweep *sweep, enum fault_kind kind, int *spaces)
+{
+	for (int round = 1;; round++) {
+		for (int space = spaces[kind]; space > 0;)
+			space = try_with_fault(sweep, space);
+		if (has_met_all(sweep, kind))
+			return;
+		require(round < MAX_SWEEPS, "%s, %s: a fault was never met; %u of %u failures",
+			sweep->operation->name, sweep->injector->name, sweep->failures,
+			sweep->operation->failures[kind]);
+		print_message("  (again)");
+		sweep->faults = 0;
+		sweep->failures = 0;
+		measure(sweep->operation, spaces);
+	}
+}
+
 void fail_each_step(const struct operation *operation)
 {
 	bool every = !operation->is_slow || number_from("EVERY_FAULT", 0);
@@ -162,16 +192,13 @@ void fail_each_step(const struct operation *operation)
 	for (int kind = 0; kind < NR_FAULT_KINDS; kind++) {
 		struct sweep sweep = { .operation = operation, .injector = &injectors[kind] };
 
-		for (int space = spaces[kind]; every && space > 0;)
-			space = try_with_fault(&sweep, space);
-		if (!every && kind == FAULT_SLAB)
+		if (every)
+			try_all(&sweep, kind, spaces);
+		else if (kind == FAULT_SLAB)
 			try_a_few(&sweep, spaces[kind]);
 
 		/* Most faults that fail nothing are in kmemleak's own allocations. */
 		print_message("  %s %u/%u", sweep.injector->name, sweep.failures, sweep.faults);
-		require(!every || sweep.failures >= operation->failures[kind],
-			"%s: expected at least %u failures", operation->name,
-			operation->failures[kind]);
 	}
 	print_message("\n");
 }

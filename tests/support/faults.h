@@ -17,6 +17,8 @@ struct operation {
 	void (*finish)(void);
 	/* By the source, each kind has at least so many places that fail the attempt. */
 	unsigned int failures[NR_FAULT_KINDS];
+	/* Where slab faults fail no attempt: whether finish has seen each of their effects. */
+	bool (*has_met_all)(void);
 	/* So slow that only a few faults are drawn by $SEED, unless EVERY_FAULT=1. */
 	bool is_slow;
 	/* There is no module to ask whether a failure changed anything. */

@@ -301,13 +301,17 @@ static void stop_listening(void)
 	rawpmu_monitor_close(monitor);
 }
 
+static bool missed_a_notice(void)
+{
+	return notices_missed;
+}
+
 static void notices(void)
 {
 	fail_each_step_of_all(&(struct operation){
 		"claim, with a listener", start_listening, claim_and_hear, stop_listening,
-		.failures = { 1, 0, 1 },
+		.failures = { 1, 0, 1 }, .has_met_all = missed_a_notice,
 	}, 1, true);
-	assert_true(notices_missed > 0);
 }
 
 static void open_and_claim(void)

@@ -318,6 +318,11 @@ static void expect_whole_family(void)
 	close_device();
 }
 
+static bool lost_child_and_mapping(void)
+{
+	return untraced_children && lost_mappings;
+}
+
 /* Map records keep their file's mount busy, so one that leaks shows in the unmount. */
 static void mappings_and_children(void)
 {
@@ -326,7 +331,8 @@ static void mappings_and_children(void)
 		  .failures = { 3, 0, 1 } },
 		{ "open mapped", attach_with_maps, open_mapped, close_device,
 		  .failures = { 1, 0, 1 } },
-		{ "fork and mmap", start_family, run_family, expect_whole_family },
+		{ "fork and mmap", start_family, run_family, expect_whole_family,
+		  .has_met_all = lost_child_and_mapping },
 	};
 	pid_t sleeper;
 
@@ -339,7 +345,6 @@ static void mappings_and_children(void)
 	nr_mappings = count_code_mappings();
 
 	fail_each_step_of_all(operations, ARRAY_SIZE(operations), true);
-	assert_true(untraced_children && lost_mappings);
 	must(kill(sleeper, SIGKILL));
 	expect_killed(sleeper, SIGKILL);
 	wait_until(!umount(MOUNT));
