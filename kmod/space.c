@@ -22,6 +22,14 @@ DEFINE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
 /* For changing the table, which is read under RCU. No other lock is taken under it. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 
+/* For a space that can miss a change. From here on, all its records are in doubt. */
+static void doubt_for_good(struct rawpmu_space *space)
+{
+	if (!space->always_in_doubt)
+		space->nr_pending += MOST_SEARCHED + 1;
+	space->always_in_doubt = true;
+}
+
 /* Each mapping call visits all spaces of its memory with interrupts off, so they are limited. */
 static void add_to_table(struct rawpmu_space *space)
 {
@@ -35,7 +43,7 @@ static void add_to_table(struct rawpmu_space *space)
 	if (sharers < RAWPMU_MAX_SHARERS)
 		hlist_add_head_rcu(&space->hash, bucket);
 	else
-		space->nr_pending = MOST_SEARCHED + 1;	/* for good: it hears of no change */
+		doubt_for_good(space);
 	raw_spin_unlock_irq(&table_lock);
 }
 
@@ -165,17 +173,18 @@ static bool collides(struct rawpmu_space *space, const struct rawpmu_map_change 
 	return false;
 }
 
-/* The exit looks again, since code may have come to the range after the entry. */
-static void note_change(struct rawpmu_space *space, struct rawpmu_map_change *change,
+/* False if it touches no code. The exit looks again, since code may have come after the entry. */
+static bool note_change(struct rawpmu_space *space, struct rawpmu_map_change *change,
 			struct rawpmu_map_change news)
 {
 	if (!rawpmu_change_is_pending(change) || change == &space->due) {
 		news.makes_code |= may_hold_code(space, news.source);
 		if (!news.makes_code && !news.unbounded && !may_hold_code(space, news.range))
-			return;
+			return false;
 		news.missed = collides(space, &news);
 	}
 	add_pending(space, change, &news);
+	return true;
 }
 
 /* The entry that current has, or else a free one, or else NULL. */
@@ -215,8 +224,10 @@ void rawpmu_spaces_note_syscall(struct pt_regs *regs, bool leaving, const struct
 		outsider = space != own || space->nr_pending ? find_outsider(space) : NULL;
 		if (space == own)
 			note_change(space, own_change, news);
-		else
-			note_change(space, outsider ? &outsider->change : &space->due, news);
+		else if (outsider)
+			note_change(space, &outsider->change, news);
+		else if (note_change(space, &space->due, news) && !leaving)
+			doubt_for_good(space);	/* it could be told before it has happened */
 		if (leaving && outsider)
 			move_pending(space, &outsider->change, &space->due);
 		raw_spin_unlock_irqrestore(&space->lock, flags);

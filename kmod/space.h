@@ -27,6 +27,7 @@ struct rawpmu_context;
  * @version: rises whenever a change becomes pending
  * @pending: the changes that are under way, or whose records have yet to be made
  * @nr_pending: how many
+ * @always_in_doubt: a change may go untold, so @nr_pending is kept too high to search
  * @due: all those that no thread of the process has taken on
  * @outsiders: calls under way by tasks that use the memory, but not this space:
  *	untraced threads, and other processes
@@ -45,6 +46,7 @@ struct rawpmu_space {
 	unsigned long version;
 	struct hlist_head pending;
 	unsigned int nr_pending;
+	bool always_in_doubt;
 	struct rawpmu_map_change due;
 	struct rawpmu_outsider {
 		const struct task_struct *task;

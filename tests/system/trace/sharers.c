@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Records say when code may have changed with no map record yet, or with none at all. */
+#include <fcntl.h>
+#include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
 
@@ -12,6 +15,7 @@
 #define PAGE		4096UL
 #define ADDRESS		((char *)0x10001000)
 #define RET		'\xc3'
+#define MAX_OUTSIDERS	8
 #define ALL_RIGHTS	(PROT_READ | PROT_WRITE | PROT_EXEC)
 
 static struct tracer tracer;
@@ -146,12 +150,55 @@ static void a_sharer_past_the_limit_is_flagged(void)
 	}
 }
 
+static atomic_int unmapper;
+
+static void *unmap_page(void *page)
+{
+	unmapper = gettid();
+	munmap(page, PAGE);
+	return NULL;
+}
+
+/* Each munmap stays under way, because nobody reads its event from the userfaultfd. */
+static void hold_outsiders_in_their_calls(void)
+{
+	struct uffdio_api api = { UFFD_API, UFFD_FEATURE_EVENT_UNMAP };
+	struct uffdio_register pages = {
+		{ (uintptr_t)ADDRESS, (MAX_OUTSIDERS + 1) * PAGE }, UFFDIO_REGISTER_MODE_MISSING
+	};
+	int fd = (int)syscall(SYS_userfaultfd, O_CLOEXEC);
+	pthread_t thread;
+
+	must(ioctl(fd, UFFDIO_API, &api));
+	assert_ptr_equal(mmap(ADDRESS, pages.range.len, PROT_READ | PROT_EXEC,
+			      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), ADDRESS);
+	must(ioctl(fd, UFFDIO_REGISTER, &pages));
+	for (int i = 0; i <= MAX_OUTSIDERS; i++) {
+		unmapper = 0;
+		assert_int_equal(pthread_create(&thread, NULL, unmap_page, ADDRESS + i * PAGE), 0);
+		wait_until(unmapper && is_in_syscall(unmapper, SYS_munmap));
+		syscall(SYS_getppid);
+	}
+}
+
+static void too_many_outsiders_are_flagged(void)
+{
+	trace_child(hold_outsiders_in_their_calls, RAWPMU_ATTACH_NO_FOLLOW);
+	for (int outsiders = 1; outsiders <= MAX_OUTSIDERS + 1; outsiders++) {
+		const struct rawpmu_record *record = skip_to_record(&tracer, RAWPMU_RECORD_ENTER);
+
+		assert_int_equal(!!(record->flags & RAWPMU_FLAG_MAP_PENDING),
+				 outsiders > MAX_OUTSIDERS);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct CMUnitTest cases[] = {
 		isolated_test(untold_code_is_flagged_once),
 		isolated_test(code_that_came_and_went_is_told),
 		isolated_test(a_sharer_past_the_limit_is_flagged),
+		isolated_test(too_many_outsiders_are_flagged),
 	};
 
 	return run_cases(cases, argc, argv);
