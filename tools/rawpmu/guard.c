@@ -7,11 +7,11 @@
 #include <sys/prctl.h>
 #include <sys/shm.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "child.h"
 #include "claim-note.h"
+#include "clock.h"
 #include "command.h"
 #include "guard.h"
 #include "message.h"
@@ -192,14 +192,11 @@ static void reap(struct guard *guard)
 static bool asked_to_leave(struct guard *guard)
 {
 	int signo = take_stop_signal();
-	struct timespec now;
-	long long now_ms;
+	long long now = now_ms();
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 	if (signo && signo != SIGHUP)
-		guard->leave_at_ms = now_ms + GRACE_MS;
-	if (!guard->leave_at_ms || now_ms < guard->leave_at_ms)
+		guard->leave_at_ms = now + GRACE_MS;
+	if (!guard->leave_at_ms || now < guard->leave_at_ms)
 		return false;
 	if (guard->command)
 		guard->leave_at_ms = 0;

@@ -6,13 +6,11 @@
 #include <signal.h>
 
 #include "child.h"
+#include "clock.h"
 #include "command.h"
 #include "escape.h"
 #include "message.h"
 #include "msr-text.h"
-
-#define NS_PER_SECOND	1000000000
-#define NS_PER_US	1000
 
 enum { OPTION_JSON = OPTION_LONG_ONLY };
 

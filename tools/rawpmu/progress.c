@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "progress.h"
 
 #define TERMINAL_PERIOD	0.1
@@ -14,13 +14,11 @@ static bool on_screen;
 
 double progress_seconds(void)
 {
-	static struct timespec start;
-	struct timespec now;
+	static long long start;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	if (!start.tv_sec && !start.tv_nsec)
-		start = now;
-	return (double)(now.tv_sec - start.tv_sec) + (double)(now.tv_nsec - start.tv_nsec) / 1e9;
+	if (!start)
+		start = now_ns();
+	return (double)(now_ns() - start) / NS_PER_SECOND;
 }
 
 bool progress_is_due(void)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rawpmu record: a trace, kept in a file for report and export. */
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "command.h"
 #include "message.h"
 #include "rawpmu-file.h"
@@ -12,14 +12,6 @@
 
 static struct rawpmu_file_writer *writer;
 static struct rawpmu_file_info info;
-
-static int64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
 
 static void begin_file(FILE *file, const struct rawpmu_trace_config *config)
 {

@@ -15,9 +15,9 @@
 #include <sys/eventfd.h>
 #include <sys/queue.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "job-control.h"
 #include "message.h"
 #include "relay.h"
@@ -60,14 +60,6 @@ static struct {
 	.lock = PTHREAD_MUTEX_INITIALIZER,
 	.sendings = TAILQ_HEAD_INITIALIZER(relay.sendings),
 };
-
-static long long now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-}
 
 static bool is_same_signal(const struct signalfd_siginfo *one, const struct signalfd_siginfo *other)
 {

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "child.h"
@@ -15,8 +14,6 @@
 #include "rawpmu-msr.h"
 #include "stat.h"
 #include "untraced.h"
-
-#define NS_PER_MS	1000000LL
 
 /* A CPU that has lines of its own, or all of them together. */
 struct place {
@@ -38,14 +35,6 @@ struct counting {
 	bool begun, interrupted, disturbed, partial, on_some_cores;
 	struct untraced untraced;	/* of the last run in which threads got away */
 };
-
-static long long now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
 
 bool stderr_is_for_people(const struct stat_request *request)
 {

@@ -5,9 +5,8 @@
 
 #include <stdio.h>
 
+#include "clock.h"
 #include "event-group.h"
-
-#define NS_PER_SECOND	1000000000LL
 
 struct stat_request {
 	struct rawpmu_event *events;
