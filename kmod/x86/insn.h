@@ -7,8 +7,6 @@
 
 #define RAWPMU_INSN_MAX_SIZE	15
 
-#define RAWPMU_BRANCH_DIRECT	(RAWPMU_BRANCH_COND | RAWPMU_BRANCH_JUMP | RAWPMU_BRANCH_CALL)
-
 struct rawpmu_insn {
 	u32 kind;	/* RAWPMU_BRANCH_* of a near branch, or 0 */
 	u64 next;	/* the address after it */

@@ -122,7 +122,6 @@ void place_history(struct rawpmu_symbols *symbols, const struct space *space,
 /* Whether the file that is there now has no such branch, so that it ran in other code. */
 static bool is_foreign(const struct mapping *mapping, const struct rawpmu_branch *branch)
 {
-	const uint32_t direct = RAWPMU_BRANCH_COND | RAWPMU_BRANCH_JUMP | RAWPMU_BRANCH_CALL;
 	struct rawpmu_instruction found;
 
 	if (!mapping || !mapping->object->image || may_be_rewritten(mapping))
@@ -130,7 +129,7 @@ static bool is_foreign(const struct mapping *mapping, const struct rawpmu_branch
 	if (!image_decode(mapping->object->image, branch->from - mapping->start + mapping->offset,
 			  &found) || !found.kind)
 		return true;
-	return found.kind & direct &&
+	return found.kind & RAWPMU_BRANCH_DIRECT &&
 	       (uint32_t)(branch->from + found.length + found.displacement) != (uint32_t)branch->to;
 }
 

@@ -66,6 +66,9 @@
 /* The calls that are still open. User mode only, and with no other kind. */
 #define RAWPMU_BRANCH_CALL_STACK (1U << 8)
 
+/* The kinds whose target is in the instruction. */
+#define RAWPMU_BRANCH_DIRECT	(RAWPMU_BRANCH_COND | RAWPMU_BRANCH_JUMP | RAWPMU_BRANCH_CALL)
+
 #define RAWPMU_BRANCH_ANY	(RAWPMU_BRANCH_COND | RAWPMU_BRANCH_JUMP | \
 				 RAWPMU_BRANCH_IND_JUMP | RAWPMU_BRANCH_CALL | \
 				 RAWPMU_BRANCH_IND_CALL | RAWPMU_BRANCH_RETURN)
