@@ -152,15 +152,13 @@ static __always_inline bool check_loan(struct loan *loan, struct rawpmu_lbr_cont
 	return false;
 }
 
-static void collect(struct loan *loan, const struct rawpmu_recorder_mode *mode,
-		    struct rawpmu_history *history)
+/* Call stacks are checked against the thread's stack, and fused branches against its code. */
+static noinline void collect_with_memory(struct loan *loan, const struct rawpmu_recorder_mode *mode,
+					 struct rawpmu_history *history)
 {
 	struct rawpmu_batch *batch = &loan->batch;
 
-	if (!mode->reads_memory) {
-		rawpmu_lbr_read_new(loan->lbr, mode, &loan->marker, batch);
-		rawpmu_history_add(history, &mode->shape, batch);
-	} else if (mode->shape.call_stack) {
+	if (mode->shape.call_stack) {
 		rawpmu_lbr_read_calls(loan->lbr, mode, batch);
 		rawpmu_history_add(history, &mode->shape, batch);
 	} else {
@@ -168,6 +166,17 @@ static void collect(struct loan *loan, const struct rawpmu_recorder_mode *mode,
 		rawpmu_lbr_unfuse(mode, batch);
 		rawpmu_history_add_fused(history, &mode->shape, batch);
 	}
+}
+
+static __always_inline void collect(struct loan *loan, const struct rawpmu_recorder_mode *mode,
+				    struct rawpmu_history *history)
+{
+	if (mode->reads_memory) {
+		collect_with_memory(loan, mode, history);
+		return;
+	}
+	rawpmu_lbr_read_new(loan->lbr, mode, &loan->marker, &loan->batch);
+	rawpmu_history_add(history, &mode->shape, &loan->batch);
 }
 
 void rawpmu_recorder_drain(const struct rawpmu_recorder_mode *mode, struct rawpmu_history *history)
