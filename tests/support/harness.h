@@ -11,6 +11,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/types.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -44,8 +45,9 @@ _Noreturn void fail_at(const char *file, int line, const char *format, ...) PRIN
 
 #define wait_until(condition) \
 	do { \
-		for (int naps = 0; !(condition); naps++) { \
-			require(naps < PATIENCE_SECONDS * 50, "never true: %s", #condition); \
+		for (time_t began = time(NULL); !(condition);) { \
+			require(time(NULL) - began < PATIENCE_SECONDS - 20, "never true: %s", \
+				#condition); \
 			usleep(10000); \
 		} \
 	} while (0)

@@ -82,10 +82,13 @@ const char *module_change(const struct module_state *before)
 
 static long count_pinned_pages(void)
 {
-	FILE *file = fopen("/proc/vmstat", "re");
 	long pinned = 0, found = 0;
 	char line[128];
+	FILE *file;
 
+	/* Otherwise each CPU keeps its latest changes to itself. */
+	write_text("/proc/sys/vm/stat_refresh", "1");
+	file = fopen("/proc/vmstat", "re");
 	assert_non_null(file);
 	while (fgets(line, sizeof(line), file)) {
 		long count = strtol(line + strcspn(line, " "), NULL, 10);
@@ -116,7 +119,7 @@ void expect_machine_state(const struct machine_state *before)
 	require(!change, "a change is left in %s", change);
 	expect_pmu_state(&before->registers);
 	assert_int_equal(read_number(WATCHDOG_SWITCH), before->watchdog);
-	/* Task work holds a reference until it has run, and each CPU adds up its pages lazily. */
+	/* Task work holds a reference until it has run. */
 	wait_until(read_number(REFERENCES) <= before->references);
 	wait_until(count_pinned_pages() == before->pinned_pages);
 }
