@@ -84,8 +84,11 @@ struct rawpmu_parcel *rawpmu_describe_mapping(struct vm_area_struct *vma)
 	if (!vma->vm_file)
 		return wrap(&map, (vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL) ?: "");
 
-	/* A breakpoint copies a page too, but only a mapping that was writable has these flags. */
-	if (vma->anon_vma && vma->vm_flags & (VM_ACCOUNT | VM_NORESERVE))
+	/*
+	 * A breakpoint copies a page too, but only a mapping that was writable has one of
+	 * the first two flags. Huge pages never have them.
+	 */
+	if (vma->anon_vma && vma->vm_flags & (VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB))
 		map.flags |= RAWPMU_MAP_MODIFIED;
 	map.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
 	return describe_file(&map, file_user_path(vma->vm_file));

@@ -27,8 +27,11 @@ void rawpmu_sched_unload(void)
 
 static void load_recorder(struct rawpmu_thread *thread)
 {
-	if (unlikely(thread->joined_late))
-		thread->parked = rawpmu_syscall_in_guest_run();
+	/* If it was stopped after KVM_RUN's exit, it runs unrecorded until the next syscall. */
+	if (unlikely(thread->joined_late) && rawpmu_syscall_in_guest_run()) {
+		thread->parked = true;
+		rawpmu_history_restart(&thread->history, true);
+	}
 	thread->joined_late = false;
 
 	__this_cpu_write(rawpmu_traced, thread);

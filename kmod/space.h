@@ -11,7 +11,7 @@
 
 struct rawpmu_context;
 
-#define RAWPMU_SPACE_OUTSIDERS	8
+#define RAWPMU_SPACE_OUTSIDERS	24
 
 /**
  * struct rawpmu_space - one process's code, as one context's reader knows it

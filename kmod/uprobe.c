@@ -134,8 +134,11 @@ static u32 kind_taken(const struct rawpmu_branch *branch, struct pt_regs *regs, 
 
 	size = read_original(branch->from, code, sizeof(code));
 	/* A return probe's trampoline, or the vsyscall page. */
+	if (!size && branch->to != branch->from)
+		return RAWPMU_BRANCH_RETURN;
+	/* It faulted, or stopped for a seccomp tracer and will return with no more task work. */
 	if (!size)
-		return branch->to == branch->from ? 0 : RAWPMU_BRANCH_RETURN;
+		return syscall_get_nr(current, regs) < 0 ? 0 : UNKNOWN;
 	if (size < 0 || !rawpmu_insn_decode(code, size, branch->from, user_64bit_mode(regs), &insn))
 		return UNKNOWN;
 

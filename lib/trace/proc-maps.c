@@ -61,10 +61,12 @@ const char *parse_code_mapping(char *line, struct rawpmu_map *map)
 static void parse_detail(const char *line, struct rawpmu_map *map, bool *has_copies)
 {
 	if (!strncmp(line, "Anonymous:", strlen("Anonymous:")) ||
-	    !strncmp(line, "Swap:", strlen("Swap:")))
+	    !strncmp(line, "Swap:", strlen("Swap:")) ||
+	    !strncmp(line, "Private_Hugetlb:", strlen("Private_Hugetlb:")))
 		*has_copies |= strtoul(strchr(line, ':') + 1, NULL, 10) != 0;
 	else if (!strncmp(line, "VmFlags:", strlen("VmFlags:")) && *has_copies &&
-		 map->flags & RAWPMU_MAP_FILE && (strstr(line, " ac") || strstr(line, " nr")))
+		 map->flags & RAWPMU_MAP_FILE &&
+		 (strstr(line, " ac") || strstr(line, " nr") || strstr(line, " ht")))
 		map->flags |= RAWPMU_MAP_MODIFIED;
 }
 

@@ -15,7 +15,7 @@
 #define PAGE		4096UL
 #define ADDRESS		((char *)0x10001000)
 #define RET		'\xc3'
-#define MAX_OUTSIDERS	8
+#define MAX_OUTSIDERS	24
 #define ALL_RIGHTS	(PROT_READ | PROT_WRITE | PROT_EXEC)
 
 static struct tracer tracer;
