@@ -120,16 +120,20 @@ static int take_hold(struct rawpmu_call *call, struct rawpmu_count *count,
 	return rawpmu_hold_take(call, &count->hold);
 }
 
-/* An event that SMT spoils on one of the CPUs, or 0. */
-static u16 leaking_event(const struct rawpmu_count *count)
+/*
+ * An event that SMT spoils on one of the CPUs, or 0. An @unchecked one goes on when
+ * the core's other thread comes online, so for it that thread's state does not matter.
+ */
+static u16 leaking_event(const struct rawpmu_count *count, bool unchecked)
 {
 	unsigned int cpu;
 
 	for_each_cpu_and(cpu, count->cpus, cpu_online_mask) {
 		const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
+		const struct rawpmu_plan *plan = pmu ? &count->plans[pmu->index] : NULL;
 
-		if (pmu && rawpmu_plan_leaks(&count->plans[pmu->index], cpu))
-			return count->plans[pmu->index].leaking;
+		if (plan && (unchecked ? plan->leaking : rawpmu_plan_leaks(plan, cpu)))
+			return plan->leaking;
 	}
 	return 0;
 }
@@ -137,7 +141,7 @@ static u16 leaking_event(const struct rawpmu_count *count)
 int rawpmu_count_place(struct rawpmu_call *call, struct rawpmu_count *count,
 		       const struct rawpmu_wishes *wishes)
 {
-	u16 leaking = leaking_event(count);
+	u16 leaking = leaking_event(count, wishes->unchecked);
 	/* A context that insists on such an event must at least spoil no other's count. */
 	struct survey survey = {
 		.count = count,

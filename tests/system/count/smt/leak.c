@@ -94,6 +94,21 @@ static void but_not_into_another_context(void)
 	expect_no_other_context_to_suffer(true);
 }
 
+static void nor_into_one_on_a_thread_that_was_offline(void)
+{
+	struct rawpmu *victim = open_context(), *pmu = open_context();
+	struct rawpmu_counts counts;
+
+	set_cpu1_online(false);
+	succeeds(count_cpu(pmu, instructions_and(LOADS), RAWPMU_COUNT_UNCHECKED, 0));
+	set_cpu1_online(true);
+	succeeds(count_cpu(victim, instructions_and(unlisted_event(1)), 0, 1));
+	spin_on_both();
+	counts = read_counts(victim, 1);
+	assert_true(counts.values[0] > 200000);
+	assert_int_equal(counts.values[1], counts.values[0] * UNLISTED_RATE);
+}
+
 static void they_count_until_the_other_thread_comes_online(void)
 {
 	struct rawpmu *victim = open_context(), *pmu = open_context();
@@ -121,9 +136,11 @@ int main(int argc, char **argv)
 		isolated_test(they_are_refused),
 		isolated_test(unchecked_they_leak),
 		isolated_test(but_not_into_another_context),
+		isolated_test(nor_into_one_on_a_thread_that_was_offline),
 		isolated_test(they_count_until_the_other_thread_comes_online),
 	};
 
+	cases[ARRAY_SIZE(cases) - 2].teardown_func = bring_cpu1_back;
 	cases[ARRAY_SIZE(cases) - 1].teardown_func = bring_cpu1_back;
 	return run_cases(cases, argc, argv);
 }
