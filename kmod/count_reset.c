@@ -4,6 +4,7 @@
 #include <linux/rawpmu_netlink.h>
 #include <linux/smp.h>
 
+#include "claim_perf.h"
 #include "control.h"
 #include "count.h"
 #include "count_reset.h"
@@ -87,9 +88,14 @@ static int reset_under_claim(struct rawpmu_call *call, void *request)
 
 	if (err)
 		return err;
-	cpus_read_lock();
-	err = visit_cpus(call, request);
-	cpus_read_unlock();
+	/* Where perf ignores the claim, it may have started since this context first took it. */
+	if (rawpmu_claim_state() & RAWPMU_CLAIM_STATE_ADVISORY)
+		err = rawpmu_perf_refuse_owners(call);
+	if (!err) {
+		cpus_read_lock();
+		err = visit_cpus(call, request);
+		cpus_read_unlock();
+	}
 	rawpmu_claim_drop(call->ctx);
 	return err;
 }

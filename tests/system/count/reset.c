@@ -117,6 +117,16 @@ static void perf_and_the_watchdog_are_spared(void)
 	expect_error_text("in use through perf");
 }
 
+static void perf_is_spared_under_a_claim_that_it_ignores(void)
+{
+	struct rawpmu *pmu = claimed_context();
+
+	if (open_instructions_event() >= 0)
+		refused(rawpmu_count_reset(pmu, 0, &found), EBUSY);
+	else
+		assert_true(claim_binds_perf());
+}
+
 /* Where perf ignores the claim, the watchdog can start under it. */
 static void the_kernel_s_own_events_are_spared(void)
 {
@@ -147,6 +157,7 @@ int main(int argc, char **argv)
 		isolated_test(counts_of_threads_are_spared),
 		isolated_test(a_context_s_msr_writes_are_spared),
 		isolated_test(perf_and_the_watchdog_are_spared),
+		isolated_test(perf_is_spared_under_a_claim_that_it_ignores),
 		isolated_test(the_kernel_s_own_events_are_spared),
 		isolated_test(clearing_needs_more_than_finding),
 	};
