@@ -26,7 +26,7 @@ void rawpmu_control_exit(void);
  * interrupted. In the worker itself it is a plain call. @call may be NULL.
  *
  * Everybody waits for @function. It must not touch user memory, charge a memory
- * cgroup, or wait for anything that a user's thread can hold.
+ * cgroup, or wait for anything that a user's thread can hold but the kernel's own locks.
  */
 int rawpmu_control(struct rawpmu_call *call,
 		   int (*function)(struct rawpmu_call *call, void *arg), void *arg);

@@ -10,6 +10,11 @@
 #include "notice.h"
 #include "trace.h"
 
+int rawpmu_netlink_refuse_while_loading(struct netlink_callback *unused)
+{
+	return READ_ONCE(THIS_MODULE->state) == MODULE_STATE_COMING ? -ENODEV : 0;
+}
+
 struct sk_buff *rawpmu_netlink_reply_new(struct genl_info *info, size_t size)
 {
 	struct sk_buff *reply = genlmsg_new(size, GFP_KERNEL);
@@ -136,7 +141,11 @@ static int context_dump(struct sk_buff *skb, struct netlink_callback *dump)
 
 static const struct genl_ops operations[] = {
 	{ .cmd = RAWPMU_CMD_CAPS_GET, .doit = caps_get },
-	{ .cmd = RAWPMU_CMD_CONTEXT_GET, .dumpit = context_dump },
+	{
+		.cmd = RAWPMU_CMD_CONTEXT_GET,
+		.start = rawpmu_netlink_refuse_while_loading,
+		.dumpit = context_dump,
+	},
 	{
 		.cmd = RAWPMU_CMD_MSR_BATCH,
 		.doit = rawpmu_netlink_msr_batch,
@@ -167,7 +176,11 @@ static const struct genl_ops operations[] = {
 		.maxattr = ARRAY_SIZE(rawpmu_count_get_policy) - 1,
 	},
 	{ .cmd = RAWPMU_CMD_COUNT_END, .doit = rawpmu_netlink_count_end },
-	{ .cmd = RAWPMU_CMD_CORE_GET, .dumpit = rawpmu_netlink_core_dump },
+	{
+		.cmd = RAWPMU_CMD_CORE_GET,
+		.start = rawpmu_netlink_refuse_while_loading,
+		.dumpit = rawpmu_netlink_core_dump,
+	},
 };
 
 static const struct genl_multicast_group groups[] = {

@@ -20,6 +20,9 @@ struct sk_buff *rawpmu_netlink_reply_new(struct genl_info *info, size_t size);
 /* Ends it and sends it. */
 int rawpmu_netlink_reply_send(struct sk_buff *reply, struct genl_info *info);
 
+/* A .start, and the first check of a request. Loading can fail, whatever pins the module. */
+int rawpmu_netlink_refuse_while_loading(struct netlink_callback *unused);
+
 /* The body of a .dumpit whose @fill needs rawpmu_control_lock. */
 int rawpmu_netlink_dump_in_worker(struct sk_buff *skb, struct netlink_callback *dump,
 				  int (*fill)(struct sk_buff *skb, struct netlink_callback *dump));

@@ -221,7 +221,9 @@ static int put_context_held(struct sk_buff *skb, struct netlink_callback *dump,
 
 int rawpmu_netlink_held_start(struct netlink_callback *dump)
 {
-	return rawpmu_netlink_dump_capable(dump, CAP_SYS_RAWIO) ? 0 : -EPERM;
+	if (!rawpmu_netlink_dump_capable(dump, CAP_SYS_RAWIO))
+		return -EPERM;
+	return rawpmu_netlink_refuse_while_loading(dump);
 }
 
 static int put_all_held(struct sk_buff *skb, struct netlink_callback *dump)

@@ -138,8 +138,7 @@ static int serve(struct sk_buff *request, struct genl_info *info, rawpmu_netlink
 
 	if (!call.file)
 		return -EPERM;
-	/* Loading can still fail, whatever pins the module. */
-	if (READ_ONCE(THIS_MODULE->state) == MODULE_STATE_COMING)
+	if (rawpmu_netlink_refuse_while_loading(NULL))
 		return answer_refusal(request, info, -ENODEV, "the module is still loading");
 
 	err = (may_change ? may_change(&call) : 0) ?: run(sk, &call, info, handler, !!may_change);
