@@ -62,10 +62,11 @@ static void a_thread_and_its_cpu_wrap(void)
 	expect_in_step(&counts);
 	assert_true(counts.values[1] > WRAP);
 
-	/* perf's AMD driver would warn of a stray overflow. */
+	/* perf's AMD driver would warn of a stray overflow. The status came with version 2. */
 	rawpmu_close(thread);
 	rawpmu_close(cpus);
-	assert_int_equal(peek_msr(1, is_amd() ? 0xc0000300 : 0x38e) & 0xff, 0);
+	if (counter_facts()->version >= 2)
+		assert_int_equal(peek_msr(1, is_amd() ? 0xc0000300 : 0x38e) & 0xff, 0);
 }
 
 int main(int argc, char **argv)
