@@ -76,6 +76,7 @@ static void children_are_included(void)
 	struct rawpmu_counter_set set = instructions_and_fast();
 	struct rawpmu *pmu = open_context();
 	struct rawpmu_counts counts;
+	uint64_t by_cpu = 0;
 
 	succeeds(rawpmu_count_threads(pmu, &set, 0));
 	succeeds(rawpmu_attach(pmu, 0, RAWPMU_ATTACH_ON_EXEC));
@@ -87,8 +88,9 @@ static void children_are_included(void)
 	assert_int_equal(counts.values[0], 2 * known_expectation("small")->total.instructions +
 			 known_expectation("int80")->total.instructions);
 	expect_in_step(&counts);
-	assert_int_equal(read_counts(pmu, 0).values[0] + read_counts(pmu, 1).values[0],
-			 counts.values[0]);
+	for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_ONLN); cpu++)
+		by_cpu += read_counts(pmu, cpu).values[0];
+	assert_int_equal(by_cpu, counts.values[0]);
 	assert_int_equal(read_counts(pmu, RAWPMU_SCOPE_SELF).values[0], 0);
 }
 
