@@ -86,7 +86,7 @@ struct rawpmu_parcel *rawpmu_describe_mapping(struct vm_area_struct *vma)
 
 	/*
 	 * A breakpoint copies a page too, but only a mapping that was writable has one of
-	 * the first two flags. Huge pages never have them.
+	 * the first two flags. Huge pages may have neither.
 	 */
 	if (vma->anon_vma && vma->vm_flags & (VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB))
 		map.flags |= RAWPMU_MAP_MODIFIED;
