@@ -22,19 +22,22 @@ static void *made(void *result, const char *what)
 
 static void attach(struct job *job)
 {
-	/* It never overflows, and asks for nothing that would cost a third read. */
+	/* It never overflows. */
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
 		.type = PERF_TYPE_HARDWARE,
 		.config = PERF_COUNT_HW_BRANCH_MISSES,
 		.sample_period = INT32_MAX,
 		.sample_type = PERF_SAMPLE_BRANCH_STACK,
-		.branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_ANY |
-				      PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES,
+		.branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_ANY,
 		.exclude_kernel = 1,
 		.inherit = 1,
 	};
 
+	/* These would cost a third read on Intel. AMD's driver refuses the request. */
+	if (!__builtin_cpu_is("amd"))
+		attr.branch_sample_type |= PERF_SAMPLE_BRANCH_NO_FLAGS |
+					   PERF_SAMPLE_BRANCH_NO_CYCLES;
 	if (!object) {
 		object = made(bpf_object__open(PROGRAM_PATH), "open " PROGRAM_PATH);
 		MUST(bpf_object__load(object));
