@@ -132,7 +132,8 @@ static void check_output(FILE *output, bool json)
 
 	rewind(output);
 	while ((size = getline(&line, &room, output)) > 0) {
-		require_printable(line, size, "\t\n");
+		/* JSON leaves DEL as it is (RFC 8259, section 7), and terminals ignore it. */
+		require_printable(line, size, json ? "\n\x7f" : "\t\n");
 		if (json) {
 			json_error_t error;
 			json_t *value = json_loads(line, JSON_REJECT_DUPLICATES |
