@@ -38,16 +38,22 @@ static void run_foreign_branches(void)
 static void preempted_by_busy_processes(void)
 {
 	struct tracer rivals = { .config.flags = RAWPMU_TRACE_NO_RING };
-	struct known_trace trace = {};
+	long preemptions = 0;
 
 	/* One of the two has the recorder running, too. */
 	start_tracer(&rivals);
 	start_traced_child(&rivals, run_foreign_branches, 0);
 	next_cpu = 1;
 	start_child(run_foreign_branches);
-	trace_known(&trace, "spin");
-	/* The program yields about ten times; the rest were forced on it. */
-	require(trace.usage.ru_nivcsw >= 40, "only %ld preemptions", trace.usage.ru_nivcsw);
+	/* A faster host fits fewer time slices into a run. */
+	for (int runs = 0; preemptions < 30; runs++) {
+		struct known_trace trace = {};
+
+		require(runs < 10, "only %ld preemptions", preemptions);
+		trace_known(&trace, "spin");
+		/* The program yields about ten times; the rest were forced on it. */
+		preemptions += trace.usage.ru_nivcsw - 10;
+	}
 }
 
 static void trace_other(void)
