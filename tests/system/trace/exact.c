@@ -46,10 +46,10 @@ static void preempted_by_busy_processes(void)
 	next_cpu = 1;
 	start_child(run_foreign_branches);
 	/* A faster host fits fewer time slices into a run. */
-	for (int runs = 0; preemptions < 30; runs++) {
+	for (int runs = 0; preemptions < 100; runs++) {
 		struct known_trace trace = {};
 
-		require(runs < 10, "only %ld preemptions", preemptions);
+		require(runs < 30, "only %ld preemptions", preemptions);
 		trace_known(&trace, "spin");
 		/* The program yields about ten times; the rest were forced on it. */
 		preemptions += trace.usage.ru_nivcsw - 10;

@@ -70,21 +70,22 @@ static void planted_kernel_addresses_are_dropped(void)
 	wait_until((plant(), count_planted() >= 2));
 }
 
-/* The first attach sleeps, and an idle CPU may lose its entries anyway. */
+static void stay_busy(void)
+{
+	hop_forever(&(int){ 0 });
+}
+
 static void older_entries_are_never_read(void)
 {
 	start();
+	/* An attach sleeps, and an idle CPU would lose its entries anyway. */
+	start_child(stay_busy);
 	for (int i = 0; i < 5; i++) {
 		plant();
 		succeeds(rawpmu_attach(tracer.pmu, 0, 0));
 		require(!count_planted(), "the history has branches from before the attach");
 		succeeds(rawpmu_detach(tracer.pmu));
 	}
-}
-
-static void stay_busy(void)
-{
-	hop_forever(&(int){ 0 });
 }
 
 /* Idle has reset TOS, so any entry may be the one where perf looks for a zero FROM. */
