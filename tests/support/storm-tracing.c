@@ -22,7 +22,7 @@ static long now_ms(void)
 /* The witness is a known program, traced from end to end. */
 void trace_the_witness(void)
 {
-	struct known_trace trace = { .rules.gaps = true };
+	struct known_trace trace = { .rules.gaps = true, .may_freeze = getenv("SLEEP") };
 	struct rawpmu *pin = open_in_storm();
 	long start = now_ms();
 

@@ -23,6 +23,7 @@ struct storm {
 	atomic_int feats[NR_FEATS];
 	int rounds;
 	atomic_long pace_ms;	/* how long the known program last took */
+	atomic_int freezes;	/* suspends begun, whether or not they succeeded */
 	atomic_bool over;
 	atomic_bool lull;	/* no context is to last, so that the module can go */
 

@@ -197,6 +197,22 @@ static void convert(const struct rawpmu_record *record, struct known_record *out
 	}
 }
 
+/* The kernel's own code, which only tracers see, for a sleep that it will resume. */
+#define ERESTART_RESTARTBLOCK	516
+
+/* Passes over the restarts of a sleep, and returns the exit that ends it. */
+static const struct rawpmu_record *skip_restarts(struct tracer *tracer,
+						 const struct rawpmu_record *record)
+{
+	while (record->type == RAWPMU_RECORD_EXIT &&
+	       record->syscall.ret == -ERESTART_RESTARTBLOCK) {
+		record = expect_record(tracer, RAWPMU_RECORD_ENTER);
+		assert_int_equal(record->syscall.nr, SYS_restart_syscall);
+		record = expect_record(tracer, RAWPMU_RECORD_EXIT);
+	}
+	return record;
+}
+
 const struct rawpmu_record *step_known(struct known_trace *trace)
 {
 	const struct rawpmu_record *record = next_record(&trace->tracer);
@@ -206,7 +222,12 @@ const struct rawpmu_record *step_known(struct known_trace *trace)
 		return NULL;
 	assert_int_equal(record->pid, trace->pid);
 	assert_int_equal(record->tid, trace->pid);
+	if (trace->may_freeze)
+		record = skip_restarts(&trace->tracer, record);
 	convert(record, &converted);
+	if (trace->may_freeze && converted.type == KNOWN_EXIT &&
+	    converted.nr == SYS_restart_syscall)
+		converted.nr = SYS_nanosleep;
 	require(known_verify(&trace->verifier, &converted),
 		"-j %s, seq %llu, type %u, flags %#x, CPU %u, %s",
 		trace->rules.filter ? trace->rules.filter : "any", record->seq, record->type,

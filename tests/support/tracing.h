@@ -49,6 +49,7 @@ struct known_trace {
 	struct known_rules rules;
 	const char *path;		/* a copy of the program */
 	int (*prepare)(void *unused);	/* as for rawpmu_spawn() */
+	bool may_freeze;		/* a suspend may interrupt its sleeps */
 
 	const struct known_run *run;
 	struct known_verifier verifier;

@@ -24,7 +24,9 @@ static void sleep_clears_the_registers(void)
 /* The program waits for room in the ring, and the task that suspends is traced as well. */
 static void histories_stay_exact(void)
 {
-	struct known_trace trace = { .tracer.config.ring_size = RAWPMU_MIN_RING_SIZE };
+	struct known_trace trace = {
+		.tracer.config.ring_size = RAWPMU_MIN_RING_SIZE, .may_freeze = true
+	};
 	struct tracer own = {};
 
 	start_known(&trace, "small");

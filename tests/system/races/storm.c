@@ -78,13 +78,17 @@ static void kill_one(void)
 static void count_exactly(struct rawpmu *pmu)
 {
 	struct rawpmu_counter_set set = instructions_and_fast();
+	uint64_t expected = known_expectation("small")->total.instructions;
+	int earlier = storm->freezes, restarts;
 	struct rawpmu_counts counts;
 
 	if (!happened(rawpmu_count_threads(pmu, &set, 0), EBUSY))
 		return;
 	run_known(pmu, "small");
 	counts = read_counts(pmu, RAWPMU_SCOPE_ALL);
-	assert_int_equal(counts.values[0], known_expectation("small")->total.instructions);
+	/* A freeze may restart a sleep, and so repeat its SYSCALL. An earlier one may go on. */
+	restarts = storm->freezes - earlier + (earlier > 0);
+	assert_in_range(counts.values[0], expected, expected + restarts);
 	expect_in_step(&counts);
 	storm->feats[EXACT_COUNT]++;
 }
@@ -205,13 +209,20 @@ static void reload(void)
 	storm->feats[RELOADED]++;
 }
 
+/* Linux gives up if an exec waits for a thread of its process that has frozen already. */
 static void suspend(void)
 {
+	int fd;
+
 	if (!is_due(SLEPT))
 		return;
 	nap(2000);
-	write_text("/sys/power/state", "mem");
-	storm->feats[SLEPT]++;
+	write_text("/sys/power/pm_freeze_timeout", "5000");
+	fd = open("/sys/power/state", O_WRONLY);
+	must(fd);
+	storm->freezes++;
+	storm->feats[SLEPT] += happened(write(fd, "mem", 3), EBUSY);
+	close(fd);
 }
 
 static void (*const actors[])(void) = {
