@@ -73,20 +73,32 @@ static void read_around_work(uint64_t rounds, uint64_t *deltas)
 		deltas[i] = rawpmu_delta(&reader, before[i], after[i]);
 }
 
-static void *check_own_counts(void *arg)
+static void check_own_counts(uint64_t rounds)
 {
 	void (*volatile measure)(uint64_t rounds, uint64_t *deltas) = read_around_work;
 	uint64_t shortest[RAWPMU_MAX_COUNTS] = {}, longer[RAWPMU_MAX_COUNTS] = {};
-	uint64_t rounds = (uintptr_t)arg;
-	struct rusage usage;
 
 	measure(1, shortest);
 	measure(1 + rounds, longer);
 	for (unsigned int i = 0; i < reader.nr_counts; i++)
 		assert_int_equal(longer[i] - shortest[i],
 				 3 * rounds * (1 + 2 * SPIN_LOOPS + YIELD_INSTRUCTIONS) * rates[i]);
-	must(getrusage(RUSAGE_THREAD, &usage));
-	assert_true(usage.ru_nivcsw > 10);
+}
+
+/* The two threads can miss each other on both CPUs, so they go on until they have met. */
+static void *check_across_switches(void *rounds)
+{
+	static atomic_bool met;
+	struct rusage usage;
+
+	for (int tries = 0; !met; tries++) {
+		require(tries < 50, "the threads never took turns on a CPU");
+		check_own_counts((uintptr_t)rounds);
+		must(getrusage(RUSAGE_THREAD, &usage));
+		if (usage.ru_nivcsw > 20L * (tries + 1))
+			met = true;
+		pthread_barrier_wait(&together);
+	}
 	return NULL;
 }
 
@@ -98,8 +110,8 @@ static void every_counter_in_two_threads(void)
 	take_every_counter();
 	pmu = count_self();
 	pthread_barrier_init(&together, NULL, 2);
-	assert_int_equal(pthread_create(&other, NULL, check_own_counts, (void *)150), 0);
-	check_own_counts((void *)200);
+	assert_int_equal(pthread_create(&other, NULL, check_across_switches, (void *)150), 0);
+	check_across_switches((void *)200);
 	pthread_join(other, NULL);
 	read_counts(pmu, RAWPMU_SCOPE_ALL);
 
