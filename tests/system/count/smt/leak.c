@@ -132,15 +132,14 @@ static void they_count_until_the_other_thread_comes_online(void)
 
 int main(int argc, char **argv)
 {
-	struct CMUnitTest cases[] = {
+	const struct CMUnitTest cases[] = {
 		isolated_test(they_are_refused),
 		isolated_test(unchecked_they_leak),
 		isolated_test(but_not_into_another_context),
-		isolated_test(nor_into_one_on_a_thread_that_was_offline),
-		isolated_test(they_count_until_the_other_thread_comes_online),
+		isolated_test_teardown(nor_into_one_on_a_thread_that_was_offline, bring_cpu1_back),
+		isolated_test_teardown(they_count_until_the_other_thread_comes_online,
+				       bring_cpu1_back),
 	};
 
-	cases[ARRAY_SIZE(cases) - 2].teardown_func = bring_cpu1_back;
-	cases[ARRAY_SIZE(cases) - 1].teardown_func = bring_cpu1_back;
 	return run_cases(cases, argc, argv);
 }
