@@ -88,15 +88,18 @@ static void check_own_counts(uint64_t rounds)
 /* The two threads can miss each other on both CPUs, so they go on until they have met. */
 static void *check_across_switches(void *rounds)
 {
-	static atomic_bool met;
+	static atomic_int nr_switched;
+	bool switched = false;
 	struct rusage usage;
 
-	for (int tries = 0; !met; tries++) {
+	for (int tries = 0; nr_switched < 2; tries++) {
 		require(tries < 50, "the threads never took turns on a CPU");
 		check_own_counts((uintptr_t)rounds);
 		must(getrusage(RUSAGE_THREAD, &usage));
-		if (usage.ru_nivcsw > 20L * (tries + 1))
-			met = true;
+		if (!switched && usage.ru_nivcsw > 20L * (tries + 1)) {
+			switched = true;
+			nr_switched++;
+		}
 		pthread_barrier_wait(&together);
 	}
 	return NULL;
