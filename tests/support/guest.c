@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <linux/filter.h>
 #include <linux/perf_event.h>
+#include <linux/seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "guest.h"
@@ -38,6 +41,19 @@ void write_text(const char *path, const char *text)
 	require(fd >= 0 && write(fd, text, strlen(text)) > 0, "%s > %s: %s", text, path,
 		strerror(errno));
 	close(fd);
+}
+
+void filter_syscall(int nr, uint32_t action)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, nr, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, action),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog program = { ARRAY_SIZE(code), code };
+
+	must(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
 }
 
 unsigned int hardware_depth(void)

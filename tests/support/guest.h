@@ -8,6 +8,9 @@
 long read_number(const char *path);
 void write_text(const char *path, const char *text);
 
+/* Adds a seccomp filter that answers syscall @nr, in any ABI, with a SECCOMP_RET_* @action. */
+void filter_syscall(int nr, uint32_t action);
+
 /* The depth that perf's driver found, or $DEPTH in a guest without one. */
 unsigned int hardware_depth(void);
 bool is_amd(void);

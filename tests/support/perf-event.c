@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -54,17 +52,10 @@ uint64_t read_event(int fd)
 
 void stay_on_core_type(void)
 {
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_sched_setaffinity, 2, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, I386_SCHED_SETAFFINITY, 1, 0),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO),
-	};
-	struct sock_fprog program = { ARRAY_SIZE(code), code };
-
-	if (has_other_cores())
-		must(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+	if (!has_other_cores())
+		return;
+	filter_syscall(SYS_sched_setaffinity, SECCOMP_RET_ERRNO);
+	filter_syscall(I386_SCHED_SETAFFINITY, SECCOMP_RET_ERRNO);
 }
 
 pid_t start_waiting(const char *name)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An ignored SIGTRAP stays ignored, although each of the tracer's traps resets it. */
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <sched.h>
@@ -163,17 +162,9 @@ static void a_breakpoint_still_kills(void)
 
 static void forbid_sigaction(void)
 {
-	struct sock_filter filter[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_rt_sigaction, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-
 	ignore_trap();
 	must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-	must(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-		   &(struct sock_fprog){ ARRAY_SIZE(filter), filter }));
+	filter_syscall(SYS_rt_sigaction, SECCOMP_RET_KILL_PROCESS);
 	raise(SIGTRAP);
 }
 

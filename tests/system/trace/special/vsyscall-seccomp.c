@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A seccomp tracer stops a vsyscall before its return, which then cannot be recorded. */
-#include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
@@ -13,15 +11,7 @@
 
 static void call_under_seccomp(void)
 {
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_time, 1, 0),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRACE),
-	};
-	struct sock_fprog program = { ARRAY_SIZE(code), code };
-
-	must(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
+	filter_syscall(SYS_time, SECCOMP_RET_TRACE);
 	must(trace_me(NULL));
 	raise(SIGSTOP);
 	/* Twice, so that the second has been bound and adds few branches. */
