@@ -4,8 +4,8 @@
 #define RAWPMU_EVENTS_CATALOG_H
 
 #include "cache-codes.h"
+#include "core/failure.h"
 #include "cpu.h"
-#include "failure.h"
 #include "index.h"
 #include "models.h"
 #include "rawpmu-events.h"

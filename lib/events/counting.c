@@ -2,7 +2,7 @@
 /* From an event's encodings to the module's counters, and from their counts back. */
 #include <errno.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "rawpmu-events-count.h"
 
 unsigned int rawpmu_event_nr_counts(const struct rawpmu_event *event)

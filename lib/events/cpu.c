@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/failure.h"
 #include "cpu.h"
-#include "failure.h"
 #include "models.h"
 #include "text.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "formula.h"
 
 #define DIGITS		"0123456789"

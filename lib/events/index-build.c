@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "index.h"
 
 void index_add(struct index *index, enum index_section section, const void *item, size_t size)

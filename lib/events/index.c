@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "index.h"
 
 /* Change the digit with any structure in index.h. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "json-event.h"
 #include "rawpmu-events.h"
 #include "rawpmu.h"

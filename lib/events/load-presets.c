@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "formula.h"
 #include "load.h"
 #include "rawpmu.h"

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "load.h"
 #include "rawpmu-events.h"
 #include "text.h"

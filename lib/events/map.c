@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "map.h"
 #include "rawpmu-events.h"
 #include "rawpmu.h"

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "modifiers.h"
 #include "selector.h"
 #include "text.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "failure.h"
+#include "core/failure.h"
 #include "selector.h"
 #include "text.h"
 

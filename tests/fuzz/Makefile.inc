@@ -7,11 +7,9 @@ FUZZ_FLAGS := -std=gnu11 -O1 -gline-tables-only -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
 
 # Checks and coverage make a slow build, so only what reads or shows input gets them.
-FUZZ_CHECKED := $(wildcard lib/events/*.c lib/core/msr-*.c \
-	$(addprefix lib/trace/,file-*.c image*.c proc-maps.c table.c) \
-	$(addprefix tools/rawpmu/,cpus.c data-source.c decode.c encod*.c escape.c export-*.c \
-		filter.c msr-text.c options.c places.c print-*.c record-counts.c replay.c \
-		report-*.c syscalls.c words.c doctor/*.c))
+FUZZ_CHECKED := $(wildcard lib/core/msr-*.c lib/trace/table.c) \
+	$(call sources,lib/util lib/events $(addprefix lib/trace/,file proc symbols syscalls)) \
+	$(call sources,$(addprefix tools/rawpmu/,common doctor events msr print report))
 FUZZ_PLAIN := $(filter-out $(FUZZ_CHECKED) %/main.c,$(call sources,lib tools/rawpmu))
 
 FUZZ_WRAPPED := allocated calloc exit free malloc text_read
@@ -21,10 +19,11 @@ fuzzer: $(FUZZ)/fuzzer $(BUILD_INDEX) $(B)/tests/symbols/alpha.so $(B)/tests/sym
 
 $(FUZZ_CHECKED:%.c=$(FUZZ)/%.o): private FUZZ_FLAGS += -fsanitize=fuzzer-no-link
 # Tracing each comparison of an edit distance would take most of the time.
-$(FUZZ)/lib/events/nearest.o: private FUZZ_FLAGS += -fno-sanitize-coverage=trace-cmp
+$(patsubst %.c,$(FUZZ)/%.o,$(filter %/nearest.c,$(FUZZ_CHECKED))): \
+	private FUZZ_FLAGS += -fno-sanitize-coverage=trace-cmp
 $(FUZZ)/%.o: %.c tests/fuzz/Makefile.inc
 	@mkdir -p $(@D)
-	$(FUZZ_CC) $(CPPFLAGS) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
+	$(FUZZ_CC) $(CPPFLAGS) $(TEST_CPPFLAGS) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
 
 $(FUZZ)/product.a: $(FUZZ_CHECKED:%.c=$(FUZZ)/%.o) $(FUZZ_PLAIN:%.c=$(B)/obj/%.o)
 	rm -f $@ && $(AR) rcsTP $@ $^

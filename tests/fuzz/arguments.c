@@ -2,12 +2,12 @@
 /* The values of the command's options and operands. */
 #include <ctype.h>
 
-#include "../../tools/rawpmu/command.h"
-#include "../../tools/rawpmu/cpus.h"
-#include "../../tools/rawpmu/filter.h"
-#include "../../tools/rawpmu/msr-text.h"
-#include "../../tools/rawpmu/syscalls.h"
 #include "fuzz.h"
+#include "tools/rawpmu/common/command.h"
+#include "tools/rawpmu/common/cpus.h"
+#include "tools/rawpmu/msr/msr-text.h"
+#include "tools/rawpmu/print/filter.h"
+#include "tools/rawpmu/print/syscalls.h"
 
 #define MOST_CPUS	8192
 

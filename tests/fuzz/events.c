@@ -2,8 +2,8 @@
 /* CPU ids, event names, and the files that names come from. */
 #include <rawpmu.h>
 
-#include "cpu.h"
 #include "fuzz.h"
+#include "lib/events/cpu.h"
 #include "rawpmu-events.h"
 
 /* USR, OS, INT and EN, in both vendors' manuals. */

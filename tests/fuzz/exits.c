@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../../tools/rawpmu/command.h"
-#include "../../tools/rawpmu/message.h"
 #include "fuzz.h"
+#include "tools/rawpmu/common/command.h"
+#include "tools/rawpmu/common/message.h"
 
 #define MOST_WORDS	16
 #define MOST_BLOCKS	8192

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <rawpmu-msr.h>
 
-#include "../../tools/rawpmu/command.h"
 #include "fuzz.h"
-#include "image.h"
-#include "proc-maps.h"
+#include "lib/trace/proc/maps.h"
+#include "lib/trace/symbols/image.h"
+#include "tools/rawpmu/common/command.h"
 
 /* In a small program, this reaches the stubs and the functions. */
 #define FIRST_CODE	0x1000

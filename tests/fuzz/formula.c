@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <rawpmu.h>
 
-#include "formula.h"
 #include "fuzz.h"
+#include "lib/events/formula.h"
 
 /* Short enough that no formula is refused for its length. */
 #define LONGEST		100

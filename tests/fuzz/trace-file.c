@@ -2,9 +2,9 @@
 /* Trace files: reading them, and all that the command makes of their records. */
 #include <zlib.h>
 
-#include "../../tools/rawpmu/command.h"
-#include "file-format.h"
 #include "fuzz.h"
+#include "lib/trace/file/format.h"
+#include "tools/rawpmu/common/command.h"
 
 /* Otherwise no changed entry would get past its checksum. */
 static struct input with_checksums(struct input input)

@@ -50,7 +50,7 @@ expect_equal "the pages of commands" "$(cd "$ROOT/man" && printf '%s\n' rawpmu-*
 	"$(subcommands | sed 's/.*/rawpmu-&.1.in/' | sort)"
 
 render librawpmu.3
-for header in "$ROOT"/lib/*/rawpmu*.h; do
+for header in "$ROOT"/lib/include/*.h; do
 	says librawpmu.3 "<${header##*/}>"
 done
 

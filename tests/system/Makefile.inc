@@ -6,4 +6,4 @@ TEST_PROGRAMS += $(B)/tests/readme-monitor
 $(B)/tests/readme-monitor: README.md $(B)/lib/librawpmu.so
 	@mkdir -p $(@D)
 	sed -n '/^```c$$/,/^```$$/{/^```$$/q;/^```/!p}' $< >$@.c
-	$(CC) -Wall -Werror -Iuapi -Ilib/core -o $@ $@.c -L$(B)/lib -lrawpmu
+	$(CC) -Wall -Werror -Iuapi -Ilib/include -o $@ $@.c -L$(B)/lib -lrawpmu

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "load.h"
-#include "map.h"
+#include "../../lib/events/load.h"
+#include "../../lib/events/map.h"
 #include "rawpmu.h"
 
 static int add_table(struct loader *loader, const char *name, const char *path)

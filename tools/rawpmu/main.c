@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "command.h"
-#include "message.h"
+#include "common/command.h"
+#include "common/message.h"
 #include "rawpmu.h"
 
 static const struct command *const commands[] = {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Numbers, -j and -e. Syscall numbers are those of the kernel's own tables. */
-#include "../../../tools/rawpmu/filter.h"
-#include "../../../tools/rawpmu/options.h"
-#include "../../../tools/rawpmu/syscalls.h"
 #include "harness.h"
+#include "tools/rawpmu/common/options.h"
+#include "tools/rawpmu/print/filter.h"
+#include "tools/rawpmu/print/syscalls.h"
 
 #define X32(nr)		(0x40000000 | (nr))
 #define NUMBERS(...)	((const int[]){ __VA_ARGS__ })

@@ -2,8 +2,8 @@
 /* Users' text stays text. The UTF-8 cases are the edges of Unicode's table of valid forms. */
 #include <stdlib.h>
 
-#include "../../../tools/rawpmu/escape.h"
 #include "harness.h"
+#include "tools/rawpmu/common/escape.h"
 
 static const struct {
 	const char *given, *text, *json;

@@ -3,8 +3,8 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "../../../tools/rawpmu/printer.h"
 #include "harness.h"
+#include "tools/rawpmu/print/printer.h"
 
 #define BRANCHES	"    > 0xffffffffffffffff -> 0x0\n      0x401000 -> 0x40100f\n"
 

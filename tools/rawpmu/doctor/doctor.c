@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rawpmu doctor: what this machine can do, why not, and what to do about it. */
-#include "../command.h"
-#include "../escape.h"
+#include "common/command.h"
+#include "common/escape.h"
 #include "intel-pt.h"
 #include "verdict.h"
 

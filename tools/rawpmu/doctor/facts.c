@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../message.h"
+#include "common/message.h"
 #include "facts.h"
 
 json_t *load_facts(const char *path)

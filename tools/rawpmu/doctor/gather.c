@@ -9,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../command.h"
-#include "../escape.h"
-#include "../message.h"
-#include "../stray.h"
+#include "common/command.h"
+#include "common/escape.h"
+#include "common/message.h"
+#include "common/stray.h"
 #include "facts.h"
 #include "intel-pt.h"
 #include "rawpmu-count.h"

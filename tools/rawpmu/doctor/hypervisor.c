@@ -2,7 +2,7 @@
 /* Which hypervisor this is, and what it can be told to pass through. */
 #include <string.h>
 
-#include "../command.h"
+#include "common/command.h"
 #include "hypervisor.h"
 
 #define LEAF1_ECX_HYPERVISOR	(1U << 31)

@@ -2,7 +2,7 @@
 #ifndef DOCTOR_VERDICT_H
 #define DOCTOR_VERDICT_H
 
-#include "../message.h"
+#include "common/message.h"
 #include "facts.h"
 
 struct verdict {

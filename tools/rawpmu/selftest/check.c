@@ -11,10 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../child.h"
-#include "../progress.h"
-#include "../words.h"
 #include "check.h"
+#include "common/child.h"
+#include "common/progress.h"
+#include "common/words.h"
 
 /* Shared with the check's process. */
 static struct outcome *outcome;

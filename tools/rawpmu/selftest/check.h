@@ -6,9 +6,9 @@
 #ifndef SELFTEST_CHECK_H
 #define SELFTEST_CHECK_H
 
-#include "../command.h"
-#include "../core-types.h"
-#include "../message.h"
+#include "common/command.h"
+#include "common/core-types.h"
+#include "common/message.h"
 #include "rawpmu-events.h"
 
 #define MAX_CONTROLS	48

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "../cores.h"
-#include "../escape.h"
+#include "common/escape.h"
+#include "events/cores.h"
 #include "report.h"
 
 #define ECX_HYPERVISOR	(1U << 31)

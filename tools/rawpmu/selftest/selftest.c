@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../child.h"
-#include "../claim-note.h"
-#include "../event-options.h"
-#include "../progress.h"
+#include "common/child.h"
+#include "common/claim-note.h"
+#include "common/progress.h"
+#include "events/event-options.h"
 #include "rawpmu-msr.h"
 #include "report.h"
 

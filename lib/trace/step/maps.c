@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Executable mappings: which of them can change, and their MAP records. */
+#include <errno.h>
+#include <linux/kcmp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "step.h"
+#include "trace/proc/maps.h"
+
+#define I386_MUNMAP	91
+#define I386_MPROTECT	125
+#define I386_MMAP2	192
+#define I386_PKEY_MPROTECT 380
+
+/* The mappings that the reader knows a process to have. */
+struct told {
+	struct told *next;
+	pid_t pid;
+	struct rawpmu_map *maps;
+	size_t count;
+	uint64_t last_record;	/* its number among all MAP records */
+};
+
+static struct told *all_told;
+static uint64_t nr_records;
+
+static void visit_code(const struct step_thread *thread, const char *file_name,
+		       bool (*visit)(const struct rawpmu_map *map, const char *name, void *arg),
+		       void *arg)
+{
+	FILE *file = step_open_proc(thread->tid, file_name);
+
+	if (!file)
+		return;
+	visit_code_mappings(file, visit, arg);
+	fclose(file);
+}
+
+static bool note_fixed(const struct rawpmu_map *map, const char *name, void *arg)
+{
+	struct step_range range = { map->start, map->end }, *grown;
+	struct step_maps *maps = arg;
+
+	/* A shared mapping can be written through another one. */
+	if (map->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_SHARED))
+		return true;
+	if (!strcmp(name, "[vdso]"))
+		maps->vdso = range;
+
+	/* Code that is left out is stepped: slower, and as right. */
+	grown = reallocarray(maps->fixed, maps->nr_fixed + 1, sizeof(range));
+	if (grown) {
+		maps->fixed = grown;
+		maps->fixed[maps->nr_fixed++] = range;
+	}
+	return true;
+}
+
+void step_refresh_maps(struct step_thread *thread)
+{
+	if (thread->maps.generation == step_tracer.maps_generation)
+		return;
+	thread->maps = (struct step_maps){
+		.fixed = thread->maps.fixed,
+		.generation = step_tracer.maps_generation,
+	};
+	visit_code(thread, "maps", note_fixed, &thread->maps);
+}
+
+static struct told **link_to(pid_t pid)
+{
+	struct told **link = &all_told;
+
+	while (*link && (*link)->pid != pid)
+		link = &(*link)->next;
+	return link;
+}
+
+/* NULL if there are no MAP records to make. */
+static struct told *told_of(pid_t pid)
+{
+	struct told **link = link_to(pid);
+
+	if (*link || !(step_tracer.config->flags & RAWPMU_TRACE_MAPS))
+		return *link;
+	*link = calloc(1, sizeof(**link));
+	if (*link)
+		(*link)->pid = pid;
+	else
+		step_tracer.error = ENOMEM;
+	return *link;
+}
+
+static void append(struct told *told, const struct rawpmu_map *map)
+{
+	struct rawpmu_map *grown = reallocarray(told->maps, told->count + 1, sizeof(*map));
+
+	if (grown) {
+		told->maps = grown;
+		told->maps[told->count++] = *map;
+	} else {
+		step_tracer.error = ENOMEM;
+	}
+}
+
+/* Both lists are in order of address, so one pass finds the differences. */
+struct comparison {
+	struct step_thread *thread;
+	struct told now;
+	struct told *before;
+	size_t passed;
+	uint16_t flags;		/* of the records */
+};
+
+static void tell(struct step_thread *thread, struct comparison *comparison,
+		 const struct rawpmu_map *map, const char *name)
+{
+	step_emit_map(thread, map, name, comparison->flags);
+	comparison->before->last_record = ++nr_records;
+}
+
+/*
+ * A file that has since been deleted is still the same, and could not be opened
+ * again. Only some readings show whether it is modified.
+ */
+static bool is_same(struct rawpmu_map a, struct rawpmu_map b)
+{
+	a.flags |= RAWPMU_MAP_UNLINKED | RAWPMU_MAP_MODIFIED;
+	b.flags |= RAWPMU_MAP_UNLINKED | RAWPMU_MAP_MODIFIED;
+	return !memcmp(&a, &b, sizeof(a));
+}
+
+static void tell_gone_below(struct step_thread *thread, struct comparison *comparison,
+			    uint64_t address, const struct rawpmu_map *survivor)
+{
+	for (; comparison->passed < comparison->before->count; comparison->passed++) {
+		const struct rawpmu_map *old = &comparison->before->maps[comparison->passed];
+
+		if (old->start >= address || (survivor && is_same(*old, *survivor)))
+			break;
+		tell(thread, comparison, &(struct rawpmu_map){
+			.start = old->start,
+			.end = old->end,
+			.flags = RAWPMU_MAP_GONE,
+		}, "");
+	}
+}
+
+static bool tell_if_new(const struct rawpmu_map *map, const char *name, void *arg)
+{
+	struct comparison *comparison = arg;
+	struct step_thread *thread = comparison->thread;
+	const struct told *before = comparison->before;
+
+	tell_gone_below(thread, comparison, map->end, map);
+	if (comparison->passed < before->count &&
+	    before->maps[comparison->passed].start == map->start)
+		comparison->passed++;
+	else
+		tell(thread, comparison, map, name);
+	append(&comparison->now, map);
+	return true;
+}
+
+/* True also where the kernel does not say. */
+static bool share_memory(const struct step_thread *a, const struct step_thread *b)
+{
+	return a->pid == b->pid || syscall(SYS_kcmp, a->tid, b->tid, KCMP_VM, 0, 0) <= 0;
+}
+
+/* What the thread's syscall is unmapping or mapping over. Empty if it does neither. */
+static struct step_range replaced_by(const struct step_thread *thread)
+{
+	const struct rawpmu_syscall *call = &thread->call;
+	bool is_i386 = call->abi == RAWPMU_ABI_I386;
+
+	if (thread->in_syscall &&
+	    (call->nr == (is_i386 ? I386_MUNMAP : SYS_munmap) ||
+	     (call->nr == (is_i386 ? I386_MMAP2 : SYS_mmap) && call->args[3] & MAP_FIXED)))
+		return (struct step_range){ call->args[0], call->args[0] + call->args[1] };
+	return (struct step_range){};
+}
+
+static void tell_missed(struct step_thread *thread, struct comparison *comparison,
+			struct step_range range)
+{
+	const struct told *told = comparison->before;
+
+	tell(thread, comparison, &(struct rawpmu_map){
+		range.start, roundup(range.end, getpagesize()),
+		.flags = RAWPMU_MAP_GONE | RAWPMU_MAP_MISSED,
+	}, "");
+	/* So that they differ from what is there, and are told again. */
+	for (size_t i = 0; i < told->count; i++) {
+		if (told->maps[i].start < range.end && told->maps[i].end > range.start)
+			told->maps[i].flags |= RAWPMU_MAP_MISSED;
+	}
+}
+
+/* Where two calls are under way in one range, /proc may never show what the first mapped. */
+static void tell_collisions(struct step_thread *thread, struct comparison *comparison)
+{
+	for (const struct step_thread *a = step_tracer.threads; a; a = a->next) {
+		struct step_range first = replaced_by(a);
+
+		for (const struct step_thread *b = a->next; b && first.end; b = b->next) {
+			struct step_range second = replaced_by(b), both = {
+				MAX(first.start, second.start), MIN(first.end, second.end)
+			};
+
+			if (both.start < both.end && share_memory(thread, a) && share_memory(thread, b))
+				tell_missed(thread, comparison, both);
+		}
+	}
+}
+
+/* smaps is slow. Code that was written to is new only at the start, or after an mprotect. */
+static bool may_find_modified(const struct told *told)
+{
+	for (const struct step_thread *thread = step_tracer.threads; thread; thread = thread->next) {
+		const struct rawpmu_syscall *call = &thread->call;
+		bool is_i386 = call->abi == RAWPMU_ABI_I386;
+
+		if (thread->in_syscall && call->args[2] & PROT_EXEC &&
+		    (call->nr == (is_i386 ? I386_MPROTECT : SYS_mprotect) ||
+		     call->nr == (is_i386 ? I386_PKEY_MPROTECT : SYS_pkey_mprotect)))
+			return true;
+	}
+	return !told->count;
+}
+
+static void tell_changes(struct step_thread *thread, uint16_t flags)
+{
+	struct told *told = told_of(thread->pid);
+	struct comparison comparison = { thread, .before = told, .flags = flags };
+
+	if (!told)
+		return;
+	tell_collisions(thread, &comparison);
+	visit_code(thread, may_find_modified(told) && proc_has_smaps() ? "smaps" : "maps",
+		   tell_if_new, &comparison);
+	/* A process with no code at all is dying, or has hidden its mappings. */
+	if (!comparison.now.count)
+		return;
+	tell_gone_below(thread, &comparison, UINT64_MAX, NULL);
+	free(told->maps);
+	told->maps = comparison.now.maps;
+	told->count = comparison.now.count;
+}
+
+void step_tell_maps(struct step_thread *thread)
+{
+	tell_changes(thread, 0);
+	thread->map_records = nr_records;
+}
+
+static struct step_thread *running_thread_of(pid_t pid)
+{
+	struct step_thread *thread = step_tracer.threads;
+
+	while (thread && (thread->pid != pid ||
+			  (thread->life != STEP_TRACED && thread->life != STEP_NEWBORN)))
+		thread = thread->next;
+	return thread;
+}
+
+void step_maps_syscall_left(struct step_thread *thread, bool may_have_mapped)
+{
+	if (may_have_mapped) {
+		tell_changes(thread, thread->history.fresh ? 0 : RAWPMU_FLAG_UP_TO_DATE);
+		for (const struct told *told = all_told; told; told = told->next) {
+			struct step_thread *other = running_thread_of(told->pid);
+
+			if (other && other->pid != thread->pid && share_memory(thread, other))
+				tell_changes(other, 0);
+		}
+	}
+	thread->map_records = nr_records;
+}
+
+/*
+ * The kernel maps [uprobes] with no syscall, another thread's call may not have
+ * returned yet, and an untraced process can share the memory. So look again.
+ */
+uint16_t step_maps_before_record(struct step_thread *thread)
+{
+	const struct told *told;
+
+	tell_changes(thread, 0);
+	told = *link_to(thread->pid);
+	return told && told->last_record > thread->map_records ? RAWPMU_FLAG_MAP_RACED : 0;
+}
+
+void step_inherit_maps(pid_t child, pid_t parent)
+{
+	const struct told *from = told_of(parent);
+	struct told *to = told_of(child);
+
+	for (size_t i = 0; from && to && from != to && i < from->count; i++)
+		append(to, &from->maps[i]);
+}
+
+void step_forget_maps(pid_t pid)
+{
+	struct told **link = link_to(pid), *told = *link;
+
+	if (!told)
+		return;
+	*link = told->next;
+	free(told->maps);
+	free(told);
+}

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "objects.h"
+#include "trace/proc/maps.h"
+
+void objects_init(struct objects *objects, bool lines)
+{
+	static const char *const names[] = { "[unknown]", "[anon]", "[kernel]" };
+
+	*objects = (struct objects){
+		.nr_objects = RAWPMU_OBJECT_FILE, .nr_places = RAWPMU_OBJECT_FILE, .lines = lines,
+	};
+	for (uint32_t type = 0; type < RAWPMU_OBJECT_FILE; type++) {
+		struct rawpmu_object *object = &objects->fileless[type].public;
+
+		*object = (struct rawpmu_object){ .type = type, .id = type, .path = names[type] };
+		objects->fileless_places[type] = (struct rawpmu_place){ .object = object, .id = type };
+	}
+}
+
+static void place_free(void *place)
+{
+	struct rawpmu_place *doomed = place;
+
+	free((char *)doomed->symbol);
+	free((char *)doomed->source);
+	free(doomed);
+}
+
+static void object_free(void *node)
+{
+	struct object *object = node;
+
+	table_clear(&object->places[false], place_free);
+	table_clear(&object->places[true], place_free);
+	image_close(object->image);
+	free(object);
+}
+
+void objects_free(struct objects *objects)
+{
+	tdestroy(objects->files, object_free);
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct object *a = left, *b = right;
+
+	return ORDER(a->inode, b->inode) ?: ORDER(a->device, b->device) ?:
+	       ORDER(a->public.mtime_ns, b->public.mtime_ns) ?:
+	       ORDER(a->public.size, b->public.size) ?:
+	       memcmp(a->public.build_id, b->public.build_id, RAWPMU_MAX_BUILD_ID) ?:
+	       strcmp(a->public.path, b->public.path);
+}
+
+static struct object *add_file(struct objects *objects, const struct object *key)
+{
+	size_t size = strlen(key->public.path) + 1;
+	struct object *object = malloc(sizeof(*object) + size);
+
+	if (!object)
+		return NULL;
+	*object = *key;
+	object->public.path = memcpy(object + 1, key->public.path, size);
+	if (!tsearch(object, &objects->files, compare)) {
+		free(object);
+		return NULL;
+	}
+	object->public.id = objects->nr_objects++;
+	return object;
+}
+
+/* Takes over the image, which may be NULL. */
+static struct object *get_file(struct objects *objects, const char *path, struct image *image)
+{
+	struct object key = { .public = { .type = RAWPMU_OBJECT_FILE, .path = path } };
+	struct object **found, *object;
+
+	if (image) {
+		image_identify(image, &key.public);
+		key.device = image->opened.st_dev;
+		key.inode = image->opened.st_ino;
+	}
+	found = tfind(&key, &objects->files, compare);
+	object = found ? *found : add_file(objects, &key);
+	if (object && !object->image)
+		object->image = image;
+	else
+		image_close(image);
+	if (object)
+		object->users++;
+	return object;
+}
+
+static struct object *get_vdso(struct objects *objects, const struct rawpmu_record *record)
+{
+	bool is_64bit = record->map.start > UINT32_MAX;
+	struct object **vdso = &objects->vdso[is_64bit];
+
+	if (!*vdso) {
+		struct image *image = image_open(open_vdso(record, is_64bit));
+
+		/* x32 has a third, which would spoil the one kept for i386. */
+		if (!image || image->is_64bit != is_64bit) {
+			image_close(image);
+			return get_file(objects, "[vdso]", NULL);
+		}
+		*vdso = get_file(objects, "[vdso]", image);
+	}
+	if (*vdso)
+		(*vdso)->users++;
+	return *vdso;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+/* The kernel makes up a file for shared memory. */
+static bool is_memory(const char *name)
+{
+	return starts_with(name, "/dev/zero") || starts_with(name, "/SYSV") ||
+	       starts_with(name, "/anon_hugepage") || starts_with(name, "/memfd:");
+}
+
+/* The kernel's own code, such as [uprobes]. /proc puts the process's own memory in brackets too. */
+static bool is_special(const char *name)
+{
+	return name[0] == '[' && !starts_with(name, "[anon") && !starts_with(name, "[stack") &&
+	       !starts_with(name, "[heap");
+}
+
+struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
+			   const struct rawpmu_record *record)
+{
+	struct object *anon = &objects->fileless[RAWPMU_OBJECT_ANON];
+	bool is_unlinked = record->map.flags & RAWPMU_MAP_UNLINKED;
+	const char *name = rawpmu_map_name(record);
+	char path[RAWPMU_MAP_NAME_SIZE] = {};
+	size_t length = strnlen(name, sizeof(path) - 1);
+	struct image *image;
+	struct stat info;
+
+	if (!(record->map.flags & RAWPMU_MAP_FILE)) {
+		memcpy(path, name, length);
+		if (!strcmp(path, "[vdso]"))
+			return get_vdso(objects, record);
+		return is_special(path) ? get_file(objects, path, NULL) : anon;
+	}
+
+	image = image_open(open_mapped_file(pmu, record, &info));
+	if (!image && is_unlinked && is_memory(name))
+		return anon;
+	if (is_unlinked && has_unlinked_suffix(name))
+		length = strrchr(name, ' ') - name;
+	memcpy(path, name, length);
+	return get_file(objects, path, image);
+}
+
+void object_put(struct object *object)
+{
+	if (object->public.type == RAWPMU_OBJECT_FILE && !--object->users) {
+		image_close(object->image);
+		object->image = NULL;
+	}
+}
+
+static struct rawpmu_place *add_place(struct objects *objects, struct object *object,
+				      uint64_t offset, bool with_kind)
+{
+	struct rawpmu_place *place = malloc(sizeof(*place));
+	struct rawpmu_instruction instruction;
+
+	if (!place)
+		return NULL;
+	*place = (struct rawpmu_place){ .object = &object->public, .offset = offset };
+	if (with_kind && object->image && image_decode(object->image, offset, &instruction))
+		place->kind = instruction.kind;
+	if ((object->image && !image_describe(object->image, place, objects->lines)) ||
+	    !table_add(&object->places[with_kind], offset, place)) {
+		place_free(place);
+		return NULL;
+	}
+	place->id = objects->nr_places++;
+	return place;
+}
+
+const struct rawpmu_place *objects_place(struct objects *objects, struct object *object,
+					 uint64_t offset, bool with_kind)
+{
+	if (object->public.type != RAWPMU_OBJECT_FILE)
+		return &objects->fileless_places[object->public.type];
+	return table_get(&object->places[with_kind], offset) ?:
+	       add_place(objects, object, offset, with_kind);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The files that were ever mapped, and the places seen in them. */
+#ifndef OBJECTS_H
+#define OBJECTS_H
+
+#include "image.h"
+#include "trace/table.h"
+
+struct object {
+	struct rawpmu_object public;
+	dev_t device;
+	ino_t inode;
+	struct table places[2];	/* by offset: without a kind, and with one */
+	unsigned int users;	/* mappings */
+	struct image *image;	/* only while it has users, so that its mount can go */
+};
+
+struct objects {
+	void *files;		/* a tsearch() tree */
+	/* By type. Their ids are their types too. */
+	struct object fileless[RAWPMU_OBJECT_FILE];
+	struct rawpmu_place fileless_places[RAWPMU_OBJECT_FILE];
+	struct object *vdso[2];	/* 32-bit, 64-bit */
+	uint32_t nr_objects;
+	uint32_t nr_places;
+	bool lines;
+};
+
+void objects_init(struct objects *objects, bool lines);
+void objects_free(struct objects *objects);
+
+/* What a MAP record maps, with one more user. NULL if memory ran out. */
+struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
+			   const struct rawpmu_record *record);
+void object_put(struct object *object);
+
+/* NULL if memory ran out. */
+const struct rawpmu_place *objects_place(struct objects *objects, struct object *object,
+					 uint64_t offset, bool with_kind);
+
+/* mapped-file.c. These return a descriptor, or -1 unless it is surely of what was mapped. */
+int open_mapped_file(struct rawpmu *pmu, const struct rawpmu_record *record, struct stat *info);
+int open_vdso(const struct rawpmu_record *record, bool is_64bit);
+
+#endif /* OBJECTS_H */

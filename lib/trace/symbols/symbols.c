@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Following processes and their threads through their records. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "core/failure.h"
+#include "symbols.h"
+
+static void *out_of_memory(void)
+{
+	rawpmu_fail(ENOMEM, "out of memory for symbols");
+	return NULL;
+}
+
+struct rawpmu_symbols *rawpmu_symbols_open(const struct rawpmu_trace_config *config,
+					   unsigned int flags)
+{
+	struct rawpmu_symbols *symbols;
+
+	if (flags & ~RAWPMU_SYMBOLS_LINES || (config && !(config->flags & RAWPMU_TRACE_MAPS))) {
+		rawpmu_fail(EINVAL, "symbols need RAWPMU_TRACE_MAPS, and take no unknown flag");
+		return NULL;
+	}
+	symbols = calloc(1, sizeof(*symbols));
+	if (!symbols)
+		return out_of_memory();
+	objects_init(&symbols->objects, flags & RAWPMU_SYMBOLS_LINES);
+	if (config)
+		symbols->filter = config->filter & ~(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL);
+	symbols->filter = symbols->filter ?: RAWPMU_BRANCH_ANY;
+	return symbols;
+}
+
+static void empty_process(struct process *process)
+{
+	space_empty(&process->space);
+	space_empty(&process->read);
+	process->needs_reading = false;
+}
+
+static void process_free(void *process)
+{
+	if (process)
+		empty_process(process);
+	free(process);
+}
+
+static void forget_all(struct rawpmu_symbols *symbols)
+{
+	table_clear(&symbols->threads, free);
+	table_clear(&symbols->processes, process_free);
+}
+
+void rawpmu_symbols_close(struct rawpmu_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	forget_all(symbols);
+	objects_free(&symbols->objects);
+	free(symbols);
+}
+
+static void *add_zeroed(struct table *table, uint32_t key, size_t size)
+{
+	void *value = calloc(1, size);
+
+	if (value && table_add(table, key, value))
+		return value;
+	free(value);
+	return NULL;
+}
+
+struct process *get_process(struct rawpmu_symbols *symbols, uint32_t pid)
+{
+	struct process *process = table_get(&symbols->processes, pid);
+
+	if (process)
+		return process;
+	process = add_zeroed(&symbols->processes, pid, sizeof(*process));
+	if (process)
+		process->needs_reading = symbols->has_lost;
+	return process;
+}
+
+static void end_thread(struct rawpmu_symbols *symbols, uint32_t tid)
+{
+	struct thread *thread = table_take(&symbols->threads, tid);
+	struct process *process = thread ? table_get(&symbols->processes, thread->pid) : NULL;
+
+	if (process) {
+		space_reported(&process->space, thread->since, symbols->now);
+		if (!--process->space.nr_threads && process->is_whole)
+			rawpmu_symbols_unload(symbols, (pid_t)thread->pid);
+	}
+	free(thread);
+}
+
+static struct thread *get_thread(struct rawpmu_symbols *symbols, uint32_t pid, uint32_t tid,
+				 struct process **process)
+{
+	struct thread *thread = table_get(&symbols->threads, tid);
+
+	if (thread && thread->pid != pid) {
+		end_thread(symbols, tid);
+		thread = NULL;
+	}
+	*process = get_process(symbols, pid);
+	if (!*process || thread)
+		return *process ? thread : NULL;
+	thread = add_zeroed(&symbols->threads, tid, sizeof(*thread));
+	if (thread) {
+		thread->pid = pid;
+		(*process)->space.nr_threads++;
+	}
+	return thread;
+}
+
+bool add_mapping(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struct space *space,
+		 const struct rawpmu_record *record)
+{
+	const struct rawpmu_map *map = &record->map;
+	struct mapping mapping = {
+		map->start, map->end, map->offset, .flags = map->flags, .time = symbols->now,
+	};
+
+	if (map->start >= map->end)
+		return true;
+	if (!(map->flags & RAWPMU_MAP_GONE)) {
+		mapping.object = objects_get(&symbols->objects, pmu, record);
+		if (!mapping.object)
+			return false;
+		symbols->places.mapped = &mapping.object->public;
+	}
+	return space_replace(space, &mapping) &&
+	       (!(map->flags & RAWPMU_MAP_MISSED) ||
+		space_doubt(space, &mapping, &symbols->objects.fileless[RAWPMU_OBJECT_UNKNOWN]));
+}
+
+static void catch_up(const struct rawpmu_symbols *symbols, struct space *space,
+		     struct thread *thread)
+{
+	space_reported(space, thread->since, symbols->now);
+	thread->since = symbols->now;
+}
+
+static bool follow_fork(struct rawpmu_symbols *symbols, const struct process *parent,
+			const struct thread *creator, const struct rawpmu_fork *fork)
+{
+	uint32_t pid = fork->flags & RAWPMU_FORK_THREAD ? creator->pid : fork->child;
+	struct process *process;
+	struct thread *child;
+
+	if (fork->flags & RAWPMU_FORK_UNTRACED || !fork->child)
+		return true;
+	child = get_thread(symbols, pid, fork->child, &process);
+	if (!child)
+		return false;
+	*child = *creator;
+	child->pid = pid;
+	if (process == parent)
+		return true;
+	empty_process(process);
+	process->is_whole = true;
+	process->needs_reading = parent->read.live.count;
+	return space_copy(&process->space, &parent->space);
+}
+
+static bool follow_thread(struct rawpmu_symbols *symbols, struct rawpmu *pmu,
+			  const struct rawpmu_record *record)
+{
+	struct process *process;
+	struct thread *thread = get_thread(symbols, record->pid, record->tid, &process);
+	struct space *space;
+
+	if (!thread)
+		return false;
+	space = &process->space;
+	if (record->type == RAWPMU_RECORD_EXEC) {
+		if (record->exec.old_tid != record->tid)
+			end_thread(symbols, record->exec.old_tid);
+		empty_process(process);
+		process->is_whole = true;
+	}
+	recover_from_loss(symbols, process, record);
+
+	if (record->type == RAWPMU_RECORD_MAP) {
+		if (!add_mapping(symbols, pmu, space, record) || !update_reading(process, record))
+			return false;
+		/* Unless the record that brought it up to date was lost. */
+		if (record->flags & RAWPMU_FLAG_UP_TO_DATE && (thread->since || !symbols->has_lost))
+			catch_up(symbols, space, thread);
+		return true;
+	}
+
+	symbols->places.ip = place_in(symbols, record->flags & RAWPMU_FLAG_MAP_PENDING ? NULL :
+					       space_find(space, record->ip), record->ip);
+	place_history(symbols, space, thread, record);
+	catch_up(symbols, space, thread);
+	if (record->type == RAWPMU_RECORD_FORK)
+		return follow_fork(symbols, process, thread, &record->fork);
+	if (record->type == RAWPMU_RECORD_END)
+		end_thread(symbols, record->tid);
+	return true;
+}
+
+const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols,
+						  struct rawpmu *pmu,
+						  const struct rawpmu_record *record)
+{
+	if (record->nr_branches > RAWPMU_MAX_DEPTH || record->fresh > record->nr_branches) {
+		rawpmu_fail(EINVAL, "a record has more branches than it can");
+		return NULL;
+	}
+	symbols->now++;
+	symbols->is_out_of_memory = false;
+	symbols->places.ip = place_in(symbols, NULL, 0);
+	symbols->places.mapped = symbols->places.ip->object;
+
+	if (record->type == RAWPMU_RECORD_LOST) {
+		/* Any process may have changed anything. */
+		forget_all(symbols);
+		symbols->has_lost = true;
+	} else if (!record->pid || record->type == RAWPMU_RECORD_SNAPSHOT ||
+		   record->type > RAWPMU_RECORD_MAP) {
+		place_snapshot(symbols, record);
+	} else if (!follow_thread(symbols, pmu, record)) {
+		forget_all(symbols);
+		return out_of_memory();
+	}
+	return symbols->is_out_of_memory ? out_of_memory() : &symbols->places;
+}
+
+void rawpmu_symbols_unload(struct rawpmu_symbols *symbols, pid_t pid)
+{
+	process_free(table_take(&symbols->processes, pid));
+}
+
+const struct rawpmu_place *rawpmu_symbols_find(struct rawpmu_symbols *symbols, pid_t pid,
+					       uint64_t address, uint32_t *map_flags)
+{
+	const struct process *process = table_get(&symbols->processes, pid);
+	const struct mapping *mapping = process ? space_find(&process->space, address) : NULL;
+
+	if (map_flags)
+		*map_flags = mapping ? mapping->flags : RAWPMU_MAP_GONE;
+	return place_in(symbols, mapping, address);
+}

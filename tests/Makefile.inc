@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+# The tests' programs. Building and installing need nothing of this folder.
+
+TEST_PROGRAMS := $(call programs,tests/unit tests/system tests/model)
+TEST_LIBS := -lcmocka -ljansson -pthread
+# Unit tests include the private headers of what they test.
+TEST_CPPFLAGS := -Itests/support -Itests/known -iquote . -iquote lib -iquote tools/rawpmu
+MODULE_EXTRAS := tests/kunit
+
+.PHONY: test-programs test test-all print-cflags
+
+$(B)/obj/tests/%.o: override CPPFLAGS += $(TEST_CPPFLAGS)
+# The tests' tables leave out trailing zeros.
+$(B)/obj/tests/%.o: override CFLAGS += -Wno-missing-field-initializers
+
+$(B)/tests/support.a: $(call objects,tests/support) $(B)/obj/tests/known/expect.o \
+		      $(B)/obj/tests/known/verify.o
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(TEST_PROGRAMS): $(B)/%: $(B)/obj/%.o $(B)/tests/support.a $(UTIL) | $(LIBRARIES)
+	@mkdir -p $(@D)
+	$(LINK_IN_PLACE) $(TEST_LIBS)
+
+include $(wildcard tests/*/Makefile.inc)
+
+test-programs: $(TEST_PROGRAMS)
+
+test:
+	@tests/run
+
+test-all:
+	@tools/setup/packages packaging
+	@tests/run --all
+
+print-cflags:
+	@echo $(CPPFLAGS) $(TEST_CPPFLAGS) $(CFLAGS)

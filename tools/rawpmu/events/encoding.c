@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "common/message.h"
+#include "encoding.h"
+#include "event-options.h"
+
+#define INDENT		15
+#define LINE_WIDTH	80
+
+static const struct {
+	const char *name;
+	unsigned int msr;
+} extras[] = {
+	[RAWPMU_EVENT_OFFCORE] = { "offcore_rsp", 0x1a6 },
+	[RAWPMU_EVENT_FRONTEND] = { "frontend", 0x3f7 },
+	[RAWPMU_EVENT_LDLAT] = { "ldlat", 0x3f6 },
+};
+
+const char *extra_name(enum rawpmu_event_extra extra)
+{
+	return extras[extra].name;
+}
+
+json_t *json_register(uint64_t value)
+{
+	return allocated(json_sprintf("0x%" PRIx64, value));
+}
+
+static const char *field_name(const struct rawpmu_event_field *field, char spare[8])
+{
+	if (field->name)
+		return field->name;
+	snprintf(spare, 8, "bit%d", __builtin_ctzll(field->mask));
+	return spare;
+}
+
+json_t *json_fields(unsigned int core_type, enum rawpmu_event_extra reg, uint64_t value)
+{
+	struct rawpmu_event_field fields[RAWPMU_EVENT_MAX_FIELDS];
+	unsigned int count = rawpmu_catalog_fields(event_catalog(), core_type, reg, value, fields);
+	json_t *object = allocated(json_object());
+	char spare[8];
+
+	for (unsigned int i = 0; i < count; i++)
+		json_object_set_new(object, field_name(&fields[i], spare),
+				    json_register(fields[i].value));
+	return object;
+}
+
+static json_t *json_counters(uint32_t counters)
+{
+	json_t *list;
+
+	if (counters == RAWPMU_EVENT_ANY_COUNTER)
+		return json_string("any");
+	for (list = allocated(json_array()); counters; counters &= counters - 1)
+		json_array_append_new(list, json_integer(__builtin_ctz(counters)));
+	return list;
+}
+
+/* Bit N stands for the Nth register of the kind. */
+static unsigned int usable_msrs(const struct rawpmu_encoding *encoding)
+{
+	return encoding->extra == RAWPMU_EVENT_OFFCORE ? encoding->offcore : 1;
+}
+
+static void add_extra(json_t *object, const struct rawpmu_encoding *encoding)
+{
+	json_t *msrs = allocated(json_array());
+
+	for (unsigned int i = 0; i < 2; i++)
+		if (usable_msrs(encoding) >> i & 1)
+			json_array_append_new(msrs, json_register(extras[encoding->extra].msr + i));
+	json_object_set_new(object, "extra", json_string(extra_name(encoding->extra)));
+	json_object_set_new(object, "msrs", msrs);
+	if (encoding->second_config)
+		json_object_set_new(object, "second_config",
+				    json_register(encoding->second_config));
+}
+
+void add_encoding(json_t *object, const struct rawpmu_encoding *encoding)
+{
+	json_object_set_new(object, "config", json_register(encoding->config));
+	json_object_set_new(object, "config1", json_register(encoding->config1));
+	json_object_set_new(object, "pmu", json_string(rawpmu_core_type_name(encoding->core_type)));
+	if (!rawpmu_catalog_is_x86(event_catalog()))
+		return;
+	json_object_set_new(object, "general", json_counters(encoding->general));
+	json_object_set_new(object, "fixed", json_counters(encoding->fixed));
+	if (encoding->extra)
+		add_extra(object, encoding);
+}
+
+void print_label(const char *label)
+{
+	printf("  %-*s", INDENT - 2, label);
+}
+
+void print_register(unsigned int core_type, enum rawpmu_event_extra reg, uint64_t value)
+{
+	struct rawpmu_event_field fields[RAWPMU_EVENT_MAX_FIELDS];
+	unsigned int count = rawpmu_catalog_fields(event_catalog(), core_type, reg, value, fields);
+	int column = INDENT + printf("0x%" PRIx64 "%s", value, count ? " " : "");
+
+	for (unsigned int i = 0; i < count; i++) {
+		bool is_flag = !(fields[i].mask & (fields[i].mask - 1));
+		char word[64], spare[8];
+		int length = snprintf(word, sizeof(word), is_flag ? "%s" : "%s=0x%" PRIx64,
+				      field_name(&fields[i], spare), fields[i].value);
+
+		if (column + 1 + length > LINE_WIDTH)
+			column = printf("\n%*s", INDENT - 1, "") - 1;
+		column += printf(" %s", word);
+	}
+	putchar('\n');
+}
+
+static void print_ranges(uint32_t counters)
+{
+	for (const char *separator = " "; counters; separator = ",") {
+		int first = __builtin_ctz(counters), last = first;
+
+		while (last < 31 && counters >> (last + 1) & 1)
+			last++;
+		printf(last > first ? "%s%d-%d" : "%s%d", separator, first, last);
+		counters &= ~1U << last;
+	}
+}
+
+static void print_counters(const struct rawpmu_encoding *encoding)
+{
+	print_label("counters");
+	if (encoding->fixed) {
+		fputs("fixed", stdout);
+		print_ranges(encoding->fixed);
+		fputs(encoding->general ? ", or " : "", stdout);
+	}
+	if (encoding->general == RAWPMU_EVENT_ANY_COUNTER) {
+		fputs("any general", stdout);
+	} else if (encoding->general) {
+		fputs("general", stdout);
+		print_ranges(encoding->general);
+	}
+	putchar('\n');
+}
+
+static void print_extra(const struct rawpmu_encoding *encoding)
+{
+	unsigned int msr = extras[encoding->extra].msr, usable = usable_msrs(encoding);
+
+	print_label(extra_name(encoding->extra));
+	print_register(encoding->core_type, encoding->extra, encoding->config1);
+	print_label("goes in");
+	if (usable & 1)
+		printf("MSR %#x%s", msr, usable & 2 ? ", or " : "");
+	if (usable & 2)
+		printf("MSR %#x with selector %#" PRIx64, msr + 1, encoding->second_config);
+	putchar('\n');
+}
+
+void print_encoding(const struct rawpmu_encoding *encoding)
+{
+	print_label("selector");
+	print_register(encoding->core_type, RAWPMU_EVENT_NO_EXTRA, encoding->config);
+	if (!encoding->user || !encoding->kernel) {
+		print_label("mode");
+		puts(encoding->user ? "user only" : "kernel only");
+	}
+	if (rawpmu_catalog_is_x86(event_catalog()))
+		print_counters(encoding);
+	if (encoding->extra)
+		print_extra(encoding);
+}

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+
+#include "common/message.h"
+#include "event-group.h"
+
+bool group_add(struct event_group *group, const struct rawpmu_event *event)
+{
+	int first_count = rawpmu_set_add_event(&group->set, event);
+
+	if (first_count < 0 && errno != ENOSPC)
+		die("event '%s': %s", event->name, rawpmu_error());
+	if (first_count < 0)
+		return false;
+	group->events[group->nr_events] = event;
+	group->first_count[group->nr_events++] = first_count;
+	return true;
+}
+
+static void count_core(const struct rawpmu_core_info *core, void *nr_cores)
+{
+	++*(int *)nr_cores;
+}
+
+/* Missing hardware comes first: no permission would help then. */
+struct rawpmu *open_for_counting(void)
+{
+	struct rawpmu *pmu = rawpmu_open();
+	int nr_cores = 0;
+	char *cause;
+
+	if (pmu)
+		return pmu;
+	cause = allocated(strdup(rawpmu_error()));
+	if (!rawpmu_list_cores(count_core, &nr_cores) && !nr_cores)
+		die("this machine has no performance counters");
+	die("%s", cause);
+}
+
+static int request(struct rawpmu *pmu, const struct event_group *group,
+		   const struct count_scope *scope, unsigned int more_flags)
+{
+	unsigned int flags = scope->flags | more_flags;
+	struct rawpmu_counter_set set = group->set;
+
+	for (unsigned int i = 0; i < set.nr_counters && flags & RAWPMU_COUNT_UNCHECKED; i++) {
+		if (set.counters[i].general)
+			set.counters[i].general = RAWPMU_EVENT_ANY_COUNTER;
+	}
+	if (flags & RAWPMU_COUNT_PER_CPU)
+		return rawpmu_count_cpus(pmu, &set, flags, scope->cpus, scope->cpus_size);
+	return rawpmu_count_threads(pmu, &set, flags);
+}
+
+/* The module knows no names, so find the event that meets the same refusal alone. */
+static _Noreturn void die_refused(struct rawpmu *pmu, const struct event_group *group,
+				  const struct count_scope *scope)
+{
+	int error = errno;
+	bool of_an_event = error == EINVAL || error == EOPNOTSUPP ||
+			   error == EIO || error == ENODEV;
+	char *cause = allocated(strdup(rawpmu_error()));
+
+	for (unsigned int i = 0; of_an_event && i < group->nr_events; i++) {
+		struct event_group alone = {};
+
+		group_add(&alone, group->events[i]);
+		if (request(pmu, &alone, scope, RAWPMU_COUNT_TRY) && errno == error)
+			die("cannot count '%s': %s", group->events[i]->name, rawpmu_error());
+	}
+	die("%s", cause);
+}
+
+bool group_start(struct rawpmu *pmu, const struct event_group *group,
+		 const struct count_scope *scope)
+{
+	if (!request(pmu, group, scope, 0))
+		return true;
+	if (errno != ENOSPC)
+		die_refused(pmu, group, scope);
+	return false;
+}
+
+int64_t group_value(const struct event_group *group, unsigned int event, const uint64_t *counts)
+{
+	counts += group->first_count[event];
+	for (unsigned int i = 0; i < rawpmu_event_nr_counts(group->events[event]); i++) {
+		if (counts[i] == RAWPMU_NOT_COUNTED)
+			return NOT_COUNTED;
+	}
+	return rawpmu_event_from_counts(group->events[event], counts);
+}

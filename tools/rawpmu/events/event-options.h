@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* --cpu and --events-file, for every command that takes events. */
+#ifndef EVENT_OPTIONS_H
+#define EVENT_OPTIONS_H
+
+#include "common/options.h"
+#include "rawpmu-events.h"
+
+/* Well above any command's own keys. */
+enum { OPTION_CPU_ID = OPTION_LONG_ONLY + 1000, OPTION_EVENTS_FILE };
+
+/* Entries for a table of options. A command that counts takes only the second. */
+#define CPU_ID_OPTION \
+	{ OPTION_CPU_ID, "cpu", "ID", "another CPU, such as GenuineIntel-6-5E-3 or skylake" }
+#define EVENTS_FILE_OPTION \
+	{ OPTION_EVENTS_FILE, "events-file", "PATH", "add perf's, Intel's or PAPI's file or folder" }
+
+/* Takes either option, with its value in optarg. False for any other key. */
+bool take_event_option(int key);
+
+/*
+ * The catalog that the options chose, so call it after the last of them. The
+ * first call opens it, or dies, and prints its note.
+ */
+const struct rawpmu_catalog *event_catalog(void);
+
+/* Appends a list such as that of -e, or dies. */
+void parse_events(const char *list, struct rawpmu_event **events, size_t *nr_events);
+
+#endif /* EVENT_OPTIONS_H */

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Places as escaped text. Each is worked out once, and lasts. */
+#ifndef PLACES_H
+#define PLACES_H
+
+#include <stdio.h>
+
+#include "common/words.h"
+#include "rawpmu-symbols.h"
+
+/* Each text that follows fits in this. */
+#define PLACE_TEXT_SIZE	2048
+
+/*
+ * Writes "main+0x1c", or without a function "/bin/ls+0x4a10", or without a file
+ * "0x7f00[anon]". A source line follows in brackets. Returns the end, with no NUL.
+ */
+char *put_place(char *text, const struct rawpmu_place *place, uint64_t address);
+void print_place(FILE *file, const struct rawpmu_place *place, uint64_t address);
+
+/* The kind of a branch from there, padded to a column, and then both of its ends. */
+#define BRANCH_TEXT_SIZE	(2 * PLACE_TEXT_SIZE + 16)
+char *put_branch(char *text, const struct rawpmu_branch *branch,
+		 const struct rawpmu_branch_places *places);
+
+/* The parts, with no address. The function is the file if there is none, and the line may be NULL. */
+struct place_words {
+	char *function;
+	char *file;
+	char *line;
+};
+
+const struct place_words *place_words(const struct rawpmu_place *place);
+
+enum place_role { PLACE_FROM, PLACE_TO, PLACE_IP, NR_PLACE_ROLES };
+
+/* Its JSON keys, each after a comma. */
+const char *place_json(const struct rawpmu_place *place, enum place_role role);
+
+#endif /* PLACES_H */

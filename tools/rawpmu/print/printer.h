@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where records go, whatever their source. */
+#ifndef PRINTER_H
+#define PRINTER_H
+
+#include <stdio.h>
+
+#include "common/options.h"
+#include "rawpmu-symbols.h"
+
+/* All but print() may be NULL. */
+struct printer {
+	void (*begin)(FILE *file, const struct rawpmu_trace_config *config);
+	/*
+	 * Skips a type that it does not know. With NULL for places, it shows bare
+	 * addresses. Both are valid only during the call.
+	 */
+	void (*print)(FILE *file, const struct rawpmu_record *record,
+		      const struct rawpmu_places *places);
+	/* No record has come for a while, or none will: print what was held back. */
+	void (*idle)(FILE *file);
+	/* is_whole says that the records came to their end. */
+	void (*end)(FILE *file, bool is_whole);
+};
+
+extern const struct printer text_printer;
+extern const struct printer entry_text_printer;	/* when no exits will come */
+extern const struct printer json_printer;
+
+static inline const struct printer *choose_printer(bool json, uint32_t trace_flags)
+{
+	if (json)
+		return &json_printer;
+	return trace_flags & RAWPMU_TRACE_NO_EXIT ? &entry_text_printer : &text_printer;
+}
+
+/* Options of the commands that print branches. */
+enum { OPTION_LINES = OPTION_LONG_ONLY + 200, OPTION_NO_SYMBOLS };
+
+#define LINES_OPTION	{ OPTION_LINES, "lines", NULL, "add source lines" }
+#define NO_SYMBOLS_OPTION { OPTION_NO_SYMBOLS, "no-symbols", NULL, "show bare addresses" }
+
+#endif /* PRINTER_H */

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading a trace file for report and export. There is one at a time. */
+#ifndef REPLAY_H
+#define REPLAY_H
+
+#include "print/printer.h"
+#include "rawpmu-file.h"
+
+#define REPLAY_OPTIONS \
+	{ 'e', "syscalls", "LIST", "only these syscalls, by name or number" }, \
+	{ 'p', "pid", "LIST", "only these processes" }, \
+	{ 't', "tid", "LIST", "only these threads" }, \
+	LINES_OPTION
+
+void take_replay_option(int key);
+
+/* Opens the one operand, or dies. It must not be the output, which may be NULL. */
+const struct rawpmu_file_info *replay_open(int argc, char **argv, const char *output);
+
+/* Takes the next record, chosen or not. False after the last whole one. */
+bool replay_next(const struct rawpmu_record **record, const struct rawpmu_places **places);
+bool replay_is_chosen(const struct rawpmu_record *record);
+
+/* Says so if the file was not whole, and returns false. Places end here. */
+bool replay_close(void);
+
+#endif /* REPLAY_H */

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rawpmu snapshot: a traced thread's history now. */
+#include <errno.h>
+#include <limits.h>
+
+#include "../../../lib/core/no-module.h"
+#include "common/command.h"
+#include "common/message.h"
+#include "print/printer.h"
+
+enum { OPTION_JSON = OPTION_LONG_ONLY };
+
+/* The history is worth having even if the mappings are closed to us. */
+static const struct rawpmu_places *place(struct rawpmu_symbols *symbols,
+					 const struct rawpmu_record *record)
+{
+	if (rawpmu_symbols_load(symbols, (pid_t)record->pid, (pid_t)record->tid))
+		note("no names: %s", rawpmu_error());
+	return allocated((void *)rawpmu_symbols_follow(symbols, NULL, record));
+}
+
+static int run_snapshot(int argc, char **argv)
+{
+	const struct printer *printer = &text_printer;
+	struct rawpmu_snapshot snapshot;
+	struct rawpmu_symbols *symbols;
+	unsigned int symbol_flags = 0;
+	bool no_symbols = false;
+	struct rawpmu *pmu;
+	pid_t tid;
+	int key;
+
+	while ((key = next_option(&snapshot_command, argc, argv)) != -1) {
+		if (key == OPTION_JSON)
+			printer = &json_printer;
+		else if (key == OPTION_LINES)
+			symbol_flags |= RAWPMU_SYMBOLS_LINES;
+		else
+			no_symbols = true;
+	}
+	if (no_symbols && symbol_flags)
+		usage_error("--lines does not go with --no-symbols");
+	if (argc - optind != 1)
+		usage_error("give one thread id");
+	tid = (pid_t)parse_number("TID", argv[optind], 1, INT_MAX);
+
+	pmu = rawpmu_open_to_trace();
+	if (!pmu)
+		die("%s", rawpmu_error());
+	if (rawpmu_snapshot(pmu, tid, &snapshot)) {
+		if (errno == ENODATA)
+			die("thread %d has no history, as it is not traced: start 'rawpmu trace -p %d' first",
+			    tid, tid);
+		die("cannot take a snapshot of thread %d: %s", tid, rawpmu_error());
+	}
+	rawpmu_close(pmu);
+	symbols = allocated(rawpmu_symbols_open(NULL, symbol_flags));
+	printer->print(stdout, &snapshot.record, no_symbols ? NULL : place(symbols, &snapshot.record));
+	rawpmu_symbols_close(symbols);
+	return 0;
+}
+
+const struct command snapshot_command = {
+	.name = "snapshot",
+	.synopsis = "[OPTION...] TID",
+	.summary = "Show a traced thread's latest branches",
+	.options = (const struct option_spec[]){
+		{ OPTION_JSON, "json", NULL, "write a JSON object" },
+		LINES_OPTION,
+		NO_SYMBOLS_OPTION,
+		{}
+	},
+	.notes = "The thread may be running, asleep or stopped, but the module must be tracing it.",
+	.run = run_snapshot,
+};
