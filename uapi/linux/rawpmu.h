@@ -5,9 +5,11 @@
  * An open file is a context. It owns what it set up, and closing it undoes all
  * of that.
  *
- * Every request starts with its own size. A shorter one than the first release
- * had is refused, and a longer one passes only if the excess is zero. Layouts
- * are the same for 32-bit and 64-bit callers. Errors:
+ * Every request starts with its own size, and grows only at its end. The module
+ * takes fields that an older caller lacks as zero, and never writes back more
+ * than that size. A request that is shorter than its first release is refused,
+ * and one from a newer caller passes only if the excess is zero. Layouts are the
+ * same for 32-bit and 64-bit callers. Errors:
  *
  *   ENOTTY      unknown request
  *   E2BIG       a nonzero field that this module does not know
@@ -305,6 +307,9 @@ enum rawpmu_record_type {
 /* In a MAP record: the thread has taken no branch since its previous record. */
 #define RAWPMU_FLAG_UP_TO_DATE	(1U << 10)
 
+/* The record has one struct rawpmu_payload or more. */
+#define RAWPMU_FLAG_PAYLOAD	(1U << 11)
+
 enum rawpmu_end_reason {
 	RAWPMU_END_EXIT,	/* status is the exit code */
 	RAWPMU_END_KILLED,	/* status is the signal */
@@ -405,6 +410,27 @@ struct rawpmu_map {
 
 struct rawpmu_lost {
 	__aligned_u64 count;
+};
+
+/**
+ * struct rawpmu_payload - further data in a record
+ * @type: what the data is. None is defined yet; readers skip those they do not know.
+ * @size: of the data that follows, without the zeros that pad it to a multiple of 8
+ *
+ * A record's parts come in this order, each padded to a multiple of 8:
+ *
+ *   struct rawpmu_record
+ *   its branches, or a MAP record's name
+ *   their timing, with RAWPMU_FLAG_TIMING
+ *   payloads, with RAWPMU_FLAG_PAYLOAD
+ *   its counts
+ *
+ * Readers find branches from the start and counts from the end, so one that
+ * knows nothing of payloads passes over them.
+ */
+struct rawpmu_payload {
+	__u32 type;
+	__u32 size;
 };
 
 /**
