@@ -101,6 +101,57 @@ static inline const char *rawpmu_map_name(const struct rawpmu_record *record)
 	return (const char *)(record + 1);
 }
 
+/**
+ * rawpmu_next_payload() - walk the payloads of a record
+ * @record: a record, all of whose &rawpmu_record.size bytes are readable
+ * @previous: what the last call returned for @record, or NULL to start
+ *
+ * Skip payloads whose type you do not know. The walk never leaves the record or
+ * enters its counts, even if the record is damaged. A payload is part of
+ * @record, and valid for as long.
+ *
+ * Return: the next payload, or NULL if there is none or it does not fit.
+ */
+static inline const struct rawpmu_payload *
+rawpmu_next_payload(const struct rawpmu_record *record, const struct rawpmu_payload *previous)
+{
+	const char *bytes = (const char *)record;
+	uint64_t counts = (uint64_t)record->nr_counts * sizeof(uint64_t);
+	uint64_t at = sizeof(*record);
+	const struct rawpmu_payload *payload;
+
+	if (!(record->flags & RAWPMU_FLAG_PAYLOAD))
+		return NULL;
+	if (previous) {
+		at = (uint64_t)((const char *)(previous + 1) - bytes) + previous->size;
+	} else if (record->type == RAWPMU_RECORD_MAP) {
+		while (at < record->size && bytes[at])
+			at++;
+		at++;
+	} else {
+		at += record->nr_branches * sizeof(struct rawpmu_branch);
+		if (record->flags & RAWPMU_FLAG_TIMING)
+			at += record->nr_branches * sizeof(struct rawpmu_timing);
+	}
+	at = (at + 7) / 8 * 8;
+
+	if (at + sizeof(*payload) + counts > record->size)
+		return NULL;
+	payload = (const struct rawpmu_payload *)(const void *)(bytes + at);
+	return at + sizeof(*payload) + payload->size + counts > record->size ? NULL : payload;
+}
+
+/**
+ * rawpmu_payload_data() - find the data of a payload
+ * @payload: from rawpmu_next_payload()
+ *
+ * Return: its &rawpmu_payload.size bytes, which are aligned to 8 and part of the record.
+ */
+static inline const void *rawpmu_payload_data(const struct rawpmu_payload *payload)
+{
+	return payload + 1;
+}
+
 /*
  * Opens the file of the MAP record that rawpmu_read() just returned, wherever
  * it is and even if its process is gone. The caller closes the descriptor.
