@@ -5,9 +5,8 @@
 
 #include <stdbool.h>
 
+#include "array-size.h"
 #include "options.h"
-
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 
 struct command {
 	const char *name;

@@ -9,10 +9,7 @@
 
 #define MAX_CORE_TYPES	4
 
-/* Room for the most CPUs that x86 Linux can be built for. */
-struct cpu_mask {
-	cpu_set_t sets[8192 / CPU_SETSIZE];
-};
+#include "cpu-limit.h"
 
 struct core_type {
 	unsigned int type;		/* RAWPMU_CORE_* on a hybrid, otherwise 0 */

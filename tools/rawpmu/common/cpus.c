@@ -4,24 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cpu-limit.h"
 #include "cpus.h"
 #include "message.h"
 #include "options.h"
 
-#define MAX_CPUS	8192	/* the most that x86 Linux can be built for */
 #define ONLINE_LIST	"/sys/devices/system/cpu/online"
 
 struct choice {
 	const char *what;
-	bool chosen[MAX_CPUS];
+	bool chosen[CPU_LIMIT];
 };
 
 static void choose_range(const char *item, void *arg)
 {
 	char *copy = allocated(strdup(item)), *end = copy;
 	struct choice *choice = arg;
-	uint64_t first = parse_number(choice->what, strsep(&end, "-"), 0, MAX_CPUS - 1);
-	uint64_t last = end ? parse_number(choice->what, end, first, MAX_CPUS - 1) : first;
+	uint64_t first = parse_number(choice->what, strsep(&end, "-"), 0, CPU_LIMIT - 1);
+	uint64_t last = end ? parse_number(choice->what, end, first, CPU_LIMIT - 1) : first;
 
 	while (first <= last)
 		choice->chosen[first++] = true;
@@ -30,11 +30,11 @@ static void choose_range(const char *item, void *arg)
 
 struct cpus parse_cpus(const char *what, const char *list)
 {
-	struct cpus cpus = { .ids = allocated(calloc(MAX_CPUS, sizeof(*cpus.ids))) };
+	struct cpus cpus = { .ids = allocated(calloc(CPU_LIMIT, sizeof(*cpus.ids))) };
 	struct choice choice = { .what = what };
 
 	parse_list(what, list, choose_range, &choice);
-	for (uint32_t cpu = 0; cpu < MAX_CPUS; cpu++) {
+	for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++) {
 		if (choice.chosen[cpu])
 			cpus.ids[cpus.count++] = cpu;
 	}
@@ -58,7 +58,7 @@ struct cpus online_cpus(void)
 
 void stay_on_cpus(struct cpus cpus)
 {
-	size_t size = CPU_ALLOC_SIZE(MAX_CPUS);
+	size_t size = CPU_ALLOC_SIZE(CPU_LIMIT);
 	cpu_set_t *allowed = allocated(calloc(1, size)), *chosen = allocated(calloc(1, size));
 
 	for (uint32_t i = 0; i < cpus.count; i++)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <assert.h>
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 
 #include "command.h"
 #include "message.h"
+#include "number.h"
 
 #define MAX_OPTIONS	48
 #define HELP_COLUMN	28
@@ -87,22 +87,17 @@ int next_option(const struct command *command, int argc, char **argv)
 static uint64_t parse_scaled(const char *what, const char *text, uint64_t min, uint64_t max,
 			     const char *units)
 {
-	bool hex = !strncasecmp(text, "0x", 2);
-	const char *unit;
-	uint64_t value;
-	int shift = 0;
-	char *end;
+	const char *unit, *end;
+	uint64_t value = 0;
+	int error, shift = 0;
 
-	errno = 0;
-	value = strtoull(text, &end, hex ? 16 : 10);
+	error = number_parse(text, NUMBER_DECIMAL_OR_HEX, &value, &end);
 	unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
 	if (unit) {
 		shift = 10 * (int)(unit - units + 1);
 		end++;
 	}
-	/* strtoull() also takes blanks and a sign. */
-	if (!isdigit((unsigned char)text[0]) || *end || errno || value > max >> shift ||
-	    value << shift < min)
+	if (error || *end || value > max >> shift || value << shift < min)
 		usage_error("%s must be a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
 			    what, min, max, text);
 	return value << shift;

@@ -9,6 +9,7 @@
 #include "common/message.h"
 #include "common/options.h"
 #include "msr-text.h"
+#include "number.h"
 
 static uint64_t ones(unsigned int high, unsigned int low)
 {
@@ -27,23 +28,20 @@ static bool lacks_0x(const char *text)
 
 static uint64_t parse_constant(const char *what, const char *text, uint64_t max)
 {
-	bool hex = !strncasecmp(text, "0x", 2);
-	uint64_t value;
-	char *end;
+	uint64_t value = UINT64_MAX;
+	int error = number_parse(text, NUMBER_DECIMAL_OR_HEX, &value, NULL);
 
-	errno = 0;
-	value = strtoull(text, &end, hex ? 16 : 10);
 	if (lacks_0x(text))
 		usage_error("%s '%s' is not a decimal number: write 0x%s for hexadecimal", what,
 			    text, text);
-	if (!isdigit((unsigned char)text[0]) || *end)
+	if (error == -EINVAL)
 		usage_error("%s '%s' is not a decimal number, or 0x and a hexadecimal one", what,
 			    text);
 	/* wrmsr would take it for octal, and rdmsr -0 prints hexadecimal so. */
-	if (!hex && text[0] == '0' && value > 7)
+	if (!number_has_0x(text) && text[0] == '0' && value > 7)
 		usage_error("%s '%s' is ambiguous: drop the leading zeros, or write 0x before it",
 			    what, text);
-	if (errno || value > max)
+	if (error || value > max)
 		usage_error("%s '%s' is more than %#" PRIx64, what, text, max);
 	return value;
 }
