@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # The tests' programs. Building and installing need nothing of this folder.
 
-TEST_PROGRAMS := $(call programs,tests/unit tests/system tests/model)
-TEST_LIBS := -lcmocka -ljansson -pthread
+TEST_PROGRAMS := $(filter-out $(B)/tests/guest/kunit/%,$(call programs,tests/host tests/guest))
+TEST_LIBS := -lcmocka -ljansson -lz -pthread
 # Unit tests include the private headers of what they test.
-TEST_CPPFLAGS := -Itests/support -Itests/known -iquote . -iquote lib -iquote tools/rawpmu
-MODULE_EXTRAS := tests/kunit
+TEST_CPPFLAGS := -Itests/support -Itests/fixtures/known -iquote . -iquote lib -iquote tools/rawpmu
+MODULE_EXTRAS := tests/guest/kunit
 
 .PHONY: test-programs test test-all print-cflags
 
@@ -13,8 +13,8 @@ $(B)/obj/tests/%.o: override CPPFLAGS += $(TEST_CPPFLAGS)
 # The tests' tables leave out trailing zeros.
 $(B)/obj/tests/%.o: override CFLAGS += -Wno-missing-field-initializers
 
-$(B)/tests/support.a: $(call objects,tests/support) $(B)/obj/tests/known/expect.o \
-		      $(B)/obj/tests/known/verify.o
+$(B)/tests/support.a: $(call objects,tests/support) $(B)/obj/tests/fixtures/known/expect.o \
+		      $(B)/obj/tests/fixtures/known/verify.o
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) rcs $@ $^
 
@@ -22,7 +22,7 @@ $(TEST_PROGRAMS): $(B)/%: $(B)/obj/%.o $(B)/tests/support.a $(UTIL) | $(LIBRARIE
 	@mkdir -p $(@D)
 	$(LINK_IN_PLACE) $(TEST_LIBS)
 
-include $(wildcard tests/*/Makefile.inc)
+include $(wildcard tests/*/Makefile.inc tests/*/*/Makefile.inc)
 
 test-programs: $(TEST_PROGRAMS)
 

@@ -131,7 +131,7 @@ struct rawpmu_counts read_counts(struct rawpmu *pmu, int scope)
 
 void run_known(struct rawpmu *pmu, const char *name)
 {
-	pid_t pid = rawpmu_spawn(pmu, (char *[]){ built("tests/known/%s", name), NULL }, NULL, NULL);
+	pid_t pid = rawpmu_spawn(pmu, (char *[]){ built("tests/fixtures/known/%s", name), NULL }, NULL, NULL);
 
 	succeeds(pid);
 	expect_exit(pid, 0);

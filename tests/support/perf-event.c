@@ -60,7 +60,7 @@ void stay_on_core_type(void)
 
 pid_t start_waiting(const char *name)
 {
-	const char *path = built("tests/known/%s", name);
+	const char *path = built("tests/fixtures/known/%s", name);
 	pid_t pid = fork();
 
 	must(pid);

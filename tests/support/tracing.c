@@ -145,7 +145,7 @@ const struct known_run *known_expectation(const char *name)
 		require(++i < ARRAY_SIZE(cache), "too many known programs");
 	if (!cache[i].name) {
 		cache[i].name = name;
-		known_load(&cache[i].run, built("tests/known/%s.expect", name));
+		known_load(&cache[i].run, built("tests/fixtures/known/%s.expect", name));
 	}
 	return &cache[i].run;
 }
@@ -160,7 +160,7 @@ void start_known(struct known_trace *trace, const char *name)
 	require(known_start(&trace->verifier, trace->run, &trace->rules), "%s",
 		trace->verifier.error);
 	start_tracer(&trace->tracer);
-	argv[0] = trace->path ? (char *)trace->path : built("tests/known/%s", name);
+	argv[0] = trace->path ? (char *)trace->path : built("tests/fixtures/known/%s", name);
 	trace->pid = rawpmu_spawn(trace->tracer.pmu, argv, trace->prepare, NULL);
 	succeeds(trace->pid);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "raw-netlink.h"
+#include "stress/raw-netlink.h"
 #include "untouched.h"
 
 #define REFERENCES	"/sys/module/rawpmu/refcnt"

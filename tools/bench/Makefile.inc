@@ -21,4 +21,4 @@ bench-probe:
 	$(MAKE) -C "$(KDIR)" M="$(abspath $(MODDIR))" modules
 
 # The test of the exact counts makes the benchmark's own calls.
-$(B)/tests/system/cost/msr-counts: $(B)/obj/tools/bench/calls.o
+$(B)/tests/guest/cost/msr-counts: $(B)/obj/tools/bench/calls.o

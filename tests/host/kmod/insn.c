@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module's instruction decoder agrees with Zydis, on every opcode. */
+#include "harness.h"
+#include "rawpmu-symbols.h"
+
+typedef uint8_t u8;
+typedef uint32_t u32;
+typedef uint64_t u64;
+
+#include "../../../kmod/x86/insn.c"	/* NOLINT(bugprone-suspicious-include) */
+
+#define ADDRESS	0x401000
+
+static const char *const prefixes[] = { "", "\x66", "\x67", "\xf2", "\xf3", "\x48", "\x66\x48" };
+static const char *const maps[] = {
+	"", "\x0f", "\x0f\x38", "\x0f\x3a",
+	"\xc5\xf9", "\xc4\xe1\x79", "\xc4\xe2\x79", "\xc4\xe3\x79",
+	"\x62\xf1\x7d\x08", "\x62\xf2\x7d\x08", "\x62\xf3\x7d\x08",
+};
+
+/* Every form of memory operand and every group member. The SIB that follows has no base. */
+static const u8 modrms[] = { 0x00, 0x0c, 0x15, 0x1e, 0x64, 0x6d, 0xb4, 0xbe, 0xc0, 0xd1, 0xe2, 0xf8 };
+
+static size_t compared, declined;
+
+/* Zydis decodes these as Intel does, or knows them from CPUs that have no such recorder. */
+static bool differs_on_amd(const u8 *code, const u8 *opcode, u32 kind, bool is_64bit)
+{
+	bool narrowed = memchr(code, 0x66, opcode - code + 1);
+
+	return (kind & RAWPMU_BRANCH_DIRECT && narrowed && is_64bit) ||
+	       (opcode[0] == 0x8f && opcode[1] >> 3 & 7) ||
+	       (opcode[0] == 0x0f && opcode[1] == 0x78 && opcode != code);
+}
+
+static void compare(const char *prefix, const char *map, u8 opcode, u8 modrm, bool is_64bit)
+{
+	struct rawpmu_instruction expected;
+	struct rawpmu_insn insn;
+	u8 code[32];
+	u8 *at;
+
+	memset(code, 0x95, sizeof(code));
+	at = (u8 *)stpcpy(stpcpy((char *)code, prefix), map);
+	at[0] = opcode;
+	at[1] = modrm;
+	/* A prefix or an escape here makes an instruction that is tried by itself. */
+	if ((!*map && (form_of(opcode) == 'p' || (is_64bit && IS_REX(opcode)))) ||
+	    !rawpmu_decode(code, sizeof(code), is_64bit, &expected) ||
+	    differs_on_amd(code, code + strlen(prefix), expected.kind, is_64bit))
+		return;
+	if (!rawpmu_insn_decode(code, expected.length, ADDRESS, is_64bit, &insn) &&
+	    !rawpmu_insn_decode(code, sizeof(code), ADDRESS, is_64bit, &insn)) {
+		require(!expected.kind, "the branch %#x was declined", opcode);
+		declined++;
+		return;
+	}
+	require(insn.next == ADDRESS + expected.length && insn.kind == expected.kind,
+		"%02x %02x %02x %02x %02x, %d bits: %lu bytes of kind %#x, not %u of %#x", code[0],
+		code[1], code[2], code[3], code[4], is_64bit ? 64 : 32, insn.next - ADDRESS,
+		insn.kind, expected.length, expected.kind);
+	if (insn.kind & RAWPMU_BRANCH_DIRECT)
+		assert_int_equal(insn.target, (insn.next + expected.displacement) &
+					      (is_64bit ? UINT64_MAX : UINT32_MAX));
+	require(!rawpmu_insn_decode(code, expected.length - 1, ADDRESS, is_64bit, &insn),
+		"%#x was decoded without its last byte", opcode);
+	compared++;
+}
+
+static void every_opcode(bool is_64bit)
+{
+	for (size_t prefix = 0; prefix < ARRAY_SIZE(prefixes); prefix++) {
+		for (size_t map = 0; map < ARRAY_SIZE(maps); map++) {
+			for (size_t i = 0; i < 256 * ARRAY_SIZE(modrms); i++)
+				compare(prefixes[prefix], maps[map], i % 256, modrms[i / 256], is_64bit);
+		}
+	}
+	require(compared > 20000 && declined < compared / 20, "%zu compared, %zu declined",
+		compared, declined);
+}
+
+static void in_64_bit_code(void)
+{
+	every_opcode(true);
+}
+
+static void in_32_bit_code(void)
+{
+	every_opcode(false);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest cases[] = {
+		isolated_test(in_64_bit_code),
+		isolated_test(in_32_bit_code),
+	};
+
+	return run_cases(cases, argc, argv);
+}
