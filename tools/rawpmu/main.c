@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "array-size.h"
 #include "common/command.h"
 #include "common/message.h"
 #include "rawpmu.h"

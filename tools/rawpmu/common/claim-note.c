@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "claim-note.h"
-#include "message.h"
+#include "common/claim-note.h"
+#include "common/message.h"
 #include "rawpmu-msr.h"
 
 static bool done;

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "array-size.h"
-#include "options.h"
+#include "common/options.h"
 
 struct command {
 	const char *name;

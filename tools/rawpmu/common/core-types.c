@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <cpuid.h>
 
-#include "core-types.h"
+#include "common/core-types.h"
+#include "common/message.h"
 #include "intel/table.h"
-#include "message.h"
 
 #define LEAF_SIGNATURE	0x1
 #define LEAF_FEATURES	0x7

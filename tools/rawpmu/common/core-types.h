@@ -5,11 +5,10 @@
 
 #include <sched.h>
 
+#include "cpu-limit.h"
 #include "rawpmu-count.h"
 
 #define MAX_CORE_TYPES	4
-
-#include "cpu-limit.h"
 
 struct core_type {
 	unsigned int type;		/* RAWPMU_CORE_* on a hybrid, otherwise 0 */

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cpus.h"
+#include "common/message.h"
+#include "common/options.h"
 #include "cpu-limit.h"
-#include "cpus.h"
-#include "message.h"
-#include "options.h"
 
 #define ONLINE_LIST	"/sys/devices/system/cpu/online"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "escape.h"
-#include "message.h"
+#include "common/escape.h"
+#include "common/message.h"
 
 #define LONGEST_ESCAPE	4	/* \xNN */
 

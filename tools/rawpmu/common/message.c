@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "escape.h"
-#include "message.h"
+#include "common/escape.h"
+#include "common/message.h"
 
 static const char *command_name;
 static bool command_runs_cmd;

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
-#include "message.h"
+#include "common/command.h"
+#include "common/message.h"
 #include "number.h"
 
 #define MAX_OPTIONS	48

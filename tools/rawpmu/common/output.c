@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "message.h"
-#include "output.h"
+#include "common/message.h"
+#include "common/output.h"
 
 #define FLUSH_SIZE	(64 << 10)
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "clock.h"
-#include "progress.h"
+#include "clocks.h"
+#include "common/progress.h"
 
 #define TERMINAL_PERIOD	0.1
 #define LOG_PERIOD	5.0

@@ -3,7 +3,7 @@
 #ifndef PROGRESS_H
 #define PROGRESS_H
 
-#include "message.h"
+#include "common/message.h"
 
 /* Seconds since the first call. */
 double progress_seconds(void);

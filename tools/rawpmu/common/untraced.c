@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 
-#include "message.h"
-#include "untraced.h"
+#include "common/message.h"
+#include "common/untraced.h"
 
 _Static_assert(RAWPMU_MAX_USER_THREADS == 8192, "the limit's message has the number");
 

@@ -2,8 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "command.h"
-#include "words.h"
+#include "array-size.h"
+#include "common/command.h"
+#include "common/words.h"
 
 /* The kernel's numbering. The C library keeps the first two for itself. */
 #define FIRST_REALTIME_SIGNAL	32

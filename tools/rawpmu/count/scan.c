@@ -5,16 +5,17 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/child.h"
+#include "child/child.h"
 #include "common/claim-note.h"
 #include "common/command.h"
 #include "common/output.h"
 #include "common/progress.h"
+#include "common/run-options.h"
 #include "common/untraced.h"
+#include "count/scan.h"
 #include "events/event-group.h"
 #include "events/event-options.h"
 #include "rawpmu-msr.h"
-#include "scan.h"
 
 #define INTEL_NR_EVENTS		0x100
 #define AMD_DEFAULT_EVENTS	0x400
@@ -27,8 +28,8 @@ static const struct option_spec options[] = {
 	{ OPTION_ONLY, "only", "MODE", "count only in user or kernel mode" },
 	{ OPTION_EVERY_COUNTER, "every-counter", NULL, "try each code on each counter: slower" },
 	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
-	{ 'o', "output", "FILE", "write to FILE instead of standard error" },
-	{ 'u', "user", "NAME", "run CMD as this user" },
+	OUTPUT_OR_STDERR_OPTION,
+	USER_OPTION,
 	EVENTS_FILE_OPTION,
 	{}
 };
@@ -192,7 +193,7 @@ static int run_scan(int argc, char **argv)
 	static struct ranges umasks = { .what = "a unit mask", .limit = SCAN_NR_UMASKS };
 	static struct scan scan = { .modes = RAWPMU_COUNTER_USER | RAWPMU_COUNTER_KERNEL };
 	static struct core_type cores[MAX_CORE_TYPES];
-	const char *output = NULL;
+	struct run_options run = {};
 	unsigned int nr_cores;
 	int key, status;
 	bool amd;
@@ -201,19 +202,17 @@ static int run_scan(int argc, char **argv)
 		if (key == 'e' || key == 'm')
 			parse_list(key == 'e' ? "-e" : "-m", optarg, choose_range,
 				   key == 'e' ? &events : &umasks);
-		else if (key == 'o')
-			output = optarg;
-		else if (key == 'u')
-			child_set_user(optarg);
 		else if (key == OPTION_ONLY)
 			scan.modes = parse_mode(optarg);
 		else if (key == OPTION_EVERY_COUNTER)
 			scan.every_counter = true;
 		else if (key == OPTION_JSON)
 			scan.json = true;
-		else
+		else if (!take_run_option(&run, key))
 			take_event_option(key);
 	}
+	if (run.user)
+		child_set_user(run.user);
 	scan.argv = argv + optind;
 	if (!scan.argv[0])
 		usage_error("nothing to scan: give -- CMD");
@@ -232,8 +231,8 @@ static int run_scan(int argc, char **argv)
 
 	scan.catalog = event_catalog();
 	scan.every_counter |= limits_are_unknown(&scan, cores);
-	scan.json_on_stderr = scan.json && !output;
-	scan.file = output_open(output, STDERR_FILENO);
+	scan.json_on_stderr = scan.json && !run.output;
+	scan.file = output_open(run.output, STDERR_FILENO);
 	status = scan_all(&scan, cores, nr_cores);
 	rawpmu_close(scan.claim);
 	return status;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/message.h"
-#include "stat.h"
+#include "count/stat.h"
 
 static struct event_group *add_pass(struct stat_plan *plan)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/escape.h"
-#include "stat.h"
+#include "count/stat.h"
 
 #define COUNT_SIZE	sizeof("-9223372036854775808")
 
@@ -41,8 +41,8 @@ static uint64_t per_run(const struct stat_result *result, uint64_t sum)
 
 static void print_subject(FILE *file, const struct stat_request *request)
 {
-	if (request->pid) {
-		fprintf(file, "process id '%d'", request->pid);
+	if (request->run.pid) {
+		fprintf(file, "process id '%d'", request->run.pid);
 	} else if (request->cpu_list) {
 		fputs("'CPU(s) ", file);
 		print_text(file, request->cpu_list);

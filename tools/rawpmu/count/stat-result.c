@@ -2,7 +2,7 @@
 /* Mean and spread over runs. A long double holds any 64-bit count exactly. */
 #include <math.h>
 
-#include "stat.h"
+#include "count/stat.h"
 
 void result_add(struct stat_result *result, int64_t value)
 {

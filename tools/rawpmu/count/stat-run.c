@@ -7,13 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/child.h"
+#include "child/child.h"
 #include "common/claim-note.h"
 #include "common/message.h"
 #include "common/output.h"
 #include "common/untraced.h"
+#include "count/stat.h"
 #include "rawpmu-msr.h"
-#include "stat.h"
 
 /* A CPU that has lines of its own, or all of them together. */
 struct place {
@@ -38,7 +38,7 @@ struct counting {
 
 bool stderr_is_for_people(const struct stat_request *request)
 {
-	return request->output || !(request->json || request->separator);
+	return request->run.output || !(request->json || request->separator);
 }
 
 static void add_place(struct counting *counting, int scope)
@@ -194,7 +194,7 @@ static long long next_report_ns(const struct counting *counting)
 static void follow(struct counting *counting, pid_t child)
 {
 	const struct stat_request *request = counting->request;
-	pid_t awaited = child ?: request->pid;
+	pid_t awaited = child ?: request->run.pid;
 	struct pollfd ends[2] = {
 		{ .fd = awaited ? (int)syscall(SYS_pidfd_open, awaited, 0) : -1, .events = POLLIN },
 		/* For a -p that names a thread, or a process that is gone already. */
@@ -218,7 +218,7 @@ static void follow(struct counting *counting, pid_t child)
 static pid_t start(struct counting *counting)
 {
 	const struct stat_request *request = counting->request;
-	bool counts_command = !request->pid && !(request->scope.flags & RAWPMU_COUNT_PER_CPU);
+	bool counts_command = !request->run.pid && !(request->scope.flags & RAWPMU_COUNT_PER_CPU);
 
 	if (request->argv[0])
 		child_take_signals();
@@ -227,8 +227,8 @@ static pid_t start(struct counting *counting)
 	counting->pmu = open_for_counting();
 	if (!group_start(counting->pmu, counting->group, &request->scope))
 		die_crowded(request);
-	if (request->pid && rawpmu_attach(counting->pmu, request->pid, RAWPMU_ATTACH_PROCESS))
-		die("cannot attach to process %d: %s", request->pid, rawpmu_error());
+	if (request->run.pid && rawpmu_attach(counting->pmu, request->run.pid, RAWPMU_ATTACH_PROCESS))
+		die("cannot attach to process %d: %s", request->run.pid, rawpmu_error());
 	note_claim(counting->pmu);
 
 	for (size_t i = 0; i < counting->nr_places; i++)
@@ -311,11 +311,11 @@ int run_counters(const struct stat_request *request)
 	struct rawpmu *keeper = NULL;
 	int status = 0;
 
-	if (request->user)
-		child_set_user(request->user);
+	if (request->run.user)
+		child_set_user(request->run.user);
 	if (!stderr_is_for_people(request))
 		skip_claim_note();
-	counting.file = output_open(request->output, STDERR_FILENO);
+	counting.file = output_open(request->run.output, STDERR_FILENO);
 	choose_places(&counting);
 	if (request->passes || request->runs > 1)
 		keeper = claim_for_all_runs(request);

@@ -6,10 +6,10 @@
 
 #include "common/command.h"
 #include "common/cpus.h"
+#include "common/left-enabled.h"
 #include "common/message.h"
-#include "common/stray.h"
+#include "count/stat.h"
 #include "events/event-options.h"
-#include "stat.h"
 
 #define DEFAULT_EVENTS	"cycles,instructions,branches,branch-misses"
 #define MAX_RUNS	1000000
@@ -21,14 +21,14 @@ static const struct option_spec options[] = {
 	{ 'a', "all-cpus", NULL, "count all that runs, on every CPU" },
 	{ 'C', "cpu", "CPUS", "the same on some CPUs, such as 0,2-3" },
 	{ 'A', "no-aggr", NULL, "with -a or -C, a line for each CPU" },
-	{ 'p', "pid", "PID", "count a running process and its new children" },
+	PID_OPTION("count a running process and its new children"),
 	{ 'I', "interval-print", "MS", "report every MS milliseconds" },
 	{ 'r', "repeat", "N", "run CMD N times, and report the mean" },
 	{ OPTION_PASSES, "passes", NULL, "rerun CMD for the events that do not fit" },
 	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
 	{ 'x', "field-separator", "SEP", "write perf's columns, with SEP between them" },
-	{ 'o', "output", "FILE", "write to FILE instead of standard error" },
-	{ 'u', "user", "NAME", "run CMD as this user" },
+	OUTPUT_OR_STDERR_OPTION,
+	USER_OPTION,
 	{ OPTION_UNCHECKED, "unchecked", NULL, "skip the valid masks and placement tables" },
 	{ OPTION_RESET, "reset", NULL, "first clear counters that another program left enabled" },
 	EVENTS_FILE_OPTION,
@@ -53,19 +53,8 @@ static void take_option(struct stat_request *request, int key)
 	case 'I':
 		request->interval_ms = parse_number("-I", optarg, 1, INT_MAX);
 		break;
-	case 'o':
-		request->output = optarg;
-		break;
-	case 'p':
-		if (request->pid)
-			usage_error("-p takes one process");
-		request->pid = (pid_t)parse_number("-p", optarg, 1, INT_MAX);
-		break;
 	case 'r':
 		request->runs = parse_number("-r", optarg, 1, MAX_RUNS);
-		break;
-	case 'u':
-		request->user = optarg;
 		break;
 	case 'x':
 		request->separator = strcmp(optarg, "\\t") ? optarg : "\t";
@@ -83,7 +72,8 @@ static void take_option(struct stat_request *request, int key)
 		request->scope.flags |= RAWPMU_COUNT_UNCHECKED;
 		break;
 	default:
-		take_event_option(key);
+		if (!take_run_option(&request->run, key))
+			take_event_option(key);
 	}
 }
 
@@ -92,13 +82,13 @@ static void check_choices(const struct stat_request *request)
 	bool per_cpu = request->scope.flags & RAWPMU_COUNT_PER_CPU;
 	bool reruns = request->passes || request->runs > 1;
 
-	if (!request->argv[0] && !request->pid && !per_cpu)
+	if (!request->argv[0] && !request->run.pid && !per_cpu)
 		usage_error("nothing to count: give -a, -C CPUS, -p PID or -- CMD");
-	if (request->pid && per_cpu)
+	if (request->run.pid && per_cpu)
 		usage_error("give -p PID or CPUs, not both");
 	if (request->each_cpu && !per_cpu)
 		usage_error("-A goes with -a or -C");
-	if (!request->argv[0] && (reruns || request->user))
+	if (!request->argv[0] && (reruns || request->run.user))
 		usage_error("-r, --passes and --user go with a command");
 	if (reruns && request->interval_ms)
 		usage_error("-I does not go with -r or --passes");
@@ -136,7 +126,7 @@ static void reset_counters(bool quietly)
 		note("no counter was left enabled");
 		return;
 	}
-	which = describe_stray(&found);
+	which = describe_left_enabled(&found);
 	note("cleared %s", which);
 	free(which);
 }

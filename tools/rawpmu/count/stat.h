@@ -5,17 +5,16 @@
 
 #include <stdio.h>
 
-#include "common/clock.h"
+#include "clocks.h"
+#include "common/run-options.h"
 #include "events/event-group.h"
 
 struct stat_request {
 	struct rawpmu_event *events;
 	size_t nr_events;
 	struct count_scope scope;
-	pid_t pid;
+	struct run_options run;
 	char **argv;		/* CMD, or an empty list */
-	const char *user;	/* to run CMD as, or NULL */
-	const char *output;	/* NULL for standard error */
 	const char *cpu_list;	/* as typed, or NULL */
 	const char *separator;	/* for -x, or NULL */
 	bool json;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "verdict.h"
+#include "doctor/verdict.h"
 
 #define SIGN_IT	"sign rawpmu.ko with a key enrolled by 'mokutil --import', then run 'modprobe rawpmu'"
 

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rawpmu doctor: what this machine can do, why not, and what to do about it. */
+#include "array-size.h"
 #include "common/command.h"
 #include "common/escape.h"
-#include "intel-pt.h"
-#include "verdict.h"
+#include "doctor/intel-pt.h"
+#include "doctor/verdict.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_FACTS, OPTION_FROM };
 

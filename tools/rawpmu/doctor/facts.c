@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "common/message.h"
-#include "facts.h"
+#include "doctor/facts.h"
 
 json_t *load_facts(const char *path)
 {

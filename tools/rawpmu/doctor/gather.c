@@ -9,12 +9,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "array-size.h"
 #include "common/command.h"
 #include "common/escape.h"
+#include "common/left-enabled.h"
 #include "common/message.h"
-#include "common/stray.h"
-#include "facts.h"
-#include "intel-pt.h"
+#include "doctor/facts.h"
+#include "doctor/intel-pt.h"
 #include "rawpmu-count.h"
 #include "rawpmu-msr.h"
 
@@ -160,7 +161,7 @@ static void try_device(json_t *facts)
 		if (errno == EBUSY)
 			json_object_set_new(facts, "claim_refused", json_text(rawpmu_error()));
 	} else if (found.counters) {
-		char *which = describe_stray(&found);
+		char *which = describe_left_enabled(&found);
 
 		json_object_set_new(facts, "stray_counters", json_text(which));
 		free(which);

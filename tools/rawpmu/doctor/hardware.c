@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hypervisor.h"
-#include "intel-pt.h"
-#include "verdict.h"
+#include "doctor/hypervisor.h"
+#include "doctor/intel-pt.h"
+#include "doctor/verdict.h"
 
 #define LEAF1_ECX_PDCM		(1U << 15)
 #define LEAF1_EDX_DEBUG_STORE	(1U << 21)

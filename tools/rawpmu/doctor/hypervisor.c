@@ -2,8 +2,9 @@
 /* Which hypervisor this is, and what it can be told to pass through. */
 #include <string.h>
 
+#include "array-size.h"
 #include "common/command.h"
-#include "hypervisor.h"
+#include "doctor/hypervisor.h"
 
 #define LEAF1_ECX_HYPERVISOR	(1U << 31)
 

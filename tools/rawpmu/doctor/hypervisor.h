@@ -2,7 +2,7 @@
 #ifndef DOCTOR_HYPERVISOR_H
 #define DOCTOR_HYPERVISOR_H
 
-#include "facts.h"
+#include "doctor/facts.h"
 
 /* How to get each thing from one hypervisor; NULL where there is no way. */
 struct hypervisor {

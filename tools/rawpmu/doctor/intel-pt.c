@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/sysinfo.h>
 
-#include "intel-pt.h"
+#include "doctor/intel-pt.h"
 #include "intel/table.h"
 #include "rawpmu-msr.h"
 

@@ -3,8 +3,8 @@
 #ifndef DOCTOR_INTEL_PT_H
 #define DOCTOR_INTEL_PT_H
 
+#include "doctor/verdict.h"
 #include "rawpmu.h"
-#include "verdict.h"
 
 bool pt_excludes_recorder(const json_t *facts);
 

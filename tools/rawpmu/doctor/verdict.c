@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
 
-#include "verdict.h"
+#include "doctor/verdict.h"
 
 bool refuse(struct verdict *verdict, const char *fix, const char *format, ...)
 {

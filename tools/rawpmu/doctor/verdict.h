@@ -3,7 +3,7 @@
 #define DOCTOR_VERDICT_H
 
 #include "common/message.h"
-#include "facts.h"
+#include "doctor/facts.h"
 
 struct verdict {
 	bool hardware;		/* the machine has it, whatever else is in the way */

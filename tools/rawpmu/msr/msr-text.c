@@ -8,7 +8,7 @@
 #include "common/escape.h"
 #include "common/message.h"
 #include "common/options.h"
-#include "msr-text.h"
+#include "msr/msr-text.h"
 #include "number.h"
 
 static uint64_t ones(unsigned int high, unsigned int low)

@@ -4,13 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/child.h"
+#include "array-size.h"
+#include "child/child.h"
 #include "common/claim-note.h"
 #include "common/command.h"
 #include "common/cpus.h"
 #include "common/escape.h"
 #include "common/message.h"
-#include "msr-text.h"
+#include "msr/msr-text.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_USER, OPTION_NO_READ_BACK };
 

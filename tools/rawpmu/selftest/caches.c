@@ -4,8 +4,9 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "meter.h"
-#include "programs.h"
+#include "array-size.h"
+#include "selftest/meter.h"
+#include "selftest/programs.h"
 
 #define LINE		64
 #define PAGE		4096

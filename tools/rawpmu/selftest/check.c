@@ -11,10 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "check.h"
-#include "common/child.h"
+#include "child/child.h"
 #include "common/progress.h"
 #include "common/words.h"
+#include "selftest/check.h"
 
 /* Shared with the check's process. */
 static struct outcome *outcome;

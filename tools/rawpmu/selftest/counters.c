@@ -3,8 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "meter.h"
-#include "programs.h"
+#include "array-size.h"
+#include "selftest/meter.h"
+#include "selftest/programs.h"
 
 #define ROUNDS		10000
 #define INSTRUCTIONS	(ROUNDS * LOOP_INSTRUCTIONS)

@@ -11,7 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "walk.h"
+#include "array-size.h"
+#include "selftest/walk.h"
 
 #define WALKS		16
 #define SLOW_WALKS	4

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "meter.h"
 #include "rawpmu-events-count.h"
+#include "selftest/meter.h"
 
 #define RUNS	5
 

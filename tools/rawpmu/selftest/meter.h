@@ -3,7 +3,7 @@
 #ifndef SELFTEST_METER_H
 #define SELFTEST_METER_H
 
-#include "check.h"
+#include "selftest/check.h"
 
 /* The same code on Intel and AMD. */
 #define EVENT_INSTRUCTIONS	0xc0

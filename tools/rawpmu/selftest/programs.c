@@ -3,7 +3,7 @@
  * No branch goes to the next instruction, since a call of that kind is special.
  * A recorded conditional follows its compare, which AMD fuses with it.
  */
-#include "programs.h"
+#include "selftest/programs.h"
 
 #define STRING(text)	#text
 #define NUMBER(macro)	STRING(macro)

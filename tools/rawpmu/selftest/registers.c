@@ -2,8 +2,9 @@
 /* What the module takes on trust about registers, tried by raw access. */
 #include <inttypes.h>
 
-#include "check.h"
+#include "array-size.h"
 #include "rawpmu-msr.h"
+#include "selftest/check.h"
 
 #define INTEL_COUNTER		0xc1
 #define INTEL_SELECTOR		0x186

@@ -6,9 +6,10 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "array-size.h"
 #include "common/escape.h"
 #include "events/cores.h"
-#include "report.h"
+#include "selftest/report.h"
 
 #define ECX_HYPERVISOR	(1U << 31)
 #define LEAF_HYPERVISOR	0x40000000

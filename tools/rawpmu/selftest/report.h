@@ -3,7 +3,7 @@
 #ifndef SELFTEST_REPORT_H
 #define SELFTEST_REPORT_H
 
-#include "check.h"
+#include "selftest/check.h"
 
 /* The hypervisor's signature in CPUID, or NULL if there is none. */
 const char *hypervisor_signature(void);

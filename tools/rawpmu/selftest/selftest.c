@@ -6,12 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/child.h"
+#include "array-size.h"
+#include "child/child.h"
 #include "common/claim-note.h"
 #include "common/progress.h"
 #include "events/event-options.h"
 #include "rawpmu-msr.h"
-#include "report.h"
+#include "selftest/report.h"
 
 #define DEFAULT_SECONDS	120
 #define MAX_SECONDS	86400

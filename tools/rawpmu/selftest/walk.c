@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "walk.h"
+#include "selftest/walk.h"
 
 #define PLACE_SIZE	32
 /* Open since tracing began, unless inlined: walk_once() and nest_calls(). */

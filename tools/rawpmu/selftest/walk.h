@@ -3,8 +3,8 @@
 #ifndef SELFTEST_WALK_H
 #define SELFTEST_WALK_H
 
-#include "check.h"
-#include "programs.h"
+#include "selftest/check.h"
+#include "selftest/programs.h"
 
 /* The caller sets the first four. An end that it leaves as zero does nothing. */
 struct walk {

@@ -5,8 +5,9 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "common/child.h"
-#include "common/clock.h"
+#include "array-size.h"
+#include "child/child.h"
+#include "clocks.h"
 #include "common/command.h"
 #include "common/escape.h"
 #include "common/message.h"

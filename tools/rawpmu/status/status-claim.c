@@ -5,7 +5,7 @@
 #include "common/escape.h"
 #include "common/message.h"
 #include "msr/msr-text.h"
-#include "status-claim.h"
+#include "status/status-claim.h"
 
 struct listing {
 	unsigned int count;

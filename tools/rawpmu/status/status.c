@@ -3,12 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "array-size.h"
 #include "common/command.h"
 #include "common/escape.h"
 #include "common/message.h"
 #include "print/filter.h"
 #include "rawpmu.h"
-#include "status-claim.h"
+#include "status/status-claim.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY };
 

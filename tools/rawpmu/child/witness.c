@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "message.h"
-#include "witness.h"
+#include "child/witness.h"
+#include "common/message.h"
 
 #define CHECK_MS	20
 

@@ -10,11 +10,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "child.h"
-#include "command.h"
-#include "message.h"
+#include "array-size.h"
+#include "child/child.h"
+#include "child/forward.h"
+#include "common/message.h"
+#include "common/options.h"
 #include "rawpmu.h"
-#include "relay.h"
 
 static const int stop_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
 
@@ -108,7 +109,7 @@ static void observe_signal(int signo)
 		if (signo != stop_signals[i] || (signo == SIGHUP && is_under_nohup()))
 			continue;
 		on_stop_signal(signo);
-		tgkill(getpid(), getpid(), RELAY_SPARED_SIGNAL);
+		tgkill(getpid(), getpid(), FORWARD_WAKE_SIGNAL);
 	}
 }
 
@@ -123,14 +124,14 @@ void child_take_signals(void)
 	catch_stop_signals();
 	/* If it were ignored, CMD's status would be thrown away. */
 	change_action(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL });
-	change_action(RELAY_SPARED_SIGNAL, &(struct sigaction){ .sa_handler = only_interrupt });
-	relay_start(observe_signal);
+	change_action(FORWARD_WAKE_SIGNAL, &(struct sigaction){ .sa_handler = only_interrupt });
+	forward_start(observe_signal);
 }
 
 void child_before_spawn(void)
 {
 	child_take_signals();
-	relay_command_starts();
+	forward_command_starts();
 }
 
 int child_prepare(void *unused)
@@ -158,7 +159,7 @@ pid_t child_after_spawn(pid_t result)
 	if (result < 0)
 		die("%s", rawpmu_error());
 	child_pid = result;
-	relay_command_runs(result);
+	forward_command_runs(result);
 	return result;
 }
 
@@ -196,7 +197,7 @@ int child_wait(void)
 int child_reaped(int wait_status)
 {
 	child_pid = 0;
-	relay_command_ended();
+	forward_command_ended();
 	return WIFSIGNALED(wait_status) ? STATUS_SIGNAL_BASE + WTERMSIG(wait_status) :
 					  WEXITSTATUS(wait_status);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
 
-#include "message.h"
-#include "stray.h"
+#include "common/left-enabled.h"
+#include "common/message.h"
 
 static void print_counters(FILE *file, const char *kind, uint32_t counters)
 {
@@ -14,7 +14,7 @@ static void print_counters(FILE *file, const char *kind, uint32_t counters)
 		fprintf(file, "%s%d", separator, __builtin_ctz(counters));
 }
 
-char *describe_stray(const struct rawpmu_count_reset *found)
+char *describe_left_enabled(const struct rawpmu_count_reset *found)
 {
 	char *text = NULL;
 	size_t size;

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "job-control.h"
+#include "child/job-control.h"
 
 static int requested;	/* the latest signal that suspends; 0 after SIGCONT */
 static bool insisted;

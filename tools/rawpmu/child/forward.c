@@ -17,11 +17,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "clock.h"
-#include "job-control.h"
-#include "message.h"
-#include "relay.h"
-#include "witness.h"
+#include "array-size.h"
+#include "child/forward.h"
+#include "child/job-control.h"
+#include "child/witness.h"
+#include "clocks.h"
+#include "common/message.h"
 
 /*
  * A supervisor signals the processes of a cgroup one by one. It gets this long
@@ -56,9 +57,9 @@ static struct {
 	pid_t latest_command;		/* the same, but it stays */
 	bool starting;			/* the next may exist, but we do not know its id */
 	sigset_t missed;		/* came between two runs, and go to the next */
-} relay = {
+} forwarder = {
 	.lock = PTHREAD_MUTEX_INITIALIZER,
-	.sendings = TAILQ_HEAD_INITIALIZER(relay.sendings),
+	.sendings = TAILQ_HEAD_INITIALIZER(forwarder.sendings),
 };
 
 static bool is_same_signal(const struct signalfd_siginfo *one, const struct signalfd_siginfo *other)
@@ -68,7 +69,7 @@ static bool is_same_signal(const struct signalfd_siginfo *one, const struct sign
 
 static enum receiver side_of_command(void)
 {
-	return !relay.command || getpgid(relay.command) == getpgrp() ? INSIDE : OUTSIDE;
+	return !forwarder.command || getpgid(forwarder.command) == getpgrp() ? INSIDE : OUTSIDE;
 }
 
 /* Notes that receiver got a signal, in the oldest sending that can be that one. */
@@ -79,7 +80,7 @@ static void note_arrival(enum receiver receiver, const struct signalfd_siginfo *
 	struct sending *sending;
 	bool known = false;
 
-	TAILQ_FOREACH(sending, &relay.sendings, link) {
+	TAILQ_FOREACH(sending, &forwarder.sendings, link) {
 		if (sending->reached[receiver] || !is_same_signal(&sending->info, info) ||
 		    (known && sending->info.ssi_pid != info->ssi_pid))
 			continue;
@@ -95,7 +96,7 @@ static void note_arrival(enum receiver receiver, const struct signalfd_siginfo *
 	sending->first_seen_ms = now_ms();
 	sending->side = side_of_command();
 	sending->reached[receiver] = true;
-	TAILQ_INSERT_TAIL(&relay.sendings, sending, link);
+	TAILQ_INSERT_TAIL(&forwarder.sendings, sending, link);
 }
 
 /* Our own doing, or the kernel's news of our children and our CPU time. */
@@ -111,7 +112,7 @@ static void cancel_opposites(int signo)
 {
 	struct sending *sending;
 
-	TAILQ_FOREACH(sending, &relay.sendings, link) {
+	TAILQ_FOREACH(sending, &forwarder.sendings, link) {
 		int earlier = (int)sending->info.ssi_signo;
 
 		if (signo == SIGCONT ? suspends(earlier) : suspends(signo) && earlier == SIGCONT)
@@ -124,15 +125,15 @@ static void deliver(const struct signalfd_siginfo *info)
 	int signo = (int)info->ssi_signo;
 
 	/* CMD meant to tell its parent. */
-	if (info->ssi_pid && (pid_t)info->ssi_pid == relay.latest_command)
+	if (info->ssi_pid && (pid_t)info->ssi_pid == forwarder.latest_command)
 		return;
-	if (!relay.command) {
+	if (!forwarder.command) {
 		if (signo != SIGCONT && !suspends(signo))
-			sigaddset(&relay.missed, signo);
+			sigaddset(&forwarder.missed, signo);
 	} else if (info->ssi_code == SI_QUEUE) {
-		sigqueue(relay.command, signo, (union sigval){ .sival_ptr = (void *)info->ssi_ptr });
+		sigqueue(forwarder.command, signo, (union sigval){ .sival_ptr = (void *)info->ssi_ptr });
 	} else {
-		kill(relay.command, signo);
+		kill(forwarder.command, signo);
 	}
 }
 
@@ -142,17 +143,17 @@ static bool must_stop_alone(const struct signalfd_siginfo *info)
 	siginfo_t ended = {};
 
 	/* Ctrl-Z may have stopped it before its exec, and so before we know its id. */
-	if (relay.starting)
+	if (forwarder.starting)
 		return info->ssi_code == SI_KERNEL;
-	return !relay.command ||
-	       waitid(P_PID, relay.command, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid;
+	return !forwarder.command ||
+	       waitid(P_PID, forwarder.command, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid;
 }
 
 static void take_own_signals(void)
 {
 	struct signalfd_siginfo info;
 
-	while (read(relay.signals_fd, &info, sizeof(info)) > 0) {
+	while (read(forwarder.signals_fd, &info, sizeof(info)) > 0) {
 		int signo = (int)info.ssi_signo;
 
 		if (is_our_own(&info))
@@ -161,11 +162,11 @@ static void take_own_signals(void)
 		job_note_signal(signo);
 		if (suspends(signo) && must_stop_alone(&info))
 			job_insist();
-		if (relay.command || relay.starting) {
+		if (forwarder.command || forwarder.starting) {
 			note_arrival(SELF, &info);
 		} else {
 			deliver(&info);
-			relay.observe(signo);
+			forwarder.observe(signo);
 		}
 	}
 }
@@ -176,7 +177,7 @@ static void take_reports(bool (*take)(struct witness *witness, struct signalfd_s
 	struct signalfd_siginfo info;
 
 	for (int i = 0; i < NR_WITNESSES; i++) {
-		while (take(&relay.witnesses[i], &info)) {
+		while (take(&forwarder.witnesses[i], &info)) {
 			if (!is_our_own(&info))
 				note_arrival(i, &info);
 		}
@@ -219,7 +220,7 @@ static void settle(const struct sending *sending)
 	/* CMD may be waiting for us, and we for a pager that Ctrl-Z has stopped. */
 	if (suspends(signo) && sending->info.ssi_code == SI_KERNEL)
 		job_insist();
-	relay.observe(signo);
+	forwarder.observe(signo);
 }
 
 /* Settles those that are due. Returns how long to wait for the next, as poll() takes it. */
@@ -227,42 +228,42 @@ static int settle_due(void)
 {
 	struct sending *oldest;
 
-	while (!relay.starting && (oldest = TAILQ_FIRST(&relay.sendings))) {
+	while (!forwarder.starting && (oldest = TAILQ_FIRST(&forwarder.sendings))) {
 		int left = ms_left(oldest);
 
 		if (left)
 			return left;
 		/* On a busy machine, a witness may not have run since the signal came. */
 		for (int i = 0; i < NR_WITNESSES; i++)
-			witness_ask(&relay.witnesses[i]);
+			witness_ask(&forwarder.witnesses[i]);
 		take_reports(witness_await);
-		TAILQ_REMOVE(&relay.sendings, oldest, link);
+		TAILQ_REMOVE(&forwarder.sendings, oldest, link);
 		settle(oldest);
 		free(oldest);
 	}
 	return -1;
 }
 
-static void *run_relay(void *unused)
+static void *forward_signals(void *unused)
 {
 	for (;;) {
 		/* Only this thread changes a witness. */
 		struct pollfd inputs[] = {
-			{ relay.signals_fd, POLLIN, 0 },
-			{ relay.wake_fd, POLLIN, 0 },
-			{ relay.witnesses[INSIDE].fd, POLLIN, 0 },
-			{ relay.witnesses[OUTSIDE].fd, POLLIN, 0 },
+			{ forwarder.signals_fd, POLLIN, 0 },
+			{ forwarder.wake_fd, POLLIN, 0 },
+			{ forwarder.witnesses[INSIDE].fd, POLLIN, 0 },
+			{ forwarder.witnesses[OUTSIDE].fd, POLLIN, 0 },
 		};
 		eventfd_t wakes;
 		int timeout_ms;
 
-		pthread_mutex_lock(&relay.lock);
-		eventfd_read(relay.wake_fd, &wakes);
+		pthread_mutex_lock(&forwarder.lock);
+		eventfd_read(forwarder.wake_fd, &wakes);
 		take_reports(witness_read);
 		timeout_ms = settle_due();
-		job_stop_if_due(relay.command);
-		pthread_mutex_unlock(&relay.lock);
-		poll(inputs, sizeof(inputs) / sizeof(*inputs), timeout_ms);
+		job_stop_if_due(forwarder.command);
+		pthread_mutex_unlock(&forwarder.lock);
+		poll(inputs, ARRAY_SIZE(inputs), timeout_ms);
 	}
 	return NULL;
 }
@@ -270,27 +271,27 @@ static void *run_relay(void *unused)
 static void end_witnesses(void)
 {
 	for (int i = 0; i < NR_WITNESSES; i++)
-		witness_end(&relay.witnesses[i]);
+		witness_end(&forwarder.witnesses[i]);
 }
 
-void relay_start(void (*observe)(int signo))
+void forward_start(void (*observe)(int signo))
 {
 	pthread_t thread;
 	sigset_t taken;
 
 	sigfillset(&taken);
 	pthread_sigmask(SIG_SETMASK, &taken, NULL);
-	sigdelset(&taken, RELAY_SPARED_SIGNAL);
-	relay.observe = observe;
-	relay.signals_fd = signalfd(-1, &taken, SFD_NONBLOCK | SFD_CLOEXEC);
-	relay.wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-	if (relay.signals_fd < 0 || relay.wake_fd < 0)
+	sigdelset(&taken, FORWARD_WAKE_SIGNAL);
+	forwarder.observe = observe;
+	forwarder.signals_fd = signalfd(-1, &taken, SFD_NONBLOCK | SFD_CLOEXEC);
+	forwarder.wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+	if (forwarder.signals_fd < 0 || forwarder.wake_fd < 0)
 		die("cannot watch for signals: %m");
 
 	atexit(end_witnesses);
 	for (int i = 0; i < NR_WITNESSES; i++)
-		witness_start(&relay.witnesses[i], i == OUTSIDE);
-	errno = pthread_create(&thread, NULL, run_relay, NULL);
+		witness_start(&forwarder.witnesses[i], i == OUTSIDE);
+	errno = pthread_create(&thread, NULL, forward_signals, NULL);
 	if (errno)
 		die("cannot start a thread to watch for signals: %m");
 	pthread_sigmask(SIG_SETMASK, &taken, NULL);
@@ -299,51 +300,51 @@ void relay_start(void (*observe)(int signo))
 /* What has come so far belongs to the state before the change. */
 static void begin_change(void)
 {
-	pthread_mutex_lock(&relay.lock);
+	pthread_mutex_lock(&forwarder.lock);
 	take_own_signals();
 }
 
 static void end_change(void)
 {
-	pthread_mutex_unlock(&relay.lock);
-	eventfd_write(relay.wake_fd, 1);
+	pthread_mutex_unlock(&forwarder.lock);
+	eventfd_write(forwarder.wake_fd, 1);
 }
 
-void relay_command_starts(void)
+void forward_command_starts(void)
 {
 	begin_change();
-	relay.starting = true;
+	forwarder.starting = true;
 	end_change();
 }
 
-void relay_command_runs(pid_t pid)
+void forward_command_runs(pid_t pid)
 {
 	struct sending *sending;
 
-	pthread_mutex_lock(&relay.lock);
-	relay.starting = false;
-	relay.command = pid;
-	relay.latest_command = pid;
+	pthread_mutex_lock(&forwarder.lock);
+	forwarder.starting = false;
+	forwarder.command = pid;
+	forwarder.latest_command = pid;
 	/* CMD can run, and leave our group, before we learn its id. */
-	TAILQ_FOREACH(sending, &relay.sendings, link)
+	TAILQ_FOREACH(sending, &forwarder.sendings, link)
 		sending->side = side_of_command();
 	for (int signo = 1; signo < NSIG; signo++) {
-		if (sigismember(&relay.missed, signo) > 0)
+		if (sigismember(&forwarder.missed, signo) > 0)
 			kill(pid, signo);
 	}
-	sigemptyset(&relay.missed);
+	sigemptyset(&forwarder.missed);
 	end_change();
 }
 
-void relay_command_ended(void)
+void forward_command_ended(void)
 {
 	const struct sending *sending;
 
 	begin_change();
-	relay.command = 0;
-	TAILQ_FOREACH(sending, &relay.sendings, link) {
+	forwarder.command = 0;
+	TAILQ_FOREACH(sending, &forwarder.sendings, link) {
 		if (sending->reached[SELF])
-			relay.observe((int)sending->info.ssi_signo);
+			forwarder.observe((int)sending->info.ssi_signo);
 	}
 	end_change();
 }
