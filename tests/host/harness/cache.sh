@@ -7,7 +7,7 @@
 export RAWPMU_CACHE=$PWD/cache
 
 cat >item.sh <<'END'
-. "$ROOT/tests/vm/lib.sh"
+. "$ROOT/tools/setup/lib.sh"
 fails() { touch half; false; touch rest; }
 dies() { touch half; kill -KILL "$BASHPID"; }
 works() { echo built >>"$CACHE/builds"; sleep 1; touch whole; }
@@ -47,7 +47,7 @@ Components: main
 END
 echo "Dir::Etc { SourceList \"$PWD/sources.list\"; SourceParts \"$PWD/parts\"; };" >apt.conf
 # shellcheck disable=SC2016
-APT_CONFIG=apt.conf bash -c '. "$ROOT/tests/vm/lib.sh"; apt_copy_sources copy'
+APT_CONFIG=apt.conf bash -c '. "$ROOT/tools/setup/lib.sh"; apt_copy_sources copy'
 cat >expected <<'END'
 deb [arch=amd64] http://one.invalid/debian bookworm main contrib
 deb-src [arch=amd64] http://one.invalid/debian bookworm main contrib

@@ -15,7 +15,7 @@ script()
 mkdir -p copy/tests/{support,vm,good,bad} copy/tools/setup
 cp "$ROOT"/tests/{run,run-stage} copy/tests
 cp "$ROOT/tests/support/lib.sh" copy/tests/support
-cp "$ROOT/tests/vm/lib.sh" copy/tests/vm
+cp "$ROOT/tools/setup/lib.sh" copy/tools/setup
 script tools/setup/packages true
 script tests/vm/build true
 script tests/vm/run 'exit 125'
