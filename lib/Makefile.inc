@@ -19,8 +19,10 @@ user: $(LIBRARIES)
 $(B)/obj/lib/%.o: override CPPFLAGS += -iquote lib
 $(B)/obj/lib/%.o: override CFLAGS += -fPIC -fvisibility=hidden
 
+# A main.c below lib/ is a program that the build runs, and no part of a library.
 define library
-$(B)/lib/lib$(2).so: $(call objects,lib/$(1)) $(UTIL) lib/$(1)/exports.map $(B)/obj/runpath \
+$(B)/lib/lib$(2).so: $(filter-out %/main.o,$(call objects,lib/$(1))) $(UTIL) \
+		     lib/$(1)/exports.map $(B)/obj/runpath \
 		     $(if $(filter-out core,$(1)),lib/core/exports.map | $(B)/lib/librawpmu.so)
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) -shared -Wl,-z,defs $$(LIB_RUNPATH) \

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The private part of a context. */
 #ifndef RAWPMU_CONTEXT_H
 #define RAWPMU_CONTEXT_H
 
@@ -10,7 +11,7 @@ struct ring {
 	const char *data;
 	uint64_t mask;
 	uint64_t next;		/* the first byte not yet handed out */
-	pid_t owner;		/* a forked child has no mapping */
+	pid_t owner;		/* the process that mapped it; fork() does not copy the mapping */
 };
 
 struct context {
@@ -23,7 +24,7 @@ static inline struct context *context_of(struct rawpmu *pmu)
 	return (struct context *)pmu;
 }
 
-/* An ioctl whose failure is put into words. */
+/* Makes an ioctl, and on failure sets the text of rawpmu_error(). */
 int context_request(struct rawpmu *pmu, unsigned long request, void *arg);
 
 int ring_map(struct ring *ring, int fd, size_t data_size);

@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* What one call of a short function counts. */
+/* Measuring one call of a short function. */
 #include <errno.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
+#include "abi.h"
+#include "arch.h"
 #include "failure.h"
 #include "rawpmu-count.h"
-
-/* In assembly, so that it is one instruction whatever the compiler's options. */
-__attribute__((__naked__)) static void only_return(void *unused)
-{
-	__asm__("ret");
-}
 
 struct sampler {
 	const struct rawpmu_reader *reader;
@@ -20,7 +18,7 @@ struct sampler {
 	uint64_t *samples;	/* all runs of count 0, then of count 1 */
 };
 
-/* Takes out this run's sample of each count that has not run all the time since *previous. */
+/* Drops this run's sample of each count that was off its cores at some time since *previous. */
 static void drop_incomplete(const struct sampler *sampler, unsigned int run,
 			    struct rawpmu_counts *previous)
 {
@@ -118,30 +116,36 @@ static int check_counters(struct sampler *sampler)
 	return 0;
 }
 
-int rawpmu_measure(const struct rawpmu_reader *reader, void (*function)(void *arg), void *arg,
-		   unsigned int runs, struct rawpmu_measurement *results)
+int rawpmu_measure_sized(const struct rawpmu_reader *reader, void (*function)(void *arg), void *arg,
+			 unsigned int runs, struct rawpmu_measurement *results, size_t size)
 {
 	struct rawpmu_measurement baseline[RAWPMU_MAX_COUNTS] = {}, later[RAWPMU_MAX_COUNTS] = {};
+	struct rawpmu_measurement gross[RAWPMU_MAX_COUNTS] = {};
 	struct sampler sampler = { .reader = reader, .runs = runs };
 
 	if (!runs || runs > RAWPMU_MAX_RUNS)
 		return rawpmu_fail(EINVAL, "%u runs are not between 1 and %d", runs,
 				   RAWPMU_MAX_RUNS);
-	if (check_counters(&sampler))
+	if (check_struct_size(size, FIRST_MEASUREMENT_SIZE) || check_counters(&sampler))
 		return -1;
 	sampler.samples = calloc((size_t)runs * reader->nr_counts, sizeof(uint64_t));
 	if (!sampler.samples)
 		return rawpmu_fail(ENOMEM, "%m");
 
-	summarize(&sampler, only_return, arg, baseline);
-	summarize(&sampler, function, arg, results);
-	/* The thread may have come to the cores with the event only meanwhile. */
+	summarize(&sampler, arch_only_return, arg, baseline);
+	summarize(&sampler, function, arg, gross);
+	/* The first baseline may have run wholly on cores that lack an event. */
 	if (sampler.watches_cores)
-		summarize(&sampler, only_return, arg, later);
+		summarize(&sampler, arch_only_return, arg, later);
 	free(sampler.samples);
 
-	for (unsigned int i = 0; i < reader->nr_counts; i++)
-		results[i] = less_baseline(results[i], baseline[i].minimum == RAWPMU_NOT_COUNTED ?
-							       later[i] : baseline[i]);
+	memset(results, 0, reader->nr_counts * size);
+	for (size_t i = 0; i < reader->nr_counts; i++) {
+		bool has_baseline = baseline[i].minimum != RAWPMU_NOT_COUNTED;
+		struct rawpmu_measurement net =
+			less_baseline(gross[i], has_baseline ? baseline[i] : later[i]);
+
+		memcpy((char *)results + i * size, &net, MIN(size, sizeof(net)));
+	}
 	return check_counters(&sampler);
 }

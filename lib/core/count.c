@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "abi.h"
 #include "context.h"
 #include "failure.h"
 #include "rawpmu-count.h"
@@ -84,8 +85,24 @@ int rawpmu_count_end(struct rawpmu *pmu)
 	return context_request(pmu, RAWPMU_IOC_COUNT_END, &end);
 }
 
-int rawpmu_count_read(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts)
+int rawpmu_count_read_sized(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts,
+			    size_t size)
 {
-	*counts = (struct rawpmu_counts){ .size = sizeof(*counts), .scope = scope };
+	if (check_struct_size(size, FIRST_COUNTS_SIZE))
+		return -1;
+	memset(counts, 0, size);
+	counts->size = size;
+	counts->scope = scope;
 	return context_request(pmu, RAWPMU_IOC_COUNT_READ, counts);
+}
+
+int rawpmu_count_reset_sized(struct rawpmu *pmu, unsigned int flags,
+			     struct rawpmu_count_reset *found, size_t size)
+{
+	if (check_struct_size(size, FIRST_COUNT_RESET_SIZE))
+		return -1;
+	memset(found, 0, size);
+	found->size = size;
+	found->flags = flags;
+	return context_request(pmu, RAWPMU_IOC_COUNT_RESET, found);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* The text of each thread's latest failure. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>

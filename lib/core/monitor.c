@@ -50,11 +50,11 @@ static bool in_initial_pid_namespace(void)
 	return !stat("/proc/self/ns/pid", &status) && status.st_ino == INITIAL_PID_NAMESPACE;
 }
 
-/* Without either of these there are still notices, so failure is no error. */
+/* Enlarges the buffer, and asks to hear of an unload. Notices come even if either fails. */
 static void tune_socket(struct mnl_socket *sock)
 {
 	int fd = mnl_socket_get_fd(sock), size = BACKLOG_BYTES;
-	int family_changes = GENL_ID_CTRL;	/* the group has its family's number */
+	int family_changes = GENL_ID_CTRL;	/* nlctrl's group has the id of nlctrl itself */
 
 	if (setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)))
 		setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &size, sizeof(size));
@@ -98,7 +98,7 @@ static bool is_command(const struct nlmsghdr *message, uint16_t family, uint8_t 
 	return message->nlmsg_type == family && header->cmd == command;
 }
 
-static bool tells_of_unload(const struct monitor *monitor, const struct nlmsghdr *message)
+static bool is_unload(const struct monitor *monitor, const struct nlmsghdr *message)
 {
 	static const struct netlink_field fields[] = {
 		{ CTRL_ATTR_FAMILY_ID, MNL_TYPE_U16, 0, sizeof(uint16_t) },
@@ -142,7 +142,7 @@ int rawpmu_monitor_read(struct rawpmu_monitor *handle, const struct rawpmu_notic
 			*notice = &monitor->notice;
 			return 1;
 		}
-		monitor->unloaded = tells_of_unload(monitor, message);
+		monitor->unloaded = is_unload(monitor, message);
 	}
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "failure.h"
+#include "number.h"
 #include "rawpmu-msr.h"
 
 #define MAX_FILE_SIZE	(1 << 20)
@@ -13,17 +14,15 @@
 #define BLANKS		" \t\f\v"
 #define QUOTED		"'%.40s'"
 
-/* Returns 0, or -1 with the cause alone as the error. */
+/* Returns 0 or -1. The caller adds the file and line to the error's text. */
 static int parse_hex(const char *what, const char *word, int bits, uint64_t *value)
 {
-	char *end;
+	int error = number_parse(word, NUMBER_HEX, value, NULL);
 
-	errno = 0;
-	*value = strtoull(word, &end, 16);
-	if (strncasecmp(word, "0x", 2) || *end)
+	if (!number_has_0x(word) || error == -EINVAL)
 		return rawpmu_fail(EINVAL, "the %s " QUOTED " is not 0x and hexadecimal digits",
 				   what, word);
-	if (errno || *value > UINT64_MAX >> (64 - bits))
+	if (error || *value > UINT64_MAX >> (64 - bits))
 		return rawpmu_fail(EINVAL, "the %s " QUOTED " has more than %d bits", what, word,
 				   bits);
 	return 0;
@@ -66,7 +65,7 @@ static char *cut_line(char *line)
 	return next;
 }
 
-/* There is room for one rule more than the limit. */
+/* @rules has room for one more than the limit, to notice an excess. */
 static int parse_text(const char *path, char *text, struct rawpmu_msr_rule *rules)
 {
 	int count = 0;
@@ -89,7 +88,7 @@ static int parse_text(const char *path, char *text, struct rawpmu_msr_rule *rule
 	return count;
 }
 
-/* The zeroed text has room for one byte more than the limit. */
+/* @text is zeroed, and has room for one byte more than the limit. */
 static int read_text(const char *path, char *text)
 {
 	FILE *file = fopen(path, "re");

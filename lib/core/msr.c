@@ -82,7 +82,7 @@ int rawpmu_msr_allowed(struct rawpmu *pmu, uint32_t cpu, struct rawpmu_msr_rule 
 	struct rawpmu_msr_rule *array = NULL;
 	uint32_t room;
 
-	/* The first round only counts, and another list may be loaded between two. */
+	/* The first request only gets the number of rules, which can grow before the next. */
 	do {
 		room = request.nr_rules;
 		free(array);

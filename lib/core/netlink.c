@@ -84,7 +84,7 @@ static int exchange(struct mnl_socket *sock, struct nlmsghdr *request, mnl_cb_t 
 	return ret;
 }
 
-/* What the kernel numbered when the module was loaded. */
+/* The ids that the kernel gave the family and a group when the module was loaded. */
 struct family {
 	uint16_t id;
 	const char *group_name;		/* the one that is wanted, or NULL */

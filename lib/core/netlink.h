@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Requests to the module's generic netlink family, and unpacking its replies. */
 #ifndef RAWPMU_LIB_NETLINK_H
 #define RAWPMU_LIB_NETLINK_H
 
@@ -30,7 +31,7 @@ int netlink_unpack_nest(const struct nlattr *nest, const struct netlink_field *f
 /* Sends the module a command with no attributes, and passes on each reply. */
 int netlink_ask(uint8_t command, uint16_t flags, mnl_cb_t on_reply, void *arg);
 
-/* A socket that hears the module's group "name". NULL on failure. */
+/* Returns a socket that has joined the module's multicast group @name, or NULL. */
 struct mnl_socket *netlink_join(const char *name, uint16_t *family);
 
 #endif

@@ -8,7 +8,7 @@
 /* Fails with ENOENT. It advises loading the module only if that could help. */
 int rawpmu_fail_no_module(void);
 
-/* rawpmu_open() for a caller that has no use for the module without a branch recorder. */
+/* rawpmu_open() for librawpmu-trace. Its error also says if the machine could never trace. */
 __attribute__((__visibility__("default")))
 struct rawpmu *rawpmu_open_to_trace(void);
 

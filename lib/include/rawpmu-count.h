@@ -1,7 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * librawpmu's counters. They need CAP_PERFMON, and take the claim until the
- * context closes. rawpmu-events-count.h fills a set from event names.
+/**
+ * DOC: Counters
+ *
+ * Put events into a &struct rawpmu_counter_set, by encoding with rawpmu_set_add()
+ * or by name with rawpmu_set_add_event(). Then count them in other threads, on
+ * CPUs or in the calling thread, and read the totals with rawpmu_count_read().
+ *
+ * A count is one number that the caller reads. A counter is the hardware behind
+ * it: on a hybrid CPU a count has one for each type of core.
+ *
+ * Counting needs %CAP_PERFMON. It takes the claim, which keeps perf off the PMU,
+ * until rawpmu_count_end() or rawpmu_close().
  */
 #ifndef RAWPMU_COUNT_H
 #define RAWPMU_COUNT_H
@@ -16,80 +25,217 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-/* What to count at once. It starts as all zero. */
+/**
+ * struct rawpmu_counter_set - events to count at once
+ * @nr_counts: how many counts they make
+ * @nr_counters: how many of @counters are in use
+ * @counters: each event's encoding, and the count that it adds to
+ *
+ * The caller allocates it as all zero. Its layout is frozen.
+ */
 struct rawpmu_counter_set {
 	unsigned int nr_counts;
 	unsigned int nr_counters;
 	struct rawpmu_counter counters[RAWPMU_MAX_COUNTERS];
 };
 
-/*
- * Adds an event as perf_event_attr encodes it, with RAWPMU_COUNTER_* flags.
- * Returns the number of its count.
+/**
+ * rawpmu_set_add() - add an event to a set by its encoding
+ * @set: the set
+ * @config: the event, as in the field of that name in perf_event_attr
+ * @config1: likewise; the value of an offcore or front-end register, or 0
+ * @flags: RAWPMU_COUNTER_* flags, with user mode, kernel mode or both
+ *
+ * The module checks the event only when counting starts.
+ *
+ * Return: the index of its count, or -1 with %ENOSPC if the set is full.
  */
 int rawpmu_set_add(struct rawpmu_counter_set *set, uint64_t config, uint64_t config1,
 		   unsigned int flags);
 
-/*
- * Counts the threads that the context goes on to attach or spawn, and their
- * children. flags are RAWPMU_COUNT_*, here and below. Fails with ENOSPC if the
- * events do not fit on the hardware at once.
+/**
+ * rawpmu_count_threads() - count the threads that a context goes on to attach
+ * @pmu: a context that has attached no thread and does not count yet
+ * @set: the events. The module copies them.
+ * @flags: 0, or RAWPMU_COUNT_* flags
+ *
+ * Each thread is counted from its rawpmu_attach() or rawpmu_spawn() on, and so
+ * are its children. If the context also traces, records carry the counts.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %ENOSPC: the events do not fit on the hardware at once.
+ * - %EINVAL: an event or a flag is wrong, @set is empty, or the call comes too late.
+ * - %ENODEV: the machine has no counters, or no core of an event's type.
+ * - %EOPNOTSUPP: this CPU cannot count an event.
+ * - %EPERM: a capability is missing, or lockdown forbids it.
+ * - %EBUSY: perf or another context is using the counters.
  */
 int rawpmu_count_threads(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
 			 unsigned int flags);
 
-/* Counts from now on. cpus is a cpu_set_t of cpus_size bytes, or NULL for all. */
+/**
+ * rawpmu_count_cpus() - count all that runs on some CPUs, from now on
+ * @pmu: a context that has attached no thread and does not count yet
+ * @set: the events. The module copies them.
+ * @flags: 0, or RAWPMU_COUNT_* flags
+ * @cpus: a cpu_set_t, or NULL for every CPU that is online now or later
+ * @cpus_size: the bytes at @cpus
+ *
+ * Return: as rawpmu_count_threads(), or -1 with %ENXIO if one of @cpus is offline
+ * or absent, or with %EINVAL if @cpus is empty.
+ */
 int rawpmu_count_cpus(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
 		      unsigned int flags, const void *cpus, size_t cpus_size);
 
-/* Gives the counters back, in a context that has attached no thread. */
+/**
+ * rawpmu_count_end() - stop counting and give the counters back
+ * @pmu: the context, which can then count other events
+ *
+ * Return: 0, or -1 with %EINVAL if the context has attached a thread: close it instead.
+ */
 int rawpmu_count_end(struct rawpmu *pmu);
 
-/*
- * Clears the counters that another program left enabled, or with RAWPMU_COUNT_TRY
- * only finds them. It never touches one of perf's or of a context's.
+/**
+ * rawpmu_count_reset_sized() - rawpmu_count_reset() for other languages' bindings
+ * @pmu: as for rawpmu_count_reset()
+ * @flags: likewise
+ * @found: likewise
+ * @size: the bytes at @found. Those that the module does not know become zero.
+ *
+ * Return: as rawpmu_count_reset(), or -1 with %EINVAL if @size is impossible.
  */
-int rawpmu_count_reset(struct rawpmu *pmu, unsigned int flags, struct rawpmu_count_reset *found);
+int rawpmu_count_reset_sized(struct rawpmu *pmu, unsigned int flags,
+			     struct rawpmu_count_reset *found, size_t size);
 
-/*
- * The 64-bit totals of a CPU, or of a RAWPMU_SCOPE_*. A count whose running_ns
- * is 0 while time_ns is not has never run, and its 0 means nothing.
+/**
+ * rawpmu_count_reset() - clear the counters that another program left enabled
+ * @pmu: any context
+ * @flags: 0, or %RAWPMU_COUNT_TRY to only find them
+ * @found: gets the counters and their CPUs. It needs no initial value.
+ *
+ * It never touches a counter of perf's or of a context's.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %EPERM: finding them needs %CAP_PERFMON, and clearing them %CAP_SYS_RAWIO too.
+ * - %EBUSY: perf is using the PMU.
+ * - %ENODEV: the machine has no counters.
+ * - %EIO: one stays enabled, because firmware or a hypervisor keeps it.
+ * - %EINVAL: @flags is wrong.
  */
-int rawpmu_count_read(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts);
+static inline int rawpmu_count_reset(struct rawpmu *pmu, unsigned int flags,
+				     struct rawpmu_count_reset *found)
+{
+	return rawpmu_count_reset_sized(pmu, flags, found, sizeof(*found));
+}
 
-/* record->nr_counts of them: the thread's counts since its previous record. */
+/**
+ * rawpmu_count_read_sized() - rawpmu_count_read() for other languages' bindings
+ * @pmu: as for rawpmu_count_read()
+ * @scope: likewise
+ * @counts: likewise
+ * @size: the bytes at @counts. Those that the module does not know become zero.
+ *
+ * Return: as rawpmu_count_read(), or -1 with %EINVAL if @size is impossible.
+ */
+int rawpmu_count_read_sized(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts,
+			    size_t size);
+
+/**
+ * rawpmu_count_read() - read the 64-bit totals of a context
+ * @pmu: a context that counts
+ * @scope: a CPU's number, %RAWPMU_SCOPE_ALL, or %RAWPMU_SCOPE_SELF for the calling thread
+ * @counts: gets the totals. It needs no initial value.
+ *
+ * A count whose running_ns is 0 while time_ns is not has never run, so its
+ * value of 0 means nothing.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %ENODATA: the context counts nothing, or not the calling thread.
+ * - %ENXIO: it does not count on that CPU.
+ */
+static inline int rawpmu_count_read(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts)
+{
+	return rawpmu_count_read_sized(pmu, scope, counts, sizeof(*counts));
+}
+
+/**
+ * rawpmu_record_counts() - find what a thread counted since its previous record
+ * @record: a whole record
+ *
+ * Return: &rawpmu_record.nr_counts values in the order of the set. They are part of @record.
+ */
 static inline const uint64_t *rawpmu_record_counts(const struct rawpmu_record *record)
 {
 	return (const uint64_t *)((const char *)record + record->size) - record->nr_counts;
 }
 
-/* How a thread reads its own counts without a syscall. Threads may share one. */
+/**
+ * struct rawpmu_reader - what a thread needs to read its counts without a syscall
+ * @pmu: the context
+ * @mask: the bits of a count that a read gives
+ * @nr_counts: how many counts there are
+ * @index: the operand of RDPMC for each
+ *
+ * The caller allocates it, and rawpmu_count_self() fills it in. Threads may
+ * share one. Its layout is frozen.
+ */
 struct rawpmu_reader {
 	struct rawpmu *pmu;
-	uint64_t mask;			/* the low bits of a count that a read gives */
+	uint64_t mask;
 	unsigned int nr_counts;
 	uint32_t index[RAWPMU_MAX_COUNTS];
 };
 
-/*
- * Counts the calling thread and its children from now on. It and its new threads
- * may use the reader, as may an older thread after rawpmu_attach(pmu, 0, 0). In
- * any other thread or process, or once the context is closed, a read faults.
+/**
+ * rawpmu_count_self() - count the calling thread and its children, from now on
+ * @pmu: a context that has attached no thread and does not count yet
+ * @set: the events. The module copies them.
+ * @flags: 0, or RAWPMU_COUNT_* flags
+ * @reader: filled in for rawpmu_rdpmc() and rawpmu_measure()
+ *
+ * The thread and the threads that it creates may use @reader. So may an older
+ * thread, after ``rawpmu_attach(pmu, 0, 0)``. In any other thread or process, or
+ * once the context is closed, RDPMC faults.
+ *
+ * Return: 0, or -1 with an error of rawpmu_count_threads() or rawpmu_attach().
  */
 int rawpmu_count_self(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
 		      unsigned int flags, struct rawpmu_reader *reader);
 
-/* One of the calling thread's counts. It is no fence. */
+/**
+ * rawpmu_rdpmc() - read one of the calling thread's counts
+ * @reader: from rawpmu_count_self()
+ * @count: the index of the count
+ *
+ * On x86 this is one RDPMC, which the CPU may reorder: see rawpmu_fence().
+ * Elsewhere it calls rawpmu_count_read(), and gives 0 if that fails.
+ *
+ * Return: a value that may wrap. Pass two of them to rawpmu_delta().
+ */
 static inline __attribute__((__always_inline__)) uint64_t
 rawpmu_rdpmc(const struct rawpmu_reader *reader, unsigned int count)
 {
-	uint64_t low, high;
+#if defined(__x86_64__) || defined(__i386__)
+	unsigned long low, high;
 
 	__asm__ __volatile__("rdpmc" : "=a"(low), "=d"(high) : "c"(reader->index[count]));
-	return high << 32 | low;
+	return (uint64_t)high << 32 | low;
+#else
+	struct rawpmu_counts counts;
+
+	return rawpmu_count_read(reader->pmu, RAWPMU_SCOPE_SELF, &counts) ? 0 : counts.values[count];
+#endif
 }
 
-/* The first nr_counts of them. A constant nr_counts leaves no loop. */
+/**
+ * rawpmu_rdpmc_all() - read several of the calling thread's counts
+ * @reader: from rawpmu_count_self()
+ * @nr_counts: how many to read, from the first on. A small constant leaves no loop.
+ * @values: gets what rawpmu_rdpmc() returns for each
+ */
 static inline __attribute__((__always_inline__)) void
 rawpmu_rdpmc_all(const struct rawpmu_reader *reader, unsigned int nr_counts, uint64_t *values)
 {
@@ -98,40 +244,100 @@ rawpmu_rdpmc_all(const struct rawpmu_reader *reader, unsigned int nr_counts, uin
 		values[i] = rawpmu_rdpmc(reader, i);
 }
 
-/* What was counted between two reads, across a wrap too. */
+/**
+ * rawpmu_delta() - subtract two reads of a count
+ * @reader: from rawpmu_count_self()
+ * @before: the earlier value of rawpmu_rdpmc()
+ * @after: the later one
+ *
+ * Return: what was counted between them, even if the counter wrapped.
+ */
 static inline __attribute__((__always_inline__)) uint64_t
 rawpmu_delta(const struct rawpmu_reader *reader, uint64_t before, uint64_t after)
 {
 	return (after - before) & reader->mask;
 }
 
-/* Earlier instructions finish before later ones start. */
+/**
+ * rawpmu_fence() - let earlier instructions finish before later ones start
+ *
+ * Put it on both sides of rawpmu_rdpmc() for an exact count. On x86 it is
+ * LFENCE. Elsewhere reads are syscalls, and it is a full memory barrier.
+ */
 static inline __attribute__((__always_inline__)) void
 rawpmu_fence(void)
 {
+#if defined(__x86_64__) || defined(__i386__)
 	__asm__ __volatile__("lfence" : : : "memory");
+#else
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+#endif
 }
 
 #define RAWPMU_MAX_RUNS		1000000
 
-/* Both are RAWPMU_NOT_COUNTED if no call ran wholly on cores that have the event. */
+/**
+ * struct rawpmu_measurement - what one call of a function adds to one count
+ * @minimum: the least of all runs
+ * @median: their median
+ *
+ * Both are %RAWPMU_NOT_COUNTED if no call ran wholly on cores that have the event.
+ * The caller allocates it. It may grow at the end, as rawpmu_measure() passes its size.
+ */
 struct rawpmu_measurement {
 	uint64_t minimum;
 	uint64_t median;
 };
 
-/*
- * Calls function(arg) runs times between fenced reads, and gives for each count
- * what a call takes beyond a function that only returns. On a hybrid CPU a count
- * leaves out the calls that ran on cores without its event. Fails with EIO if
- * someone else has used the counters.
+/**
+ * rawpmu_measure_sized() - rawpmu_measure() for other languages' bindings
+ * @reader: as for rawpmu_measure()
+ * @function: likewise
+ * @arg: likewise
+ * @runs: likewise
+ * @results: likewise
+ * @size: the bytes of each of @results. Those that the library does not know become zero.
+ *
+ * Return: as rawpmu_measure(), or -1 with %EINVAL if @size is impossible.
  */
-int rawpmu_measure(const struct rawpmu_reader *reader, void (*function)(void *arg), void *arg,
-		   unsigned int runs, struct rawpmu_measurement *results);
+int rawpmu_measure_sized(const struct rawpmu_reader *reader, void (*function)(void *arg), void *arg,
+			 unsigned int runs, struct rawpmu_measurement *results, size_t size);
 
-/*
- * Visits each kind of core that has counters, with its architectural events.
- * Needs no context and no permission.
+/**
+ * rawpmu_measure() - count one call of a short function
+ * @reader: from rawpmu_count_self()
+ * @function: what to measure
+ * @arg: passed to @function
+ * @runs: how often to call it, from 1 to %RAWPMU_MAX_RUNS
+ * @results: an array that gets one entry for each count of @reader
+ *
+ * Each call runs between fenced reads, and what a function that only returns
+ * would count is subtracted. On a hybrid CPU, a count leaves out the calls that
+ * ran on cores without its event.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %EINVAL: @runs is out of range.
+ * - %ENODATA: the calling thread is not counted.
+ * - %EPERM: it may not use RDPMC, as in a child process.
+ * - %EIO: someone else has used the counters.
+ */
+static inline int rawpmu_measure(const struct rawpmu_reader *reader, void (*function)(void *arg),
+				 void *arg, unsigned int runs, struct rawpmu_measurement *results)
+{
+	return rawpmu_measure_sized(reader, function, arg, runs, results, sizeof(*results));
+}
+
+/**
+ * rawpmu_list_cores() - list each kind of core that has counters
+ * @visit: called with each kind's counters and architectural events. The library
+ *	allocates its first argument, which is valid only during the call.
+ * @arg: passed to @visit
+ *
+ * It needs no context and no permission.
+ *
+ * Return: 0, or -1 with %ENOENT if the module is not loaded, or with the error of a
+ * netlink socket.
  */
 int rawpmu_list_cores(void (*visit)(const struct rawpmu_core_info *core, void *arg), void *arg);
 

@@ -1,5 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* librawpmu: the claim, raw MSRs, and hearing of others' use of them. */
+/**
+ * DOC: The claim, raw MSRs and notices
+ *
+ * The claim keeps perf and the NMI watchdog off the PMU, so that a context can
+ * program it. Model-specific registers (MSRs) are read and written in batches.
+ * The module checks each write against an allowlist, and puts the original value
+ * back when the context closes. Reading and writing need %CAP_SYS_RAWIO.
+ *
+ * A monitor gets a notice whenever any context claims the PMU or writes a
+ * register. The names of registers need neither the module nor a CPU that has them.
+ */
 #ifndef RAWPMU_MSR_H
 #define RAWPMU_MSR_H
 
@@ -13,119 +23,294 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-/*
- * Keeps perf and the NMI watchdog off the PMU until the context closes.
- * Counters and writes do that by themselves, for as long as they last.
+/**
+ * rawpmu_claim() - keep perf and the NMI watchdog off the PMU
+ * @pmu: the context, which has the claim until it closes
+ *
+ * Counting and writing take the claim by themselves, for as long as they last.
+ * Taking it first saves a series of them from pausing the watchdog each time.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %EPERM: it needs %CAP_PERFMON, and %CAP_SYS_ADMIN to pause the watchdog.
+ * - %EBUSY: perf or a KVM guest is using the PMU.
+ * - %EOPNOTSUPP: perf cannot be kept off this CPU's branch recorder.
  */
 int rawpmu_claim(struct rawpmu *pmu);
 
-/* The context's RAWPMU_CLAIM_STATE_*. WATCHDOG_PAUSED means that it was the one to pause it. */
+/**
+ * rawpmu_claim_state() - ask whether a context has the claim
+ * @pmu: the context
+ *
+ * Return: its RAWPMU_CLAIM_STATE_* flags, or -1 with errno.
+ * %RAWPMU_CLAIM_STATE_WATCHDOG_PAUSED means that this context paused the watchdog.
+ */
 int rawpmu_claim_state(struct rawpmu *pmu);
 
-/*
- * Runs all ops on each CPU in turn, without interruption. Unless it is NULL,
- * values[cpu index * nr_ops + op index] becomes what each access found. A write
- * that the CPU ignores fails with EIO. A batch that fails has changed nothing.
+/**
+ * rawpmu_msr_batch() - read and write several MSRs on several CPUs
+ * @pmu: the context
+ * @cpus: the CPUs, all different
+ * @nr_cpus: how many; at least 1
+ * @ops: the reads and writes
+ * @nr_ops: how many; from 1 to %RAWPMU_MSR_MAX_OPS
+ * @values: NULL, or room for @nr_cpus rows of @nr_ops values. Each gets what its
+ *	access found, which for a write is the value before it.
+ * @flags: 0 or %RAWPMU_MSR_KEEP
  *
- * Writes last until the context closes, or with the flag RAWPMU_MSR_KEEP until
- * they are restored with that flag or the module is unloaded.
+ * Each CPU in turn runs all of @ops with interrupts off. A batch that fails has
+ * changed nothing. Writes last until the context closes. With %RAWPMU_MSR_KEEP
+ * they last until rawpmu_msr_restore() with that flag, or the module's unloading.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %EPERM: a capability is missing, or lockdown forbids writes.
+ * - %EACCES: the allowlist does not permit a write.
+ * - %EIO: a CPU lacks the register, or refused or ignored a write.
+ * - %ENXIO: a CPU is offline or absent.
+ * - %EBUSY: perf or another context is using the register.
+ * - %ENOSPC: a CPU would have more than %RAWPMU_MSR_MAX_HELD changed registers.
+ * - %EINVAL: an access, a flag or a number is wrong.
  */
 int rawpmu_msr_batch(struct rawpmu *pmu, const uint32_t *cpus, uint32_t nr_cpus,
 		     const struct rawpmu_msr_op *ops, uint32_t nr_ops,
 		     uint64_t *values, uint32_t flags);
 
-/* Batches of one. */
+/**
+ * rawpmu_msr_read() - read one MSR
+ * @pmu: the context
+ * @cpu: the CPU to read it on
+ * @address: the register
+ * @value: gets its value
+ *
+ * Return: as rawpmu_msr_batch().
+ */
 int rawpmu_msr_read(struct rawpmu *pmu, uint32_t cpu, uint32_t address, uint64_t *value);
+
+/**
+ * rawpmu_msr_write() - write one MSR until the context closes
+ * @pmu: the context
+ * @cpu: the CPU to write it on
+ * @address: the register
+ * @value: its new value
+ *
+ * Return: as rawpmu_msr_batch().
+ */
 int rawpmu_msr_write(struct rawpmu *pmu, uint32_t cpu, uint32_t address, uint64_t value);
 
-/*
- * Undoes the context's writes, or with RAWPMU_MSR_KEEP the kept ones. Unlike
- * closing, it fails with EIO if a register does not take its original back.
+/**
+ * rawpmu_msr_restore() - undo writes to MSRs
+ * @pmu: the context
+ * @flags: 0 for the context's own writes, or %RAWPMU_MSR_KEEP for the kept ones
+ *
+ * Closing the context does the same, but cannot report a failure.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %EIO: a register did not take its original value back. The others did.
+ * - %EPERM: %CAP_SYS_RAWIO is missing.
+ * - %EINVAL: @flags is wrong.
  */
 int rawpmu_msr_restore(struct rawpmu *pmu, uint32_t flags);
 
-/* Replaces the rules that widen the built-in allowlist, for everyone. */
+/**
+ * rawpmu_msr_allow() - load rules that widen the built-in allowlist
+ * @pmu: any context
+ * @rules: the bits that may be written, by register. The module copies them.
+ * @nr_rules: how many, up to %RAWPMU_MSR_MAX_RULES; 0 removes the loaded rules
+ *
+ * They replace the rules loaded before, apply to everyone, and outlast @pmu.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %EPERM: it needs %CAP_SYS_RAWIO and %CAP_SYS_ADMIN, and lockdown forbids it.
+ * - %EINVAL: there are too many rules, or a reserved field is not zero.
+ */
 int rawpmu_msr_allow(struct rawpmu *pmu, const struct rawpmu_msr_rule *rules,
 		     uint32_t nr_rules);
 
-/*
- * These two return a number of rules, and an array for the caller to free():
- * all that holds on a CPU, and those of a file in msr-safe's format.
+/**
+ * rawpmu_msr_allowed() - get the allowlist that is in force on a CPU
+ * @pmu: any context
+ * @cpu: the CPU
+ * @rules: gets the built-in and loaded rules by rising address, as an array for
+ *	the caller to free()
+ *
+ * Return: the number of rules, or -1 with %EPERM without %CAP_SYS_RAWIO, or with
+ * %ENXIO if @cpu is offline or absent.
  */
 int rawpmu_msr_allowed(struct rawpmu *pmu, uint32_t cpu, struct rawpmu_msr_rule **rules);
+
+/**
+ * rawpmu_msr_read_allowlist() - parse an allowlist file in msr-safe's format
+ * @path: the file, whose lines are ``0xADDRESS 0xMASK # comment``
+ * @rules: gets an array for the caller to pass to rawpmu_msr_allow() and to free()
+ *
+ * Return: the number of rules, or -1 with errno:
+ *
+ * - %EINVAL: a line is wrong, or there are too many. rawpmu_error() names the line.
+ * - %EFBIG: the file is larger than 1 MiB.
+ * - %ENOMEM, or an error of opening or reading the file.
+ */
 int rawpmu_msr_read_allowlist(const char *path, struct rawpmu_msr_rule **rules);
 
-/* The library owns this structure, and adds fields only at the end. */
+/**
+ * struct rawpmu_held_msr - a register that a write has changed
+ * @context: the id of the context that wrote it
+ * @value: what it holds now
+ * @original: what will be put back
+ * @cpu: its CPU
+ * @address: the register
+ * @kept: 1 if it was written with %RAWPMU_MSR_KEEP
+ * @claims: 1 if it belongs to the PMU, so that the claim lasts while it is changed
+ * @overwritten: 1 if something else has changed the written bits; never for a counter
+ * @offline: 1 if its CPU is offline. It gets the value again when the CPU is back.
+ * @written: what the last write left in it
+ *
+ * The library allocates it, and may add fields at the end.
+ */
 struct rawpmu_held_msr {
 	uint64_t context;
-	uint64_t value;		/* now */
+	uint64_t value;
 	uint64_t original;
 	uint32_t cpu;
 	uint32_t address;
-	uint8_t kept;		/* by RAWPMU_MSR_KEEP */
-	uint8_t claims;		/* it belongs to the PMU, so it keeps the claim */
-	uint8_t overwritten;	/* something else has changed written bits; never a counter */
-	uint8_t offline;	/* its CPU is, and gets the value when it is back */
-	uint64_t written;	/* what the last write left in it */
+	uint8_t kept;
+	uint8_t claims;
+	uint8_t overwritten;
+	uint8_t offline;
+	uint64_t written;
 };
 
-/* Visits the registers that are changed now. Needs CAP_SYS_RAWIO, and no context. */
+/**
+ * rawpmu_msr_list_held() - list the registers that any context has changed
+ * @visit: called for each. Its first argument is valid only during the call.
+ * @arg: passed to @visit
+ *
+ * Return: 0, or -1 with %EPERM without %CAP_SYS_RAWIO, with %ENOENT if the module
+ * is not loaded, or with the error of a netlink socket.
+ */
 int rawpmu_msr_list_held(void (*visit)(const struct rawpmu_held_msr *held, void *arg),
 			 void *arg);
 
-/* Names need neither the module nor the CPU that has the register. */
-
 #define RAWPMU_MSR_NAME_SIZE	40
 
+/**
+ * struct rawpmu_msr_field - a named range of a register's bits
+ * @name: its name; NULL ends a list
+ * @high: its highest bit
+ * @low: its lowest bit
+ *
+ * Callers step through arrays of it, so its layout is frozen.
+ */
 struct rawpmu_msr_field {
-	const char *name;	/* NULL ends a list */
+	const char *name;
 	uint8_t high;
 	uint8_t low;
 };
 
-/* Takes any case, with or without the prefixes MSR_ and IA32_. */
+/**
+ * rawpmu_msr_address() - look up a register by its name
+ * @name: in any letter case, with or without the prefixes MSR_ and IA32_
+ * @address: gets its address
+ *
+ * Return: 0, or -1 with %ENOENT if no register has that name.
+ */
 int rawpmu_msr_address(const char *name, uint32_t *address);
 
-/* Fills in and returns name, or NULL for an unknown register. */
+/**
+ * rawpmu_msr_name() - look up the name of a register
+ * @address: the register
+ * @name: gets the name
+ *
+ * Return: @name, or NULL for an unknown register. It does not set errno.
+ */
 char *rawpmu_msr_name(uint32_t address, char name[RAWPMU_MSR_NAME_SIZE]);
 
-/* The list may be empty. */
+/**
+ * rawpmu_msr_fields() - look up the fields of a register
+ * @address: the register
+ *
+ * Return: a static array, which an entry with no name ends. That is the only
+ * entry if no fields are known.
+ */
 const struct rawpmu_msr_field *rawpmu_msr_fields(uint32_t address);
 
-/* The lowest address above this one that has a name, or 0. */
+/**
+ * rawpmu_msr_next_named() - walk the registers that have names
+ * @address: the previous result, or 0 to start
+ *
+ * Return: the lowest address above @address that has a name, or 0 after the last.
+ */
 uint32_t rawpmu_msr_next_named(uint32_t address);
 
-/* The library owns the next two structures, and adds fields only at the end. */
+/**
+ * struct rawpmu_monitor - a subscription to the module's notices
+ * @fd: a socket, for poll(). It is close-on-exec.
+ *
+ * Only rawpmu_monitor_open() allocates one, and private fields follow.
+ */
 struct rawpmu_monitor {
-	int fd;			/* for poll(); close-on-exec */
+	int fd;
 };
 
+/**
+ * struct rawpmu_notice - something that happened to the PMU or a register
+ * @kind: what happened
+ * @lost: how many notices were dropped just before this one
+ * @time_ns: when, by CLOCK_MONOTONIC
+ * @context: the id of the context concerned
+ * @pid: its process; 0 unless the caller is in the initial PID namespace
+ * @comm: that process's name
+ * @cpu: the CPU, or -1 if it concerns no single one
+ * @has_register: 1 if @address, @before and @after are valid
+ * @address: the register
+ * @before: its old value
+ * @after: its new value
+ *
+ * The library allocates it, and may add fields at the end.
+ */
 struct rawpmu_notice {
 	enum rawpmu_notice_kind kind;
-	uint32_t lost;		/* notices that were dropped just before this one */
-	uint64_t time_ns;	/* CLOCK_MONOTONIC */
+	uint32_t lost;
+	uint64_t time_ns;
 	uint64_t context;
-	uint32_t pid;		/* 0 unless we are in the initial PID namespace */
+	uint32_t pid;
 	char comm[16];
-	int32_t cpu;		/* -1 if it is about no one CPU */
-	uint8_t has_register;	/* the rest is valid */
+	int32_t cpu;
+	uint8_t has_register;
 	uint32_t address;
 	uint64_t before;
 	uint64_t after;
 };
 
-/* Hears of claims, register writes and takeovers from now on. Needs CAP_SYS_ADMIN. */
+/**
+ * rawpmu_monitor_open() - subscribe to notices of claims, register writes and takeovers
+ *
+ * Return: a monitor for the caller to pass to rawpmu_monitor_close(), or NULL with errno:
+ *
+ * - %EPERM: it needs %CAP_SYS_ADMIN.
+ * - %ENOENT: the module is not loaded.
+ * - %ENOMEM, or the error of a netlink socket.
+ */
 struct rawpmu_monitor *rawpmu_monitor_open(void);
 
-/*
- * Takes the next notice, which stays valid until the next call. Never waits.
+/**
+ * rawpmu_monitor_read() - take the next notice, without waiting
+ * @handle: the monitor
+ * @notice: gets the notice, which is valid until the next call with @handle
  *
- * Returns 1; 0 once the module has been unloaded; or -1, with EAGAIN if there is
- * none yet, and once with ENOBUFS where some were lost to a slow reader.
+ * Return: 1; 0 once the module has been unloaded; or -1 with errno:
+ *
+ * - %EAGAIN: there is none yet. Wait with poll().
+ * - %ENOBUFS: the reader was too slow, and some were lost. The next call goes on.
  */
 int rawpmu_monitor_read(struct rawpmu_monitor *handle, const struct rawpmu_notice **notice);
 
-/* Accepts NULL. */
+/**
+ * rawpmu_monitor_close() - end a subscription to notices
+ * @handle: the monitor, which is freed together with its latest notice, or NULL
+ */
 void rawpmu_monitor_close(struct rawpmu_monitor *handle);
 
 #pragma GCC visibility pop
