@@ -32,4 +32,16 @@ $(B)/lib/lib$(2).so: $(filter-out %/main.o,$(call objects,lib/$(1))) $(UTIL) \
 endef
 $(foreach part,$(PARTS),$(eval $(call library,$(part),$(call libname,$(part)))))
 
+# For building a program without installing. They hold absolute paths, so they are
+# checked on every build, and rewritten if the checkout has moved.
+PC_FILES := $(patsubst $(B)/lib/lib%.so,$(B)/lib/pkgconfig/%.pc,$(LIBRARIES))
+
+user: $(PC_FILES)
+
+$(PC_FILES): $(B)/lib/pkgconfig/%.pc: FORCE
+	@mkdir -p $(@D)
+	@text=$$(tools/setup/pc-file $* $(VERSION) "$$PWD" "$$(realpath $(@D)/..)" \
+		"$$PWD/lib/include" "$$PWD/uapi") && \
+	{ printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@; }
+
 include lib/events/Makefile.inc

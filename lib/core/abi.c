@@ -13,6 +13,7 @@
 #define FROZEN(name, size) \
 	_Static_assert(sizeof(struct name) == (size), "struct " #name " is frozen")
 
+FROZEN(rawpmu_arch_event, 32);
 FROZEN(rawpmu_branch, 16);
 FROZEN(rawpmu_counter, 32);
 FROZEN(rawpmu_counter_set, 2056);
