@@ -49,7 +49,7 @@ static void print_overview(void)
 }
 
 /* Otherwise the next file opened would take a closed stream's place, and get its text. */
-static void hold_closed_streams(void)
+static void reserve_closed_streams(void)
 {
 	int fd;
 
@@ -85,6 +85,6 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	hold_closed_streams();
+	reserve_closed_streams();
 	finish(dispatch(argc - 1, argv + 1));
 }

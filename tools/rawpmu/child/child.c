@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Starts CMD and waits for it, and catches the signals that ask us to stop. */
 #include <ctype.h>
 #include <errno.h>
 #include <grp.h>
@@ -56,7 +57,7 @@ void child_set_user(const char *name)
 		die("--user: '%s' is in too many groups", name);
 }
 
-/* A hangup asks less than the others, so it never hides one of them. */
+/* Some callers ignore SIGHUP, so it must not replace another signal that is waiting. */
 static void on_stop_signal(int signo)
 {
 	int none = 0;
@@ -102,8 +103,8 @@ static void only_interrupt(int signo)
 {
 }
 
-/* While the relay takes our signals, this stands in for their handler. */
-static void observe_signal(int signo)
+/* While the forwarding thread takes our signals, this stands in for their handler. */
+static void on_forwarded_signal(int signo)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
 		if (signo != stop_signals[i] || (signo == SIGHUP && is_under_nohup()))
@@ -125,7 +126,7 @@ void child_take_signals(void)
 	/* If it were ignored, CMD's status would be thrown away. */
 	change_action(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL });
 	change_action(FORWARD_WAKE_SIGNAL, &(struct sigaction){ .sa_handler = only_interrupt });
-	forward_start(observe_signal);
+	forward_start(on_forwarded_signal);
 }
 
 void child_before_spawn(void)

@@ -20,7 +20,10 @@ void child_set_user(const char *name);
 /* Runs CMD, attached to pmu unless that is NULL. Exits with 125 to 127 if it cannot. */
 pid_t child_start(struct rawpmu *pmu, char *const argv[]);
 
-/* The first child_start() does this, which starts processes. Call it before counting CPUs. */
+/*
+ * Starts forwarding signals, as the first child_start() otherwise does. That forks
+ * two processes, so call it before counting on CPUs, to keep them out of the counts.
+ */
 void child_take_signals(void);
 
 /* The parts of child_start(), for another launcher in the manner of rawpmu_spawn(). */

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * Forwards to CMD each signal that we get, unless CMD was sent it too.
+ *
  * CMD stays in our process group, so that pipelines and the terminal work as
  * they would without us. A signal does not say whether it went to us alone, to
- * our group, or to each process of a cgroup. Two witnesses tell: one inside our
- * group and one outside it. CMD got a signal if the witness on its side did.
+ * our group, or to each process of a cgroup. So we keep two idle processes, the
+ * witnesses, that report every signal they get: one inside our group and one
+ * outside it. If the one on CMD's side got a signal, then so did CMD.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -35,31 +38,31 @@
 enum receiver { INSIDE, OUTSIDE, NR_WITNESSES, SELF = NR_WITNESSES, NR_RECEIVERS };
 
 /* One signal that was sent, while we find out to whom. */
-struct sending {
-	TAILQ_ENTRY(sending) link;
+struct sent_signal {
+	TAILQ_ENTRY(sent_signal) link;
 	struct signalfd_siginfo info;
 	long long first_seen_ms;
-	enum receiver side;		/* CMD's, at that time */
+	enum receiver side;		/* the witness on CMD's side, at that time */
 	bool reached[NR_RECEIVERS];
 };
 
-TAILQ_HEAD(sendings, sending);
+TAILQ_HEAD(sent_signals, sent_signal);
 
 static struct {
-	void (*observe)(int signo);
+	void (*notify)(int signo);
 	int signals_fd;
 	int wake_fd;
 
 	pthread_mutex_t lock;		/* for the rest, and for job control */
 	struct witness witnesses[NR_WITNESSES];
-	struct sendings sendings;	/* oldest first */
+	struct sent_signals sent_signals;	/* oldest first */
 	pid_t command;			/* 0 unless one is running */
-	pid_t latest_command;		/* the same, but it stays */
-	bool starting;			/* the next may exist, but we do not know its id */
+	pid_t latest_command;		/* the same, but kept after it has ended */
+	bool starting;			/* CMD may have been forked, but we lack its id */
 	sigset_t missed;		/* came between two runs, and go to the next */
 } forwarder = {
 	.lock = PTHREAD_MUTEX_INITIALIZER,
-	.sendings = TAILQ_HEAD_INITIALIZER(forwarder.sendings),
+	.sent_signals = TAILQ_HEAD_INITIALIZER(forwarder.sent_signals),
 };
 
 static bool is_same_signal(const struct signalfd_siginfo *one, const struct signalfd_siginfo *other)
@@ -72,34 +75,34 @@ static enum receiver side_of_command(void)
 	return !forwarder.command || getpgid(forwarder.command) == getpgrp() ? INSIDE : OUTSIDE;
 }
 
-/* Notes that receiver got a signal, in the oldest sending that can be that one. */
+/* Notes that receiver got a signal, in the oldest entry that matches it. */
 static void note_arrival(enum receiver receiver, const struct signalfd_siginfo *info)
 {
 	/* Only real-time signals queue, so a witness's one report can stand for several. */
 	bool merges = receiver != SELF && (int)info->ssi_signo < SIGRTMIN;
-	struct sending *sending;
+	struct sent_signal *sent;
 	bool known = false;
 
-	TAILQ_FOREACH(sending, &forwarder.sendings, link) {
-		if (sending->reached[receiver] || !is_same_signal(&sending->info, info) ||
-		    (known && sending->info.ssi_pid != info->ssi_pid))
+	TAILQ_FOREACH(sent, &forwarder.sent_signals, link) {
+		if (sent->reached[receiver] || !is_same_signal(&sent->info, info) ||
+		    (known && sent->info.ssi_pid != info->ssi_pid))
 			continue;
-		known = sending->reached[receiver] = true;
+		known = sent->reached[receiver] = true;
 		if (!merges)
 			break;
 	}
 	if (known)
 		return;
 
-	sending = allocated(calloc(1, sizeof(*sending)));
-	sending->info = *info;
-	sending->first_seen_ms = now_ms();
-	sending->side = side_of_command();
-	sending->reached[receiver] = true;
-	TAILQ_INSERT_TAIL(&forwarder.sendings, sending, link);
+	sent = allocated(calloc(1, sizeof(*sent)));
+	sent->info = *info;
+	sent->first_seen_ms = now_ms();
+	sent->side = side_of_command();
+	sent->reached[receiver] = true;
+	TAILQ_INSERT_TAIL(&forwarder.sent_signals, sent, link);
 }
 
-/* Our own doing, or the kernel's news of our children and our CPU time. */
+/* Sent by ourselves, or by the kernel about our children or our CPU time. */
 static bool is_our_own(const struct signalfd_siginfo *info)
 {
 	if (info->ssi_code > 0)
@@ -110,13 +113,13 @@ static bool is_our_own(const struct signalfd_siginfo *info)
 /* As in the kernel, SIGCONT and the signals that suspend cancel each other. */
 static void cancel_opposites(int signo)
 {
-	struct sending *sending;
+	struct sent_signal *sent;
 
-	TAILQ_FOREACH(sending, &forwarder.sendings, link) {
-		int earlier = (int)sending->info.ssi_signo;
+	TAILQ_FOREACH(sent, &forwarder.sent_signals, link) {
+		int earlier = (int)sent->info.ssi_signo;
 
 		if (signo == SIGCONT ? suspends(earlier) : suspends(signo) && earlier == SIGCONT)
-			sending->reached[SELF] = false;
+			sent->reached[SELF] = false;
 	}
 }
 
@@ -161,12 +164,12 @@ static void take_own_signals(void)
 		cancel_opposites(signo);
 		job_note_signal(signo);
 		if (suspends(signo) && must_stop_alone(&info))
-			job_insist();
+			job_force_stop();
 		if (forwarder.command || forwarder.starting) {
 			note_arrival(SELF, &info);
 		} else {
 			deliver(&info);
-			forwarder.observe(signo);
+			forwarder.notify(signo);
 		}
 	}
 }
@@ -199,36 +202,36 @@ static bool is_running(pid_t pid)
 	return name_end && (!strncmp(name_end, ") R", 3) || !strncmp(name_end, ") D", 3));
 }
 
-/* Until its sender can be taken to have finished. */
-static int ms_left(const struct sending *sending)
+/* How much longer to wait for the sender to signal other processes too. */
+static int ms_left(const struct sent_signal *sent)
 {
-	long long age_ms = now_ms() - sending->first_seen_ms;
+	long long age_ms = now_ms() - sent->first_seen_ms;
 
 	if (age_ms < WAIT_MS)
 		return WAIT_MS - (int)age_ms;
-	return age_ms < LONGEST_WAIT_MS && is_running((pid_t)sending->info.ssi_pid) ? RECHECK_MS : 0;
+	return age_ms < LONGEST_WAIT_MS && is_running((pid_t)sent->info.ssi_pid) ? RECHECK_MS : 0;
 }
 
-static void settle(const struct sending *sending)
+static void decide(const struct sent_signal *sent)
 {
-	int signo = (int)sending->info.ssi_signo;
+	int signo = (int)sent->info.ssi_signo;
 
-	if (!sending->reached[SELF])
+	if (!sent->reached[SELF])
 		return;
-	if (!sending->reached[sending->side])
-		deliver(&sending->info);
+	if (!sent->reached[sent->side])
+		deliver(&sent->info);
 	/* CMD may be waiting for us, and we for a pager that Ctrl-Z has stopped. */
-	if (suspends(signo) && sending->info.ssi_code == SI_KERNEL)
-		job_insist();
-	forwarder.observe(signo);
+	if (suspends(signo) && sent->info.ssi_code == SI_KERNEL)
+		job_force_stop();
+	forwarder.notify(signo);
 }
 
-/* Settles those that are due. Returns how long to wait for the next, as poll() takes it. */
-static int settle_due(void)
+/* Forwards or drops the signals whose wait is over. Returns poll()'s timeout for the next. */
+static int decide_due(void)
 {
-	struct sending *oldest;
+	struct sent_signal *oldest;
 
-	while (!forwarder.starting && (oldest = TAILQ_FIRST(&forwarder.sendings))) {
+	while (!forwarder.starting && (oldest = TAILQ_FIRST(&forwarder.sent_signals))) {
 		int left = ms_left(oldest);
 
 		if (left)
@@ -237,8 +240,8 @@ static int settle_due(void)
 		for (int i = 0; i < NR_WITNESSES; i++)
 			witness_ask(&forwarder.witnesses[i]);
 		take_reports(witness_await);
-		TAILQ_REMOVE(&forwarder.sendings, oldest, link);
-		settle(oldest);
+		TAILQ_REMOVE(&forwarder.sent_signals, oldest, link);
+		decide(oldest);
 		free(oldest);
 	}
 	return -1;
@@ -260,7 +263,7 @@ static void *forward_signals(void *unused)
 		pthread_mutex_lock(&forwarder.lock);
 		eventfd_read(forwarder.wake_fd, &wakes);
 		take_reports(witness_read);
-		timeout_ms = settle_due();
+		timeout_ms = decide_due();
 		job_stop_if_due(forwarder.command);
 		pthread_mutex_unlock(&forwarder.lock);
 		poll(inputs, ARRAY_SIZE(inputs), timeout_ms);
@@ -274,7 +277,7 @@ static void end_witnesses(void)
 		witness_end(&forwarder.witnesses[i]);
 }
 
-void forward_start(void (*observe)(int signo))
+void forward_start(void (*notify)(int signo))
 {
 	pthread_t thread;
 	sigset_t taken;
@@ -282,7 +285,7 @@ void forward_start(void (*observe)(int signo))
 	sigfillset(&taken);
 	pthread_sigmask(SIG_SETMASK, &taken, NULL);
 	sigdelset(&taken, FORWARD_WAKE_SIGNAL);
-	forwarder.observe = observe;
+	forwarder.notify = notify;
 	forwarder.signals_fd = signalfd(-1, &taken, SFD_NONBLOCK | SFD_CLOEXEC);
 	forwarder.wake_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 	if (forwarder.signals_fd < 0 || forwarder.wake_fd < 0)
@@ -319,15 +322,15 @@ void forward_command_starts(void)
 
 void forward_command_runs(pid_t pid)
 {
-	struct sending *sending;
+	struct sent_signal *sent;
 
 	pthread_mutex_lock(&forwarder.lock);
 	forwarder.starting = false;
 	forwarder.command = pid;
 	forwarder.latest_command = pid;
 	/* CMD can run, and leave our group, before we learn its id. */
-	TAILQ_FOREACH(sending, &forwarder.sendings, link)
-		sending->side = side_of_command();
+	TAILQ_FOREACH(sent, &forwarder.sent_signals, link)
+		sent->side = side_of_command();
 	for (int signo = 1; signo < NSIG; signo++) {
 		if (sigismember(&forwarder.missed, signo) > 0)
 			kill(pid, signo);
@@ -338,13 +341,13 @@ void forward_command_runs(pid_t pid)
 
 void forward_command_ended(void)
 {
-	const struct sending *sending;
+	const struct sent_signal *sent;
 
 	begin_change();
 	forwarder.command = 0;
-	TAILQ_FOREACH(sending, &forwarder.sendings, link) {
-		if (sending->reached[SELF])
-			forwarder.observe((int)sending->info.ssi_signo);
+	TAILQ_FOREACH(sent, &forwarder.sent_signals, link) {
+		if (sent->reached[SELF])
+			forwarder.notify((int)sent->info.ssi_signo);
 	}
 	end_change();
 }

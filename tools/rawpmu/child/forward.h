@@ -6,14 +6,14 @@
 #include <signal.h>
 #include <sys/types.h>
 
-/* The one signal that the caller still gets. Linux never sends it. */
+/* The one signal left unblocked, to interrupt the main thread. Linux never sends it. */
 #define FORWARD_WAKE_SIGNAL	SIGSTKFLT
 
 /*
  * Blocks all other signals for good, and starts the thread that takes them.
- * observe() is told of each once CMD has it or has ended, in any thread.
+ * notify() is told of each once CMD has it or has ended, in any thread.
  */
-void forward_start(void (*observe)(int signo));
+void forward_start(void (*notify)(int signo));
 
 /* For each run of CMD: just before its fork, after its exec, and once it has ended. */
 void forward_command_starts(void);

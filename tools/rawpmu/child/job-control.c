@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Suspends us when CMD is suspended. */
 #include <pthread.h>
 #include <signal.h>
 #include <sys/wait.h>
@@ -6,7 +7,7 @@
 #include "child/job-control.h"
 
 static int requested;	/* the latest signal that suspends; 0 after SIGCONT */
-static bool insisted;
+static bool forced;
 
 bool suspends(int signo)
 {
@@ -18,19 +19,19 @@ void job_note_signal(int signo)
 	if (signo != SIGCONT && !suspends(signo))
 		return;
 	requested = signo == SIGCONT ? 0 : signo;
-	insisted = false;
+	forced = false;
 }
 
-void job_insist(void)
+void job_force_stop(void)
 {
-	insisted = requested;
+	forced = requested;
 }
 
 /*
  * Some servers take SIGTTIN and SIGTTOU as commands and run on, and then so must
  * we. A program that handles SIGTSTP may stop itself with any signal.
  */
-static bool has_obeyed(pid_t command)
+static bool has_stopped(pid_t command)
 {
 	siginfo_t info = {};
 
@@ -42,7 +43,7 @@ void job_stop_if_due(pid_t command)
 {
 	sigset_t pending, only;
 
-	if (!requested || !(insisted || has_obeyed(command)))
+	if (!requested || !(forced || has_stopped(command)))
 		return;
 	/* Stopping would discard a SIGCONT that has come meanwhile. */
 	sigpending(&pending);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* A process that reports the signals it gets, and our end of the socket to it. */
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>

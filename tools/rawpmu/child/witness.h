@@ -2,6 +2,7 @@
 /*
  * A witness is a process of ours that only reports the signals that it gets.
  * Nobody sends it one on purpose, so each was meant for many processes at once.
+ * forward.c uses that to tell whether CMD got a signal too.
  */
 #ifndef WITNESS_H
 #define WITNESS_H

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Says once that the NMI watchdog is paused. */
 #include "common/claim-note.h"
 #include "common/message.h"
 #include "rawpmu-msr.h"

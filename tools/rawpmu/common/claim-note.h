@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Telling the user what claiming the PMU has turned off. */
 #ifndef CLAIM_NOTE_H
 #define CLAIM_NOTE_H
 

@@ -1,46 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
-
+/* Sorts the CPUs by type of core, from x86's CPUID. */
 #include "common/core-types.h"
 #include "common/message.h"
+#include "common/x86-cpuid.h"
 #include "intel/table.h"
 
-#define LEAF_SIGNATURE	0x1
-#define LEAF_FEATURES	0x7
-#define EDX_HYBRID	(1U << 15)
-#define LEAF_CORE_TYPE	0x1a
+#define CPUID_FEATURES_EDX_HYBRID	(1U << 15)
+#define CPUID_CORE_TYPE			0x1a
 
-struct cpuid_leaf read_cpuid(unsigned int number)
-{
-	struct cpuid_leaf leaf = {};
-
-	__get_cpuid_count(number, 0, &leaf.eax, &leaf.ebx, &leaf.ecx, &leaf.edx);
-	return leaf;
-}
-
-struct cpu_mask only_cpu(int cpu)
-{
-	struct cpu_mask mask = {};
-
-	CPU_SET_S(cpu, sizeof(mask), mask.sets);
-	return mask;
-}
-
-void run_on(const struct cpu_mask *cpus)
-{
-	if (sched_setaffinity(0, sizeof(*cpus), cpus->sets))
-		die("cannot move to another CPU: %m");
-}
-
+/* Leaves us running on that CPU. */
 static unsigned int type_of(int cpu, __u32 *first_atom)
 {
-	unsigned int signature = read_cpuid(LEAF_SIGNATURE).eax;
-	unsigned int family = (signature >> 8 & 0xf) + (signature >> 20 & 0xff);
-	unsigned int model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
+	unsigned int signature = read_cpuid(CPUID_SIGNATURE).eax;
 	struct cpu_mask there = only_cpu(cpu);
 
 	run_on(&there);
-	return intel_core_type(family, model, read_cpuid(LEAF_CORE_TYPE).eax, first_atom);
+	return intel_core_type(cpuid_family(signature), cpuid_model(signature),
+			       read_cpuid(CPUID_CORE_TYPE).eax, first_atom);
 }
 
 /* Where two kinds of core share a type, it has the counters that both have. */
@@ -58,14 +34,14 @@ static void take_info(const struct rawpmu_core_info *info, void *arg)
 
 unsigned int find_core_types(struct core_type types[MAX_CORE_TYPES])
 {
-	bool hybrid = read_cpuid(LEAF_FEATURES).edx & EDX_HYBRID;
+	bool hybrid = read_cpuid(CPUID_FEATURES).edx & CPUID_FEATURES_EDX_HYBRID;
 	struct cpu_mask allowed;
 	unsigned int count = 0;
 	__u32 first_atom = 0;
 
 	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
 		die("cannot tell which CPUs to run on: %m");
-	for (int cpu = 0; cpu < (int)sizeof(allowed) * 8; cpu++) {
+	for (int cpu = 0; cpu < CPU_LIMIT; cpu++) {
 		unsigned int type, i = 0;
 
 		if (!CPU_ISSET_S(cpu, sizeof(allowed), allowed.sets))

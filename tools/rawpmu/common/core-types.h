@@ -3,9 +3,7 @@
 #ifndef CORE_TYPES_H
 #define CORE_TYPES_H
 
-#include <sched.h>
-
-#include "cpu-limit.h"
+#include "common/cpus.h"
 #include "rawpmu-count.h"
 
 #define MAX_CORE_TYPES	4
@@ -20,17 +18,5 @@ struct core_type {
 
 /* Returns how many types there are, or dies. */
 unsigned int find_core_types(struct core_type types[MAX_CORE_TYPES]);
-
-struct cpu_mask only_cpu(int cpu);
-
-/* Moves the calling thread, and its later children, or dies. */
-void run_on(const struct cpu_mask *cpus);
-
-struct cpuid_leaf {
-	unsigned int eax, ebx, ecx, edx;
-};
-
-/* Subleaf 0 on this CPU. All zero past the last basic or extended leaf. */
-struct cpuid_leaf read_cpuid(unsigned int number);
 
 #endif /* CORE_TYPES_H */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses lists of CPUs, and sets our affinity. */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/cpus.h"
 #include "common/message.h"
@@ -11,31 +11,14 @@
 
 #define ONLINE_LIST	"/sys/devices/system/cpu/online"
 
-struct choice {
-	const char *what;
-	bool chosen[CPU_LIMIT];
-};
-
-static void choose_range(const char *item, void *arg)
-{
-	char *copy = allocated(strdup(item)), *end = copy;
-	struct choice *choice = arg;
-	uint64_t first = parse_number(choice->what, strsep(&end, "-"), 0, CPU_LIMIT - 1);
-	uint64_t last = end ? parse_number(choice->what, end, first, CPU_LIMIT - 1) : first;
-
-	while (first <= last)
-		choice->chosen[first++] = true;
-	free(copy);
-}
-
 struct cpus parse_cpus(const char *what, const char *list)
 {
 	struct cpus cpus = { .ids = allocated(calloc(CPU_LIMIT, sizeof(*cpus.ids))) };
-	struct choice choice = { .what = what };
+	bool chosen[CPU_LIMIT] = {};
 
-	parse_list(what, list, choose_range, &choice);
+	parse_ranges(what, what, list, chosen, CPU_LIMIT);
 	for (uint32_t cpu = 0; cpu < CPU_LIMIT; cpu++) {
-		if (choice.chosen[cpu])
+		if (chosen[cpu])
 			cpus.ids[cpus.count++] = cpu;
 	}
 	return cpus;
@@ -58,16 +41,27 @@ struct cpus online_cpus(void)
 
 void stay_on_cpus(struct cpus cpus)
 {
-	size_t size = CPU_ALLOC_SIZE(CPU_LIMIT);
-	cpu_set_t *allowed = allocated(calloc(1, size)), *chosen = allocated(calloc(1, size));
+	struct cpu_mask allowed, chosen = {};
 
 	for (uint32_t i = 0; i < cpus.count; i++)
-		CPU_SET_S(cpus.ids[i], size, chosen);
-	if (sched_getaffinity(0, size, allowed))
+		CPU_SET_S(cpus.ids[i], sizeof(chosen), chosen.sets);
+	if (sched_getaffinity(0, sizeof(allowed), allowed.sets))
 		die("cannot read the CPU affinity: %m");
-	CPU_AND_S(size, allowed, allowed, chosen);
-	if (sched_setaffinity(0, size, allowed))
+	CPU_AND_S(sizeof(allowed), allowed.sets, allowed.sets, chosen.sets);
+	if (sched_setaffinity(0, sizeof(allowed), allowed.sets))
 		die("cannot set the CPU affinity: %m");
-	free(allowed);
-	free(chosen);
+}
+
+struct cpu_mask only_cpu(int cpu)
+{
+	struct cpu_mask mask = {};
+
+	CPU_SET_S(cpu, sizeof(mask), mask.sets);
+	return mask;
+}
+
+void run_on(const struct cpu_mask *cpus)
+{
+	if (sched_setaffinity(0, sizeof(*cpus), cpus->sets))
+		die("cannot move to another CPU: %m");
 }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Escapes text for terminals and for JSON. */
+#include <inttypes.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/escape.h"
-#include "common/message.h"
+#include "common/exit-status.h"
 
 #define LONGEST_ESCAPE	4	/* \xNN */
 
@@ -85,6 +86,11 @@ json_t *json_text(const char *text)
 
 	free(valid);
 	return string;
+}
+
+json_t *json_hex(uint64_t value)
+{
+	return allocated(json_sprintf("0x%" PRIx64, value));
 }
 
 void print_json(FILE *file, json_t *value)

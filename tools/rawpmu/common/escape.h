@@ -4,6 +4,7 @@
 #define ESCAPE_H
 
 #include <jansson.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /*
@@ -15,6 +16,9 @@ void print_text(FILE *file, const char *text);
 
 /* A JSON string. JSON cannot hold invalid UTF-8, so such a byte becomes the text \xNN. */
 json_t *json_text(const char *text);
+
+/* A JSON string such as "0x1f". Many readers of JSON would round a number of 64 bits. */
+json_t *json_hex(uint64_t value);
 
 /* These two take over the reference. The second adds a newline. */
 void print_json(FILE *file, json_t *value);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Describes the counters that another program left enabled. */
 #include <stdio.h>
 
 #include "common/left-enabled.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses options, numbers and lists, and prints help. */
 #include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
@@ -84,6 +85,12 @@ int next_option(const struct command *command, int argc, char **argv)
 	return key;
 }
 
+void refuse_operands(int argc, char **argv)
+{
+	if (optind < argc)
+		usage_error("unexpected argument '%s'", argv[optind]);
+}
+
 static uint64_t parse_scaled(const char *what, const char *text, uint64_t min, uint64_t max,
 			     const char *units)
 {
@@ -137,4 +144,28 @@ void parse_list(const char *what, const char *list,
 		visit(item, arg);
 	}
 	free(copy);
+}
+
+struct ranges {
+	const char *what;
+	bool *chosen;
+	unsigned int last;
+};
+
+static void choose_range(const char *item, void *arg)
+{
+	char *copy = allocated(strdup(item)), *end = copy;
+	const struct ranges *ranges = arg;
+	uint64_t first = parse_number(ranges->what, strsep(&end, "-"), 0, ranges->last);
+	uint64_t last = end ? parse_number(ranges->what, end, first, ranges->last) : first;
+
+	while (first <= last)
+		ranges->chosen[first++] = true;
+	free(copy);
+}
+
+void parse_ranges(const char *what, const char *what_number, const char *list, bool *chosen,
+		  unsigned int limit)
+{
+	parse_list(what, list, choose_range, &(struct ranges){ what_number, chosen, limit - 1 });
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens and writes the output of a subcommand. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -20,8 +21,8 @@ static struct {
 	bool is_stream;		/* shared with CMD, and not ours to empty */
 	bool is_unused;		/* we created it, and the run has not started */
 	bool failed;
-	void (*heed)(void *arg);
-	void *heed_arg;
+	void (*callback)(void *arg);
+	void *callback_arg;
 	char buffer[2 * FLUSH_SIZE];
 } output;
 
@@ -47,8 +48,8 @@ static ssize_t write_all(void *cookie, const char *data, size_t size)
 			poll(&room, 1, -1);
 		else if (errno != EINTR)
 			fail();
-		if (done < size && output.heed)
-			output.heed(output.heed_arg);
+		if (done < size && output.callback)
+			output.callback(output.callback_arg);
 	}
 	return (ssize_t)done;
 }
@@ -130,10 +131,10 @@ void output_overwrite(off_t offset, const void *data, size_t size)
 		fail();
 }
 
-void output_while_blocked(void (*heed)(void *arg), void *arg)
+void output_while_blocked(void (*callback)(void *arg), void *arg)
 {
-	output.heed = heed;
-	output.heed_arg = arg;
+	output.callback = callback;
+	output.callback_arg = arg;
 }
 
 bool output_end_record(void)

@@ -22,8 +22,8 @@ bool output_can_seek(void);
 /* Replaces bytes that were written before. */
 void output_overwrite(off_t offset, const void *data, size_t size);
 
-/* Has heed(arg) called when a signal interrupts a write that waits. NULL ends that. */
-void output_while_blocked(void (*heed)(void *arg), void *arg);
+/* Has callback(arg) called when a signal interrupts a write that waits. NULL ends that. */
+void output_while_blocked(void (*callback)(void *arg), void *arg);
 
 /*
  * These return false once a write has failed, which they report once.

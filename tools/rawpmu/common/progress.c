@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Shows the progress of a long run. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>

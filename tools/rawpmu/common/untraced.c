@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts untraced threads by cause, and explains them. */
 #include <inttypes.h>
 
 #include "common/message.h"

@@ -25,13 +25,13 @@ struct untraced {
 	uint64_t told[NR_UNTRACED_CAUSES];	/* how many of them the user knows of */
 };
 
-/* Of the thread that got away with this record, if any. */
+/* Why the thread that this record is about goes untraced, or UNTRACED_NONE. */
 enum untraced_cause untraced_cause_of(const struct rawpmu_record *record);
 
 /* One word, as in JSON. */
 const char *untraced_cause_name(enum untraced_cause cause);
 
-/* Counts the record if a thread got away with it, and returns its cause. */
+/* The same, and counts that thread. */
 enum untraced_cause untraced_add(struct untraced *untraced, const struct rawpmu_record *record);
 
 /* Takes the module's own numbers, which need no records. */

@@ -25,17 +25,13 @@ static int add_name(const struct rawpmu_event_info *info, void *arg)
 	return 0;
 }
 
-static json_t *hex(uint64_t value)
-{
-	return json_sprintf("0x%" PRIx64, value);
-}
-
 static json_t *code_record(const struct scan *scan, const char *type, uint64_t config)
 {
 	return allocated(json_pack("{s:s, s:s, s:o, s:o, s:o}", "type", type,
 				   "pmu", rawpmu_core_type_name(scan->core->type),
-				   "event", hex(scan_event(config)), "umask", hex(scan_umask(config)),
-				   "config", hex(config)));
+				   "event", json_hex(scan_event(config)),
+				   "umask", json_hex(scan_umask(config)),
+				   "config", json_hex(config)));
 }
 
 static void print_hit_json(const struct scan *scan, const struct scan_hit *hit,
@@ -45,7 +41,7 @@ static void print_hit_json(const struct scan *scan, const struct scan_hit *hit,
 	json_t *counters = allocated(json_array());
 
 	if (hit->counter->config1)
-		json_object_set_new(record, "config1", hex(hit->counter->config1));
+		json_object_set_new(record, "config1", json_hex(hit->counter->config1));
 	json_object_set_new(record, "count", json_integer((json_int_t)hit->count));
 	if (hit->disturbed)
 		json_object_set_new(record, "disturbed", json_true());
@@ -86,10 +82,10 @@ void scan_print_begin(struct scan *scan)
 	output_begin();
 	if (!scan->json)
 		fprintf(scan->file, "%-8s  event  umask %15s  name\n", "pmu", "count");
-	for (size_t i = 0; i < json_array_size(scan->held); i++)
-		print_json_line(scan->file, json_incref(json_array_get(scan->held, i)));
-	json_decref(scan->held);
-	scan->held = NULL;
+	for (size_t i = 0; i < json_array_size(scan->pending); i++)
+		print_json_line(scan->file, json_incref(json_array_get(scan->pending, i)));
+	json_decref(scan->pending);
+	scan->pending = NULL;
 }
 
 void scan_print_hit(struct scan *scan, const struct scan_hit *hit)
@@ -123,8 +119,8 @@ void scan_print_skipped(struct scan *scan, uint64_t config, const char *reason)
 		print_json_line(scan->file, record);
 		return;
 	}
-	scan->held = scan->held ?: allocated(json_array());
-	json_array_append_new(scan->held, record);
+	scan->pending = scan->pending ?: allocated(json_array());
+	json_array_append_new(scan->pending, record);
 }
 
 void scan_print_progress(const struct scan *scan)

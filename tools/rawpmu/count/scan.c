@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "array-size.h"
 #include "child/child.h"
 #include "common/claim-note.h"
 #include "common/command.h"
@@ -27,39 +28,26 @@ static const struct option_spec options[] = {
 	{ 'm', "umask", "RANGES", "unit masks for each (default: 0-0xff)" },
 	{ OPTION_ONLY, "only", "MODE", "count only in user or kernel mode" },
 	{ OPTION_EVERY_COUNTER, "every-counter", NULL, "try each code on each counter: slower" },
-	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
+	JSON_OPTION(OPTION_JSON),
 	OUTPUT_OR_STDERR_OPTION,
 	USER_OPTION,
 	EVENTS_FILE_OPTION,
 	{}
 };
 
-struct ranges {
-	const char *what;
-	unsigned int limit;
-	bool given, chosen[SCAN_NR_EVENTS];
+/* The values of -e or -m. */
+struct choice {
+	bool given;
+	bool chosen[SCAN_NR_EVENTS];
 };
 
-static void choose_range(const char *item, void *arg)
-{
-	char *copy = allocated(strdup(item)), *end = copy;
-	struct ranges *ranges = arg;
-	uint64_t first = parse_number(ranges->what, strsep(&end, "-"), 0, ranges->limit - 1);
-	uint64_t last = end ? parse_number(ranges->what, end, first, ranges->limit - 1) : first;
-
-	ranges->given = true;
-	while (first <= last)
-		ranges->chosen[first++] = true;
-	free(copy);
-}
-
-static unsigned int list_chosen(const struct ranges *ranges, unsigned int by_default,
+static unsigned int list_chosen(const struct choice *choice, unsigned int by_default,
 				unsigned int *values)
 {
 	unsigned int count = 0;
 
-	for (unsigned int value = 0; value < ranges->limit; value++) {
-		if (ranges->given ? ranges->chosen[value] : value < by_default)
+	for (unsigned int value = 0; value < ARRAY_SIZE(choice->chosen); value++) {
+		if (choice->given ? choice->chosen[value] : value < by_default)
 			values[count++] = value;
 	}
 	return count;
@@ -132,11 +120,11 @@ static bool scan_core_type(struct scan *scan, int *status)
 	while (scan->next < scan->end) {
 		struct rawpmu_counter_set set;
 		struct rawpmu_counts counts = {};
-		unsigned int taken = scan_plan_run(scan, &set);
+		unsigned int taken = scan_schedule_run(scan, &set);
 		int latest = set.nr_counts ? run_once(scan, &set, &counts) : 0;
 		int signo = take_stop_signal();
 
-		/* What a run that was cut short has not counted, it might have. */
+		/* The zeros of a run that was cut short prove nothing, so drop its counts. */
 		if (signo) {
 			*status = STATUS_SIGNAL_BASE + signo;
 			return false;
@@ -180,7 +168,7 @@ static int scan_all(struct scan *scan, const struct core_type *cores, unsigned i
 	return output_close() ? status : failure_status();
 }
 
-/* Without this model's table nobody knows its limits. AMD's cores have none that we lack. */
+/* Some Intel events count only on some counters, and only the model's table says which. */
 static bool limits_are_unknown(const struct scan *scan, const struct core_type *core)
 {
 	return core->info.vendor == RAWPMU_VENDOR_INTEL &&
@@ -189,8 +177,7 @@ static bool limits_are_unknown(const struct scan *scan, const struct core_type *
 
 static int run_scan(int argc, char **argv)
 {
-	static struct ranges events = { .what = "an event code", .limit = SCAN_NR_EVENTS };
-	static struct ranges umasks = { .what = "a unit mask", .limit = SCAN_NR_UMASKS };
+	static struct choice events, umasks;
 	static struct scan scan = { .modes = RAWPMU_COUNTER_USER | RAWPMU_COUNTER_KERNEL };
 	static struct core_type cores[MAX_CORE_TYPES];
 	struct run_options run = {};
@@ -199,9 +186,12 @@ static int run_scan(int argc, char **argv)
 	bool amd;
 
 	while ((key = next_option(&scan_command, argc, argv)) != -1) {
-		if (key == 'e' || key == 'm')
-			parse_list(key == 'e' ? "-e" : "-m", optarg, choose_range,
-				   key == 'e' ? &events : &umasks);
+		events.given |= key == 'e';
+		umasks.given |= key == 'm';
+		if (key == 'e')
+			parse_ranges("-e", "an event code", optarg, events.chosen, SCAN_NR_EVENTS);
+		else if (key == 'm')
+			parse_ranges("-m", "a unit mask", optarg, umasks.chosen, SCAN_NR_UMASKS);
 		else if (key == OPTION_ONLY)
 			scan.modes = parse_mode(optarg);
 		else if (key == OPTION_EVERY_COUNTER)

@@ -25,7 +25,7 @@ struct scan {
 	const struct rawpmu_catalog *catalog;
 	FILE *file;
 	bool json_on_stderr;
-	json_t *held;			/* records that wait for scan_print_begin() */
+	json_t *pending;			/* records that wait for scan_print_begin() */
 
 	/* The core type under way. Its codes from next to end - 1 are still to do. */
 	const struct core_type *core;
@@ -37,10 +37,10 @@ struct scan {
 };
 
 /*
- * scan-plan.c: takes the codes for the next run, and returns how many. The set
+ * scan-schedule.c: takes the codes for the next run, and returns how many. The set
  * has a count for each, or with every_counter one code on each counter.
  */
-unsigned int scan_plan_run(struct scan *scan, struct rawpmu_counter_set *set);
+unsigned int scan_schedule_run(struct scan *scan, struct rawpmu_counter_set *set);
 
 /* scan-print.c */
 struct scan_hit {

@@ -39,7 +39,7 @@ static uint64_t per_run(const struct stat_result *result, uint64_t sum)
 	return result->reads ? sum / result->reads : 0;
 }
 
-static void print_subject(FILE *file, const struct stat_request *request)
+static void print_target(FILE *file, const struct stat_request *request)
 {
 	if (request->run.pid) {
 		fprintf(file, "process id '%d'", request->run.pid);
@@ -68,7 +68,7 @@ void stat_print_heading(FILE *file, const struct stat_request *request)
 		return;
 	}
 	fputs("\n Performance counter stats for ", file);
-	print_subject(file, request);
+	print_target(file, request);
 	fputs(":\n\n", file);
 }
 

@@ -15,8 +15,8 @@
 #include "count/stat.h"
 #include "rawpmu-msr.h"
 
-/* A CPU that has lines of its own, or all of them together. */
-struct place {
+/* What gets a line for each event in the report: one CPU with -A, or else the sum. */
+struct row {
 	int scope;
 	struct rawpmu_counts previous;
 	struct stat_result *results;	/* one for each event */
@@ -25,15 +25,15 @@ struct place {
 struct counting {
 	const struct stat_request *request;
 	FILE *file;
-	struct stat_plan plan;
-	struct place *places;
-	size_t nr_places;
+	struct stat_schedule schedule;
+	struct row *rows;
+	size_t nr_rows;
 	struct rawpmu *pmu;		/* of the run under way, as are the next two */
 	const struct event_group *group;
 	long long start_ns;
 	struct stat_result elapsed_ns;
 	bool begun, interrupted, disturbed, partial, on_some_cores;
-	struct untraced untraced;	/* of the last run in which threads got away */
+	struct untraced untraced;	/* of the last run that left threads untraced */
 };
 
 bool stderr_is_for_people(const struct stat_request *request)
@@ -41,33 +41,33 @@ bool stderr_is_for_people(const struct stat_request *request)
 	return request->run.output || !(request->json || request->separator);
 }
 
-static void add_place(struct counting *counting, int scope)
+static void add_row(struct counting *counting, int scope)
 {
-	counting->places = allocated(reallocarray(counting->places, counting->nr_places + 1,
-						  sizeof(*counting->places)));
-	counting->places[counting->nr_places++] = (struct place){
+	counting->rows = allocated(reallocarray(counting->rows, counting->nr_rows + 1,
+						  sizeof(*counting->rows)));
+	counting->rows[counting->nr_rows++] = (struct row){
 		.scope = scope,
 		.results = allocated(calloc(counting->request->nr_events,
 					    sizeof(struct stat_result))),
 	};
 }
 
-static void choose_places(struct counting *counting)
+static void choose_rows(struct counting *counting)
 {
 	const struct count_scope *scope = &counting->request->scope;
 	long nr_cpus = scope->cpus ? (long)scope->cpus_size * 8 : sysconf(_SC_NPROCESSORS_CONF);
 
 	if (!counting->request->each_cpu) {
-		add_place(counting, RAWPMU_SCOPE_ALL);
+		add_row(counting, RAWPMU_SCOPE_ALL);
 		return;
 	}
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {
 		if (!scope->cpus || CPU_ISSET_S(cpu, scope->cpus_size, scope->cpus))
-			add_place(counting, cpu);
+			add_row(counting, cpu);
 	}
 }
 
-/* Of a derived event, that of the operand that ran least. */
+/* How long an event ran since the previous read. With several counts, the shortest time. */
 static uint64_t running_since(const struct rawpmu_counts *now, const struct rawpmu_counts *previous,
 			      unsigned int first, unsigned int nr_counts)
 {
@@ -82,21 +82,21 @@ static uint64_t running_since(const struct rawpmu_counts *now, const struct rawp
 }
 
 /* Adds what was counted there since the previous read. */
-static void read_place(struct counting *counting, struct place *place)
+static void read_row(struct counting *counting, struct row *row)
 {
 	const struct event_group *group = counting->group;
-	const struct rawpmu_counts *previous = &place->previous;
+	const struct rawpmu_counts *previous = &row->previous;
 	uint64_t values[RAWPMU_MAX_COUNTS];
 	struct rawpmu_counts now;
 
-	if (rawpmu_count_read(counting->pmu, place->scope, &now))
+	if (rawpmu_count_read(counting->pmu, row->scope, &now))
 		die("%s", rawpmu_error());
 	for (unsigned int i = 0; i < RAWPMU_MAX_COUNTS; i++)
 		values[i] = now.values[i] - previous->values[i];
 
 	for (unsigned int i = 0; i < group->nr_events; i++) {
 		const struct rawpmu_event *event = group->events[i];
-		struct stat_result *result = &place->results[event - counting->request->events];
+		struct stat_result *result = &row->results[event - counting->request->events];
 		unsigned int first = group->first_count[i], nr_counts = rawpmu_event_nr_counts(event);
 		uint64_t running_ns = running_since(&now, previous, first, nr_counts);
 		uint64_t enabled_ns = now.time_ns - previous->time_ns;
@@ -115,16 +115,16 @@ static void read_place(struct counting *counting, struct place *place)
 	}
 	if (now.flags & RAWPMU_COUNTS_PARTIAL)
 		untraced_ask(&counting->untraced, counting->pmu);
-	place->previous = now;
+	row->previous = now;
 }
 
-static void read_places(struct counting *counting)
+static void read_rows(struct counting *counting)
 {
-	for (size_t i = 0; i < counting->nr_places; i++)
-		read_place(counting, &counting->places[i]);
+	for (size_t i = 0; i < counting->nr_rows; i++)
+		read_row(counting, &counting->rows[i]);
 }
 
-/* On a hybrid, a name's count lacks the cores that do not have it. cpu_core/.../ means to. */
+/* On a hybrid, some cores may lack an event. With cpu_core/.../, the user chose that. */
 static bool lacks_some_cores(const struct rawpmu_event *event, const struct stat_result *result)
 {
 	bool names_its_cores = !strncasecmp(event->name, "cpu_", 4) && strchr(event->name, '/');
@@ -139,14 +139,15 @@ static bool report(struct counting *counting)
 	struct stat_line line = { .time_ns = now_ns() - counting->start_ns };
 
 	for (size_t event = 0; event < request->nr_events; event++) {
-		line.pass = request->passes ? pass_of(&counting->plan, &request->events[event]) : 0;
-		for (size_t i = 0; i < counting->nr_places; i++) {
-			struct stat_result *result = &counting->places[i].results[event];
+		line.pass = request->passes ?
+			    pass_of(&counting->schedule, &request->events[event]) : 0;
+		for (size_t i = 0; i < counting->nr_rows; i++) {
+			struct stat_result *result = &counting->rows[i].results[event];
 
 			if (lacks_some_cores(&request->events[event], result))
 				result->partial = counting->on_some_cores = true;
 			line.event = request->events[event].name;
-			line.cpu = counting->places[i].scope;
+			line.cpu = counting->rows[i].scope;
 			line.result = result;
 			/* No line for a CPU that was offline all along. */
 			if (!request->each_cpu || result->enabled_ns || !result->reads)
@@ -171,7 +172,7 @@ static bool wait_until(struct counting *counting, struct pollfd ends[2], long lo
 		long long now = now_ns(), left = deadline_ns > now ? deadline_ns - now : 0;
 		struct timespec timeout = { left / NS_PER_SECOND, left % NS_PER_SECOND };
 
-		/* A signal is CMD's business while CMD lives. */
+		/* With CMD, the signal is forwarded, and the run lasts until CMD ends. */
 		counting->interrupted |= !!take_stop_signal();
 		if (counting->interrupted && !has_command)
 			break;
@@ -206,7 +207,7 @@ static void follow(struct counting *counting, pid_t child)
 	for (;;) {
 		if (wait_until(counting, ends, next_report_ns(counting)))
 			break;
-		read_places(counting);
+		read_rows(counting);
 		if (!report(counting))
 			break;
 	}
@@ -226,13 +227,13 @@ static pid_t start(struct counting *counting)
 		catch_stop_signals();
 	counting->pmu = open_for_counting();
 	if (!group_start(counting->pmu, counting->group, &request->scope))
-		die_crowded(request);
+		die_no_room(request);
 	if (request->run.pid && rawpmu_attach(counting->pmu, request->run.pid, RAWPMU_ATTACH_PROCESS))
 		die("cannot attach to process %d: %s", request->run.pid, rawpmu_error());
 	note_claim(counting->pmu);
 
-	for (size_t i = 0; i < counting->nr_places; i++)
-		counting->places[i].previous = (struct rawpmu_counts){};
+	for (size_t i = 0; i < counting->nr_rows; i++)
+		counting->rows[i].previous = (struct rawpmu_counts){};
 	counting->start_ns = now_ns();
 	if (!request->argv[0])
 		return 0;
@@ -258,7 +259,7 @@ static int run_once(struct counting *counting, const struct event_group *group)
 	if (child)
 		status = child_wait();
 	result_add(&counting->elapsed_ns, now_ns() - counting->start_ns);
-	read_places(counting);
+	read_rows(counting);
 	if (counting->request->interval_ms)
 		report(counting);
 	rawpmu_close(counting->pmu);
@@ -273,7 +274,7 @@ static struct rawpmu *claim_for_all_runs(const struct stat_request *request)
 	struct count_scope trial = request->scope;
 	struct event_group first = {};
 
-	/* Its refusals say more than the claim's own. */
+	/* Try an event first, since that gives a more helpful error than the claim does. */
 	trial.flags |= RAWPMU_COUNT_TRY;
 	group_add(&first, &request->events[0]);
 	group_start(pmu, &first, &trial);
@@ -283,7 +284,7 @@ static struct rawpmu *claim_for_all_runs(const struct stat_request *request)
 	return pmu;
 }
 
-static void explain_flaws(struct counting *counting)
+static void explain_caveats(struct counting *counting)
 {
 	if (!stderr_is_for_people(counting->request))
 		return;
@@ -298,17 +299,17 @@ static void explain_flaws(struct counting *counting)
 
 static void free_counting(struct counting *counting)
 {
-	for (size_t i = 0; i < counting->nr_places; i++)
-		free(counting->places[i].results);
-	free(counting->places);
-	free(counting->plan.passes);
+	for (size_t i = 0; i < counting->nr_rows; i++)
+		free(counting->rows[i].results);
+	free(counting->rows);
+	free(counting->schedule.passes);
 }
 
 int run_counters(const struct stat_request *request)
 {
 	struct counting counting = { .request = request };
-	struct stat_plan *plan = &counting.plan;
-	struct rawpmu *keeper = NULL;
+	struct stat_schedule *schedule = &counting.schedule;
+	struct rawpmu *claim = NULL;
 	int status = 0;
 
 	if (request->run.user)
@@ -316,17 +317,17 @@ int run_counters(const struct stat_request *request)
 	if (!stderr_is_for_people(request))
 		skip_claim_note();
 	counting.file = output_open(request->run.output, STDERR_FILENO);
-	choose_places(&counting);
+	choose_rows(&counting);
 	if (request->passes || request->runs > 1)
-		keeper = claim_for_all_runs(request);
-	*plan = request->passes ? plan_passes(request, keeper) : plan_one_pass(request);
+		claim = claim_for_all_runs(request);
+	*schedule = request->passes ? schedule_passes(request, claim) : schedule_one_pass(request);
 
-	for (size_t i = 0; i < request->runs * plan->nr_passes && !counting.interrupted; i++) {
-		int latest = run_once(&counting, &plan->passes[i % plan->nr_passes]);
+	for (size_t i = 0; i < request->runs * schedule->nr_passes && !counting.interrupted; i++) {
+		int latest = run_once(&counting, &schedule->passes[i % schedule->nr_passes]);
 
 		status = status ?: latest;
 	}
-	rawpmu_close(keeper);
+	rawpmu_close(claim);
 
 	if (!request->interval_ms) {
 		stat_print_heading(counting.file, request);
@@ -335,7 +336,7 @@ int run_counters(const struct stat_request *request)
 	}
 	if (!output_close())
 		status = failure_status();
-	explain_flaws(&counting);
+	explain_caveats(&counting);
 	free_counting(&counting);
 	return status;
 }

@@ -25,7 +25,7 @@ static const struct option_spec options[] = {
 	{ 'I', "interval-print", "MS", "report every MS milliseconds" },
 	{ 'r', "repeat", "N", "run CMD N times, and report the mean" },
 	{ OPTION_PASSES, "passes", NULL, "rerun CMD for the events that do not fit" },
-	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
+	JSON_OPTION(OPTION_JSON),
 	{ 'x', "field-separator", "SEP", "write perf's columns, with SEP between them" },
 	OUTPUT_OR_STDERR_OPTION,
 	USER_OPTION,

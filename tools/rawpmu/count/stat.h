@@ -49,23 +49,23 @@ struct stat_line {
 };
 
 /* The events of each run of CMD. */
-struct stat_plan {
+struct stat_schedule {
 	struct event_group *passes;
 	size_t nr_passes;
 };
 
-/* stat-plan.c. The first two die if the events cannot be counted. pmu must have the claim. */
-struct stat_plan plan_passes(const struct stat_request *request, struct rawpmu *pmu);
-struct stat_plan plan_one_pass(const struct stat_request *request);
-unsigned int pass_of(const struct stat_plan *plan, const struct rawpmu_event *event);
+/* stat-schedule.c. The first two die if the events cannot be counted. pmu must have the claim. */
+struct stat_schedule schedule_passes(const struct stat_request *request, struct rawpmu *pmu);
+struct stat_schedule schedule_one_pass(const struct stat_request *request);
+unsigned int pass_of(const struct stat_schedule *schedule, const struct rawpmu_event *event);
 
 /* After group_start() has found no room. */
-_Noreturn void die_crowded(const struct stat_request *request);
+_Noreturn void die_no_room(const struct stat_request *request);
 
 /* stat-run.c. Returns our exit status. */
 int run_counters(const struct stat_request *request);
 
-/* If not, a note there would break what a script reads. */
+/* False if JSON or columns go to standard error, where a note would break them. */
 bool stderr_is_for_people(const struct stat_request *request);
 
 /* stat-print.c */

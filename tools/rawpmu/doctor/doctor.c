@@ -3,31 +3,32 @@
 #include "array-size.h"
 #include "common/command.h"
 #include "common/escape.h"
+#include "doctor/diagnosis.h"
 #include "doctor/intel-pt.h"
-#include "doctor/verdict.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_FACTS, OPTION_FROM };
 
-static bool can_have_module(const json_t *facts, struct verdict *verdict)
+static bool can_have_module(const json_t *facts, struct diagnosis *diagnosis)
 {
-	return confirm(verdict, "loaded, and this user may open it");
+	return confirm(diagnosis, "loaded, and this user may open it");
 }
 
-static bool module_is_of_use(const json_t *facts, struct verdict *verdict)
+static bool module_is_of_use(const json_t *facts, struct diagnosis *diagnosis)
 {
-	struct verdict unused;
+	struct diagnosis unused;
 
 	if (!fact_is(facts, "module_loaded") && !has_counters(facts, &unused) &&
 	    !has_recorder(facts, &unused))
-		return refuse(verdict, NULL, "the module is not loaded, and would give only raw MSRs");
-	return may_use_module(facts, verdict);
+		return refuse(diagnosis, NULL,
+			      "the module is not loaded, and would give only raw MSRs");
+	return may_use_module(facts, diagnosis);
 }
 
 /* Missing hardware comes first, since nothing else would help then. */
 static const struct feature {
 	const char *name;
-	bool (*exists)(const json_t *facts, struct verdict *verdict);
-	bool (*allowed)(const json_t *facts, struct verdict *verdict);
+	bool (*exists)(const json_t *facts, struct diagnosis *diagnosis);
+	bool (*allowed)(const json_t *facts, struct diagnosis *diagnosis);
 } features[] = {
 	{ "module", can_have_module, module_is_of_use },
 	{ "lbr", has_recorder, may_record },
@@ -39,34 +40,34 @@ static const struct feature {
 	{ "mem", has_memory_sampling, may_sample_memory },
 };
 
-static void print_verdict_json(const char *name, const struct verdict *verdict)
+static void print_diagnosis_json(const char *name, const struct diagnosis *diagnosis)
 {
 	print_json_line(stdout, json_pack("{s:s, s:b, s:b, s:o, s:o}", "feature", name,
-					  "available", verdict->available,
-					  "hardware", verdict->hardware,
-					  "reason", json_text(verdict->reason),
-					  "fix", json_text(verdict->fix)));
+					  "available", diagnosis->available,
+					  "hardware", diagnosis->hardware,
+					  "reason", json_text(diagnosis->reason),
+					  "fix", json_text(diagnosis->fix)));
 }
 
-static void print_verdict_text(const char *name, const struct verdict *verdict)
+static void print_diagnosis_text(const char *name, const struct diagnosis *diagnosis)
 {
-	printf("%-9s %-4s", name, verdict->available ? "yes" : "no");
-	print_text(stdout, verdict->reason);
-	if (verdict->fix[0]) {
+	printf("%-9s %-4s", name, diagnosis->available ? "yes" : "no");
+	print_text(stdout, diagnosis->reason);
+	if (diagnosis->fix[0]) {
 		printf("\n%14sfix: ", "");
-		print_text(stdout, verdict->fix);
+		print_text(stdout, diagnosis->fix);
 	}
 	putchar('\n');
 }
 
-static void judge(const json_t *facts, bool json)
+static void diagnose(const json_t *facts, bool json)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
-		struct verdict verdict = {};
+		struct diagnosis diagnosis = {};
 
-		verdict.hardware = features[i].exists(facts, &verdict);
-		verdict.available = verdict.hardware && features[i].allowed(facts, &verdict);
-		(json ? print_verdict_json : print_verdict_text)(features[i].name, &verdict);
+		diagnosis.hardware = features[i].exists(facts, &diagnosis);
+		diagnosis.available = diagnosis.hardware && features[i].allowed(facts, &diagnosis);
+		(json ? print_diagnosis_json : print_diagnosis_text)(features[i].name, &diagnosis);
 	}
 }
 
@@ -83,14 +84,13 @@ static int run_doctor(int argc, char **argv)
 		if (key == OPTION_FROM)
 			from = optarg;
 	}
-	if (optind < argc)
-		usage_error("unexpected argument '%s'", argv[optind]);
+	refuse_operands(argc, argv);
 
 	facts = from ? load_facts(from) : gather_facts();
 	if (only_facts) {
 		print_json_line(stdout, facts);
 	} else {
-		judge(facts, json);
+		diagnose(facts, json);
 		json_decref(facts);
 	}
 	return 0;
@@ -101,7 +101,7 @@ const struct command doctor_command = {
 	.synopsis = "[--json] [--facts] [--from FILE]",
 	.summary = "Say what this machine can do, why not, and what to do",
 	.options = (const struct option_spec[]){
-		{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
+		JSON_OPTION(OPTION_JSON),
 		{ OPTION_FACTS, "facts", NULL, "write what was found, to be judged elsewhere" },
 		{ OPTION_FROM, "from", "FILE", "judge the facts in FILE, not this machine" },
 		{}

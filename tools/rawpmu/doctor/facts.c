@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading facts back. */
+/* Loads saved facts, and looks single ones up. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/message.h"
 #include "doctor/facts.h"
+
+#define VENDOR_INTEL_EBX	0x756e6547	/* "Genu" */
 
 json_t *load_facts(const char *path)
 {
@@ -38,6 +40,11 @@ uint32_t fact_cpuid(const json_t *facts, uint32_t leaf, enum cpuid_register reg)
 	snprintf(key, sizeof(key), "0x%x", leaf);
 	return hexadecimal(json_array_get(json_object_get(json_object_get(facts, "cpuid"), key),
 					  reg));
+}
+
+bool is_intel(const json_t *facts)
+{
+	return fact_cpuid(facts, 0, EBX) == VENDOR_INTEL_EBX;
 }
 
 const char *fact_text(const json_t *facts, const char *key)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that the doctor knows of a machine, as one JSON object. Verdicts read
+ * All that the doctor knows of a machine, as one JSON object. Diagnoses read
  * nothing else, so a saved copy gives the same ones anywhere.
  */
 #ifndef DOCTOR_FACTS_H
@@ -9,6 +9,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "common/x86-cpuid.h"
 
 #define PERF_PMUS	"/sys/bus/event_source/devices/"
 #define FILE_RELEASE	"/proc/sys/kernel/osrelease"
@@ -33,6 +35,8 @@ const char *fact_text(const json_t *facts, const char *key);
 long fact_number(const json_t *facts, const char *key);
 bool fact_is(const json_t *facts, const char *key);
 bool fact_capable(const json_t *facts, int capability);
+
+bool is_intel(const json_t *facts);
 
 /* A file of perf's core PMU, or on a hybrid that of its P cores. */
 const char *fact_core_file(const json_t *facts, const char *name);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Looking at this machine. */
-#include <cpuid.h>
+/* Collects the facts about this machine. */
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
@@ -10,10 +9,10 @@
 #include <unistd.h>
 
 #include "array-size.h"
-#include "common/command.h"
 #include "common/escape.h"
 #include "common/left-enabled.h"
 #include "common/message.h"
+#include "common/x86-cpuid.h"
 #include "doctor/facts.h"
 #include "doctor/intel-pt.h"
 #include "rawpmu-count.h"
@@ -38,18 +37,15 @@ static json_t *gather_cpuid(void)
 	json_t *values = allocated(json_object());
 
 	for (size_t i = 0; i < ARRAY_SIZE(leaves); i++) {
-		bool of_hypervisor = leaves[i] >> 28 == 4;
+		struct cpuid_leaf leaf = read_cpuid(leaves[i]);
 		char key[sizeof("0x12345678")];
-		unsigned int a, b, c, d;
 
-		if (of_hypervisor)
-			__cpuid(leaves[i], a, b, c, d);
-		else if (!__get_cpuid_count(leaves[i], 0, &a, &b, &c, &d))
+		if (!has_cpuid_leaf(leaves[i]))
 			continue;
 		snprintf(key, sizeof(key), "0x%x", leaves[i]);
 		json_object_set_new(values, key,
-				    json_pack("[oooo]", json_sprintf("0x%x", a), json_sprintf("0x%x", b),
-					      json_sprintf("0x%x", c), json_sprintf("0x%x", d)));
+				    json_pack("[oooo]", json_hex(leaf.eax), json_hex(leaf.ebx),
+					      json_hex(leaf.ecx), json_hex(leaf.edx)));
 	}
 	return values;
 }
@@ -105,13 +101,13 @@ static json_t *gather_capabilities(void)
 	struct __user_cap_data_struct sets[2] = {};
 	char map[64];
 
-	/* They count only in the initial user namespace, which maps every id. */
+	/* Capabilities count only in the initial user namespace, which maps every id. */
 	if (!read_line("/proc/self/uid_map", map, sizeof(map)) || strstr(map, " 4294967295"))
 		syscall(SYS_capget, &header, sets);
-	return json_sprintf("0x%llx", (unsigned long long)sets[1].effective << 32 | sets[0].effective);
+	return json_hex((uint64_t)sets[1].effective << 32 | sets[0].effective);
 }
 
-/* As far as this user may look. Their events may all be software ones. */
+/* Names processes with perf events open, among those we may inspect. Software events count too. */
 static json_t *gather_perf_users(void)
 {
 	char names[MAX_PERF_USERS * 48] = "", path[64], text[32];

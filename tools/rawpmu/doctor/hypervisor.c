@@ -3,10 +3,7 @@
 #include <string.h>
 
 #include "array-size.h"
-#include "common/command.h"
 #include "doctor/hypervisor.h"
-
-#define LEAF1_ECX_HYPERVISOR	(1U << 31)
 
 enum { KVM, HYPER_V, VMWARE, XEN, VIRTUALBOX, TCG, WSL2, UNKNOWN };
 
@@ -29,7 +26,7 @@ static const struct hypervisor hypervisors[] = {
 	},
 	[XEN] = { "XenVMMXenVMM", "Xen", "boot the hypervisor with vpmu=on" },
 	[VIRTUALBOX] = { "VBoxVBoxVBox", "VirtualBox" },
-	[TCG] = { "TCGTCGTCGTCG", "QEMU's emulator" },
+	[TCG] = { TCG_SIGNATURE, "QEMU's emulator" },
 	[WSL2] = {
 		NULL, "WSL2",
 		"on Windows 11, run 'wsl --update' and keep hardwarePerformanceCounters=true in .wslconfig",
@@ -54,13 +51,13 @@ static const struct hypervisor *by_signature(const json_t *facts, uint32_t leaf)
 const struct hypervisor *find_hypervisor(const json_t *facts)
 {
 	/* KVM and Xen move up to this leaf when they also pose as Hyper-V. */
-	const struct hypervisor *found = by_signature(facts, 0x40000100) ?:
-					 by_signature(facts, 0x40000000);
+	const struct hypervisor *found = by_signature(facts, CPUID_HYPERVISOR + 0x100) ?:
+					 by_signature(facts, CPUID_HYPERVISOR);
 
 	/* A paravirtual guest may see the CPU's own CPUID. */
 	if (!strcmp(fact_file(facts, FILE_HYPERVISOR) ?: "", "xen"))
 		return &hypervisors[XEN];
-	if (!(fact_cpuid(facts, 1, ECX) & LEAF1_ECX_HYPERVISOR))
+	if (!(fact_cpuid(facts, CPUID_SIGNATURE, ECX) & CPUID_SIGNATURE_ECX_HYPERVISOR))
 		return NULL;
 	if (found == &hypervisors[HYPER_V] &&
 	    strcasestr(fact_file(facts, FILE_RELEASE) ?: "", "microsoft"))

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The hypervisors that the doctor knows. */
 #ifndef DOCTOR_HYPERVISOR_H
 #define DOCTOR_HYPERVISOR_H
 

@@ -1,21 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds out whether Intel PT has taken the branch recorder. */
 #include <sys/sysinfo.h>
 
 #include "doctor/intel-pt.h"
 #include "intel/table.h"
 #include "rawpmu-msr.h"
 
-#define LEAF7_EBX_PT	(1U << 25)
-#define MSR_RTIT_CTL	0x570
-#define RTIT_TRACE_EN	1
+#define CPUID_FEATURES_EBX_PT	(1U << 25)
+#define MSR_RTIT_CTL		0x570
+#define RTIT_TRACE_EN		1
 
 bool pt_excludes_recorder(const json_t *facts)
 {
-	uint32_t signature = fact_cpuid(facts, 1, EAX);
-	unsigned int model = (signature >> 4 & 0xf) | (signature >> 12 & 0xf0);
-	enum intel_core_id core = intel_core_of(signature >> 8 & 0xf, model, 0)->id;
+	uint32_t signature = fact_cpuid(facts, CPUID_SIGNATURE, EAX);
+	unsigned int family = cpuid_family(signature), model = cpuid_model(signature);
+	enum intel_core_id core = intel_core_of(family, model, 0)->id;
 
-	return is_intel(facts) && fact_cpuid(facts, 7, EBX) & LEAF7_EBX_PT &&
+	return is_intel(facts) && fact_cpuid(facts, CPUID_FEATURES, EBX) & CPUID_FEATURES_EBX_PT &&
 	       (core == INTEL_CORE_BROADWELL || core == INTEL_CORE_SKYLAKE);
 }
 
@@ -30,12 +31,12 @@ void gather_pt(json_t *facts, struct rawpmu *pmu)
 		json_object_set_new(facts, "cpus_with_pt", json_integer(on));
 }
 
-bool may_record(const json_t *facts, struct verdict *verdict)
+bool may_record(const json_t *facts, struct diagnosis *diagnosis)
 {
-	if (!may_use_module(facts, verdict))
+	if (!may_use_module(facts, diagnosis))
 		return false;
 	if (fact_number(facts, "cpus_with_pt"))
-		return refuse(verdict, "stop what uses it, such as 'perf record -e intel_pt//'",
+		return refuse(diagnosis, "stop what uses it, such as 'perf record -e intel_pt//'",
 			      "Intel PT is on, on %ld of the CPUs, and has their branch recorder: histories there are flagged gap",
 			      fact_number(facts, "cpus_with_pt"));
 	return true;

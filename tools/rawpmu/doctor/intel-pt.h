@@ -3,7 +3,7 @@
 #ifndef DOCTOR_INTEL_PT_H
 #define DOCTOR_INTEL_PT_H
 
-#include "doctor/verdict.h"
+#include "doctor/diagnosis.h"
 #include "rawpmu.h"
 
 bool pt_excludes_recorder(const json_t *facts);
@@ -12,6 +12,6 @@ bool pt_excludes_recorder(const json_t *facts);
 void gather_pt(json_t *facts, struct rawpmu *pmu);
 
 /* Whether anything stands in the way of the recorder. */
-bool may_record(const json_t *facts, struct verdict *verdict);
+bool may_record(const json_t *facts, struct diagnosis *diagnosis);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses and prints registers and their values. */
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -114,11 +115,6 @@ const char *register_label(uint32_t address)
 	return label;
 }
 
-json_t *json_hex(uint64_t value)
-{
-	return allocated(json_sprintf("0x%" PRIx64, value));
-}
-
 void json_set_register(json_t *object, uint32_t address)
 {
 	char name[RAWPMU_MSR_NAME_SIZE];
@@ -201,4 +197,25 @@ void print_msr_json(struct msr_bits bits, uint32_t cpu, uint64_t value)
 				    json_hex(extract(value, field->high, field->low)));
 	json_object_set_new(object, "fields", fields);
 	print_json_line(stdout, object);
+}
+
+void print_msr_names(const char *pattern)
+{
+	char name[RAWPMU_MSR_NAME_SIZE];
+	uint32_t address = 0;
+	bool found = false;
+
+	while ((address = rawpmu_msr_next_named(address))) {
+		const struct rawpmu_msr_field *field = rawpmu_msr_fields(address);
+
+		if (!strcasestr(rawpmu_msr_name(address, name), pattern))
+			continue;
+		found = true;
+		printf("0x%-8x  %-*s", address, field->name ? 30 : 0, name);
+		for (; field->name; field++)
+			printf(" %s", field->name);
+		putchar('\n');
+	}
+	if (!found)
+		die("no register's name has '%s' in it", pattern);
 }

@@ -30,7 +30,6 @@ const char *register_label(uint32_t address);
 
 /* Adds "address" and, if there is one, "name". */
 void json_set_register(json_t *object, uint32_t address);
-json_t *json_hex(uint64_t value);
 
 /* rdmsr's choices. */
 struct number_format {
@@ -43,5 +42,8 @@ struct number_format {
 void print_msr_number(struct msr_bits bits, uint64_t value, struct number_format format);
 void print_msr_fields(struct msr_bits bits, uint32_t cpu, uint64_t value);
 void print_msr_json(struct msr_bits bits, uint32_t cpu, uint64_t value);
+
+/* Lists the registers with this text in their names, and their fields. Dies if there is none. */
+void print_msr_names(const char *pattern);
 
 #endif /* MSR_TEXT_H */

@@ -62,19 +62,19 @@ static void go_round(unsigned long loads)
 static void flush_ring(void)
 {
 	for (unsigned int line = 0; line < ring.lines; line++)
-		__asm__ __volatile__("clflush %0" : : "m"(*link_of(line)));
-	__asm__ __volatile__("mfence" : : : "memory");
+		flush_line(link_of(line));
+	wait_for_flushes();
 }
 
 static void expect_misses(struct meter *meter, unsigned int loads, struct range level_1,
 			  struct range last_level)
 {
-	/* The last needs an offcore register on Intel. AMD's second counts level 2. */
+	/* On Intel, LLC-load-misses needs an offcore register. On AMD, cache-misses is level 2. */
 	static const char *const names[] = {
 		"L1-dcache-load-misses", "cache-misses", "LLC-load-misses"
 	};
 	unsigned int added[ARRAY_SIZE(names)], count = 0;
-	const struct rawpmu_core_info *info = &meter->subject->core->info;
+	const struct rawpmu_core_info *info = &meter->env->core->info;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++) {
 		if (count < (unsigned int)__builtin_popcount(info->general) &&
@@ -86,7 +86,7 @@ static void expect_misses(struct meter *meter, unsigned int loads, struct range 
 	meter_start(meter);
 	meter_least(meter, go_round, loads);
 
-	observe("in 100 loads");
+	add_detail("in 100 loads");
 	for (unsigned int i = 0; i < count; i++) {
 		struct range range = added[i] ? last_level : level_1;
 
@@ -95,20 +95,20 @@ static void expect_misses(struct meter *meter, unsigned int loads, struct range 
 	}
 }
 
-static void check_level_1(const struct subject *subject)
+static void check_level_1(const struct check_env *env)
 {
 	make_ring(8 * 1024 / LINE, LINE);
-	expect_misses(&(struct meter){ .subject = subject }, 100 * ring.lines,
+	expect_misses(&(struct meter){ .env = env }, 100 * ring.lines,
 		      (struct range){ FEW }, (struct range){ FEW });
 }
 
 /* Well inside the second level, and well beyond the first, which on Lion Cove has 192 KiB. */
-static void check_level_2(const struct subject *subject)
+static void check_level_2(const struct check_env *env)
 {
 	unsigned int quarter = (read_cpuid(LEAF_LEVEL_2).ecx >> 16) / 4;
 
 	make_ring(MAX(quarter, 128) * 1024 / LINE, LINE);
-	expect_misses(&(struct meter){ .subject = subject }, 10 * ring.lines,
+	expect_misses(&(struct meter){ .env = env }, 10 * ring.lines,
 		      (struct range){ ONE_EACH }, (struct range){ FEW });
 }
 
@@ -118,18 +118,18 @@ static void make_sparse_ring(void)
 	make_ring(512, PAGE + LINE);
 }
 
-static void check_memory(const struct subject *subject)
+static void check_memory(const struct check_env *env)
 {
 	make_sparse_ring();
-	expect_misses(&(struct meter){ .subject = subject, .before_run = flush_ring }, ring.lines,
+	expect_misses(&(struct meter){ .env = env, .before_run = flush_ring }, ring.lines,
 		      (struct range){ ONE_EACH }, (struct range){ ONE_EACH });
 }
 
 /* Two values at once need both registers, and the event code that reads each. */
-static void check_offcore(const struct subject *subject)
+static void check_offcore(const struct check_env *env)
 {
-	const struct rawpmu_core_info *info = &subject->core->info;
-	struct meter meter = { .subject = subject, .before_run = flush_ring };
+	const struct rawpmu_core_info *info = &env->core->info;
+	struct meter meter = { .env = env, .before_run = flush_ring };
 
 	if (!info->offcore_bits[0] || !info->offcore_bits[1])
 		conclude(NOT_APPLICABLE, "the module knows no offcore registers here");
@@ -140,14 +140,14 @@ static void check_offcore(const struct subject *subject)
 	meter_start(&meter);
 	meter_least(&meter, go_round, ring.lines);
 
-	observe("in 100 loads");
+	add_detail("in 100 loads");
 	expect_between("reads", meter.counts[0] * 100 / ring.lines, ONE_EACH);
 	expect_between("reads and writes", meter.counts[1] * 100 / ring.lines, ONE_EACH);
 }
 
-static void check_mispredicts(const struct subject *subject)
+static void check_mispredicts(const struct check_env *env)
 {
-	struct meter meter = { .subject = subject };
+	struct meter meter = { .env = env };
 
 	if (!meter_add_named(&meter, "branch-misses"))
 		conclude(NOT_APPLICABLE, "this core has no such event");

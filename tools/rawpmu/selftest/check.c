@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs one check in a child process, and collects its outcome. */
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
@@ -21,7 +22,7 @@ static struct outcome *outcome;
 
 static bool judges_ranges;
 
-static __printf(1, 0) void add_detail(const char *format, va_list args)
+static __printf(1, 0) void append_detail(const char *format, va_list args)
 {
 	size_t used = strlen(outcome->detail);
 
@@ -30,23 +31,23 @@ static __printf(1, 0) void add_detail(const char *format, va_list args)
 	vsnprintf(outcome->detail + used, sizeof(outcome->detail) - used, format, args);
 }
 
-void observe(const char *format, ...)
+void add_detail(const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	add_detail(format, args);
+	append_detail(format, args);
 	va_end(args);
 }
 
-void conclude(enum verdict verdict, const char *format, ...)
+void conclude(enum check_status status, const char *format, ...)
 {
 	va_list args;
 
-	if (outcome->verdict != FAILED)
-		outcome->verdict = verdict;
+	if (outcome->status != FAILED)
+		outcome->status = status;
 	va_start(args, format);
-	add_detail(format, args);
+	append_detail(format, args);
 	va_end(args);
 	_exit(0);
 }
@@ -57,7 +58,7 @@ void must(int result)
 		conclude(FAILED, "%s", rawpmu_error());
 }
 
-/* We have every capability that is needed, or no check would have started. */
+/* No check starts without the capabilities that it needs, so EPERM means lockdown. */
 void must_unless_locked_down(int result)
 {
 	if (result < 0 && errno == EPERM)
@@ -77,14 +78,14 @@ struct rawpmu *open_context(void)
 void expect_between(const char *what, int64_t value, int64_t low, int64_t high)
 {
 	if (!judges_ranges || (value >= low && value <= high)) {
-		observe("%s %" PRId64, what, value);
+		add_detail("%s %" PRId64, what, value);
 		return;
 	}
-	outcome->verdict = FAILED;
+	outcome->status = FAILED;
 	if (high == INT64_MAX)
-		observe("%s %" PRId64 ", NOT %" PRId64 " or more", what, value, low);
+		add_detail("%s %" PRId64 ", NOT %" PRId64 " or more", what, value, low);
 	else
-		observe("%s %" PRId64 ", NOT %" PRId64 " to %" PRId64, what, value, low, high);
+		add_detail("%s %" PRId64 ", NOT %" PRId64 " to %" PRId64, what, value, low, high);
 }
 
 void expect_about(const char *what, int64_t value, int64_t expected, unsigned int percent)
@@ -94,10 +95,16 @@ void expect_about(const char *what, int64_t value, int64_t expected, unsigned in
 	expect_between(what, value, expected - slack, expected + slack);
 }
 
-static _Noreturn void be_check(const struct check *check, const struct subject *subject,
+void end_with_parent(pid_t parent)
+{
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+		_exit(1);
+}
+
+static _Noreturn void run_in_child(const struct check *check, const struct check_env *env,
 			       pid_t parent)
 {
-	struct cpu_mask home = only_cpu(subject->core->first_cpu);
+	struct cpu_mask home = only_cpu(env->core->first_cpu);
 	sigset_t all;
 
 	/* The terminal's signals are for the parent. Here they would fail a sleep. */
@@ -105,13 +112,12 @@ static _Noreturn void be_check(const struct check *check, const struct subject *
 	sigdelset(&all, SIGTRAP);
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	/* It shares the parent's claim, which must not outlast the parent. */
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
-		_exit(1);
+	end_with_parent(parent);
 	/* No core file if it crashes. */
 	prctl(PR_SET_DUMPABLE, 0);
 	run_on(&home);
-	judges_ranges = !(check->needs & NEEDS_SILICON && subject->emulated);
-	check->run(subject);
+	judges_ranges = !(check->needs & NEEDS_SILICON && env->emulated);
+	check->run(env);
 	if (!judges_ranges)
 		conclude(NOT_VERIFIED, "an emulator invents these");
 	_exit(0);
@@ -142,25 +148,25 @@ static void supervise(pid_t pid, double deadline)
 	if (!status)
 		return;
 
-	if (outcome->verdict != FAILED)
-		outcome->verdict = ready > 0 ? FAILED : NOT_RUN;
+	if (outcome->status != FAILED)
+		outcome->status = ready > 0 ? FAILED : NOT_RUN;
 	if (ready <= 0)
-		observe("stopped by %s", ready ? "a signal" : "the time limit");
+		add_detail("stopped by %s", ready ? "a signal" : "the time limit");
 	else if (WIFSIGNALED(status))
-		observe("crashed with %s", signal_name(WTERMSIG(status)));
+		add_detail("crashed with %s", signal_name(WTERMSIG(status)));
 	else
-		observe("ended with status %d", WEXITSTATUS(status));
+		add_detail("ended with status %d", WEXITSTATUS(status));
 }
 
-struct outcome run_check(const struct check *check, const struct subject *subject,
+struct outcome run_check(const struct check *check, const struct check_env *env,
 			 double deadline)
 {
 	pid_t pid, parent = getpid();
 	struct outcome result;
 
-	if (check->needs & NEEDS_COUNTERS && !subject->core->info.general)
+	if (check->needs & NEEDS_COUNTERS && !env->core->info.general)
 		return (struct outcome){ NOT_APPLICABLE, "no counters" };
-	if (check->needs & NEEDS_RECORDER && subject->caps->recorder == RAWPMU_RECORDER_NONE)
+	if (check->needs & NEEDS_RECORDER && env->caps->recorder == RAWPMU_RECORDER_NONE)
 		return (struct outcome){ NOT_APPLICABLE, "no recorder" };
 
 	outcome = mmap(NULL, sizeof(*outcome), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
@@ -169,7 +175,7 @@ struct outcome run_check(const struct check *check, const struct subject *subjec
 	if (pid < 0)
 		die("cannot start a check: %m");
 	if (!pid)
-		be_check(check, subject, parent);
+		run_in_child(check, env, parent);
 	supervise(pid, deadline);
 	result = *outcome;
 	munmap(outcome, sizeof(*outcome));

@@ -9,6 +9,7 @@
 #include "common/command.h"
 #include "common/core-types.h"
 #include "common/message.h"
+#include "common/x86-cpuid.h"
 #include "rawpmu-events.h"
 
 #define MAX_CONTROLS	48
@@ -21,7 +22,7 @@ struct controls {
 };
 
 /* What the checks of one core type know beforehand. */
-struct subject {
+struct check_env {
 	const struct core_type *core;
 	const struct rawpmu_caps *caps;
 	const struct rawpmu_catalog *catalog;
@@ -41,27 +42,27 @@ enum check_needs {
 struct check {
 	const char *name;
 	unsigned int needs;
-	void (*run)(const struct subject *subject);
+	void (*run)(const struct check_env *env);
 };
 
 extern const struct check counter_checks[], cache_checks[], history_checks[], register_checks[];
 
-enum verdict { PASSED, FAILED, NOT_VERIFIED, NOT_APPLICABLE, NOT_RUN, NR_VERDICTS };
+enum check_status { PASSED, FAILED, NOT_VERIFIED, NOT_APPLICABLE, NOT_RUN, NR_CHECK_STATUSES };
 
 struct outcome {
-	enum verdict verdict;
+	enum check_status status;
 	char detail[1024];
 };
 
 /* Kills the check at the deadline, which is in progress_seconds(), or at a stop signal. */
-struct outcome run_check(const struct check *check, const struct subject *subject,
+struct outcome run_check(const struct check *check, const struct check_env *env,
 			 double deadline);
 
-/* The rest is for a running check. This adds to its detail, which must show no address. */
-__printf(1, 2) void observe(const char *format, ...);
+/* The rest is for a running check. This adds to its line of the report. Show no address there. */
+__printf(1, 2) void add_detail(const char *format, ...);
 
-/* Ends it. A failure that was noted earlier stands. */
-__printf(2, 3) _Noreturn void conclude(enum verdict verdict, const char *format, ...);
+/* Ends the check. A failure that was noted earlier stands. */
+__printf(2, 3) _Noreturn void conclude(enum check_status status, const char *format, ...);
 
 /* Fails it with rawpmu_error() if a call of the library has failed. */
 void must(int result);
@@ -70,6 +71,9 @@ void must(int result);
 void must_unless_locked_down(int result);
 
 struct rawpmu *open_context(void);
+
+/* In a new child: has it killed when the parent ends, or exits if that has happened. */
+void end_with_parent(pid_t parent);
 
 /* These note the value, and a failure if it is out of range. */
 void expect_between(const char *what, int64_t value, int64_t low, int64_t high);

@@ -16,12 +16,10 @@
 
 /* In percent. Chips count an instruction or a branch too many at each interrupt. */
 #define TOLERANCE	1
-/* Twin counters may round cycles and slots differently. */
+/* A fixed counter and its twin, a general one with the same event, may round differently. */
 #define TWIN_TOLERANCE	10
 #define TWIN_SLACK	1000
 
-#define AMD_LEAF_FEATURES	0x80000001
-#define ECX_PERFCTR_CORE	(1U << 23)
 #define AMD_CORE_COUNTERS	6
 #define INTEL_OLD_COUNTERS	10
 
@@ -39,25 +37,25 @@ static unsigned int next_bit(uint32_t mask, unsigned int bit)
 	for ((bit) = next_bit(mask, 0); (bit) < NO_BIT; (bit) = next_bit(mask, (bit) + 1))
 
 /* The module leaves out counters whose registers fault. */
-static void check_presence(const struct subject *subject)
+static void check_presence(const struct check_env *env)
 {
-	unsigned int version = subject->perfmon.eax & 0xff;
-	unsigned int promised = version ? subject->perfmon.eax >> 8 & 0xff : 0;
+	unsigned int version = env->perfmon.eax & 0xff;
+	unsigned int reported = version ? env->perfmon.eax >> 8 & 0xff : 0;
 
-	if (read_cpuid(AMD_LEAF_FEATURES).ecx & ECX_PERFCTR_CORE)
-		promised = version & 1 ? subject->perfmon.ebx & 0xf : AMD_CORE_COUNTERS;
-	else if (version < 6 && promised > INTEL_OLD_COUNTERS)
-		promised = INTEL_OLD_COUNTERS;
-	if (!promised && !subject->core->info.general)
+	if (read_cpuid(CPUID_AMD_FEATURES).ecx & CPUID_AMD_FEATURES_ECX_PERFCTR)
+		reported = version & 1 ? env->perfmon.ebx & 0xf : AMD_CORE_COUNTERS;
+	else if (version < 6 && reported > INTEL_OLD_COUNTERS)
+		reported = INTEL_OLD_COUNTERS;
+	if (!reported && !env->core->info.general)
 		conclude(NOT_APPLICABLE, "CPUID shows none");
-	expect_between("general counters", __builtin_popcount(subject->core->info.general),
-		       promised, INT64_MAX);
+	expect_between("general counters", __builtin_popcount(env->core->info.general),
+		       reported, INT64_MAX);
 }
 
-static void check_instructions(const struct subject *subject)
+static void check_instructions(const struct check_env *env)
 {
-	const struct rawpmu_core_info *info = &subject->core->info;
-	struct meter meter = { .subject = subject };
+	const struct rawpmu_core_info *info = &env->core->info;
+	struct meter meter = { .env = env };
 	const int64_t *count = meter.counts;
 	unsigned int n;
 	char name[32];
@@ -87,10 +85,10 @@ static uint64_t twin_of(const struct rawpmu_core_info *info, unsigned int fixed)
 	return 0;
 }
 
-static void check_one_fixed(const struct subject *subject, unsigned int n)
+static void check_one_fixed(const struct check_env *env, unsigned int n)
 {
-	uint64_t twin = twin_of(&subject->core->info, n);
-	struct meter meter = { .subject = subject };
+	uint64_t twin = twin_of(&env->core->info, n);
+	struct meter meter = { .env = env };
 	int64_t slack;
 	char name[32];
 
@@ -111,15 +109,15 @@ static void check_one_fixed(const struct subject *subject, unsigned int n)
 	meter_stop(&meter);
 }
 
-static void check_fixed(const struct subject *subject)
+static void check_fixed(const struct check_env *env)
 {
-	uint32_t later = subject->core->info.fixed & ~1U;
+	uint32_t later = env->core->info.fixed & ~1U;
 	unsigned int n;
 
 	if (!later)
 		conclude(NOT_APPLICABLE, "this core has none");
 	for_each_bit(n, later)
-		check_one_fixed(subject, n);
+		check_one_fixed(env, n);
 }
 
 static void loop_and_call(unsigned long rounds)
@@ -129,10 +127,10 @@ static void loop_and_call(unsigned long rounds)
 		getppid();
 }
 
-/* Each mode has so large a share that counting it twice shows in the sum. */
-static void check_modes(const struct subject *subject)
+/* Both modes do much work, so a mode that is counted twice shows in the sum. */
+static void check_modes(const struct check_env *env)
 {
-	struct meter meter = { .subject = subject };
+	struct meter meter = { .env = env };
 
 	meter_add(&meter, EVENT_INSTRUCTIONS);
 	meter_add(&meter, EVENT_INSTRUCTIONS)->flags = RAWPMU_COUNTER_KERNEL;
@@ -173,15 +171,15 @@ static bool add_kind(struct meter *meter, const struct branch_kind *kind)
 	return false;
 }
 
-static void check_branch_kinds(const struct subject *subject)
+static void check_branch_kinds(const struct check_env *env)
 {
 	const struct branch_kind *next = branch_kinds, *end = next + ARRAY_SIZE(branch_kinds);
-	unsigned int room = __builtin_popcount(subject->core->info.general);
+	unsigned int room = __builtin_popcount(env->core->info.general);
 	bool any = false;
 
 	while (next < end) {
 		const struct branch_kind *added[RAWPMU_MAX_COUNTS];
-		struct meter meter = { .subject = subject };
+		struct meter meter = { .env = env };
 		unsigned int count = 0;
 
 		for (; next < end && count < room; next++) {
@@ -202,24 +200,24 @@ static void check_branch_kinds(const struct subject *subject)
 		conclude(NOT_VERIFIED, "no branch event of this core has a name");
 }
 
-/* Away from home and back. With one CPU both are home. */
-static struct cpu_mask itinerary[2];
+/* Another CPU, and then the check's own. With only one CPU, both are that. */
+static struct cpu_mask cpus_in_turn[2];
 
 static void loop_and_switch(unsigned long rounds)
 {
 	for (int i = 0; i < SWITCHES; i++) {
 		known_loop(rounds);
 		usleep(100);
-		run_on(&itinerary[i % 2]);
+		run_on(&cpus_in_turn[i % 2]);
 	}
 }
 
 static void count_across_switches(struct meter *meter)
 {
-	const struct core_type *core = meter->subject->core;
+	const struct core_type *core = meter->env->core;
 
-	itinerary[0] = only_cpu(core->other_cpu < 0 ? core->first_cpu : core->other_cpu);
-	itinerary[1] = only_cpu(core->first_cpu);
+	cpus_in_turn[0] = only_cpu(core->other_cpu < 0 ? core->first_cpu : core->other_cpu);
+	cpus_in_turn[1] = only_cpu(core->first_cpu);
 	meter_add(meter, EVENT_INSTRUCTIONS)->core_type = 0;
 	meter_add(meter, EVENT_INSTRUCTIONS)->general = RAWPMU_EVENT_ANY_COUNTER;
 	meter->set.counters[1].core_type = 0;
@@ -229,15 +227,15 @@ static void count_across_switches(struct meter *meter)
 	expect_about("on a second counter", meter->counts[1], INSTRUCTIONS, TOLERANCE);
 }
 
-static void check_switches(const struct subject *subject)
+static void check_switches(const struct check_env *env)
 {
-	count_across_switches(&(struct meter){ .subject = subject });
+	count_across_switches(&(struct meter){ .env = env });
 }
 
 /* Unlike the module's totals, these are right only if it can write a counter's value back. */
-static void check_rdpmc(const struct subject *subject)
+static void check_rdpmc(const struct check_env *env)
 {
-	count_across_switches(&(struct meter){ .subject = subject, .uses_rdpmc = true });
+	count_across_switches(&(struct meter){ .env = env, .uses_rdpmc = true });
 }
 
 const struct check counter_checks[] = {

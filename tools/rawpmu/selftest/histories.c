@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Branch histories. No noise excuses a wrong one. */
+/* Checks of branch histories. Unlike counts, these must be exact. */
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -20,28 +20,24 @@
 #define COIN_SNAPSHOTS	64
 #define RING_SIZE	(64 << 10)
 
-#define LEAF_FEATURES	0x7
-#define EDX_ARCH_LBR	(1U << 19)
-#define AMD_LEAF_PERFMON 0x80000022
-#define EAX_AMD_LBR	(1U << 1)
 #define FORMAT_MASK	0x3f
 #define FIRST_FORMAT	3	/* of the legacy ones that rawpmu drives */
 #define LAST_FORMAT	7
 
-/* The module offers no recorder that failed its own trial, and that must not pass for none. */
-static void check_presence(const struct subject *subject)
+/* The module hides a recorder that fails its test at load. That is a failure, not an absence. */
+static void check_presence(const struct check_env *env)
 {
-	unsigned int format = subject->capabilities & FORMAT_MASK;
-	bool promised = read_cpuid(LEAF_FEATURES).edx & EDX_ARCH_LBR ||
-			read_cpuid(AMD_LEAF_PERFMON).eax & EAX_AMD_LBR ||
+	unsigned int format = env->capabilities & FORMAT_MASK;
+	bool reported = read_cpuid(CPUID_FEATURES).edx & CPUID_FEATURES_EDX_ARCH_LBR ||
+			read_cpuid(CPUID_AMD_PERFMON).eax & CPUID_AMD_PERFMON_EAX_LBR ||
 			(format >= FIRST_FORMAT && format <= LAST_FORMAT);
-	const char *reason = subject->caps->no_recorder_reason;
+	const char *reason = env->caps->no_recorder_reason;
 
-	if (subject->caps->recorder != RAWPMU_RECORDER_NONE)
-		conclude(PASSED, "%u deep", subject->caps->depth);
-	if (!promised)
+	if (env->caps->recorder != RAWPMU_RECORDER_NONE)
+		conclude(PASSED, "%u deep", env->caps->depth);
+	if (!reported)
 		conclude(NOT_APPLICABLE, "%s", reason);
-	/* A model that waits for this parameter has not been tried. */
+	/* The module does not try a model whose depth it must be told with lbr_depth. */
 	conclude(strstr(reason, "lbr_depth") ? NOT_VERIFIED : FAILED, "the CPU claims one, but %s",
 		 reason);
 }
@@ -55,12 +51,12 @@ static void walk_often(struct walk *walk, unsigned int times)
 }
 
 /* The path is longer than any stack, so a wrong depth or format shows, as do far branches. */
-static void check_history(const struct subject *subject)
+static void check_history(const struct check_env *env)
 {
-	walk_often(&(struct walk){ .subject = subject, .label = "branches" }, WALKS);
+	walk_often(&(struct walk){ .env = env, .label = "branches" }, WALKS);
 }
 
-static void check_filters(const struct subject *subject)
+static void check_filters(const struct check_env *env)
 {
 	static const struct {
 		const char *name;
@@ -76,7 +72,7 @@ static void check_filters(const struct subject *subject)
 
 	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
 		struct walk walk = {
-			.subject = subject,
+			.env = env,
 			.label = filters[i].name,
 			.config.filter = filters[i].filter,
 		};
@@ -85,16 +81,16 @@ static void check_filters(const struct subject *subject)
 	}
 }
 
-/* Each record leaves a marker in the stack, and the next must find it one leg back. */
-static void check_marker(const struct subject *subject)
+/* The module marks the recorder's stack at each record. The next must find that one leg back. */
+static void check_marker(const struct check_env *env)
 {
 	struct walk walk = {
-		.subject = subject,
+		.env = env,
 		.label = "branches",
 		.config = { .flags = RAWPMU_TRACE_NO_EXIT, .ring_size = RING_SIZE },
 	};
-	const unsigned int joints = WALKS * (NR_LEGS - 2);
-	unsigned int joined = 0;
+	const unsigned int nr_markers = WALKS * (NR_LEGS - 2);
+	unsigned int found = 0;
 
 	must(rawpmu_choose_syscall(&walk.config, RAWPMU_ABI_X86_64, SYS_getppid));
 	walk_start(&walk);
@@ -111,14 +107,14 @@ static void check_marker(const struct subject *subject)
 			if (record->fresh != BRANCHES_IN_LEG)
 				conclude(FAILED, "%u new branches, NOT %d", record->fresh,
 					 BRANCHES_IN_LEG);
-			joined++;
+			found++;
 		}
 	}
 	walk_finish(&walk);
-	/* On AMD, wrong paths can push it out. */
-	expect_between("markers found", joined,
-		       subject->caps->recorder == RAWPMU_RECORDER_AMD_V2 ? joints / 2 : joints,
-		       joints);
+	/* On AMD, wrong-path entries can push the marker out. */
+	expect_between("markers found", found,
+		       env->caps->recorder == RAWPMU_RECORDER_AMD_V2 ? nr_markers / 2 : nr_markers,
+		       nr_markers);
 }
 
 static struct leg_end sleep_for(const struct timespec *time)
@@ -133,20 +129,20 @@ static struct leg_end move_to(const struct cpu_mask *cpus)
 	};
 }
 
-static const struct timespec nap = { .tv_nsec = 100000 };
+static const struct timespec short_sleep = { .tv_nsec = 100000 };
 
 /* Long enough for another process to get to run. */
-static const struct timespec doze = { .tv_nsec = 2000000 };
+static const struct timespec medium_sleep = { .tv_nsec = 2000000 };
 
 /* Long enough for the deep idle states that wipe the stack. */
-static const struct timespec deep_sleep = { .tv_nsec = 20000000 };
+static const struct timespec long_sleep = { .tv_nsec = 20000000 };
 
-static void check_sleep(const struct subject *subject)
+static void check_sleep(const struct check_env *env)
 {
-	struct walk walk = { .subject = subject, .label = "branches" };
+	struct walk walk = { .env = env, .label = "branches" };
 
 	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
-		walk.ends[leg] = sleep_for(leg == NR_LEGS - 2 ? &deep_sleep : &nap);
+		walk.ends[leg] = sleep_for(leg == NR_LEGS - 2 ? &long_sleep : &short_sleep);
 	walk_often(&walk, SLOW_WALKS);
 }
 
@@ -161,9 +157,8 @@ static void walk_with_neighbour(struct walk *walk)
 	if (pid < 0)
 		conclude(FAILED, "cannot start a neighbour: %m");
 	if (!pid) {
-		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
-			_exit(1);
-		walk_start(&(struct walk){ .subject = walk->subject });
+		end_with_parent(parent);
+		walk_start(&(struct walk){ .env = walk->env });
 		if (write(ready[1], "", 1) == 1)
 			known_loop(ULONG_MAX);
 		_exit(1);
@@ -173,69 +168,69 @@ static void walk_with_neighbour(struct walk *walk)
 		conclude(FAILED, "the neighbour did not start");
 
 	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
-		walk->ends[leg] = sleep_for(&doze);
+		walk->ends[leg] = sleep_for(&medium_sleep);
 	walk_often(walk, SLOW_WALKS);
 	kill(pid, SIGKILL);
 	waitpid(pid, NULL, 0);
 }
 
-static void check_neighbour(const struct subject *subject)
+static void check_neighbour(const struct check_env *env)
 {
-	walk_with_neighbour(&(struct walk){ .subject = subject, .label = "branches" });
+	walk_with_neighbour(&(struct walk){ .env = env, .label = "branches" });
 }
 
-static void check_migration(const struct subject *subject)
+static void check_migration(const struct check_env *env)
 {
-	struct walk walk = { .subject = subject, .label = "branches" };
-	struct cpu_mask places[2];
+	struct walk walk = { .env = env, .label = "branches" };
+	struct cpu_mask cpus[2];
 
-	if (subject->core->other_cpu < 0)
+	if (env->core->other_cpu < 0)
 		conclude(NOT_VERIFIED, "there is only one CPU to run on");
-	places[0] = only_cpu(subject->core->first_cpu);
-	places[1] = only_cpu(subject->core->other_cpu);
+	cpus[0] = only_cpu(env->core->first_cpu);
+	cpus[1] = only_cpu(env->core->other_cpu);
 	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
-		walk.ends[leg] = move_to(&places[leg % 2]);
+		walk.ends[leg] = move_to(&cpus[leg % 2]);
 	walk_often(&walk, SLOW_WALKS);
 }
 
 /* Only this mode writes real entries back, and on Architectural LBR wipes by writing the depth. */
-static void check_call_stack(const struct subject *subject)
+static void check_call_stack(const struct check_env *env)
 {
 	struct walk walk = {
-		.subject = subject,
+		.env = env,
 		.label = "open calls",
 		.config.filter = RAWPMU_BRANCH_CALL_STACK,
-		.ends = { [1] = sleep_for(&nap), [3] = sleep_for(&deep_sleep) },
+		.ends = { [1] = sleep_for(&short_sleep), [3] = sleep_for(&long_sleep) },
 	};
 
-	if (!(subject->caps->filters & RAWPMU_BRANCH_CALL_STACK))
+	if (!(env->caps->filters & RAWPMU_BRANCH_CALL_STACK))
 		conclude(NOT_APPLICABLE, "this recorder has no such mode");
-	if (subject->caps->claim & RAWPMU_CLAIM_STATE_ADVISORY)
+	if (env->caps->claim & RAWPMU_CLAIM_STATE_ADVISORY)
 		conclude(NOT_APPLICABLE, "the module refuses it where perf ignores the claim");
 	walk_often(&walk, SLOW_WALKS);
 	walk_with_neighbour(&(struct walk){
-		.subject = subject,
+		.env = env,
 		.label = "with a neighbour",
 		.config.filter = RAWPMU_BRANCH_CALL_STACK,
 	});
 }
 
-static _Noreturn void be_stepped(const struct subject *subject)
+static _Noreturn void walk_under_ptrace(const struct check_env *env)
 {
-	struct walk walk = { .subject = subject, .label = "branches" };
+	struct walk walk = { .env = env, .label = "branches" };
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (ptrace(PTRACE_TRACEME, 0, NULL, NULL))
 		conclude(NOT_VERIFIED, "ptrace is refused: %m");
 	walk_start(&walk);
-	__asm__ __volatile__("int3" : : : "memory");
+	breakpoint();
 	walk_once(&walk);
 	walk_finish(&walk);
 	_exit(0);
 }
 
 /* A debug trap turns Intel's recorders off. What it does to AMD's is not documented. */
-static void check_debug_traps(const struct subject *subject)
+static void check_debug_traps(const struct check_env *env)
 {
 	pid_t pid = fork();
 	int status;
@@ -243,7 +238,7 @@ static void check_debug_traps(const struct subject *subject)
 	if (pid < 0)
 		conclude(FAILED, "cannot fork: %m");
 	if (!pid)
-		be_stepped(subject);
+		walk_under_ptrace(env);
 	for (int stops = 0;; stops++) {
 		if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
 			conclude(FAILED, "cannot wait: %m");
@@ -255,10 +250,10 @@ static void check_debug_traps(const struct subject *subject)
 	}
 }
 
-static struct walk timed_walk(const struct subject *subject)
+static struct walk timed_walk(const struct check_env *env)
 {
 	return (struct walk){
-		.subject = subject, .label = "branches", .config.flags = RAWPMU_TRACE_TIMING
+		.env = env, .label = "branches", .config.flags = RAWPMU_TRACE_TIMING
 	};
 }
 
@@ -273,13 +268,13 @@ static unsigned int count_flagged(const struct rawpmu_record *record, unsigned i
 }
 
 /* Where an entry keeps its flags and cycles depends on a format that the CPU reports. */
-static void check_entry_format(const struct subject *subject)
+static void check_entry_format(const struct check_env *env)
 {
 	unsigned int predicted = 0, timed = 0, transactional = 0;
-	struct walk walk = timed_walk(subject);
+	struct walk walk = timed_walk(env);
 	const struct rawpmu_record *record = &walk.snapshot.record;
 
-	if (!subject->caps->timing)
+	if (!env->caps->timing)
 		conclude(NOT_APPLICABLE, "entries hold only addresses");
 	walk_start(&walk);
 	for (int i = 0; i < WALKS; i++) {
@@ -295,19 +290,19 @@ static void check_entry_format(const struct subject *subject)
 	walk_finish(&walk);
 
 	expect_between("in a transaction", transactional, 0, 0);
-	if (subject->caps->timing & RAWPMU_TIMING_CAP_MISPREDICT)
+	if (env->caps->timing & RAWPMU_TIMING_CAP_MISPREDICT)
 		expect_between("predicted", predicted, WALKS, INT64_MAX);
-	if (subject->caps->timing & RAWPMU_TIMING_CAP_CYCLES)
+	if (env->caps->timing & RAWPMU_TIMING_CAP_CYCLES)
 		expect_between("with cycles", timed, WALKS, INT64_MAX);
 }
 
-/* A third of the taken branches are coins, and half of those are mispredicted. */
-static void check_mispredict_flag(const struct subject *subject)
+/* A third of flip_coins()'s taken branches are random, and half of those are mispredicted. */
+static void check_mispredict_flag(const struct check_env *env)
 {
-	struct walk walk = timed_walk(subject);
+	struct walk walk = timed_walk(env);
 	unsigned int missed = 0, seen = 0;
 
-	if (!(subject->caps->timing & RAWPMU_TIMING_CAP_MISPREDICT))
+	if (!(env->caps->timing & RAWPMU_TIMING_CAP_MISPREDICT))
 		conclude(NOT_APPLICABLE, "entries have no such flag");
 	walk_start(&walk);
 	for (int i = 0; i < COIN_SNAPSHOTS; i++) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts events around a piece of work, for the checks. */
 #include <stdio.h>
 #include <string.h>
 
@@ -12,7 +13,7 @@ struct rawpmu_counter *meter_add(struct meter *meter, uint64_t config)
 	struct rawpmu_counter *counter = &meter->set.counters[meter->set.nr_counters];
 
 	must(rawpmu_set_add(&meter->set, config, 0, RAWPMU_COUNTER_USER));
-	counter->core_type = meter->subject->core->type;
+	counter->core_type = meter->env->core->type;
 	return counter;
 }
 
@@ -21,13 +22,13 @@ bool meter_add_named(struct meter *meter, const char *name)
 	char text[RAWPMU_EVENT_NAME_SIZE];
 	struct rawpmu_event event;
 
-	snprintf(text, sizeof(text), "%s/%s/u", rawpmu_core_type_name(meter->subject->core->type),
+	snprintf(text, sizeof(text), "%s/%s/u", rawpmu_core_type_name(meter->env->core->type),
 		 name);
-	if (rawpmu_event_parse(meter->subject->catalog, text, &event))
+	if (rawpmu_event_parse(meter->env->catalog, text, &event))
 		return false;
 	/* Some of perf's names ask for offcore bits that only the server parts have. */
 	if (event.encodings[0].extra == RAWPMU_EVENT_OFFCORE &&
-	    event.encodings[0].config1 & ~meter->subject->core->info.offcore_bits[0])
+	    event.encodings[0].config1 & ~meter->env->core->info.offcore_bits[0])
 		return false;
 	must(rawpmu_set_add_event(&meter->set, &event));
 	return true;
@@ -47,7 +48,7 @@ void meter_start(struct meter *meter)
 void meter_stop(struct meter *meter)
 {
 	rawpmu_close(meter->pmu);
-	*meter = (struct meter){ .subject = meter->subject };
+	*meter = (struct meter){ .env = meter->env };
 }
 
 static void read_counts(const struct meter *meter, struct rawpmu_counts *counts)

@@ -8,9 +8,9 @@
 /* The same code on Intel and AMD. */
 #define EVENT_INSTRUCTIONS	0xc0
 
-/* It starts as all zero but for its subject. */
+/* A set of counters and their latest counts. It starts as all zero but for env. */
 struct meter {
-	const struct subject *subject;
+	const struct check_env *env;
 	struct rawpmu *pmu;
 	struct rawpmu_counter_set set;
 	bool uses_rdpmc;
@@ -19,7 +19,7 @@ struct meter {
 	int64_t counts[RAWPMU_MAX_COUNTS];
 };
 
-/* Adds a user-mode count on the subject's type of core. The caller may adjust it. */
+/* Adds a user-mode count on the check's type of core. The caller may adjust it. */
 struct rawpmu_counter *meter_add(struct meter *meter, uint64_t config);
 
 /* The same by name. False if this core has no such event. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * The x86 assembly of the programs with known answers.
+ *
  * No branch goes to the next instruction, since a call of that kind is special.
  * A recorded conditional follows its compare, which AMD fuses with it.
  */
@@ -13,7 +15,7 @@
 /* Adds to a table of branches, oldest first. */
 #define IN_TABLES(text)	".pushsection .data.rel.ro, \"aw\"\n.balign 8\n" text "\n.popsection\n"
 
-/* Makes the struct leg_end at R8 without a branch, and moves on to the next. */
+/* Makes the syscall of the struct leg_end at R8 without a branch, and moves on to the next. */
 #define END_LEG	\
 	"mov (%r8), %rax\n" \
 	"mov 8(%r8), %rdi\n" \

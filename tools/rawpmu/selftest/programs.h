@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Code with known answers. It is assembly, so that no compiler can change them. */
+/* x86 code with known answers. It is assembly, so that no compiler can change them. */
 #ifndef SELFTEST_PROGRAMS_H
 #define SELFTEST_PROGRAMS_H
+
+#include <stdint.h>
 
 #include "rawpmu.h"
 
@@ -24,6 +26,7 @@ void flip_coins(unsigned long flips);
 /* Each load gives the offset of the next from base. The first is at offset 0. */
 void chase(const void *base, unsigned long loads);
 
+/* The known paths are made of legs. A leg is a fixed run of branches that ends in a syscall. */
 #define NR_LEGS		6
 #define BRANCHES_IN_LEG	7
 
@@ -44,5 +47,22 @@ extern const struct rawpmu_branch open_calls[NR_LEGS];
 
 /* All of the above lies between these two. */
 extern const char programs_start[], programs_end[];
+
+/* Evicts the line from every cache. */
+static inline void flush_line(const uint32_t *word)
+{
+	__asm__ __volatile__("clflush %0" : : "m"(*word));
+}
+
+static inline void wait_for_flushes(void)
+{
+	__asm__ __volatile__("mfence" : : : "memory");
+}
+
+/* Raises SIGTRAP. */
+static inline void breakpoint(void)
+{
+	__asm__ __volatile__("int3" : : : "memory");
+}
 
 #endif /* SELFTEST_PROGRAMS_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the module takes on trust about registers, tried by raw access. */
+/* Checks, by raw access, what the module assumes about x86's counter registers. */
 #include <inttypes.h>
 
 #include "array-size.h"
@@ -60,14 +60,14 @@ void read_controls(struct rawpmu *pmu, const struct core_type *core, struct cont
 		add_control(pmu, core->first_cpu, others[i], controls);
 }
 
-static void expect_read_back(const struct subject *subject, uint32_t written, uint64_t value,
+static void expect_read_back(const struct check_env *env, uint32_t written, uint64_t value,
 			     uint32_t read, uint64_t expected)
 {
 	const struct rawpmu_msr_op ops[] = {
 		{ .address = written, .flags = RAWPMU_MSR_OP_WRITE, .value = value },
 		{ .address = read },
 	};
-	const uint32_t cpu = subject->core->first_cpu;
+	const uint32_t cpu = env->core->first_cpu;
 	struct rawpmu *pmu = open_context();
 	uint64_t found[ARRAY_SIZE(ops)];
 
@@ -83,85 +83,85 @@ static uint64_t counter_mask(const struct rawpmu_core_info *info)
 	return UINT64_MAX >> (64 - info->general_width);
 }
 
-static void check_narrow_writes(const struct subject *subject)
+static void check_narrow_writes(const struct check_env *env)
 {
-	const struct rawpmu_core_info *info = &subject->core->info;
+	const struct rawpmu_core_info *info = &env->core->info;
 
 	if (info->vendor != RAWPMU_VENDOR_INTEL)
 		conclude(NOT_APPLICABLE, "only Intel has them");
-	expect_read_back(subject, INTEL_COUNTER, INT32_MAX, INTEL_COUNTER, INT32_MAX);
-	expect_read_back(subject, INTEL_COUNTER, 1U << 31, INTEL_COUNTER,
+	expect_read_back(env, INTEL_COUNTER, INT32_MAX, INTEL_COUNTER, INT32_MAX);
+	expect_read_back(env, INTEL_COUNTER, 1U << 31, INTEL_COUNTER,
 			 counter_mask(info) & ~(uint64_t)INT32_MAX);
-	observe("bit 31 extends to %u bits", info->general_width);
+	add_detail("bit 31 extends to %u bits", info->general_width);
 }
 
 /* Returns how many it tried. Each value is different, and a counter's has its top bit. */
-static unsigned int try_aliases(const struct subject *subject, unsigned int n)
+static unsigned int try_aliases(const struct check_env *env, unsigned int n)
 {
-	const struct rawpmu_core_info *info = &subject->core->info;
+	const struct rawpmu_core_info *info = &env->core->info;
 	uint64_t wide = counter_mask(info) - (1ULL << 31) - n, selector = IDLE_SELECTOR + n;
 	unsigned int tried = 0;
 
 	if (info->vendor == RAWPMU_VENDOR_AMD) {
 		if (!info->version || n >= AMD_OLD_COUNTERS)
 			return 0;
-		expect_read_back(subject, AMD_COUNTER + AMD_STRIDE * n, wide, AMD_OLD_COUNTER + n,
+		expect_read_back(env, AMD_COUNTER + AMD_STRIDE * n, wide, AMD_OLD_COUNTER + n,
 				 wide);
-		expect_read_back(subject, AMD_OLD_SELECTOR + n, selector, selector_of(info, n),
+		expect_read_back(env, AMD_OLD_SELECTOR + n, selector, selector_of(info, n),
 				 selector);
 		return 2;
 	}
-	if (subject->capabilities & CAPABILITY_FULL_WRITES) {
-		expect_read_back(subject, INTEL_FULL_COUNTER + n, wide, INTEL_COUNTER + n, wide);
+	if (env->capabilities & CAPABILITY_FULL_WRITES) {
+		expect_read_back(env, INTEL_FULL_COUNTER + n, wide, INTEL_COUNTER + n, wide);
 		tried++;
 	}
 	if (info->version >= 6) {
-		expect_read_back(subject, INTEL_V6_COUNTER + INTEL_V6_STRIDE * n, wide - 1,
+		expect_read_back(env, INTEL_V6_COUNTER + INTEL_V6_STRIDE * n, wide - 1,
 				 INTEL_COUNTER + n, wide - 1);
-		expect_read_back(subject, INTEL_SELECTOR + n, selector, selector_of(info, n),
+		expect_read_back(env, INTEL_SELECTOR + n, selector, selector_of(info, n),
 				 selector);
 		tried += 2;
 	}
 	return tried;
 }
 
-static void check_aliases(const struct subject *subject)
+static void check_aliases(const struct check_env *env)
 {
-	const struct rawpmu_core_info *info = &subject->core->info;
+	const struct rawpmu_core_info *info = &env->core->info;
 	unsigned int tried = 0;
 
 	for (unsigned int n = 0; n < INTEL_OLD_COUNTERS; n++) {
 		if (info->general & 1U << n)
-			tried += try_aliases(subject, n);
+			tried += try_aliases(env, n);
 	}
 	for (unsigned int n = 0; info->version >= 6 && n < INTEL_OLD_FIXED; n++) {
 		uint64_t wide = (1ULL << (info->fixed_width - 1)) + n;
 
 		if (!(info->fixed & 1U << n))
 			continue;
-		expect_read_back(subject, INTEL_V6_FIXED + INTEL_V6_STRIDE * n, wide,
+		expect_read_back(env, INTEL_V6_FIXED + INTEL_V6_STRIDE * n, wide,
 				 INTEL_FIXED + n, wide);
 		tried++;
 	}
 	if (!tried)
 		conclude(NOT_APPLICABLE, "each register has one address");
-	observe("%u pairs of addresses agree", tried);
+	add_detail("%u pairs of addresses agree", tried);
 }
 
-static void check_restored(const struct subject *subject)
+static void check_restored(const struct check_env *env)
 {
-	const struct controls *before = &subject->controls;
+	const struct controls *before = &env->controls;
 	struct rawpmu *pmu = open_context();
 
 	for (unsigned int i = 0; i < before->count; i++) {
 		uint64_t now;
 
-		must(rawpmu_msr_read(pmu, subject->core->first_cpu, before->address[i], &now));
+		must(rawpmu_msr_read(pmu, env->core->first_cpu, before->address[i], &now));
 		if (now != before->value[i])
 			conclude(FAILED, "MSR %#x holds %#" PRIx64 ", NOT %#" PRIx64 " as before",
 				 before->address[i], now, before->value[i]);
 	}
-	observe("%u control registers are as they were", before->count);
+	add_detail("%u control registers are as they were", before->count);
 }
 
 const struct check register_checks[] = {

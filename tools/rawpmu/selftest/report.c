@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
+/* Prints selftest's report. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,13 +11,10 @@
 #include "events/cores.h"
 #include "selftest/report.h"
 
-#define ECX_HYPERVISOR	(1U << 31)
-#define LEAF_HYPERVISOR	0x40000000
-
 #define DETAIL_COLUMN	32
 #define LINE_WIDTH	100
 
-static const char *const verdict_names[NR_VERDICTS] = {
+static const char *const status_names[NR_CHECK_STATUSES] = {
 	[PASSED] = "ok",
 	[FAILED] = "FAILED",
 	[NOT_VERIFIED] = "not verified",
@@ -25,18 +22,7 @@ static const char *const verdict_names[NR_VERDICTS] = {
 	[NOT_RUN] = "NOT RUN",
 };
 
-static unsigned int totals[NR_VERDICTS];
-
-const char *hypervisor_signature(void)
-{
-	static unsigned int words[4];
-	unsigned int highest;
-
-	if (!(read_cpuid(1).ecx & ECX_HYPERVISOR))
-		return NULL;
-	__cpuid(LEAF_HYPERVISOR, highest, words[0], words[1], words[2]);
-	return (const char *)words;
-}
+static unsigned int totals[NR_CHECK_STATUSES];
 
 /* The value in the first line that starts with key, or with an empty key the first line. */
 static void print_from_file(const char *path, const char *key)
@@ -73,13 +59,13 @@ static void print_recorder(const struct rawpmu_caps *caps)
 	putchar('\n');
 }
 
-void report_machine(const struct subject *subject)
+void report_machine(const struct check_env *env)
 {
 	struct utsname system = {};
 
 	printf("selftest  rawpmu %s, module ", RAWPMU_VERSION);
 	print_from_file("/sys/module/rawpmu/version", "");
-	printf(", %s event tables", rawpmu_catalog_has_tables(subject->catalog) ? "with" : "no");
+	printf(", %s event tables", rawpmu_catalog_has_tables(env->catalog) ? "with" : "no");
 
 	uname(&system);
 	printf("\nkernel    ");
@@ -88,7 +74,7 @@ void report_machine(const struct subject *subject)
 	print_text(stdout, system.version);
 
 	printf("\ncpu       ");
-	print_text(stdout, rawpmu_catalog_cpu(subject->catalog));
+	print_text(stdout, rawpmu_catalog_cpu(env->catalog));
 	printf(", ");
 	print_from_file("/proc/cpuinfo", "model name");
 	printf("\nmicrocode ");
@@ -97,28 +83,28 @@ void report_machine(const struct subject *subject)
 	print_from_file("/sys/devices/system/cpu/smt/control", "");
 	printf("\nvirtual   ");
 	print_text(stdout, hypervisor_signature() ?: "no");
-	puts(subject->emulated ? ": an emulator, so this says nothing about silicon" : "");
+	puts(env->emulated ? ": an emulator, so this says nothing about silicon" : "");
 
-	print_recorder(subject->caps);
+	print_recorder(env->caps);
 	/* Each kind of core ends with an empty line. */
 	print_cores(false);
 }
 
-void report_subject(const struct subject *subject)
+void report_core_type(const struct check_env *env)
 {
-	const struct cpuid_leaf *leaf = &subject->perfmon;
+	const struct cpuid_leaf *leaf = &env->perfmon;
 
 	printf("%s, on CPU %d: perfmon leaf %#x %#x %#x %#x, capabilities %#" PRIx64 "\n",
-	       rawpmu_core_type_name(subject->core->type), subject->core->first_cpu,
-	       leaf->eax, leaf->ebx, leaf->ecx, leaf->edx, subject->capabilities);
+	       rawpmu_core_type_name(env->core->type), env->core->first_cpu,
+	       leaf->eax, leaf->ebx, leaf->ecx, leaf->edx, env->capabilities);
 }
 
 void report_outcome(const struct check *check, const struct outcome *outcome)
 {
 	char *detail = escape_text(outcome->detail), *rest = detail;
-	int column = printf("  %-15s  %s", check->name, verdict_names[outcome->verdict]);
+	int column = printf("  %-15s  %s", check->name, status_names[outcome->status]);
 
-	totals[outcome->verdict]++;
+	totals[outcome->status]++;
 	/* Lines break between the detail's items. */
 	while (rest && *rest) {
 		const char *item = strsep(&rest, ";");

@@ -5,11 +5,8 @@
 
 #include "selftest/check.h"
 
-/* The hypervisor's signature in CPUID, or NULL if there is none. */
-const char *hypervisor_signature(void);
-
-void report_machine(const struct subject *subject);
-void report_subject(const struct subject *subject);
+void report_machine(const struct check_env *env);
+void report_core_type(const struct check_env *env);
 void report_outcome(const struct check *check, const struct outcome *outcome);
 
 /* Sums up the outcomes that were reported. True if none failed and all were run. */

@@ -18,10 +18,6 @@
 #define MAX_SECONDS	86400
 #define MAX_CHECKS	64
 
-#define TCG_SIGNATURE		"TCGTCGTCGTCG"
-#define INTEL_LEAF_PERFMON	0xa
-#define AMD_LEAF_PERFMON	0x80000022
-#define ECX_PDCM		(1U << 15)
 #define MSR_TSC			0x10
 #define MSR_PERF_CAPABILITIES	0x345
 
@@ -35,8 +31,8 @@ struct session {
 	const struct check *checks[MAX_CHECKS];
 	unsigned int nr_checks;
 	struct core_type cores[MAX_CORE_TYPES];
-	struct subject subjects[MAX_CORE_TYPES];
-	unsigned int nr_subjects;
+	struct check_env envs[MAX_CORE_TYPES];
+	unsigned int nr_types;
 	struct outcome outcomes[MAX_CORE_TYPES][MAX_CHECKS];
 };
 
@@ -71,7 +67,7 @@ static void choose_checks(struct session *session, char *const *names)
 }
 
 /* Holds the claim throughout, so that neither perf nor the watchdog can spoil a check. */
-static struct rawpmu *take_machine(struct session *session)
+static struct rawpmu *claim_pmu(struct session *session)
 {
 	struct rawpmu *pmu = rawpmu_open();
 	struct rawpmu_caps *caps;
@@ -82,7 +78,7 @@ static struct rawpmu *take_machine(struct session *session)
 	caps = pmu ? rawpmu_get_caps() : NULL;
 	if (!caps)
 		die("%s", rawpmu_error());
-	session->nr_subjects = find_core_types(session->cores);
+	session->nr_types = find_core_types(session->cores);
 	if (!session->cores[0].info.general && caps->recorder == RAWPMU_RECORDER_NONE)
 		die("this machine has no counters and no branch recorder to test: 'rawpmu doctor' says why");
 	free(caps);
@@ -93,53 +89,53 @@ static struct rawpmu *take_machine(struct session *session)
 	return pmu;
 }
 
-static void examine(struct rawpmu *pmu, struct subject *subject)
+static void fill_env(struct rawpmu *pmu, struct check_env *env)
 {
-	const struct core_type *core = subject->core;
+	const struct core_type *core = env->core;
 	struct cpu_mask home = only_cpu(core->first_cpu);
 	const char *hypervisor = hypervisor_signature();
 
 	run_on(&home);
-	subject->catalog = event_catalog();
+	env->catalog = event_catalog();
 	/* Other hypervisors run guests on real caches. */
-	subject->emulated = hypervisor && !strcmp(hypervisor, TCG_SIGNATURE);
-	subject->perfmon = read_cpuid(INTEL_LEAF_PERFMON);
-	if (!subject->perfmon.eax)
-		subject->perfmon = read_cpuid(AMD_LEAF_PERFMON);
-	if (read_cpuid(1).ecx & ECX_PDCM &&
-	    rawpmu_msr_read(pmu, core->first_cpu, MSR_PERF_CAPABILITIES, &subject->capabilities))
-		subject->capabilities = 0;
-	read_controls(pmu, core, &subject->controls);
+	env->emulated = hypervisor && !strcmp(hypervisor, TCG_SIGNATURE);
+	env->perfmon = read_cpuid(CPUID_INTEL_PERFMON);
+	if (!env->perfmon.eax)
+		env->perfmon = read_cpuid(CPUID_AMD_PERFMON);
+	if (read_cpuid(CPUID_SIGNATURE).ecx & CPUID_SIGNATURE_ECX_PDCM &&
+	    rawpmu_msr_read(pmu, core->first_cpu, MSR_PERF_CAPABILITIES, &env->capabilities))
+		env->capabilities = 0;
+	read_controls(pmu, core, &env->controls);
 }
 
 static void run_checks(struct session *session, double deadline)
 {
-	unsigned int total = session->nr_subjects * session->nr_checks;
+	unsigned int total = session->nr_types * session->nr_checks;
 	bool stopped = false;
 
 	for (unsigned int i = 0; i < total; i++) {
 		unsigned int type = i / session->nr_checks, number = i % session->nr_checks;
-		const struct subject *subject = &session->subjects[type];
+		const struct check_env *env = &session->envs[type];
 		struct outcome *outcome = &session->outcomes[type][number];
 
 		stopped = stopped || take_stop_signal() || progress_seconds() >= deadline;
 		if (stopped) {
-			outcome->verdict = NOT_RUN;
+			outcome->status = NOT_RUN;
 			continue;
 		}
-		/* Each one, so that the last line names a check that hangs the machine. */
+		/* For every check, so that the last line names one that hangs the machine. */
 		progress_show("check %u of %u: %s on CPU %d", i + 1, total,
-			      session->checks[number]->name, subject->core->first_cpu);
-		*outcome = run_check(session->checks[number], subject, deadline);
+			      session->checks[number]->name, env->core->first_cpu);
+		*outcome = run_check(session->checks[number], env, deadline);
 	}
 	progress_clear();
 }
 
 static bool report(const struct session *session)
 {
-	report_machine(&session->subjects[0]);
-	for (unsigned int type = 0; type < session->nr_subjects; type++) {
-		report_subject(&session->subjects[type]);
+	report_machine(&session->envs[0]);
+	for (unsigned int type = 0; type < session->nr_types; type++) {
+		report_core_type(&session->envs[type]);
 		for (unsigned int i = 0; i < session->nr_checks; i++)
 			report_outcome(session->checks[i], &session->outcomes[type][i]);
 		putchar('\n');
@@ -167,14 +163,14 @@ static int run_selftest(int argc, char **argv)
 	catch_stop_signals();
 	/* If it were ignored, a check's status would be thrown away. */
 	signal(SIGCHLD, SIG_DFL);
-	pmu = take_machine(&session);
-	/* Only now do they tell whether perf heeds the claim. */
+	pmu = claim_pmu(&session);
+	/* Whether perf respects the claim shows only while the PMU is claimed. */
 	caps = rawpmu_get_caps();
 	if (!caps)
 		die("%s", rawpmu_error());
-	for (unsigned int i = 0; i < session.nr_subjects; i++) {
-		session.subjects[i] = (struct subject){ .core = &session.cores[i], .caps = caps };
-		examine(pmu, &session.subjects[i]);
+	for (unsigned int i = 0; i < session.nr_types; i++) {
+		session.envs[i] = (struct check_env){ .core = &session.cores[i], .caps = caps };
+		fill_env(pmu, &session.envs[i]);
 	}
 
 	run_checks(&session, deadline);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs a known path under tracing, and compares the history with it. */
 #include <limits.h>
 #include <stdio.h>
 
@@ -72,7 +73,7 @@ unsigned int walk_compare(const struct walk *walk, const struct rawpmu_record *r
 	unsigned int age, count = list_expected(walk, leg, expected);
 	char text[4][PLACE_SIZE];
 
-	/* A call stack has one in any case: the calls before the attach. */
+	/* A call stack always has a gap: the calls before the attach. */
 	if (record->flags & RAWPMU_FLAG_GAP && !nests(walk))
 		conclude(FAILED, "%s: the recorder was turned off, wiped or taken", walk->label);
 	if (nests(walk) && record->nr_branches > count + OUTER_CALLS)
@@ -118,7 +119,7 @@ void walk_finish(struct walk *walk)
 	unsigned int full = list_expected(walk, NR_LEGS - 1, expected);
 
 	/* AMD's wrong-path entries use up slots. More than half of 16 is still more than a leg. */
-	if (walk->subject->caps->recorder == RAWPMU_RECORDER_AMD_V2)
+	if (walk->env->caps->recorder == RAWPMU_RECORDER_AMD_V2)
 		expect_between(walk->label, walk->longest, full / 2 + 1, full);
 	else
 		expect_between(walk->label, walk->shortest, full, full);

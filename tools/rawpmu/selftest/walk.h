@@ -6,9 +6,9 @@
 #include "selftest/check.h"
 #include "selftest/programs.h"
 
-/* The caller sets the first four. An end that it leaves as zero does nothing. */
+/* The caller sets the first four. A leg whose end it leaves as zero ends in getppid(). */
 struct walk {
-	const struct subject *subject;
+	const struct check_env *env;
 	const char *label;
 	struct rawpmu_trace_config config;
 	struct leg_end ends[NR_LEGS];
@@ -16,7 +16,7 @@ struct walk {
 	struct rawpmu *pmu;
 	struct rawpmu_snapshot_request request;
 	struct rawpmu_snapshot snapshot;	/* from the end of the last leg */
-	unsigned int shortest, longest;		/* of the right histories there */
+	unsigned int shortest, longest;		/* of the correct histories in it */
 };
 
 void walk_start(struct walk *walk);

@@ -113,8 +113,7 @@ static int run_monitor(int argc, char **argv)
 
 	while (next_option(&monitor_command, argc, argv) == OPTION_JSON)
 		json = true;
-	if (optind < argc)
-		usage_error("unexpected argument '%s'", argv[optind]);
+	refuse_operands(argc, argv);
 
 	monitor = rawpmu_monitor_open();
 	if (!monitor)
@@ -131,7 +130,7 @@ const struct command monitor_command = {
 	.synopsis = "[--json]",
 	.summary = "Show claims, register writes and takeovers as they happen",
 	.options = (const struct option_spec[]){
-		{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
+		JSON_OPTION(OPTION_JSON),
 		{}
 	},
 	.notes = "Needs CAP_SYS_ADMIN. Runs until it is interrupted, or the module is unloaded.",

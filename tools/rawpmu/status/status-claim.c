@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints who has the claim, and which registers are changed. */
 #include <errno.h>
 #include <inttypes.h>
 
@@ -46,44 +47,44 @@ void print_claim_text(uint32_t state)
 	puts(state & RAWPMU_CLAIM_STATE_ADVISORY ? "; on this CPU perf ignores it" : "");
 }
 
-static void print_held_text(const struct rawpmu_held_msr *held, void *arg)
+static void print_saved_text(const struct rawpmu_held_msr *saved, void *arg)
 {
 	struct listing *listing = arg;
 
 	if (!listing->count++)
 		printf("\n%7s %4s %-40s %18s %18s %s\n", "CONTEXT", "CPU", "REGISTER", "VALUE",
 		       "ORIGINAL", "UNTIL");
-	printf("%7" PRIu64 " %4u %-40s %#18" PRIx64 " %#18" PRIx64 " %s", held->context,
-	       held->cpu, register_label(held->address), held->value, held->original,
-	       held->kept ? "restore" : "close");
-	if (held->overwritten)
-		printf(" (overwritten; was %#" PRIx64 ")", held->written);
-	puts(held->offline ? " (offline)" : "");
-	listing->any_kept |= held->kept;
-	listing->kept_claim |= held->kept && held->claims;
+	printf("%7" PRIu64 " %4u %-40s %#18" PRIx64 " %#18" PRIx64 " %s", saved->context,
+	       saved->cpu, register_label(saved->address), saved->value, saved->original,
+	       saved->kept ? "restore" : "close");
+	if (saved->overwritten)
+		printf(" (overwritten; was %#" PRIx64 ")", saved->written);
+	puts(saved->offline ? " (offline)" : "");
+	listing->any_kept |= saved->kept;
+	listing->kept_claim |= saved->kept && saved->claims;
 }
 
-static void print_held_json(const struct rawpmu_held_msr *held, void *unused)
+static void print_saved_json(const struct rawpmu_held_msr *saved, void *unused)
 {
 	json_t *object = allocated(json_pack("{s:s, s:I, s:i, s:o, s:o, s:b, s:b, s:o, s:b, s:b}",
 					     "type", "register",
-					     "context", (json_int_t)held->context,
-					     "cpu", held->cpu, "value", json_hex(held->value),
-					     "original", json_hex(held->original),
-					     "kept", held->kept, "claims", held->claims,
-					     "written", json_hex(held->written),
-					     "overwritten", held->overwritten,
-					     "offline", held->offline));
+					     "context", (json_int_t)saved->context,
+					     "cpu", saved->cpu, "value", json_hex(saved->value),
+					     "original", json_hex(saved->original),
+					     "kept", saved->kept, "claims", saved->claims,
+					     "written", json_hex(saved->written),
+					     "overwritten", saved->overwritten,
+					     "offline", saved->offline));
 
-	json_set_register(object, held->address);
+	json_set_register(object, saved->address);
 	print_json_line(stdout, object);
 }
 
-void print_held_registers(uint32_t state, bool json)
+void print_saved_registers(uint32_t state, bool json)
 {
 	struct listing listing = {};
 
-	if (rawpmu_msr_list_held(json ? print_held_json : print_held_text, &listing) &&
+	if (rawpmu_msr_list_held(json ? print_saved_json : print_saved_text, &listing) &&
 	    errno != EPERM)
 		die("%s", rawpmu_error());
 	if (listing.kept_claim && what_is_off(state))

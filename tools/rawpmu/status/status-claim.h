@@ -9,6 +9,6 @@
 /* state is the machine's RAWPMU_CLAIM_STATE_*. */
 void print_claim_text(uint32_t state);
 
-void print_held_registers(uint32_t state, bool json);
+void print_saved_registers(uint32_t state, bool json);
 
 #endif /* STATUS_CLAIM_H */

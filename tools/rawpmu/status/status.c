@@ -138,8 +138,7 @@ static int run_status(int argc, char **argv)
 
 	while (next_option(&status_command, argc, argv) == OPTION_JSON)
 		json = true;
-	if (optind < argc)
-		usage_error("unexpected argument '%s'", argv[optind]);
+	refuse_operands(argc, argv);
 
 	caps = rawpmu_get_caps();
 	if (!caps)
@@ -153,7 +152,7 @@ static int run_status(int argc, char **argv)
 		die("%s", rawpmu_error());
 	if (!json && !contexts)
 		puts("contexts  none");
-	print_held_registers(caps->claim, json);
+	print_saved_registers(caps->claim, json);
 	free(caps);
 	return 0;
 }
@@ -163,7 +162,7 @@ const struct command status_command = {
 	.synopsis = "[--json]",
 	.summary = "Show the branch recorder, the claim, contexts and changed registers",
 	.options = (const struct option_spec[]){
-		{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
+		JSON_OPTION(OPTION_JSON),
 		{}
 	},
 	.notes = "Other users' contexts show only with CAP_SYS_ADMIN, and registers only\n"

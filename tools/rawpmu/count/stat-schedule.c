@@ -6,11 +6,11 @@
 #include "common/message.h"
 #include "count/stat.h"
 
-static struct event_group *add_pass(struct stat_plan *plan)
+static struct event_group *add_pass(struct stat_schedule *schedule)
 {
-	plan->passes = allocated(reallocarray(plan->passes, plan->nr_passes + 1,
-					      sizeof(*plan->passes)));
-	return memset(&plan->passes[plan->nr_passes++], 0, sizeof(*plan->passes));
+	schedule->passes = allocated(reallocarray(schedule->passes, schedule->nr_passes + 1,
+					      sizeof(*schedule->passes)));
+	return memset(&schedule->passes[schedule->nr_passes++], 0, sizeof(*schedule->passes));
 }
 
 /* All of the events join, or none does. */
@@ -41,9 +41,9 @@ static size_t size_of_group(const struct stat_request *request, size_t first)
 	return end - first;
 }
 
-struct stat_plan plan_passes(const struct stat_request *request, struct rawpmu *pmu)
+struct stat_schedule schedule_passes(const struct stat_request *request, struct rawpmu *pmu)
 {
-	struct stat_plan plan = {};
+	struct stat_schedule schedule = {};
 	size_t size;
 
 	for (size_t first = 0; first < request->nr_events; first += size) {
@@ -51,48 +51,48 @@ struct stat_plan plan_passes(const struct stat_request *request, struct rawpmu *
 		size_t pass = 0;
 
 		size = size_of_group(request, first);
-		while (pass < plan.nr_passes &&
-		       !join_if_they_fit(pmu, &plan.passes[pass], events, size, request->scope))
+		while (pass < schedule.nr_passes &&
+		       !join_if_they_fit(pmu, &schedule.passes[pass], events, size, request->scope))
 			pass++;
-		if (pass < plan.nr_passes ||
-		    join_if_they_fit(pmu, add_pass(&plan), events, size, request->scope))
+		if (pass < schedule.nr_passes ||
+		    join_if_they_fit(pmu, add_pass(&schedule), events, size, request->scope))
 			continue;
 		if (size == 1)
 			die("cannot count '%s' even alone: %s", events->name, rawpmu_error());
 		die("the group from '%s' to '%s' must count in one pass, but %s: split it",
 		    events->name, events[size - 1].name, rawpmu_error());
 	}
-	return plan;
+	return schedule;
 }
 
-void die_crowded(const struct stat_request *request)
+void die_no_room(const struct stat_request *request)
 {
 	die("%s%s", rawpmu_error(),
 	    request->passes ? "" : ": ask for fewer, or rerun a command for the rest with --passes");
 }
 
-/* If there are more than a set holds, those that it does hold are refused too. */
-struct stat_plan plan_one_pass(const struct stat_request *request)
+/* If the events overflow the set, a trial of those in it gets the clearer error from the module. */
+struct stat_schedule schedule_one_pass(const struct stat_request *request)
 {
 	struct count_scope trial = request->scope;
-	struct stat_plan plan = {};
-	struct event_group *pass = add_pass(&plan);
+	struct stat_schedule schedule = {};
+	struct event_group *pass = add_pass(&schedule);
 
 	trial.flags |= RAWPMU_COUNT_TRY;
 	for (size_t i = 0; i < request->nr_events; i++) {
 		if (!group_add(pass, &request->events[i])) {
 			group_start(open_for_counting(), pass, &trial);
-			die_crowded(request);
+			die_no_room(request);
 		}
 	}
-	return plan;
+	return schedule;
 }
 
-unsigned int pass_of(const struct stat_plan *plan, const struct rawpmu_event *event)
+unsigned int pass_of(const struct stat_schedule *schedule, const struct rawpmu_event *event)
 {
-	for (size_t pass = 0; pass < plan->nr_passes; pass++) {
-		for (unsigned int i = 0; i < plan->passes[pass].nr_events; i++) {
-			if (plan->passes[pass].events[i] == event)
+	for (size_t pass = 0; pass < schedule->nr_passes; pass++) {
+		for (unsigned int i = 0; i < schedule->passes[pass].nr_events; i++) {
+			if (schedule->passes[pass].events[i] == event)
 				return pass + 1;
 		}
 	}

@@ -12,7 +12,7 @@
 #define DEMAND_READS_ANY_RESPONSE	0x10001
 #define DECODED_CACHE_MISSES		0x11
 
-enum fit { FITS, CROWDED, REFUSED };
+enum fit { FITS, NO_ROOM, REFUSED };
 
 /* Adds the counter to the set if the module would take them together. */
 static enum fit try_counter(const struct scan *scan, struct rawpmu_counter_set *set,
@@ -26,7 +26,7 @@ static enum fit try_counter(const struct scan *scan, struct rawpmu_counter_set *
 	set->nr_counts--;
 	set->nr_counters--;
 	if (errno == ENOSPC)
-		return CROWDED;
+		return NO_ROOM;
 	if (errno != EINVAL && errno != EOPNOTSUPP) {
 		progress_clear();
 		die("%s%s", rawpmu_error(), errno == EPERM && scan->modes & RAWPMU_COUNTER_KERNEL ?
@@ -92,8 +92,8 @@ static uint64_t config_at(const struct scan *scan, unsigned int index)
 }
 
 /*
- * The module gives offcore events with one value one register, and changes their codes to
- * suit. Then the second code would not have been tried.
+ * Offcore events with the same value share one register, and the module changes their codes
+ * to suit. So a run may have only one of them, or the second code would not be tried.
  */
 static bool has_offcore(const struct rawpmu_counter_set *set, unsigned int nr_counters)
 {
@@ -105,7 +105,7 @@ static bool has_offcore(const struct rawpmu_counter_set *set, unsigned int nr_co
 }
 
 /* False if the code must wait for another run. */
-static bool place_code(struct scan *scan, struct rawpmu_counter_set *set, uint64_t config)
+static bool assign_code(struct scan *scan, struct rawpmu_counter_set *set, uint64_t config)
 {
 	unsigned int others = set->nr_counters;
 	uint32_t eligible = eligible_counters(scan, config);
@@ -120,39 +120,39 @@ static bool place_code(struct scan *scan, struct rawpmu_counter_set *set, uint64
 		set->nr_counters--;
 		return false;
 	}
-	if (fit == CROWDED && others)
+	if (fit == NO_ROOM && others)
 		return false;
 	if (fit != FITS)
 		scan_print_skipped(scan, config, rawpmu_error());
 	return true;
 }
 
-static void place_everywhere(struct scan *scan, struct rawpmu_counter_set *set, uint64_t config)
+static void assign_everywhere(struct scan *scan, struct rawpmu_counter_set *set, uint64_t config)
 {
 	for (uint32_t left = scan->core->info.general; left; left &= left - 1)
 		try_code(scan, set, config, left & -left);
 	/* One of AMD's events needs a pair of counters. */
 	if (!set->nr_counters)
-		place_code(scan, set, config);
+		assign_code(scan, set, config);
 }
 
-unsigned int scan_plan_run(struct scan *scan, struct rawpmu_counter_set *set)
+unsigned int scan_schedule_run(struct scan *scan, struct rawpmu_counter_set *set)
 {
 	unsigned int room = __builtin_popcount(scan->core->info.general);
 	unsigned int left = scan->end - scan->next;
 
 	*set = (struct rawpmu_counter_set){};
 	if (scan->every_counter) {
-		place_everywhere(scan, set, config_at(scan, scan->next++));
+		assign_everywhere(scan, set, config_at(scan, scan->next++));
 		return 1;
 	}
 
 	while (scan->next < scan->end && set->nr_counters < room &&
-	       place_code(scan, set, config_at(scan, scan->next)))
+	       assign_code(scan, set, config_at(scan, scan->next)))
 		scan->next++;
-	/* Neighbours share their limits, so the far end may have codes for the idle counters. */
+	/* Adjacent codes tend to need the same counters, so fill the idle ones from the far end. */
 	while (scan->next < scan->end && set->nr_counters < room &&
-	       place_code(scan, set, config_at(scan, scan->end - 1)))
+	       assign_code(scan, set, config_at(scan, scan->end - 1)))
 		scan->end--;
 	return left - (scan->end - scan->next);
 }
