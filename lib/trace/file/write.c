@@ -7,7 +7,7 @@
 
 #include "core/failure.h"
 #include "format.h"
-#include "trace/table.h"
+#include "trace/common/table.h"
 
 /* These keep every entry within its room. */
 #define LONGEST_STRING		4096

@@ -8,10 +8,10 @@
 #include <linux/audit.h>
 #include <linux/seccomp.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/failure.h"
 #include "gate.h"
+#include "trace/syscalls/native.h"
 
 #define AT_NR		offsetof(struct seccomp_data, nr)
 #define AT_ARCH		offsetof(struct seccomp_data, arch)
@@ -66,19 +66,18 @@ static struct condition has_bits(unsigned int argument, uint32_t bits)
 	return (struct condition){ argument, bits, IF_NONZERO, 0 };
 }
 
-static int emit_call(struct builder *out, enum rawpmu_abi abi, int nr, uint32_t subcall)
+static int emit_call(struct builder *out, enum rawpmu_abi abi, int index, uint32_t subcall)
 {
-	uint32_t number = abi == RAWPMU_ABI_X32 ? nr | GATE_X32_BIT : nr;
-	char name[GATE_NAME_SIZE];
+	int number = syscall_number(abi, index), native;
 
-	if (gate_name(abi, nr, subcall, name))
+	if (syscall_to_native(&(struct rawpmu_syscall){ number, abi, .args = { subcall } }, &native))
 		return -1;
 
 	/*
 	 * The newest filter's listener wins. The kernel refuses a second one
 	 * only while ours is open, so go on refusing once the monitor is dead.
 	 */
-	if (!strcmp(name, "seccomp"))
+	if (native == SYS_seccomp)
 		emit_rule(out, number, has_bits(1, SECCOMP_FILTER_FLAG_NEW_LISTENER),
 			  SECCOMP_RET_ERRNO | EBUSY);
 
@@ -86,10 +85,10 @@ static int emit_call(struct builder *out, enum rawpmu_abi abi, int nr, uint32_t 
 		const struct gate_choice *choice = &out->gate->choices[i];
 		struct condition when = {};
 
-		if (strcmp(name, choice->name) != 0)
+		if (choice->nr != native)
 			continue;
 		if (subcall)
-			when = (struct condition){ 0, GATE_SUBCALL_MASK, IF_EQUAL, subcall };
+			when = (struct condition){ 0, SUBCALL_MASK, IF_EQUAL, subcall };
 		else if (abi != RAWPMU_ABI_I386)
 			when = has_bits(choice->argument, choice->bits);
 		emit_rule(out, number, when, SECCOMP_RET_USER_NOTIF);
@@ -100,7 +99,7 @@ static int emit_call(struct builder *out, enum rawpmu_abi abi, int nr, uint32_t 
 static int emit_abi(struct builder *out, enum rawpmu_abi abi)
 {
 	for (int nr = 0; nr < RAWPMU_MAX_SYSCALLS; nr++) {
-		uint32_t last = gate_has_subcalls(abi, nr) ? GATE_LAST_SUBCALL : 0;
+		uint32_t last = syscall_has_subcalls(abi, nr) ? LAST_SUBCALL : 0;
 
 		for (uint32_t subcall = last ? 1 : 0; subcall <= last; subcall++) {
 			if (emit_call(out, abi, nr, subcall))

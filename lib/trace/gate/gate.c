@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The gate's choices, and answering the calls that wait at it. */
 #include <errno.h>
-#include <linux/audit.h>
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
@@ -14,6 +13,7 @@
 #include "core/failure.h"
 #include "core/no-module.h"
 #include "gate.h"
+#include "trace/syscalls/native.h"
 
 #define NR_ARGUMENTS	6
 
@@ -82,18 +82,20 @@ static int add_choice(struct rawpmu_gate *gate, const char *name, unsigned int a
 		      uint32_t bits)
 {
 	struct gate_choice *choice;
+	int nr;
 
 	if (gate->command)
 		return rawpmu_fail(EINVAL, "syscalls must be chosen before the command starts");
-	if (!gate_knows(name))
-		return rawpmu_fail(EINVAL, "x86-64 has no syscall '%s'", name);
+	nr = syscall_parse_native(name);
+	if (nr < 0)
+		return -1;
 
 	choice = reallocarray(gate->choices, gate->nr_choices + 1, sizeof(*choice));
 	if (!choice)
 		return rawpmu_fail(ENOMEM, "%m");
 	gate->choices = choice;
 	choice += gate->nr_choices++;
-	*choice = (struct gate_choice){ .argument = argument, .bits = bits };
+	*choice = (struct gate_choice){ .nr = nr, .argument = argument, .bits = bits };
 	snprintf(choice->name, sizeof(choice->name), "%s", name);
 	return 0;
 }
@@ -124,7 +126,8 @@ static void describe_call(struct rawpmu_gate *gate, const struct seccomp_notif *
 			  struct rawpmu_snapshot *call)
 {
 	struct rawpmu_record *record = &call->record;
-	bool is_i386 = request->data.arch == AUDIT_ARCH_I386;
+	enum rawpmu_abi abi = syscall_abi(request->data.arch, request->data.nr);
+	uint64_t width = abi == RAWPMU_ABI_I386 ? UINT32_MAX : UINT64_MAX;
 
 	/* A thread that we do not trace may have traced itself, and chosen what is recorded. */
 	if (rawpmu_snapshot(gate->pmu, (pid_t)request->pid, call) ||
@@ -136,16 +139,27 @@ static void describe_call(struct rawpmu_gate *gate, const struct seccomp_notif *
 		};
 	record->type = RAWPMU_RECORD_ENTER;
 	record->ip = request->data.instruction_pointer;
-	record->syscall.nr = request->data.nr & ~GATE_X32_BIT;
-	record->syscall.abi = RAWPMU_ABI_X86_64;
-	if (is_i386)
-		record->syscall.abi = RAWPMU_ABI_I386;
-	else if (request->data.nr & GATE_X32_BIT)
-		record->syscall.abi = RAWPMU_ABI_X32;
+	record->syscall.nr = (int)syscall_index(abi, request->data.nr);
+	record->syscall.abi = abi;
 
 	/* int 0x80 from 64-bit code shows seccomp upper halves that the call ignores. */
 	for (int i = 0; i < NR_ARGUMENTS; i++)
-		record->syscall.args[i] = request->data.args[i] & (is_i386 ? UINT32_MAX : ~0ULL);
+		record->syscall.args[i] = request->data.args[i] & width;
+}
+
+/* The name that a waiting call was chosen by. NULL after a failure. */
+static const char *chosen_name(const struct rawpmu_gate *gate, const struct rawpmu_syscall *call)
+{
+	int native;
+
+	if (syscall_to_native(call, &native))
+		return NULL;
+	for (size_t i = 0; i < gate->nr_choices; i++) {
+		if (gate->choices[i].nr == native)
+			return gate->choices[i].name;
+	}
+	rawpmu_fail(EPROTO, "syscall %d waits at the gate, but was not chosen", call->nr);
+	return NULL;
 }
 
 static int answer(struct rawpmu_gate *gate, bool allow)
@@ -176,10 +190,9 @@ static int deny_and_fail(struct rawpmu_gate *gate)
 static int serve_call(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg)
 {
 	struct seccomp_notif request = {};
-	const struct rawpmu_syscall *syscall;
 	struct rawpmu_snapshot call;
 	enum rawpmu_verdict verdict;
-	char name[GATE_NAME_SIZE];
+	const char *name;
 	bool trusted;
 
 	/* ENOENT: a signal has taken the thread away since the poll. */
@@ -190,8 +203,8 @@ static int serve_call(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg)
 	describe_call(gate, &request, &call);
 	if (!rawpmu_gate_still_waits(gate))
 		return answer(gate, false);
-	syscall = &call.record.syscall;
-	if (gate_name(syscall->abi, syscall->nr, syscall->args[0], name))
+	name = chosen_name(gate, &call.record.syscall);
+	if (!name)
 		return deny_and_fail(gate);
 
 	trusted = !(call.record.flags & RAWPMU_FLAG_GAP) || (gate->flags & RAWPMU_GATE_ALLOW_GAPS);

@@ -4,8 +4,8 @@
  *
  * Once the child has loaded the filter, any syscall of its own may wait: the
  * one that would send the listener, each exec along PATH, or its exit. So it
- * first starts a thread, the usher, which the filter does not cover. That sends
- * the listener to the monitor and allows the child's calls. A good exec kills
+ * first starts a helper thread, which the filter does not cover. That sends the
+ * listener to the monitor and allows the child's calls. A successful exec kills
  * it before the command's first instruction.
  */
 #include <errno.h>
@@ -25,7 +25,7 @@
 #include "core/failure.h"
 #include "gate.h"
 
-#define USHER_NAP_US	100
+#define HELPER_SLEEP_US	100
 
 struct launch {
 	int (*prepare)(void *arg);
@@ -74,13 +74,13 @@ static int send_listener(int to, int listener)
 	return sendmsg(to, &message.header, MSG_NOSIGNAL) < 0 ? errno : 0;
 }
 
-static void *usher(void *arg)
+static void *serve_until_exec(void *arg)
 {
 	struct launch *launch = arg;
 
 	/* The child cannot wake us: futex may be chosen. */
 	while (launch->listener < 0)
-		usleep(USHER_NAP_US);
+		usleep(HELPER_SLEEP_US);
 	launch->send_error = send_listener(launch->sockets[1], launch->listener);
 	sem_post(&launch->sent);
 
@@ -107,7 +107,7 @@ static int load_filter(const struct sock_fprog *program)
 static int enter_gate(struct launch *launch)
 {
 	pthread_t thread;
-	int error = pthread_create(&thread, NULL, usher, launch);
+	int error = pthread_create(&thread, NULL, serve_until_exec, launch);
 	int listener;
 
 	if (error)

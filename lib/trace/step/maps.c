@@ -10,11 +10,7 @@
 
 #include "step.h"
 #include "trace/proc/maps.h"
-
-#define I386_MUNMAP	91
-#define I386_MPROTECT	125
-#define I386_MMAP2	192
-#define I386_PKEY_MPROTECT 380
+#include "trace/syscalls/abi.h"
 
 /* The mappings that the reader knows a process to have. */
 struct told {
@@ -176,11 +172,11 @@ static bool share_memory(const struct step_thread *a, const struct step_thread *
 static struct step_range replaced_by(const struct step_thread *thread)
 {
 	const struct rawpmu_syscall *call = &thread->call;
-	bool is_i386 = call->abi == RAWPMU_ABI_I386;
+	bool is_old_mmap = call->abi == RAWPMU_ABI_I386 && call->nr == I386_OLD_MMAP;
 
 	if (thread->in_syscall &&
-	    (call->nr == (is_i386 ? I386_MUNMAP : SYS_munmap) ||
-	     (call->nr == (is_i386 ? I386_MMAP2 : SYS_mmap) && call->args[3] & MAP_FIXED)))
+	    (thread->native_nr == SYS_munmap ||
+	     (thread->native_nr == SYS_mmap && !is_old_mmap && call->args[3] & MAP_FIXED)))
 		return (struct step_range){ call->args[0], call->args[0] + call->args[1] };
 	return (struct step_range){};
 }
@@ -222,12 +218,8 @@ static void tell_collisions(struct step_thread *thread, struct comparison *compa
 static bool may_find_modified(const struct told *told)
 {
 	for (const struct step_thread *thread = step_tracer.threads; thread; thread = thread->next) {
-		const struct rawpmu_syscall *call = &thread->call;
-		bool is_i386 = call->abi == RAWPMU_ABI_I386;
-
-		if (thread->in_syscall && call->args[2] & PROT_EXEC &&
-		    (call->nr == (is_i386 ? I386_MPROTECT : SYS_mprotect) ||
-		     call->nr == (is_i386 ? I386_PKEY_MPROTECT : SYS_pkey_mprotect)))
+		if (thread->in_syscall && thread->call.args[2] & PROT_EXEC &&
+		    (thread->native_nr == SYS_mprotect || thread->native_nr == SYS_pkey_mprotect))
 			return true;
 	}
 	return !told->count;

@@ -5,9 +5,8 @@
  * back before the program's syscalls and before it lets go.
  */
 #include "step.h"
+#include "trace/syscalls/abi.h"
 
-#define I386_SIGNAL		48
-#define I386_RT_SIGACTION	174
 #define HANDLER_DEFAULT		0
 #define HANDLER_IGNORE		1
 

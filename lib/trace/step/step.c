@@ -11,6 +11,7 @@
 
 #include "rawpmu-step.h"
 #include "step.h"
+#include "trace/common/config.h"
 
 #define KNOWN_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \
 			 RAWPMU_TRACE_MAPS)
@@ -41,11 +42,9 @@ static int refuse(const char *what)
 	return rawpmu_fail(EOPNOTSUPP, "stepping cannot %s: that needs the module", what);
 }
 
-static int settle_config(struct rawpmu_trace_config *config)
+/* It also fills in the defaults. */
+static int check_config(struct rawpmu_trace_config *config)
 {
-	if (config->size != sizeof(*config))
-		return rawpmu_fail(EINVAL, "the configuration's size is %u, not %zu",
-				   config->size, sizeof(*config));
 	if (config->filter & RAWPMU_BRANCH_KERNEL)
 		return refuse("record kernel branches (filter k)");
 	if (config->flags & RAWPMU_TRACE_TIMING)
@@ -74,13 +73,11 @@ static int settle_config(struct rawpmu_trace_config *config)
 
 struct rawpmu_step *rawpmu_step_open(struct rawpmu_trace_config *config)
 {
-	struct rawpmu_trace_config defaults = { .size = sizeof(defaults) };
+	struct rawpmu_trace_config ours;
 	struct stepper *stepper;
 	int ends[2];
 
-	if (!config)
-		config = &defaults;
-	if (settle_config(config))
+	if (config_from_caller(&ours, config) || check_config(&ours))
 		return NULL;
 
 	stepper = calloc(1, sizeof(*stepper));
@@ -91,7 +88,8 @@ struct rawpmu_step *rawpmu_step_open(struct rawpmu_trace_config *config)
 	}
 	stepper->public.fd = ends[0];
 	stepper->tracer_end = ends[1];
-	stepper->config = *config;
+	stepper->config = ours;
+	config_to_caller(config, &ours);
 	return &stepper->public;
 }
 

@@ -172,6 +172,7 @@ struct step_thread {
 	struct step_signals signals;
 
 	struct rawpmu_syscall call;
+	int native_nr;		/* the x86-64 syscall that does the job of @call */
 	bool in_syscall;
 	bool exit_withheld;	/* only ptrace interrupted @call, which will go on */
 	bool child_reported;
@@ -251,7 +252,7 @@ bool step_decode(struct step_code *code, uint64_t ip, const struct user_regs_str
 /* step-syscall.c */
 void step_syscall_entered(struct step_thread *thread, const struct __ptrace_syscall_info *info);
 void step_syscall_left(struct step_thread *thread, int64_t result);
-void step_identify_syscall(struct step_thread *thread, uint32_t arch, int nr);
+void step_identify_syscall(struct step_thread *thread, const struct rawpmu_syscall *call);
 void step_report_interruption(struct step_thread *thread);
 void step_syscall_abandoned(struct step_thread *thread);
 bool step_will_restart(const struct user_regs_struct *regs);
@@ -259,7 +260,7 @@ bool step_is_creating(const struct step_thread *thread);
 
 /* step-wait.c */
 void step_wait_entered(struct step_thread *thread, bool is_restart);
-void step_wait_left(struct step_thread *thread, bool in_i386_call);
+void step_wait_left(struct step_thread *thread, enum rawpmu_abi abi);
 
 /* step-rseq.c */
 void step_find_rseq(struct step_thread *thread);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What to do at each kind of ptrace stop. */
-#include <linux/audit.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "step.h"
+#include "trace/syscalls/abi.h"
 
 static void resume(const struct step_thread *thread, int signo)
 {
@@ -20,6 +20,12 @@ static bool get_syscall_info(const struct step_thread *thread, struct __ptrace_s
 {
 	return step_ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(*info),
 			   (uintptr_t)info) > 0;
+}
+
+static enum rawpmu_abi abi_in_use(const struct step_thread *thread,
+				  const struct __ptrace_syscall_info *info)
+{
+	return syscall_abi(info->arch, (int)thread->regs.orig_rax);
 }
 
 static void end_thread(struct step_thread *thread, enum rawpmu_end_reason reason, int status)
@@ -181,6 +187,7 @@ static void on_child(struct step_thread *parent)
 		step_inherit_maps(child->pid, parent->pid);
 		child->history = parent->history;
 		child->call = parent->call;
+		child->native_nr = parent->native_nr;
 		child->in_syscall = parent->in_syscall;
 		step_stack_inherit(&child->stack, &parent->stack);
 		step_inherit_rseq(&child->rseq, &parent->rseq);
@@ -222,7 +229,10 @@ static void on_exec(struct step_thread *thread)
 		step_read_trap_action(thread);
 	}
 	if (!thread->in_syscall)
-		step_identify_syscall(thread, info.arch, (int)thread->regs.orig_rax);
+		step_identify_syscall(thread, &(struct rawpmu_syscall){
+			.nr = (int)thread->regs.orig_rax,
+			.abi = abi_in_use(thread, &info),
+		});
 
 	thread->history = (struct step_history){};
 	thread->breakpoint_armed = false;
@@ -265,7 +275,7 @@ static void on_first_stop(struct step_thread *thread, int event)
 	step_stack_first_stop(thread);
 	if (thread->life == STEP_SEIZED) {
 		if (get_syscall_info(thread, &info))
-			step_wait_left(thread, info.arch == AUDIT_ARCH_I386);
+			step_wait_left(thread, abi_in_use(thread, &info));
 		step_read_trap_action(thread);
 		step_tell_maps(thread);
 		step_tracer.rescan = true;

@@ -1,63 +1,47 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Syscall records, and the few syscalls that matter to stepping itself. */
 #include <errno.h>
-#include <linux/audit.h>
 
+#include "array-size.h"
+#include "rawpmu-syscalls.h"
 #include "step.h"
-
-#define X32_SYSCALL_BIT		0x40000000
-#define X32_RT_SIGACTION	512
+#include "trace/syscalls/native.h"
 
 enum effect { NO_EFFECT, CREATES, MAPS, AFFINITY, SIGACTION, RSEQ };
 
-/* The headers can name only one ABI's numbers at a time. */
-static const struct {
-	int nr_64, nr_32;
-	enum effect effect;
-} effects[] = {
-	{ SYS_clone,		 120, CREATES },
-	{ SYS_clone3,		 435, CREATES },
-	{ SYS_fork,		   2, CREATES },
-	{ SYS_vfork,		 190, CREATES },
-	{ SYS_execve,		  11, MAPS },
-	{ SYS_execveat,		 358, MAPS },
-	{ SYS_mmap,		  90, MAPS },
-	{ SYS_mmap,		 192, MAPS },	/* mmap2 */
-	{ SYS_mprotect,		 125, MAPS },
-	{ SYS_pkey_mprotect,	 380, MAPS },
-	{ SYS_mremap,		 163, MAPS },
-	{ SYS_munmap,		  91, MAPS },
-	{ SYS_shmat,		 397, MAPS },
-	{ SYS_shmdt,		 398, MAPS },
-	{ SYS_shmat,		 117, MAPS },	/* ipc */
-	{ SYS_sched_getaffinity, 242, AFFINITY },
-	{ SYS_sched_setaffinity, 241, AFFINITY },
-	{ SYS_rt_sigaction,	 174, SIGACTION },
-	{ SYS_rt_sigaction,	  67, SIGACTION },	/* sigaction */
-	{ SYS_rt_sigaction,	  48, SIGACTION },	/* signal */
-	{ X32_RT_SIGACTION,	 174, SIGACTION },
-	{ SYS_rseq,		 386, RSEQ },
-};
-
-static int number_of(const struct rawpmu_syscall *call)
+static enum effect effect_of(const struct step_thread *thread)
 {
-	return call->abi == RAWPMU_ABI_X32 ? call->nr & ~X32_SYSCALL_BIT : call->nr;
-}
-
-static enum effect effect_of(const struct rawpmu_syscall *call)
-{
-	int nr = number_of(call);
-
-	for (size_t i = 0; i < sizeof(effects) / sizeof(*effects); i++)
-		if (nr == (call->abi == RAWPMU_ABI_I386 ? effects[i].nr_32 : effects[i].nr_64))
-			return effects[i].effect;
-	return NO_EFFECT;
+	switch (thread->native_nr) {
+	case SYS_clone:
+	case SYS_clone3:
+	case SYS_fork:
+	case SYS_vfork:
+		return CREATES;
+	case SYS_execve:
+	case SYS_execveat:
+	case SYS_mmap:
+	case SYS_mprotect:
+	case SYS_pkey_mprotect:
+	case SYS_mremap:
+	case SYS_munmap:
+	case SYS_shmat:
+	case SYS_shmdt:
+		return MAPS;
+	case SYS_sched_getaffinity:
+	case SYS_sched_setaffinity:
+		return AFFINITY;
+	case SYS_rt_sigaction:
+		return SIGACTION;
+	case SYS_rseq:
+		return RSEQ;
+	default:
+		return NO_EFFECT;
+	}
 }
 
 bool step_is_creating(const struct step_thread *thread)
 {
-	return thread->in_syscall && !thread->child_reported &&
-	       effect_of(&thread->call) == CREATES;
+	return thread->in_syscall && !thread->child_reported && effect_of(thread) == CREATES;
 }
 
 bool step_will_restart(const struct user_regs_struct *regs)
@@ -69,21 +53,9 @@ bool step_will_restart(const struct user_regs_struct *regs)
 		error == ERESTART_RESTARTBLOCK);
 }
 
-static bool is_chosen(const struct rawpmu_syscall *call)
-{
-	const struct rawpmu_trace_config *config = step_tracer.config;
-	const __u64 *chosen = call->abi == RAWPMU_ABI_I386 ? config->syscalls_32 :
-							     config->syscalls_64;
-	unsigned int nr = number_of(call);
-
-	if (!(config->flags & RAWPMU_TRACE_CHOSEN))
-		return true;
-	return nr < RAWPMU_MAX_SYSCALLS && chosen[nr / 64] >> nr % 64 & 1;
-}
-
 static void emit_syscall(struct step_thread *thread, enum rawpmu_record_type type, uint64_t ip)
 {
-	if (is_chosen(&thread->call))
+	if (rawpmu_syscall_is_chosen(step_tracer.config, &thread->call))
 		step_emit(thread, &(struct rawpmu_record){
 			.type = type,
 			.ip = ip,
@@ -91,25 +63,26 @@ static void emit_syscall(struct step_thread *thread, enum rawpmu_record_type typ
 		});
 }
 
-void step_identify_syscall(struct step_thread *thread, uint32_t arch, int nr)
+void step_identify_syscall(struct step_thread *thread, const struct rawpmu_syscall *call)
 {
-	thread->call = (struct rawpmu_syscall){ .nr = nr, .abi = RAWPMU_ABI_X86_64 };
-	if (arch == AUDIT_ARCH_I386)
-		thread->call.abi = RAWPMU_ABI_I386;
-	else if (nr >= X32_SYSCALL_BIT)
-		thread->call.abi = RAWPMU_ABI_X32;
+	thread->call = *call;
+	if (syscall_to_native(call, &thread->native_nr)) {
+		thread->native_nr = NO_NATIVE_SYSCALL;
+		step_tracer.error = ENOMEM;
+	}
 	thread->in_syscall = true;
 	thread->child_reported = false;
 }
 
 static void record_entry(struct step_thread *thread, const struct __ptrace_syscall_info *info)
 {
-	struct rawpmu_syscall *call = &thread->call;
+	int nr = (int)info->entry.nr;
+	struct rawpmu_syscall call = { .nr = nr, .abi = syscall_abi(info->arch, nr) };
 
-	step_identify_syscall(thread, info->arch, (int)info->entry.nr);
-	for (size_t i = 0; i < sizeof(call->args) / sizeof(*call->args); i++)
-		call->args[i] = call->abi == RAWPMU_ABI_I386 ? (uint32_t)info->entry.args[i] :
-							       info->entry.args[i];
+	for (size_t i = 0; i < ARRAY_SIZE(call.args); i++)
+		call.args[i] = call.abi == RAWPMU_ABI_I386 ? (uint32_t)info->entry.args[i] :
+							     info->entry.args[i];
+	step_identify_syscall(thread, &call);
 	emit_syscall(thread, RAWPMU_RECORD_ENTER, info->instruction_pointer);
 }
 
@@ -124,16 +97,16 @@ void step_syscall_entered(struct step_thread *thread, const struct __ptrace_sysc
 	thread->vdso_stops = 0;
 	step_signals_enter_syscall(thread);
 	step_unpin(thread);
-	if (effect_of(&thread->call) == AFFINITY)
+	if (effect_of(thread) == AFFINITY)
 		step_suspend_pinning();
-	else if (effect_of(&thread->call) == SIGACTION)
+	else if (effect_of(thread) == SIGACTION)
 		step_sigaction_entered(thread);
 }
 
 /* Also for a thread that will never report the call's exit. */
 void step_syscall_abandoned(struct step_thread *thread)
 {
-	if (thread->in_syscall && effect_of(&thread->call) == AFFINITY)
+	if (thread->in_syscall && effect_of(thread) == AFFINITY)
 		step_resume_pinning();
 	thread->in_syscall = false;
 }
@@ -142,7 +115,7 @@ static void apply_effect(struct step_thread *thread)
 {
 	const struct rawpmu_syscall *call = &thread->call;
 
-	switch (effect_of(call)) {
+	switch (effect_of(thread)) {
 	case CREATES:
 		if (call->ret > 0 && !thread->child_reported)
 			step_emit(thread, &(struct rawpmu_record){
@@ -184,7 +157,7 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 {
 	bool restarts;
 
-	step_wait_left(thread, thread->call.abi == RAWPMU_ABI_I386);
+	step_wait_left(thread, thread->call.abi);
 	restarts = step_will_restart(&thread->regs);
 	/* sigreturn moves the stack pointer. */
 	step_stack_loaded(thread);
@@ -198,6 +171,6 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 	thread->exit_withheld = restarts && !step_has_signal_that_matters(thread);
 	if (!thread->exit_withheld)
 		record_exit(thread);
-	step_maps_syscall_left(thread, effect_of(&thread->call) == MAPS);
+	step_maps_syscall_left(thread, effect_of(thread) == MAPS);
 	step_syscall_abandoned(thread);
 }

@@ -5,36 +5,43 @@
  * fail with EINTR, so the tracer restarts them with what is left of their time.
  */
 #include <errno.h>
+#include <string.h>
 #include <sys/param.h>
 
+#include "array-size.h"
+#include "clocks.h"
+#include "rawpmu-syscalls.h"
 #include "step.h"
 
-#define NS_PER_MS	1000000LL
-#define NS_PER_SECOND	1000000000LL
-#define NO_CALL		(-2)
-
-enum timeout_form { NO_TIMEOUT, MILLISECONDS, TIMESPEC, TIMESPEC_32 };
+enum timeout_form {
+	NO_TIMEOUT,
+	MILLISECONDS,
+	TIMESPEC,		/* whose fields have 32 bits in i386 */
+	TIMESPEC_64,
+};
 
 static const struct wait {
-	int nr_64, nr_32;
+	const char *name;
 	enum timeout_form form;
 	unsigned int argument;
 } waits[] = {
-	{ SYS_epoll_wait,	256,	 MILLISECONDS,	3 },
-	{ SYS_epoll_pwait,	319,	 MILLISECONDS,	3 },
-	{ SYS_epoll_pwait2,	441,	 TIMESPEC,	3 },
-	{ SYS_rt_sigtimedwait,	421,	 TIMESPEC,	2 },
-	{ NO_CALL,		177,	 TIMESPEC_32,	2 },	/* rt_sigtimedwait */
-	{ SYS_semop,		NO_CALL, NO_TIMEOUT,	0 },
-	{ SYS_semtimedop,	420,	 TIMESPEC,	3 },
-	{ SYS_io_getevents,	NO_CALL, TIMESPEC,	4 },
-	{ NO_CALL,		247,	 TIMESPEC_32,	4 },	/* io_getevents */
+	{ "epoll_wait",			MILLISECONDS,	3 },
+	{ "epoll_pwait",		MILLISECONDS,	3 },
+	{ "epoll_pwait2",		TIMESPEC_64,	3 },
+	{ "rt_sigtimedwait",		TIMESPEC,	2 },
+	{ "rt_sigtimedwait_time64",	TIMESPEC_64,	2 },
+	{ "semop",			NO_TIMEOUT,	0 },
+	{ "semtimedop",			TIMESPEC,	3 },
+	{ "semtimedop_time64",		TIMESPEC_64,	3 },
+	{ "io_getevents",		TIMESPEC,	4 },
 };
 
-static const struct wait *find_wait(bool is_i386, int nr)
+static const struct wait *find_wait(enum rawpmu_abi abi, int nr)
 {
-	for (size_t i = 0; nr >= 0 && i < sizeof(waits) / sizeof(*waits); i++)
-		if (nr == (is_i386 ? waits[i].nr_32 : waits[i].nr_64))
+	const char *name = rawpmu_syscall_name(abi, nr);
+
+	for (size_t i = 0; i < ARRAY_SIZE(waits); i++)
+		if (!strcmp(name, waits[i].name))
 			return &waits[i];
 	return NULL;
 }
@@ -57,7 +64,7 @@ static uint64_t shorten_timespec(const struct step_thread *thread, uint64_t addr
 	uint64_t copy = step_scratch_memory(thread);
 	int64_t seconds = 0, ns = 0;
 
-	if (!address || (is_i386(thread) && copy > UINT32_MAX) ||
+	if (!address || (thread->call.abi != RAWPMU_ABI_X86_64 && copy > UINT32_MAX) ||
 	    step_read_memory(thread->tid, address, &seconds, width) != width ||
 	    !step_read_memory(thread->tid, address + width, &ns, sizeof(uint32_t)))
 		return address;
@@ -81,7 +88,7 @@ static uint64_t shorten_timespec(const struct step_thread *thread, uint64_t addr
 /* At the entry of any syscall. */
 void step_wait_entered(struct step_thread *thread, bool is_restart)
 {
-	const struct wait *wait = find_wait(is_i386(thread), thread->call.nr);
+	const struct wait *wait = find_wait(thread->call.abi, thread->call.nr);
 	int64_t elapsed_ns;
 	uint64_t timeout;
 
@@ -96,7 +103,8 @@ void step_wait_entered(struct step_thread *thread, bool is_restart)
 	elapsed_ns = (int64_t)(step_now_ns() - thread->wait_start_ns);
 	timeout = thread->call.args[wait->argument];
 	if (wait->form != MILLISECONDS)
-		timeout = shorten_timespec(thread, timeout, wait->form == TIMESPEC ? 8 : 4, elapsed_ns);
+		timeout = shorten_timespec(thread, timeout,
+					   wait->form == TIMESPEC && is_i386(thread) ? 4 : 8, elapsed_ns);
 	else if ((int)timeout > 0)
 		timeout = MAX((int)timeout - elapsed_ns / NS_PER_MS, 0);
 	set_timeout_argument(thread, wait, timeout);
@@ -104,9 +112,9 @@ void step_wait_entered(struct step_thread *thread, bool is_restart)
 }
 
 /* At the exit of any syscall, and at a thread's first stop. */
-void step_wait_left(struct step_thread *thread, bool in_i386_call)
+void step_wait_left(struct step_thread *thread, enum rawpmu_abi abi)
 {
-	const struct wait *wait = find_wait(in_i386_call, (int)thread->regs.orig_rax);
+	const struct wait *wait = find_wait(abi, (int)thread->regs.orig_rax);
 
 	if (!wait)
 		return;

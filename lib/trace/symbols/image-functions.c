@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "image.h"
-#include "trace/table.h"
+#include "trace/common/table.h"
 
 #define PLT_ENTRY_SIZE	16
 #define JUMP_THROUGH_RIP "\xff\x25"

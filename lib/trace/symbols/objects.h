@@ -4,7 +4,7 @@
 #define OBJECTS_H
 
 #include "image.h"
-#include "trace/table.h"
+#include "trace/common/table.h"
 
 struct object {
 	struct rawpmu_object public;

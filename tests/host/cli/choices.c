@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Numbers, -j and -e. Syscall numbers are those of the kernel's own tables. */
+#include <rawpmu-filter.h>
+#include <rawpmu-syscalls.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "harness.h"
 #include "tools/rawpmu/common/options.h"
-#include "tools/rawpmu/print/filter.h"
-#include "tools/rawpmu/print/syscalls.h"
+#include "tools/rawpmu/print/syscall-signatures.h"
 
 #define X32(nr)		(0x40000000 | (nr))
 #define NUMBERS(...)	((const int[]){ __VA_ARGS__ })
@@ -20,22 +24,70 @@ static void parses_numbers(void **state)
 
 static void names_filters(void **state)
 {
-	struct filter filter = {};
-	uint32_t bits;
+	uint32_t filter = 0, bits;
+	char list[32];
 
-	filter_parse(&filter, "any_call, ind_jmp");
-	filter_parse(&filter, "U");
-	bits = filter.bits;
-	assert_int_equal(bits, RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL |
+	must(rawpmu_filter_parse(&filter, "any_call, ind_jmp"));
+	must(rawpmu_filter_parse(&filter, "U"));
+	assert_int_equal(rawpmu_filter_parse(&filter, "cond,calls"), -1);
+	assert_int_equal(errno, EINVAL);
+	assert_int_equal(rawpmu_filter_parse(&filter, "stack"), -1);
+	assert_int_equal(filter, RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL |
 			 RAWPMU_BRANCH_IND_JUMP | RAWPMU_BRANCH_USER);
-	assert_null(filter_lacking(&filter, bits));
-	assert_string_equal(filter_lacking(&filter, ~RAWPMU_BRANCH_IND_JUMP), "ind_jmp");
-	assert_string_equal(filter_lacking(&filter, ~RAWPMU_BRANCH_CALL), "any_call");
 
-	assert_string_equal(filter_take_name(&bits), "any_call");
-	assert_string_equal(filter_take_name(&bits), "ind_jmp");
-	assert_string_equal(filter_take_name(&bits), "u");
-	assert_null(filter_take_name(&bits));
+	assert_int_equal(rawpmu_filter_format(filter, list, sizeof(list)), 18);
+	assert_string_equal(list, "any_call,ind_jmp,u");
+	assert_int_equal(rawpmu_filter_format(filter, list, 11), 18);
+	assert_string_equal(list, "any_call,i");
+	assert_int_equal(rawpmu_filter_format(filter, NULL, 0), 18);
+	assert_int_equal(rawpmu_filter_format(0, list, sizeof(list)), 0);
+	assert_string_equal(list, "");
+
+	assert_string_equal(rawpmu_filter_name_at(0, &bits), "any");
+	assert_int_equal(bits, RAWPMU_BRANCH_ANY);
+	assert_string_equal(rawpmu_filter_name_at(10, &bits), "k");
+	assert_null(rawpmu_filter_name_at(11, &bits));
+}
+
+/* Each syscall in one of the kernel's headers has that name, and the name chooses it. */
+static void expect_header(const char *header, enum rawpmu_abi abi)
+{
+	char command[128], line[256], name[64];
+	int count = 0, index;
+	FILE *macros;
+
+	snprintf(command, sizeof(command), "cc -E -dM -include asm/%s -xc /dev/null", header);
+	/* NOLINTNEXTLINE(cert-env33-c): the compiler knows where the headers are */
+	macros = popen(command, "r");
+	while (fgets(line, sizeof(line), macros)) {
+		struct rawpmu_trace_config config = {};
+		struct rawpmu_syscall call = { .abi = abi };
+
+		if (sscanf(line, "#define __NR_%63s", name) != 1)
+			continue;
+		/* x32's are written as (__X32_SYSCALL_BIT + N). */
+		index = (int)strtol(strrchr(line, ' '), NULL, 10);
+		/* Newer headers than Linux 6.12's may list calls that libseccomp lacks. */
+		if (index > 462 && index < 512)
+			continue;
+		call.nr = abi == RAWPMU_ABI_X32 ? X32(index) : index;
+		assert_string_equal(rawpmu_syscall_name(abi, call.nr), name);
+		assert_string_equal(rawpmu_syscall_name(abi, index), name);
+		must(rawpmu_choose_syscall_name(&config, name));
+		assert_true(rawpmu_syscall_is_chosen(&config, &call));
+		call.nr += 1024;
+		assert_false(rawpmu_syscall_is_chosen(&config, &call));
+		count++;
+	}
+	assert_int_equal(pclose(macros), 0);
+	assert_true(count > 300);
+}
+
+static void agrees_with_the_kernels_headers(void **state)
+{
+	expect_header("unistd_64.h", RAWPMU_ABI_X86_64);
+	expect_header("unistd_32.h", RAWPMU_ABI_I386);
+	expect_header("unistd_x32.h", RAWPMU_ABI_X32);
 }
 
 static void names_syscalls(void **state)
@@ -63,7 +115,7 @@ static void names_syscalls(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
-		assert_string_equal(syscall_name(calls[i].abi, calls[i].nr), calls[i].name);
+		assert_string_equal(rawpmu_syscall_name(calls[i].abi, calls[i].nr), calls[i].name);
 		assert_string_equal(syscall_signature(calls[i].abi, calls[i].name),
 				    calls[i].signature);
 	}
@@ -71,7 +123,7 @@ static void names_syscalls(void **state)
 
 static const char *subcall(enum rawpmu_abi abi, int nr, uint64_t first)
 {
-	return syscall_subcall(&(struct rawpmu_syscall){ .abi = abi, .nr = nr, .args = { first } });
+	return rawpmu_syscall_subcall(&(struct rawpmu_syscall){ nr, abi, .args = { first } });
 }
 
 static void names_subcalls(void **state)
@@ -99,7 +151,7 @@ static void expect_chosen(const char *list, const int *in_64, const int *in_32)
 {
 	struct rawpmu_trace_config config = {};
 
-	choose_syscalls(&config, list);
+	must(rawpmu_choose_syscall_list(&config, list));
 	assert_int_equal(config.flags, RAWPMU_TRACE_CHOSEN);
 	expect_bits(config.syscalls_64, in_64);
 	expect_bits(config.syscalls_32, in_32);
@@ -115,14 +167,30 @@ static void chooses_in_every_abi(void **state)
 	expect_chosen("mseal,1023", NUMBERS(462, 1023, -1), NUMBERS(462, 1023, -1));
 }
 
+static void a_wrong_choice_changes_nothing(void **state)
+{
+	static const char *const lists[] = { "read,raed", "read,", "", "read,1024", "1x", "trace=" };
+	struct rawpmu_trace_config config = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		assert_int_equal(rawpmu_choose_syscall_list(&config, lists[i]), -1);
+		assert_int_equal(errno, EINVAL);
+	}
+	assert_int_equal(rawpmu_choose_syscall_name(&config, ""), -1);
+	assert_int_equal(rawpmu_choose_syscall_name(&config, "0"), -1);
+	assert_memory_equal(&config, &(struct rawpmu_trace_config){}, sizeof(config));
+}
+
 int main(int argc, char **argv)
 {
 	static const struct CMUnitTest cases[] = {
 		cmocka_unit_test(parses_numbers),
 		cmocka_unit_test(names_filters),
 		cmocka_unit_test(names_syscalls),
+		cmocka_unit_test(agrees_with_the_kernels_headers),
 		cmocka_unit_test(names_subcalls),
 		cmocka_unit_test(chooses_in_every_abi),
+		cmocka_unit_test(a_wrong_choice_changes_nothing),
 	};
 
 	return run_cases(cases, argc, argv);

@@ -5,8 +5,8 @@
  */
 #include <string.h>
 
-#include "common/command.h"
-#include "guard.h"
+#include "array-size.h"
+#include "guard/guard.h"
 #include "rawpmu-symbols.h"
 
 /* Without its prefixes, a call is still a call. */

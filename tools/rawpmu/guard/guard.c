@@ -9,14 +9,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/child.h"
+#include "array-size.h"
+#include "child/child.h"
+#include "clocks.h"
 #include "common/claim-note.h"
-#include "common/clock.h"
 #include "common/command.h"
 #include "common/message.h"
 #include "common/output.h"
 #include "common/untraced.h"
-#include "guard.h"
+#include "guard/guard.h"
 
 /* The longest that a signal or an orphan's end waits for us. */
 #define IDLE_MS		100

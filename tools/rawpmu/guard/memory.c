@@ -11,9 +11,9 @@
 #include <sys/user.h>
 #include <unistd.h>
 
-#include "common/command.h"
+#include "array-size.h"
 #include "common/message.h"
-#include "guard.h"
+#include "guard/guard.h"
 
 #define PAGEMAP_PRESENT	(1ULL << 63)
 #define PAGEMAP_SWAPPED	(1ULL << 62)

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "common/message.h"
-#include "guard.h"
+#include "guard/guard.h"
 #include "print/places.h"
-#include "print/syscalls.h"
+#include "rawpmu-syscalls.h"
 
 static const char *const actions[] = {
 	[RAWPMU_ALLOW] = "allowed",
@@ -107,7 +107,7 @@ void report_json(FILE *file, const struct report *report)
 	fprintf(file, "{\"type\":\"verdict\",\"action\":\"%s\",\"rule\":\"%s\",",
 		actions[report->verdict], rules[report->finding.rule]);
 	fprintf(file, "\"pid\":%u,\"tid\":%u,\"name\":\"%s\",\"abi\":\"%s\",\"ip\":\"0x%llx\"",
-		call->pid, call->tid, report->name, abi_name(call->syscall.abi), call->ip);
+		call->pid, call->tid, report->name, rawpmu_abi_name(call->syscall.abi), call->ip);
 	fputs(place_json(place_of(call->ip), PLACE_IP), file);
 	if (branch) {
 		fprintf(file, ",\"branch\":{\"from\":\"0x%llx\",\"to\":\"0x%llx\"", branch->from,

@@ -2,7 +2,7 @@
 /* The rules that the history of a sensitive call must keep. */
 #include <errno.h>
 
-#include "guard.h"
+#include "guard/guard.h"
 
 /* The shortest way into the kernel, whose end a call's ip is. */
 #define SYSCALL_LENGTH	2

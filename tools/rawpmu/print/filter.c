@@ -3,7 +3,7 @@
 
 #include "common/message.h"
 #include "common/options.h"
-#include "filter.h"
+#include "print/filter.h"
 #include "rawpmu.h"
 
 const struct filter_name filter_names[] = {

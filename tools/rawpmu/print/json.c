@@ -2,14 +2,14 @@
 /* One JSON object a record. jansson is too slow for branches, so it only gets users' text. */
 #include <string.h>
 
-#include "common/command.h"
+#include "array-size.h"
 #include "common/escape.h"
 #include "common/untraced.h"
 #include "common/words.h"
-#include "places.h"
-#include "printer.h"
-#include "record-counts.h"
-#include "syscalls.h"
+#include "print/places.h"
+#include "print/printer.h"
+#include "print/record-counts.h"
+#include "rawpmu-syscalls.h"
 
 static const char *boolean(bool value)
 {
@@ -19,7 +19,7 @@ static const char *boolean(bool value)
 static void print_syscall(FILE *file, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
-	const char *subcall = syscall_subcall(call);
+	const char *subcall = rawpmu_syscall_subcall(call);
 	char args[ARRAY_SIZE(call->args) * (HEX_SIZE + sizeof("\",\""))];
 	char *end = args;
 
@@ -27,7 +27,7 @@ static void print_syscall(FILE *file, const struct rawpmu_record *record)
 		end = put_hex(stpcpy(end, i ? "\",\"" : ""), call->args[i]);
 	*end = '\0';
 	fprintf(file, ",\"nr\":%d,\"name\":\"%s\",\"abi\":\"%s\",\"args\":[\"%s\"]", call->nr,
-		syscall_name(call->abi, call->nr), abi_name(call->abi), args);
+		rawpmu_syscall_name(call->abi, call->nr), rawpmu_abi_name(call->abi), args);
 	if (subcall)
 		fprintf(file, ",\"subcall\":\"%s\"", subcall);
 	if (record->type != RAWPMU_RECORD_EXIT)
@@ -154,7 +154,7 @@ static void print_history(FILE *file, const struct rawpmu_record *record,
 	const char *comma = "";
 
 	fprintf(file, ",\"fresh\":%u,\"flags\":[", record->fresh);
-	for (size_t i = 0; i < sizeof(flag_names) / sizeof(*flag_names); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(flag_names); i++) {
 		if (record->flags & flag_names[i].flag) {
 			fputs_unlocked(comma, file);
 			fputs_unlocked(flag_names[i].quoted, file);

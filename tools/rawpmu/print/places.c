@@ -5,7 +5,7 @@
 
 #include "common/escape.h"
 #include "common/message.h"
-#include "places.h"
+#include "print/places.h"
 
 #define KIND_WIDTH	9
 #define NR_LINES	4096

@@ -7,7 +7,7 @@
 #include "common/message.h"
 #include "events/event-group.h"
 #include "events/event-options.h"
-#include "record-counts.h"
+#include "print/record-counts.h"
 
 static const char **lists;
 static size_t nr_lists;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/command.h"
-#include "syscalls.h"
+#include "array-size.h"
+#include "print/syscall-signatures.h"
 
 struct signature {
 	const char *name;

@@ -5,11 +5,12 @@
 
 #include "common/escape.h"
 #include "common/words.h"
-#include "places.h"
-#include "printer.h"
+#include "print/places.h"
+#include "print/printer.h"
+#include "print/record-counts.h"
+#include "print/syscall-signatures.h"
 #include "rawpmu-count.h"
-#include "record-counts.h"
-#include "syscalls.h"
+#include "rawpmu-syscalls.h"
 
 /* An entry waits here, so that its exit can share the line. Type 0 if none does. */
 static struct {
@@ -111,13 +112,13 @@ static char *put_argument(char *text, char letter, uint64_t value, bool is_32bit
 static void print_call(FILE *file, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
-	const char *name = syscall_name(call->abi, call->nr);
+	const char *name = rawpmu_syscall_name(call->abi, call->nr);
 	const char *signature = syscall_signature(call->abi, name);
-	const char *subcall = syscall_subcall(call);
+	const char *subcall = rawpmu_syscall_subcall(call);
 	char text[LINE_SIZE], *end = put_unsigned(stpcpy(text, "["), record->tid);
 
 	if (call->abi != RAWPMU_ABI_X86_64)
-		end = stpcpy(stpcpy(end, " "), abi_name(call->abi));
+		end = stpcpy(stpcpy(end, " "), rawpmu_abi_name(call->abi));
 	end = stpcpy(stpcpy(stpcpy(end, "] "), name), "(");
 	for (int i = 0; signature[i]; i++) {
 		if (i)
@@ -134,7 +135,7 @@ static void print_call(FILE *file, const struct rawpmu_record *record)
 
 static bool returns_address(const struct rawpmu_syscall *call)
 {
-	const char *name = syscall_name(call->abi, call->nr);
+	const char *name = rawpmu_syscall_name(call->abi, call->nr);
 
 	return !strncmp(name, "mmap", 4) || !strcmp(name, "mremap") || !strcmp(name, "brk") ||
 	       !strcmp(name, "shmat");
@@ -231,7 +232,7 @@ static void print_event(FILE *file, const struct rawpmu_record *record,
 	switch (record->type) {
 	case RAWPMU_RECORD_EXIT:
 		fprintf(file, "<... %s resumed>",
-			syscall_name(record->syscall.abi, record->syscall.nr));
+			rawpmu_syscall_name(record->syscall.abi, record->syscall.nr));
 		print_result(file, &record->syscall);
 		break;
 	case RAWPMU_RECORD_FORK:

@@ -9,14 +9,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/command.h"
+#include "array-size.h"
 #include "common/escape.h"
 #include "common/message.h"
 #include "common/output.h"
-#include "export.h"
 #include "print/places.h"
 #include "print/record-counts.h"
-#include "print/syscalls.h"
+#include "rawpmu-syscalls.h"
+#include "report/export.h"
 
 #define CTF_MAGIC	0xc1fc1fc1
 #define PACKET_SIZE	(256 << 10)
@@ -194,8 +194,8 @@ static void put_call(const struct rawpmu_record *record)
 	const struct rawpmu_syscall *call = &record->syscall;
 
 	put_integer(call->nr, 32);
-	put_string(syscall_name(call->abi, call->nr));
-	put_string(abi_name(call->abi));
+	put_string(rawpmu_syscall_name(call->abi, call->nr));
+	put_string(rawpmu_abi_name(call->abi));
 	put(call->args, sizeof(call->args));
 	put_integer(record->ip, 64);
 	if (record->type == RAWPMU_RECORD_EXIT)

@@ -5,10 +5,10 @@
 
 #include "common/message.h"
 #include "common/output.h"
-#include "export.h"
 #include "print/places.h"
-#include "print/syscalls.h"
-#include "tally.h"
+#include "rawpmu-syscalls.h"
+#include "report/export.h"
+#include "report/tally.h"
 
 /* Graphviz does not come near laying out this many. */
 #define MOST_EDGES	100000
@@ -95,8 +95,9 @@ static uint32_t number_node(struct tally *nodes, struct spot spot)
 		print_label(text);
 		fputs("\"];\n", file);
 	} else {
-		fprintf(file, "%s%s%s\", shape=ellipse, fillcolor=gold];\n", abi ? abi_name(abi) : "",
-			abi ? " " : "", syscall_name(abi, (int)spot.address));
+		fprintf(file, "%s%s%s\", shape=ellipse, fillcolor=gold];\n",
+			abi ? rawpmu_abi_name(abi) : "", abi ? " " : "",
+			rawpmu_syscall_name(abi, (int)spot.address));
 	}
 	return node->number;
 }

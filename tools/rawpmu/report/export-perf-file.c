@@ -9,8 +9,8 @@
 #include "common/escape.h"
 #include "common/message.h"
 #include "common/output.h"
-#include "export-perf.h"
-#include "tally.h"
+#include "report/export-perf.h"
+#include "report/tally.h"
 
 /* In the order of their sections. */
 #define FEATURE_BUILD_ID	2

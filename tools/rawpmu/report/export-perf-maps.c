@@ -8,8 +8,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "export-perf.h"
-#include "tally.h"
+#include "report/export-perf.h"
+#include "report/tally.h"
 
 #define NR_RECENT	4096
 

@@ -6,11 +6,12 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "array-size.h"
 #include "common/output.h"
 #include "common/words.h"
-#include "export-perf.h"
-#include "export.h"
-#include "print/syscalls.h"
+#include "rawpmu-syscalls.h"
+#include "report/export-perf.h"
+#include "report/export.h"
 
 struct sample {
 	uint64_t id;
@@ -47,7 +48,7 @@ static uint64_t branch_sample_type_of(uint32_t filter)
 		type |= PERF_SAMPLE_BRANCH_ANY;
 		filter &= ~RAWPMU_BRANCH_ANY;
 	}
-	for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		type |= filter & kinds[i].ours ? kinds[i].perfs : 0;
 	return type;
 }
@@ -85,8 +86,9 @@ static uint64_t event_of(const struct rawpmu_record *record)
 	if (record->type == RAWPMU_RECORD_ENTER || record->type == RAWPMU_RECORD_EXIT) {
 		bool is_native = call->abi == RAWPMU_ABI_X86_64;
 
-		snprintf(name, sizeof(name), "%s:%s%s%s", type, is_native ? "" : abi_name(call->abi),
-			 is_native ? "" : ":", syscall_name(call->abi, call->nr));
+		snprintf(name, sizeof(name), "%s:%s%s%s", type,
+			 is_native ? "" : rawpmu_abi_name(call->abi), is_native ? "" : ":",
+			 rawpmu_syscall_name(call->abi, call->nr));
 		id = perf_file_event(name, false);
 	}
 	return id ?: perf_file_event(type, true);

@@ -2,10 +2,11 @@
 /* rawpmu export: a trace file in another tool's format. */
 #include <string.h>
 
+#include "array-size.h"
 #include "common/command.h"
 #include "common/message.h"
-#include "export.h"
-#include "replay.h"
+#include "report/export.h"
+#include "report/replay.h"
 
 enum { OPTION_TO = OPTION_LONG_ONLY };
 

@@ -7,8 +7,8 @@
 #include "common/message.h"
 #include "common/untraced.h"
 #include "print/record-counts.h"
-#include "print/syscalls.h"
-#include "replay.h"
+#include "rawpmu-syscalls.h"
+#include "report/replay.h"
 
 /* A container's files are all gone, and one line for each would bury the report. */
 #define MOST_NOTES	5
@@ -42,8 +42,8 @@ static void add_id(const char *item, void *arg)
 
 void take_replay_option(int key)
 {
-	if (key == 'e')
-		choose_syscalls(&replay.syscalls, optarg);
+	if (key == 'e' && rawpmu_choose_syscall_list(&replay.syscalls, optarg))
+		usage_error("-e: %s", rawpmu_error());
 	else if (key == 'p')
 		parse_list("-p", optarg, add_id, &replay.pids);
 	else if (key == 't')
@@ -120,7 +120,7 @@ bool replay_is_chosen(const struct rawpmu_record *record)
 	if (record->type == RAWPMU_RECORD_LOST)
 		return true;
 	if ((record->type == RAWPMU_RECORD_ENTER || record->type == RAWPMU_RECORD_EXIT) &&
-	    !syscall_is_chosen(&replay.syscalls, &record->syscall))
+	    !rawpmu_syscall_is_chosen(&replay.syscalls, &record->syscall))
 		return false;
 	return is_among(&replay.pids, record->pid) && is_among(&replay.tids, record->tid);
 }

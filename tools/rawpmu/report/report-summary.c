@@ -5,9 +5,9 @@
 #include "common/message.h"
 #include "common/untraced.h"
 #include "print/places.h"
-#include "print/syscalls.h"
-#include "report-summary.h"
-#include "tally.h"
+#include "rawpmu-syscalls.h"
+#include "report/report-summary.h"
+#include "report/tally.h"
 
 /* With no branches and no number, it is the key of a syscall's total. */
 struct path {
@@ -106,7 +106,8 @@ static void print_path_text(FILE *file, const struct tallied *tallied)
 static void begin_json(FILE *file, const char *type, const struct path *path, uint64_t count)
 {
 	fprintf(file, "{\"type\":\"%s\",\"nr\":%d,\"name\":\"%s\",\"abi\":\"%s\",\"count\":%" PRIu64,
-		type, path->nr, syscall_name(path->abi, path->nr), abi_name(path->abi), count);
+		type, path->nr, rawpmu_syscall_name(path->abi, path->nr), rawpmu_abi_name(path->abi),
+		count);
 }
 
 static void print_path_json(FILE *file, const struct tallied *tallied)
@@ -141,9 +142,9 @@ static size_t print_call(FILE *file, const struct tallied *call, size_t next)
 		unlisted -= paths[end]->count;
 	if (!summary.json)
 		fprintf(file, "%s%s%s: %" PRIu64 " call%s, %zu path%s\n",
-			key->abi ? abi_name(key->abi) : "", key->abi ? " " : "",
-			syscall_name(key->abi, key->nr), call->count, plural(call->count), end - next,
-			plural(end - next));
+			key->abi ? rawpmu_abi_name(key->abi) : "", key->abi ? " " : "",
+			rawpmu_syscall_name(key->abi, key->nr), call->count, plural(call->count),
+			end - next, plural(end - next));
 	for (; next < end; next++)
 		(summary.json ? print_path_json : print_path_text)(file, paths[next]);
 

@@ -5,8 +5,8 @@
 #include "common/command.h"
 #include "common/message.h"
 #include "common/output.h"
-#include "replay.h"
-#include "report-summary.h"
+#include "report/replay.h"
+#include "report/report-summary.h"
 
 enum { OPTION_DEPTH = OPTION_LONG_ONLY, OPTION_JSON, OPTION_SUMMARY };
 

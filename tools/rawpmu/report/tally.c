@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/message.h"
-#include "tally.h"
+#include "report/tally.h"
 
 #define MOST_BYTES	(40 << 20)
 /* The tree's node, the list's entry and malloc()'s own. */

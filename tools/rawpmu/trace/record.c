@@ -3,12 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "clocks.h"
 #include "common/command.h"
 #include "common/message.h"
 #include "print/record-counts.h"
 #include "rawpmu-file.h"
-#include "trace-options.h"
+#include "trace/trace-options.h"
 
 static struct rawpmu_file_writer *writer;
 static struct rawpmu_file_info info;

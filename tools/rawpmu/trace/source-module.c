@@ -8,7 +8,7 @@
 #include "common/claim-note.h"
 #include "common/message.h"
 #include "print/record-counts.h"
-#include "source.h"
+#include "trace/source.h"
 
 static struct rawpmu *pmu;
 

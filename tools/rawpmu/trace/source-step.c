@@ -3,7 +3,7 @@
 #include "common/message.h"
 #include "print/record-counts.h"
 #include "rawpmu-step.h"
-#include "source.h"
+#include "trace/source.h"
 
 static struct rawpmu_step *step;
 

@@ -4,8 +4,8 @@
 
 #include "common/message.h"
 #include "print/record-counts.h"
-#include "print/syscalls.h"
-#include "trace-options.h"
+#include "rawpmu-syscalls.h"
+#include "trace/trace-options.h"
 
 static uint32_t parse_ring_size(const char *text)
 {
@@ -22,7 +22,8 @@ void take_trace_option(struct trace_request *request, int key)
 
 	switch (key) {
 	case 'e':
-		choose_syscalls(config, optarg);
+		if (rawpmu_choose_syscall_list(config, optarg))
+			usage_error("-e: %s", rawpmu_error());
 		break;
 	case 'j':
 		filter_parse(&request->filter, optarg);

@@ -4,7 +4,7 @@
 #define TRACE_OPTIONS_H
 
 #include "events/event-options.h"
-#include "tracer.h"
+#include "trace/tracer.h"
 
 enum {
 	OPTION_COUNT = OPTION_LONG_ONLY,

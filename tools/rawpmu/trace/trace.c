@@ -3,7 +3,7 @@
 #include "common/claim-note.h"
 #include "common/command.h"
 #include "common/message.h"
-#include "trace-options.h"
+#include "trace/trace-options.h"
 
 enum { OPTION_JSON = OPTION_OWN };
 

@@ -3,12 +3,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "common/child.h"
-#include "common/clock.h"
+#include "child/child.h"
+#include "clocks.h"
 #include "common/message.h"
 #include "common/output.h"
 #include "common/untraced.h"
-#include "tracer.h"
+#include "trace/tracer.h"
 
 /* The longest that a record or a signal waits for us. */
 #define IDLE_MS		100

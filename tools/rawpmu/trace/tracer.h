@@ -4,7 +4,7 @@
 #define TRACER_H
 
 #include "print/printer.h"
-#include "source.h"
+#include "trace/source.h"
 
 struct trace_request {
 	struct rawpmu_trace_config config;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Open addressing with linear probing. */
 #include <stdlib.h>
 
 #include "table.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A hash table from numbers to pointers. It starts as all zero. */
-#ifndef TABLE_H
-#define TABLE_H
+#ifndef TRACE_COMMON_TABLE_H
+#define TRACE_COMMON_TABLE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,7 +9,7 @@
 
 #define HASH_MULTIPLIER	0x9e3779b97f4a7c15ULL
 
-/* For the comparisons of trees, where a number is not enough of a key. */
+/* -1, 0 or 1, for the comparison functions of tsearch(). */
 #define ORDER(a, b)	(((a) > (b)) - ((a) < (b)))
 
 struct table {
@@ -32,4 +32,4 @@ void *table_take(struct table *table, uint64_t key);
 /* Empties the table, giving each value to release() unless that is NULL. */
 void table_clear(struct table *table, void (*release)(void *value));
 
-#endif /* TABLE_H */
+#endif /* TRACE_COMMON_TABLE_H */
