@@ -9,7 +9,7 @@ BUILD_INDEX := $(B)/tools/events/build-index
 
 user: $(EVENTS_INDEX)
 
-$(BUILD_INDEX): $(call objects,tools/events lib/events) $(UTIL) $(B)/obj/lib/core/failure.o
+$(BUILD_INDEX): $(call objects,lib/events) $(UTIL) $(B)/obj/lib/core/failure.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause) */
 /*
- * What CPUID does not say of an Intel core. table.h has the rows. The module and
- * the libraries both compile this folder in; it is not installed, and is no ABI.
+ * The facts about an Intel core that CPUID does not give. table.h has them for each
+ * core. The module and the libraries share this folder. It is neither installed nor ABI.
  */
 #ifndef RAWPMU_INTEL_CORE_H
 #define RAWPMU_INTEL_CORE_H
@@ -42,6 +42,21 @@ enum intel_core_id {
 	NR_INTEL_CORES
 };
 
+/* The unit mask and event code of each architectural event, in the order of CPUID 0xA's bits. */
+#define INTEL_CODE_CYCLES		0x003c
+#define INTEL_CODE_INSTRUCTIONS		0x00c0
+#define INTEL_CODE_BUS_CYCLES		0x013c
+#define INTEL_CODE_CACHE_REFERENCES	0x4f2e
+#define INTEL_CODE_CACHE_MISSES		0x412e
+#define INTEL_CODE_BRANCHES		0x00c4
+#define INTEL_CODE_BRANCH_MISSES	0x00c5
+#define INTEL_CODE_SLOTS		0x01a4
+#define INTEL_CODE_BACKEND_BOUND	0x02a4
+#define INTEL_CODE_BAD_SPECULATION	0x0073
+#define INTEL_CODE_FRONTEND_BOUND	0x019c
+#define INTEL_CODE_RETIRING		0x02c2
+#define INTEL_CODE_LBR_INSERTS		0x01e4
+
 /* Event codes @first to @last count only on @counters. A @umask of 0 means any. */
 struct rawpmu_constraint {
 	__u16 first;
@@ -58,20 +73,21 @@ struct rawpmu_constraint {
 #define INTEL_SHARES_L2			(1U << 2)
 
 /**
- * struct intel_core - one design of core
- * @id: its place in the table
+ * struct intel_core - one microarchitecture
+ * @id: its index in intel_cores[]
  * @flags: INTEL_SMT_* and INTEL_SHARES_L2
  * @native_id: EAX of CPUID 0x1A, the core type and native model id; 0 if the
  *	core has none, or none that tells it from others
- * @constraints: the first match holds; ended by one without counters
+ * @constraints: which events count only on some counters. The first match
+ *	applies, and an entry without counters ends the list
  * @offcore_code: the unit mask and event code that read each offcore register
- * @offcore_bits: valid in each of them
- * @frontend_codes: those that read the front-end register, ended by 0
- * @frontend_bits: valid in it
- * @prefetchers: the bits of MSR 0x1A4 that each turn one off; 0 if unknown
+ * @offcore_bits: the valid bits of each offcore register
+ * @frontend_codes: the codes that read the front-end register, ended by 0
+ * @frontend_bits: the valid bits of the front-end register
+ * @prefetchers: the bits of MSR 0x1A4 that each turn a prefetcher off; 0 if unknown
  * @fixed_on_general: bit N if a general counter can stand in for fixed counter
  *	N, with intel_general_code(N)
- * @lbr_depth: of a legacy LBR that rawpmu can use, otherwise 0
+ * @lbr_depth: the entries in its legacy LBR; 0 if rawpmu can use none
  */
 struct intel_core {
 	enum intel_core_id id;
@@ -87,7 +103,7 @@ struct intel_core {
 	__u8 lbr_depth;
 };
 
-/* The general counters that a list of constraints, or NULL, leaves an event. */
+/* The mask of general counters that may count an event. @limit may be NULL. */
 static inline __u32 rawpmu_constrain(const struct rawpmu_constraint *limit, unsigned int event,
 				     unsigned int umask)
 {
@@ -105,13 +121,13 @@ static inline __u32 rawpmu_constrain(const struct rawpmu_constraint *limit, unsi
 static inline __u16 intel_general_code(unsigned int fixed)
 {
 	static const __u16 codes[INTEL_NR_KNOWN_FIXED] = {
-		0x00c0,		/* instructions */
-		0x003c,		/* cycles */
-		0x013c,		/* reference cycles, but at another rate on older cores */
-		0x01a4,		/* slots */
-		0x0073,		/* bad speculation */
-		0x019c,		/* front-end bound */
-		0x02c2,		/* retiring */
+		INTEL_CODE_INSTRUCTIONS,
+		INTEL_CODE_CYCLES,
+		INTEL_CODE_BUS_CYCLES,	/* reference cycles, but at another rate on older cores */
+		INTEL_CODE_SLOTS,
+		INTEL_CODE_BAD_SPECULATION,
+		INTEL_CODE_FRONTEND_BOUND,
+		INTEL_CODE_RETIRING,
 	};
 
 	return codes[fixed];

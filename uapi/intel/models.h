@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause) */
 /*
- * The cores of each Intel model. Whoever includes this first defines
+ * The cores of each Intel model. Before including this file, define
  *
  *	INTEL_MODEL(name, family, core, atom, low_power, (numbers), table, pmu, first_stepping)
  *
- * numbers is a list in parentheses, which INTEL_LIST takes off.
+ * numbers is a list in parentheses, which INTEL_LIST removes.
  * table is the folder of perf's events, and pmu is libpfm4's and PAPI's name.
- * atom and low_power are a hybrid's other cores. The first match counts.
+ * atom and low_power are a hybrid's E-cores and low-power E-cores.
+ * A row applies from first_stepping on. The first row that matches a CPU is used.
  */
 #define INTEL_LIST(...)	__VA_ARGS__
 #define NAMED(name, pmu, core, ...) \

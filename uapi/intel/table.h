@@ -116,7 +116,7 @@ static const __u16 redwood_cove_frontend[] = { 0x02c6, 0x03c6, 0x40ad, 0x04c2, 0
 #define FRONTEND(codes, bits)		.frontend_codes = (codes), .frontend_bits = (bits)
 #define ATOM_PREFETCHERS(bits)		.prefetchers = (bits), .flags = INTEL_SHARES_L2
 
-/* Panther Cove and Arctic Wolf have other registers in the place of the offcore ones. */
+/* Panther Cove and Arctic Wolf have other registers instead of the offcore ones. */
 static const struct intel_core intel_cores[NR_INTEL_CORES] = {
 	CORE(UNLISTED, unlisted_limits, 0x3),
 	CORE(MEROM, merom_limits, 0x3),
@@ -220,8 +220,8 @@ static inline const struct intel_model *intel_model_of(unsigned int family, unsi
 }
 
 /*
- * The row of a core whose vendor is Intel: other vendors use the same model
- * numbers. @native_id is EAX of its CPUID 0x1A, or 0.
+ * Finds a core's row. Call it only if the vendor is Intel, since other vendors use
+ * the same model numbers. @native_id is EAX of the core's CPUID 0x1A, or 0.
  */
 static inline const struct intel_core *intel_core_of(unsigned int family, unsigned int number,
 						     __u32 native_id)

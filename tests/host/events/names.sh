@@ -145,4 +145,5 @@ done
 for cpu in '' Intel GenuineIntel-6 GenuineIntel-6-5E-3-1 GenuineIntel-1A-5E 0x 0x12; do
 	expect_error 1 'is not a CPU id' rawpmu events --cpu "$cpu"
 done
-expect_error 1 'needs a stepping' rawpmu events --cpu GenuineIntel-6-55
+expect_error 1 'needs a stepping: -0 to -4 are skylakex, and -5 and up cascadelakex' \
+	rawpmu events --cpu GenuineIntel-6-55

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Identifies the machine that we run on. Each architecture has its own host-*.c. */
+#ifndef RAWPMU_EVENTS_CPU_HOST_H
+#define RAWPMU_EVENTS_CPU_HOST_H
+
+#include <errno.h>
+
+#include "core/failure.h"
+#include "events/cpu/cpu.h"
+
+#if defined(__x86_64__) || defined(__i386__)
+int cpu_identify_host(struct cpu *cpu);
+#else
+static inline int cpu_identify_host(struct cpu *cpu)
+{
+	return rawpmu_fail(EOPNOTSUPP, "only an x86 machine can identify itself: give a CPU id");
+}
+#endif
+
+#endif

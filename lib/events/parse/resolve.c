@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Resolves a name to an event, with encodings for each type of core. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "events/cpu/selector.h"
+#include "events/names/lookup.h"
+#include "events/names/modifiers.h"
+#include "events/names/preset-events.h"
+#include "events/parse/nearest.h"
+#include "events/parse/resolve.h"
+#include "events/text/text.h"
+
+static int resolve_on_core(const struct rawpmu_catalog *catalog, const struct core *core,
+			   const char *name, struct rawpmu_event *event)
+{
+	unsigned int before = event->nr_encodings;
+	int found = preset_expand(catalog, core, name, event);
+
+	/* PAPI_TOT_CYC and PAPI_TOT_INS work even where libpfm4 lacks their events. */
+	if (found < 0 && generic_is_name(name) && !strncmp(name, "papi_", strlen("papi_")))
+		event->nr_encodings = before;
+	else if (found)
+		return found;
+	*event->formula = '\0';
+	found = lookup_native(catalog, core, name, &event->encodings[event->nr_encodings]);
+	if (found > 0)
+		event->encodings[event->nr_encodings++].core_type = core->type;
+	return found;
+}
+
+int resolve_name(const struct rawpmu_catalog *catalog, const struct core *only, const char *text,
+		 struct rawpmu_event *event)
+{
+	char name[RAWPMU_EVENT_NAME_SIZE];
+	struct modifiers modifiers;
+	const struct core *core;
+	uint64_t config;
+
+	snprintf(name, sizeof(name), "%s", text);
+	text_lower(name);
+	if (modifiers_cut(catalog->cpu.vendor, name, &modifiers))
+		return -1;
+	if (!*name)
+		return rawpmu_fail(EINVAL, "the name is missing");
+	if (!only && catalog->nr_cores > 1 && selector_parse_raw(name, &config))
+		return rawpmu_fail(EINVAL,
+				   "a code means something else on each core type: write cpu_core/%s/ or cpu_atom/%s/%s",
+				   name, name,
+				   catalog->nr_cores > 2 ? ", or the same with cpu_lowpower" : "");
+	for_each_core(core, catalog)
+		if ((!only || core == only) && resolve_on_core(catalog, core, name, event) < 0)
+			return -1;
+	if (!event->nr_encodings)
+		return fail_unknown_name(catalog, only, name);
+	modifiers_apply_all(&modifiers, event);
+	return 0;
+}
