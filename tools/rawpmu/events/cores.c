@@ -1,26 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints this machine's counters and architectural events. */
 #include <stdio.h>
 
-#include "common/command.h"
+#include "array-size.h"
 #include "common/escape.h"
 #include "common/message.h"
-#include "cores.h"
+#include "events/cores.h"
+#include "events/encoding.h"
 #include "rawpmu-count.h"
 #include "rawpmu-events.h"
-
-static json_t *numbers_of(uint32_t mask)
-{
-	json_t *numbers = allocated(json_array());
-
-	for (; mask; mask &= mask - 1)
-		json_array_append_new(numbers, json_integer(__builtin_ctz(mask)));
-	return numbers;
-}
-
-static json_t *hex(unsigned long long value)
-{
-	return json_sprintf("0x%llx", value);
-}
 
 static void print_core_json(const struct rawpmu_core_info *core, void *unused)
 {
@@ -31,20 +19,21 @@ static void print_core_json(const struct rawpmu_core_info *core, void *unused)
 					  "pmu", pmu,
 					  "vendor", core->vendor == RAWPMU_VENDOR_AMD ? "amd" : "intel",
 					  "version", core->version,
-					  "general", numbers_of(core->general),
+					  "general", json_bit_numbers(core->general),
 					  "general_width", core->general_width,
-					  "fixed", numbers_of(core->fixed),
-					  "fixed_width", core->fixed_width, "offcore_bits",
-					  hex(core->offcore_bits[0]), hex(core->offcore_bits[1]),
-					  "frontend_bits", hex(core->frontend_bits)));
+					  "fixed", json_bit_numbers(core->fixed),
+					  "fixed_width", core->fixed_width,
+					  "offcore_bits", json_register(core->offcore_bits[0]),
+					  json_register(core->offcore_bits[1]),
+					  "frontend_bits", json_register(core->frontend_bits)));
 	for (unsigned int i = 0; i < core->nr_events; i++) {
 		const struct rawpmu_arch_event *event = &core->events[i];
 
 		print_json_line(stdout, json_pack("{s:s, s:s, s:o, s:o, s:o, s:i, s:b}",
 						  "type", "architectural",
 						  "pmu", pmu, "event", json_text(event->name),
-						  "config", hex(event->config),
-						  "fixed", numbers_of(event->fixed),
+						  "config", json_register(event->config),
+						  "fixed", json_bit_numbers(event->fixed),
 						  "bit", event->bit, "present", event->present));
 	}
 }

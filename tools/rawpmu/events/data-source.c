@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The layout is union perf_mem_data_src, of which older headers lack a part. */
+/*
+ * Decodes the data source of a perf mem sample. The layout is that of union
+ * perf_mem_data_src, and is spelt out here because older headers lack some fields.
+ */
 #include <inttypes.h>
 
-#include "common/command.h"
+#include "array-size.h"
 #include "common/message.h"
-#include "data-source.h"
+#include "events/data-source.h"
 
 #define USED_BITS	46
 

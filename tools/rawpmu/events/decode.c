@@ -1,21 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rawpmu decode: from a register's value back to its fields and names. */
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "common/command.h"
 #include "common/escape.h"
 #include "common/message.h"
-#include "data-source.h"
-#include "encoding.h"
-#include "event-options.h"
+#include "events/data-source.h"
+#include "events/encoding.h"
+#include "events/event-options.h"
+#include "number.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_OFFCORE, OPTION_FRONTEND, OPTION_DATA_SOURCE };
 
-/* The mode, interrupt and enable bits, which a name does not fix. */
-#define CONTROL_BITS	0x530000ULL
-#define MAX_SHOWN	8
+#define MAX_SIMILAR	8
 
 struct query {
 	unsigned int core_type;
@@ -23,17 +21,16 @@ struct query {
 	uint64_t selector;
 	enum rawpmu_event_extra extra;
 	uint64_t config1;
-	json_t *names, *similar;
+	json_t *names;		/* of the events that match exactly */
+	json_t *similar;	/* of those that match in part */
 };
 
-/* Always hexadecimal, as rdmsr and perf print these. Returns what follows. */
+/* Always hexadecimal, as rdmsr and perf print these. Returns the text after it. */
 static const char *read_value(const char *operand, const char *text, uint64_t *value)
 {
-	char *end;
+	const char *end;
 
-	errno = 0;
-	*value = strtoull(text, &end, 16);
-	if (errno || !strspn(text, "0123456789abcdefABCDEF"))
+	if (number_parse(text, NUMBER_HEX, value, &end))
 		usage_error("'%s' is not a hexadecimal value of at most 64 bits", operand);
 	return end;
 }
@@ -52,10 +49,12 @@ static void parse_operand(const char *operand, struct query *query)
 
 static uint64_t config_of(const struct query *query)
 {
-	return query->selector & ~(rawpmu_catalog_is_x86(event_catalog()) ? CONTROL_BITS : 0);
+	if (!rawpmu_catalog_is_x86(event_catalog()))
+		return query->selector;
+	return query->selector & ~RAWPMU_EVENT_X86_CONTROL_BITS;
 }
 
-static int sort_by_selector(const struct rawpmu_event_info *info, void *arg)
+static int match_selector(const struct rawpmu_event_info *info, void *arg)
 {
 	const struct rawpmu_encoding *encoding = &info->encoding;
 	struct query *query = arg;
@@ -69,8 +68,8 @@ static int sort_by_selector(const struct rawpmu_event_info *info, void *arg)
 	return 0;
 }
 
-/* An offcore value is a set, so the names of its subsets explain it. */
-static int sort_by_extra(const struct rawpmu_event_info *info, void *arg)
+/* An offcore value is a set of bits, so events that have a subset of them count as similar. */
+static int match_extra(const struct rawpmu_event_info *info, void *arg)
 {
 	const struct rawpmu_encoding *encoding = &info->encoding;
 	struct query *query = arg;
@@ -121,7 +120,7 @@ static void print_answer_text(const char *operand, const struct query *query)
 		return;
 	print_label("names");
 	puts("none");
-	print_names(query->has_selector ? "same code" : "includes", query->similar, MAX_SHOWN);
+	print_names(query->has_selector ? "same code" : "includes", query->similar, MAX_SIMILAR);
 }
 
 static void print_answer_json(const struct query *query)
@@ -152,9 +151,9 @@ static void answer(const char *operand, struct query query, unsigned int core_ty
 	query.similar = allocated(json_array());
 	if (query.has_selector)
 		rawpmu_catalog_find_code(event_catalog(), core_type, query.selector,
-					 sort_by_selector, &query);
+					 match_selector, &query);
 	else
-		rawpmu_catalog_walk(event_catalog(), sort_by_extra, &query);
+		rawpmu_catalog_walk(event_catalog(), match_extra, &query);
 	if (json)
 		print_answer_json(&query);
 	else
@@ -163,7 +162,7 @@ static void answer(const char *operand, struct query query, unsigned int core_ty
 	json_decref(query.similar);
 }
 
-static void explain(uint64_t word, bool json)
+static void print_data_source(uint64_t word, bool json)
 {
 	json_t *fields = explain_data_source(word), *words;
 	const char *name;
@@ -183,6 +182,7 @@ static void explain(uint64_t word, bool json)
 	json_decref(fields);
 }
 
+/* kind is the option that says what the operand is, or 0 for a selector. */
 static void decode(const char *operand, int kind, bool json)
 {
 	struct query query = { .has_selector = !kind };
@@ -190,7 +190,7 @@ static void decode(const char *operand, int kind, bool json)
 
 	parse_operand(operand, &query);
 	if (kind == OPTION_DATA_SOURCE) {
-		explain(query.config1, json);
+		print_data_source(query.config1, json);
 		return;
 	}
 	if (kind)

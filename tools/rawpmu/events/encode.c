@@ -5,8 +5,8 @@
 #include "common/command.h"
 #include "common/escape.h"
 #include "common/message.h"
-#include "encoding.h"
-#include "event-options.h"
+#include "events/encoding.h"
+#include "events/event-options.h"
 #include "rawpmu.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY };

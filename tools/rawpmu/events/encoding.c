@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints encodings and register values, as text and as JSON. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "common/message.h"
-#include "encoding.h"
-#include "event-options.h"
+#include "events/encoding.h"
+#include "events/event-options.h"
 
 #define INDENT		15
 #define LINE_WIDTH	80
@@ -13,9 +14,9 @@ static const struct {
 	const char *name;
 	unsigned int msr;
 } extras[] = {
-	[RAWPMU_EVENT_OFFCORE] = { "offcore_rsp", 0x1a6 },
-	[RAWPMU_EVENT_FRONTEND] = { "frontend", 0x3f7 },
-	[RAWPMU_EVENT_LDLAT] = { "ldlat", 0x3f6 },
+	[RAWPMU_EVENT_OFFCORE] = { "offcore_rsp", RAWPMU_EVENT_MSR_OFFCORE },
+	[RAWPMU_EVENT_FRONTEND] = { "frontend", RAWPMU_EVENT_MSR_FRONTEND },
+	[RAWPMU_EVENT_LDLAT] = { "ldlat", RAWPMU_EVENT_MSR_LDLAT },
 };
 
 const char *extra_name(enum rawpmu_event_extra extra)
@@ -28,12 +29,12 @@ json_t *json_register(uint64_t value)
 	return allocated(json_sprintf("0x%" PRIx64, value));
 }
 
-static const char *field_name(const struct rawpmu_event_field *field, char spare[8])
+static const char *field_name(const struct rawpmu_event_field *field, char buffer[8])
 {
 	if (field->name)
 		return field->name;
-	snprintf(spare, 8, "bit%d", __builtin_ctzll(field->mask));
-	return spare;
+	snprintf(buffer, 8, "bit%d", __builtin_ctzll(field->mask));
+	return buffer;
 }
 
 json_t *json_fields(unsigned int core_type, enum rawpmu_event_extra reg, uint64_t value)
@@ -41,26 +42,31 @@ json_t *json_fields(unsigned int core_type, enum rawpmu_event_extra reg, uint64_
 	struct rawpmu_event_field fields[RAWPMU_EVENT_MAX_FIELDS];
 	unsigned int count = rawpmu_catalog_fields(event_catalog(), core_type, reg, value, fields);
 	json_t *object = allocated(json_object());
-	char spare[8];
+	char buffer[8];
 
 	for (unsigned int i = 0; i < count; i++)
-		json_object_set_new(object, field_name(&fields[i], spare),
+		json_object_set_new(object, field_name(&fields[i], buffer),
 				    json_register(fields[i].value));
 	return object;
 }
 
-static json_t *json_counters(uint32_t counters)
+json_t *json_bit_numbers(uint32_t mask)
 {
-	json_t *list;
+	json_t *list = allocated(json_array());
 
-	if (counters == RAWPMU_EVENT_ANY_COUNTER)
-		return json_string("any");
-	for (list = allocated(json_array()); counters; counters &= counters - 1)
-		json_array_append_new(list, json_integer(__builtin_ctz(counters)));
+	for (; mask; mask &= mask - 1)
+		json_array_append_new(list, json_integer(__builtin_ctz(mask)));
 	return list;
 }
 
-/* Bit N stands for the Nth register of the kind. */
+static json_t *json_counters(uint32_t counters)
+{
+	if (counters == RAWPMU_EVENT_ANY_COUNTER)
+		return json_string("any");
+	return json_bit_numbers(counters);
+}
+
+/* Bit N is set if the event can use the MSR at its extra register's address plus N. */
 static unsigned int usable_msrs(const struct rawpmu_encoding *encoding)
 {
 	return encoding->extra == RAWPMU_EVENT_OFFCORE ? encoding->offcore : 1;
@@ -106,9 +112,9 @@ void print_register(unsigned int core_type, enum rawpmu_event_extra reg, uint64_
 
 	for (unsigned int i = 0; i < count; i++) {
 		bool is_flag = !(fields[i].mask & (fields[i].mask - 1));
-		char word[64], spare[8];
+		char word[64], buffer[8];
 		int length = snprintf(word, sizeof(word), is_flag ? "%s" : "%s=0x%" PRIx64,
-				      field_name(&fields[i], spare), fields[i].value);
+				      field_name(&fields[i], buffer), fields[i].value);
 
 		if (column + 1 + length > LINE_WIDTH)
 			column = printf("\n%*s", INDENT - 1, "") - 1;

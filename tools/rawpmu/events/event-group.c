@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts a group of named events, and names the event at fault in a refusal. */
 #include <errno.h>
 #include <string.h>
 
 #include "common/message.h"
-#include "event-group.h"
+#include "events/event-group.h"
 
 bool group_add(struct event_group *group, const struct rawpmu_event *event)
 {
@@ -23,7 +24,7 @@ static void count_core(const struct rawpmu_core_info *core, void *nr_cores)
 	++*(int *)nr_cores;
 }
 
-/* Missing hardware comes first: no permission would help then. */
+/* If the machine has no counters, say that rather than ask for a permission. */
 struct rawpmu *open_for_counting(void)
 {
 	struct rawpmu *pmu = rawpmu_open();
@@ -53,7 +54,7 @@ static int request(struct rawpmu *pmu, const struct event_group *group,
 	return rawpmu_count_threads(pmu, &set, flags);
 }
 
-/* The module knows no names, so find the event that meets the same refusal alone. */
+/* The module knows no names, so try each event alone to find one that fails the same way. */
 static _Noreturn void die_refused(struct rawpmu *pmu, const struct event_group *group,
 				  const struct count_scope *scope)
 {

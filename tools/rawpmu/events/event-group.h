@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Named events that are counted at once. */
+/* Named events that are counted at the same time. */
 #ifndef EVENT_GROUP_H
 #define EVENT_GROUP_H
 
@@ -22,22 +22,22 @@ struct event_group {
 	struct rawpmu_counter_set set;
 };
 
-/* False, with the cause in rawpmu_error(), if the group is full. Dies of anything else. */
+/* False, with the cause in rawpmu_error(), if the group is full. Other errors exit. */
 bool group_add(struct event_group *group, const struct rawpmu_event *event);
 
-/* A context for counting. Dies with the cause that the user should hear first. */
+/* Opens a context for counting, or exits with the cause. */
 struct rawpmu *open_for_counting(void);
 
 /*
  * Sets pmu up to count the group. False, with the cause in rawpmu_error(), if its
- * events do not fit together. Dies of anything else, naming the event at fault.
+ * events do not fit together. Exits on any other error, naming the event at fault.
  */
 bool group_start(struct rawpmu *pmu, const struct event_group *group,
 		 const struct count_scope *scope);
 
 #define NOT_COUNTED	((int64_t)RAWPMU_NOT_COUNTED)
 
-/* counts is the whole group's. NOT_COUNTED if any of the event's own is. */
+/* The value of one event, from the whole group's counts. NOT_COUNTED if any of its counts is. */
 int64_t group_value(const struct event_group *group, unsigned int event, const uint64_t *counts);
 
 #endif /* EVENT_GROUP_H */

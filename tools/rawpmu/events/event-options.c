@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Handles --cpu and --events-file, and opens the catalog that they choose. */
 #include <stdlib.h>
 
 #include "common/message.h"
-#include "event-options.h"
+#include "events/event-options.h"
 #include "rawpmu.h"
 
 static const char *cpu;

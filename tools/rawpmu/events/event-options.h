@@ -20,11 +20,11 @@ bool take_event_option(int key);
 
 /*
  * The catalog that the options chose, so call it after the last of them. The
- * first call opens it, or dies, and prints its note.
+ * first call opens it and prints its note, or exits.
  */
 const struct rawpmu_catalog *event_catalog(void);
 
-/* Appends a list such as that of -e, or dies. */
+/* Parses a list such as that of -e and appends it to *events, or exits. */
 void parse_events(const char *list, struct rawpmu_event **events, size_t *nr_events);
 
 #endif /* EVENT_OPTIONS_H */

@@ -7,9 +7,9 @@
 #include "common/command.h"
 #include "common/escape.h"
 #include "common/message.h"
-#include "cores.h"
-#include "encoding.h"
-#include "event-options.h"
+#include "events/cores.h"
+#include "events/encoding.h"
+#include "events/event-options.h"
 #include "rawpmu.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY };
@@ -147,7 +147,7 @@ static int run_events(int argc, char **argv)
 		take_event_option(key);
 	}
 	listing.patterns = argv + optind;
-	/* The names need no module, so without one this part is left out. */
+	/* The counters come from the module. Without it, list only the names. */
 	if (event_catalog() && this_cpu && !*listing.patterns)
 		print_cores(listing.json);
 	rawpmu_catalog_walk(event_catalog(), list_one, &listing);
