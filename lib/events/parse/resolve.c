@@ -18,8 +18,12 @@ static int resolve_on_core(const struct rawpmu_catalog *catalog, const struct co
 	unsigned int before = event->nr_encodings;
 	int found = preset_expand(catalog, core, name, event);
 
-	/* PAPI_TOT_CYC and PAPI_TOT_INS work even where libpfm4 lacks their events. */
-	if (found < 0 && generic_is_name(name) && !strncmp(name, "papi_", strlen("papi_")))
+	/*
+	 * PAPI_TOT_CYC and PAPI_TOT_INS fall back on the generic events if libpfm4
+	 * lacks theirs. After E2BIG the event may have no room left for that.
+	 */
+	if (found < 0 && errno != E2BIG && generic_is_name(name) &&
+	    !strncmp(name, "papi_", strlen("papi_")))
 		event->nr_encodings = before;
 	else if (found)
 		return found;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "harness.h"
@@ -72,6 +73,92 @@ static void a_failed_list_appends_nothing(void **state)
 	assert_string_equal(events[1].name, "instructions");
 	free(events);
 	rawpmu_catalog_close(catalog);
+}
+
+/* The numbers are those of the first release's header, on a 64-bit machine. */
+static void callers_structs_are_frozen(void **state)
+{
+	assert_int_equal(sizeof(struct rawpmu_encoding), 40);
+	assert_int_equal(offsetof(struct rawpmu_encoding, general), 24);
+	assert_int_equal(offsetof(struct rawpmu_encoding, extra), 32);
+	assert_int_equal(offsetof(struct rawpmu_encoding, kernel), 37);
+	assert_int_equal(sizeof(struct rawpmu_event), 1800);
+	assert_int_equal(offsetof(struct rawpmu_event, has_mode), 512);
+	assert_int_equal(offsetof(struct rawpmu_event, nr_encodings), 516);
+	assert_int_equal(offsetof(struct rawpmu_event, encodings), 520);
+	assert_int_equal(sizeof(struct rawpmu_event_field), 24);
+	assert_int_equal(RAWPMU_EVENT_MAX_FIELDS, 64);
+	/* This one may grow, but only at the end. */
+	assert_int_equal(offsetof(struct rawpmu_event_info, encoding), 40);
+}
+
+#define POISON	0xa5
+
+/* Parses into poisoned memory, and checks what the library did to it. Returns errno or 0. */
+static int parse_guarded(const struct rawpmu_catalog *catalog, const char *text)
+{
+	struct {
+		struct rawpmu_event event;
+		uint8_t after[sizeof(struct rawpmu_encoding)];
+	} memory;
+	const struct rawpmu_event *event = &memory.event;
+	int error;
+
+	memset(&memory, POISON, sizeof(memory));
+	error = rawpmu_event_parse(catalog, text, &memory.event) ? errno : 0;
+	for (size_t i = 0; i < sizeof(memory.after); i++)
+		assert_int_equal(memory.after[i], POISON);
+	if (error)
+		return error;
+	assert_memory_equal(event->reserved, "\0\0", 2);
+	for (unsigned int i = 0; i < event->nr_encodings; i++)
+		assert_memory_equal(event->encodings[i].reserved, "\0\0", 2);
+	return 0;
+}
+
+static void reserved_members_are_zero(void **state)
+{
+	struct rawpmu_catalog *catalog = open_catalog("skylake", true);
+
+	assert_int_equal(parse_guarded(catalog, "cycles:u"), 0);
+	assert_int_equal(parse_guarded(catalog, "cpu/event=0xc4/"), 0);
+	assert_int_equal(parse_guarded(catalog, "PAPI_SUM"), 0);
+	rawpmu_catalog_close(catalog);
+}
+
+/* Defines the preset with that many operands, and parses it. */
+static int parse_wide_preset(const char *cpu, const char *name, int nr_operands)
+{
+	int fd = memfd_create("presets", MFD_CLOEXEC), error;
+	struct rawpmu_catalog *catalog;
+	char path[32];
+
+	must(fd);
+	dprintf(fd, "CPU,%s\nPRESET,%s,DERIVED_CMPD", cpu, name);
+	while (nr_operands--)
+		dprintf(fd, ",cycles");
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	catalog = rawpmu_catalog_open(cpu, (const char *[]){ path, NULL });
+	require(catalog, "%s", rawpmu_error());
+	error = parse_guarded(catalog, name);
+	rawpmu_catalog_close(catalog);
+	close(fd);
+	return error;
+}
+
+/* Each operand takes one of the event's 32 encodings for each type of core. */
+static void a_wide_preset_stays_within_the_event(void **state)
+{
+	/* The second is a generic name too. */
+	static const char *const names[] = { "PAPI_WIDE", "PAPI_TOT_CYC" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		assert_int_equal(parse_wide_preset("skylake", names[i], 32), 0);
+		assert_int_equal(parse_wide_preset("alderlake", names[i], 16), 0);
+		assert_int_equal(parse_wide_preset("alderlake", names[i], 32), E2BIG);
+		assert_int_equal(parse_wide_preset("alderlake", names[i], 17), E2BIG);
+		assert_int_equal(parse_wide_preset("arrowlake-h", names[i], 16), E2BIG);
+	}
 }
 
 static int stop_at_near_taken(const struct rawpmu_event_info *info, void *arg)
@@ -160,6 +247,9 @@ int main(int argc, char **argv)
 		cmocka_unit_test(formulas),
 		cmocka_unit_test(core_types_add_up),
 		cmocka_unit_test(a_failed_list_appends_nothing),
+		cmocka_unit_test(callers_structs_are_frozen),
+		cmocka_unit_test(reserved_members_are_zero),
+		cmocka_unit_test(a_wide_preset_stays_within_the_event),
 		cmocka_unit_test(codes_belong_to_a_core_type),
 	};
 
