@@ -60,7 +60,7 @@ gathers()
 
 # A newer download replaces the tables, unless they were chosen.
 download 7.9.1-1~bpo13+1
-gathers cache fixtures/perf
+gathers cache fixtures/events/perf
 rm -r gathered
 gathers cache 'tables-7\.9\.1'
 download 7.10.2-1~bpo13+1
