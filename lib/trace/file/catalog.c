@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Keeps a trace file's objects and places, and adds the names that it lacks. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -7,7 +7,7 @@
 
 #define NR_OPEN_IMAGES	64
 
-/* It owns its items. */
+/* A growing array that owns its items. */
 struct list {
 	void **items;
 	uint32_t count;
@@ -20,14 +20,14 @@ struct named_function {
 };
 
 struct catalog {
-	struct objects own;	/* for the fileless ones */
-	/* By number. That of the first two leaves out the fileless. */
+	struct objects own;	/* supplies [unknown], [anon] and [kernel], and the ids */
+	/* By their numbers in the file, which for the first two start after those three. */
 	struct list objects;
 	struct list places;
 	struct list functions;
 	struct list sources;
 	struct list strings;	/* whatever else there is to free */
-	/* Those that have an image, oldest first from @nr_opened on. */
+	/* The objects whose files are open: a ring whose oldest is at @nr_opened. */
 	struct object *open[NR_OPEN_IMAGES];
 	size_t nr_opened;
 };
@@ -35,7 +35,7 @@ struct catalog {
 void catalog_init(struct catalog *catalog, bool lines);
 void catalog_free(struct catalog *catalog);
 
-/* These return NULL if memory ran out. This adds a zeroed item. */
+/* These three return NULL if memory ran out. The first adds a zeroed item. */
 void *list_add(struct list *list, size_t size);
 struct object *catalog_add_object(struct catalog *catalog, const struct rawpmu_object *recorded,
 				  size_t path_length);

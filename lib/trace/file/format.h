@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the writer and the reader of trace files share. docs/trace-files.md is the definition. */
+/* What the writer and the reader of trace files share. docs/trace-format.md is the definition. */
 #ifndef FILE_FORMAT_H
 #define FILE_FORMAT_H
 
+#include <elf.h>
 #include <string.h>
 
 #include "rawpmu-file.h"
@@ -10,6 +11,14 @@
 #define FILE_MAGIC		"\x89RAWPMU\n"
 #define FILE_MAGIC_SIZE		8
 #define FILE_VERSION		1
+
+/* An architecture is its ELF machine number. The first release wrote none. */
+#define FIRST_MACHINE		EM_X86_64
+#ifdef __x86_64__
+#define OUR_MACHINE		EM_X86_64
+#else
+#error "trace files need this architecture's ELF machine number"
+#endif
 
 /* An entry is its type, the size of its body, the body, and a CRC-32 of those. */
 #define ENTRY_HEAD_SIZE		3
@@ -23,19 +32,20 @@ enum entry_type {
 	ENTRY_SOURCE,
 	ENTRY_RECORD,
 	ENTRY_END,
+	ENTRY_PAYLOADS,		/* of the next record */
 };
 
-/* A place starts with twice its number, or where it is defined, with these. */
+/* A known place is written as twice its number. A new one starts with these bits. */
 #define PLACE_NEW		(1U << 0)
 #define PLACE_HAS_LINE		(1U << 1)
 #define PLACE_KIND_SHIFT	2	/* then ffs() of its kind */
 
-/* Both sides remember the same, in tables of fixed size. A collision only costs bytes. */
+/* Writer and reader keep the same tables of recent values. A collision only costs bytes. */
 #define NR_LANES		4096
 #define NR_EDGES		8192
 #define DETAIL_WORDS		8
 
-/* The previous record of a thread, or of another whose id has the same remainder. */
+/* The previous record among the threads whose ids are equal modulo NR_LANES. */
 struct lane {
 	uint64_t pid;
 	uint64_t details[DETAIL_WORDS];
@@ -53,7 +63,7 @@ struct edge {
 struct file_state {
 	uint64_t seq;
 	uint64_t time_ns;
-	uint64_t base;		/* the last address that was spelled out, less its offset */
+	uint64_t base;		/* the last address that was written in full, less its offset */
 	struct lane lanes[NR_LANES];
 	struct edge edges[NR_EDGES];
 };

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Nothing in the file is trusted: a checksum only shows that it was written so. */
+/* Reads trace files. Nothing in one is trusted, even under a right checksum. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <zlib.h>
 
 #include "catalog.h"
@@ -21,8 +22,10 @@ struct rawpmu_file_reader {
 	struct rawpmu_places places;
 	struct {
 		struct rawpmu_record record;
-		uint8_t rest[RAWPMU_MAP_NAME_SIZE];
+		uint8_t rest[RAWPMU_MAP_NAME_SIZE + UINT16_MAX];
 	} out;
+	size_t payloads_size;
+	uint8_t payloads[UINT16_MAX];	/* for the next record, laid out as there */
 	uint8_t entry[ENTRY_ROOM];
 	struct file_state state;
 };
@@ -35,7 +38,7 @@ static void note_error(struct rawpmu_file_reader *reader, int error)
 	reader->error = reader->error ?: error;
 }
 
-/* A fault gives a harmless value, so only the entry as a whole needs a check. */
+/* A wrong number gives 0, which is harmless. So callers check only once for each entry. */
 static uint64_t get_any_number(struct rawpmu_file_reader *reader, uint64_t most)
 {
 	uint64_t number = 0;
@@ -209,6 +212,33 @@ static int explain(const struct rawpmu_file_reader *reader)
 			   reader->nr_records == 1 ? "" : "s");
 }
 
+static const char *machine_name(uint64_t machine)
+{
+	switch (machine) {
+	case EM_X86_64:
+		return "x86-64";
+	case EM_AARCH64:
+		return "arm64";
+	case EM_PPC64:
+		return "powerpc64";
+	default:
+		return "another architecture";
+	}
+}
+
+/* Syscall numbers and ABIs mean something else on each architecture. */
+static int check_machine(struct rawpmu_file_reader *reader)
+{
+	uint64_t machine = reader->at < reader->end ? get_number(reader, UINT16_MAX) : FIRST_MACHINE;
+
+	if (reader->error)
+		return explain(reader);
+	if (machine == OUR_MACHINE)
+		return 0;
+	return rawpmu_fail(ENOEXEC, "the file was recorded on %s (ELF machine %" PRIu64 "), and this rawpmu reads only those of %s",
+			   machine_name(machine), machine, machine_name(OUR_MACHINE));
+}
+
 static int read_header(struct rawpmu_file_reader *reader)
 {
 	struct rawpmu_file_info *info = &reader->info;
@@ -234,7 +264,7 @@ static int read_header(struct rawpmu_file_reader *reader)
 	info->nr_counts = get_number(reader, RAWPMU_MAX_COUNTS);
 	for (uint32_t i = 0; i < info->nr_counts; i++)
 		info->count_names[i] = get_string(reader, &reader->catalog.strings, 0);
-	return reader->error ? explain(reader) : 0;
+	return check_machine(reader);
 }
 
 struct rawpmu_file_reader *rawpmu_file_open(FILE *stream, unsigned int flags)
@@ -353,6 +383,41 @@ static uint8_t *pad(struct rawpmu_file_reader *reader, uint8_t *end)
 	return end;
 }
 
+static void read_payloads(struct rawpmu_file_reader *reader)
+{
+	for (size_t left = get_number(reader, UINT16_MAX); left && !reader->error; left--) {
+		struct rawpmu_payload payload = { .type = get_number(reader, UINT32_MAX) };
+		uint8_t *at = reader->payloads + reader->payloads_size;
+		const void *data;
+		size_t size;
+
+		payload.size = get_bytes(reader, UINT16_MAX, &data);
+		size = sizeof(payload) + roundup(payload.size, sizeof(uint64_t));
+		if (size > sizeof(reader->payloads) - reader->payloads_size) {
+			note_error(reader, EBADMSG);
+			return;
+		}
+		memset(at, 0, size);
+		memcpy(mempcpy(at, &payload, sizeof(payload)), data, payload.size);
+		reader->payloads_size += size;
+	}
+}
+
+/* Puts them before the record's counts, which finish at @end. Returns the record's new end. */
+static uint8_t *insert_payloads(struct rawpmu_file_reader *reader, uint8_t *end)
+{
+	size_t size = reader->payloads_size;
+	uint8_t *counts = end - reader->out.record.nr_counts * sizeof(uint64_t);
+
+	memmove(counts + size, counts, end - counts);
+	memcpy(counts, reader->payloads, size);
+	reader->payloads_size = 0;
+	reader->out.record.flags |= RAWPMU_FLAG_PAYLOAD;
+	if (end + size - (uint8_t *)&reader->out > UINT16_MAX)
+		note_error(reader, EBADMSG);
+	return end + size;
+}
+
 /* These two fill in what follows the record, and return its end. */
 static uint8_t *get_branches_and_counts(struct rawpmu_file_reader *reader, struct lane *lane)
 {
@@ -381,7 +446,8 @@ static uint8_t *get_mapped(struct rawpmu_file_reader *reader)
 {
 	const void *name;
 	size_t size = get_bytes(reader, RAWPMU_MAP_NAME_SIZE - 1, &name);
-	uint8_t *end = mempcpy(reader->out.rest, name, size);
+	/* Payloads are found from the first NUL, so the name must end there. */
+	uint8_t *end = mempcpy(reader->out.rest, name, strnlen(name, size));
 
 	*end++ = '\0';
 	reader->places.mapped = &get_object(reader)->public;
@@ -397,7 +463,7 @@ static void read_record(struct rawpmu_file_reader *reader)
 
 	memset(record, 0, offsetof(struct rawpmu_record, syscall));
 	record->type = get_number(reader, UINT16_MAX);
-	record->flags = get_number(reader, UINT16_MAX);
+	record->flags = get_number(reader, UINT16_MAX) & ~RAWPMU_FLAG_PAYLOAD;
 	record->seq = get_change(reader, &reader->state.seq);
 	record->time_ns = get_change(reader, &reader->state.time_ns);
 	record->tid = get_number(reader, UINT32_MAX);
@@ -413,6 +479,8 @@ static void read_record(struct rawpmu_file_reader *reader)
 
 	end = record->type == RAWPMU_RECORD_MAP ? get_mapped(reader) :
 						  get_branches_and_counts(reader, lane);
+	if (reader->payloads_size)
+		end = insert_payloads(reader, end);
 	record->size = sizeof(*record) + (end - reader->out.rest);
 }
 
@@ -430,6 +498,9 @@ int rawpmu_file_read(struct rawpmu_file_reader *reader, const struct rawpmu_reco
 		case ENTRY_SOURCE:
 			get_string(reader, &reader->catalog.sources, 0);
 			break;
+		case ENTRY_PAYLOADS:
+			read_payloads(reader);
+			break;
 		case ENTRY_RECORD:
 			read_record(reader);
 			if (reader->error)
@@ -440,7 +511,7 @@ int rawpmu_file_read(struct rawpmu_file_reader *reader, const struct rawpmu_reco
 			return 1;
 		case ENTRY_END:
 			reader->has_ended = true;
-			/* Such as a second trace, which must not go unseen. */
+			/* Nothing may follow. A second trace, say, would be lost in silence. */
 			if (getc(reader->stream) != EOF)
 				note_error(reader, EBADMSG);
 			break;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Writes trace files. */
 #include <errno.h>
 #include <rawpmu-count.h>
 #include <search.h>
@@ -13,6 +14,7 @@
 #define LONGEST_STRING		4096
 #define LONGEST_COUNT_NAME	1024
 
+/* An entry that is being built. */
 struct draft {
 	uint8_t *end;
 	uint8_t bytes[ENTRY_ROOM];
@@ -127,6 +129,7 @@ struct rawpmu_file_writer *rawpmu_file_create(FILE *stream, const struct rawpmu_
 	put_number(entry, info->nr_counts);
 	for (uint32_t i = 0; i < info->nr_counts; i++)
 		put_string(entry, info->count_names[i], LONGEST_COUNT_NAME);
+	put_number(entry, OUR_MACHINE);
 	send_entry(writer, entry);
 	return writer;
 }
@@ -307,6 +310,23 @@ static void put_details(struct draft *entry, struct lane *lane, const struct raw
 	}
 }
 
+/* They have an entry of their own, which an older reader skips. It is shorter than the record. */
+static void send_payloads(struct rawpmu_file_writer *writer, const struct rawpmu_record *record)
+{
+	struct draft *entry = begin(&writer->other, ENTRY_PAYLOADS);
+	const struct rawpmu_payload *payload = NULL;
+	uint64_t count = 0;
+
+	while ((payload = rawpmu_next_payload(record, payload)))
+		count++;
+	put_number(entry, count);
+	while ((payload = rawpmu_next_payload(record, payload))) {
+		put_number(entry, payload->type);
+		put_bytes(entry, rawpmu_payload_data(payload), payload->size);
+	}
+	send_entry(writer, entry);
+}
+
 int rawpmu_file_write(struct rawpmu_file_writer *writer, const struct rawpmu_record *record,
 		      const struct rawpmu_places *places)
 {
@@ -316,8 +336,10 @@ int rawpmu_file_write(struct rawpmu_file_writer *writer, const struct rawpmu_rec
 	if (record->nr_branches > RAWPMU_MAX_DEPTH || record->fresh > record->nr_branches ||
 	    record->nr_counts > RAWPMU_MAX_COUNTS)
 		return rawpmu_fail(EINVAL, "a record has more branches or counts than it can");
+	if (record->flags & RAWPMU_FLAG_PAYLOAD)
+		send_payloads(writer, record);
 	put_number(entry, record->type);
-	put_number(entry, record->flags);
+	put_number(entry, record->flags & ~RAWPMU_FLAG_PAYLOAD);
 	put_change(entry, &writer->state.seq, record->seq);
 	put_change(entry, &writer->state.time_ns, record->time_ns);
 	put_number(entry, record->tid);

@@ -12,7 +12,7 @@
 
 static struct sample {
 	struct rawpmu_record record;
-	uint8_t rest[RAWPMU_MAP_NAME_SIZE];
+	uint8_t rest[RAWPMU_MAP_NAME_SIZE + 256];
 	struct rawpmu_places places;
 	size_t ends_at;
 } samples[MOST_RECORDS];
@@ -33,6 +33,18 @@ static uint64_t any_number(void)
 static const struct rawpmu_place *place_of(uint64_t address)
 {
 	return &places[(address + !(random() % 100)) % NR_PLACES];
+}
+
+static void add_payloads(struct rawpmu_record *record)
+{
+	for (int i = 0; i < 3 && !(random() % 4); i++) {
+		struct rawpmu_payload *payload = (void *)((char *)record + record->size);
+
+		*payload = (struct rawpmu_payload){ any_number(), random() % 40 };
+		memset(payload + 1, 'a' + i, payload->size);
+		record->flags |= RAWPMU_FLAG_PAYLOAD;
+		record->size += sizeof(*payload) + (payload->size + 7) / 8 * 8;
+	}
 }
 
 static void make_history(struct sample *sample, const struct sample *previous)
@@ -62,6 +74,7 @@ static void make_history(struct sample *sample, const struct sample *previous)
 	}
 	if (record->flags & RAWPMU_FLAG_TIMING)
 		record->size += (count + 1) / 2 * 2 * sizeof(*timings);
+	add_payloads(record);
 	for (; random() % 2 && record->nr_counts < 2; record->nr_counts++) {
 		*(uint64_t *)((char *)record + record->size) = -any_number();
 		record->size += sizeof(uint64_t);
@@ -86,6 +99,7 @@ static void make_sample(struct sample *sample, const struct sample *previous)
 
 		memset(sample->rest, 'n', length);
 		sample->record.size += (length + 8) / 8 * 8;
+		add_payloads(&sample->record);
 	}
 }
 
@@ -173,6 +187,34 @@ static void records_come_back(void **state)
 	assert_int_equal(errno, 0);
 }
 
+static void the_longest_record_comes_back(void **state)
+{
+	static struct {
+		struct rawpmu_record record;
+		struct rawpmu_payload payload;
+		uint8_t data[65528 - sizeof(struct rawpmu_record) - sizeof(struct rawpmu_payload)];
+	} longest = {
+		{ sizeof(longest), RAWPMU_RECORD_ENTER, RAWPMU_FLAG_PAYLOAD },
+		{ UINT32_MAX, sizeof(longest.data) },
+	};
+	const struct rawpmu_places wanted = { .ip = &places[0] }, *got;
+	FILE *stream = tmpfile();
+	struct rawpmu_file_writer *writer = rawpmu_file_create(stream, &(struct rawpmu_file_info){});
+	struct rawpmu_file_reader *reader;
+	const struct rawpmu_record *record;
+
+	memset(longest.data, 0xa5, sizeof(longest.data));
+	must(rawpmu_file_write(writer, &longest.record, &wanted));
+	must(rawpmu_file_finish(writer, true));
+	rewind(stream);
+	reader = rawpmu_file_open(stream, 0);
+	assert_int_equal(rawpmu_file_read(reader, &record, &got), 1);
+	assert_memory_equal(record, &longest, sizeof(longest));
+	assert_int_equal(rawpmu_file_read(reader, &record, &got), 0);
+	rawpmu_file_close(reader);
+	fclose(stream);
+}
+
 static void a_cut_or_a_flipped_bit_ends_them(void **state)
 {
 	write_file(8);
@@ -206,7 +248,7 @@ static void nonsense_with_a_right_checksum_is_safe(void **state)
 			memcpy(bytes + at + 3 + length, &crc, sizeof(crc));
 		}
 		read_file(size, false);
-		assert_true(!errno || errno == EBADMSG);
+		assert_true(!errno || errno == EBADMSG || errno == ENOEXEC);
 		refused += !!errno;
 	}
 	assert_in_range(refused, 100, 999);
@@ -216,6 +258,7 @@ int main(int argc, char **argv)
 {
 	static const struct CMUnitTest cases[] = {
 		cmocka_unit_test(records_come_back),
+		cmocka_unit_test(the_longest_record_comes_back),
 		cmocka_unit_test(a_cut_or_a_flipped_bit_ends_them),
 		cmocka_unit_test(nonsense_with_a_right_checksum_is_safe),
 	};

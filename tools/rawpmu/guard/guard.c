@@ -16,6 +16,7 @@
 #include "common/command.h"
 #include "common/message.h"
 #include "common/output.h"
+#include "common/run-options.h"
 #include "common/untraced.h"
 #include "guard/guard.h"
 
@@ -35,9 +36,9 @@ static const struct option_spec options[] = {
 	{ OPTION_AUDIT, "audit", NULL, "only report: stop nothing" },
 	{ OPTION_NO_JIT, "no-jit", NULL, "also stop calls from code that no file backs" },
 	{ 'e', "syscalls", "LIST", "check these syscalls too, by x86-64 name" },
-	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
-	{ 'o', "output", "FILE", "write to FILE instead of standard error" },
-	{ 'u', "user", "NAME", "run CMD as this user" },
+	JSON_OPTION(OPTION_JSON),
+	OUTPUT_OR_STDERR_OPTION,
+	USER_OPTION,
 	{ OPTION_EXCLUSIVE, "exclusive", NULL, "keep perf from taking the recorder" },
 	{}
 };
@@ -65,7 +66,7 @@ struct guard {
 	bool audit, no_jit, json, exclusive;
 	const char **extra_lists;
 	size_t nr_extra_lists;
-	const char *output, *user;
+	struct run_options run;
 
 	struct rawpmu_gate *gate;
 	struct untraced untraced;
@@ -115,12 +116,6 @@ static void take_option(struct guard *guard, int key)
 	case 'e':
 		guard->extra_lists[guard->nr_extra_lists++] = optarg;
 		break;
-	case 'o':
-		guard->output = optarg;
-		break;
-	case 'u':
-		guard->user = optarg;
-		break;
 	case OPTION_AUDIT:
 		guard->audit = true;
 		break;
@@ -133,6 +128,8 @@ static void take_option(struct guard *guard, int key)
 	case OPTION_NO_JIT:
 		guard->no_jit = true;
 		break;
+	default:
+		take_run_option(&guard->run, key);
 	}
 }
 
@@ -164,7 +161,7 @@ static void open_gate(struct guard *guard)
 	for (size_t i = 0; i < guard->nr_extra_lists; i++)
 		parse_list("-e", guard->extra_lists[i], choose_extra, guard->gate);
 
-	if (guard->json && !guard->output)
+	if (guard->json && !guard->run.output)
 		skip_claim_note();
 	note_claim(rawpmu_gate_context(guard->gate));
 }
@@ -228,13 +225,13 @@ static int run_guard(int argc, char **argv)
 		take_option(&guard, key);
 	if (!argv[optind])
 		usage_error("nothing to guard: give -- CMD");
-	if (guard.user)
-		child_set_user(guard.user);
+	if (guard.run.user)
+		child_set_user(guard.run.user);
 	open_gate(&guard);
 	if (!memory_is_reachable())
 		die("cannot read the command's code: /proc is missing, or is another PID namespace's");
 	free(guard.extra_lists);
-	guard.file = output_open(guard.output, STDERR_FILENO);
+	guard.file = output_open(guard.run.output, STDERR_FILENO);
 
 	/* Under Yama we may read only descendants, so orphans must stay ours. */
 	if (prctl(PR_SET_CHILD_SUBREAPER, 1))

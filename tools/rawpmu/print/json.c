@@ -5,10 +5,10 @@
 #include "array-size.h"
 #include "common/escape.h"
 #include "common/untraced.h"
-#include "common/words.h"
 #include "print/places.h"
 #include "print/printer.h"
 #include "print/record-counts.h"
+#include "print/record-names.h"
 #include "rawpmu-syscalls.h"
 
 static const char *boolean(bool value)

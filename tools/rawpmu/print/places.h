@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "common/words.h"
+#include "print/record-names.h"
 #include "rawpmu-symbols.h"
 
 /* Each text that follows fits in this. */

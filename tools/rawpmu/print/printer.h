@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where records go, whatever their source. */
+/* A printer writes records in one format, whatever their source. */
 #ifndef PRINTER_H
 #define PRINTER_H
 
 #include <stdio.h>
 
 #include "common/options.h"
-#include "rawpmu-symbols.h"
+#include "rawpmu-file.h"
 
 /* All but print() may be NULL. */
 struct printer {
-	void (*begin)(FILE *file, const struct rawpmu_trace_config *config);
+	void (*begin)(FILE *file, const struct rawpmu_file_info *info);
 	/*
-	 * Skips a type that it does not know. With NULL for places, it shows bare
-	 * addresses. Both are valid only during the call.
+	 * Skips records and payloads of types that it does not know. With NULL for
+	 * places, it shows bare addresses. Both are valid only during the call.
 	 */
 	void (*print)(FILE *file, const struct rawpmu_record *record,
 		      const struct rawpmu_places *places);
@@ -33,6 +33,12 @@ static inline const struct printer *choose_printer(bool json, uint32_t trace_fla
 		return &json_printer;
 	return trace_flags & RAWPMU_TRACE_NO_EXIT ? &entry_text_printer : &text_printer;
 }
+
+/* Room for a copy of any record, with its payloads. */
+union record_copy {
+	struct rawpmu_record record;
+	char bytes[UINT16_MAX];
+};
 
 /* Options of the commands that print branches. */
 enum { OPTION_LINES = OPTION_LONG_ONLY + 200, OPTION_NO_SYMBOLS };

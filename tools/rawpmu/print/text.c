@@ -1,25 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Records in strace's manner, each above its branches. */
+/* Prints records as text in strace's style, each above its branches. */
 #include <stdbool.h>
 #include <string.h>
 
 #include "common/escape.h"
-#include "common/words.h"
 #include "print/places.h"
 #include "print/printer.h"
 #include "print/record-counts.h"
+#include "print/record-names.h"
 #include "print/syscall-signatures.h"
-#include "rawpmu-count.h"
 #include "rawpmu-syscalls.h"
 
-/* An entry waits here, so that its exit can share the line. Type 0 if none does. */
-static struct {
-	struct rawpmu_record record;
-	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
-	struct rawpmu_timing room_for_timing[RAWPMU_MAX_DEPTH];
-	uint64_t room_for_counts[RAWPMU_MAX_COUNTS];
-} held;
-
+/* A syscall's entry is held back here, so that its exit can share the line. Type 0 if none is. */
+static union record_copy held;
 static struct rawpmu_places room_for_places;
 static const struct rawpmu_places *held_places;
 
@@ -168,7 +161,7 @@ static void release_held(FILE *file, const char *ending)
 
 static void hold(const struct rawpmu_record *record, const struct rawpmu_places *places)
 {
-	memcpy(&held, record, record->size < sizeof(held) ? record->size : sizeof(held));
+	memcpy(&held, record, record->size);
 	held_places = places ? &room_for_places : NULL;
 	if (places)
 		room_for_places = *places;
@@ -180,9 +173,9 @@ static bool completes_held(const struct rawpmu_record *record)
 	return held.record.type && record->type == RAWPMU_RECORD_EXIT &&
 	       record->tid == held.record.tid && record->syscall.nr == held.record.syscall.nr &&
 	       record->nr_branches == held.record.nr_branches &&
-	       !(record->flags & ~held.record.flags) &&
-	       !memcmp(rawpmu_branches(record), held.branches,
-		       record->nr_branches * sizeof(held.branches[0]));
+	       !(record->flags & ~held.record.flags & ~RAWPMU_FLAG_PAYLOAD) &&
+	       !memcmp(rawpmu_branches(record), rawpmu_branches(&held.record),
+		       record->nr_branches * sizeof(struct rawpmu_branch));
 }
 
 static void print_exec(FILE *file, const struct rawpmu_record *record)
@@ -222,7 +215,7 @@ static void print_end(FILE *file, const struct rawpmu_end *end)
 		fprintf(file, "+++ %s +++", end_reason_name(end->reason));
 }
 
-/* A record that only follows up another repeats none of its branches. */
+/* Most of these show only their fresh branches: an earlier line has the rest. */
 static void print_event(FILE *file, const struct rawpmu_record *record,
 			const struct rawpmu_places *places)
 {

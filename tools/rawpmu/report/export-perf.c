@@ -8,7 +8,7 @@
 
 #include "array-size.h"
 #include "common/output.h"
-#include "common/words.h"
+#include "print/record-names.h"
 #include "rawpmu-syscalls.h"
 #include "report/export-perf.h"
 #include "report/export.h"

@@ -5,6 +5,7 @@
 #include "array-size.h"
 #include "common/command.h"
 #include "common/message.h"
+#include "common/run-options.h"
 #include "report/export.h"
 #include "report/replay.h"
 
@@ -24,10 +25,8 @@ static const struct exporter *find_exporter(const char *name)
 static int run_export(int argc, char **argv)
 {
 	const struct exporter *exporter = NULL;
-	const struct rawpmu_record *record;
-	const struct rawpmu_places *places;
 	const char *output = NULL;
-	bool written = true;
+	bool written;
 	int key;
 
 	while ((key = next_option(&export_command, argc, argv)) != -1) {
@@ -44,8 +43,7 @@ static int run_export(int argc, char **argv)
 		usage_error("nowhere to export to: give -o OUT");
 
 	exporter->open(output, replay_open(argc, argv, output));
-	while (written && replay_next(&record, &places))
-		written = exporter->add(record, places, replay_is_chosen(record));
+	written = replay_run(exporter->add);
 	written &= exporter->close();
 	return replay_close() && written ? 0 : STATUS_FAILURE;
 }
@@ -56,7 +54,7 @@ const struct command export_command = {
 	.summary = "Convert a recorded trace for perf, Trace Compass or Graphviz",
 	.options = (const struct option_spec[]){
 		{ OPTION_TO, "to", "FORMAT", "perf, ctf or dot" },
-		{ 'o', "output", "OUT", "the file to write; for ctf, a directory" },
+		OUTPUT_OPTION("OUT", "the file to write; for ctf, a directory"),
 		REPLAY_OPTIONS,
 		{}
 	},

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a trace file, and picks the records that -e, -p and -t choose. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,6 +7,7 @@
 
 #include "common/message.h"
 #include "common/untraced.h"
+#include "print/read-loop.h"
 #include "print/record-counts.h"
 #include "rawpmu-syscalls.h"
 #include "report/replay.h"
@@ -22,10 +24,11 @@ static struct {
 	struct rawpmu_trace_config syscalls;
 	struct ids pids;
 	struct ids tids;
-	unsigned int symbol_flags;
+	unsigned int source_flags;
 	const char *path;
 	FILE *stream;
-	struct rawpmu_file_reader *reader;
+	struct rawpmu_source *source;
+	replay_visit *visit;
 	char *failure;
 	uint32_t last_changed;	/* an object's id */
 	unsigned int nr_changed;
@@ -49,7 +52,7 @@ void take_replay_option(int key)
 	else if (key == 't')
 		parse_list("-t", optarg, add_id, &replay.tids);
 	else if (key == OPTION_LINES)
-		replay.symbol_flags |= RAWPMU_SYMBOLS_LINES;
+		replay.source_flags |= RAWPMU_SOURCE_LINES;
 }
 
 static bool is_the_input(const char *path)
@@ -72,11 +75,11 @@ const struct rawpmu_file_info *replay_open(int argc, char **argv, const char *ou
 		die("cannot open '%s': %m", replay.path);
 	if (output && is_the_input(output))
 		die("cannot write to '%s': that is the trace file", output);
-	replay.reader = rawpmu_file_open(replay.stream, replay.symbol_flags);
-	if (!replay.reader)
+	replay.source = rawpmu_source_open_file(replay.stream, replay.source_flags);
+	if (!replay.source)
 		die("%s: %s", replay.path, rawpmu_error());
 
-	info = rawpmu_file_get_info(replay.reader);
+	info = rawpmu_source_get_info(replay.source);
 	for (uint32_t i = 0; i < info->nr_counts; i++)
 		record_counts_add_name(info->count_names[i]);
 	return info;
@@ -92,19 +95,6 @@ static void note_change(const struct rawpmu_object *object)
 		     object->path);
 }
 
-bool replay_next(const struct rawpmu_record **record, const struct rawpmu_places **places)
-{
-	int got = rawpmu_file_read(replay.reader, record, places);
-
-	if (got < 0)
-		replay.failure = allocated(strdup(rawpmu_error()));
-	else if (got && (*record)->type == RAWPMU_RECORD_MAP)
-		note_change((*places)->mapped);
-	else if (got)
-		untraced_add(&replay.untraced, *record);
-	return got > 0;
-}
-
 static bool is_among(const struct ids *ids, uint32_t id)
 {
 	for (size_t i = 0; i < ids->count; i++) {
@@ -114,7 +104,7 @@ static bool is_among(const struct ids *ids, uint32_t id)
 	return !ids->count;
 }
 
-bool replay_is_chosen(const struct rawpmu_record *record)
+static bool is_chosen(const struct rawpmu_record *record)
 {
 	/* The lost ones may have been anyone's. */
 	if (record->type == RAWPMU_RECORD_LOST)
@@ -125,6 +115,28 @@ bool replay_is_chosen(const struct rawpmu_record *record)
 	return is_among(&replay.pids, record->pid) && is_among(&replay.tids, record->tid);
 }
 
+static bool take_record(const struct rawpmu_record *record, const struct rawpmu_places *places,
+			void *arg)
+{
+	if (record->type == RAWPMU_RECORD_MAP)
+		note_change(places->mapped);
+	else
+		untraced_add(&replay.untraced, record);
+	return replay.visit(record, places, is_chosen(record));
+}
+
+bool replay_run(replay_visit *visit)
+{
+	static const struct record_handler handler = { .take = take_record };
+	enum read_result result;
+
+	replay.visit = visit;
+	result = read_records(replay.source, &handler, NULL);
+	if (result == READ_SOURCE_FAILED)
+		replay.failure = allocated(strdup(rawpmu_error()));
+	return result != READ_HANDLER_FAILED;
+}
+
 bool replay_close(void)
 {
 	if (replay.nr_changed > MOST_NOTES)
@@ -132,7 +144,7 @@ bool replay_close(void)
 	untraced_note_totals(&replay.untraced);
 	if (replay.failure)
 		note("%s: %s", replay.path, replay.failure);
-	rawpmu_file_close(replay.reader);
+	rawpmu_source_close(replay.source);
 	fclose(replay.stream);
 	return !replay.failure;
 }

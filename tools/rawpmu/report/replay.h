@@ -17,11 +17,14 @@ void take_replay_option(int key);
 /* Opens the one operand, or dies. It must not be the output, which may be NULL. */
 const struct rawpmu_file_info *replay_open(int argc, char **argv, const char *output);
 
-/* Takes the next record, chosen or not. False after the last whole one. */
-bool replay_next(const struct rawpmu_record **record, const struct rawpmu_places **places);
-bool replay_is_chosen(const struct rawpmu_record *record);
+/* Returns false after a failure, which it has reported. */
+typedef bool replay_visit(const struct rawpmu_record *record, const struct rawpmu_places *places,
+			  bool is_chosen);
 
-/* Says so if the file was not whole, and returns false. Places end here. */
+/* Visits every whole record, chosen or not. False if a visit failed. */
+bool replay_run(replay_visit *visit);
+
+/* Frees the places. If the file was cut short or damaged, says so and returns false. */
 bool replay_close(void);
 
 #endif /* REPLAY_H */

@@ -14,7 +14,7 @@
 
 #include "child/child.h"
 #include "common/progress.h"
-#include "common/words.h"
+#include "print/record-names.h"
 #include "selftest/check.h"
 
 /* Shared with the check's process. */

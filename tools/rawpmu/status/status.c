@@ -7,7 +7,7 @@
 #include "common/command.h"
 #include "common/escape.h"
 #include "common/message.h"
-#include "print/filter.h"
+#include "rawpmu-filter.h"
 #include "rawpmu.h"
 #include "status/status-claim.h"
 
@@ -28,10 +28,12 @@ static const char *recorder_name(enum rawpmu_recorder recorder)
 static json_t *supported_filters(const struct rawpmu_caps *caps)
 {
 	json_t *names = allocated(json_array());
+	const char *name;
+	uint32_t bits;
 
-	for (const struct filter_name *entry = filter_names; entry->name; entry++) {
-		if (!(entry->bits & ~caps->filters))
-			json_array_append_new(names, json_string(entry->name));
+	for (unsigned int i = 0; (name = rawpmu_filter_name_at(i, &bits)); i++) {
+		if (!(bits & ~caps->filters))
+			json_array_append_new(names, json_string(name));
 	}
 	return names;
 }
@@ -53,7 +55,7 @@ static json_t *filter_in_use(const struct rawpmu_context_info *info)
 	uint32_t bits = info->filter;
 	const char *name;
 
-	while ((name = filter_take_name(&bits)))
+	while ((name = rawpmu_filter_take_name(&bits)))
 		json_array_append_new(names, json_string(name));
 	return names;
 }

@@ -3,16 +3,16 @@
 #include <errno.h>
 #include <limits.h>
 
-#include "../../../lib/core/no-module.h"
 #include "common/command.h"
 #include "common/message.h"
 #include "print/printer.h"
+#include "rawpmu-source.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY };
 
-/* The history is worth having even if the mappings are closed to us. */
-static const struct rawpmu_places *place(struct rawpmu_symbols *symbols,
-					 const struct rawpmu_record *record)
+/* The history is worth having even if the mappings cannot be read. */
+static const struct rawpmu_places *find_places(struct rawpmu_symbols *symbols,
+					       const struct rawpmu_record *record)
 {
 	if (rawpmu_symbols_load(symbols, (pid_t)record->pid, (pid_t)record->tid))
 		note("no names: %s", rawpmu_error());
@@ -26,7 +26,6 @@ static int run_snapshot(int argc, char **argv)
 	struct rawpmu_symbols *symbols;
 	unsigned int symbol_flags = 0;
 	bool no_symbols = false;
-	struct rawpmu *pmu;
 	pid_t tid;
 	int key;
 
@@ -44,18 +43,15 @@ static int run_snapshot(int argc, char **argv)
 		usage_error("give one thread id");
 	tid = (pid_t)parse_number("TID", argv[optind], 1, INT_MAX);
 
-	pmu = rawpmu_open_to_trace();
-	if (!pmu)
-		die("%s", rawpmu_error());
-	if (rawpmu_snapshot(pmu, tid, &snapshot)) {
+	if (rawpmu_snapshot_once(tid, &snapshot)) {
 		if (errno == ENODATA)
 			die("thread %d has no history, as it is not traced: start 'rawpmu trace -p %d' first",
 			    tid, tid);
-		die("cannot take a snapshot of thread %d: %s", tid, rawpmu_error());
+		die("%s", rawpmu_error());
 	}
-	rawpmu_close(pmu);
 	symbols = allocated(rawpmu_symbols_open(NULL, symbol_flags));
-	printer->print(stdout, &snapshot.record, no_symbols ? NULL : place(symbols, &snapshot.record));
+	printer->print(stdout, &snapshot.record,
+		       no_symbols ? NULL : find_places(symbols, &snapshot.record));
 	rawpmu_symbols_close(symbols);
 	return 0;
 }

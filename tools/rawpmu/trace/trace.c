@@ -3,21 +3,22 @@
 #include "common/claim-note.h"
 #include "common/command.h"
 #include "common/message.h"
-#include "trace/trace-options.h"
+#include "rawpmu-source.h"
+#include "trace/options.h"
 
 enum { OPTION_JSON = OPTION_OWN };
 
 static const struct option_spec options[] = {
 	TRACE_OPTIONS,
 	NO_SYMBOLS_OPTION,
-	{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
-	{ 'o', "output", "FILE", "write to FILE instead of standard error" },
+	JSON_OPTION(OPTION_JSON),
+	OUTPUT_OR_STDERR_OPTION,
 	{}
 };
 
 static int run_trace(int argc, char **argv)
 {
-	struct trace_request request = { .source = &module_source };
+	struct trace_request request = {};
 	bool json = false;
 	int key;
 
@@ -25,15 +26,15 @@ static int run_trace(int argc, char **argv)
 		if (key == OPTION_JSON)
 			json = true;
 		else if (key == OPTION_NO_SYMBOLS)
-			request.no_symbols = true;
+			request.source_flags |= RAWPMU_SOURCE_NO_PLACES;
 		else
 			take_trace_option(&request, key);
 	}
 	take_trace_target(&request, argv + optind);
-	if (request.no_symbols && request.symbol_flags)
+	if (request.source_flags == (RAWPMU_SOURCE_NO_PLACES | RAWPMU_SOURCE_LINES))
 		usage_error("--lines does not go with --no-symbols");
 	request.printer = choose_printer(json, request.config.flags);
-	if (json && !request.output)
+	if (json && !request.run.output)
 		skip_claim_note();
 	return run_tracer(&request);
 }

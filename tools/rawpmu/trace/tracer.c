@@ -1,24 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs a trace: opens the source, starts the target, and deals with signals until the end. */
 #include <errno.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "child/child.h"
 #include "clocks.h"
+#include "common/claim-note.h"
 #include "common/message.h"
 #include "common/output.h"
 #include "common/untraced.h"
+#include "print/read-loop.h"
+#include "print/record-counts.h"
 #include "trace/tracer.h"
 
-/* The longest that a record or a signal waits for us. */
-#define IDLE_MS		100
 /* How long CMD and its descendants get to die of a signal while still traced. */
 #define GRACE_MS	500
 
 struct tracer {
 	const struct trace_request *request;
 	FILE *file;
-	struct rawpmu_symbols *symbols;	/* NULL for bare addresses */
+	struct rawpmu_source *source;
 	long long let_go_at_ms;		/* 0 until the first signal */
 	bool outlived_signal;		/* CMD handled it, or is slow to die */
 	bool detached;
@@ -27,21 +29,21 @@ struct tracer {
 
 static void detach(struct tracer *tracer)
 {
-	if (!tracer->detached && tracer->request->source->detach())
+	if (!tracer->detached && rawpmu_source_detach(tracer->source))
 		die("cannot stop tracing: %s", rawpmu_error());
 	tracer->detached = true;
 }
 
 /*
- * A signal is CMD's business while CMD lives. Once that is gone, it means that
- * the user will not wait for the descendants, which may be daemons.
+ * While CMD lives, a signal is left to it. Once CMD is gone, a signal means that
+ * the user will not wait for its descendants, which may be daemons.
  */
-static void heed_signals(void *arg)
+static void check_signals(void *arg)
 {
 	struct tracer *tracer = arg;
 
 	if (take_stop_signal()) {
-		if (tracer->request->pid)
+		if (tracer->request->run.pid)
 			detach(tracer);
 		else if (!tracer->let_go_at_ms || tracer->outlived_signal)
 			tracer->let_go_at_ms = now_ms() + GRACE_MS;
@@ -79,7 +81,7 @@ static void explain_untraced(struct untraced *untraced, const struct rawpmu_reco
 		     record->pid);
 }
 
-/* These causes are our own failures. The others are the rules of who may trace what. */
+/* These causes count as our own failure. The others follow from who may trace what. */
 static bool lacked_resources(const struct untraced *untraced)
 {
 	return untraced->count[UNTRACED_AT_LIMIT] || untraced->count[UNTRACED_NO_MEMORY];
@@ -91,64 +93,74 @@ static void print_held_back(const struct tracer *tracer)
 		tracer->request->printer->idle(tracer->file);
 }
 
-static bool print_record(struct tracer *tracer, const struct rawpmu_record *record)
+static bool print_record(const struct rawpmu_record *record, const struct rawpmu_places *places,
+			 void *arg)
 {
-	const struct source *source = tracer->request->source;
-	const struct rawpmu_places *places = NULL;
+	struct tracer *tracer = arg;
+	bool written;
 
-	if (tracer->symbols) {
-		places = rawpmu_symbols_follow(tracer->symbols,
-					       source->context ? source->context() : NULL, record);
-		if (!places) {
-			note("%s", rawpmu_error());
-			return false;
-		}
-	}
 	tracer->request->printer->print(tracer->file, record, places);
 	explain_untraced(&tracer->untraced, record);
-	return output_end_record();
+	written = output_end_record();
+	check_signals(tracer);
+	return written;
 }
 
-/* Until the records end, or false if reading or writing fails. */
-static bool copy_records(struct tracer *tracer)
+/* Flush before we sleep, and hold nothing back once we have. */
+static bool flush_output(bool timed_out, void *arg)
 {
-	const struct trace_request *request = tracer->request;
-	const struct rawpmu_record *record;
-	int timeout_ms = 0;
-	bool written = true;
+	bool written;
 
-	while (written) {
-		int got = request->source->read(&record, timeout_ms);
-
-		if (!got)
-			return true;
-		if (got > 0) {
-			written = print_record(tracer, record);
-			timeout_ms = 0;
-		} else if (errno == EAGAIN) {
-			/* Flush before we sleep, and hold nothing back once we have. */
-			if (timeout_ms)
-				print_held_back(tracer);
-			written = output_flush();
-			timeout_ms = IDLE_MS;
-		} else if (errno != EINTR) {
-			note("%s", rawpmu_error());
-			return false;
-		}
-		heed_signals(tracer);
-	}
-	return false;
+	if (timed_out)
+		print_held_back(arg);
+	written = output_flush();
+	check_signals(arg);
+	return written;
 }
 
-static void start(const struct trace_request *request)
+static struct rawpmu_source *open_step(struct trace_request *request)
 {
-	if (request->pid) {
+	struct rawpmu_source *source;
+
+	if (request->config.filter & RAWPMU_BRANCH_KERNEL)
+		die("--step lacks the filter 'k': it sees user mode only");
+	if (record_counts_chosen())
+		die("--count needs the module and its counters, so it does not go with --step");
+	source = rawpmu_source_open_step(&request->config, request->source_flags);
+	if (!source)
+		die("--step: %s", rawpmu_error());
+	return source;
+}
+
+static struct rawpmu_source *open_module(struct trace_request *request)
+{
+	struct rawpmu_trace_config *config = &request->config;
+	struct rawpmu_source *source;
+
+	/* Waking us for each record would cost the traced threads more than making it. */
+	config->wakeup_bytes = (config->ring_size ?: RAWPMU_DEFAULT_RING_SIZE) / 8;
+	source = rawpmu_source_open_module(config, request->source_flags);
+	if (!source && errno == ENOENT)
+		die("%s; --step traces a small program without the module", rawpmu_error());
+	if (!source && errno == ENODEV)
+		die("%s: use --step for a small program, or rawpmu's emulator for a large one",
+		    rawpmu_error());
+	if (!source)
+		die("%s", rawpmu_error());
+	record_counts_start(rawpmu_source_context(source));
+	note_claim(rawpmu_source_context(source));
+	return source;
+}
+
+static void start(struct rawpmu_source *source, const struct trace_request *request)
+{
+	if (request->run.pid) {
 		catch_stop_signals();
-		if (request->source->attach(request->pid))
-			die("cannot attach to process %d: %s", request->pid, rawpmu_error());
+		if (rawpmu_source_attach(source, request->run.pid))
+			die("cannot attach to process %d: %s", request->run.pid, rawpmu_error());
 	} else {
 		child_before_spawn();
-		child_after_spawn(request->source->spawn(request->argv, child_prepare));
+		child_after_spawn(rawpmu_source_spawn(source, request->argv, child_prepare, NULL));
 	}
 }
 
@@ -163,44 +175,49 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/* Returns whether every record was read and written. */
+static bool print_records(struct tracer *tracer)
+{
+	static const struct record_handler handler = { print_record, flush_output };
+	enum read_result result = read_records(tracer->source, &handler, tracer);
+
+	if (result == READ_SOURCE_FAILED)
+		note("%s", rawpmu_error());
+	/* A fork record may have been dropped. */
+	if (rawpmu_source_context(tracer->source))
+		untraced_ask(&tracer->untraced, rawpmu_source_context(tracer->source));
+	/* After a failure, this is what lets the threads run on. */
+	rawpmu_source_stop(tracer->source);
+	return result == READ_ALL;
+}
+
 int run_tracer(struct trace_request *request)
 {
 	struct tracer tracer = { .request = request };
 	bool whole;
 	int status;
 
-	if (request->user)
-		child_set_user(request->user);
+	if (request->run.user)
+		child_set_user(request->run.user);
 	request->config.size = sizeof(request->config);
-	request->config.filter = request->filter.bits;
-	if (!request->no_symbols)
-		request->config.flags |= RAWPMU_TRACE_MAPS;
-	request->source->open(&request->config, &request->filter);
-	if (!request->no_symbols)
-		tracer.symbols = allocated(rawpmu_symbols_open(&request->config,
-							       request->symbol_flags));
-	tracer.file = output_open(request->output, STDERR_FILENO);
-	start(request);
+	tracer.source = request->step ? open_step(request) : open_module(request);
+	tracer.file = output_open(request->run.output, STDERR_FILENO);
+	start(tracer.source, request);
 	allow_many_files();
 	output_begin();
 	if (request->printer->begin)
-		request->printer->begin(tracer.file, &request->config);
-	output_while_blocked(heed_signals, &tracer);
+		request->printer->begin(tracer.file, rawpmu_source_get_info(tracer.source));
 
-	whole = copy_records(&tracer);
-	/* A fork record may have been dropped. */
-	if (request->source->context)
-		untraced_ask(&tracer.untraced, request->source->context());
-	/* After a failure, this is what lets the threads run on. */
-	request->source->close();
+	output_while_blocked(check_signals, &tracer);
+	whole = print_records(&tracer);
 	output_while_blocked(NULL, NULL);
 	print_held_back(&tracer);
 	if (request->printer->end)
 		request->printer->end(tracer.file, whole);
 	whole &= output_close();
-	rawpmu_symbols_close(tracer.symbols);
+	rawpmu_source_close(tracer.source);
 	untraced_note_totals(&tracer.untraced);
 
-	status = request->pid ? 0 : child_wait();
+	status = request->run.pid ? 0 : child_wait();
 	return whole && !lacked_resources(&tracer.untraced) ? status : failure_status();
 }

@@ -1,22 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Traces a command or a process, from a source to a printer. */
+/* Traces a command or a process, and gives the records to a printer. */
 #ifndef TRACER_H
 #define TRACER_H
 
+#include "common/run-options.h"
 #include "print/printer.h"
-#include "trace/source.h"
 
 struct trace_request {
 	struct rawpmu_trace_config config;
-	struct filter filter;
-	const struct source *source;
+	unsigned int source_flags;	/* RAWPMU_SOURCE_* */
+	bool step;
+	struct run_options run;
+	char **argv;			/* CMD, unless there is a pid */
 	const struct printer *printer;
-	const char *output;	/* NULL for standard error */
-	char **argv;		/* CMD, unless there is a pid */
-	const char *user;	/* to run CMD as, or NULL */
-	pid_t pid;
-	bool no_symbols;
-	unsigned int symbol_flags;	/* RAWPMU_SYMBOLS_* */
 };
 
 /* Returns our exit status. */

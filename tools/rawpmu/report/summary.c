@@ -6,7 +6,7 @@
 #include "common/untraced.h"
 #include "print/places.h"
 #include "rawpmu-syscalls.h"
-#include "report/report-summary.h"
+#include "report/summary.h"
 #include "report/tally.h"
 
 /* With no branches and no number, it is the key of a syscall's total. */

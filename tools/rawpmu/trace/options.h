@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The choices that trace and record share. */
+/* The options that trace and record share. */
 #ifndef TRACE_OPTIONS_H
 #define TRACE_OPTIONS_H
 
@@ -26,8 +26,8 @@ enum {
 	LINES_OPTION, \
 	{ OPTION_COUNT, "count", "EVENTS", "add the thread's counts since its last record" }, \
 	{ OPTION_NO_EXIT, "no-exit", NULL, "leave out syscall exits, and so results" }, \
-	{ 'p', "pid", "PID", "attach to a running process; Ctrl-C detaches" }, \
-	{ 'u', "user", "NAME", "run CMD as this user" }, \
+	PID_OPTION("attach to a running process; Ctrl-C detaches"), \
+	USER_OPTION, \
 	{ OPTION_STEP, "step", NULL, "single-step: slow, but needs no module or PMU" }, \
 	{ OPTION_EXCLUSIVE, "exclusive", NULL, "keep perf from taking the recorder" }, \
 	{ OPTION_DROP, "drop", NULL, "drop records rather than make threads wait" }, \

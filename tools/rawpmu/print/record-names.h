@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the printers have in common: a record's numbers as words. */
-#ifndef WORDS_H
-#define WORDS_H
+#ifndef RECORD_NAMES_H
+#define RECORD_NAMES_H
 
 #include <stdint.h>
 
@@ -41,4 +41,4 @@ static inline char *put_hex(char *text, uint64_t value)
 	return end;
 }
 
-#endif /* WORDS_H */
+#endif /* RECORD_NAMES_H */

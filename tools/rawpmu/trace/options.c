@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
+/* Parses the options of trace and record. */
 #include <unistd.h>
 
 #include "common/message.h"
 #include "print/record-counts.h"
+#include "rawpmu-filter.h"
+#include "rawpmu-source.h"
 #include "rawpmu-syscalls.h"
-#include "trace/trace-options.h"
+#include "trace/options.h"
 
 static uint32_t parse_ring_size(const char *text)
 {
@@ -20,24 +22,16 @@ void take_trace_option(struct trace_request *request, int key)
 {
 	struct rawpmu_trace_config *config = &request->config;
 
+	if (take_run_option(&request->run, key))
+		return;
 	switch (key) {
 	case 'e':
 		if (rawpmu_choose_syscall_list(config, optarg))
 			usage_error("-e: %s", rawpmu_error());
 		break;
 	case 'j':
-		filter_parse(&request->filter, optarg);
-		break;
-	case 'o':
-		request->output = optarg;
-		break;
-	case 'p':
-		if (request->pid)
-			usage_error("-p takes one process");
-		request->pid = (pid_t)parse_number("-p", optarg, 1, INT_MAX);
-		break;
-	case 'u':
-		request->user = optarg;
+		if (rawpmu_filter_parse(&config->filter, optarg))
+			usage_error("-j: %s", rawpmu_error());
 		break;
 	case OPTION_COUNT:
 		record_counts_choose(optarg);
@@ -52,7 +46,7 @@ void take_trace_option(struct trace_request *request, int key)
 		config->flags |= RAWPMU_TRACE_EXCLUSIVE;
 		break;
 	case OPTION_LINES:
-		request->symbol_flags |= RAWPMU_SYMBOLS_LINES;
+		request->source_flags |= RAWPMU_SOURCE_LINES;
 		break;
 	case OPTION_NO_EXIT:
 		config->flags |= RAWPMU_TRACE_NO_EXIT;
@@ -61,7 +55,7 @@ void take_trace_option(struct trace_request *request, int key)
 		config->ring_size = parse_ring_size(optarg);
 		break;
 	case OPTION_STEP:
-		request->source = &step_source;
+		request->step = true;
 		break;
 	case OPTION_TIMING:
 		config->flags |= RAWPMU_TRACE_TIMING;
@@ -74,13 +68,13 @@ void take_trace_option(struct trace_request *request, int key)
 void take_trace_target(struct trace_request *request, char **operands)
 {
 	request->argv = operands;
-	if (!request->pid && !request->argv[0])
+	if (!request->run.pid && !request->argv[0])
 		usage_error("nothing to trace: give -p PID or -- CMD");
-	if (request->pid && request->argv[0])
+	if (request->run.pid && request->argv[0])
 		usage_error("give -p PID or a command, not both");
-	if (request->pid && request->user)
+	if (request->run.pid && request->run.user)
 		usage_error("--user goes with a command, not with -p");
 	/* Each record that we wrote would make another. */
-	if (request->pid == getpid())
-		die("cannot attach to process %d: that is this tracer", request->pid);
+	if (request->run.pid == getpid())
+		die("cannot attach to process %d: that is this tracer", request->run.pid);
 }

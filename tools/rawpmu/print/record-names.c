@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Names of record types, signals and errors. */
 #include <stdio.h>
 #include <string.h>
 
 #include "array-size.h"
-#include "common/command.h"
-#include "common/words.h"
+#include "print/record-names.h"
 
 /* The kernel's numbering. The C library keeps the first two for itself. */
 #define FIRST_REALTIME_SIGNAL	32

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* The module as a source of records. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "core/failure.h"
+#include "core/no-module.h"
+#include "rawpmu-filter.h"
+#include "source.h"
+
+/* The first name in @filter that needs more than @supported, or NULL. */
+static const char *find_unsupported(uint32_t filter, uint32_t supported)
+{
+	while (filter & ~supported) {
+		uint32_t before = filter;
+		const char *name = rawpmu_filter_take_name(&filter);
+
+		if (!name || (before ^ filter) & ~supported)
+			return name;
+	}
+	return NULL;
+}
+
+/* Missing hardware replaces any other cause, since no permission would help then. */
+static int explain_refusal(uint32_t filter)
+{
+	char cause[RAWPMU_ERROR_SIZE];
+	struct rawpmu_caps *caps;
+	const char *unsupported;
+	int error = errno;
+
+	snprintf(cause, sizeof(cause), "%s", rawpmu_error());
+	caps = rawpmu_get_caps();
+	unsupported = caps ? find_unsupported(filter, caps->filters) : NULL;
+	if (caps && caps->recorder == RAWPMU_RECORDER_NONE)
+		rawpmu_fail(ENODEV, "no branch recorder (%s)", caps->no_recorder_reason);
+	else if (unsupported)
+		rawpmu_fail(EOPNOTSUPP, "this CPU's branch recorder lacks the filter '%s': 'rawpmu status' lists those it has",
+			    unsupported);
+	else
+		rawpmu_fail(error, "%s", cause);
+	free(caps);
+	return -1;
+}
+
+static int module_start(struct rawpmu_source *source, struct rawpmu_trace_config *config)
+{
+	if (config->flags & RAWPMU_TRACE_NO_RING)
+		return rawpmu_fail(EINVAL, "a source needs a ring, so it cannot have RAWPMU_TRACE_NO_RING");
+	source->pmu = rawpmu_open_to_trace();
+	if (!source->pmu || rawpmu_trace(source->pmu, config))
+		return explain_refusal(config->filter);
+	source->fd = source->pmu->fd;
+	return 0;
+}
+
+static pid_t module_spawn(struct rawpmu_source *source, char *const argv[],
+			  int (*prepare)(void *arg), void *arg)
+{
+	return rawpmu_spawn(source->pmu, argv, prepare, arg);
+}
+
+static int module_attach(struct rawpmu_source *source, pid_t pid)
+{
+	return rawpmu_attach(source->pmu, pid, RAWPMU_ATTACH_PROCESS);
+}
+
+static int module_detach(struct rawpmu_source *source)
+{
+	return rawpmu_detach(source->pmu);
+}
+
+static int module_read(struct rawpmu_source *source, const struct rawpmu_record **record,
+		       const struct rawpmu_places **places, int timeout_ms)
+{
+	int got = rawpmu_read(source->pmu, record, timeout_ms);
+
+	return got > 0 ? source_find_places(source, *record, places) : got;
+}
+
+static void module_stop(struct rawpmu_source *source)
+{
+	rawpmu_close(source->pmu);
+	source->pmu = NULL;
+}
+
+static const struct source_ops module_ops = {
+	.spawn = module_spawn,
+	.attach = module_attach,
+	.detach = module_detach,
+	.read = module_read,
+	.stop = module_stop,
+};
+
+struct rawpmu_source *rawpmu_source_open_module(struct rawpmu_trace_config *config,
+						unsigned int flags)
+{
+	return source_open_live(&module_ops, module_start, config, flags);
+}
+
+int rawpmu_snapshot_once(pid_t tid, struct rawpmu_snapshot *snapshot)
+{
+	struct rawpmu *pmu = rawpmu_open_to_trace();
+	int result, error;
+
+	if (!pmu)
+		return -1;
+	result = rawpmu_snapshot(pmu, tid, snapshot);
+	error = errno;
+	rawpmu_close(pmu);
+	if (result)
+		rawpmu_fail(error, "cannot take a snapshot of thread %d: %s", tid, rawpmu_error());
+	return result;
+}

@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The architecture and the payloads in trace files, against a separate writer and reader.
+
+# shellcheck source=tests/host/symbols/common.sh
+. "$ROOT/tests/host/symbols/common.sh"
+
+files=$ROOT/tests/fixtures/trace-files
+old=$files/version-1.rp
+
+# The numbers are elf.h's EM_X86_64, EM_AARCH64 and EM_RISCV.
+stepped record -o new.rp -- ./remap
+rawpmu report --json new.rp >new.json
+expect_equal "a new file's facts" "$("$files/read-format.py" new.rp new.json)" 'machine 62'
+"$files/extend.py" 183 <"$old" >arm.rp
+expect_error 1 'arm.rp: the file was recorded on arm64 .*only those of x86-64' rawpmu report arm.rp
+expect_error 1 'recorded on arm64' rawpmu export --to dot -o graph arm.rp
+"$files/extend.py" 243 <"$old" >riscv.rp
+expect_error 1 'another architecture \(ELF machine 243\)' rawpmu report riscv.rp
+
+# Unknown payloads change no output. The fixture has timing before them, and counts after.
+"$files/extend.py" 62 <"$old" >payloads.rp
+for command in report 'report --json' 'report --summary' 'export --to dot' 'export --to perf' \
+	'export --to ctf'; do
+	read -ra words <<<"$command"
+	rm -rf without with
+	rawpmu "${words[@]}" -o without "$old" 2>/dev/null
+	rawpmu "${words[@]}" -o with payloads.rp 2>/dev/null
+	diff -r without with || fail "payloads change the output of $command"
+done
+
+# The library keeps them as it reads and writes a file.
+"$programs/repeat" payloads.rp 0 >copy.rp
+rawpmu report --json copy.rp >copy.json 2>/dev/null
+"$files/read-format.py" copy.rp copy.json >facts
+expect_equal "the short payloads" "$(grep -c ' 70000 616263$' facts)" "$(wc -l <copy.json)"
+expect_equal "the long payloads" "$(grep -c " 70001 $(printf 'ff%.0s' {1..3000})$" facts)" \
+	"$(wc -l <copy.json)"

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Passes each record of a source to a handler. */
+#include <errno.h>
+
+#include "print/read-loop.h"
+
+/* The longest that a record or a signal waits for us. */
+#define IDLE_MS		100
+
+enum read_result read_records(struct rawpmu_source *source, const struct record_handler *handler,
+			      void *arg)
+{
+	const struct rawpmu_record *record;
+	const struct rawpmu_places *places;
+	int got, timeout_ms = 0;
+
+	while ((got = rawpmu_source_read(source, &record, &places, timeout_ms))) {
+		if (got > 0) {
+			if (!handler->take(record, places, arg))
+				return READ_HANDLER_FAILED;
+			timeout_ms = 0;
+		} else if (errno == EAGAIN || errno == EINTR) {
+			if (!handler->idle(errno == EAGAIN && timeout_ms, arg))
+				return READ_HANDLER_FAILED;
+			timeout_ms = IDLE_MS;
+		} else {
+			return READ_SOURCE_FAILED;
+		}
+	}
+	return READ_ALL;
+}
