@@ -62,7 +62,7 @@ function continue_item(line)
 # What follows a comment: a call up to its body or semicolon, or a whole type.
 function continue_declaration(line)
 {
-	if (key ~ / /) {
+	if (key ~ /^(struct|enum|union) /) {
 		declaration[key] = declaration[key] line "\n"
 		return line !~ /^}/ && line !~ /^[a-z].*;$/
 	}
@@ -197,6 +197,20 @@ function put_prototype(call, pieces, count, i, line)
 	put("\\&" escape(line))
 }
 
+# Shows the function typedefs that a call takes, and returns their text.
+function put_callbacks(call, words, count, i, all)
+{
+	count = split(prototype(call), words, /[^a-z0-9_]+/)
+	for (i = 1; i <= count; i++) {
+		if (("typedef " words[i]) in declaration) {
+			put_prototype("typedef " words[i])
+			put("\\&")
+			all = all prototype("typedef " words[i])
+		}
+	}
+	return all
+}
+
 # Shows the types that @source names, and those that they name. One that a call
 # allocates and returns is shown only on the page of such a call.
 function put_types(source, call, type, lines, count, i)
@@ -232,7 +246,7 @@ function sentence(phrase)
 	return phrase "."
 }
 
-function write_page(call, path, i, see_also)
+function write_page(call, path, i, callbacks, see_also)
 {
 	page = ""
 	split("", mentioned)
@@ -240,6 +254,7 @@ function write_page(call, path, i, see_also)
 	put(".TH " toupper(call) " 3 " ENVIRON["TITLE"] "\n.nr HY 0\n.nh\n.ad l")
 	put(".SH NAME\n" call " \\- " escape(plain(summary[call])))
 	put(".SH SYNOPSIS\n.EX\n#include <" escape(header[call]) ">\n\\&")
+	callbacks = put_callbacks(call)
 	put_prototype(call)
 	put(".EE\n.PP\nBuild with\n.BR \"pkg\\-config \\-\\-cflags \\-\\-libs " \
 	    escape(library[header[call]]) "\" .")
@@ -249,7 +264,7 @@ function write_page(call, path, i, see_also)
 	}
 	put_section("DESCRIPTION", text[call, "description"])
 	put_section("RETURN VALUE", text[call, "return"])
-	put_types(prototype(call), call)
+	put_types(prototype(call) callbacks, call)
 
 	for (i = 1; i <= nr_calls; i++) {
 		if (calls[i] in mentioned && calls[i] != call)
@@ -311,6 +326,12 @@ file == "exports.map" {
 		exporter[substr(rest, RSTART, RLENGTH)] = \
 			"rawpmu" (folders[depth - 1] == "core" ? "" : "-" folders[depth - 1])
 	next
+}
+
+# The type of a callback needs no comment of its own: its call describes it.
+state == "" && /^typedef / && match($0, /rawpmu_[a-z0-9_]+\(/) {
+	key = "typedef " substr($0, RSTART, RLENGTH - 1)
+	state = "declaration"
 }
 
 $0 == "/**" { state = "first"; next }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/arch.h"
+#include "../arch.h"
 
 #define LEAF1_ECX_PDCM		(1U << 15)
 #define LEAF1_ECX_HYPERVISOR	(1U << 31)
