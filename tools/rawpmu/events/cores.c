@@ -23,16 +23,16 @@ static void print_core_json(const struct rawpmu_core_info *core, void *unused)
 					  "general_width", core->general_width,
 					  "fixed", json_bit_numbers(core->fixed),
 					  "fixed_width", core->fixed_width,
-					  "offcore_bits", json_register(core->offcore_bits[0]),
-					  json_register(core->offcore_bits[1]),
-					  "frontend_bits", json_register(core->frontend_bits)));
+					  "offcore_bits", json_hex(core->offcore_bits[0]),
+					  json_hex(core->offcore_bits[1]),
+					  "frontend_bits", json_hex(core->frontend_bits)));
 	for (unsigned int i = 0; i < core->nr_events; i++) {
 		const struct rawpmu_arch_event *event = &core->events[i];
 
 		print_json_line(stdout, json_pack("{s:s, s:s, s:o, s:o, s:o, s:i, s:b}",
 						  "type", "architectural",
 						  "pmu", pmu, "event", json_text(event->name),
-						  "config", json_register(event->config),
+						  "config", json_hex(event->config),
 						  "fixed", json_bit_numbers(event->fixed),
 						  "bit", event->bit, "present", event->present));
 	}

@@ -128,12 +128,12 @@ static void print_answer_json(const struct query *query)
 	json_t *line = allocated(json_pack("{ss}", "pmu", rawpmu_core_type_name(query->core_type)));
 
 	if (query->has_selector) {
-		json_object_set_new(line, "config", json_register(config_of(query)));
+		json_object_set_new(line, "config", json_hex(config_of(query)));
 		json_object_set_new(line, "fields",
 				    json_fields(query->core_type, RAWPMU_EVENT_NO_EXTRA,
 						query->selector));
 	}
-	json_object_set_new(line, "config1", json_register(query->config1));
+	json_object_set_new(line, "config1", json_hex(query->config1));
 	if (query->extra) {
 		json_object_set_new(line, "extra", json_string(extra_name(query->extra)));
 		json_object_set_new(line, "extra_fields",
@@ -168,7 +168,7 @@ static void print_data_source(uint64_t word, bool json)
 	const char *name;
 
 	if (json) {
-		print_json_line(stdout, json_pack("{so so}", "data_src", json_register(word),
+		print_json_line(stdout, json_pack("{so so}", "data_src", json_hex(word),
 						  "fields", fields));
 		return;
 	}
@@ -233,7 +233,7 @@ const struct command decode_command = {
 	.options = (const struct option_spec[]){
 		CPU_ID_OPTION,
 		EVENTS_FILE_OPTION,
-		{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
+		JSON_OPTION(OPTION_JSON),
 		{ OPTION_OFFCORE, "offcore", NULL, "the values are offcore responses" },
 		{ OPTION_FRONTEND, "frontend", NULL, "the values are front-end filters" },
 		{ OPTION_DATA_SOURCE, "data-src", NULL, "the values are perf mem's data sources" },

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/escape.h"
 #include "common/message.h"
 #include "events/encoding.h"
 #include "events/event-options.h"
@@ -24,11 +25,6 @@ const char *extra_name(enum rawpmu_event_extra extra)
 	return extras[extra].name;
 }
 
-json_t *json_register(uint64_t value)
-{
-	return allocated(json_sprintf("0x%" PRIx64, value));
-}
-
 static const char *field_name(const struct rawpmu_event_field *field, char buffer[8])
 {
 	if (field->name)
@@ -46,7 +42,7 @@ json_t *json_fields(unsigned int core_type, enum rawpmu_event_extra reg, uint64_
 
 	for (unsigned int i = 0; i < count; i++)
 		json_object_set_new(object, field_name(&fields[i], buffer),
-				    json_register(fields[i].value));
+				    json_hex(fields[i].value));
 	return object;
 }
 
@@ -78,18 +74,18 @@ static void add_extra(json_t *object, const struct rawpmu_encoding *encoding)
 
 	for (unsigned int i = 0; i < 2; i++)
 		if (usable_msrs(encoding) >> i & 1)
-			json_array_append_new(msrs, json_register(extras[encoding->extra].msr + i));
+			json_array_append_new(msrs, json_hex(extras[encoding->extra].msr + i));
 	json_object_set_new(object, "extra", json_string(extra_name(encoding->extra)));
 	json_object_set_new(object, "msrs", msrs);
 	if (encoding->second_config)
 		json_object_set_new(object, "second_config",
-				    json_register(encoding->second_config));
+				    json_hex(encoding->second_config));
 }
 
 void add_encoding(json_t *object, const struct rawpmu_encoding *encoding)
 {
-	json_object_set_new(object, "config", json_register(encoding->config));
-	json_object_set_new(object, "config1", json_register(encoding->config1));
+	json_object_set_new(object, "config", json_hex(encoding->config));
+	json_object_set_new(object, "config1", json_hex(encoding->config1));
 	json_object_set_new(object, "pmu", json_string(rawpmu_core_type_name(encoding->core_type)));
 	if (!rawpmu_catalog_is_x86(event_catalog()))
 		return;

@@ -7,9 +7,6 @@
 
 #include "rawpmu-events.h"
 
-/* A string in hexadecimal, since many JSON readers round 64-bit numbers. */
-json_t *json_register(uint64_t value);
-
 /* A list of the numbers of the bits that are set. */
 json_t *json_bit_numbers(uint32_t mask);
 

@@ -165,7 +165,7 @@ const struct command events_command = {
 	.options = (const struct option_spec[]){
 		CPU_ID_OPTION,
 		EVENTS_FILE_OPTION,
-		{ OPTION_JSON, "json", NULL, "write one JSON object a line" },
+		JSON_OPTION(OPTION_JSON),
 		{ 'v', "verbose", NULL, "add the long descriptions" },
 		{}
 	},
