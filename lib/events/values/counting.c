@@ -5,10 +5,10 @@
 #include "core/failure.h"
 #include "rawpmu-events-count.h"
 
-_Static_assert(RAWPMU_EVENT_CPU_CORE == RAWPMU_CORE_BIG &&
-	       RAWPMU_EVENT_CPU_ATOM == RAWPMU_CORE_ATOM &&
-	       RAWPMU_EVENT_CPU_LOWPOWER == RAWPMU_CORE_LOW_POWER,
-	       "core types go to the module as they are");
+/* Core types go to the module unconverted. */
+_Static_assert(RAWPMU_EVENT_CPU_CORE == RAWPMU_CORE_BIG, "core types differ");
+_Static_assert(RAWPMU_EVENT_CPU_ATOM == RAWPMU_CORE_ATOM, "core types differ");
+_Static_assert(RAWPMU_EVENT_CPU_LOWPOWER == RAWPMU_CORE_LOW_POWER, "core types differ");
 
 unsigned int rawpmu_event_nr_counts(const struct rawpmu_event *event)
 {
