@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 
-#include "array-size.h"
 #include "common/options.h"
 
 struct command {

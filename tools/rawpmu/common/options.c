@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses options, numbers and lists, and prints help. */
-#include <assert.h>
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "comma-list.h"
 #include "common/command.h"
 #include "common/message.h"
 #include "number.h"
@@ -43,7 +43,8 @@ struct getopt_tables {
 
 static void add_option(struct getopt_tables *tables, const struct option_spec *spec)
 {
-	assert(tables->count < MAX_OPTIONS);
+	if (tables->count == MAX_OPTIONS)
+		die("a subcommand can have at most %d options", MAX_OPTIONS);
 	tables->names[tables->count++] = (struct option){
 		spec->name, spec->argument ? required_argument : no_argument, NULL, spec->key
 	};
@@ -120,24 +121,13 @@ uint64_t parse_size(const char *what, const char *text, uint64_t min, uint64_t m
 	return parse_scaled(what, text, min, max, "KMG");
 }
 
-static char *trim(char *text)
-{
-	char *end = strchr(text, '\0');
-
-	while (end > text && isspace((unsigned char)end[-1]))
-		*--end = '\0';
-	while (isspace((unsigned char)*text))
-		text++;
-	return text;
-}
-
 void parse_list(const char *what, const char *list,
 		void (*visit)(const char *item, void *arg), void *arg)
 {
 	char *copy = allocated(strdup(list));
 
 	for (char *rest = copy; rest;) {
-		const char *item = trim(strsep(&rest, ","));
+		const char *item = comma_list_next(&rest);
 
 		if (!*item)
 			usage_error("%s has an empty item in '%s'", what, list);
