@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # The tests' programs. Building and installing need nothing of this folder.
 
-TEST_PROGRAMS := $(filter-out $(B)/tests/guest/kunit/%,$(call programs,tests/host tests/guest))
+TEST_PROGRAMS := $(filter-out $(B)/tests/guest/kunit/%, \
+	$(call programs,tests/host tests/guest tests/fixtures/suspend))
 TEST_LIBS := -lcmocka -ljansson -lz -pthread
 # Unit tests include the private headers of what they test.
 TEST_CPPFLAGS := -Itests/support -Itests/fixtures/known -iquote . -iquote lib -iquote tools/rawpmu
@@ -31,7 +32,7 @@ test:
 
 test-all:
 	@tools/setup/packages packaging
-	@tests/run --all
+	@tests/run --all $(if $(filter no,$(RESUME)),,--resume)
 
 print-cflags:
 	@echo $(CPPFLAGS) $(TEST_CPPFLAGS) $(CFLAGS)

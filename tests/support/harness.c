@@ -55,7 +55,7 @@ void run_isolated(void **state)
 	if (WIFSIGNALED(status))
 		fail_msg("%s", WTERMSIG(status) == SIGALRM ? "hung" : strsignal(WTERMSIG(status)));
 	if (WEXITSTATUS(status) == EXIT_SKIPPED)
-		skip();
+		_skip(__FILE__, __LINE__);
 	assert_int_equal(WEXITSTATUS(status), 0);
 }
 
@@ -66,7 +66,7 @@ void choose_cases(int argc, char **argv)
 
 void skip_because(const char *reason)
 {
-	print_message("skipped: %s\n", reason);
+	print_message("SKIP: %s\n", reason);
 	_exit(EXIT_SKIPPED);
 }
 

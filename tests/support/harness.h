@@ -34,7 +34,10 @@ void run_isolated(void **state);
 	(choose_cases(argc, argv), !!cmocka_run_group_tests_name((argv)[0], cases, NULL, NULL))
 void choose_cases(int argc, char **argv);
 
+/* Ends an isolated case. tests/plan must expect the reason, so cmocka's skip() is of no use. */
 _Noreturn void skip_because(const char *reason);
+#undef skip
+
 _Noreturn void fail_at(const char *file, int line, const char *format, ...) PRINTF_LIKE(3, 4);
 
 #define require(condition, ...) \

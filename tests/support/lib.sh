@@ -12,6 +12,13 @@ fail()
 	exit 1
 }
 
+# skip REASON: leaves out the rest of the test. tests/plan must expect the reason.
+skip()
+{
+	printf 'SKIP: %s\n' "$*" >&2
+	exit 0
+}
+
 # expect_status N CMD...: leaves CMD's streams in the files "out" and "err".
 expect_status()
 {

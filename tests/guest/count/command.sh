@@ -32,8 +32,7 @@ rawpmu stat --passes -x , -o passes.csv -e "$many" -- "$known/small"
 expect_equal "exact passes" "$(grep -c "^$(expected small instructions),,instr" passes.csv)" 19
 expect_match passes.csv "^$(($(expected small branches) + $(expected small syscalls))),,branches:u,"
 
-# zen2 has no branch recorder.
-[ "$RAWPMU_VM_CPU" != zen2 ] || exit 0
+[ "$RAWPMU_VM_CPU" != zen2 ] || skip "no branch recorder for trace --count"
 stack=()
 case $RAWPMU_VM_CPU in
 haswell) stack=(--stack 16) ;;

@@ -32,7 +32,7 @@ expect_equal "Skymont's eight, and fixed 4 to 6" \
 
 expect_equal "a code for Skymont, on Crestmont" "$(on 2 cycles:u,cpu_atom/r01ee/u)" '8 -'
 expect_equal "Skymont's cycles, on Crestmont" "$(on 2 cpu_atom/cycles/u)" -
-[ "$RAWPMU_VM_CPU_FULL" = arrowlake-h ] || exit 0
+[ "$RAWPMU_VM_CPU_FULL" = arrowlake-h ] || skip "no event tables for this model number"
 
 raw=cpu_core/r01ee/u,cpu_atom/r01ee/u,cpu_lowpower/r01ee/u
 expect_equal "codes on Lion Cove" "$(on 0 $raw)" '13 - -'

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Runs asleep.c, and with $ROUNDS the storm too, in a guest of their own. The
-# host's files do not survive a suspend, so all that they need moves to memory.
+# Runs fixtures/suspend/asleep.c, and with $ROUNDS the storm too, in a guest of their own.
+# The host's files do not survive a suspend, so all that they need moves to memory.
 
 # shellcheck source=tests/support/lib.sh
 . "$ROOT/tests/support/lib.sh"
@@ -12,7 +12,7 @@ modprobe msr
 echo deep >/sys/power/mem_sleep
 cd "$TMPDIR"
 mkdir -p dev proc sys lib lib64 bin tests/fixtures/known
-cp "$BUILD"/tests/guest/races/{asleep,storm} "$RAWPMU_KO" tests
+cp "$BUILD"/tests/{fixtures/suspend/asleep,guest/races/storm} "$RAWPMU_KO" tests
 cp "$BUILD"/tests/fixtures/known/small{,.expect} tests/fixtures/known
 cp /bin/sh bin
 cp $(ldd tests/{asleep,storm} bin/sh | awk '$2 == "=>" { print $3 }' | sort -u) lib

@@ -125,8 +125,10 @@ static void a_return_probe_leaves_no_hole(void)
 
 static void a_call_stack_keeps_its_calls(void)
 {
-	if (is_amd() || !claim_binds_perf())
-		return;
+	if (is_amd())
+		skip_because("AMD has no call-stack mode");
+	if (!claim_binds_perf())
+		skip_because("perf's driver ignores the claim");
 	for (int i = 0; i < 2; i++) {
 		const struct rawpmu_record *record;
 

@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The released command, examples and tests work with today's module: through
+# today's libraries, and through their own. This boots a guest of its own.
+
+# shellcheck source=tests/host/abi/released-lib.sh
+. "$ROOT/tests/host/abi/released-lib.sh"
+
+copy_released new-libraries "$BUILD/lib"
+copy_released own-libraries "$OLD/build/lib"
+
+cat >in-guest <<'END'
+both=(system/trace/{family,snapshot}.c system/count/{exact,rdpmc,cores}.c system/msr/batch.c)
+run=$1/tests/fixtures/released/run-tests.sh
+"$run" own-libraries "${both[@]}" system/trace/command.sh
+"$run" new-libraries "${both[@]}" system/trace/{maps.c,signal.c,readme.sh} system/gate/gate.c \
+	system/count/command.sh
+
+export LD_LIBRARY_PATH=$PWD/new-libraries/build/lib
+cd new-libraries/build
+for example in monitor ptrace-monitor; do
+	"tools/examples/$example" tests/known/small >"../../$example"
+done
+tools/examples/gate tests/gate/improper-64 plain >../../gate
+tools/examples/measure instructions:u >../../measure
+END
+"$ROOT/tests/vm/run" --kernel "$RAWPMU_VM_KERNEL" --timeout 0 -- bash -e in-guest "$ROOT"
+head monitor ptrace-monitor gate measure
