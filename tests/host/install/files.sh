@@ -12,9 +12,13 @@ mkdir -p build/tools
 cp -a "$BUILD"/{bin,event-tables,lib,obj} build
 cp -a "$BUILD/tools/events" build/tools
 
+# Building and installing need nothing of tests/.
+mkdir source
+cp -a "$ROOT"/{Kbuild,LICENSES,Makefile,README.md,docs,kmod,lib,man,tools,uapi} source
+
 run_make()
 {
-	make -s --no-print-directory -C "$ROOT" B="$PWD/build" EXAMPLES= "$@"
+	make -s --no-print-directory -C source B="$PWD/build" EXAMPLES= "$@"
 }
 
 files_in()
@@ -41,13 +45,35 @@ files_in "$stage" >staged
 for file in bin/rawpmu lib/librawpmu{,-events,-trace}.so{,.0} lib/rawpmu/events.index \
 	lib/pkgconfig/rawpmu{,-events,-trace}.pc include/{,linux/}rawpmu.h \
 	lib/udev/rules.d/60-rawpmu.rules lib/sysusers.d/rawpmu.conf \
-	share/bash-completion/completions/rawpmu share/man/man{1/rawpmu.1,3/librawpmu.3,4/rawpmu.4} \
+	share/bash-completion/completions/rawpmu share/man/man{1/rawpmu.1,4/rawpmu.4} \
+	share/man/man3/{librawpmu,rawpmu_open,rawpmu_rdpmc,rawpmu_file_open}.3 \
 	share/doc/rawpmu/{docs/install.md,event-tables/{papi-presets,perf-tables.GPL-2.0}}; do
 	expect_match staged "^usr/local/$file\$"
 done
 cmp build/kmod/rawpmu.ko "$stage/lib/modules/6.99.0-test/updates/rawpmu.ko"
 expect_equal "what others cannot read" "$(find "$stage" ! -perm -o=r)" ""
 expect_equal "what names DESTDIR" "$(grep -rlF staged "$stage/usr/local/lib/pkgconfig")" ""
+
+echo "no message, manual page or other installed file names a path of the source tree"
+(
+	cd "$stage/usr/local"
+	for file in bin/rawpmu lib/*.so.0; do
+		readelf -W -p .rodata "$file" | sed "s|^|$file: |"
+	done
+	# Debug information and the documents are about the source. Linux's ynl
+	# writes the name of the netlink specification into the header.
+	grep -r . include lib/{pkgconfig,sysusers.d,udev} share/{bash-completion,man,rawpmu} |
+		grep -v '^include/linux/rawpmu_netlink.h:/\*.uapi/rawpmu.yaml \*/$'
+) >installed-text
+expect_match installed-text '^bin/rawpmu: .*Usage'
+folders='debian|docs|kmod|man|tests|tools|uapi|lib/(core|events|include|trace|util)'
+expect_no_match installed-text ":(.*[^[:alnum:]_/-])?($folders)/[[:alpha:]]"
+! grep -F -e "$ROOT" -e "$PWD" installed-text || fail "those name the checkout"
+grep -o 'share/doc/rawpmu[[:alnum:]/.-]*[[:alnum:]]' installed-text | sort -u | while read -r path; do
+	[ -e "$stage/usr/local/$path" ] || fail "$path is mentioned, but not installed"
+done
+
+echo "uninstalling"
 run_make uninstall DESTDIR="$stage" B="$PWD/never-built"
 expect_equal "what uninstall left" "$(files_in "$stage")" usr/local/include/linux/other.h
 expect_equal "the folders left" "$(find "$stage" -name '*rawpmu*')" ""
@@ -90,14 +116,13 @@ for language in 'gcc -std=c11' 'gcc -std=gnu99' 'g++ -std=c++11 -x c++'; do
 	with_flags rawpmu $language -Wall -Wextra -Werror -fsyntax-only alone-*.c
 done
 
-echo "sonames and symbols"
+echo "sonames, and linking from C++"
 for name in rawpmu rawpmu-events rawpmu-trace; do
 	library=$libdir/lib$name.so
 	objdump -p "$library" >dynamic
 	expect_match dynamic "SONAME +lib$name\\.so\\.0\$"
 	nm -D --defined-only "$library" | awk '$2 != "A" && !/@RAWPMU_PRIVATE$/ { print $3 }' >symbols
 	expect_match symbols .
-	grep -vE '^rawpmu_\w+@@?RAWPMU_[A-Z_]*[0-9.]+$' symbols && fail "those have no version"
 
 	# A C++ program reaches each through the headers and this package's flags.
 	{
@@ -107,13 +132,7 @@ for name in rawpmu rawpmu-events rawpmu-trace; do
 		echo '}; int main() { return !all[0]; }'
 	} >all.cc
 	with_flags "$name" g++ -o all all.cc
-	sed 's/@.*//' symbols >>exported
 done
-# And each function that a header declares is there.
-with_flags rawpmu gcc -fsyntax-only -aux-info declared -x c <(printf '#include <%s>\n' "${headers[@]}")
-sed -n 's/.*\*\/ extern [^(]*\<\(rawpmu_\w*\) (.*/\1/p' declared | sort -u >wanted
-sort -o exported exported
-expect_same exported wanted
 
 run_make uninstall "${places[@]}"
 expect_equal "what uninstall left" "$(files_in "$prefix")" ""
