@@ -76,9 +76,9 @@ function continue_declaration(line)
 
 function escape(line)
 {
-	gsub(/\\/, "\\\\e", line)
-	gsub(/-/, "\\\\-", line)
-	gsub(/\047/, "\\\\(aq", line)
+	gsub(/\\/, "\\e", line)
+	gsub(/-/, "\\-", line)
+	gsub(/\047/, "\\(aq", line)
 	return line
 }
 

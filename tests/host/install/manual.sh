@@ -59,3 +59,20 @@ grep -rhoP 'MODULE_PARM_DESC\(\K\w+' "$ROOT/kmod" >parameters
 while read -r parameter; do
 	says rawpmu.4 " $parameter "
 done <parameters
+
+# all_pages FOLDER
+all_pages()
+{
+	mkdir "$1"
+	"$ROOT/man/kernel-doc" pages "$1" title
+	for page in "$ROOT"/man/*.in; do
+		SOURCE_DATE_EPOCH=0 "$ROOT/man/fill-in" rawpmu "$page" >"$1/${page##*/}"
+	done
+}
+
+# Debian's awk is mawk. Others, such as gawk and this one, treat backslashes differently.
+mkdir other
+ln -s "$(command -v original-awk)" other/awk
+all_pages with-our-awk
+PATH=$PWD/other:$PATH all_pages with-other-awk
+diff -r with-our-awk with-other-awk
