@@ -57,6 +57,17 @@ struct rawpmu *rawpmu_open(void)
 	return NULL;
 }
 
+struct rawpmu *rawpmu_open_to_trace(void)
+{
+	struct rawpmu *pmu = rawpmu_open();
+
+	if (!pmu && errno == ENOENT) {
+		explain_if_no_recorder();
+		errno = ENOENT;
+	}
+	return pmu;
+}
+
 void rawpmu_close(struct rawpmu *pmu)
 {
 	if (!pmu)

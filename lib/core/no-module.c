@@ -48,17 +48,10 @@ int rawpmu_fail_no_module(void)
 	return rawpmu_fail(ENOENT, NOT_LOADED ": run 'modprobe rawpmu' as root");
 }
 
-struct rawpmu *rawpmu_open_to_trace(void)
+void explain_if_no_recorder(void)
 {
-	struct rawpmu *pmu = rawpmu_open();
-	int error = errno;
-
-	if (pmu)
-		return pmu;
-	if (error == ENOENT && access("/sys/module/rawpmu", F_OK) && !arch_may_have_recorder())
+	if (access("/sys/module/rawpmu", F_OK) && !arch_may_have_recorder())
 		rawpmu_fail(ENOENT,
 			    "%s, and could not trace, as %s has no branch recorder: see 'rawpmu doctor'",
 			    NOT_LOADED, machine());
-	errno = error;
-	return NULL;
 }
