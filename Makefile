@@ -65,7 +65,7 @@ include lib/Makefile.inc $(wildcard tools/*/Makefile.inc) man/Makefile.inc
 include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 
 demo:
-	@tools/setup/demo
+	@tools/demo/run
 
 bench:
 	@tools/bench/run

@@ -32,8 +32,7 @@ as_user fresh 'git clone -q file:///home/user/origin.git rawpmu'
 expect_status 0 as_user fresh 'cd rawpmu; make demo'
 
 expect_equal "the number of privileged steps" "$(grep -c '^rawpmu: running: sudo' err)" 1
-expect_match out '^README\.md$'
-expect_match err '^\[[0-9]+\] openat\('
-expect_match err '^ +> .* -> '
+# tests/guest/cli/demo.sh checks the rest of the output.
+expect_match out '^ +> ret +log_out.* -> 0x0'
 expect_equal "what the demo changed in the clone" \
 	"$(as_user fresh 'git -C rawpmu status --porcelain')" ""
