@@ -49,6 +49,16 @@ bool table_add(struct table *table, uint64_t key, void *value)
 	return true;
 }
 
+void *table_add_zeroed(struct table *table, uint64_t key, size_t size)
+{
+	void *value = calloc(1, size);
+
+	if (value && table_add(table, key, value))
+		return value;
+	free(value);
+	return NULL;
+}
+
 void *table_take(struct table *table, uint64_t key)
 {
 	void *value = table_get(table, key);

@@ -26,6 +26,9 @@ void *table_get(const struct table *table, uint64_t key);
 /* The key must be new. False if memory ran out. */
 bool table_add(struct table *table, uint64_t key, void *value);
 
+/* Adds a new key with calloc(1, size) as its value, and returns that. NULL if memory ran out. */
+void *table_add_zeroed(struct table *table, uint64_t key, size_t size);
+
 /* Returns what the key had, or NULL. */
 void *table_take(struct table *table, uint64_t key);
 

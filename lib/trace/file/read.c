@@ -171,11 +171,31 @@ static uint64_t get_address(struct rawpmu_file_reader *reader, const struct rawp
 	return get_change(reader, &reader->state.base) + (*place)->offset;
 }
 
+static void note_stream_error(struct rawpmu_file_reader *reader)
+{
+	note_error(reader, ferror(reader->stream) ? errno ?: EIO : ENODATA);
+}
+
 static bool take(struct rawpmu_file_reader *reader, void *bytes, size_t size)
 {
 	if (fread_unlocked(bytes, size, 1, reader->stream) != 1)
-		note_error(reader, ferror(reader->stream) ? errno ?: EIO : ENODATA);
+		note_stream_error(reader);
 	return !reader->error;
+}
+
+/* For so few bytes, this is cheaper than fread(). */
+static bool take_head(struct rawpmu_file_reader *reader)
+{
+	for (int i = 0; i < ENTRY_HEAD_SIZE; i++) {
+		int byte = getc_unlocked(reader->stream);
+
+		if (byte == EOF) {
+			note_stream_error(reader);
+			return false;
+		}
+		reader->entry[i] = byte;
+	}
+	return true;
 }
 
 /* Returns its type, unless there is an error. */
@@ -185,7 +205,7 @@ static int next_entry(struct rawpmu_file_reader *reader)
 	uint16_t size;
 	uint32_t crc;
 
-	if (!take(reader, reader->entry, ENTRY_HEAD_SIZE))
+	if (!take_head(reader))
 		return 0;
 	/* After a crash, blocks that were never written read as zeros. */
 	if (!reader->entry[0])

@@ -69,8 +69,9 @@ static struct condition has_bits(unsigned int argument, uint32_t bits)
 static int emit_call(struct builder *out, enum rawpmu_abi abi, int index, uint32_t subcall)
 {
 	int number = syscall_number(abi, index), native;
+	const struct rawpmu_syscall call = { number, abi, .args = { subcall } };
 
-	if (syscall_to_native(&(struct rawpmu_syscall){ number, abi, .args = { subcall } }, &native))
+	if (syscall_to_native(&call, &native))
 		return -1;
 
 	/*

@@ -3,23 +3,25 @@
  * A stop is far cheaper when tracer and thread share a CPU. A thread is pinned
  * only between syscalls, so what it reads, sets and passes on is its own mask.
  */
-#include "step.h"
+#include <sched.h>
 
-static struct step_cpus tracer_cpus, shared;
+#include "affinity.h"
+
+static struct cpu_mask tracer_cpus, shared;
 static unsigned int shared_cpu, nr_pinned;
 static unsigned int nr_affinity_calls;
 
-static bool get_cpus(pid_t tid, struct step_cpus *cpus)
+static bool get_cpus(pid_t tid, struct cpu_mask *cpus)
 {
 	return !sched_getaffinity(tid, sizeof(*cpus), cpus->sets);
 }
 
-static bool set_cpus(pid_t tid, const struct step_cpus *cpus)
+static bool set_cpus(pid_t tid, const struct cpu_mask *cpus)
 {
 	return !sched_setaffinity(tid, sizeof(*cpus), cpus->sets);
 }
 
-static bool has_cpu(const struct step_cpus *cpus, unsigned int cpu)
+static bool has_cpu(const struct cpu_mask *cpus, unsigned int cpu)
 {
 	return CPU_ISSET_S(cpu, sizeof(*cpus), cpus->sets);
 }
@@ -53,7 +55,7 @@ void step_pin(struct step_thread *thread)
 
 void step_unpin(struct step_thread *thread)
 {
-	struct step_cpus now;
+	struct cpu_mask now;
 
 	if (!thread->pinned)
 		return;

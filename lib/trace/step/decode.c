@@ -5,7 +5,8 @@
  */
 #include <Zydis/Zydis.h>
 
-#include "step.h"
+#include "decode.h"
+#include "stack.h"
 
 #define EFLAGS_CF	(1UL << 0)
 #define EFLAGS_PF	(1UL << 2)

@@ -5,7 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "step.h"
+#include "inject.h"
+#include "maps.h"
+#include "rseq.h"
+#include "trace/proc/task.h"
 
 #define PAGE_BYTES	4096
 
@@ -33,10 +36,10 @@ static uint64_t find_syscall_instruction(struct step_thread *thread)
 /* A filter that this process runs under too allows what this process does itself. */
 static bool has_filter_of_its_own(const struct step_thread *thread)
 {
-	struct step_status ours, theirs;
+	struct task_status ours, theirs;
 
-	step_read_status(getpid(), &ours);
-	step_read_status(thread->tid, &theirs);
+	task_read_status(getpid(), &ours);
+	task_read_status(thread->tid, &theirs);
 	return theirs.seccomp_mode != ours.seccomp_mode || theirs.seccomp_filters != ours.seccomp_filters;
 }
 

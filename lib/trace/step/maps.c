@@ -8,33 +8,22 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "step.h"
-#include "trace/proc/maps.h"
+#include "maps.h"
+#include "proc-maps.h"
+#include "send.h"
 #include "trace/syscalls/abi.h"
 
 /* The mappings that the reader knows a process to have. */
-struct told {
-	struct told *next;
+struct known_maps {
+	struct known_maps *next;
 	pid_t pid;
 	struct rawpmu_map *maps;
 	size_t count;
 	uint64_t last_record;	/* its number among all MAP records */
 };
 
-static struct told *all_told;
+static struct known_maps *all_known;
 static uint64_t nr_records;
-
-static void visit_code(const struct step_thread *thread, const char *file_name,
-		       bool (*visit)(const struct rawpmu_map *map, const char *name, void *arg),
-		       void *arg)
-{
-	FILE *file = step_open_proc(thread->tid, file_name);
-
-	if (!file)
-		return;
-	visit_code_mappings(file, visit, arg);
-	fclose(file);
-}
 
 static bool note_fixed(const struct rawpmu_map *map, const char *name, void *arg)
 {
@@ -64,12 +53,12 @@ void step_refresh_maps(struct step_thread *thread)
 		.fixed = thread->maps.fixed,
 		.generation = step_tracer.maps_generation,
 	};
-	visit_code(thread, "maps", note_fixed, &thread->maps);
+	proc_visit_code(thread->tid, 0, note_fixed, &thread->maps);
 }
 
-static struct told **link_to(pid_t pid)
+static struct known_maps **link_to(pid_t pid)
 {
-	struct told **link = &all_told;
+	struct known_maps **link = &all_known;
 
 	while (*link && (*link)->pid != pid)
 		link = &(*link)->next;
@@ -77,9 +66,9 @@ static struct told **link_to(pid_t pid)
 }
 
 /* NULL if there are no MAP records to make. */
-static struct told *told_of(pid_t pid)
+static struct known_maps *known_of(pid_t pid)
 {
-	struct told **link = link_to(pid);
+	struct known_maps **link = link_to(pid);
 
 	if (*link || !(step_tracer.config->flags & RAWPMU_TRACE_MAPS))
 		return *link;
@@ -91,13 +80,13 @@ static struct told *told_of(pid_t pid)
 	return *link;
 }
 
-static void append(struct told *told, const struct rawpmu_map *map)
+static void append(struct known_maps *known, const struct rawpmu_map *map)
 {
-	struct rawpmu_map *grown = reallocarray(told->maps, told->count + 1, sizeof(*map));
+	struct rawpmu_map *grown = reallocarray(known->maps, known->count + 1, sizeof(*map));
 
 	if (grown) {
-		told->maps = grown;
-		told->maps[told->count++] = *map;
+		known->maps = grown;
+		known->maps[known->count++] = *map;
 	} else {
 		step_tracer.error = ENOMEM;
 	}
@@ -106,16 +95,16 @@ static void append(struct told *told, const struct rawpmu_map *map)
 /* Both lists are in order of address, so one pass finds the differences. */
 struct comparison {
 	struct step_thread *thread;
-	struct told now;
-	struct told *before;
+	struct known_maps now;
+	struct known_maps *before;
 	size_t passed;
 	uint16_t flags;		/* of the records */
 };
 
-static void tell(struct step_thread *thread, struct comparison *comparison,
-		 const struct rawpmu_map *map, const char *name)
+static void report(struct step_thread *thread, struct comparison *comparison,
+		   const struct rawpmu_map *map, const char *name)
 {
-	step_emit_map(thread, map, name, comparison->flags);
+	step_send_map(thread, map, name, comparison->flags);
 	comparison->before->last_record = ++nr_records;
 }
 
@@ -130,15 +119,15 @@ static bool is_same(struct rawpmu_map a, struct rawpmu_map b)
 	return !memcmp(&a, &b, sizeof(a));
 }
 
-static void tell_gone_below(struct step_thread *thread, struct comparison *comparison,
-			    uint64_t address, const struct rawpmu_map *survivor)
+static void report_gone_below(struct step_thread *thread, struct comparison *comparison,
+			      uint64_t address, const struct rawpmu_map *survivor)
 {
 	for (; comparison->passed < comparison->before->count; comparison->passed++) {
 		const struct rawpmu_map *old = &comparison->before->maps[comparison->passed];
 
 		if (old->start >= address || (survivor && is_same(*old, *survivor)))
 			break;
-		tell(thread, comparison, &(struct rawpmu_map){
+		report(thread, comparison, &(struct rawpmu_map){
 			.start = old->start,
 			.end = old->end,
 			.flags = RAWPMU_MAP_GONE,
@@ -146,18 +135,18 @@ static void tell_gone_below(struct step_thread *thread, struct comparison *compa
 	}
 }
 
-static bool tell_if_new(const struct rawpmu_map *map, const char *name, void *arg)
+static bool report_if_new(const struct rawpmu_map *map, const char *name, void *arg)
 {
 	struct comparison *comparison = arg;
 	struct step_thread *thread = comparison->thread;
-	const struct told *before = comparison->before;
+	const struct known_maps *before = comparison->before;
 
-	tell_gone_below(thread, comparison, map->end, map);
+	report_gone_below(thread, comparison, map->end, map);
 	if (comparison->passed < before->count &&
 	    before->maps[comparison->passed].start == map->start)
 		comparison->passed++;
 	else
-		tell(thread, comparison, map, name);
+		report(thread, comparison, map, name);
 	append(&comparison->now, map);
 	return true;
 }
@@ -181,24 +170,24 @@ static struct step_range replaced_by(const struct step_thread *thread)
 	return (struct step_range){};
 }
 
-static void tell_missed(struct step_thread *thread, struct comparison *comparison,
-			struct step_range range)
+static void report_missed(struct step_thread *thread, struct comparison *comparison,
+			  struct step_range range)
 {
-	const struct told *told = comparison->before;
+	const struct known_maps *known = comparison->before;
 
-	tell(thread, comparison, &(struct rawpmu_map){
+	report(thread, comparison, &(struct rawpmu_map){
 		range.start, roundup(range.end, getpagesize()),
 		.flags = RAWPMU_MAP_GONE | RAWPMU_MAP_MISSED,
 	}, "");
-	/* So that they differ from what is there, and are told again. */
-	for (size_t i = 0; i < told->count; i++) {
-		if (told->maps[i].start < range.end && told->maps[i].end > range.start)
-			told->maps[i].flags |= RAWPMU_MAP_MISSED;
+	/* So that they differ from what is there, and are reported again. */
+	for (size_t i = 0; i < known->count; i++) {
+		if (known->maps[i].start < range.end && known->maps[i].end > range.start)
+			known->maps[i].flags |= RAWPMU_MAP_MISSED;
 	}
 }
 
 /* Where two calls are under way in one range, /proc may never show what the first mapped. */
-static void tell_collisions(struct step_thread *thread, struct comparison *comparison)
+static void report_collisions(struct step_thread *thread, struct comparison *comparison)
 {
 	for (const struct step_thread *a = step_tracer.threads; a; a = a->next) {
 		struct step_range first = replaced_by(a);
@@ -209,44 +198,44 @@ static void tell_collisions(struct step_thread *thread, struct comparison *compa
 			};
 
 			if (both.start < both.end && share_memory(thread, a) && share_memory(thread, b))
-				tell_missed(thread, comparison, both);
+				report_missed(thread, comparison, both);
 		}
 	}
 }
 
 /* smaps is slow. Code that was written to is new only at the start, or after an mprotect. */
-static bool may_find_modified(const struct told *told)
+static bool may_find_modified(const struct known_maps *known)
 {
 	for (const struct step_thread *thread = step_tracer.threads; thread; thread = thread->next) {
 		if (thread->in_syscall && thread->call.args[2] & PROT_EXEC &&
 		    (thread->native_nr == SYS_mprotect || thread->native_nr == SYS_pkey_mprotect))
 			return true;
 	}
-	return !told->count;
+	return !known->count;
 }
 
-static void tell_changes(struct step_thread *thread, uint16_t flags)
+static void report_changes(struct step_thread *thread, uint16_t flags)
 {
-	struct told *told = told_of(thread->pid);
-	struct comparison comparison = { thread, .before = told, .flags = flags };
+	struct known_maps *known = known_of(thread->pid);
+	struct comparison comparison = { thread, .before = known, .flags = flags };
 
-	if (!told)
+	if (!known)
 		return;
-	tell_collisions(thread, &comparison);
-	visit_code(thread, may_find_modified(told) && proc_has_smaps() ? "smaps" : "maps",
-		   tell_if_new, &comparison);
+	report_collisions(thread, &comparison);
+	proc_visit_code(thread->tid, may_find_modified(known) ? PROC_MAPS_MODIFIED : 0,
+			report_if_new, &comparison);
 	/* A process with no code at all is dying, or has hidden its mappings. */
 	if (!comparison.now.count)
 		return;
-	tell_gone_below(thread, &comparison, UINT64_MAX, NULL);
-	free(told->maps);
-	told->maps = comparison.now.maps;
-	told->count = comparison.now.count;
+	report_gone_below(thread, &comparison, UINT64_MAX, NULL);
+	free(known->maps);
+	known->maps = comparison.now.maps;
+	known->count = comparison.now.count;
 }
 
-void step_tell_maps(struct step_thread *thread)
+void step_report_maps(struct step_thread *thread)
 {
-	tell_changes(thread, 0);
+	report_changes(thread, 0);
 	thread->map_records = nr_records;
 }
 
@@ -255,7 +244,7 @@ static struct step_thread *running_thread_of(pid_t pid)
 	struct step_thread *thread = step_tracer.threads;
 
 	while (thread && (thread->pid != pid ||
-			  (thread->life != STEP_TRACED && thread->life != STEP_NEWBORN)))
+			  (thread->state != STEP_TRACED && thread->state != STEP_CREATED)))
 		thread = thread->next;
 	return thread;
 }
@@ -263,12 +252,12 @@ static struct step_thread *running_thread_of(pid_t pid)
 void step_maps_syscall_left(struct step_thread *thread, bool may_have_mapped)
 {
 	if (may_have_mapped) {
-		tell_changes(thread, thread->history.fresh ? 0 : RAWPMU_FLAG_UP_TO_DATE);
-		for (const struct told *told = all_told; told; told = told->next) {
-			struct step_thread *other = running_thread_of(told->pid);
+		report_changes(thread, thread->history.fresh ? 0 : RAWPMU_FLAG_UP_TO_DATE);
+		for (const struct known_maps *known = all_known; known; known = known->next) {
+			struct step_thread *other = running_thread_of(known->pid);
 
 			if (other && other->pid != thread->pid && share_memory(thread, other))
-				tell_changes(other, 0);
+				report_changes(other, 0);
 		}
 	}
 	thread->map_records = nr_records;
@@ -280,17 +269,17 @@ void step_maps_syscall_left(struct step_thread *thread, bool may_have_mapped)
  */
 uint16_t step_maps_before_record(struct step_thread *thread)
 {
-	const struct told *told;
+	const struct known_maps *known;
 
-	tell_changes(thread, 0);
-	told = *link_to(thread->pid);
-	return told && told->last_record > thread->map_records ? RAWPMU_FLAG_MAP_RACED : 0;
+	report_changes(thread, 0);
+	known = *link_to(thread->pid);
+	return known && known->last_record > thread->map_records ? RAWPMU_FLAG_MAP_RACED : 0;
 }
 
 void step_inherit_maps(pid_t child, pid_t parent)
 {
-	const struct told *from = told_of(parent);
-	struct told *to = told_of(child);
+	const struct known_maps *from = known_of(parent);
+	struct known_maps *to = known_of(child);
 
 	for (size_t i = 0; from && to && from != to && i < from->count; i++)
 		append(to, &from->maps[i]);
@@ -298,11 +287,11 @@ void step_inherit_maps(pid_t child, pid_t parent)
 
 void step_forget_maps(pid_t pid)
 {
-	struct told **link = link_to(pid), *told = *link;
+	struct known_maps **link = link_to(pid), *known = *link;
 
-	if (!told)
+	if (!known)
 		return;
-	*link = told->next;
-	free(told->maps);
-	free(told);
+	*link = known->next;
+	free(known->maps);
+	free(known);
 }

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Choosing how far a thread may run, and working out afterwards how far it did. */
-#include "step.h"
-
-#define DEBUG_REGISTER(n)	offsetof(struct user, u_debugreg[n])
-#define DR7_EXECUTE_DR0		1
+#include "affinity.h"
+#include "clocks.h"
+#include "decode.h"
+#include "maps.h"
+#include "path.h"
+#include "record.h"
+#include "rseq.h"
+#include "signal.h"
+#include "stack.h"
 
 /* A clock call takes about ten stops, unless the clock ticks and it retries. */
 #define MAX_VDSO_STOPS		256
@@ -82,9 +87,9 @@ void step_advance(struct step_thread *thread, bool trapped)
 		else
 			step_lose_history(thread);
 	} else {
-		step_stack_stood_still(thread);
+		step_stack_check_for_handler(thread);
 	}
-	step_stack_settle(thread);
+	step_stack_sync(thread);
 	clear_path(thread);
 }
 
@@ -97,29 +102,8 @@ void step_advance_to_syscall(struct step_thread *thread, uint64_t ip)
 		commit(thread, path->length);
 	else
 		step_lose_history(thread);
-	step_stack_settle(thread);
+	step_stack_sync(thread);
 	clear_path(thread);
-}
-
-/* A debug register, since patching the code would show and would hit other threads. */
-static bool arm(struct step_thread *thread, uint64_t address)
-{
-	if (thread->breakpoint_armed && thread->breakpoint == address)
-		return true;
-	if (step_ptrace(PTRACE_POKEUSER, thread->tid, DEBUG_REGISTER(0), address))
-		return false;
-	thread->breakpoint = address;
-	if (!thread->breakpoint_armed)
-		thread->breakpoint_armed = !step_ptrace(PTRACE_POKEUSER, thread->tid,
-							DEBUG_REGISTER(7), DR7_EXECUTE_DR0);
-	return thread->breakpoint_armed;
-}
-
-void step_disarm(struct step_thread *thread)
-{
-	if (thread->breakpoint_armed)
-		step_ptrace(PTRACE_POKEUSER, thread->tid, DEBUG_REGISTER(7), 0);
-	thread->breakpoint_armed = false;
 }
 
 /* With no trap of ours to come, until a syscall or a signal. */
@@ -137,7 +121,7 @@ static void run_free(struct step_thread *thread, uint64_t until)
 	thread->path.length = 0;
 	thread->path.free = true;
 	thread->rseq.last_step = 0;
-	if (until && arm(thread, until))
+	if (until && step_arm(thread, until))
 		step_ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
 	else
 		run_untrapped(thread);
@@ -249,7 +233,7 @@ static void follow_path(struct step_thread *thread, struct step_code *code)
 
 	if (is_syscall(last_of(path))) {
 		step_ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
-	} else if ((path->length > shortest || !steppable) && arm(thread, last_of(path)->next)) {
+	} else if ((path->length > shortest || !steppable) && step_arm(thread, last_of(path)->next)) {
 		path->circular = last_of(path)->next == path->at[0].ip;
 		step_ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
 	} else if (steppable) {
@@ -267,7 +251,7 @@ static bool must_run_free(const struct step_thread *thread)
 	if (thread->regs.cs != USER64_CS && thread->regs.cs != USER32_CS)
 		return true;
 	return thread->clock_reads > MAX_CLOCK_READS ||
-	       (thread->free_until_ns && step_now_ns() < thread->free_until_ns);
+	       (thread->free_until_ns && now_ns() < thread->free_until_ns);
 }
 
 /* Resumes a thread whose registers have been read and whose last path is settled. */

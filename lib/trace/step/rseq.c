@@ -9,7 +9,8 @@
 #include <linux/rseq.h>
 #include <stdlib.h>
 
-#include "step.h"
+#include "record.h"
+#include "rseq.h"
 
 void step_find_rseq(struct step_thread *thread)
 {

@@ -10,9 +10,13 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "step.h"
+#include "clocks.h"
+#include "record.h"
+#include "signal.h"
+#include "sigtrap.h"
+#include "trace/proc/task.h"
 
-#define GRACE_STOPS	256
+#define DEFER_STOPS	256
 #define MAX_STARVED	16
 #define FREE_RUN_NS	50000000
 
@@ -49,23 +53,23 @@ void step_restore_mask(struct step_thread *thread)
 
 static uint64_t deliverable(const struct step_thread *thread)
 {
-	struct step_status status;
+	struct task_status status;
 
-	step_read_status(thread->tid, &status);
+	task_read_status(thread->tid, &status);
 	return (status.pending | status.shared_pending) & ~status.blocked;
 }
 
 /* Without ptrace, the kernel drops these as they are sent. */
-static uint64_t disregarded(const struct step_status *status)
+static uint64_t disregarded(const struct task_status *status)
 {
 	return status->ignored | (DO_NOTHING & ~status->caught);
 }
 
 bool step_has_signal_that_matters(const struct step_thread *thread)
 {
-	struct step_status status;
+	struct task_status status;
 
-	step_read_status(thread->tid, &status);
+	task_read_status(thread->tid, &status);
 	if (thread->signals.trap_ignored)
 		status.ignored |= STEP_SIGNAL(SIGTRAP);
 	return (status.pending | status.shared_pending) & ~status.blocked & ~disregarded(&status);
@@ -80,9 +84,9 @@ bool step_mask_for_stepping(struct step_thread *thread)
 	struct step_signals *signals = &thread->signals;
 	uint64_t mask = signals->mask & ~STEP_SIGNAL(SIGTRAP);
 
-	if (signals->grace) {
-		signals->grace--;
-		mask |= signals->paced;
+	if (signals->defer_stops) {
+		signals->defer_stops--;
+		mask |= signals->deferred;
 	}
 	if (mask != signals->in_force && (int)thread->regs.orig_rax >= 0 &&
 	    (int)thread->regs.rax == -EINTR && deliverable(thread))
@@ -94,11 +98,11 @@ bool step_mask_for_stepping(struct step_thread *thread)
 void step_signals_enter_syscall(struct step_thread *thread)
 {
 	struct step_signals *signals = &thread->signals;
-	bool in_grace = signals->in_force & ~signals->mask;
+	bool is_deferring = signals->in_force & ~signals->mask;
 
 	step_restore_mask(thread);
-	signals->overdue = in_grace && deliverable(thread) & signals->paced;
-	signals->grace = 0;
+	signals->overdue = is_deferring && deliverable(thread) & signals->deferred;
+	signals->defer_stops = 0;
 }
 
 void step_signals_leave_syscall(struct step_thread *thread, bool interrupted)
@@ -108,14 +112,14 @@ void step_signals_leave_syscall(struct step_thread *thread, bool interrupted)
 	step_read_mask(thread);
 	/* Only sigreturn forgets that it was a syscall. */
 	if ((int)thread->regs.orig_rax == -1)
-		signals->grace = GRACE_STOPS;
+		signals->defer_stops = DEFER_STOPS;
 	if (!interrupted)
 		return;
 
 	/* A sleep or a fork gets nowhere if the next signal is always there first. */
 	signals->starved = signals->overdue ? signals->starved + 1 : 0;
 	if (signals->starved >= MAX_STARVED) {
-		thread->free_until_ns = step_now_ns() + FREE_RUN_NS;
+		thread->free_until_ns = now_ns() + FREE_RUN_NS;
 		signals->starved = 0;
 	}
 }
@@ -170,21 +174,21 @@ bool step_accept_signal(struct step_thread *thread, siginfo_t *info)
 {
 	struct step_signals *signals = &thread->signals;
 	uint64_t signal = STEP_SIGNAL(info->si_signo);
-	struct step_status status;
+	struct task_status status;
 
 	if (info->si_signo == SIGTRAP && !accept_trap(thread, info))
 		return false;
 
-	step_read_status(thread->tid, &status);
+	task_read_status(thread->tid, &status);
 	if (signal & ~disregarded(&status))
 		step_report_interruption(thread);
 	if (signal & (status.caught | (DUMP_CORE & ~status.ignored)))
 		emit_signal(thread, info);
 
-	signals->paced &= ~signal;
+	signals->deferred &= ~signal;
 	if (signal & status.caught && is_asynchronous(thread, info)) {
-		signals->paced |= signal;
-		signals->grace = GRACE_STOPS;
+		signals->deferred |= signal;
+		signals->defer_stops = DEFER_STOPS;
 	}
 	return true;
 }

@@ -4,7 +4,9 @@
  * action into SIG_DFL. The tracer remembers the program's choice, and puts it
  * back before the program's syscalls and before it lets go.
  */
-#include "step.h"
+#include "inject.h"
+#include "sigtrap.h"
+#include "trace/proc/task.h"
 #include "trace/syscalls/abi.h"
 
 #define HANDLER_DEFAULT		0
@@ -20,10 +22,10 @@ void step_set_trap_ignored(pid_t pid, bool ignored)
 /* Before a thread's first trap. Other threads of its process may have had theirs. */
 void step_read_trap_action(const struct step_thread *thread)
 {
-	struct step_status status;
+	struct task_status status;
 	bool ignored;
 
-	step_read_status(thread->tid, &status);
+	task_read_status(thread->tid, &status);
 	ignored = status.ignored & STEP_SIGNAL(SIGTRAP);
 	for (struct step_thread *other = step_tracer.threads; other; other = other->next)
 		ignored |= other->pid == thread->pid && other->signals.trap_ignored;
@@ -105,11 +107,11 @@ void step_restore_trap_action(struct step_thread *thread, bool at_entry)
 	const uint64_t get[] = { SIGTRAP, 0, action, sizeof(uint64_t) };
 	const uint64_t set[] = { SIGTRAP, action, 0, sizeof(uint64_t) };
 	struct step_injection injection;
-	struct step_status status;
+	struct task_status status;
 
 	if (!thread->signals.trap_ignored || (!step_tracer.detaching && has_running_sibling(thread)))
 		return;
-	step_read_status(thread->tid, &status);
+	task_read_status(thread->tid, &status);
 	if (status.ignored & STEP_SIGNAL(SIGTRAP) || !step_inject_begin(&injection, thread, at_entry))
 		return;
 	/* The kernel has kept the action's flags and mask. */

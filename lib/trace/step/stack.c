@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "step.h"
+#include "stack.h"
 
 /* Past this many, the older half is forgotten. */
 #define MAX_FRAMES	1024
@@ -165,7 +165,7 @@ void step_stack_execute(struct step_thread *thread, const struct step_instructio
 }
 
 /* At a stop with no instruction since the last. Only entering a handler moves the stack. */
-void step_stack_stood_still(struct step_thread *thread)
+void step_stack_check_for_handler(struct step_thread *thread)
 {
 	if (thread->regs.rsp != thread->stack.sp)
 		push(&thread->stack, (struct step_frame){
@@ -175,7 +175,7 @@ void step_stack_stood_still(struct step_thread *thread)
 		});
 }
 
-void step_stack_settle(struct step_thread *thread)
+void step_stack_sync(struct step_thread *thread)
 {
 	const struct step_frame *top = top_of(&thread->stack);
 

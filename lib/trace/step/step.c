@@ -3,15 +3,19 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/failure.h"
+#include "protocol.h"
 #include "rawpmu-step.h"
-#include "step.h"
 #include "trace/common/config.h"
+#include "trace/proc/task.h"
+#include "tracer.h"
 
 #define KNOWN_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \
 			 RAWPMU_TRACE_MAPS)
@@ -214,9 +218,9 @@ pid_t rawpmu_step_spawn(struct rawpmu_step *step, char *const argv[],
 int rawpmu_step_attach(struct rawpmu_step *step, pid_t pid)
 {
 	struct step_request request = {};
-	struct step_status status;
+	struct task_status status;
 
-	if (pid <= 0 || !step_read_status(pid, &status))
+	if (pid <= 0 || !task_read_status(pid, &status))
 		return rawpmu_fail(ESRCH, "there is no process %d", pid);
 	if (status.pid == getpid())
 		return rawpmu_fail(EINVAL, "a process cannot step itself");

@@ -1,10 +1,22 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What to do at each kind of ptrace stop. */
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "step.h"
+#include "affinity.h"
+#include "maps.h"
+#include "path.h"
+#include "record.h"
+#include "rseq.h"
+#include "signal.h"
+#include "sigtrap.h"
+#include "stack.h"
+#include "stop.h"
+#include "syscall.h"
+#include "trace/proc/task.h"
 #include "trace/syscalls/abi.h"
+#include "wait.h"
 
 static void resume(const struct step_thread *thread, int signo)
 {
@@ -28,16 +40,39 @@ static enum rawpmu_abi abi_in_use(const struct step_thread *thread,
 	return syscall_abi(info->arch, (int)thread->regs.orig_rax);
 }
 
+static bool has_threads(pid_t pid)
+{
+	for (struct step_thread *thread = step_tracer.threads; thread; thread = thread->next)
+		if (thread->pid == pid)
+			return true;
+	return false;
+}
+
+static void forget_thread(struct step_thread *thread)
+{
+	struct step_thread **link = &step_tracer.threads;
+
+	while (*link != thread)
+		link = &(*link)->next;
+	*link = thread->next;
+	if (!has_threads(thread->pid))
+		step_forget_maps(thread->pid);
+	step_forget_rseq(&thread->rseq);
+	free(thread->stack.frames);
+	free(thread->maps.fixed);
+	free(thread);
+}
+
 static void end_thread(struct step_thread *thread, enum rawpmu_end_reason reason, int status)
 {
-	if (thread->life != STEP_BEFORE_EXEC && thread->life != STEP_UNCLAIMED)
+	if (thread->state != STEP_BEFORE_EXEC && thread->state != STEP_UNREPORTED)
 		step_emit(thread, &(struct rawpmu_record){
 			.type = RAWPMU_RECORD_END,
 			.end = { reason, status },
 		});
 	step_syscall_abandoned(thread);
 	step_unpin(thread);
-	step_forget_thread(thread);
+	forget_thread(thread);
 }
 
 static void end_by_death(struct step_thread *thread, int status)
@@ -131,11 +166,11 @@ static void on_signal(struct step_thread *thread)
 
 static bool has_trap_pending(const struct step_thread *thread)
 {
-	struct step_status status;
+	struct task_status status;
 
 	if (!thread->path.length && !thread->path.free)
 		return false;
-	step_read_status(thread->tid, &status);
+	task_read_status(thread->tid, &status);
 	return status.pending & ~status.blocked & STEP_SIGNAL(SIGTRAP);
 }
 
@@ -164,7 +199,7 @@ static void on_pause(struct step_thread *thread, int signo)
 static void on_child(struct step_thread *parent)
 {
 	struct rawpmu_record record = { .type = RAWPMU_RECORD_FORK, .ip = parent->regs.rip };
-	struct step_status status;
+	struct task_status status;
 	struct step_thread *child;
 	unsigned long message;
 	pid_t tid;
@@ -172,8 +207,8 @@ static void on_child(struct step_thread *parent)
 	if (!get_event_message(parent, &message))
 		return;
 	tid = (pid_t)message;
-	step_read_status(tid, &status);
-	child = step_find_thread(tid) ?: step_add_thread(tid, tid, STEP_UNCLAIMED);
+	task_read_status(tid, &status);
+	child = step_find_thread(tid) ?: step_add_thread(tid, tid, STEP_UNREPORTED);
 
 	record.fork.child = tid;
 	record.fork.flags = (status.pid == parent->pid ? RAWPMU_FORK_THREAD : 0) |
@@ -181,8 +216,8 @@ static void on_child(struct step_thread *parent)
 	step_emit(parent, &record);
 	parent->child_reported = true;
 
-	if (child && child->life == STEP_UNCLAIMED) {
-		child->life = STEP_NEWBORN;
+	if (child && child->state == STEP_UNREPORTED) {
+		child->state = STEP_CREATED;
 		child->pid = status.pid ?: tid;
 		step_inherit_maps(child->pid, parent->pid);
 		child->history = parent->history;
@@ -223,9 +258,9 @@ static void on_exec(struct step_thread *thread)
 	if (!get_event_message(thread, &old_tid) || !get_syscall_info(thread, &info))
 		return;
 	thread = succeed_leader(thread, (pid_t)old_tid);
-	if (thread->life != STEP_TRACED) {
-		thread->life = STEP_TRACED;
-		step_follow_children(thread->tid);
+	if (thread->state != STEP_TRACED) {
+		thread->state = STEP_TRACED;
+		step_ptrace(PTRACE_SETOPTIONS, thread->tid, 0, STEP_OPTIONS);
 		step_read_trap_action(thread);
 	}
 	if (!thread->in_syscall)
@@ -238,7 +273,7 @@ static void on_exec(struct step_thread *thread)
 	thread->breakpoint_armed = false;
 	step_stack_start(thread);
 	step_forget_rseq(&thread->rseq);
-	thread->signals.paced = 0;
+	thread->signals.deferred = 0;
 	step_tracer.maps_generation++;
 	step_forget_maps(thread->pid);
 
@@ -248,7 +283,7 @@ static void on_exec(struct step_thread *thread)
 		return;
 	}
 	record.exec.old_tid = old_tid;
-	step_read_comm(thread->tid, record.exec.comm, sizeof(record.exec.comm));
+	task_read_comm(thread->tid, record.exec.comm, sizeof(record.exec.comm));
 	step_emit(thread, &record);
 	go_on_after_event(thread);
 }
@@ -273,16 +308,16 @@ static void on_first_stop(struct step_thread *thread, int event)
 	step_read_mask(thread);
 	step_find_rseq(thread);
 	step_stack_first_stop(thread);
-	if (thread->life == STEP_SEIZED) {
+	if (thread->state == STEP_SEIZED) {
 		if (get_syscall_info(thread, &info))
 			step_wait_left(thread, abi_in_use(thread, &info));
 		step_read_trap_action(thread);
-		step_tell_maps(thread);
+		step_report_maps(thread);
 		step_tracer.rescan = true;
 	} else if (event == PTRACE_EVENT_STOP) {
 		step_syscall_left(thread, 0);
 	}
-	thread->life = STEP_TRACED;
+	thread->state = STEP_TRACED;
 }
 
 static void before_exec(struct step_thread *thread, int event, int signo)
@@ -311,11 +346,11 @@ void step_handle_status(struct step_thread *thread, int status)
 		on_exec(thread);
 		return;
 	}
-	if (thread->life == STEP_BEFORE_EXEC) {
+	if (thread->state == STEP_BEFORE_EXEC) {
 		before_exec(thread, event, signo);
 		return;
 	}
-	if (thread->life != STEP_TRACED)
+	if (thread->state != STEP_TRACED)
 		on_first_stop(thread, event);
 
 	if (event == PTRACE_EVENT_STOP)

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Syscall records, and the few syscalls that matter to stepping itself. */
+/* Syscall entries and exits, and the few syscalls that matter to stepping itself. */
 #include <errno.h>
 
+#include "affinity.h"
 #include "array-size.h"
-#include "rawpmu-syscalls.h"
-#include "step.h"
+#include "maps.h"
+#include "record.h"
+#include "rseq.h"
+#include "signal.h"
+#include "sigtrap.h"
+#include "stack.h"
+#include "syscall.h"
 #include "trace/syscalls/native.h"
+#include "wait.h"
 
 enum effect { NO_EFFECT, CREATES, MAPS, AFFINITY, SIGACTION, RSEQ };
 
@@ -44,25 +51,6 @@ bool step_is_creating(const struct step_thread *thread)
 	return thread->in_syscall && !thread->child_reported && effect_of(thread) == CREATES;
 }
 
-bool step_will_restart(const struct user_regs_struct *regs)
-{
-	int64_t error = -(int64_t)regs->rax;
-
-	return (int)regs->orig_rax != -1 &&
-	       (error == ERESTARTSYS || error == ERESTARTNOINTR || error == ERESTARTNOHAND ||
-		error == ERESTART_RESTARTBLOCK);
-}
-
-static void emit_syscall(struct step_thread *thread, enum rawpmu_record_type type, uint64_t ip)
-{
-	if (rawpmu_syscall_is_chosen(step_tracer.config, &thread->call))
-		step_emit(thread, &(struct rawpmu_record){
-			.type = type,
-			.ip = ip,
-			.syscall = thread->call,
-		});
-}
-
 void step_identify_syscall(struct step_thread *thread, const struct rawpmu_syscall *call)
 {
 	thread->call = *call;
@@ -83,7 +71,7 @@ static void record_entry(struct step_thread *thread, const struct __ptrace_sysca
 		call.args[i] = call.abi == RAWPMU_ABI_I386 ? (uint32_t)info->entry.args[i] :
 							     info->entry.args[i];
 	step_identify_syscall(thread, &call);
-	emit_syscall(thread, RAWPMU_RECORD_ENTER, info->instruction_pointer);
+	step_emit_syscall(thread, RAWPMU_RECORD_ENTER, info->instruction_pointer);
 }
 
 void step_syscall_entered(struct step_thread *thread, const struct __ptrace_syscall_info *info)
@@ -139,20 +127,6 @@ static void apply_effect(struct step_thread *thread)
 	}
 }
 
-static void record_exit(struct step_thread *thread)
-{
-	if (!(step_tracer.config->flags & RAWPMU_TRACE_NO_EXIT))
-		emit_syscall(thread, RAWPMU_RECORD_EXIT, thread->regs.rip);
-}
-
-/* A signal has come that would have interrupted the call without ptrace too. */
-void step_report_interruption(struct step_thread *thread)
-{
-	if (thread->exit_withheld)
-		record_exit(thread);
-	thread->exit_withheld = false;
-}
-
 void step_syscall_left(struct step_thread *thread, int64_t result)
 {
 	bool restarts;
@@ -170,7 +144,7 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 	apply_effect(thread);
 	thread->exit_withheld = restarts && !step_has_signal_that_matters(thread);
 	if (!thread->exit_withheld)
-		record_exit(thread);
+		step_emit_exit(thread);
 	step_maps_syscall_left(thread, effect_of(thread) == MAPS);
 	step_syscall_abandoned(thread);
 }

@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The tracer process: attaching, waiting for stops, and letting go. */
-#include <dirent.h>
+/*
+ * The tracer process: attaching, waiting for stops, and letting go.
+ *
+ * It has one thread. At each stop it decodes a path: the instructions that are
+ * certain to come next. It lets the thread run to the path's end, then adds the
+ * path's branches to the history. A thread that stops off its path gets a gap.
+ *
+ * A thread can be killed at any moment, so any ptrace request can fail. Its
+ * death is then the next thing that waitpid() reports.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -12,77 +20,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "step.h"
+#include "core/failure.h"
+#include "protocol.h"
+#include "record.h"
+#include "send.h"
+#include "stop.h"
+#include "syscall.h"
+#include "trace/proc/task.h"
+#include "tracer.h"
 
-#define OPTIONS_UNTIL_EXEC	(PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC)
-#define OPTIONS			(OPTIONS_UNTIL_EXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | \
-				 PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK)
-#define NUDGE_US		10000
-
-struct step_tracer step_tracer = { .maps_generation = 1 };
+#define WAKE_UP_US		10000
 
 static atomic_bool asked_to_leave;
-
-struct step_thread *step_find_thread(pid_t tid)
-{
-	struct step_thread *thread = step_tracer.threads;
-
-	while (thread && thread->tid != tid)
-		thread = thread->next;
-	return thread;
-}
-
-struct step_thread *step_add_thread(pid_t tid, pid_t pid, enum step_life life)
-{
-	struct step_thread *thread = calloc(1, sizeof(*thread));
-
-	if (!thread) {
-		step_tracer.error = ENOMEM;
-		return NULL;
-	}
-	thread->tid = tid;
-	thread->pid = pid;
-	thread->life = life;
-	thread->next = step_tracer.threads;
-	step_tracer.threads = thread;
-	return thread;
-}
-
-static bool has_threads(pid_t pid)
-{
-	for (struct step_thread *thread = step_tracer.threads; thread; thread = thread->next)
-		if (thread->pid == pid)
-			return true;
-	return false;
-}
-
-void step_forget_thread(struct step_thread *thread)
-{
-	struct step_thread **link = &step_tracer.threads;
-
-	while (*link != thread)
-		link = &(*link)->next;
-	*link = thread->next;
-	if (!has_threads(thread->pid))
-		step_forget_maps(thread->pid);
-	step_forget_rseq(&thread->rseq);
-	free(thread->stack.frames);
-	free(thread->maps.fixed);
-	free(thread);
-}
-
-void step_follow_children(pid_t tid)
-{
-	step_ptrace(PTRACE_SETOPTIONS, tid, 0, OPTIONS);
-}
 
 /* A thread that is dying, or that we have through its creator, is no failure. */
 static int seize(pid_t tid, pid_t pid, bool from_exec)
 {
-	struct step_status status;
+	struct task_status status;
 	int error;
 
-	if (!step_ptrace(PTRACE_SEIZE, tid, 0, from_exec ? OPTIONS_UNTIL_EXEC : OPTIONS)) {
+	if (!step_ptrace(PTRACE_SEIZE, tid, 0, from_exec ? STEP_OPTIONS_UNTIL_EXEC : STEP_OPTIONS)) {
 		if (!step_add_thread(tid, pid, from_exec ? STEP_BEFORE_EXEC : STEP_SEIZED))
 			return rawpmu_fail(ENOMEM, "cannot step thread %d: %m", tid);
 		if (!from_exec)
@@ -91,7 +48,7 @@ static int seize(pid_t tid, pid_t pid, bool from_exec)
 	}
 
 	error = errno;
-	if (!step_read_status(tid, &status) || status.dead || status.tracer == getpid())
+	if (!task_read_status(tid, &status) || status.dead || status.tracer == getpid())
 		return 0;
 	if (status.tracer)
 		return rawpmu_fail(EBUSY, "cannot step thread %d: process %d has it under ptrace",
@@ -103,58 +60,55 @@ static int seize(pid_t tid, pid_t pid, bool from_exec)
 /* A thread stays in its process until its tracer has reaped it, and a leader to the end. */
 static bool will_stay(pid_t tid, pid_t pid)
 {
-	struct step_status status;
+	struct task_status status;
 
-	return step_read_status(tid, &status) && (status.tracer || tid == pid);
+	return task_read_status(tid, &status) && (status.tracer || tid == pid);
 }
 
-static int seize_listed(pid_t pid, long *staying)
+struct seizing {
+	pid_t pid;
+	long staying;
+	int result;
+};
+
+static bool seize_listed(pid_t tid, void *arg)
 {
-	const struct dirent *entry;
-	int result = 0;
-	char path[32];
-	DIR *tasks;
+	struct seizing *seizing = arg;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	tasks = opendir(path);
-	if (!tasks)
-		return rawpmu_fail(ESRCH, "there is no process %d", pid);
-	while (!result && (entry = readdir(tasks))) {
-		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (tid && !step_find_thread(tid))
-			result = seize(tid, pid, false);
-		*staying += tid && will_stay(tid, pid);
-	}
-	closedir(tasks);
-	return result;
+	if (!step_find_thread(tid))
+		seizing->result = seize(tid, seizing->pid, false);
+	if (seizing->result)
+		return false;
+	seizing->staying += will_stay(tid, seizing->pid);
+	return true;
 }
 
 /* A thread can start its successor and end between being listed and being seized. */
 static int seize_process(pid_t pid)
 {
-	struct step_status status;
-	long staying;
-	int result;
+	struct task_status status;
+	struct seizing seizing;
 
 	do {
-		staying = 0;
-		result = seize_listed(pid, &staying);
-	} while (!result && !asked_to_leave && step_read_status(pid, &status) &&
-		 status.threads > staying);
-	if (!result && !step_tracer.threads)
+		seizing = (struct seizing){ .pid = pid };
+		if (!task_visit_threads(pid, seize_listed, &seizing))
+			return rawpmu_fail(ESRCH, "there is no process %d", pid);
+		if (seizing.result)
+			return -1;
+	} while (!asked_to_leave && task_read_status(pid, &status) && status.threads > seizing.staying);
+	if (!step_tracer.threads)
 		return rawpmu_fail(ESRCH, "process %d has already ended", pid);
-	return result;
+	return 0;
 }
 
 /* The timer covers a request that comes just before waitpid() blocks. */
 static void leave_soon(int signo)
 {
-	const struct itimerval nudges = { { 0, NUDGE_US }, { 0, NUDGE_US } };
+	const struct itimerval often = { { 0, WAKE_UP_US }, { 0, WAKE_UP_US } };
 	int error = errno;
 
 	asked_to_leave = true;
-	setitimer(ITIMER_REAL, &nudges, NULL);
+	setitimer(ITIMER_REAL, &often, NULL);
 	errno = error;
 }
 
@@ -202,7 +156,7 @@ static void note_status(pid_t tid, int status)
 	struct step_thread *thread = step_find_thread(tid);
 
 	if (!thread && WIFSTOPPED(status))
-		thread = step_add_thread(tid, tid, STEP_UNCLAIMED);
+		thread = step_add_thread(tid, tid, STEP_UNREPORTED);
 	if (thread) {
 		thread->status = status;
 		thread->has_status = true;
@@ -232,14 +186,14 @@ static bool collect_statuses(void)
 /* A creator that is killed never reports its child, which must not wait for that. */
 static bool adopt_orphan(struct step_thread *orphan)
 {
-	struct step_status status;
+	struct task_status status;
 
 	for (struct step_thread *other = step_tracer.threads; other; other = other->next)
-		if (other->life == STEP_SEIZED || step_is_creating(other))
+		if (other->state == STEP_SEIZED || step_is_creating(other))
 			return false;
-	if (step_read_status(orphan->tid, &status))
+	if (task_read_status(orphan->tid, &status))
 		orphan->pid = status.pid;
-	orphan->life = STEP_NEWBORN;
+	orphan->state = STEP_CREATED;
 	step_lose_history(orphan);
 	return true;
 }
@@ -248,7 +202,7 @@ static bool is_ready(struct step_thread *thread)
 {
 	if (!thread->has_status)
 		return false;
-	return thread->life != STEP_UNCLAIMED || thread->status >> 16 == PTRACE_EVENT_EXEC ||
+	return thread->state != STEP_UNREPORTED || thread->status >> 16 == PTRACE_EVENT_EXEC ||
 	       adopt_orphan(thread);
 }
 
@@ -282,7 +236,7 @@ static void trace(pid_t pid)
 			seize_process(pid);
 		step_tracer.rescan = false;
 	}
-	step_emit_lost(0);
+	step_send_lost(0);
 }
 
 int step_tracer_main(int fd, const struct rawpmu_trace_config *config)

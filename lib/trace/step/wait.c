@@ -11,7 +11,8 @@
 #include "array-size.h"
 #include "clocks.h"
 #include "rawpmu-syscalls.h"
-#include "step.h"
+#include "signal.h"
+#include "wait.h"
 
 enum timeout_form {
 	NO_TIMEOUT,
@@ -95,12 +96,12 @@ void step_wait_entered(struct step_thread *thread, bool is_restart)
 	if (!wait || wait->form == NO_TIMEOUT)
 		return;
 	if (!is_restart)
-		thread->wait_start_ns = step_now_ns();
+		thread->wait_start_ns = now_ns();
 	/* After a detach nobody would put the argument back. */
 	if (!is_restart || step_tracer.detaching)
 		return;
 
-	elapsed_ns = (int64_t)(step_now_ns() - thread->wait_start_ns);
+	elapsed_ns = now_ns() - thread->wait_start_ns;
 	timeout = thread->call.args[wait->argument];
 	if (wait->form != MILLISECONDS)
 		timeout = shorten_timespec(thread, timeout,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * A branch is placed once, when it is fresh, and keeps that place for as long as
- * it stays in the history. It ran at some time since its thread's last record.
+ * Finds the places of a record's branches. A fresh branch ran at some time since
+ * its thread's last record. It keeps its places for as long as it is in the history.
  */
 #include <string.h>
 
@@ -71,12 +71,12 @@ static const struct rawpmu_place *place_end(struct rawpmu_symbols *symbols,
 					    struct placing *placing, int index, uint64_t address)
 {
 	const struct mapping *mapping;
-	bool contested;
+	bool ambiguous;
 
 	if (placing->record->flags & RAWPMU_FLAG_MAP_PENDING)
 		return place_in(symbols, NULL, address);
-	mapping = space_find_since(placing->space, address, placing->since, &contested);
-	if (contested) {
+	mapping = space_find_since(placing->space, address, placing->since, &ambiguous);
+	if (ambiguous) {
 		if (placing->nr_recent < 0)
 			placing->nr_recent = count_recent(symbols, placing->space, placing->record);
 		mapping = index < placing->nr_recent ? space_find(placing->space, address) : NULL;
@@ -119,8 +119,8 @@ void place_history(struct rawpmu_symbols *symbols, const struct space *space,
 	memcpy(thread->places, places, record->nr_branches * sizeof(*places));
 }
 
-/* Whether the file that is there now has no such branch, so that it ran in other code. */
-static bool is_foreign(const struct mapping *mapping, const struct rawpmu_branch *branch)
+/* True if the file that is mapped there now has no such branch. */
+static bool ran_in_other_code(const struct mapping *mapping, const struct rawpmu_branch *branch)
 {
 	struct rawpmu_instruction found;
 
@@ -134,8 +134,8 @@ static bool is_foreign(const struct mapping *mapping, const struct rawpmu_branch
 }
 
 /* Takes a file's names from the branches that are @first or older. */
-static void unname(struct rawpmu_symbols *symbols, const struct rawpmu_object *file, int first,
-		   int end)
+static void remove_names(struct rawpmu_symbols *symbols, const struct rawpmu_object *file, int first,
+			 int end)
 {
 	for (int i = first; i < end; i++) {
 		struct rawpmu_branch_places *places = &symbols->places.branches[i];
@@ -158,7 +158,7 @@ void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *
 		const struct rawpmu_branch *branch = &rawpmu_branches(record)[i];
 		const struct mapping *mapping = space_find(placing.space, branch->from);
 
-		if (is_foreign(mapping, branch))
-			unname(symbols, &mapping->object->public, i, record->nr_branches);
+		if (ran_in_other_code(mapping, branch))
+			remove_names(symbols, &mapping->object->public, i, record->nr_branches);
 	}
 }

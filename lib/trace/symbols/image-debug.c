@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "array-size.h"
 #include "image.h"
 
 #define DEBUG_ROOT	"/usr/lib/debug"
@@ -74,7 +75,7 @@ struct image *image_find_debug(struct image *image, const char *path)
 	if (!link || !slash || strchr(link, '/'))
 		return debug;
 
-	for (size_t i = 0; !debug && i < sizeof(folders) / sizeof(*folders); i++) {
+	for (size_t i = 0; !debug && i < ARRAY_SIZE(folders); i++) {
 		char guess[PATH_MAX];
 
 		snprintf(guess, sizeof(guess), "%s%.*s%s/%s", folders[i].before,

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Opens ELF files, identifies them, and reads their instructions. */
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "image.h"
-
-/* Longer names are cut. */
-#define LONGEST_NAME	4000
 
 int open_regular(const char *path, struct stat *info)
 {
@@ -80,9 +77,9 @@ bool image_is_intact(struct image *image)
 {
 	struct stat now;
 
-	image->is_spoiled |= fstat(image->fd, &now) || now.st_size != image->opened.st_size ||
+	image->has_changed |= fstat(image->fd, &now) || now.st_size != image->opened.st_size ||
 			     nanoseconds(&now.st_mtim) != nanoseconds(&image->opened.st_mtim);
-	return !image->is_spoiled;
+	return !image->has_changed;
 }
 
 bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instruction *instruction)
@@ -104,62 +101,4 @@ bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instructio
 	}
 	return within < block->size && rawpmu_decode(block->bytes + within, block->size - within,
 						     image->is_64bit, instruction);
-}
-
-/* The address that the linker gave an offset. Segments may share a page, but not a byte. */
-static bool address_of(const struct image *image, uint64_t offset, uint64_t *address)
-{
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
-			*address = segment.p_vaddr + offset - segment.p_offset;
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool name_function(const struct image *image, uint64_t address, struct rawpmu_place *place)
-{
-	const struct function *function = image_find_function(image, address);
-	size_t length;
-	char *name;
-
-	if (!function)
-		return true;
-	/* A version follows the '@'. */
-	length = strcspn(function->name + 1, "@") + 1;
-	if (asprintf(&name, "%.*s%s", (int)(length < LONGEST_NAME ? length : LONGEST_NAME),
-		     function->name, function->is_stub ? "@plt" : "") < 0)
-		return false;
-	place->symbol = name;
-	place->symbol_offset = address - function->start;
-	return true;
-}
-
-bool image_describe(struct image *image, struct rawpmu_place *place, bool lines)
-{
-	const char *source;
-	uint64_t address;
-
-	if (!image->has_functions) {
-		image->has_functions = true;
-		image->debug = image_find_debug(image, place->object->path);
-		if (!image_read_functions(image))
-			return false;
-		if (!image_is_intact(image))
-			image->nr_functions = 0;
-	}
-	if (!address_of(image, place->offset, &address))
-		return true;
-	if (!place->symbol && !name_function(image, address, place))
-		return false;
-	if (!lines || place->source)
-		return true;
-
-	source = image_find_line(image->debug ?: image, address, &place->line);
-	if (source)
-		place->source = strndup(source, LONGEST_NAME);
-	return !source || place->source;
 }

@@ -10,6 +10,7 @@
 #include <gelf.h>
 #include <sys/stat.h>
 
+#include "clocks.h"
 #include "rawpmu-symbols.h"
 
 #define IMAGE_BLOCK_SIZE	4096
@@ -30,7 +31,7 @@ struct image {
 	Elf *elf;
 	struct stat opened;
 	bool is_64bit;
-	bool is_spoiled;
+	bool has_changed;
 
 	/* Read on first use. */
 	bool has_functions;
@@ -52,7 +53,7 @@ int open_regular(const char *path, struct stat *info);
 
 static inline uint64_t nanoseconds(const struct timespec *time)
 {
-	return time->tv_sec * 1000000000ULL + time->tv_nsec;
+	return (uint64_t)time->tv_sec * NS_PER_SECOND + time->tv_nsec;
 }
 
 /* Takes over the descriptor, which may be -1. NULL unless it is an ELF file. */
@@ -68,8 +69,8 @@ bool image_is_intact(struct image *image);
 bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instruction *instruction);
 
 /*
- * Gives a place what it lacks of a function and, if asked, a line. The caller
- * frees the strings. False if memory ran out.
+ * image-describe.c. Adds the function to a place that lacks one, and likewise the
+ * line if asked. The caller frees the strings. False if memory ran out.
  */
 bool image_describe(struct image *image, struct rawpmu_place *place, bool lines);
 

@@ -2,29 +2,12 @@
 /* A live process's mappings, where records do not give them. */
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "clocks.h"
 #include "core/failure.h"
+#include "proc-maps.h"
+#include "proc.h"
 #include "symbols.h"
-#include "trace/proc/maps.h"
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return nanoseconds(&now);
-}
-
-/* In that of another PID namespace, our ids name other processes. */
-static bool proc_is_ours(void)
-{
-	char self[16] = {};
-
-	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && strtol(self, NULL, 10) == getpid();
-}
 
 struct reading {
 	struct rawpmu_symbols *symbols;
@@ -49,22 +32,15 @@ static int read_space(struct rawpmu_symbols *symbols, struct space *space, pid_t
 		symbols, space,
 		.record = { .type = RAWPMU_RECORD_MAP, .time_ns = now_ns(), .tid = tid },
 	};
-	char path[sizeof("/proc/-2147483648/smaps")];
-	bool added;
-	FILE *file;
+	int error;
 
 	if (!proc_is_ours())
 		return rawpmu_fail(ESRCH, "/proc is missing, or is another PID namespace's");
-	snprintf(path, sizeof(path), "/proc/%d/%s", tid, proc_has_smaps() ? "smaps" : "maps");
-	file = fopen(path, "re");
-	if (!file)
-		return rawpmu_fail(errno, "cannot open %s: %m", path);
-	added = visit_code_mappings(file, add_read_mapping, &reading);
-	fclose(file);
-	if (added)
+	if (!proc_visit_code(tid, PROC_MAPS_MODIFIED, add_read_mapping, &reading))
 		return 0;
+	error = errno;
 	space_empty(space);
-	return rawpmu_fail(ENOMEM, "out of memory for symbols");
+	return rawpmu_fail(error, "cannot read the mappings in /proc/%d: %m", tid);
 }
 
 static void move_space(struct space *to, struct space *from)

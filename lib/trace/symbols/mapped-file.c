@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Finding the very bytes that a MAP record speaks of. The reader comes late. */
+/* Opens the file of a MAP record, unless it has been replaced or written since. */
 #include <errno.h>
 #include <limits.h>
 #include <linux/magic.h>
@@ -10,9 +10,10 @@
 #include <sys/statfs.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "array-size.h"
+#include "clocks.h"
 #include "objects.h"
 
 #define LARGEST_VDSO	(64 << 10)
@@ -46,7 +47,7 @@ static int open_by_name(const struct rawpmu_record *record, struct stat *info)
 	snprintf(link, sizeof(link), "/proc/%u/map_files/%llx-%llx", record->tid,
 		 record->map.start, record->map.end);
 	snprintf(inside, sizeof(inside), "/proc/%u/root%s", record->tid, rawpmu_map_name(record));
-	for (size_t i = 0; i < sizeof(paths) / sizeof(*paths); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
 		int fd = open_regular(paths[i], info);
 
 		if (fd >= 0 && is_the_mapped(fd, info, &record->map))
@@ -75,13 +76,10 @@ static bool has_our_clock(int fd)
 
 static bool was_written_since(int fd, const struct stat *info, uint64_t time_ns)
 {
-	struct timespec monotonic, real;
+	/* The age of a date in the future wraps around, and so is huge. */
+	uint64_t age = clock_ns(CLOCK_REALTIME) - nanoseconds(&info->st_mtim);
 
-	clock_gettime(CLOCK_MONOTONIC, &monotonic);
-	clock_gettime(CLOCK_REALTIME, &real);
-	/* A date in the future is an age too great. */
-	return nanoseconds(&real) - nanoseconds(&info->st_mtim) <
-	       nanoseconds(&monotonic) - time_ns && has_our_clock(fd);
+	return age < now_ns() - time_ns && has_our_clock(fd);
 }
 
 int open_mapped_file(struct rawpmu *pmu, const struct rawpmu_record *record, struct stat *info)

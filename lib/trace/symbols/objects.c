@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Keeps one object for each mapped file, and one place for each offset seen in it. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "objects.h"
-#include "trace/proc/maps.h"
+#include "proc-maps.h"
 
 void objects_init(struct objects *objects, bool lines)
 {

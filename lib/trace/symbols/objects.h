@@ -11,8 +11,8 @@ struct object {
 	dev_t device;
 	ino_t inode;
 	struct table places[2];	/* by offset: without a kind, and with one */
-	unsigned int users;	/* mappings */
-	struct image *image;	/* only while it has users, so that its mount can go */
+	unsigned int users;	/* how many mappings have it */
+	struct image *image;	/* open only while it has users, so that umount works */
 };
 
 struct objects {
@@ -38,7 +38,7 @@ void object_put(struct object *object);
 const struct rawpmu_place *objects_place(struct objects *objects, struct object *object,
 					 uint64_t offset, bool with_kind);
 
-/* mapped-file.c. These return a descriptor, or -1 unless it is surely of what was mapped. */
+/* mapped-file.c. These return a descriptor, or -1 unless the file is certainly the mapped one. */
 int open_mapped_file(struct rawpmu *pmu, const struct rawpmu_record *record, struct stat *info);
 int open_vdso(const struct rawpmu_record *record, bool is_64bit);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Keeps a process's mappings, and those that have gone while a thread may still report them. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -146,7 +147,7 @@ bool space_replace(struct space *space, const struct mapping *mapping)
 	return done;
 }
 
-bool space_doubt(struct space *space, const struct mapping *range, struct object *unknown)
+bool space_mark_unknown(struct space *space, const struct mapping *range, struct object *unknown)
 {
 	return bury(space, (struct mapping){ range->start, range->end, .object = unknown },
 		    range->time);
@@ -176,21 +177,21 @@ const struct mapping *space_find(const struct space *space, uint64_t address)
 }
 
 const struct mapping *space_find_since(const struct space *space, uint64_t address, uint64_t since,
-				       bool *contested)
+				       bool *ambiguous)
 {
 	const struct mapping *found = space_find(space, address);
 
-	*contested = false;
+	*ambiguous = false;
 	if (found && found->time <= since)
 		return found;
 
-	*contested = space->forgotten.time > since && covers(&space->forgotten, address);
+	*ambiguous = space->forgotten.time > since && covers(&space->forgotten, address);
 	for (size_t i = space->dead.count; i-- && space->dead.all[i].time > since;) {
 		const struct mapping *dead = &space->dead.all[i];
 
 		if (!covers(dead, address))
 			continue;
-		*contested |= found && !agree(found, dead);
+		*ambiguous |= found && !agree(found, dead);
 		if (!found || (may_be_rewritten(dead) && agree(found, dead)))
 			found = dead;
 	}

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A process's code, now and lately. A branch is reported some time after it
- * ran, by when its code may be gone or replaced. Times count records.
+ * A process's executable mappings. A branch is reported some time after it ran,
+ * when its code may be gone or replaced, so dead mappings are kept for a while.
+ * Time is measured in records.
  */
 #ifndef SPACE_H
 #define SPACE_H
@@ -14,11 +15,11 @@ struct mapping {
 	uint64_t offset;
 	struct object *object;
 	uint32_t flags;		/* RAWPMU_MAP_* */
-	uint32_t waiting;	/* when dead: threads that may yet report a branch in it */
-	uint64_t time;		/* when it came, or when dead, went */
+	uint32_t waiting;	/* if dead: how many threads may still report a branch in it */
+	uint64_t time;		/* when it was mapped, or if dead, unmapped */
 };
 
-/* Then its instructions may not be those of its file. */
+/* Whether its instructions may differ from those of its file. */
 static inline bool may_be_rewritten(const struct mapping *mapping)
 {
 	return mapping->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_MODIFIED);
@@ -33,7 +34,7 @@ struct mappings {
 struct space {
 	struct mappings live;	/* by address */
 	struct mappings dead;	/* by time */
-	/* The addresses and latest time of all the dead that were dropped. */
+	/* Covers the addresses and the latest time of all dead mappings that were dropped. */
 	struct mapping forgotten;
 	uint32_t nr_threads;
 };
@@ -43,19 +44,19 @@ void space_empty(struct space *space);
 /* These three return false if memory ran out. */
 bool space_copy(struct space *to, const struct space *from);
 
-/* Replaces a range with this mapping, whose user it takes over, or with none if it has no object. */
+/* Puts the mapping in its range, taking over its use of the object. With no object it unmaps. */
 bool space_replace(struct space *space, const struct mapping *mapping);
 
 /* Notes that until the time of @range it may have held other code, for which @unknown stands. */
-bool space_doubt(struct space *space, const struct mapping *range, struct object *unknown);
+bool space_mark_unknown(struct space *space, const struct mapping *range, struct object *unknown);
 
 /* A thread has reported all that it ran between these times. */
 void space_reported(struct space *space, uint64_t since, uint64_t until);
 
 const struct mapping *space_find(const struct space *space, uint64_t address);
 
-/* What was at the address after that time, or NULL. Sets @contested if that was several things. */
+/* What was at the address after that time, or NULL. Sets @ambiguous if that was several things. */
 const struct mapping *space_find_since(const struct space *space, uint64_t address, uint64_t since,
-				       bool *contested);
+				       bool *ambiguous);
 
 #endif /* SPACE_H */

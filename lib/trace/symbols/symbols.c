@@ -60,28 +60,6 @@ void rawpmu_symbols_close(struct rawpmu_symbols *symbols)
 	free(symbols);
 }
 
-static void *add_zeroed(struct table *table, uint32_t key, size_t size)
-{
-	void *value = calloc(1, size);
-
-	if (value && table_add(table, key, value))
-		return value;
-	free(value);
-	return NULL;
-}
-
-struct process *get_process(struct rawpmu_symbols *symbols, uint32_t pid)
-{
-	struct process *process = table_get(&symbols->processes, pid);
-
-	if (process)
-		return process;
-	process = add_zeroed(&symbols->processes, pid, sizeof(*process));
-	if (process)
-		process->needs_reading = symbols->has_lost;
-	return process;
-}
-
 static void end_thread(struct rawpmu_symbols *symbols, uint32_t tid)
 {
 	struct thread *thread = table_take(&symbols->threads, tid);
@@ -107,33 +85,12 @@ static struct thread *get_thread(struct rawpmu_symbols *symbols, uint32_t pid, u
 	*process = get_process(symbols, pid);
 	if (!*process || thread)
 		return *process ? thread : NULL;
-	thread = add_zeroed(&symbols->threads, tid, sizeof(*thread));
+	thread = table_add_zeroed(&symbols->threads, tid, sizeof(*thread));
 	if (thread) {
 		thread->pid = pid;
 		(*process)->space.nr_threads++;
 	}
 	return thread;
-}
-
-bool add_mapping(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struct space *space,
-		 const struct rawpmu_record *record)
-{
-	const struct rawpmu_map *map = &record->map;
-	struct mapping mapping = {
-		map->start, map->end, map->offset, .flags = map->flags, .time = symbols->now,
-	};
-
-	if (map->start >= map->end)
-		return true;
-	if (!(map->flags & RAWPMU_MAP_GONE)) {
-		mapping.object = objects_get(&symbols->objects, pmu, record);
-		if (!mapping.object)
-			return false;
-		symbols->places.mapped = &mapping.object->public;
-	}
-	return space_replace(space, &mapping) &&
-	       (!(map->flags & RAWPMU_MAP_MISSED) ||
-		space_doubt(space, &mapping, &symbols->objects.fileless[RAWPMU_OBJECT_UNKNOWN]));
 }
 
 static void catch_up(const struct rawpmu_symbols *symbols, struct space *space,

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The inside of a struct rawpmu_symbols. */
 #ifndef SYMBOLS_H
 #define SYMBOLS_H
 
@@ -7,7 +8,7 @@
 struct process {
 	struct space space;
 	bool is_whole;		/* we saw it start, so we know all its threads */
-	/* After a loss: what /proc said, for when the records reach that moment. */
+	/* After lost records: the mappings from /proc, used once the records reach that time. */
 	bool needs_reading;
 	uint64_t read_from_ns;
 	uint64_t read_until_ns;
@@ -33,19 +34,19 @@ struct rawpmu_symbols {
 	struct rawpmu_places places;
 };
 
-/* symbols.c. These return NULL or false if memory ran out. */
+/* process.c. These return NULL or false if memory ran out. */
 struct process *get_process(struct rawpmu_symbols *symbols, uint32_t pid);
 bool add_mapping(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struct space *space,
 		 const struct rawpmu_record *record);
 
-/* symbols-history.c. The last two fill in symbols->places. */
+/* history.c. The last two fill in symbols->places. */
 const struct rawpmu_place *place_in(struct rawpmu_symbols *symbols, const struct mapping *mapping,
 				    uint64_t address);
 void place_history(struct rawpmu_symbols *symbols, const struct space *space,
 		   struct thread *thread, const struct rawpmu_record *record);
 void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *record);
 
-/* symbols-proc.c */
+/* live.c */
 void recover_from_loss(struct rawpmu_symbols *symbols, struct process *process,
 		       const struct rawpmu_record *record);
 /* After a MAP record has been added. False if memory ran out. */

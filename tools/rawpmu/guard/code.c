@@ -28,7 +28,7 @@
 
 #define BYTES(text)	{ text, sizeof(text) - 1 }
 
-/* Where a function returns that the kernel or the C library started without a call. */
+/* The code that a function returns to if the kernel or the C library started it without a call. */
 static const struct {
 	const char *bytes;
 	size_t size;
@@ -105,7 +105,7 @@ enum effect {
 	SETS_REGISTER,		/* other than the stack pointer */
 };
 
-/* Of the instruction at *at, which it then passes. That must end by CODE_BEFORE. */
+/* Classifies the instruction at *at and moves past it. It must end by CODE_BEFORE. */
 static enum effect take_instruction(const struct code *code, size_t *at)
 {
 	const uint8_t *byte = code->bytes + *at;

@@ -19,6 +19,7 @@
 #include "common/run-options.h"
 #include "common/untraced.h"
 #include "guard/guard.h"
+#include "proc.h"
 
 /* The longest that a signal or an orphan's end waits for us. */
 #define IDLE_MS		100
@@ -228,7 +229,7 @@ static int run_guard(int argc, char **argv)
 	if (guard.run.user)
 		child_set_user(guard.run.user);
 	open_gate(&guard);
-	if (!memory_is_reachable())
+	if (!proc_is_ours())
 		die("cannot read the command's code: /proc is missing, or is another PID namespace's");
 	free(guard.extra_lists);
 	guard.file = output_open(guard.run.output, STDERR_FILENO);

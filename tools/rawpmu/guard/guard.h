@@ -8,13 +8,13 @@
 
 #include "rawpmu-gate.h"
 
-/* guard-memory.c: the code of a process, while one of its threads waits. */
+/* memory.c: the code of a process, while one of its threads waits. */
 
 enum code_origin {
 	CODE_NONE,		/* nothing executable is there now */
 	CODE_FILE,		/* or the vDSO */
 	CODE_UNBACKED,
-	CODE_KERNELS,		/* its trampolines for uprobes, and the vsyscall page */
+	CODE_KERNEL,		/* the trampolines of uprobes, and the vsyscall page */
 };
 
 struct guard_memory {
@@ -22,9 +22,6 @@ struct guard_memory {
 	struct code_range *ranges;
 	size_t nr_ranges;
 };
-
-/* Whether a thread's id, as the gate gives it, names that thread in /proc. */
-bool memory_is_reachable(void);
 
 /* Returns false with errno set. Close it either way. */
 bool memory_open(struct guard_memory *memory, pid_t tid);
@@ -47,7 +44,7 @@ struct code {
 /* False unless at least the byte at the address could be read. */
 bool memory_read_code(const struct guard_memory *memory, uint64_t address, struct code *code);
 
-/* guard-code.c */
+/* code.c: what the instructions at an address are. */
 
 /* The RAWPMU_BRANCH_* of the instruction, or 0. */
 uint32_t code_branch_kind(const struct code *code);
@@ -55,12 +52,12 @@ uint32_t code_branch_kind(const struct code *code);
 /* Whether a return from one to the other is what programs do by design. */
 bool code_return_is_proper(const struct code *from, const struct code *to);
 
-/* How far back lies what may be a breakpoint on the call that this code follows, or 0. */
+/* If the code may follow a call that has a breakpoint on it, that call's length. Otherwise 0. */
 size_t code_breakpoint_on_call(const struct code *code);
 
-/* guard-rules.c */
+/* rules.c: judging a history. */
 
-/* Each is graver than those before it. */
+/* In order of rising severity. */
 enum guard_rule {
 	RULE_NONE,
 	RULE_UNBACKED,
@@ -76,10 +73,10 @@ struct finding {
 	int error;				/* for RULE_UNREADABLE */
 };
 
-/* The gravest rule that the call breaks. */
+/* The most severe rule that the call breaks. */
 struct finding check_call(const struct rawpmu_record *call);
 
-/* guard-report.c */
+/* report.c: printing a verdict. */
 
 struct report {
 	const struct rawpmu_record *call;

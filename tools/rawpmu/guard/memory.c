@@ -3,9 +3,6 @@
  * The code of a guarded process. It comes from the process itself and not from
  * its files, so a verdict opens no file that the process chose.
  */
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/user.h>
@@ -14,6 +11,8 @@
 #include "array-size.h"
 #include "common/message.h"
 #include "guard/guard.h"
+#include "proc-maps.h"
+#include "proc.h"
 
 #define PAGEMAP_PRESENT	(1ULL << 63)
 #define PAGEMAP_SWAPPED	(1ULL << 62)
@@ -24,80 +23,41 @@ struct code_range {
 	enum code_origin origin;
 };
 
-static int open_proc(pid_t tid, const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", tid, name);
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-bool memory_is_reachable(void)
-{
-	char self[16] = {};
-
-	return readlink("/proc/self", self, sizeof(self) - 1) > 0 && strtol(self, NULL, 10) == getpid();
-}
-
-/* By the rest of its line in "maps". */
 static enum code_origin origin_of(const char *name)
 {
 	/* Memory that only looks like a file. */
-	static const char *const unbacked[] = {
-		"/memfd:", "/dev/zero\n", "/dev/zero (deleted)\n", "/SYSV", "/anon_hugepage ",
-	};
+	static const char *const prefixes[] = { "/memfd:", "/SYSV", "/anon_hugepage " };
 
-	if (!strcmp(name, "[vdso]\n"))
+	if (!strcmp(name, "[vdso]"))
 		return CODE_FILE;
-	if (!strcmp(name, "[uprobes]\n") || !strcmp(name, "[vsyscall]\n"))
-		return CODE_KERNELS;
-	for (size_t i = 0; i < ARRAY_SIZE(unbacked); i++) {
-		if (!strncmp(name, unbacked[i], strlen(unbacked[i])))
+	if (!strcmp(name, "[uprobes]") || !strcmp(name, "[vsyscall]"))
+		return CODE_KERNEL;
+	if (!strcmp(name, "/dev/zero") || !strcmp(name, "/dev/zero (deleted)"))
+		return CODE_UNBACKED;
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
 			return CODE_UNBACKED;
 	}
 	return name[0] == '/' ? CODE_FILE : CODE_UNBACKED;
 }
 
-static void add_range(struct guard_memory *memory, const char *line)
+static bool add_range(const struct rawpmu_map *map, const char *name, void *arg)
 {
-	struct code_range range;
-	char access[5];
-	int name_at;
+	struct guard_memory *memory = arg;
 
-	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %*s %*s %*s %n", &range.start, &range.end,
-		   access, &name_at) != 3 || access[2] != 'x')
-		return;
-	range.origin = origin_of(line + name_at);
 	memory->ranges = allocated(reallocarray(memory->ranges, memory->nr_ranges + 1,
-						sizeof(range)));
-	memory->ranges[memory->nr_ranges++] = range;
-}
-
-static bool read_ranges(struct guard_memory *memory, pid_t tid)
-{
-	int fd = open_proc(tid, "maps");
-	char *line = NULL;
-	size_t size = 0;
-	FILE *maps;
-	bool whole;
-
-	if (fd < 0)
-		return false;
-	maps = allocated(fdopen(fd, "r"));
-	while (getline(&line, &size, maps) > 0)
-		add_range(memory, line);
-	whole = feof(maps);
-	free(line);
-	fclose(maps);
-	return whole;
+						sizeof(*memory->ranges)));
+	memory->ranges[memory->nr_ranges++] =
+		(struct code_range){ map->start, map->end, origin_of(name) };
+	return true;
 }
 
 bool memory_open(struct guard_memory *memory, pid_t tid)
 {
-	*memory = (struct guard_memory){ .bytes_fd = open_proc(tid, "mem"), .pagemap_fd = -1 };
+	*memory = (struct guard_memory){ .bytes_fd = proc_open(tid, "mem"), .pagemap_fd = -1 };
 	if (memory->bytes_fd >= 0)
-		memory->pagemap_fd = open_proc(tid, "pagemap");
-	return memory->pagemap_fd >= 0 && read_ranges(memory, tid);
+		memory->pagemap_fd = proc_open(tid, "pagemap");
+	return memory->pagemap_fd >= 0 && !proc_visit_code(tid, PROC_MAPS_VSYSCALL, add_range, memory);
 }
 
 void memory_close(struct guard_memory *memory)

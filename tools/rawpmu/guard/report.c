@@ -32,18 +32,14 @@ static void load_symbols(const struct rawpmu_record *call)
 	if (loaded != (pid_t)call->pid)
 		rawpmu_symbols_unload(symbols, loaded);
 	loaded = (pid_t)call->pid;
-	/* No names are better than those of before an exec. */
+	/* Names from before an exec would be wrong, so have none. */
 	if (rawpmu_symbols_load(symbols, loaded, (pid_t)call->tid))
 		rawpmu_symbols_unload(symbols, loaded);
 }
 
 static const struct rawpmu_place *place_of(uint64_t address)
 {
-	const struct rawpmu_place *place = rawpmu_symbols_find(symbols, loaded, address, NULL);
-
-	if (!place)
-		die("%s", rawpmu_error());
-	return place;
+	return rawpmu_symbols_find(symbols, loaded, address, NULL);
 }
 
 static void print_address(FILE *file, uint64_t address)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rules that the history of a sensitive call must keep. */
+/* The rules that the history of a sensitive call must obey. */
 #include <errno.h>
 
 #include "guard/guard.h"
@@ -80,20 +80,20 @@ static struct finding check_history(struct inspection *inspection)
 	/* The vsyscall page is the exception: its calls are made at their ip. */
 	enum code_origin site = memory_origin(&inspection->memory, call->ip - SYSCALL_LENGTH) ?:
 				memory_origin(&inspection->memory, call->ip);
-	struct finding gravest = {};
+	struct finding worst = {};
 
-	for (unsigned int i = 0; i < call->nr_branches && gravest.rule != RULE_RETURN; i++) {
+	for (unsigned int i = 0; i < call->nr_branches && worst.rule != RULE_RETURN; i++) {
 		struct finding finding = check_branch(inspection, &rawpmu_branches(call)[i]);
 
-		if (finding.rule > gravest.rule)
-			gravest = finding;
+		if (finding.rule > worst.rule)
+			worst = finding;
 	}
 	/* Where even the call's own code is missing, skipped branches prove nothing. */
-	if (site == CODE_NONE && gravest.rule < RULE_UNREADABLE)
+	if (site == CODE_NONE && worst.rule < RULE_UNREADABLE)
 		return unreadable(NULL, EFAULT);
-	if (site == CODE_UNBACKED && !gravest.rule)
-		gravest.rule = RULE_UNBACKED;
-	return gravest;
+	if (site == CODE_UNBACKED && !worst.rule)
+		worst.rule = RULE_UNBACKED;
+	return worst;
 }
 
 static struct finding inspect(const struct rawpmu_record *call)

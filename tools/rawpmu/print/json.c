@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One JSON object a record. jansson is too slow for branches, so it only gets users' text. */
+/* Prints a JSON object for each record. jansson is too slow for branches, and only escapes. */
 #include <string.h>
 
 #include "array-size.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Formats places as text and JSON, and caches the results. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,7 @@ struct texts {
 static struct texts *all_texts;
 static size_t nr_texts;
 
-/* The branches that were written lately, if short and the same at any address. */
+/* A cache of whole branches, for those whose text is short and holds no address. */
 static struct line {
 	struct rawpmu_branch_places places;
 	uint8_t length;

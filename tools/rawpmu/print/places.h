@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Places as escaped text. Each is worked out once, and lasts. */
+/* Places as escaped text. Each text is made once, and kept until we exit. */
 #ifndef PLACES_H
 #define PLACES_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sets up the events of --count, and prints a record's counts. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -17,9 +17,9 @@
 
 /* A syscall's node has no place, and its ABI and number for an address. */
 struct edge {
-	struct spot from;
-	struct spot to;
-	uint64_t is_branch;	/* or else what ran between two */
+	struct endpoint from;
+	struct endpoint to;
+	uint64_t is_branch;	/* otherwise it is the code that ran between two branches */
 };
 
 static struct tally edges;
@@ -31,8 +31,8 @@ static void dot_open(const char *path, const struct rawpmu_file_info *info)
 }
 
 /* A loop repeats an edge within one history, which counts once. */
-static void add_edge(struct edge *history, size_t *count, struct spot from, struct spot to,
-		     bool is_branch)
+static void add_edge(struct edge *history, size_t *count, struct endpoint from,
+		     struct endpoint to, bool is_branch)
 {
 	struct edge edge = { from, to, is_branch };
 
@@ -49,7 +49,8 @@ static void add_edge(struct edge *history, size_t *count, struct spot from, stru
 static bool dot_add(const struct rawpmu_record *record, const struct rawpmu_places *places,
 		    bool is_chosen)
 {
-	struct spot next = { NULL, (uint64_t)record->syscall.abi << 32 | (uint32_t)record->syscall.nr };
+	const struct rawpmu_syscall *call = &record->syscall;
+	struct endpoint next = { NULL, (uint64_t)call->abi << 32 | (uint32_t)call->nr };
 	const struct rawpmu_branch *branches = rawpmu_branches(record);
 	struct edge history[2 * RAWPMU_MAX_DEPTH];
 	size_t count = 0;
@@ -57,10 +58,10 @@ static bool dot_add(const struct rawpmu_record *record, const struct rawpmu_plac
 	if (!is_chosen || record->type != RAWPMU_RECORD_ENTER)
 		return true;
 	for (int i = 0; i < record->nr_branches; i++) {
-		struct spot to = spot_at(places->branches[i].to, branches[i].to);
+		struct endpoint to = endpoint_at(places->branches[i].to, branches[i].to);
 
 		add_edge(history, &count, to, next, false);
-		next = spot_at(places->branches[i].from, branches[i].from);
+		next = endpoint_at(places->branches[i].from, branches[i].from);
 		add_edge(history, &count, next, to, true);
 	}
 	if (edges.count > MOST_EDGES)
@@ -81,23 +82,23 @@ static void print_label(const char *text)
 }
 
 /* Declares the node when it is first seen. */
-static uint32_t number_node(struct tally *nodes, struct spot spot)
+static uint32_t number_node(struct tally *nodes, struct endpoint end)
 {
-	const struct tallied *node = tally_add(nodes, &spot, sizeof(spot), true);
+	const struct tallied *node = tally_add(nodes, &end, sizeof(end), true);
 	char text[PLACE_TEXT_SIZE];
-	uint32_t abi = spot.address >> 32;
+	uint32_t abi = end.address >> 32;
 
 	if (node->count > 1)
 		return node->number;
 	fprintf(file, "\tn%u [label=\"", node->number);
-	if (spot.place) {
-		*put_place(text, spot.place, spot.address) = '\0';
+	if (end.place) {
+		*put_place(text, end.place, end.address) = '\0';
 		print_label(text);
 		fputs("\"];\n", file);
 	} else {
 		fprintf(file, "%s%s%s\", shape=ellipse, fillcolor=gold];\n",
 			abi ? rawpmu_abi_name(abi) : "", abi ? " " : "",
-			rawpmu_syscall_name(abi, (int)spot.address));
+			rawpmu_syscall_name(abi, (int)end.address));
 	}
 	return node->number;
 }

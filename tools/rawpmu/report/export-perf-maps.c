@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What perf needs to name addresses. It goes by the latest mapping that it was
- * told of, and forgets none. Where that could be another file than the one a
- * branch ran in, a mapping of that single address puts it right.
+ * The records that perf needs to name addresses. perf uses the latest mapping of
+ * an address, and never unmaps. Where that may not be the file that a branch ran
+ * in, we add a correction: a mapping of that one address.
  */
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 
 #define NR_RECENT	4096
 
-/* It holds until perf is told of other mappings, which starts a new generation. */
+/* A correction is valid until another mapping is written, which starts a new generation. */
 struct correction {
 	uint64_t address, generation;
 	const struct rawpmu_place *place;
@@ -21,8 +21,8 @@ struct correction {
 };
 
 static struct {
-	struct tally doubted;	/* addresses that were corrected, in any process */
-	bool doubts_all;
+	struct tally corrected;	/* addresses, in any process */
+	bool corrects_all;
 	uint64_t generation;
 	struct correction recent[NR_RECENT];
 } maps;
@@ -58,14 +58,14 @@ static void put_mapping(const struct rawpmu_record *record, const struct rawpmu_
 		      &body, sizeof(body), name);
 }
 
-static bool is_doubted(uint64_t address, const struct rawpmu_place *place)
+static bool needs_correction(uint64_t address, const struct rawpmu_place *place)
 {
 	if (place->object->type == RAWPMU_OBJECT_KERNEL)
 		return false;
-	if (place->object->type == RAWPMU_OBJECT_UNKNOWN && !maps.doubts_all)
-		maps.doubts_all = !tally_add(&maps.doubted, &address, sizeof(address), false);
-	return maps.doubts_all ||
-	       (maps.doubted.count && tally_find(&maps.doubted, &address, sizeof(address)));
+	if (place->object->type == RAWPMU_OBJECT_UNKNOWN && !maps.corrects_all)
+		maps.corrects_all = !tally_add(&maps.corrected, &address, sizeof(address), false);
+	return maps.corrects_all ||
+	       (maps.corrected.count && tally_find(&maps.corrected, &address, sizeof(address)));
 }
 
 void perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
@@ -74,7 +74,7 @@ void perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
 	struct rawpmu_map map = { .start = address, .end = address + 1, .offset = place->offset };
 	struct correction *last = &maps.recent[address % NR_RECENT];
 
-	if (!is_doubted(address, place) ||
+	if (!needs_correction(address, place) ||
 	    (last->address == address && last->generation == maps.generation &&
 	     last->place == place && last->pid == record->pid))
 		return;
@@ -122,12 +122,12 @@ void perf_maps_follow(const struct rawpmu_record *record, const struct rawpmu_pl
 		put_exec(record);
 	} else if (record->type == RAWPMU_RECORD_LOST) {
 		/* Map records may have been among them. */
-		maps.doubts_all = true;
+		maps.corrects_all = true;
 	}
 }
 
 void perf_maps_free(void)
 {
-	tally_free(&maps.doubted);
+	tally_free(&maps.corrected);
 	memset(&maps, 0, sizeof(maps));
 }

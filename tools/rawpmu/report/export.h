@@ -9,10 +9,12 @@ struct exporter {
 	const char *name;
 	/* Dies if it cannot. */
 	void (*open)(const char *path, const struct rawpmu_file_info *info);
-	/* Takes every record, as the others may say where the chosen ones' code is. */
+	/*
+	 * These two return false after a failure, which they have reported. add() takes
+	 * every record, since those that were not chosen may carry mappings.
+	 */
 	bool (*add)(const struct rawpmu_record *record, const struct rawpmu_places *places,
 		    bool is_chosen);
-	/* These two return false after a failure, which they have reported. */
 	bool (*close)(void);
 };
 

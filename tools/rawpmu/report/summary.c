@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts the distinct paths to each syscall, and prints them by frequency. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -9,13 +10,13 @@
 #include "report/summary.h"
 #include "report/tally.h"
 
-/* With no branches and no number, it is the key of a syscall's total. */
+/* A key for the tally of paths. Its first two fields alone are the key for a syscall. */
 struct path {
 	int32_t nr;
 	uint32_t abi;
-	uint64_t call_number;	/* the tally's for its syscall */
+	uint64_t call_number;	/* its syscall's number in the tally of calls */
 	struct {
-		struct spot from, to;
+		struct endpoint from, to;
 	} branches[RAWPMU_MAX_DEPTH];
 };
 
@@ -46,8 +47,8 @@ static void count_record(FILE *file, const struct rawpmu_record *record,
 	path.abi = record->syscall.abi;
 	path.call_number = tally_add(&summary.calls, &path, CALL_KEY_SIZE, true)->number;
 	for (size_t i = 0; i < count; i++) {
-		path.branches[i].from = spot_at(places->branches[i].from, branches[i].from);
-		path.branches[i].to = spot_at(places->branches[i].to, branches[i].to);
+		path.branches[i].from = endpoint_at(places->branches[i].from, branches[i].from);
+		path.branches[i].to = endpoint_at(places->branches[i].to, branches[i].to);
 	}
 	tally_add(&summary.paths, &path,
 		  offsetof(struct path, branches) + count * sizeof(path.branches[0]), false);
@@ -60,7 +61,7 @@ static const struct path *path_of(const struct tallied *tallied)
 
 static size_t length_of(const struct tallied *tallied)
 {
-	return (tallied->size - offsetof(struct path, branches)) / (2 * sizeof(struct spot));
+	return (tallied->size - offsetof(struct path, branches)) / (2 * sizeof(struct endpoint));
 }
 
 static int by_count(const struct tallied *a, const struct tallied *b)
@@ -93,8 +94,8 @@ static void print_path_text(FILE *file, const struct tallied *tallied)
 {
 	fprintf(file, "  %" PRIu64 " call%s\n", tallied->count, plural(tallied->count));
 	for (size_t i = 0; i < length_of(tallied); i++) {
-		struct spot from = path_of(tallied)->branches[i].from;
-		struct spot to = path_of(tallied)->branches[i].to;
+		struct endpoint from = path_of(tallied)->branches[i].from;
+		struct endpoint to = path_of(tallied)->branches[i].to;
 		char text[BRANCH_TEXT_SIZE];
 
 		*put_branch(text, &(struct rawpmu_branch){ from.address, to.address },
@@ -115,8 +116,8 @@ static void print_path_json(FILE *file, const struct tallied *tallied)
 	begin_json(file, "path", path_of(tallied), tallied->count);
 	fputs(",\"branches\":[", file);
 	for (size_t i = 0; i < length_of(tallied); i++) {
-		struct spot from = path_of(tallied)->branches[i].from;
-		struct spot to = path_of(tallied)->branches[i].to;
+		struct endpoint from = path_of(tallied)->branches[i].from;
+		struct endpoint to = path_of(tallied)->branches[i].to;
 
 		/* The first key needs no comma. */
 		fprintf(file, "%s{%s", i ? "," : "", place_json(from.place, PLACE_FROM) + 1);

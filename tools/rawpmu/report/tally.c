@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Counts keys in a tsearch() tree. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>

@@ -5,15 +5,15 @@
 
 #include "rawpmu-symbols.h"
 
-/* One end of a branch, the same in every process unless it has no file. */
-struct spot {
+/* One end of a branch. In a file, it is equal across processes whatever their layout. */
+struct endpoint {
 	const struct rawpmu_place *place;
 	uint64_t address;	/* 0 in a file */
 };
 
-static inline struct spot spot_at(const struct rawpmu_place *place, uint64_t address)
+static inline struct endpoint endpoint_at(const struct rawpmu_place *place, uint64_t address)
 {
-	return (struct spot){ place, place->object->type == RAWPMU_OBJECT_FILE ? 0 : address };
+	return (struct endpoint){ place, place->object->type == RAWPMU_OBJECT_FILE ? 0 : address };
 }
 
 struct tallied {
@@ -23,7 +23,7 @@ struct tallied {
 	uint64_t key[];
 };
 
-#define LONGEST_TALLY_KEY	(2 * RAWPMU_MAX_DEPTH * sizeof(struct spot) + 16)
+#define LONGEST_TALLY_KEY	(2 * RAWPMU_MAX_DEPTH * sizeof(struct endpoint) + 16)
 
 /* It starts as all zero. */
 struct tally {

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
+/* Parses /proc/PID/maps and smaps. */
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "maps.h"
+#include "proc-maps.h"
+#include "proc.h"
 
 #define ESCAPED_NEWLINE	"\\012"
 
@@ -15,7 +18,7 @@ bool has_unlinked_suffix(const char *name)
 	return suffix && !strcmp(suffix, " (deleted)");
 }
 
-bool proc_has_smaps(void)
+static bool has_smaps(void)
 {
 	return !access("/proc/self/smaps", F_OK);
 }
@@ -38,8 +41,7 @@ const char *parse_code_mapping(char *line, struct rawpmu_map *map)
 	map->start = strtoull(line, &line, 16);
 	map->end = strtoull(line + 1, &line, 16);
 	rights = line + 1;
-	/* The vsyscall page is listed, but is the kernel's. */
-	if (rights[2] != 'x' || map->start >> 63)
+	if (rights[2] != 'x')
 		return NULL;
 
 	map->offset = strtoull(rights + strlen("rwxp"), &line, 16);
@@ -70,27 +72,41 @@ static void parse_detail(const char *line, struct rawpmu_map *map, bool *has_cop
 		map->flags |= RAWPMU_MAP_MODIFIED;
 }
 
-bool visit_code_mappings(FILE *file, bool (*visit)(const struct rawpmu_map *map, const char *name,
-						   void *arg), void *arg)
+int proc_visit_code(pid_t tid, unsigned int flags,
+		    bool (*visit)(const struct rawpmu_map *map, const char *name, void *arg),
+		    void *arg)
 {
-	bool goes_on = true, has_copies = false;
+	FILE *file = proc_fopen(tid, flags & PROC_MAPS_MODIFIED && has_smaps() ? "smaps" : "maps");
 	char *line = NULL, name[RAWPMU_MAP_NAME_SIZE];
-	const char *parsed = NULL;
+	bool is_wanted = false, has_copies = false;
 	struct rawpmu_map map = {};
 	size_t room = 0;
+	int error = 0;
 
+	if (!file)
+		return -1;
 	/* In smaps, a mapping's details follow it on lines that start with a capital. */
-	while (goes_on && getline(&line, &room, file) > 0) {
+	while (!error && getline(&line, &room, file) > 0) {
+		const char *parsed;
+
 		if (isupper((unsigned char)*line)) {
 			parse_detail(line, &map, &has_copies);
 			continue;
 		}
-		goes_on = !parsed || visit(&map, name, arg);
+		if (is_wanted && !visit(&map, name, arg))
+			error = ENOMEM;
 		parsed = parse_code_mapping(line, &map);
+		is_wanted = parsed && (flags & PROC_MAPS_VSYSCALL || !(map.start >> 63));
 		has_copies = false;
-		if (parsed)
-			snprintf(name, sizeof(name), "%s", parsed);
+		if (is_wanted)
+			*(char *)mempcpy(name, parsed, strnlen(parsed, sizeof(name) - 1)) = '\0';
 	}
+	if (!error && !feof(file))
+		error = errno;
+	if (!error && is_wanted && !visit(&map, name, arg))
+		error = ENOMEM;
 	free(line);
-	return goes_on && (!parsed || visit(&map, name, arg));
+	fclose(file);
+	errno = error;
+	return error ? -1 : 0;
 }

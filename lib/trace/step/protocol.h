@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The messages on the socket between the caller and the tracer process. */
+#ifndef STEP_PROTOCOL_H
+#define STEP_PROTOCOL_H
+
+#include <stdbool.h>
+
+#include "core/failure.h"
+#include "rawpmu.h"
+
+/* The first message in each direction. Only records follow. */
+struct step_request {
+	pid_t pid;
+	bool from_exec;
+};
+
+struct step_reply {
+	int error;
+	char text[RAWPMU_ERROR_SIZE];
+};
+
+/* Room for any record. */
+union step_record {
+	struct rawpmu_snapshot with_branches;
+	struct {
+		struct rawpmu_record record;
+		char name[RAWPMU_MAP_NAME_SIZE];
+	};
+};
+
+#endif /* STEP_PROTOCOL_H */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A thread's history, and the records that carry it. */
+#ifndef STEP_RECORD_H
+#define STEP_RECORD_H
+
+#include "thread.h"
+
+void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to);
+void step_lose_history(struct step_thread *thread);
+
+void step_emit(struct step_thread *thread, const struct rawpmu_record *head);
+void step_emit_syscall(struct step_thread *thread, enum rawpmu_record_type type, uint64_t ip);
+void step_emit_exit(struct step_thread *thread);
+void step_report_interruption(struct step_thread *thread);
+
+#endif /* STEP_RECORD_H */

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The tracer process's entry point. */
+#ifndef STEP_TRACER_H
+#define STEP_TRACER_H
+
+#include "rawpmu.h"
+
+/* Returns its exit status: 0 or an errno. */
+int step_tracer_main(int fd, const struct rawpmu_trace_config *config);
+
+#endif /* STEP_TRACER_H */
