@@ -87,9 +87,9 @@ int rawpmu_file_finish(struct rawpmu_file_writer *writer, bool is_whole);
  * A place gets the names that it was recorded without, if its file is unchanged.
  *
  * Return: a reader, which rawpmu_file_close() frees; or NULL. errno is EBADMSG
- * for something other than a trace file or a damaged one, ENODATA if it is cut
- * short, EPROTONOSUPPORT for a later version, ENOEXEC if it was recorded on
- * another architecture, ENOMEM, or the stream's error.
+ * if it is no trace file, is damaged or was recorded on another architecture;
+ * ENODATA if it is cut short; EPROTONOSUPPORT for a later version; ENOMEM; or the
+ * stream's error.
  */
 struct rawpmu_file_reader *rawpmu_file_open(FILE *stream, unsigned int flags);
 

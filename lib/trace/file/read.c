@@ -255,7 +255,7 @@ static int check_machine(struct rawpmu_file_reader *reader)
 		return explain(reader);
 	if (machine == OUR_MACHINE)
 		return 0;
-	return rawpmu_fail(ENOEXEC, "the file was recorded on %s (ELF machine %" PRIu64 "), and this rawpmu reads only those of %s",
+	return rawpmu_fail(EBADMSG, "the file was recorded on %s (ELF machine %" PRIu64 "), and this rawpmu reads only those of %s",
 			   machine_name(machine), machine, machine_name(OUR_MACHINE));
 }
 

@@ -248,7 +248,7 @@ static void nonsense_with_a_right_checksum_is_safe(void **state)
 			memcpy(bytes + at + 3 + length, &crc, sizeof(crc));
 		}
 		read_file(size, false);
-		assert_true(!errno || errno == EBADMSG || errno == ENOEXEC);
+		assert_true(!errno || errno == EBADMSG);
 		refused += !!errno;
 	}
 	assert_in_range(refused, 100, 999);
