@@ -9,6 +9,7 @@
 #include <rawpmu-syscalls.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "harness.h"
 
@@ -93,8 +94,8 @@ static void expect_remap(struct rawpmu_source *source, struct seen seen)
 
 	/* Places outlast a stop. */
 	rawpmu_source_stop(source);
-	assert_string_equal(strrchr(seen.last_ip->object->path, '/'), "/remap");
-	assert_non_null(strstr(seen.last_ip->source, "raw-syscall.h"));
+	assert_string_equal(basename(seen.last_ip->object->path), "remap");
+	assert_string_equal(basename(seen.last_ip->source ?: "none"), "raw-syscall.h");
 	assert_int_equal(rawpmu_source_fd(source), -1);
 	assert_null(rawpmu_source_context(source));
 	rawpmu_source_close(source);
@@ -104,7 +105,7 @@ static void a_file_gives_what_the_live_source_gave(void)
 {
 	struct rawpmu_trace_config config = { .size = sizeof(config), .depth = 16 };
 	struct rawpmu_source *source = opened(open_live(&config, RAWPMU_SOURCE_LINES));
-	FILE *stream = tmpfile();
+	FILE *stream = fdopen(memfd_create("trace", 0), "w+");
 	struct rawpmu_file_writer *writer = rawpmu_file_create(stream, rawpmu_source_get_info(source));
 	pid_t child = spawn_remap(source);
 	struct seen seen = read_all(source, writer);
