@@ -7,7 +7,7 @@
 
 enum recorder { NO_RECORDER, FORMAT_4, FORMAT_5, ARCH_LBR, AMD_LBR };
 
-/* Raw perf configs, from the vendors' event tables. 0: there is none. */
+/* Raw perf configs, from the vendors' event tables, or 0 where a chip lacks the event. */
 struct chip_events {
 	uint64_t cycles, instructions, branches, mispredicts;
 	uint64_t taken, conditional, calls, returns, far;
@@ -35,7 +35,7 @@ extern const struct chip *chip;
 #define core_test(f) { #f, run_on_each_core_type, NULL, NULL, (void *)(f) }
 void run_on_each_core_type(void **state);
 
-/* Whether perf has a PMU for each type of core. It has only one on a hybrid that it does not know. */
+/* Whether perf has a PMU for each type of core. On a hybrid that it does not know, it has one. */
 bool is_hybrid(void);
 bool has_other_cores(void);
 

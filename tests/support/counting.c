@@ -35,7 +35,7 @@ static const struct counter_facts machines[] = {
 	{ "zen4", 2, ZEN(0x3f) },
 };
 
-/* A property of the model can lower it. */
+/* The perfmon version, which the property pmu-version can make lower than the model's. */
 static unsigned int cpuid_version(void)
 {
 	unsigned int eax = 0, ebx, ecx = 0, edx;

@@ -12,7 +12,7 @@
 #define KERNEL		RAWPMU_COUNTER_KERNEL
 #define INSTRUCTIONS	0xc0
 
-/* Per instruction, from docs/pmu-model.md. */
+/* What the emulator's invented events count for each instruction; see docs/pmu-model.md. */
 #define CYCLES_RATE	8
 #define UNLISTED_RATE	13
 #define FAST_RATE	(1ULL << 18)
@@ -36,23 +36,23 @@ struct counter_facts {
 
 const struct counter_facts *counter_facts(void);
 
-/* CPUs 0 to this number less one each have another kind of core. */
+/* How many kinds of core the chip has. The first CPUs are one of each kind. */
 int nr_core_kinds(void);
 
 /* The emulator's events 0xee: unit mask 1 has UNLISTED_RATE, and 2 FAST_RATE. */
 uint64_t unlisted_event(unsigned int umask);
 uint64_t cycles_event(void);
 
-/* These return the number of the count. */
+/* These add to @set, and return the index at which the new count is read. */
 unsigned int add_event(struct rawpmu_counter_set *set, uint64_t config, unsigned int flags);
 unsigned int add_general(struct rawpmu_counter_set *set, uint64_t config);
 unsigned int add_taken_branches(struct rawpmu_counter_set *set);
 
-/* Counts 0 and 1, in user mode: the second grows FAST_RATE times as fast. */
+/* Two user-mode events: instructions, and one that grows FAST_RATE times as fast. */
 struct rawpmu_counter_set instructions_and_fast(void);
 void expect_in_step(const struct rawpmu_counts *counts);
 
-/* Fails unless nothing is disturbed or partial. */
+/* Fails the test if a count is flagged as disturbed or partial. */
 struct rawpmu_counts read_counts(struct rawpmu *pmu, int scope);
 
 /* Runs a known program to its end; pmu may be NULL. */

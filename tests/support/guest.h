@@ -21,7 +21,7 @@ int bring_cpu1_back(void **state);	/* a cmocka teardown */
 #define GUEST_CPUS		2
 #define CONTROL_REGISTERS	8
 
-/* Those that switch recorders and counters on. An absent one reads as all ones. */
+/* The registers that switch recorders and counters on. An absent one reads as all ones. */
 struct control_registers {
 	uint64_t value[GUEST_CPUS][CONTROL_REGISTERS];
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Known branches for tests in C: a row of jumps, longer than any history. */
+/* Known branches for tests in C. The "hops" are a row of jumps, longer than any history. */
 #ifndef SUPPORT_HOPS_H
 #define SUPPORT_HOPS_H
 

@@ -18,7 +18,7 @@ struct branch_sample {
 	struct perf_branch_entry entries[];
 };
 
-/* Emulated interrupts are slow enough for the kernel to ration them. */
+/* Emulated interrupts are so slow that the kernel would lower perf's sample rate. */
 void prevent_throttling(void);
 
 /* A raw user-mode event that starts at its task's next exec. */

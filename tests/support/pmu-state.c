@@ -118,7 +118,7 @@ void hurry_watchdog(void)
 	write_text(WATCHDOG_PERIOD, "1");
 }
 
-/* It counts cycles, so only a busy CPU gets any. */
+/* The watchdog counts cycles, so only a busy CPU gets its NMIs. */
 void expect_watchdog_nmis(int cpu)
 {
 	time_t deadline = time(NULL) + PATIENCE_SECONDS;

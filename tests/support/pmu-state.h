@@ -14,14 +14,14 @@
 #define COUNT_INSTRUCTIONS	0x4100c0
 #define SELECTOR_INTERRUPT	0x100000
 
-/* QEMU keeps these two on every model, and nothing in the guest needs them. */
+/* Two MSRs that tests may overwrite: QEMU has them on every model, and the guest needs neither. */
 #define MSR_SPARE		0x20c		/* the bases of the last two MTRRs */
 #define MSR_SPARE_2		0x20e
 
-/* Neither vendor's models have it. */
+/* An MSR that no model has. */
 #define MSR_ABSENT		0x195
 
-/* Of general counter @n, at its oldest address and at another. */
+/* The MSRs of general counter @n: at its original address, and at an alias. */
 uint32_t selector_msr(unsigned int n);
 uint32_t counter_msr(unsigned int n);
 uint32_t counter_alias(unsigned int n);
@@ -63,7 +63,7 @@ unsigned int count_held_msrs(void);
 #define WRITE_OP(address, value)	{ address, RAWPMU_MSR_OP_WRITE, value, 0 }
 #define READ_OP(address)		{ address, 0, 0, 0 }
 
-/* A batch on both CPUs. */
+/* Runs a batch of MSR operations on both of the guest's CPUs. */
 int on_both_cpus(struct rawpmu *pmu, const struct rawpmu_msr_op *ops, uint32_t nr_ops,
 		 uint32_t flags);
 

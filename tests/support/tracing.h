@@ -40,7 +40,7 @@ const struct rawpmu_record *expect_record(struct tracer *tracer, int type);
 const struct rawpmu_record *skip_to_record(struct tracer *tracer, int type);
 void expect_end(const struct rawpmu_record *record, pid_t tid, int reason, int status);
 
-/* A child that is traced from a little before @body. Its first records are noise. */
+/* A child that is traced from a little before @body. Its first records are of its start-up. */
 pid_t start_traced_child(struct tracer *tracer, void (*body)(void), unsigned int flags);
 
 /* One run of a known program. Set what differs from the default in the first part. */

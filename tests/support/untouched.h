@@ -15,7 +15,7 @@ struct module_state read_module_state(void);
 /* The name of the first part that differs now, or NULL. */
 const char *module_change(const struct module_state *before);
 
-/* That, and what the kernel and the registers show. It takes much longer to read. */
+/* The module's state, with what the kernel and the registers show. It is much slower to read. */
 struct machine_state {
 	struct module_state module;
 	struct pmu_state registers;
@@ -28,8 +28,8 @@ void read_machine_state(struct machine_state *state);
 void expect_machine_state(const struct machine_state *before);
 
 /*
- * Holds the claim and the probes, whose coming and going is the slowest part of a
- * request. Its one thread sleeps.
+ * A context that traces one sleeping thread. It keeps the claim taken and the probes
+ * registered, so that other requests are spared their slowest steps.
  */
 struct anchor {
 	struct rawpmu *pmu;

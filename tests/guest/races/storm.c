@@ -3,7 +3,7 @@
  * Everything that can race with the module, at once, on four CPUs. Histories and
  * counts stay exact or flagged, and afterwards the machine is as it was.
  *
- *   ROUNDS  how often each feat must happen (1)
+ *   ROUNDS  how often each goal must happen (1)
  *   SEED    for the actors' choices (1). The schedule still varies.
  *   SLEEP   set by suspend.sh, where the guest can be suspended
  */
@@ -23,7 +23,7 @@
 
 #define SELECTOR_ENABLE	0x400000
 
-static const char *const feat_names[NR_FEATS] = {
+static const char *const goal_names[NR_GOALS] = {
 	[EXACT_RUN] = "runs of the known program",
 	[FLAGGED_RECORD] = "of them with a gap",
 	[EXACT_HOPS] = "whole histories after an attach",
@@ -53,10 +53,10 @@ static int setting(const char *name)
 	return value;
 }
 
-/* The slow and disruptive feats keep in step with the others, which they would starve. */
-static bool is_due(enum feat feat)
+/* The slow and disruptive goals keep in step with the others, which they would starve. */
+static bool is_due(enum goal goal)
 {
-	if (storm->feats[feat] <= storm->feats[EXACT_RUN] / 2)
+	if (storm->goals[goal] <= storm->goals[EXACT_RUN] / 2)
 		return true;
 	nap(500);
 	return false;
@@ -90,7 +90,7 @@ static void count_exactly(struct rawpmu *pmu)
 	restarts = storm->freezes - earlier + (earlier > 0);
 	assert_in_range(counts.values[0], expected, expected + restarts);
 	expect_in_step(&counts);
-	storm->feats[EXACT_COUNT]++;
+	storm->goals[EXACT_COUNT]++;
 }
 
 static void count_cpus(struct rawpmu *pmu)
@@ -118,7 +118,7 @@ static void write_a_selector(struct rawpmu *pmu)
 	wait_until(happened(rawpmu_msr_read(pmu, cpu, address, &value), ENXIO) &&
 		   value == COUNT_INSTRUCTIONS);
 	succeeds(rawpmu_msr_restore(pmu, 0));
-	storm->feats[WROTE]++;
+	storm->goals[WROTE]++;
 }
 
 static void claim(void)
@@ -127,7 +127,7 @@ static void claim(void)
 	bool claimed = pmu && happened(rawpmu_claim(pmu), EBUSY);
 
 	if (claimed) {
-		storm->feats[CLAIMED]++;
+		storm->goals[CLAIMED]++;
 		write_a_selector(pmu);
 		count_cpus(pmu);
 		count_exactly(pmu);
@@ -146,7 +146,7 @@ static void run_perf_event(void)
 	if (happened(fd, EBUSY, ENODEV, ESRCH)) {
 		nap(300);
 		close(fd);
-		storm->feats[PERF_RAN]++;
+		storm->goals[PERF_RAN]++;
 	}
 	nap(600);
 }
@@ -177,7 +177,7 @@ static void replug(void)
 	if (happened(write(fd, "0", 1), EBUSY)) {
 		nap(500);
 		wait_until(happened(write(fd, "1", 1), EBUSY));
-		storm->feats[REPLUGGED]++;
+		storm->goals[REPLUGGED]++;
 	}
 	close(fd);
 	nap(1000);
@@ -194,8 +194,8 @@ static void reload(void)
 
 	nap(500);
 	if (!unload()) {
-		storm->feats[UNLOAD_REFUSED]++;
-		if (storm->over || storm->feats[EXACT_RUN] <= 4 * storm->feats[RELOADED] + 1)
+		storm->goals[UNLOAD_REFUSED]++;
+		if (storm->over || storm->goals[EXACT_RUN] <= 4 * storm->goals[RELOADED] + 1)
 			return;
 		storm->lull = true;
 		while (!unload())
@@ -206,7 +206,7 @@ static void reload(void)
 	must(module);
 	must(syscall(SYS_finit_module, module, "", 0));
 	close(module);
-	storm->feats[RELOADED]++;
+	storm->goals[RELOADED]++;
 }
 
 /* Linux gives up if an exec waits for a thread of its process that has frozen already. */
@@ -221,7 +221,7 @@ static void suspend(void)
 	fd = open("/sys/power/state", O_WRONLY);
 	must(fd);
 	storm->freezes++;
-	storm->feats[SLEPT] += happened(write(fd, "mem", 3), EBUSY);
+	storm->goals[SLEPT] += happened(write(fd, "mem", 3), EBUSY);
 	close(fd);
 }
 
@@ -240,41 +240,41 @@ static void act(void)
 		actors[actor]();
 }
 
-static int feats_left(void)
+static int goals_left(void)
 {
 	int left = 0;
 
-	for (int feat = 0; feat < NR_FEATS; feat++)
-		if (is_wanted(feat) && (feat != SLEPT || getenv("SLEEP")))
-			left += storm->rounds - storm->feats[feat];
+	for (int goal = 0; goal < NR_GOALS; goal++)
+		if (is_wanted(goal) && (goal != SLEPT || getenv("SLEEP")))
+			left += storm->rounds - storm->goals[goal];
 	return left;
 }
 
-static void print_feats(void)
+static void print_goals(void)
 {
-	for (int feat = 0; feat < NR_FEATS; feat++)
-		print_message("%7d %s\n", storm->feats[feat], feat_names[feat]);
+	for (int goal = 0; goal < NR_GOALS; goal++)
+		print_message("%7d %s\n", storm->goals[goal], goal_names[goal]);
 }
 
-/* The storm has hung if no feat that is still wanted happens for a long time. */
+/* The storm has hung if no goal that is still wanted happens for a long time. */
 static void watch(void)
 {
 	time_t progress = time(NULL);
-	int left = feats_left(), status;
+	int left = goals_left(), status;
 
 	while (left) {
 		bool ended = waitpid(-1, &status, WNOHANG) > 0;
 
 		if (ended || time(NULL) - progress > PATIENCE_SECONDS) {
-			print_feats();
+			print_goals();
 			require(!ended, "an actor ended with wait status %#x", status);
 			require(false, "the storm makes no progress");
 		}
 		alarm(PATIENCE_SECONDS);
 		usleep(500000);
-		if (feats_left() < left)
+		if (goals_left() < left)
 			progress = time(NULL);
-		left = feats_left();
+		left = goals_left();
 	}
 }
 
@@ -324,15 +324,15 @@ static void all_at_once(void)
 	require(get_nprocs() == STORM_CPUS, "the guest must have %d CPUs", STORM_CPUS);
 	storm = shared_memory(sizeof(*storm));
 	storm->rounds = setting("ROUNDS");
-	/* This sets the pace, and is no feat. */
+	/* This sets the pace, and is no goal. */
 	trace_the_witness();
-	storm->feats[EXACT_RUN] = 0;
+	storm->goals[EXACT_RUN] = 0;
 
 	for (actor = 0; actor < nr_actors; actor++)
 		pids[actor] = start_child(act);
 	watch();
 	storm->over = true;
-	print_feats();
+	print_goals();
 	for (actor = 0; actor < nr_actors; actor++) {
 		alarm(PATIENCE_SECONDS);
 		expect_exit(pids[actor], 0);

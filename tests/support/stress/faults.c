@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The kernel's fail-nth misses the module's workers, so this uses the injectors'
- * "space": each call takes its size from it, and the first that it does not exceed
- * fails. What is left then tells how much space reaches the call before that one.
+ * Fails one allocation or user copy at a time, with the kernel's fault injection.
+ *
+ * Its fail-nth would miss the module's workers, so this uses the "space" setting, a
+ * budget of bytes. Each call subtracts its size, and the call that would use it up
+ * fails. The remainder then gives the budget at which the call before it fails, so
+ * a sweep goes from the last call to the first.
  */
 #include <limits.h>
 #include <stdio.h>
@@ -144,7 +147,7 @@ static int try_with_fault(struct sweep *sweep, int space)
 	return space - space_left(injector);
 }
 
-/* From a drawn place backward, until a fault fails the attempt. */
+/* Sweeps backward from a random call, until a fault fails the attempt. */
 static void try_a_few(struct sweep *sweep, int all_space)
 {
 	int space = 1 + (int)any_below(all_space);

@@ -15,9 +15,9 @@ struct operation {
 	int (*attempt)(void);
 	/* After the attempt that succeeded: checks the result and undoes everything. */
 	void (*finish)(void);
-	/* By the source, each kind has at least so many places that fail the attempt. */
+	/* How many faults of each kind must fail the attempt, as counted in the module's source. */
 	unsigned int failures[NR_FAULT_KINDS];
-	/* Where slab faults fail no attempt: whether finish has seen each of their effects. */
+	/* For slab faults that the module survives: whether finish() has seen each of their effects. */
 	bool (*has_met_all)(void);
 	/* So slow that only a few faults are drawn by $SEED, unless EVERY_FAULT=1. */
 	bool is_slow;
@@ -31,7 +31,7 @@ struct operation {
  */
 void fail_each_step(const struct operation *operation);
 
-/* The same for several, with an anchor or without. They must leave the machine as it was. */
+/* The same for several, which must leave the machine as it was. @anchored: see struct anchor. */
 void fail_each_step_of_all(const struct operation *operations, size_t count, bool anchored);
 
 #endif

@@ -86,7 +86,7 @@ struct arena *example_of(const struct request_kind *kind);
 uint64_t get_field(const struct arena *arena, const struct field *field);
 void set_field(struct arena *arena, const struct field *field, uint64_t value);
 
-/* The last one is only bad for output. The first has four good bytes, which may be written. */
+/* Pointers that must give EFAULT. The first has four good bytes; the last is only read-only. */
 #define NR_BAD_POINTERS	6
 uint64_t bad_pointer(unsigned int index);
 

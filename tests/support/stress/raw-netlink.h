@@ -41,7 +41,7 @@ void address_message(struct message *message);
  */
 int take_answer(int fd, reply_visitor *visit, void *arg);
 
-/* All three steps. */
+/* Addresses the message, sends it and takes the answer. */
 int ask_netlink(int fd, struct message *message, reply_visitor *visit, void *arg);
 
 #endif

@@ -37,8 +37,8 @@ void trace_the_witness(void)
 	storm->witness = 0;
 	finish_known(&trace);
 	storm->pace_ms = now_ms() - start;
-	storm->feats[EXACT_RUN] += trace.verifier.gaps < trace.verifier.entries;
-	storm->feats[FLAGGED_RECORD] += trace.verifier.gaps > 0;
+	storm->goals[EXACT_RUN] += trace.verifier.gaps < trace.verifier.entries;
+	storm->goals[FLAGGED_RECORD] += trace.verifier.gaps > 0;
 }
 
 static bool ends_at(const struct rawpmu_snapshot *snapshot, const struct known_branch *newest)
@@ -69,7 +69,7 @@ void snapshot_the_witness(void)
 			continue;
 		while (!ends_at(&snapshot, &run->branches[end - 1]))
 			require(++end <= run->nr_branches, "a snapshot is no run of the program");
-		storm->feats[EXACT_SNAPSHOT]++;
+		storm->goals[EXACT_SNAPSHOT]++;
 	}
 	rawpmu_close(pmu);
 }
@@ -160,7 +160,7 @@ static void check_hops(const struct rawpmu_record *record, bool may_be_short)
 	if (may_be_short || record->flags & RAWPMU_FLAG_GAP)
 		return;
 	expect_syscall_hops(record);
-	storm->feats[EXACT_HOPS]++;
+	storm->goals[EXACT_HOPS]++;
 }
 
 static void check_record(struct followed *followed, const struct rawpmu_record *record)
@@ -179,15 +179,15 @@ static void check_record(struct followed *followed, const struct rawpmu_record *
 		break;
 	case RAWPMU_RECORD_FORK:
 		assert_false(record->fork.flags & RAWPMU_FORK_UNTRACED);
-		storm->feats[SAW_FORK]++;
+		storm->goals[SAW_FORK]++;
 		break;
 	case RAWPMU_RECORD_EXEC:
 		assert_int_equal(record->nr_branches, 0);
-		storm->feats[SAW_SECOND_THREADS_EXEC] += record->exec.old_tid != record->tid;
+		storm->goals[SAW_SECOND_THREADS_EXEC] += record->exec.old_tid != record->tid;
 		break;
 	case RAWPMU_RECORD_END:
-		storm->feats[SAW_EXIT] += record->end.reason == RAWPMU_END_EXIT;
-		storm->feats[SAW_KILL] += record->end.reason == RAWPMU_END_KILLED;
+		storm->goals[SAW_EXIT] += record->end.reason == RAWPMU_END_EXIT;
+		storm->goals[SAW_KILL] += record->end.reason == RAWPMU_END_KILLED;
 		break;
 	}
 }
@@ -252,8 +252,8 @@ static void attach_and_read(struct tracer *tracer, pid_t family)
 	require(!followed.lost || tracer->config.flags & RAWPMU_TRACE_DROP, "records were lost");
 	require(!left || followed.lost || !followed.count, "thread %u has no end record",
 		followed.tids[0]);
-	storm->feats[DETACHED] += ending == DETACH;
-	storm->feats[CLOSED] += !left;
+	storm->goals[DETACHED] += ending == DETACH;
+	storm->goals[CLOSED] += !left;
 }
 
 static void be_a_tracer(void)
@@ -273,6 +273,6 @@ static void be_a_tracer(void)
 
 void trace_the_family(void)
 {
-	storm->feats[TRACER_KILLED] += run_killable(be_a_tracer, &storm->tracers[pick(TRACERS)]);
+	storm->goals[TRACER_KILLED] += run_killable(be_a_tracer, &storm->tracers[pick(TRACERS)]);
 	nap(400);
 }

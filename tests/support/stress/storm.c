@@ -20,9 +20,9 @@ void nap(unsigned int most)
 		usleep(us < SLICE_US ? us : SLICE_US);
 }
 
-bool is_wanted(enum feat feat)
+bool is_wanted(enum goal goal)
 {
-	return storm->feats[feat] < storm->rounds;
+	return storm->goals[goal] < storm->rounds;
 }
 
 bool check_outcome(long result, const int *errors, const char *call, const char *file, int line)

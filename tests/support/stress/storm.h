@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the actors of guest/races/storm.c share. Each is a process that repeats one turn. */
+/*
+ * The storm, guest/races/storm.c, has several processes race with the module at once.
+ * Each of these actors calls one function, its turn, over and over. This is what they share.
+ */
 #ifndef SUPPORT_STORM_H
 #define SUPPORT_STORM_H
 
@@ -11,21 +14,21 @@
 #define TRACERS		2
 
 /* What must happen $ROUNDS times before the storm ends, so that none is left to chance. */
-enum feat {
+enum goal {
 	EXACT_RUN, FLAGGED_RECORD, EXACT_HOPS, EXACT_SNAPSHOT, EXACT_COUNT,
 	SAW_FORK, SAW_SECOND_THREADS_EXEC, SAW_EXIT, SAW_KILL,
 	DETACHED, CLOSED, TRACER_KILLED,
 	CLAIMED, WROTE, PERF_RAN, REPLUGGED, UNLOAD_REFUSED, RELOADED, SLEPT,
-	NR_FEATS
+	NR_GOALS
 };
 
 struct storm {
-	atomic_int feats[NR_FEATS];
+	atomic_int goals[NR_GOALS];
 	int rounds;
 	atomic_long pace_ms;	/* how long the known program last took */
 	atomic_int freezes;	/* suspends begun, whether or not they succeeded */
 	atomic_bool over;
-	atomic_bool lull;	/* no context is to last, so that the module can go */
+	atomic_bool lull;	/* actors close their contexts, so that rmmod can succeed */
 
 	/* Process ids, or 0. */
 	atomic_int witness, family, tracers[TRACERS];
@@ -34,14 +37,14 @@ struct storm {
 
 extern struct storm *storm;
 
-/* From the actor's own seeded sequence. */
+/* A number below @choices, from the actor's own seeded sequence. */
 unsigned int pick(unsigned int choices);
 
-/* For up to so many thousandths of the pace, so that the mix is the same on any kernel. */
+/* Sleeps for up to @most thousandths of pace_ms, so that slow kernels see the same mix. */
 void nap(unsigned int most);
 
-/* Actors lean towards the feats that are, to keep a short storm short. */
-bool is_wanted(enum feat feat);
+/* Whether @goal has yet to happen often enough. Actors prefer those, to end the storm sooner. */
+bool is_wanted(enum goal goal);
 
 /* NULL if the module is gone, or about to go. */
 struct rawpmu *open_in_storm(void);
