@@ -7,7 +7,7 @@
 #include <rawpmu.h>
 #include <unistd.h>
 
-#include "macros.h"
+#include "array-size.h"
 #include "meter.h"
 
 /* For calls that fail with a negative number: the C library's, and librawpmu's. */
@@ -37,7 +37,7 @@ static inline enum verdict judge_counts(bool met)
 }
 
 void print_row(const char *work, const char *target, enum verdict verdict,
-	       const char *measured, ...) PRINTF_LIKE(4, 5);
+	       const char *measured, ...) __attribute__((format(printf, 4, 5)));
 
 /* Rounded, with commas between the thousands. Valid for the next 15 calls. */
 const char *number(double value);
