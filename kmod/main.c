@@ -2,17 +2,17 @@
 #include <linux/module.h>
 #include <linux/rcupdate.h>
 
-#include "claim.h"
-#include "control.h"
-#include "count.h"
-#include "device.h"
-#include "msr.h"
-#include "netlink.h"
-#include "probes.h"
-#include "syscall.h"
-#include "thread.h"
-#include "x86/pmu.h"
-#include "x86/recorder.h"
+#include "api/device.h"
+#include "api/netlink/family.h"
+#include "claim/claim.h"
+#include "core/control.h"
+#include "count/count.h"
+#include "msr/msr.h"
+#include "task/probes.h"
+#include "task/thread.h"
+#include "trace/syscall.h"
+#include "x86/lbr/recorder.h"
+#include "x86/pmu/pmu.h"
 
 static int __init rawpmu_init(void)
 {

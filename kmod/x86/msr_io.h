@@ -6,8 +6,8 @@
 #ifndef RAWPMU_X86_MSR_IO_H
 #define RAWPMU_X86_MSR_IO_H
 
-#include "compat/cpuid.h"
-#include "compat/msr.h"
+#include "x86/compat/cpuid.h"
+#include "x86/compat/msr.h"
 
 static __always_inline u64 rawpmu_rdmsr(u32 msr)
 {

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RAWPMU_RECORD_H
+#define RAWPMU_RECORD_H
+
+#include "task/thread.h"
+
+size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int nr_branches);
+
+/* Writes what follows a record's fixed part. It never reads @out. */
+static inline void rawpmu_record_write_branches(void *out, const struct rawpmu_record *record,
+						const struct rawpmu_history *history)
+{
+	unsigned int count = record->nr_branches;
+	struct rawpmu_branch *branches = out;
+	struct rawpmu_timing *timing = (void *)(branches + count);
+
+	if (!(record->flags & RAWPMU_FLAG_TIMING))
+		timing = NULL;
+	else if (count % 2)
+		timing[count] = (struct rawpmu_timing){};
+	rawpmu_history_copy(history, count, branches, timing);
+}
+
+/*
+ * Completes @record, whose type, ip and payload are set, and sends it with the
+ * history as it stands. Only the thread's owner may call it, with interrupts off.
+ */
+void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *record);
+
+#endif

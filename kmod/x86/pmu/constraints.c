@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Refusing the events that would fault, or count nothing without saying so. */
+#include <linux/bitfield.h>
+#include <linux/bitops.h>
+#include <linux/errno.h>
+#include <linux/kernel.h>
+
+#include "constraints.h"
+#include "vendor.h"
+
+#define SELECT_EVENT		GENMASK_ULL(7, 0)
+#define SELECT_UMASK		GENMASK_ULL(15, 8)
+#define SELECT_AMD_EVENT_HIGH	GENMASK_ULL(35, 32)
+#define SELECT_PIN_CONTROL	BIT_ULL(19)
+
+/* Ours to set or to leave clear, even when unchecked. */
+#define SELECT_RESERVED_TO_US	(RAWPMU_SELECT_USER | RAWPMU_SELECT_KERNEL | SELECT_PIN_CONTROL | \
+				 RAWPMU_SELECT_INTERRUPT | RAWPMU_SELECT_ENABLE)
+
+#define OFFCORE_REQUESTS	GENMASK_ULL(15, 0)
+#define OFFCORE_RESPONSES	GENMASK_ULL(37, 16)
+
+/* Retired FLOPs, which can pass the 15 a cycle that one counter takes. */
+#define AMD_LARGE_EVENT		0x003
+
+/* Retired loads and stores: errata BJ122, BV98 and HSD29. */
+#define FIRST_LEAKING_EVENT	0xd0
+#define LAST_LEAKING_EVENT	0xd3
+
+/* With event 0, these unit masks are perf's way to ask for the top-down metrics. */
+#define PERF_FIRST_METRIC	0x80
+#define PERF_LAST_METRIC	0x87
+
+/* A core may count later ones under the same code though CPUID denies them. */
+#define NR_FIRST_ARCH_EVENTS	7
+
+static unsigned int event_of(const struct rawpmu_pmu *pmu, u64 config)
+{
+	return FIELD_GET(SELECT_EVENT, config) |
+	       (pmu->amd ? FIELD_GET(SELECT_AMD_EVENT_HIGH, config) << 8 : 0);
+}
+
+static u64 with_code(u64 selector, u16 code)
+{
+	return (selector & ~RAWPMU_SELECT_CODE) | code;
+}
+
+/* Its bit in CPUID's list, or -1. */
+static int arch_event_of(const struct rawpmu_pmu *pmu, u64 config)
+{
+	int bit;
+
+	for (bit = 0; bit < fls(pmu->events_listed); bit++) {
+		if (rawpmu_pmu_family(pmu)->events[bit].code == (config & RAWPMU_SELECT_CODE))
+			return bit;
+	}
+	return -1;
+}
+
+/* By perf's convention, event 0 with unit mask N + 1 stands for fixed counter N. */
+static u32 fixed_by_convention(const struct rawpmu_pmu *pmu, u64 config)
+{
+	unsigned int umask = FIELD_GET(SELECT_UMASK, config);
+
+	if (pmu->amd || config & SELECT_EVENT || !umask || umask > RAWPMU_NR_FIXED)
+		return 0;
+	return BIT(umask - 1);
+}
+
+bool rawpmu_is_architectural(const struct rawpmu_pmu *pmu, u64 config)
+{
+	int arch = arch_event_of(pmu, config);
+
+	if (arch >= 0)
+		return arch < NR_FIRST_ARCH_EVENTS && pmu->events_present & BIT(arch);
+	return fixed_by_convention(pmu, config) & pmu->fixed;
+}
+
+/* The general counters that are known to count @config, of those in @named. */
+static u32 general_counters(const struct rawpmu_pmu *pmu, u64 config, u32 named)
+{
+	int arch = arch_event_of(pmu, config);
+	bool present = arch >= 0 && pmu->events_present & BIT(arch);
+
+	if (arch >= 0 && arch < NR_FIRST_ARCH_EVENTS && !present)
+		return 0;
+	named &= ~pmu->unreliable;
+	if (!pmu->amd && config & RAWPMU_SELECT_IN_TXCP)
+		return named & BIT(2);
+	/* The architecture, or the caller's table of events, knows better than our caution. */
+	if (pmu->unlisted && (present || named != ~pmu->unreliable))
+		return named;
+	return named & rawpmu_constrain(pmu->constraints, event_of(pmu, config),
+					FIELD_GET(SELECT_UMASK, config));
+}
+
+/* Event 0 counts nothing on Intel's general counters. */
+static int refuse_event_0(struct rawpmu_call *call, u64 config)
+{
+	if (FIELD_GET(SELECT_UMASK, config) >= PERF_FIRST_METRIC &&
+	    FIELD_GET(SELECT_UMASK, config) <= PERF_LAST_METRIC)
+		return rawpmu_refuse(call, -EOPNOTSUPP,
+				     "event %#llx is perf's code for a part of the top-down metrics register, which rawpmu does not read: count slots and the topdown.* events",
+				     config);
+	return rawpmu_refuse(call, -EOPNOTSUPP,
+			     "event %#llx would count nothing: its event code is 0, and its unit mask names no fixed counter",
+			     config);
+}
+
+static int choose_counters(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
+			   const struct rawpmu_counter *counter, bool unchecked,
+			   struct rawpmu_demand *demand)
+{
+	u32 general = counter->general, fixed = counter->fixed;
+	u64 config = counter->config;
+	u32 by_convention = fixed_by_convention(pmu, config);
+
+	if (!general && !fixed) {
+		fixed = by_convention ?:
+			intel_fixed_for_code(pmu->fixed_on_general, config & RAWPMU_SELECT_CODE);
+		general = by_convention & ~pmu->fixed_on_general ? 0 : ~0U;
+		/* Only a general counter looks at the code, so it gets the one that it knows. */
+		if (general && by_convention) {
+			config = with_code(config, intel_general_code(__ffs(by_convention)));
+			demand->selector = with_code(demand->selector, config);
+		}
+	}
+	if (config & ~(RAWPMU_SELECT_CODE | RAWPMU_SELECT_ANY_THREAD))
+		fixed = 0;
+	if (!unchecked && !pmu->amd && !(config & SELECT_EVENT)) {
+		if (!by_convention && !fixed)
+			return refuse_event_0(call, config);
+		general = 0;
+	}
+	if (!unchecked)
+		general = general_counters(pmu, config, general);
+
+	demand->allowed = (general | (u64)fixed << RAWPMU_FIRST_FIXED) & rawpmu_pmu_counters(pmu);
+	if (!demand->allowed)
+		return rawpmu_refuse(call, -EOPNOTSUPP, "no counter of this CPU can count event %#llx",
+				     counter->config);
+	return 0;
+}
+
+static int refuse_bits(struct rawpmu_call *call, const char *what, u64 value, u64 valid)
+{
+	DECLARE_BITMAP(bad, 64) = { value & ~valid };
+
+	return rawpmu_refuse(call, -EINVAL,
+			     "%s %#llx has invalid bits %#llx (bit %64pbl): this CPU takes %#llx",
+			     what, value, value & ~valid, bad, valid);
+}
+
+static bool reads_offcore(const struct rawpmu_pmu *pmu, u16 code)
+{
+	return rawpmu_pmu_extras_read(pmu, code) & ~BIT(RAWPMU_REG_FRONTEND);
+}
+
+static bool reads_frontend(const struct rawpmu_pmu *pmu, u16 code)
+{
+	return rawpmu_pmu_extras_read(pmu, code) & BIT(RAWPMU_REG_FRONTEND);
+}
+
+static int check_offcore(struct rawpmu_call *call, const struct rawpmu_pmu *pmu, u16 code,
+			 u64 value)
+{
+	u64 valid = pmu->extra_bits[RAWPMU_REG_OFFCORE_0];
+
+	if (!valid)
+		return rawpmu_refuse(call, -EOPNOTSUPP,
+				     "this CPU's offcore registers are absent or unknown: the module parameters offcore_events and offcore_mask describe them");
+	if (!reads_offcore(pmu, code))
+		return rawpmu_refuse(call, -EINVAL,
+				     "event %#x reads no offcore register on this CPU: %#x and %#x do",
+				     code, pmu->offcore_code[0], pmu->offcore_code[1]);
+	if (value & ~valid && value & ~pmu->extra_bits[RAWPMU_REG_OFFCORE_1])
+		return refuse_bits(call, "the offcore value", value, valid);
+	/* Some cores have requests and responses above these two fields. */
+	if (!(value & ~OFFCORE_REQUESTS) || !(value & ~OFFCORE_RESPONSES))
+		return rawpmu_refuse(call, -EINVAL,
+				     "the offcore value %#llx would count nothing: it needs a request (bits 0-15) and a response (from bit 16)",
+				     value);
+	return 0;
+}
+
+static void demand_offcore(const struct rawpmu_pmu *pmu, const struct rawpmu_counter *counter,
+			   bool unchecked, struct rawpmu_demand *demand)
+{
+	u16 code = counter->config & RAWPMU_SELECT_CODE;
+	bool known = reads_offcore(pmu, code);
+	unsigned int reg;
+
+	demand->offcore_code[0] = known ? pmu->offcore_code[0] :
+				  code == counter->second_code ? 0 : code;
+	demand->offcore_code[1] = known ? pmu->offcore_code[1] : counter->second_code;
+	for (reg = 0; reg < ARRAY_SIZE(demand->offcore_code); reg++) {
+		if (demand->offcore_code[reg] &&
+		    (unchecked || !(counter->config1 & ~pmu->extra_bits[reg])))
+			demand->extras |= BIT(reg);
+	}
+}
+
+static int check_frontend(struct rawpmu_call *call, const struct rawpmu_pmu *pmu, u16 code,
+			  u64 value)
+{
+	u64 valid = pmu->extra_bits[RAWPMU_REG_FRONTEND];
+
+	if (!valid)
+		return rawpmu_refuse(call, -EOPNOTSUPP,
+				     "this CPU's front-end register is absent or unknown: the module parameter frontend_mask describes it");
+	if (!reads_frontend(pmu, code))
+		return rawpmu_refuse(call, -EINVAL,
+				     "event %#x does not read the front-end register on this CPU",
+				     code);
+	if (value & ~valid)
+		return refuse_bits(call, "the front-end value", value, valid);
+	if (!value)
+		return rawpmu_refuse(call, -EINVAL,
+				     "event %#x would count nothing without a front-end value",
+				     code);
+	return 0;
+}
+
+static int demand_extra(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
+			const struct rawpmu_counter *counter, bool unchecked,
+			struct rawpmu_demand *demand)
+{
+	u16 code = counter->config & RAWPMU_SELECT_CODE;
+	bool offcore = counter->flags & RAWPMU_COUNTER_OFFCORE;
+	bool frontend = counter->flags & RAWPMU_COUNTER_FRONTEND;
+
+	if (!offcore && !frontend) {
+		offcore = reads_offcore(pmu, code);
+		frontend = reads_frontend(pmu, code);
+	}
+	if (!offcore && !frontend && !counter->config1)
+		return 0;
+	if (pmu->amd || !code || offcore == frontend)
+		return rawpmu_refuse(call, -EINVAL,
+				     "event %#x reads no one extra register that could take %#llx",
+				     code, counter->config1);
+
+	demand->extra = counter->config1;
+	if (frontend) {
+		demand->extras = BIT(RAWPMU_REG_FRONTEND);
+		return unchecked ? 0 : check_frontend(call, pmu, code, counter->config1);
+	}
+	demand_offcore(pmu, counter, unchecked, demand);
+	return unchecked ? 0 : check_offcore(call, pmu, code, counter->config1);
+}
+
+int rawpmu_demand(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
+		  const struct rawpmu_counter *counter, bool unchecked,
+		  struct rawpmu_demand *demand)
+{
+	u64 valid = pmu->selector_bits & ~SELECT_RESERVED_TO_US;
+
+	if (counter->config & SELECT_RESERVED_TO_US)
+		return rawpmu_refuse(call, -EINVAL,
+				     "event %#llx sets bits %#llx: mode, enable, pin control and interrupt are the module's",
+				     counter->config, counter->config & SELECT_RESERVED_TO_US);
+	if (!unchecked && counter->config & ~valid)
+		return refuse_bits(call, "event", counter->config, valid);
+
+	demand->selector = counter->config | RAWPMU_SELECT_ENABLE |
+			   (counter->flags & RAWPMU_COUNTER_USER ? RAWPMU_SELECT_USER : 0) |
+			   (counter->flags & RAWPMU_COUNTER_KERNEL ? RAWPMU_SELECT_KERNEL : 0);
+	demand->paired = !unchecked && pmu->merges &&
+			 event_of(pmu, counter->config) == AMD_LARGE_EVENT;
+	demand->leaks = pmu->leaks && event_of(pmu, counter->config) >= FIRST_LEAKING_EVENT &&
+			event_of(pmu, counter->config) <= LAST_LEAKING_EVENT;
+	return demand_extra(call, pmu, counter, unchecked, demand) ?:
+	       choose_counters(call, pmu, counter, unchecked, demand);
+}

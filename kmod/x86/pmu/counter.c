@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Starting, reading and stopping counters. Intel's and AMD's differ only in data. */
+#include <linux/bitops.h>
+
+#include "counter.h"
+#include "x86/msr_io.h"
+
+#define for_each_assignment(used, plan) \
+	for ((used) = (plan)->assignments; (used) < (plan)->assignments + (plan)->nr; (used)++)
+
+static bool is_fixed(const struct rawpmu_assignment *used)
+{
+	return used->counter >= RAWPMU_FIRST_FIXED;
+}
+
+static bool has_fixed(const struct rawpmu_plan *plan)
+{
+	return plan->counters >> RAWPMU_FIRST_FIXED;
+}
+
+static void spoil(struct rawpmu_running *running, u64 counters, u32 msr, u64 ours, u64 found)
+{
+	if (!(counters & ~running->spoiled))
+		return;
+	running->spoiled |= counters;
+	running->mismatch = (struct rawpmu_mismatch){ msr, ours, found };
+}
+
+static void spoil_readers(struct rawpmu_running *running, unsigned int reg, u64 found)
+{
+	const struct rawpmu_assignment *used;
+
+	for_each_assignment(used, running->plan) {
+		if (used->extras & BIT(reg))
+			spoil(running, BIT_ULL(used->counter), rawpmu_pmu_extra_msr(reg),
+			      running->plan->extra[reg], found);
+	}
+}
+
+static void hold_if_idle(struct rawpmu_running *running, const struct rawpmu_assignment *used)
+{
+	const struct rawpmu_plan *plan = running->plan;
+	u64 found, busy;
+	u32 msr;
+
+	if (is_fixed(used)) {
+		msr = plan->pmu->fixed_control_msr;
+		found = running->fixed_before;
+		busy = found & rawpmu_fixed_field(used->counter, RAWPMU_FIXED_MODES);
+	} else {
+		msr = rawpmu_pmu_selector_msr(plan->pmu, used->counter);
+		found = rawpmu_rdmsr(msr);
+		busy = found & RAWPMU_SELECT_ENABLE;
+		running->counters[used - plan->assignments].selector_before = found;
+	}
+	if (busy)
+		spoil(running, BIT_ULL(used->counter), msr, 0, found);
+	else
+		running->held |= BIT_ULL(used->counter);
+}
+
+/* Safe accessors, since this CPU may have been offline when the values were tried. */
+static void start_extras(struct rawpmu_running *running)
+{
+	const struct rawpmu_plan *plan = running->plan;
+	unsigned long extras = plan->extras;
+	unsigned int reg;
+
+	for_each_set_bit(reg, &extras, RAWPMU_NR_EXTRA_REGS) {
+		u64 *before = &running->extra_before[reg];
+		u32 msr = rawpmu_pmu_extra_msr(reg);
+
+		/* A zero counts nothing, which spares the search for its user. */
+		if (rawpmu_rdmsr_safe(msr, before) ||
+		    (*before && rawpmu_extras_in_use(plan->pmu) & BIT(reg)) ||
+		    rawpmu_wrmsr_safe(msr, plan->extra[reg]))
+			spoil_readers(running, reg, *before);
+	}
+}
+
+static u64 set_counter(const struct rawpmu_pmu *pmu, unsigned int counter, u64 total)
+{
+	u64 writable = rawpmu_pmu_writable_mask(pmu, counter);
+	u64 value = total & writable;
+
+	rawpmu_wrmsr(rawpmu_pmu_counter_msr(pmu, counter), value);
+	return writable == U32_MAX ? sign_extend64(value, 31) : value;
+}
+
+static u64 with_fixed(u64 control, unsigned int counter, u64 field)
+{
+	return (control & ~rawpmu_fixed_field(counter, RAWPMU_FIXED_FIELD)) |
+	       rawpmu_fixed_field(counter, field);
+}
+
+static u64 fixed_of(u64 control, unsigned int counter)
+{
+	return (control >> rawpmu_fixed_shift(counter)) & RAWPMU_FIXED_FIELD;
+}
+
+void rawpmu_counters_start(struct rawpmu_running *running, const struct rawpmu_plan *plan,
+			   const u64 *totals)
+{
+	const struct rawpmu_pmu *pmu = plan->pmu;
+	const struct rawpmu_assignment *used;
+	u64 fixed;
+
+	running->plan = plan;
+	running->held = 0;
+	running->spoiled = 0;
+	running->fixed_before = has_fixed(plan) ? rawpmu_rdmsr(pmu->fixed_control_msr) : 0;
+	for_each_assignment(used, plan)
+		hold_if_idle(running, used);
+
+	/* The global control makes them all start, and later stop, at one instant. */
+	if (pmu->global_control_msr) {
+		running->global_before = rawpmu_rdmsr(pmu->global_control_msr);
+		if (running->global_before & running->held)
+			rawpmu_wrmsr(pmu->global_control_msr,
+				     running->global_before & ~running->held);
+	}
+
+	start_extras(running);
+	fixed = running->fixed_before;
+	for_each_assignment(used, plan) {
+		if (!(running->held & BIT_ULL(used->counter)))
+			continue;
+		running->counters[used - plan->assignments].value =
+			set_counter(pmu, used->counter,
+				    used->count == RAWPMU_NO_COUNT ? 0 : totals[used->count]);
+		/* A fault shows at the next check. */
+		if (is_fixed(used))
+			fixed = with_fixed(fixed, used->counter, used->control);
+		else
+			rawpmu_wrmsr_safe(rawpmu_pmu_selector_msr(pmu, used->counter),
+					  used->control);
+	}
+	if (fixed != running->fixed_before)
+		rawpmu_wrmsr_safe(pmu->fixed_control_msr, fixed);
+	if (pmu->global_control_msr)
+		rawpmu_wrmsr(pmu->global_control_msr, running->global_before | running->held);
+}
+
+/* Returns the global control, or 0 where there is none. */
+static u64 check_global(struct rawpmu_running *running)
+{
+	u32 msr = running->plan->pmu->global_control_msr;
+	u64 global;
+
+	if (!msr)
+		return 0;
+	global = rawpmu_rdmsr(msr);
+	spoil(running, running->held & ~global, msr, global | running->held, global);
+	return global;
+}
+
+static void check_extras(struct rawpmu_running *running, bool restore)
+{
+	const struct rawpmu_plan *plan = running->plan;
+	unsigned long extras = plan->extras;
+	unsigned int reg;
+
+	for_each_set_bit(reg, &extras, RAWPMU_NR_EXTRA_REGS) {
+		u32 msr = rawpmu_pmu_extra_msr(reg);
+		u64 found = 0;
+
+		if (rawpmu_rdmsr_safe(msr, &found) || found != plan->extra[reg])
+			spoil_readers(running, reg, found);
+		else if (restore)
+			rawpmu_wrmsr(msr, running->extra_before[reg]);
+	}
+}
+
+/* A counter that someone else has programmed is theirs from then on. */
+static void check_controls(struct rawpmu_running *running, bool restore)
+{
+	const struct rawpmu_plan *plan = running->plan;
+	u64 fixed = has_fixed(plan) ? rawpmu_rdmsr(plan->pmu->fixed_control_msr) : 0;
+	const struct rawpmu_assignment *used;
+	u64 restored = fixed;
+
+	for_each_assignment(used, plan) {
+		unsigned int counter = used->counter;
+		u64 ours, found;
+		u32 msr;
+
+		if (!(running->held & BIT_ULL(counter)))
+			continue;
+		if (is_fixed(used)) {
+			msr = plan->pmu->fixed_control_msr;
+			ours = with_fixed(fixed, counter, used->control);
+			found = fixed;
+		} else {
+			msr = rawpmu_pmu_selector_msr(plan->pmu, counter);
+			ours = used->control;
+			found = rawpmu_rdmsr(msr);
+		}
+
+		if (found != ours) {
+			spoil(running, BIT_ULL(counter), msr, ours, found);
+			running->held &= ~BIT_ULL(counter);
+		} else if (restore && is_fixed(used)) {
+			restored = with_fixed(restored, counter,
+					      fixed_of(running->fixed_before, counter));
+		} else if (restore) {
+			rawpmu_wrmsr(msr,
+				     running->counters[used - plan->assignments].selector_before);
+		}
+	}
+	if (restored != fixed)
+		rawpmu_wrmsr(plan->pmu->fixed_control_msr, restored);
+}
+
+static u32 add_up(struct rawpmu_running *running, u64 *totals, u64 *more_totals)
+{
+	const struct rawpmu_plan *plan = running->plan;
+	const struct rawpmu_assignment *used;
+	u32 spoiled = 0;
+
+	for_each_assignment(used, plan) {
+		u64 *last = &running->counters[used - plan->assignments].value;
+		u64 mask = rawpmu_pmu_counter_mask(plan->pmu, used->counter);
+		u64 now, delta;
+
+		if (used->count == RAWPMU_NO_COUNT)
+			continue;
+		now = native_read_pmc(rawpmu_pmu_rdpmc_index(used->counter));
+		delta = (now - *last) & mask;
+
+		/* Nothing counts half the range between two reads: it was set back. */
+		if (delta > mask / 2)
+			spoil(running, BIT_ULL(used->counter),
+			      rawpmu_pmu_counter_msr(plan->pmu, used->counter), *last & mask, now);
+		if (running->spoiled & BIT_ULL(used->counter)) {
+			spoiled |= BIT(used->count);
+			continue;
+		}
+		*last = now;
+		totals[used->count] += delta;
+		if (more_totals)
+			more_totals[used->count] += delta;
+	}
+	return spoiled;
+}
+
+u32 rawpmu_counters_collect(struct rawpmu_running *running, u64 *totals, u64 *more_totals)
+{
+	check_global(running);
+	check_controls(running, false);
+	check_extras(running, false);
+	return add_up(running, totals, more_totals);
+}
+
+u32 rawpmu_counters_stop(struct rawpmu_running *running, u64 *totals, u64 *more_totals)
+{
+	u32 msr = running->plan->pmu->global_control_msr;
+	u64 global = check_global(running);
+	u64 paused = global & ~running->held;
+
+	if (paused != global)
+		rawpmu_wrmsr(msr, paused);
+	check_controls(running, true);
+	check_extras(running, true);
+
+	global = (global & ~running->held) | (running->global_before & running->held);
+	if (msr && global != paused)
+		rawpmu_wrmsr(msr, global);
+	return add_up(running, totals, more_totals);
+}
