@@ -1,26 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading. docs/architecture.md has a map of the folders. */
 #include <linux/module.h>
 #include <linux/rcupdate.h>
 
 #include "api/device.h"
-#include "api/netlink/family.h"
+#include "api/netlink/netlink.h"
+#include "arch.h"
 #include "claim/claim.h"
-#include "core/control.h"
-#include "count/count.h"
+#include "count/cpu.h"
 #include "msr/msr.h"
-#include "task/probes.h"
 #include "task/thread.h"
-#include "trace/syscall.h"
-#include "x86/lbr/recorder.h"
-#include "x86/pmu/pmu.h"
 
 static int __init rawpmu_init(void)
 {
 	int err;
 
-	err = rawpmu_probes_init();
-	if (err)
-		return err;
 	err = rawpmu_control_init();
 	if (err)
 		return err;
@@ -30,15 +24,14 @@ static int __init rawpmu_init(void)
 	err = rawpmu_threads_init();
 	if (err)
 		goto exit_claim;
-	rawpmu_syscall_init();
-	rawpmu_recorder_detect();
-	err = rawpmu_pmu_init();
+	rawpmu_arch_recorder_init();
+	err = rawpmu_arch_counters_init();
 	if (err)
 		goto exit_threads;
 	err = rawpmu_count_init();
 	if (err)
-		goto exit_pmu;
-	err = rawpmu_msr_init();
+		goto exit_counters;
+	err = RAWPMU_HAS_MSRS ? rawpmu_msr_init() : 0;
 	if (err)
 		goto exit_count;
 
@@ -54,11 +47,12 @@ static int __init rawpmu_init(void)
 exit_netlink:
 	rawpmu_netlink_exit();
 exit_msr:
-	rawpmu_msr_exit();
+	if (RAWPMU_HAS_MSRS)
+		rawpmu_msr_exit();
 exit_count:
 	rawpmu_count_exit();
-exit_pmu:
-	rawpmu_pmu_exit();
+exit_counters:
+	rawpmu_arch_counters_exit();
 exit_threads:
 	rawpmu_threads_exit();
 exit_claim:
@@ -71,10 +65,12 @@ exit_control:
 static void __exit rawpmu_exit(void)
 {
 	rawpmu_device_exit();
-	rawpmu_msr_exit();
+	/* Before netlink, which sends a notice for each kept write that this undoes. */
+	if (RAWPMU_HAS_MSRS)
+		rawpmu_msr_exit();
 	rawpmu_netlink_exit();
 	rawpmu_count_exit();
-	rawpmu_pmu_exit();
+	rawpmu_arch_counters_exit();
 
 	/* The last task work has dropped its pin, but may not have left our text. */
 	synchronize_rcu_tasks();
@@ -87,6 +83,6 @@ static void __exit rawpmu_exit(void)
 module_init(rawpmu_init);
 module_exit(rawpmu_exit);
 
-MODULE_DESCRIPTION("Direct, exact access to the x86-64 performance hardware");
+MODULE_DESCRIPTION("Direct, exact access to the performance hardware");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(RAWPMU_VERSION);

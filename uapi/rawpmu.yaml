@@ -2,10 +2,10 @@
 
 name: rawpmu
 protocol: genetlink-legacy
-kernel-policy: per-op
+kernel-policy: split
 uapi-header: linux/rawpmu_netlink.h
 
-doc: Direct access to the x86-64 performance hardware.
+doc: Direct access to the performance hardware.
 
 definitions:
   -
@@ -26,7 +26,7 @@ definitions:
   -
     name: notice-kind
     type: enum
-    doc: What a notice tells.
+    doc: What a notice is about.
     entries:
       - claimed
       - released
@@ -157,7 +157,8 @@ attribute-sets:
     attributes:
       -
         name: pad
-        type: pad
+        type: binary
+        doc: Ignored. A sender may use it to align the values.
       -
         name: address
         type: u32
@@ -290,6 +291,8 @@ attribute-sets:
       -
         name: core-type
         type: u32
+        checks:
+          max: 255
         doc: Count only on hybrid cores of this type, as core-get gives it.
       -
         name: second-code
@@ -314,7 +317,7 @@ attribute-sets:
       -
         name: unchecked
         type: flag
-        doc: Skip the module's masks and placement tables. Needs CAP_SYS_RAWIO.
+        doc: Skip the module's masks and its tables of counter constraints. Needs CAP_SYS_RAWIO.
       -
         name: value
         type: u64
@@ -417,6 +420,7 @@ operations:
       doc: The caller's open contexts, or with CAP_SYS_ADMIN everyone's.
       attribute-set: context
       dump:
+        pre: rawpmu-nl-dump-start
         reply:
           attributes:
             - id
@@ -464,6 +468,7 @@ operations:
         CAP_SYS_ADMIN for those of other users.
       attribute-set: held
       dump:
+        pre: rawpmu-nl-held-get-start
         reply:
           attributes:
             - context
@@ -502,6 +507,7 @@ operations:
       doc: The counters and architectural events of each kind of core. Anyone may ask.
       attribute-set: core
       dump:
+        pre: rawpmu-nl-dump-start
         reply:
           attributes:
             - index

@@ -3,12 +3,11 @@
 #include <linux/delay.h>
 #include <linux/file.h>
 
+#include "arch.h"
 #include "claim.h"
-#include "core/context.h"
 #include "core/notice.h"
 #include "perf.h"
 #include "watchdog.h"
-#include "x86/pmu/reservation.h"
 
 #define RESUME_TRIES	10
 #define RESUME_NAP_MS	100
@@ -16,7 +15,7 @@
 /**
  * struct claim - the one claim, which contexts share
  * @contexts: how many have it
- * @watchdog: its switch, or NULL. Opened at load, since mounting takes locks that users can hold.
+ * @watchdog: its sysctl, or NULL. Opened at load, since mounting takes locks that users can hold.
  * @paused_by: the id of the context that paused the watchdog, or 0
  * @perf_tried: @advisory is known. It never changes.
  * @advisory: perf takes no notice of the reservation
@@ -29,12 +28,12 @@ static struct claim {
 	bool advisory;
 } claim;
 
-/* Only after the selectors are released, or its start would fail silently. */
+/* Only after the reservation is released, or its start would fail silently. */
 static void restart_watchdog(const struct rawpmu_context *ctx)
 {
 	int tries = RESUME_TRIES, err;
 
-	/* Turned on under the claim, it is on but not running. */
+	/* If someone turned it on during the claim, it says that it is on, but is not running. */
 	if (!claim.watchdog || (!claim.paused_by && rawpmu_watchdog_is_on(claim.watchdog) <= 0))
 		return;
 
@@ -48,41 +47,41 @@ static void restart_watchdog(const struct rawpmu_context *ctx)
 }
 
 /* Does nothing if it is off. */
-static int pause_watchdog(struct rawpmu_call *call)
+static int pause_watchdog(struct rawpmu_request *req)
 {
 	int on = claim.watchdog ? rawpmu_watchdog_is_on(claim.watchdog) : 0;
 	int err;
 
 	if (on <= 0)
 		return on;
-	if (!rawpmu_capable(call, CAP_SYS_ADMIN))
-		return rawpmu_refuse(call, -EPERM,
+	if (!rawpmu_capable(req, CAP_SYS_ADMIN))
+		return rawpmu_refuse(req, -EPERM,
 				     "the NMI watchdog holds the PMU, and pausing it needs CAP_SYS_ADMIN: run as root, or set kernel.nmi_watchdog=0");
 	err = rawpmu_watchdog_stop(claim.watchdog);
 	if (err)
-		return rawpmu_refuse(call, err,
+		return rawpmu_refuse(req, err,
 				     "cannot pause the NMI watchdog: set kernel.nmi_watchdog=0");
 
-	claim.paused_by = call->ctx->id;
+	claim.paused_by = req->ctx->id;
 	pr_info_once("pausing the NMI watchdog whenever the PMU is claimed\n");
-	rawpmu_notice(RAWPMU_NOTICE_KIND_WATCHDOG_PAUSED, call->ctx, -1);
+	rawpmu_notice(RAWPMU_NOTICE_KIND_WATCHDOG_PAUSED, req->ctx, -1);
 	return 0;
 }
 
-/* The owners come first, so that a hopeless claim leaves the watchdog alone. */
-static int clear_the_way(struct rawpmu_call *call)
+/* perf's users come first, so that a claim that must fail leaves the watchdog alone. */
+static int clear_the_way(struct rawpmu_request *req)
 {
-	return rawpmu_perf_refuse_owners(call) ?: pause_watchdog(call);
+	return rawpmu_perf_refuse_owners(req) ?: pause_watchdog(req);
 }
 
-static int reserve_from_perf(struct rawpmu_call *call)
+static int reserve_from_perf(struct rawpmu_request *req)
 {
-	int err = clear_the_way(call);
+	int err = clear_the_way(req);
 
-	if (err || rawpmu_reserve_selectors())
+	if (err || rawpmu_arch_reserve_pmu())
 		return err;
-	return rawpmu_perf_refuse_owners(call) ?:
-	       rawpmu_refuse(call, -EBUSY,
+	return rawpmu_perf_refuse_owners(req) ?:
+	       rawpmu_refuse(req, -EBUSY,
 			     "the kernel holds the PMU, as it does for a KVM guest, or for a perf event that has outlived its creator");
 }
 
@@ -100,51 +99,51 @@ static int try_perf(void)
 	return 0;
 }
 
-static int refuse_if_advisory(struct rawpmu_call *call)
+static int refuse_if_advisory(struct rawpmu_request *req)
 {
 	if (!claim.advisory)
 		return 0;
-	return rawpmu_refuse(call, -EOPNOTSUPP,
+	return rawpmu_refuse(req, -EOPNOTSUPP,
 			     "on this CPU perf ignores the kernel's reservation of the PMU, so rawpmu cannot promise to keep it from the branch recorder");
 }
 
-static int reserve(struct rawpmu_call *call, bool binding)
+static int reserve(struct rawpmu_request *req, bool binding)
 {
-	int err = rawpmu_reserve_selectors() ? 0 : reserve_from_perf(call);
+	int err = rawpmu_arch_reserve_pmu() ? 0 : reserve_from_perf(req);
 
 	if (err)
 		return err;
-	err = try_perf() ?: binding ? refuse_if_advisory(call) : 0;
+	err = try_perf() ?: binding ? refuse_if_advisory(req) : 0;
 
-	/* There, getting the reservation says nothing about who is counting. */
+	/* Where perf ignores the reservation, getting it says nothing about who is counting. */
 	if (!err && claim.advisory)
-		err = clear_the_way(call);
+		err = clear_the_way(req);
 	if (err)
-		rawpmu_release_selectors();
+		rawpmu_arch_release_pmu();
 	return err;
 }
 
-static int begin(struct rawpmu_call *call, bool binding)
+static int begin(struct rawpmu_request *req, bool binding)
 {
-	int err = reserve(call, binding);
+	int err = reserve(req, binding);
 
 	if (err && claim.paused_by)
-		restart_watchdog(call->ctx);
+		restart_watchdog(req->ctx);
 	return err;
 }
 
-static int take(struct rawpmu_call *call, bool binding)
+static int take(struct rawpmu_request *req, bool binding)
 {
-	struct rawpmu_context *ctx = call->ctx;
-	int err = rawpmu_require(call, CAP_PERFMON, "claiming the PMU");
+	struct rawpmu_context *ctx = req->ctx;
+	int err = rawpmu_require(req, CAP_PERFMON, "claiming the PMU");
 
 	lockdep_assert_held(&rawpmu_control_lock);
 	if (!err && binding)
-		err = refuse_if_advisory(call);
+		err = refuse_if_advisory(req);
 	if (!err && !claim.contexts)
-		err = begin(call, binding);
+		err = begin(req, binding);
 	else if (!err && claim.advisory && !ctx->claims)
-		err = rawpmu_perf_refuse_owners(call);
+		err = rawpmu_perf_refuse_owners(req);
 	if (err || ctx->claims++)
 		return err;
 
@@ -153,14 +152,14 @@ static int take(struct rawpmu_call *call, bool binding)
 	return 0;
 }
 
-int rawpmu_claim_take(struct rawpmu_call *call)
+int rawpmu_claim_take(struct rawpmu_request *req)
 {
-	return take(call, false);
+	return take(req, false);
 }
 
-int rawpmu_claim_take_binding(struct rawpmu_call *call)
+int rawpmu_claim_take_binding(struct rawpmu_request *req)
 {
-	return take(call, true);
+	return take(req, true);
 }
 
 void rawpmu_claim_drop(struct rawpmu_context *ctx)
@@ -172,7 +171,7 @@ void rawpmu_claim_drop(struct rawpmu_context *ctx)
 	rawpmu_notice(RAWPMU_NOTICE_KIND_RELEASED, ctx, -1);
 	if (--claim.contexts)
 		return;
-	rawpmu_release_selectors();
+	rawpmu_arch_release_pmu();
 	restart_watchdog(ctx);
 }
 
@@ -191,25 +190,25 @@ u32 rawpmu_claim_state_of(const struct rawpmu_context *ctx)
 	return claim.paused_by == ctx->id ? state : state & ~RAWPMU_CLAIM_STATE_WATCHDOG_PAUSED;
 }
 
-static int serve_claim(struct rawpmu_call *call, void *arg)
+static int serve_claim(struct rawpmu_request *req, void *arg)
 {
-	struct rawpmu_claim_request *request = arg;
-	struct rawpmu_context *ctx = call->ctx;
+	struct rawpmu_claim_request *args = arg;
+	struct rawpmu_context *ctx = req->ctx;
 	int err = 0;
 
-	if (request->flags & RAWPMU_CLAIM_TAKE && !ctx->asked_for_claim) {
-		err = rawpmu_claim_take(call);
+	if (args->flags & RAWPMU_CLAIM_TAKE && !ctx->asked_for_claim) {
+		err = rawpmu_claim_take(req);
 		ctx->asked_for_claim = !err;
 	}
-	request->state = rawpmu_claim_state_of(ctx);
+	args->state = rawpmu_claim_state_of(ctx);
 	return err;
 }
 
-int rawpmu_claim_request(struct rawpmu_call *call, struct rawpmu_claim_request *request)
+int rawpmu_claim_request(struct rawpmu_request *req, struct rawpmu_claim_request *args)
 {
-	if (request->flags & ~RAWPMU_CLAIM_TAKE || request->reserved)
-		return rawpmu_refuse(call, -EINVAL, "unknown claim flags, or a reserved field");
-	return rawpmu_control(call, serve_claim, request);
+	if (args->flags & ~RAWPMU_CLAIM_TAKE || args->reserved)
+		return rawpmu_refuse(req, -EINVAL, "unknown claim flags, or a reserved field");
+	return rawpmu_control(req, serve_claim, args);
 }
 
 void rawpmu_claim_close(struct rawpmu_context *ctx)

@@ -29,9 +29,9 @@ static bool needs_counters(const struct pmu *pmu)
 }
 
 /*
- * A task can hold its own mutex for as long as its user likes, so all tasks together
- * get only *@naps to let go. One that is skipped goes unnamed in a refusal. Where
- * the claim is advisory it is missed like one that starts later, which is flagged.
+ * A task can hold its own mutex for as long as its user likes, so we sleep at most
+ * *@naps times for all tasks together. A task that is skipped is not named in a refusal.
+ * Where the claim is advisory, it is treated like one that starts perf later.
  */
 static bool owns_hardware_event(struct task_struct *task, unsigned int *naps)
 {
@@ -92,7 +92,7 @@ static void name_owner(struct owners *owners, struct task_struct *task)
 	owners->named[owners->count++] = task_tgid_nr(task);
 }
 
-int rawpmu_perf_refuse_owners(struct rawpmu_call *call)
+int rawpmu_perf_refuse_owners(struct rawpmu_request *req)
 {
 	unsigned int naps = MAX_NAPS;
 	struct owners owners = {};
@@ -106,7 +106,7 @@ int rawpmu_perf_refuse_owners(struct rawpmu_call *call)
 	}
 	if (!owners.count && !owners.more)
 		return 0;
-	return rawpmu_refuse(call, -EBUSY, "the PMU is in use through perf by %s%s: stop that first",
+	return rawpmu_refuse(req, -EBUSY, "the PMU is in use through perf by %s%s: stop that first",
 			     owners.count ? owners.text : "a process outside this PID namespace",
 			     owners.count && owners.more ? " and more" : "");
 }

@@ -6,11 +6,11 @@
 #include "core/request.h"
 
 /* EBUSY, naming them, if any processes own hardware events. */
-int rawpmu_perf_refuse_owners(struct rawpmu_call *call);
+int rawpmu_perf_refuse_owners(struct rawpmu_request *req);
 
 /*
- * With the selectors reserved: 1 if perf still gets hardware events, as on
- * perfmon v6, 0 if it does not or has no driver, or an error.
+ * With the PMU reserved, asks perf for a hardware event. Returns 1 if it still gives
+ * one, 0 if it does not or has no driver, or an error.
  */
 int rawpmu_perf_ignores_reservation(void);
 

@@ -12,30 +12,30 @@
 
 #define SYSCTL	"sys/kernel/nmi_watchdog"
 
-struct errand {
+struct sysctl_work {
 	struct work_struct work;
-	int (*run)(struct errand *errand);
+	int (*run)(struct sysctl_work *item);
 	struct file *file;
 	int result;
 };
 
-static void run_errand(struct work_struct *work)
+static void run_work(struct work_struct *work)
 {
-	struct errand *errand = container_of(work, struct errand, work);
+	struct sysctl_work *item = container_of(work, struct sysctl_work, work);
 
-	errand->result = errand->run(errand);
+	item->result = item->run(item);
 }
 
-static int in_worker(struct errand *errand)
+static int in_worker(struct sysctl_work *item)
 {
-	INIT_WORK_ONSTACK(&errand->work, run_errand);
-	queue_work(system_long_wq, &errand->work);
-	flush_work(&errand->work);
-	destroy_work_on_stack(&errand->work);
-	return errand->result;
+	INIT_WORK_ONSTACK(&item->work, run_work);
+	queue_work(system_long_wq, &item->work);
+	flush_work(&item->work);
+	destroy_work_on_stack(&item->work);
+	return item->result;
 }
 
-static int open_switch(struct errand *errand)
+static int open_sysctl(struct sysctl_work *item)
 {
 	/* Never a module, so there is no reference to put. */
 	struct file_system_type *proc = get_fs_type("proc");
@@ -46,37 +46,37 @@ static int open_switch(struct errand *errand)
 	mount = vfs_kern_mount(proc, SB_KERNMOUNT, proc->name, NULL);
 	if (IS_ERR(mount))
 		return PTR_ERR(mount);
-	errand->file = file_open_root_mnt(mount, SYSCTL, O_RDWR, 0);
+	item->file = file_open_root_mnt(mount, SYSCTL, O_RDWR, 0);
 	mntput(mount);
-	return PTR_ERR_OR_ZERO(errand->file);
+	return PTR_ERR_OR_ZERO(item->file);
 }
 
 struct file *rawpmu_watchdog_open(void)
 {
-	struct errand errand = { .run = open_switch };
-	int err = in_worker(&errand);
+	struct sysctl_work item = { .run = open_sysctl };
+	int err = in_worker(&item);
 
 	/* Where the watchdog cannot run, the sysctl is missing or read-only. */
 	if (err == -ENOENT || err == -EACCES)
 		return NULL;
-	return err ? ERR_PTR(err) : errand.file;
+	return err ? ERR_PTR(err) : item.file;
 }
 
-static int read_switch(struct errand *errand)
+static int read_sysctl(struct sysctl_work *item)
 {
 	char text[4] = "";
 	loff_t position = 0;
-	ssize_t size = kernel_read(errand->file, text, sizeof(text), &position);
+	ssize_t size = kernel_read(item->file, text, sizeof(text), &position);
 
 	return size < 0 ? size : text[0] == '1';
 }
 
 int rawpmu_watchdog_is_on(struct file *watchdog)
 {
-	return in_worker(&(struct errand){ .run = read_switch, .file = watchdog });
+	return in_worker(&(struct sysctl_work){ .run = read_sysctl, .file = watchdog });
 }
 
-static int write_switch(struct file *file, const char *digit)
+static int write_sysctl(struct file *file, const char *digit)
 {
 	loff_t position = 0;
 	ssize_t size = kernel_write(file, digit, 1, &position);
@@ -84,23 +84,23 @@ static int write_switch(struct file *file, const char *digit)
 	return size < 0 ? size : 0;
 }
 
-static int turn_off(struct errand *errand)
+static int turn_off(struct sysctl_work *item)
 {
-	return write_switch(errand->file, "0");
+	return write_sysctl(item->file, "0");
 }
 
 int rawpmu_watchdog_stop(struct file *watchdog)
 {
-	return in_worker(&(struct errand){ .run = turn_off, .file = watchdog });
+	return in_worker(&(struct sysctl_work){ .run = turn_off, .file = watchdog });
 }
 
 /* A write of the current value is ignored. */
-static int turn_off_and_on(struct errand *errand)
+static int turn_off_and_on(struct sysctl_work *item)
 {
-	return turn_off(errand) ?: write_switch(errand->file, "1");
+	return turn_off(item) ?: write_sysctl(item->file, "1");
 }
 
 int rawpmu_watchdog_start(struct file *watchdog)
 {
-	return in_worker(&(struct errand){ .run = turn_off_and_on, .file = watchdog });
+	return in_worker(&(struct sysctl_work){ .run = turn_off_and_on, .file = watchdog });
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The NMI watchdog. All of these sleep, and must not hold the CPU hotplug lock. */
-#ifndef RAWPMU_WATCHDOG_H
-#define RAWPMU_WATCHDOG_H
+#ifndef RAWPMU_CLAIM_WATCHDOG_H
+#define RAWPMU_CLAIM_WATCHDOG_H
 
 struct file;
 
-/* Its switch, to be fput(). NULL if this kernel has none. */
+/* Opens its sysctl, for the caller to fput(). NULL if this kernel has none. */
 struct file *rawpmu_watchdog_open(void);
 
 /* 1, 0 or an error. On does not mean running: its start fails silently. */

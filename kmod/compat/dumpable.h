@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Whether a process may be dumped, which later kernels keep outside its mm. */
 #ifndef RAWPMU_COMPAT_DUMPABLE_H
 #define RAWPMU_COMPAT_DUMPABLE_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Restricting a multicast group, which kernels spell in two ways. */
 #ifndef RAWPMU_COMPAT_GENETLINK_H
 #define RAWPMU_COMPAT_GENETLINK_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* hrtimer_setup(), for kernels that lack it. */
 #ifndef RAWPMU_COMPAT_HRTIMER_H
 #define RAWPMU_COMPAT_HRTIMER_H
 

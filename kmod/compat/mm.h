@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Accessors for mappings and files, for kernels that lack them. */
 #ifndef RAWPMU_COMPAT_MM_H
 #define RAWPMU_COMPAT_MM_H
 

@@ -17,10 +17,4 @@ ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_
 ccflags-$(call declares,include/trace/events/task.h,u64 clone_flags) += -DHAVE_U64_CLONE_FLAGS
 ccflags-$(call exports,register_syscore) += -DHAVE_REGISTER_SYSCORE
 ccflags-$(call declares,include/linux/hrtimer.h,hrtimer_setup) += -DHAVE_HRTIMER_SETUP
-ccflags-$(call declares,arch/x86/include/asm/msr.h,rdmsrq_safe) += -DHAVE_MSRQ
-ccflags-$(call declares,arch/x86/include/asm/cpuid/api.h,cpuid_count) += -DHAVE_CPUID_API
 ccflags-$(call declares,include/linux/sched.h,task_exec_state) += -DHAVE_EXEC_STATE
-
-# Later kernels export it to KVM alone, which shows as a namespace.
-exports_to_all = $(shell grep -qsP '\t$(1)\t.*\t$$' $(objtree)/Module.symvers && echo y)
-ccflags-$(call exports_to_all,cr4_update_irqsoff) += -DHAVE_CR4_SHADOW

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Suspend hooks, which later kernels register differently. */
 #ifndef RAWPMU_COMPAT_SYSCORE_H
 #define RAWPMU_COMPAT_SYSCORE_H
 

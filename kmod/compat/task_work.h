@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* task_work_add(), which not every kernel exports. */
 #ifndef RAWPMU_COMPAT_TASK_WORK_H
 #define RAWPMU_COMPAT_TASK_WORK_H
 

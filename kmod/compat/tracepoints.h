@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The probes whose prototypes differ between kernels. */
 #ifndef RAWPMU_COMPAT_TRACEPOINTS_H
 #define RAWPMU_COMPAT_TRACEPOINTS_H
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* PF_USER_WORKER, for kernels that have only io_uring's flag. */
 #ifndef RAWPMU_COMPAT_USER_WORKER_H
 #define RAWPMU_COMPAT_USER_WORKER_H
 

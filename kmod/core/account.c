@@ -6,7 +6,6 @@
 #include <linux/user_namespace.h>
 
 #include "account.h"
-#include "context.h"
 
 kuid_t rawpmu_paying_user(void)
 {
@@ -30,35 +29,6 @@ struct rawpmu_account *rawpmu_account_alloc(void)
 	refcount_set(&account->ref, 1);
 	account->uid = rawpmu_paying_user();
 	return account;
-}
-
-/* The exit of any process walks the contexts with interrupts off, so keep them few. */
-int rawpmu_account_join(struct rawpmu_account **account)
-{
-	struct rawpmu_account *existing = NULL;
-	unsigned int all = 0, own = 0;
-	struct rawpmu_context *ctx;
-
-	lockdep_assert_held(&rawpmu_control_lock);
-	if (!*account)
-		return 0;
-
-	list_for_each_entry(ctx, &rawpmu_contexts, node) {
-		all++;
-		if (ctx->account && uid_eq(ctx->account->uid, (*account)->uid)) {
-			existing = ctx->account;
-			own++;
-		}
-	}
-	if (own >= RAWPMU_MAX_USER_CONTEXTS || all >= RAWPMU_MAX_CONTEXTS)
-		return -EUSERS;
-
-	if (existing) {
-		refcount_inc(&existing->ref);
-		rawpmu_account_put(*account);
-		*account = existing;
-	}
-	return 0;
 }
 
 void rawpmu_account_put(struct rawpmu_account *account)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_ACCOUNT_H
-#define RAWPMU_ACCOUNT_H
+/* Limits on what one user can make the module hold. */
+#ifndef RAWPMU_CORE_ACCOUNT_H
+#define RAWPMU_CORE_ACCOUNT_H
 
 #include <linux/refcount.h>
 #include <linux/uidgid.h>
@@ -19,14 +20,11 @@ struct rawpmu_account {
 	atomic_t threads;
 };
 
-/* The caller's. All the ids in a user namespace belong to whoever made the outermost one. */
+/* The user that the caller is charged to. A user namespace counts as whoever created it. */
 kuid_t rawpmu_paying_user(void);
 
-/* An empty one for the caller, NULL, or an ERR_PTR(). */
+/* Returns an empty account, NULL for a caller that has no limit, or an ERR_PTR(). */
 struct rawpmu_account *rawpmu_account_alloc(void);
-
-/* For a new context: exchanges *@account for the user's own, if there is one. */
-int rawpmu_account_join(struct rawpmu_account **account);
 
 /* The rest never sleep. */
 void rawpmu_account_put(struct rawpmu_account *account);

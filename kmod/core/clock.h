@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_CLOCK_H
-#define RAWPMU_CLOCK_H
+/* The clock of records. */
+#ifndef RAWPMU_CORE_CLOCK_H
+#define RAWPMU_CORE_CLOCK_H
 
 #include <linux/time_namespace.h>
 

@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of a context. */
+/* Creating and freeing contexts. api/context.c undoes what they have set up. */
 #include <linux/cred.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
 #include "account.h"
-#include "claim/claim.h"
 #include "context.h"
-#include "count/count.h"
-#include "msr/saved.h"
-#include "task/attach.h"
-#include "task/probes.h"
-#include "task/thread.h"
-#include "trace/trace.h"
 
 LIST_HEAD(rawpmu_contexts);
 
@@ -40,76 +33,86 @@ static struct rawpmu_context *alloc_context(void)
 	ctx->opener = get_task_struct(rawpmu_requester());
 	ctx->uid = current_euid();
 	get_task_comm(ctx->comm, ctx->opener);
-	mutex_init(&ctx->ring_lock);
-	raw_spin_lock_init(&ctx->count_lock);
-	mutex_init(&ctx->attach_lock);
-	INIT_LIST_HEAD(&ctx->threads);
-	INIT_LIST_HEAD(&ctx->held_msrs);
 	init_waitqueue_head(&ctx->readers);
 	init_irq_work(&ctx->wakeup, wake_readers);
+	mutex_init(&ctx->attach_lock);
+	INIT_LIST_HEAD(&ctx->threads);
+	mutex_init(&ctx->ring_lock);
+	raw_spin_lock_init(&ctx->count_lock);
+	INIT_LIST_HEAD(&ctx->saved_msrs);
 	return ctx;
 }
 
-static int admit(struct rawpmu_call *call, void *arg)
+/*
+ * Exchanges the context's new account for its user's existing one, if there is one.
+ * Contexts are limited because every process's exit walks them with interrupts off.
+ */
+static int join_account(struct rawpmu_context *new)
+{
+	struct rawpmu_account *existing = NULL;
+	unsigned int all = 0, own = 0;
+	struct rawpmu_context *ctx;
+
+	list_for_each_entry(ctx, &rawpmu_contexts, node) {
+		all++;
+		if (ctx->account && uid_eq(ctx->account->uid, new->account->uid)) {
+			existing = ctx->account;
+			own++;
+		}
+	}
+	if (own >= RAWPMU_MAX_USER_CONTEXTS || all >= RAWPMU_MAX_CONTEXTS)
+		return -EUSERS;
+
+	if (existing) {
+		refcount_inc(&existing->ref);
+		rawpmu_account_put(new->account);
+		new->account = existing;
+	}
+	return 0;
+}
+
+static int add_context(struct rawpmu_request *req, void *arg)
 {
 	struct rawpmu_context *ctx = arg;
-	int err = rawpmu_account_join(&ctx->account);
+	int err = ctx->account ? join_account(ctx) : 0;
 	static u64 last_id;
 
 	if (err)
 		return err;
 	ctx->pid_ns = get_pid_ns(task_active_pid_ns(ctx->opener));
 	ctx->id = ++last_id;
-	raw_spin_lock_irq(&rawpmu_thread_lock);
 	list_add_tail(&ctx->node, &rawpmu_contexts);
-	raw_spin_unlock_irq(&rawpmu_thread_lock);
 	return 0;
 }
 
-struct rawpmu_context *rawpmu_context_open(void)
+struct rawpmu_context *rawpmu_context_create(void (*release)(struct rawpmu_context *ctx))
 {
 	struct rawpmu_context *ctx = alloc_context();
 	int err;
 
 	if (IS_ERR(ctx))
 		return ctx;
-	err = rawpmu_control(NULL, admit, ctx);
+	ctx->release = release;
+	err = rawpmu_control(NULL, add_context, ctx);
 	if (!err)
 		return ctx;
 	rawpmu_context_put(ctx);
 	return ERR_PTR(err);
 }
 
-static int dismiss(struct rawpmu_call *call, void *arg)
+int rawpmu_refuse_context(struct rawpmu_request *req, int error)
 {
-	struct rawpmu_context *ctx = arg;
-
-	if (ctx->hooked) {
-		rawpmu_detach_all(ctx);
-		rawpmu_probes_put(ctx->trace);
-	}
-	if (ctx->count)
-		rawpmu_count_close(ctx);
-	if (ctx->trace)
-		rawpmu_trace_release(ctx, ctx->trace);
-	rawpmu_held_restore(ctx);
-	rawpmu_claim_close(ctx);
-	raw_spin_lock_irq(&rawpmu_thread_lock);
-	list_del(&ctx->node);
-	raw_spin_unlock_irq(&rawpmu_thread_lock);
-	return 0;
+	if (error == -EUSERS)
+		rawpmu_explain(req, "too many open contexts (%d for a user, %d in all): close some",
+			       RAWPMU_MAX_USER_CONTEXTS, RAWPMU_MAX_CONTEXTS);
+	return error;
 }
 
-void rawpmu_context_close(struct rawpmu_context *ctx)
+void rawpmu_context_remove(struct rawpmu_context *ctx)
 {
-	rawpmu_control(NULL, dismiss, ctx);
-
-	/* No probe can reach the context now. Task work and snapshots still can. */
-	irq_work_sync(&ctx->wakeup);
-	if (ctx->trace)
-		rawpmu_trace_close(ctx->trace);
+	lockdep_assert_held(&rawpmu_control_lock);
+	list_del(&ctx->node);
 	put_pid_ns(ctx->pid_ns);
-	rawpmu_context_put(ctx);
 }
 
 /* May run in an RCU callback. */
@@ -117,20 +120,14 @@ static void free_context(struct kref *ref)
 {
 	struct rawpmu_context *ctx = container_of(ref, struct rawpmu_context, ref);
 
+	if (ctx->release)
+		ctx->release(ctx);
 	put_task_struct(ctx->opener);
 	rawpmu_account_put(ctx->account);
-	rawpmu_count_put(ctx->count);
-	kfree(ctx->trace);
 	kfree(ctx);
 }
 
 void rawpmu_context_put(struct rawpmu_context *ctx)
 {
 	kref_put(&ctx->ref, free_context);
-}
-
-bool rawpmu_context_ended(struct rawpmu_context *ctx)
-{
-	/* Pairs with rawpmu_thread_link(), which counts the thread first. */
-	return smp_load_acquire(&ctx->had_threads) && !atomic_read_acquire(&ctx->nr_threads);
 }

@@ -1,18 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Locks, outermost first:
+ * A context owns all that one user of the module has set up.
+ *
+ * The module's locks, outermost first:
  *
  *   a context's attach_lock
  *   rawpmu_control_lock   mutex; every change that a request makes; see control.h
  *   the CPU hotplug lock  so a hotplug callback never takes the one above
  *   rawpmu_thread_lock    raw; which threads belong to which contexts
  *   rawpmu_queue.lock     raw; a ring and the records waiting for it
+ *   rawpmu_space.lock     raw; the pending changes to a process's mappings
  *
  * The context switch takes none. Every probe runs with interrupts off, so an
  * IPI to all CPUs also waits for the probes under way.
  */
-#ifndef RAWPMU_CONTEXT_H
-#define RAWPMU_CONTEXT_H
+#ifndef RAWPMU_CORE_CONTEXT_H
+#define RAWPMU_CORE_CONTEXT_H
 
 #include <linux/irq_work.h>
 #include <linux/kref.h>
@@ -21,6 +24,13 @@
 #include <linux/wait.h>
 
 #include "control.h"
+
+/* What a context can do with the threads that it follows; see task/feature.h. */
+enum rawpmu_feature_id {
+	RAWPMU_FEATURE_TRACE,
+	RAWPMU_FEATURE_COUNT,
+	RAWPMU_NR_FEATURES
+};
 
 /* Why a thread is not followed, although it was meant to be. */
 enum rawpmu_untraced_cause {
@@ -32,38 +42,43 @@ enum rawpmu_untraced_cause {
 };
 
 /**
- * struct rawpmu_context - the owner of all that one user of the module set up
- * @ref: one for the front door, and one for each struct rawpmu_thread
+ * struct rawpmu_context - an open device, a netlink socket, or the module's own
+ * @ref: one for being open, and one for each struct rawpmu_thread
+ * @release: frees the subsystems' memory after the last reference; may be NULL
  * @node: in rawpmu_contexts
  * @id: rises along that list
  * @account: of the user that it is charged to
  * @opener: pins the opening process's signal_struct
- * @uid: its effective user
- * @comm: its name
+ * @uid: the opener's effective user
+ * @comm: the opener's name
  * @pid_ns: the namespace of the ids in records
- * @trace: NULL, or its tracing half. It does not change while @hooked or once
- *	@ring_mapped.
+ * @is_kept: it is the module's own, for MSR writes that outlast their writer
+ * @readers: those waiting in poll()
+ * @wakeup: wakes them for a probe, which cannot take their lock
+ * @features: the hooks of each feature that is set up, otherwise NULL
+ * @following: it has the probes registered, and @features, @trace and @count are
+ *	fixed. Once @had_threads is set, that lasts until it is closed.
+ * @following_node: among such contexts; rawpmu_thread_lock
+ * @attach_lock: held throughout an attach, so that a failed one undoes only its own work
+ * @last_attach_id: numbers the attaches; @attach_lock
+ * @threads: those attached; rawpmu_thread_lock
+ * @nr_threads: those that have not yet ended
+ * @had_threads: tells a context whose threads have all ended from a new one
+ * @incomplete: some thread that it should follow is not followed
+ * @untraced: how many such threads there were, by cause
+ * @trace: NULL, or what it traces. It is also fixed once @ring_mapped is set.
  * @ring_lock: keeps @trace from being ended while its ring is being mapped. The
  *	control worker only tries it.
- * @ring_mapped: that has happened
- * @count: NULL, or its counters. It does not change while @hooked.
+ * @ring_mapped: the ring has been mapped
+ * @count: NULL, or what it counts
  * @count_lock: for taking a reference to @count outside the control worker
- * @hooked: the context holds the probes. With @had_threads, that lasts until close.
- * @attach_lock: held throughout an attach, so that a failed one undoes only its own
- * @last_attach_id: numbers those; @attach_lock
- * @threads: those attached; rawpmu_thread_lock
- * @nr_threads: those that have not yet made their last record
- * @had_threads: so that none means the end
- * @untraced: how many threads got away, by cause
- * @readers: waiting in poll()
- * @wakeup: wakes them for a probe, which cannot take their lock
  * @claims: how many times it has taken the claim
  * @asked_for_claim: one of those was RAWPMU_IOC_CLAIM
- * @is_modules: the module owns it, for writes that outlast their writer
- * @held_msrs: the registers that it changed, oldest first
+ * @saved_msrs: the registers that it has changed, oldest first
  */
 struct rawpmu_context {
 	struct kref ref;
+	void (*release)(struct rawpmu_context *ctx);
 	struct list_head node;
 	u64 id;
 	struct rawpmu_account *account;
@@ -71,37 +86,55 @@ struct rawpmu_context {
 	kuid_t uid;
 	char comm[TASK_COMM_LEN];
 	struct pid_namespace *pid_ns;
-	struct rawpmu_trace *trace;
-	struct mutex ring_lock;
-	bool ring_mapped;
-	struct rawpmu_count *count;
-	raw_spinlock_t count_lock;
-	bool hooked;
+	bool is_kept;
+	wait_queue_head_t readers;
+	struct irq_work wakeup;
+
+	/* task/ */
+	const struct rawpmu_feature *features[RAWPMU_NR_FEATURES];
+	bool following;
+	struct list_head following_node;
 	struct mutex attach_lock;
 	u32 last_attach_id;
 	struct list_head threads;
 	atomic_t nr_threads;
 	bool had_threads;
+	bool incomplete;
 	atomic64_t untraced[RAWPMU_NR_UNTRACED_CAUSES];
-	wait_queue_head_t readers;
-	struct irq_work wakeup;
+
+	/* trace/ */
+	struct rawpmu_trace *trace;
+	struct mutex ring_lock;
+	bool ring_mapped;
+
+	/* count/ */
+	struct rawpmu_count *count;
+	raw_spinlock_t count_lock;
+
+	/* claim/ */
 	unsigned int claims;
 	bool asked_for_claim;
-	bool is_modules;
-	struct list_head held_msrs;
+
+	/* msr/ */
+	struct list_head saved_msrs;
 };
 
-/* Changed under rawpmu_control_lock and rawpmu_thread_lock; read under either. */
+/* The open contexts; rawpmu_control_lock. */
 extern struct list_head rawpmu_contexts;
 
-/* Returns an ERR_PTR() on failure. */
-struct rawpmu_context *rawpmu_context_open(void);
-void rawpmu_context_close(struct rawpmu_context *ctx);
+/* Makes an empty context for the requester. Returns an ERR_PTR() on failure. */
+struct rawpmu_context *rawpmu_context_create(void (*release)(struct rawpmu_context *ctx));
+
+/* Passes on the @error of rawpmu_context_create(), with its cause in words. */
+int rawpmu_refuse_context(struct rawpmu_request *req, int error);
+
+/* Takes an emptied context off the list, under rawpmu_control_lock. The caller then puts it. */
+void rawpmu_context_remove(struct rawpmu_context *ctx);
+
+/* Never sleeps. */
 void rawpmu_context_put(struct rawpmu_context *ctx);
 
-/* True once every thread has made its last record, which is then visible. */
-bool rawpmu_context_ended(struct rawpmu_context *ctx);
-
+/* Wakes the readers. Safe in a probe. */
 static inline void rawpmu_context_wake(struct rawpmu_context *ctx)
 {
 	if (wq_has_sleeper(&ctx->readers))

@@ -10,26 +10,26 @@
 #include "control.h"
 
 /**
- * struct control_request - on the stack of a task that waits for the worker
+ * struct control_item - on the stack of a task that waits for the worker
  * @node: in waiting_users, or in the @later of its user's oldest request
  * @later: while this is its user's oldest request, the others
  * @user: who pays for the task's contexts
  * @task: the task
  * @cred: its credentials
  * @function: what to run
- * @call: its first argument
+ * @req: its first argument
  * @arg: its second
  * @result: what it returned
  * @done: after this, the worker leaves the request alone
  */
-struct control_request {
+struct control_item {
 	struct list_head node;
 	struct list_head later;
 	kuid_t user;
 	struct task_struct *task;
 	const struct cred *cred;
-	int (*function)(struct rawpmu_call *call, void *arg);
-	struct rawpmu_call *call;
+	int (*function)(struct rawpmu_request *req, void *arg);
+	struct rawpmu_request *req;
 	void *arg;
 	int result;
 	struct completion done;
@@ -45,83 +45,83 @@ static struct workqueue_struct *workqueue;
 /* Only the worker uses it. */
 static struct task_struct *served_task;
 
-static void enqueue(struct control_request *request)
+static void enqueue(struct control_item *item)
 {
 	struct list_head *list = &waiting_users;
-	struct control_request *oldest;
+	struct control_item *oldest;
 
-	INIT_LIST_HEAD(&request->later);
+	INIT_LIST_HEAD(&item->later);
 	raw_spin_lock(&waiting_lock);
 	list_for_each_entry(oldest, &waiting_users, node) {
-		if (uid_eq(oldest->user, request->user)) {
+		if (uid_eq(oldest->user, item->user)) {
 			list = &oldest->later;
 			break;
 		}
 	}
-	list_add_tail(&request->node, list);
+	list_add_tail(&item->node, list);
 	raw_spin_unlock(&waiting_lock);
 }
 
 /* Users take turns, so one with a thousand threads delays the others no more than with one. */
-static struct control_request *dequeue(void)
+static struct control_item *dequeue(void)
 {
-	struct control_request *request, *next = NULL;
+	struct control_item *item, *next = NULL;
 
 	raw_spin_lock(&waiting_lock);
-	request = list_first_entry_or_null(&waiting_users, struct control_request, node);
-	if (request) {
-		list_del(&request->node);
-		next = list_first_entry_or_null(&request->later, struct control_request, node);
+	item = list_first_entry_or_null(&waiting_users, struct control_item, node);
+	if (item) {
+		list_del(&item->node);
+		next = list_first_entry_or_null(&item->later, struct control_item, node);
 	}
 	if (next) {
 		list_move_tail(&next->node, &waiting_users);
-		list_splice(&request->later, &next->later);
+		list_splice(&item->later, &next->later);
 	}
 	raw_spin_unlock(&waiting_lock);
-	return request;
+	return item;
 }
 
 static void serve_requests(struct work_struct *unused)
 {
-	struct control_request *request;
+	struct control_item *item;
 
-	while ((request = dequeue())) {
-		const struct cred *own = override_creds(request->cred);
+	while ((item = dequeue())) {
+		const struct cred *own = override_creds(item->cred);
 
-		served_task = request->task;
+		served_task = item->task;
 		mutex_lock(&rawpmu_control_lock);
-		request->result = request->function(request->call, request->arg);
+		item->result = item->function(item->req, item->arg);
 		mutex_unlock(&rawpmu_control_lock);
 		revert_creds(own);
-		complete(&request->done);
+		complete(&item->done);
 		cond_resched();
 	}
 }
 
 static DECLARE_WORK(serving, serve_requests);
 
-int rawpmu_control(struct rawpmu_call *call,
-		   int (*function)(struct rawpmu_call *call, void *arg), void *arg)
+int rawpmu_control(struct rawpmu_request *req,
+		   int (*function)(struct rawpmu_request *req, void *arg), void *arg)
 {
-	struct control_request request = {
+	struct control_item item = {
 		.user = rawpmu_paying_user(),
 		.task = current,
 		.cred = current_cred(),
 		.function = function,
-		.call = call,
+		.req = req,
 		.arg = arg,
 	};
 
 	if (current_work() == &serving)
-		return function(call, arg);
+		return function(req, arg);
 
 	/* Lockdep cannot see that waiting for the worker is waiting for its lock. */
 	might_lock(&rawpmu_control_lock);
-	init_completion(&request.done);
-	enqueue(&request);
+	init_completion(&item.done);
+	enqueue(&item);
 	queue_work(workqueue, &serving);
-	wait_for_completion(&request.done);
-	return request.result;
+	wait_for_completion(&item.done);
+	return item.result;
 }
 
 struct task_struct *rawpmu_requester(void)

@@ -5,9 +5,8 @@
 
 #include "history.h"
 
-static __always_inline void grow(struct rawpmu_history *history,
-				 const struct rawpmu_history_shape *shape, unsigned int newest,
-				 unsigned int added)
+static void grow(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
+		 unsigned int newest, unsigned int added)
 {
 	WRITE_ONCE(history->newest, newest);
 	history->total += added;
@@ -33,10 +32,8 @@ static void extend(struct rawpmu_history *history, const struct rawpmu_history_s
 	raw_write_seqcount_end(&history->seq);
 }
 
-/* Not inline, so that extending a history saves no registers for these calls. */
-static noinline void replace(struct rawpmu_history *history,
-			     const struct rawpmu_history_shape *shape,
-			     const struct rawpmu_batch *batch)
+static void replace(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
+		    const struct rawpmu_batch *batch)
 {
 	unsigned int len = batch->len;
 
@@ -77,7 +74,8 @@ void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_hist
 }
 
 void rawpmu_history_add_fused(struct rawpmu_history *history,
-			      const struct rawpmu_history_shape *shape, const struct rawpmu_batch *batch)
+			      const struct rawpmu_history_shape *shape,
+			      const struct rawpmu_batch *batch)
 {
 	unsigned int inexact = batch->inexact;
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_HISTORY_H
-#define RAWPMU_HISTORY_H
+/* A thread's branch history: the family's recorder adds to it, and records copy from it. */
+#ifndef RAWPMU_CORE_HISTORY_H
+#define RAWPMU_CORE_HISTORY_H
 
 #include <linux/minmax.h>
 #include <linux/rawpmu.h>
@@ -13,12 +14,12 @@ enum rawpmu_batch_end {
 	RAWPMU_BATCH_WIPED,	/* entries that something erased */
 };
 
-/* The branches of one visit to the hardware, newest first. */
+/* The branches that one drain has read from the hardware, newest first. */
 struct rawpmu_batch {
 	enum rawpmu_batch_end end;
 	unsigned int len;
 	unsigned int open;	/* in a call stack: how many of the newest have not ended */
-	unsigned int inexact;	/* where branches fuse: as in struct rawpmu_history */
+	unsigned int inexact;	/* as in struct rawpmu_history */
 	u32 upcalls;		/* as in struct rawpmu_calls */
 	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
 	struct rawpmu_timing timing[RAWPMU_MAX_DEPTH];
@@ -51,8 +52,8 @@ struct rawpmu_calls {
  * @len: how many a record shows
  * @newest: its index; older ones follow, round the end of the array
  * @gap: the recorder was lost, and the history has not refilled since
- * @inexact: 1 more than the age of the newest branch whose FROM is in doubt, or 0
- * @calls: the rest of a call stack
+ * @inexact: 0, or 1 more than the age of the newest branch whose source is uncertain
+ * @calls: in call-stack mode, what the hardware held beside the open calls
  * @total: branches ever added, an overrun counting as a whole history
  * @branches: the run
  * @timing: beside each branch, in a timed history
@@ -80,7 +81,8 @@ void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_hist
 
 /* The same for a batch that says which of its branches are inexact. */
 void rawpmu_history_add_fused(struct rawpmu_history *history,
-			      const struct rawpmu_history_shape *shape, const struct rawpmu_batch *batch);
+			      const struct rawpmu_history_shape *shape,
+			      const struct rawpmu_batch *batch);
 
 /* Adds a branch that the hardware did not see. In a call stack, NULL is an upcall. */
 void rawpmu_history_push(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,

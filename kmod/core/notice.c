@@ -4,7 +4,6 @@
 #include <linux/workqueue.h>
 #include <net/genetlink.h>
 
-#include "api/netlink/family.h"
 #include "context.h"
 #include "notice.h"
 
@@ -32,6 +31,13 @@ static u32 lost;
 /* Guards taking from the queue, and keeps the messages in order. */
 static DEFINE_MUTEX(send_lock);
 
+static const struct genl_family *family __ro_after_init;
+
+void __init rawpmu_notice_init(const struct genl_family *netlink_family)
+{
+	family = netlink_family;
+}
+
 static int put_notice(struct sk_buff *skb, const struct notice *notice)
 {
 	if (nla_put_u32(skb, RAWPMU_A_NOTICE_KIND, notice->kind) ||
@@ -54,18 +60,18 @@ static int send_to(struct net *net, const struct notice *notice)
 {
 	/* No attribute takes more than three times the room of its member. */
 	struct sk_buff *skb = genlmsg_new(3 * sizeof(*notice), GFP_ATOMIC);
-	void *header = skb ? genlmsg_put(skb, 0, 0, &rawpmu_family, 0, RAWPMU_CMD_NOTICE) : NULL;
+	void *header = skb ? genlmsg_put(skb, 0, 0, family, 0, RAWPMU_CMD_NOTICE) : NULL;
 
 	if (!header || put_notice(skb, notice)) {
 		nlmsg_free(skb);
 		return -ENOMEM;
 	}
 	genlmsg_end(skb, header);
-	genlmsg_multicast_netns(&rawpmu_family, net, skb, 0, RAWPMU_MONITOR_GROUP, GFP_ATOMIC);
+	genlmsg_multicast_netns(family, net, skb, 0, RAWPMU_MONITOR_GROUP, GFP_ATOMIC);
 	return 0;
 }
 
-/* With no @notice, the listeners get ENOBUFS. */
+/* With a NULL @notice, the listeners get ENOBUFS instead. */
 static void send_everywhere(const struct notice *notice)
 {
 	struct net *net;
@@ -74,21 +80,21 @@ static void send_everywhere(const struct notice *notice)
 	/* Joining checks CAP_SYS_ADMIN only in the owner of the network namespace. */
 	for_each_net_rcu(net) {
 		if (net->user_ns == &init_user_ns && (!notice || send_to(net, notice)))
-			genl_set_err(&rawpmu_family, net, 0, RAWPMU_MONITOR_GROUP, -ENOBUFS);
+			genl_set_err(family, net, 0, RAWPMU_MONITOR_GROUP, -ENOBUFS);
 	}
 	rcu_read_unlock();
 }
 
-/* A loss is told by the next notice, but there may never be one. */
-static bool take_untold_loss(void)
+/* The next notice would report a loss, but there may never be one. */
+static bool take_unreported_loss(void)
 {
-	bool untold;
+	bool unreported;
 
 	raw_spin_lock_irq(&queue_lock);
-	untold = lost;
+	unreported = lost;
 	lost = 0;
 	raw_spin_unlock_irq(&queue_lock);
-	return untold;
+	return unreported;
 }
 
 static void send_queued(struct work_struct *unused)
@@ -98,7 +104,7 @@ static void send_queued(struct work_struct *unused)
 	mutex_lock(&send_lock);
 	while (kfifo_get(&queue, &notice))
 		send_everywhere(&notice);
-	if (take_untold_loss())
+	if (take_unreported_loss())
 		send_everywhere(NULL);
 	mutex_unlock(&send_lock);
 }
@@ -123,11 +129,11 @@ static void post(struct notice *notice, const struct rawpmu_context *ctx)
 	struct task_struct *requester;
 	unsigned long flags;
 
-	if (!genl_has_listeners(&rawpmu_family, &init_net, RAWPMU_MONITOR_GROUP))
+	if (!genl_has_listeners(family, &init_net, RAWPMU_MONITOR_GROUP))
 		return;
 
 	/* The module's own context only ever acts for the task that is being served. */
-	requester = ctx->is_modules ? rawpmu_requester() : NULL;
+	requester = ctx->is_kept ? rawpmu_requester() : NULL;
 	notice->context = ctx->id;
 	notice->pid = task_tgid_nr(requester ?: ctx->opener);
 	strscpy(notice->comm, requester ? requester->comm : ctx->comm, sizeof(notice->comm));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Replies that cannot fail. */
+/* Pinning the user memory for a reply, so that copying it out cannot fail. */
 #include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/slab.h>

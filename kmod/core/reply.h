@@ -3,8 +3,8 @@
  * A request that fails must change nothing, so nothing may fail after its change.
  * The user memory for its reply is therefore pinned first.
  */
-#ifndef RAWPMU_REPLY_H
-#define RAWPMU_REPLY_H
+#ifndef RAWPMU_CORE_REPLY_H
+#define RAWPMU_CORE_REPLY_H
 
 #include <linux/types.h>
 

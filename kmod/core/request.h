@@ -1,40 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_CALL_H
-#define RAWPMU_CALL_H
+/* A request from user space: who may make it, and why it was refused. */
+#ifndef RAWPMU_CORE_REQUEST_H
+#define RAWPMU_CORE_REQUEST_H
 
 #include <linux/capability.h>
 #include <linux/rawpmu.h>
 
 /**
- * struct rawpmu_call - one request, through either front door
+ * struct rawpmu_request - one ioctl or netlink message
  * @ctx: the context that it acts on
  * @file: the device or socket, for its opener's credentials
  * @why: the cause of a refusal
  */
-struct rawpmu_call {
+struct rawpmu_request {
 	struct rawpmu_context *ctx;
 	const struct file *file;
 	char why[RAWPMU_WHY_SIZE];
 };
 
-__printf(2, 3) void rawpmu_explain(struct rawpmu_call *call, const char *format, ...);
+__printf(2, 3) void rawpmu_explain(struct rawpmu_request *req, const char *format, ...);
 
 /* A macro, so that the compiler sees which error is returned. */
-#define rawpmu_refuse(call, error, ...)	(rawpmu_explain(call, __VA_ARGS__), (error))
+#define rawpmu_refuse(req, error, ...)	(rawpmu_explain(req, __VA_ARGS__), (error))
 
-/* Both opener and caller have @cap in the initial user namespace. */
-bool rawpmu_capable(const struct rawpmu_call *call, int cap);
+/* Whether both the opener and the caller have @cap in the initial user namespace. */
+bool rawpmu_capable(const struct rawpmu_request *req, int cap);
 
-/* The same, as 0 or a refusal that says what @action needs. */
-#define rawpmu_require(call, cap, action)					\
-	(rawpmu_capable(call, cap) ? 0 :					\
-	 rawpmu_refuse(call, -EPERM, action " needs " #cap ": run as root"))
+/* Returns 0 if they have, and otherwise a refusal that says what @action needs. */
+#define rawpmu_require(req, cap, action)					\
+	(rawpmu_capable(req, cap) ? 0 :					\
+	 rawpmu_refuse(req, -EPERM, action " needs " #cap ": run as root"))
 
-int rawpmu_may_count(struct rawpmu_call *call);
-int rawpmu_may_access_msrs(struct rawpmu_call *call);
-int rawpmu_require_kernel_data(struct rawpmu_call *call);
-
-/* Passes on the @error of rawpmu_context_open(), with its cause. */
-int rawpmu_refuse_context(struct rawpmu_call *call, int error);
+/* These return 0 or a refusal. Raw MSRs are also refused where the family has none. */
+int rawpmu_may_count(struct rawpmu_request *req);
+int rawpmu_may_access_msrs(struct rawpmu_request *req);
+int rawpmu_require_kernel_data(struct rawpmu_request *req);
 
 #endif

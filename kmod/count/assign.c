@@ -2,49 +2,59 @@
 /* Finding registers that are free and that work, on every CPU where a context counts. */
 #include <linux/smp.h>
 
-#include "count.h"
+#include "assign.h"
 #include "task/sched.h"
 
-/* What the CPUs report, in parallel. */
+/**
+ * struct survey - what the CPUs find out about their counters, in parallel
+ * @count: for whom
+ * @reach: the CPUs whose counters it may affect
+ * @shares: it can take turns on its counters with other contexts
+ * @candidates: the units that no other context is in the way of
+ * @enabled: those of them that are in use, although by no context
+ * @stuck: the counters that do not advance
+ * @refusing_cpu: 1 more than the first CPU to refuse a value, which fills in the rest
+ * @error: from rawpmu_arch_counters_try()
+ * @refused: likewise
+ */
 struct survey {
 	const struct rawpmu_count *count;
-	const struct cpumask *reach;	/* the CPUs whose counters it may change */
-	bool shares;			/* it can take turns on them with other contexts */
+	const struct cpumask *reach;
+	bool shares;
 	u64 candidates;
-	atomic64_t enabled;		/* counters, and the extra registers that they read */
+	atomic64_t enabled;
 	atomic64_t stuck;
-	atomic_t refusing_cpu;		/* the first, plus one; it fills in the rest */
+	atomic_t refusing_cpu;
 	int error;
 	struct rawpmu_mismatch refused;
 };
 
 static void survey_counters(void *arg)
 {
-	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(smp_processor_id());
 	struct survey *survey = arg;
 	u64 enabled;
 
-	if (!pmu)
+	if (rawpmu_arch_core_kind(smp_processor_id()) < 0)
 		return;
 	rawpmu_sched_unload();
-	enabled = rawpmu_counters_enabled(pmu, survey->candidates);
-	enabled |= (u64)rawpmu_extras_in_use(pmu) << RAWPMU_FIRST_EXTRA;
+	enabled = rawpmu_arch_units_enabled(survey->candidates);
 	atomic64_or(enabled, &survey->enabled);
-	atomic64_or(rawpmu_counters_stuck(pmu, survey->candidates & ~enabled), &survey->stuck);
+	atomic64_or(rawpmu_arch_counters_stuck(survey->candidates & ~enabled), &survey->stuck);
 	rawpmu_sched_load();
 }
 
-static void try_plan(void *arg)
+static void try_schedule(void *arg)
 {
-	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(smp_processor_id());
 	struct survey *survey = arg;
+	const struct rawpmu_schedule *schedule = rawpmu_schedule_of(survey->count,
+								    smp_processor_id());
 	struct rawpmu_mismatch refused;
 	int err;
 
-	if (!pmu)
+	if (!schedule)
 		return;
 	rawpmu_sched_unload();
-	err = rawpmu_counters_try(&survey->count->plans[pmu->index], &refused);
+	err = rawpmu_arch_counters_try(schedule, &refused);
 	rawpmu_sched_load();
 	if (err && !atomic_cmpxchg(&survey->refusing_cpu, 0, smp_processor_id() + 1)) {
 		survey->error = err;
@@ -52,131 +62,138 @@ static void try_plan(void *arg)
 	}
 }
 
-static int try_plans(struct rawpmu_call *call, struct survey *survey)
+static int try_schedules(struct rawpmu_request *req, struct survey *survey)
 {
 	const struct rawpmu_mismatch *refused = &survey->refused;
 	int cpu;
 
-	on_each_cpu_mask(survey->count->cpus, try_plan, survey, true);
+	on_each_cpu_mask(survey->count->cpus, try_schedule, survey, true);
 	cpu = atomic_read(&survey->refusing_cpu) - 1;
 	if (survey->error == -EIO)
-		return rawpmu_refuse(call, -EIO,
+		return rawpmu_refuse(req, -EIO,
 				     "CPU %d faulted on writing %#llx to MSR %#x: the register is absent or a bit is reserved; nothing was changed",
 				     cpu, refused->ours, refused->msr);
 	if (survey->error)
-		return rawpmu_refuse(call, -EINVAL,
+		return rawpmu_refuse(req, -EINVAL,
 				     "CPU %d does not keep bits %#llx of %#llx in MSR %#x; nothing was changed",
 				     cpu, refused->ours ^ refused->found, refused->ours,
 				     refused->msr);
 	return 0;
 }
 
-static u64 union_of(const struct rawpmu_count *count, u64 (*units)(const struct rawpmu_plan *plan))
-{
-	unsigned int kind;
-	u64 all = 0;
+/* What the schedules use, on all kinds of core together. */
+struct usage {
+	u64 units;
+	u64 controls;
+};
 
-	for (kind = 0; kind < RAWPMU_MAX_PMUS; kind++)
-		all |= units(&count->plans[kind]);
-	return all;
+static struct usage usage_of(const struct rawpmu_count *count)
+{
+	struct usage usage = {};
+	unsigned int kind;
+
+	for (kind = 0; kind < RAWPMU_MAX_CORE_KINDS; kind++) {
+		usage.units |= count->schedules[kind].units;
+		usage.controls |= count->schedules[kind].controls;
+	}
+	return usage;
 }
 
-/* The events would fit on an idle machine, on @wanted. Says what is in their way. */
-static int refuse_lack(struct rawpmu_call *call, const struct survey *survey, u64 wanted)
+/* On an idle machine the events would fit, and use @wanted. Says what is in their way. */
+static int refuse_lack(struct rawpmu_request *req, const struct survey *survey, struct usage wanted)
 {
 	u64 enabled = atomic64_read(&survey->enabled), stuck = atomic64_read(&survey->stuck);
-	size_t length = strlen(call->why);
+	size_t length = strlen(req->why);
 	int err;
 
-	err = rawpmu_refuse_taken(call, survey->reach, wanted, survey->shares);
-	if (!err && wanted & ~survey->candidates)
-		err = rawpmu_refuse_taken(call, survey->reach, RAWPMU_UNIT_FIXED_CONTROL, true);
+	err = rawpmu_refuse_locked(req, survey->reach, wanted.units, survey->shares) ?:
+	      rawpmu_refuse_locked(req, survey->reach, wanted.controls, true);
 	if (err)
 		return err;
 
-	if (wanted & enabled)
-		snprintf(call->why + length, sizeof(call->why) - length,
+	if (wanted.units & enabled)
+		snprintf(req->why + length, sizeof(req->why) - length,
 			 ": something outside rawpmu, such as firmware or wrmsr, has enabled counters %#llx; 'rawpmu stat --reset' clears them",
-			 enabled & (BIT_ULL(RAWPMU_FIRST_EXTRA) - 1));
+			 enabled & RAWPMU_UNITS_COUNTERS);
 	else
-		snprintf(call->why + length, sizeof(call->why) - length,
+		snprintf(req->why + length, sizeof(req->why) - length,
 			 ": counters %#llx do not advance, as under a hypervisor that only pretends to have them",
 			 stuck);
-	return wanted & enabled ? -EBUSY : -ENOSPC;
+	return wanted.units & enabled ? -EBUSY : -ENOSPC;
 }
 
-static int take_hold(struct rawpmu_call *call, struct rawpmu_count *count,
-		     const struct survey *survey)
+static int lock_registers(struct rawpmu_request *req, struct rawpmu_count *count,
+			  const struct survey *survey)
 {
-	u64 units = union_of(count, rawpmu_plan_units);
+	struct usage usage = usage_of(count);
 
-	count->hold.cpus = survey->reach;
-	count->hold.purpose = "counting";
-	count->hold.shared = union_of(count, rawpmu_plan_controls);
-	if (survey->shares)
-		count->hold.shared |= units;
-	else
-		count->hold.owned = units;
-	return rawpmu_hold_take(call, &count->hold);
+	count->reg_lock = (struct rawpmu_reg_lock){
+		.cpus = survey->reach,
+		.owned = survey->shares ? 0 : usage.units,
+		.shared = usage.controls | (survey->shares ? usage.units : 0),
+		.purpose = "counting",
+	};
+	return rawpmu_reg_lock(req, &count->reg_lock);
 }
 
 /*
- * An event that SMT spoils on one of the CPUs, or 0. An @unchecked one goes on when
- * the core's other thread comes online, so for it that thread's state does not matter.
+ * An event that miscounts with SMT on one of the CPUs, or 0. An @unchecked one goes on
+ * counting when a sibling comes online, so it is returned even while that is offline.
  */
-static u16 leaking_event(const struct rawpmu_count *count, bool unchecked)
+static u16 find_smt_event(const struct rawpmu_count *count, bool unchecked)
 {
 	unsigned int cpu;
 
 	for_each_cpu_and(cpu, count->cpus, cpu_online_mask) {
-		const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
-		const struct rawpmu_plan *plan = pmu ? &count->plans[pmu->index] : NULL;
+		const struct rawpmu_schedule *schedule = rawpmu_schedule_of(count, cpu);
 
-		if (plan && (unchecked ? plan->leaking : rawpmu_plan_leaks(plan, cpu)))
-			return plan->leaking;
+		if (schedule && schedule->smt_event &&
+		    (unchecked || rawpmu_smt_miscounts(schedule, cpu)))
+			return schedule->smt_event;
 	}
 	return 0;
 }
 
-int rawpmu_count_place(struct rawpmu_call *call, struct rawpmu_count *count,
-		       const struct rawpmu_wishes *wishes)
+int rawpmu_count_assign(struct rawpmu_request *req, struct rawpmu_count *count,
+			const struct rawpmu_events *events)
 {
-	u16 leaking = leaking_event(count, wishes->unchecked);
-	/* A context that insists on such an event must at least spoil no other's count. */
+	u16 smt_event = find_smt_event(count, events->unchecked);
+	/* A context that insists on such an event must at least disturb no other's count. */
 	struct survey survey = {
 		.count = count,
-		.reach = leaking ? cpu_possible_mask : count->cpus,
-		.shares = !leaking && rawpmu_counts_threads(count),
+		.reach = smt_event ? cpu_possible_mask : count->cpus,
+		.shares = !smt_event && !(count->flags & RAWPMU_COUNT_PER_CPU),
 	};
-	u64 wanted = union_of(count, rawpmu_plan_units), unusable;
+	u64 owned = rawpmu_units_locked(count->cpus, true), unusable;
+	struct usage wanted = usage_of(count);
 	int err;
 
-	if (leaking && !wishes->unchecked)
-		return rawpmu_refuse(call, -EOPNOTSUPP,
+	if (smt_event && !events->unchecked)
+		return rawpmu_refuse(req, -EOPNOTSUPP,
 				     "with SMT, this CPU miscounts event %#x and spoils the other thread's counts: write off to /sys/devices/system/cpu/smt/control, or accept that with stat --unchecked",
-				     leaking);
-	survey.candidates = ~rawpmu_units_taken(survey.reach, survey.shares);
+				     smt_event);
+	survey.candidates = ~rawpmu_units_locked(survey.reach, survey.shares);
 
-	/* Not even a test may change a shared control that someone owns. */
-	if (rawpmu_units_taken(count->cpus, true) & RAWPMU_UNIT_GLOBAL_CONTROL)
-		return rawpmu_refuse_taken(call, count->cpus, RAWPMU_UNIT_GLOBAL_CONTROL, true);
-	if (rawpmu_units_taken(count->cpus, true) & RAWPMU_UNIT_FIXED_CONTROL)
-		survey.candidates &= ~(RAWPMU_UNIT_FIXED(RAWPMU_NR_FIXED) - RAWPMU_UNIT_FIXED(0));
+	/* Not even a test may change a control that someone owns. */
+	err = rawpmu_refuse_locked(req, count->cpus, RAWPMU_UNITS_GLOBAL, true);
+	if (err)
+		return err;
+	survey.candidates &= ~rawpmu_arch_units_controlled_by(owned);
 
 	on_each_cpu_mask(count->cpus, survey_counters, &survey, true);
 	unusable = ~survey.candidates | atomic64_read(&survey.enabled) |
 		   atomic64_read(&survey.stuck);
 
-	/* On registers of their own, two contexts can count the same thread. */
-	err = rawpmu_plan(call, wishes, unusable | rawpmu_units_taken(count->cpus, false),
-			  count->plans);
+	/* First try registers that nobody shares: only then can two contexts count one thread. */
+	err = rawpmu_arch_schedule(req, events, unusable | rawpmu_units_locked(count->cpus, false),
+				   count->schedules);
 	if (err == -ENOSPC)
-		err = rawpmu_plan(call, wishes, unusable, count->plans);
+		err = rawpmu_arch_schedule(req, events, unusable, count->schedules);
 	if (err == -ENOSPC)
-		return refuse_lack(call, &survey, wanted);
+		return refuse_lack(req, &survey, wanted);
 	if (err)
 		return err;
 
-	call->why[0] = '\0';
-	return try_plans(call, &survey) ?: take_hold(call, count, &survey);
+	req->why[0] = '\0';
+	return try_schedules(req, &survey) ?: lock_registers(req, count, &survey);
 }

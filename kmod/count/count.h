@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The counting half of a context. */
-#ifndef RAWPMU_COUNT_H
-#define RAWPMU_COUNT_H
+/* What a context counts. */
+#ifndef RAWPMU_COUNT_COUNT_H
+#define RAWPMU_COUNT_COUNT_H
 
 #include <linux/percpu.h>
 #include <linux/refcount.h>
 #include <linux/seqlock.h>
+#include <linux/slab.h>
+#include <linux/topology.h>
 
-#include "claim/claim.h"
-#include "x86/pmu/counter.h"
-
-struct rawpmu_thread;
+#include "arch.h"
+#include "claim/reg_lock.h"
 
 /**
  * struct rawpmu_count - a context's counters
@@ -21,13 +21,12 @@ struct rawpmu_thread;
  * @nr_counts: how many totals it keeps
  * @kernel: some event counts in kernel mode
  * @some_cores: some count does not run on every kind of core
- * @partial: a thread got away
  * @cpus: where it may count
- * @hold: its registers
- * @tallies: what it has counted on each CPU
- * @plans: by kind of core
+ * @reg_lock: on its registers
+ * @cpu_counts: what it has counted on each CPU
+ * @schedules: by kind of core
  *
- * Only @partial and @tallies change once it is set up.
+ * Only @cpu_counts changes once it is set up.
  */
 struct rawpmu_count {
 	refcount_t ref;
@@ -37,133 +36,92 @@ struct rawpmu_count {
 	unsigned int nr_counts;
 	bool kernel;
 	bool some_cores;
-	bool partial;
 	cpumask_var_t cpus;
-	struct rawpmu_hold hold;
-	struct rawpmu_tally __percpu *tallies;
-	struct rawpmu_plan plans[RAWPMU_MAX_PMUS];
+	struct rawpmu_reg_lock reg_lock;
+	struct rawpmu_cpu_counts __percpu *cpu_counts;
+	struct rawpmu_schedule schedules[RAWPMU_MAX_CORE_KINDS];
 };
 
 /**
- * struct rawpmu_tally - one context's counts on one CPU
- * @node: in the CPU's list, while it counts
+ * struct rawpmu_cpu_counts - one context's counts on one CPU
+ * @node: in one of the CPU's lists, while it is counting
  * @count: whose it is, likewise
  * @thread: the thread being counted, or NULL
+ * @kind: the CPU's kind of core, or RAWPMU_MAX_CORE_KINDS if no counter was started
  * @since_ns: when @time_ns was last brought up to date
  * @seq: lets other CPUs read the next three as of one instant
  * @time_ns: spent counting
  * @disturbed: as in struct rawpmu_counts
  * @totals: of all threads that ran here
- * @running: the hardware; it has no plan on a CPU that nothing was planned for
+ * @running: the hardware's state
  *
  * Only its own CPU changes it, with interrupts off.
  */
-struct rawpmu_tally {
+struct rawpmu_cpu_counts {
 	struct hlist_node node;
 	struct rawpmu_count *count;
-	struct rawpmu_thread_counts *thread;
+	struct rawpmu_counted *thread;
+	unsigned int kind;
 	u64 since_ns;
 	seqcount_t seq;
 	u64 time_ns;
 	u32 disturbed;
 	u64 totals[RAWPMU_MAX_COUNTS];
-	struct rawpmu_running running;
+	struct rawpmu_arch_running running;
 };
 
 /**
- * struct rawpmu_thread_counts - the counts of a struct rawpmu_thread, and owned like it
- * @tally: where it is being counted, or NULL
+ * struct rawpmu_counted - counting's part of a struct rawpmu_thread, and owned like it
+ * @count: its context's
+ * @running: this CPU is counting it
  * @rdpmc: it may read the counters itself
- * @untold: it was disturbed since its previous record
+ * @newly_disturbed: @disturbed applies to the time since its previous record
  * @disturbed: as in struct rawpmu_counts
- * @time_ns: spent running, on each kind of core; the last is for unknown kinds
+ * @time_ns: spent running on each kind of core; the last is for time without counters
  * @reported_ns: the same as of its previous record, if the context has @some_cores
- * @totals: one for each count, then the same as of its previous record
+ * @totals: one for each count, and then the same as of its previous record
  */
-struct rawpmu_thread_counts {
-	struct rawpmu_tally *tally;
+struct rawpmu_counted {
+	struct rawpmu_count *count;
+	bool running;
 	bool rdpmc;
-	bool untold;
+	bool newly_disturbed;
 	u32 disturbed;
-	u64 time_ns[RAWPMU_MAX_PMUS + 1];
-	u64 reported_ns[RAWPMU_MAX_PMUS];
+	u64 time_ns[RAWPMU_MAX_CORE_KINDS + 1];
+	u64 reported_ns[RAWPMU_MAX_CORE_KINDS];
 	u64 totals[];
 };
 
-static inline bool rawpmu_counts_threads(const struct rawpmu_count *count)
+/* Whether this requester may see what @count counts. */
+static inline int rawpmu_count_permitted(struct rawpmu_request *req,
+					 const struct rawpmu_count *count)
 {
-	return count && !(count->flags & RAWPMU_COUNT_PER_CPU);
+	return rawpmu_may_count(req) ?: count->kernel ? rawpmu_require_kernel_data(req) : 0;
 }
 
-/* count.c: requests. @cpus is NULL for all. */
-int rawpmu_count_setup(struct rawpmu_call *call, struct rawpmu_count_config *config,
-		       const struct rawpmu_counter *counters, const struct cpumask *cpus);
-int rawpmu_count_read(struct rawpmu_call *call, struct rawpmu_counts *counts);
-int rawpmu_count_end(struct rawpmu_call *call, struct rawpmu_count_end *request);
-int rawpmu_core_info(struct rawpmu_call *call, struct rawpmu_core_info *info);
-
-int rawpmu_count_add_cpu(struct rawpmu_call *call, unsigned int cpu, struct cpumask *cpus);
-
-/* Whether this caller may see what @count counts. Accepts NULL. */
-int rawpmu_count_permitted(struct rawpmu_call *call, const struct rawpmu_count *count);
-
-/* Under rawpmu_control_lock, once no thread is attached. ctx->count stays allocated. */
-void rawpmu_count_close(struct rawpmu_context *ctx);
-
-/* Does not sleep. Accepts NULL. */
-void rawpmu_count_put(struct rawpmu_count *count);
-
-/* count_ioctl.c: fetches what the request points to. */
-int rawpmu_count_ioctl(struct rawpmu_call *call, struct rawpmu_count_config *config);
-
-/*
- * count_place.c: turns plans for an idle machine into ones for this machine, and
- * takes the hold. Needs the claim and cpus_read_lock().
- */
-int rawpmu_count_place(struct rawpmu_call *call, struct rawpmu_count *count,
-		       const struct rawpmu_wishes *wishes);
-
-/* count_cpu.c */
-int rawpmu_count_init(void);
-void rawpmu_count_exit(void);
-
-/* Both need rawpmu_control_lock and cpus_read_lock(). */
-void rawpmu_count_activate(struct rawpmu_count *count);
-void rawpmu_count_deactivate(struct rawpmu_count *count);
-
-/* The rest of that file acts on this CPU, with interrupts off. */
-
-/* Brings @count's tally, and its thread's counts, up to date. */
-void rawpmu_count_collect(struct rawpmu_count *count);
-
-/* The tallies of the current task. */
-DECLARE_PER_CPU(struct hlist_head, rawpmu_counted);
-
-void rawpmu_count_load(struct rawpmu_thread *thread);
-void rawpmu_count_unload_all(void);
-
-static inline void rawpmu_count_unload(void)
+/* NULL if @cpu has no counters, or is of a kind that was unknown when @count was set up. */
+static inline const struct rawpmu_schedule *rawpmu_schedule_of(const struct rawpmu_count *count,
+							       unsigned int cpu)
 {
-	if (__this_cpu_read(rawpmu_counted.first))
-		rawpmu_count_unload_all();
+	int kind = rawpmu_arch_core_kind(cpu);
+
+	return kind >= 0 && count->schedules[kind].pmu ? &count->schedules[kind] : NULL;
 }
 
-/* count_thread.c. All but the last three accept a context that counts no threads. */
-size_t rawpmu_count_thread_size(const struct rawpmu_count *count);
-size_t rawpmu_count_record_size(const struct rawpmu_count *count);
+/* Whether @schedule has an event that miscounts on @cpu, because its SMT sibling is online. */
+static inline bool rawpmu_smt_miscounts(const struct rawpmu_schedule *schedule, unsigned int cpu)
+{
+	return unlikely(schedule->smt_event) && cpumask_weight(topology_sibling_cpumask(cpu)) > 1;
+}
 
-/* EBUSY if another context counts @task with the same registers. Under RCU. */
-int rawpmu_count_check_rivals(struct rawpmu_call *call, struct task_struct *task);
-
-/* Whether an unloaded @thread may use RDPMC, if its context allows that at all. */
-void rawpmu_count_grant(struct rawpmu_thread *thread, bool entitled);
-
-/* Some of the work that @count was meant to cover is not counted. */
-void rawpmu_count_lose(struct rawpmu_count *count);
-
-/* These are for the owner of a thread that has counts. */
-void rawpmu_count_describe(struct rawpmu_thread *thread, struct rawpmu_record *record);
-void rawpmu_count_write(const struct rawpmu_thread *thread, void *record_end);
-void rawpmu_count_reported(struct rawpmu_thread *thread);
+/* Never sleeps, and accepts NULL. */
+static inline void rawpmu_count_put(struct rawpmu_count *count)
+{
+	if (!count || !refcount_dec_and_test(&count->ref))
+		return;
+	free_cpumask_var(count->cpus);
+	free_percpu(count->cpu_counts);
+	kfree(count);
+}
 
 #endif

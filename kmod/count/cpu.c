@@ -1,31 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each CPU is counting, through context switches, hotplug and suspend. */
 #include <linux/cpu.h>
-#include <linux/reboot.h>
 #include <linux/sched/clock.h>
 
 #include "compat/hrtimer.h"
-#include "compat/syscore.h"
+#include "core/cpu.h"
 #include "core/notice.h"
-#include "count.h"
+#include "cpu.h"
 #include "task/sched.h"
-#include "task/thread.h"
 
 /*
- * No counter interrupts, so each is read long before it can wrap. That happens in
- * a hard interrupt, which no real-time thread can hold off.
+ * No counter raises an interrupt, so a timer reads each long before it can wrap. It
+ * runs in a hard interrupt, which no real-time thread can hold off.
  */
 #define COLLECT_PERIOD	ms_to_ktime(250)
 #define COLLECT_MODE	HRTIMER_MODE_REL_PINNED_HARD
 
-DEFINE_PER_CPU(struct hlist_head, rawpmu_counted);
+#define NOT_STARTED	RAWPMU_MAX_CORE_KINDS
 
-/* The tallies that count whatever runs. */
-static DEFINE_PER_CPU(struct hlist_head, standing);
+/* Each CPU's struct rawpmu_cpu_counts: those that count its current task, and all that it runs. */
+static DEFINE_PER_CPU(struct hlist_head, counting_task);
+static DEFINE_PER_CPU(struct hlist_head, counting_cpu);
 static DEFINE_PER_CPU(struct hrtimer, collect_timer);
 
 static LIST_HEAD(all_counts);
-static enum cpuhp_state hotplug_state;
 static bool rebooting;
 
 static void keep_collecting(void)
@@ -36,128 +34,131 @@ static void keep_collecting(void)
 		hrtimer_start(timer, COLLECT_PERIOD, COLLECT_MODE);
 }
 
-static const struct rawpmu_plan *plan_here(const struct rawpmu_count *count)
+/* Such an event was accepted while this CPU's SMT sibling was offline. */
+static bool miscounts_here(const struct rawpmu_count *count, const struct rawpmu_schedule *schedule)
 {
-	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(smp_processor_id());
-
-	return pmu && count->plans[pmu->index].pmu ? &count->plans[pmu->index] : NULL;
-}
-
-/* Such events were accepted while the core's other thread was offline. */
-static bool leaks_here(const struct rawpmu_count *count, const struct rawpmu_plan *plan)
-{
-	return rawpmu_plan_leaks(plan, smp_processor_id()) &&
+	return rawpmu_smt_miscounts(schedule, smp_processor_id()) &&
 	       !(count->flags & RAWPMU_COUNT_UNCHECKED);
 }
 
-static void start(struct rawpmu_count *count, struct rawpmu_thread_counts *thread,
+static void start(struct rawpmu_count *count, struct rawpmu_counted *thread,
 		  struct hlist_head *list)
 {
-	struct rawpmu_tally *tally = this_cpu_ptr(count->tallies);
-	const struct rawpmu_plan *plan = plan_here(count);
+	const struct rawpmu_schedule *schedule = rawpmu_schedule_of(count, smp_processor_id());
+	struct rawpmu_cpu_counts *here = this_cpu_ptr(count->cpu_counts);
 
-	hlist_add_head(&tally->node, list);
-	tally->count = count;
-	tally->thread = thread;
-	tally->since_ns = local_clock();
-	tally->running.plan = NULL;
+	hlist_add_head(&here->node, list);
+	here->count = count;
+	here->thread = thread;
+	here->since_ns = local_clock();
+	here->kind = NOT_STARTED;
 	if (thread)
-		thread->tally = tally;
+		thread->running = true;
 	keep_collecting();
-	if (plan && !READ_ONCE(rebooting) && !leaks_here(count, plan))
-		rawpmu_counters_start(&tally->running, plan,
-				      thread ? thread->totals : tally->totals);
+	if (!schedule || READ_ONCE(rebooting) || miscounts_here(count, schedule))
+		return;
+	here->kind = schedule - count->schedules;
+	rawpmu_arch_counters_start(&here->running, schedule,
+				   thread ? thread->totals : here->totals);
 }
 
-static void note_disturbed(struct rawpmu_tally *tally, u32 counts)
+static void note_disturbed(struct rawpmu_cpu_counts *here, u32 counts)
 {
-	const struct rawpmu_mismatch *mismatch = &tally->running.mismatch;
+	struct rawpmu_mismatch cause = rawpmu_arch_counters_mismatch(&here->running);
 
-	if (counts & ~tally->disturbed)
-		rawpmu_notice_register(RAWPMU_NOTICE_KIND_COUNT_DISTURBED, tally->count->ctx,
-				       smp_processor_id(), mismatch->msr, mismatch->ours,
-				       mismatch->found);
-	tally->disturbed |= counts;
-	if (tally->thread) {
-		tally->thread->disturbed |= counts;
-		tally->thread->untold = true;
+	if (counts & ~here->disturbed)
+		rawpmu_notice_register(RAWPMU_NOTICE_KIND_COUNT_DISTURBED, here->count->ctx,
+				       smp_processor_id(), cause.msr, cause.ours, cause.found);
+	here->disturbed |= counts;
+	if (here->thread) {
+		here->thread->disturbed |= counts;
+		here->thread->newly_disturbed = true;
 	}
 }
 
-static void update(struct rawpmu_tally *tally, bool stopping)
+/* Adds to the totals, and returns the counts that cannot be trusted. */
+static u32 read_counters(struct rawpmu_cpu_counts *here, bool stopping)
 {
-	struct rawpmu_thread_counts *thread = tally->thread;
-	const struct rawpmu_plan *plan = tally->running.plan;
-	u64 *thread_totals = thread ? thread->totals : NULL;
-	u64 elapsed;
-	u32 spoiled;
+	u64 *thread_totals = here->thread ? here->thread->totals : NULL;
+	const struct rawpmu_schedule *schedule;
+	u32 disturbed;
 
-	write_seqcount_begin(&tally->seq);
-	if (!plan)
-		spoiled = GENMASK(tally->count->nr_counts - 1, 0);
-	else if (stopping)
-		spoiled = rawpmu_counters_stop(&tally->running, tally->totals, thread_totals);
+	if (here->kind == NOT_STARTED)
+		return GENMASK(here->count->nr_counts - 1, 0);
+	if (stopping)
+		disturbed = rawpmu_arch_counters_stop(&here->running, here->totals, thread_totals);
 	else
-		spoiled = rawpmu_counters_collect(&tally->running, tally->totals, thread_totals);
-	if (plan && leaks_here(tally->count, plan))
-		spoiled = plan->counts;
-	if (unlikely(spoiled))
-		note_disturbed(tally, spoiled);
-
-	elapsed = local_clock() - tally->since_ns;
-	tally->since_ns += elapsed;
-	tally->time_ns += elapsed;
-	write_seqcount_end(&tally->seq);
-	if (thread)
-		thread->time_ns[plan ? plan->pmu->index : RAWPMU_MAX_PMUS] += elapsed;
+		disturbed = rawpmu_arch_counters_collect(&here->running, here->totals,
+							 thread_totals);
+	schedule = &here->count->schedules[here->kind];
+	return miscounts_here(here->count, schedule) ? schedule->counts : disturbed;
 }
 
-static void stop(struct rawpmu_tally *tally)
+static void update(struct rawpmu_cpu_counts *here, bool stopping)
 {
-	update(tally, true);
-	hlist_del_init(&tally->node);
-	if (tally->thread)
-		tally->thread->tally = NULL;
+	u32 disturbed;
+	u64 elapsed;
+
+	write_seqcount_begin(&here->seq);
+	disturbed = read_counters(here, stopping);
+	if (unlikely(disturbed))
+		note_disturbed(here, disturbed);
+	elapsed = local_clock() - here->since_ns;
+	here->since_ns += elapsed;
+	here->time_ns += elapsed;
+	write_seqcount_end(&here->seq);
+	if (here->thread)
+		here->thread->time_ns[here->kind] += elapsed;
+}
+
+static void stop(struct rawpmu_cpu_counts *here)
+{
+	update(here, true);
+	hlist_del_init(&here->node);
+	if (here->thread)
+		here->thread->running = false;
 }
 
 void rawpmu_count_collect(struct rawpmu_count *count)
 {
-	struct rawpmu_tally *tally = this_cpu_ptr(count->tallies);
+	struct rawpmu_cpu_counts *here = this_cpu_ptr(count->cpu_counts);
 
-	if (!hlist_unhashed(&tally->node))
-		update(tally, false);
+	if (!hlist_unhashed(&here->node))
+		update(here, false);
 }
 
-void rawpmu_count_load(struct rawpmu_thread *thread)
+void rawpmu_count_load(struct rawpmu_counted *thread)
 {
-	if (thread->counts->rdpmc)
-		rawpmu_rdpmc_allow();
-	start(thread->ctx->count, thread->counts, this_cpu_ptr(&rawpmu_counted));
+	if (thread->rdpmc)
+		rawpmu_arch_rdpmc_allow();
+	start(thread->count, thread, this_cpu_ptr(&counting_task));
 }
 
-void rawpmu_count_unload_all(void)
+void rawpmu_count_unload(void)
 {
-	struct rawpmu_tally *tally;
+	struct rawpmu_cpu_counts *here;
 	struct hlist_node *next;
 
-	hlist_for_each_entry_safe(tally, next, this_cpu_ptr(&rawpmu_counted), node)
-		stop(tally);
-	rawpmu_rdpmc_forbid();
+	hlist_for_each_entry_safe(here, next, this_cpu_ptr(&counting_task), node)
+		stop(here);
+	rawpmu_arch_rdpmc_forbid();
 }
 
-/* It acts where it runs: the timer of a CPU that went offline fires on another. */
+static void collect_list(struct hlist_head *list)
+{
+	struct rawpmu_cpu_counts *here;
+
+	hlist_for_each_entry(here, list, node) {
+		update(here, false);
+		keep_collecting();
+	}
+}
+
+/* It acts on the CPU that it runs on: the timer of a CPU that went offline fires on another. */
 static enum hrtimer_restart collect_this_cpu(struct hrtimer *unused)
 {
-	struct rawpmu_tally *tally;
-
-	hlist_for_each_entry(tally, this_cpu_ptr(&rawpmu_counted), node) {
-		update(tally, false);
-		keep_collecting();
-	}
-	hlist_for_each_entry(tally, this_cpu_ptr(&standing), node) {
-		update(tally, false);
-		keep_collecting();
-	}
+	collect_list(this_cpu_ptr(&counting_task));
+	collect_list(this_cpu_ptr(&counting_cpu));
 	return HRTIMER_NORESTART;
 }
 
@@ -167,25 +168,25 @@ static void enter_cpu(void *arg)
 
 	if (count->flags & RAWPMU_COUNT_PER_CPU &&
 	    cpumask_test_cpu(smp_processor_id(), count->cpus) &&
-	    hlist_unhashed(&this_cpu_ptr(count->tallies)->node))
-		start(count, NULL, this_cpu_ptr(&standing));
+	    hlist_unhashed(&this_cpu_ptr(count->cpu_counts)->node))
+		start(count, NULL, this_cpu_ptr(&counting_cpu));
 }
 
 static void leave_cpu(void *arg)
 {
 	struct rawpmu_count *count = arg;
-	struct rawpmu_tally *tally = this_cpu_ptr(count->tallies);
-	const struct rawpmu_plan *plan = plan_here(count);
+	const struct rawpmu_schedule *schedule = rawpmu_schedule_of(count, smp_processor_id());
+	struct rawpmu_cpu_counts *here = this_cpu_ptr(count->cpu_counts);
 
 	if (!cpumask_test_cpu(smp_processor_id(), count->cpus))
 		return;
-	if (count->flags & RAWPMU_COUNT_PER_CPU && !hlist_unhashed(&tally->node))
-		stop(tally);
+	if (count->flags & RAWPMU_COUNT_PER_CPU && !hlist_unhashed(&here->node))
+		stop(here);
 
 	/* Another context's thread may be using the same counters just now. */
 	rawpmu_sched_unload();
-	if (plan)
-		rawpmu_counters_wipe(plan->pmu, plan->counters);
+	if (schedule)
+		rawpmu_arch_counters_wipe(schedule->units);
 	rawpmu_sched_load();
 }
 
@@ -213,12 +214,12 @@ static void for_all_counts_here(smp_call_func_t act)
 	}
 }
 
-static void stop_leaking(void *arg)
+static void stop_if_miscounting(void *arg)
 {
-	const struct rawpmu_plan *plan = plan_here(arg);
+	const struct rawpmu_schedule *schedule = rawpmu_schedule_of(arg, smp_processor_id());
 
-	/* Starting again then programs nothing, and marks the counts. */
-	if (plan && leaks_here(arg, plan)) {
+	/* Starting again then programs nothing, and flags the counts as disturbed. */
+	if (schedule && miscounts_here(arg, schedule)) {
 		leave_cpu(arg);
 		enter_cpu(arg);
 	}
@@ -228,9 +229,9 @@ static int cpu_came_online(unsigned int cpu)
 {
 	struct rawpmu_count *count;
 
-	/* Before we count here, where the other thread's events could show up. */
+	/* First, or the SMT sibling's events could show up in what we count here. */
 	list_for_each_entry(count, &all_counts, node)
-		on_each_cpu_mask(topology_sibling_cpumask(cpu), stop_leaking, count, true);
+		on_each_cpu_mask(topology_sibling_cpumask(cpu), stop_if_miscounting, count, true);
 
 	/* It may still be pending on the CPU that took it over. */
 	hrtimer_cancel(this_cpu_ptr(&collect_timer));
@@ -242,72 +243,62 @@ static int cpu_going_offline(unsigned int cpu)
 {
 	for_all_counts_here(leave_cpu);
 
-	/* No notifier may outlast the CPU or the module, whose exit also comes here. */
+	/* No state for RDPMC may outlast the CPU or the module, whose exit also comes here. */
 	local_irq_disable();
-	rawpmu_rdpmc_forbid();
+	rawpmu_arch_rdpmc_forbid();
 	local_irq_enable();
 	return 0;
 }
 
-/* Sleep clears the registers. Only the boot CPU is left, with no hotplug callback. */
-static int suspend(RAWPMU_SYSCORE_ARGS)
+static void suspend(void)
 {
 	for_all_counts_here(leave_cpu);
 	rawpmu_sched_unload();
-	return 0;
 }
 
-static void resume(RAWPMU_SYSCORE_ARGS)
+static void resume(void)
 {
 	for_all_counts_here(enter_cpu);
 	rawpmu_sched_load();
 }
 
-RAWPMU_DEFINE_SYSCORE(sleep_hooks, suspend, resume);
-
-/* kexec resets nothing, and the next kernel would take a running counter for firmware's. */
-static int leave_all_cpus(struct notifier_block *block, unsigned long action, void *command)
+/* The next kernel would take a running counter for the firmware's. */
+static void reboot(void)
 {
 	struct rawpmu_count *count;
 
 	WRITE_ONCE(rebooting, true);
-	mutex_lock(&rawpmu_control_lock);
 	cpus_read_lock();
 	list_for_each_entry(count, &all_counts, node)
 		on_each_cpu_mask(count->cpus, leave_cpu, count, true);
 	cpus_read_unlock();
-	mutex_unlock(&rawpmu_control_lock);
-	return NOTIFY_DONE;
 }
 
-static struct notifier_block reboot_notifier = { .notifier_call = leave_all_cpus };
+static struct rawpmu_cpu_hooks cpu_hooks = {
+	.name = "rawpmu/count:online",
+	.online = cpu_came_online,
+	.offline = cpu_going_offline,
+	.suspend = suspend,
+	.resume = resume,
+	.reboot = reboot,
+};
 
-/* After rawpmu_pmu_init(), so that a new CPU is described before we hear of it. */
+/* After rawpmu_arch_counters_init(), so that a new CPU is examined before we hear of it. */
 int __init rawpmu_count_init(void)
 {
-	int cpu, ret;
+	int cpu;
 
 	for_each_possible_cpu(cpu)
 		hrtimer_setup(per_cpu_ptr(&collect_timer, cpu), collect_this_cpu, CLOCK_MONOTONIC,
 			      COLLECT_MODE);
-
-	ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "rawpmu/count:online",
-					cpu_came_online, cpu_going_offline);
-	if (ret < 0)
-		return ret;
-	hotplug_state = ret;
-	register_syscore(&sleep_hooks);
-	register_reboot_notifier(&reboot_notifier);
-	return 0;
+	return rawpmu_cpu_hooks_register(&cpu_hooks);
 }
 
 void rawpmu_count_exit(void)
 {
 	int cpu;
 
-	unregister_reboot_notifier(&reboot_notifier);
-	unregister_syscore(&sleep_hooks);
-	cpuhp_remove_state(hotplug_state);
+	rawpmu_cpu_hooks_unregister(&cpu_hooks);
 	for_each_possible_cpu(cpu)
 		hrtimer_cancel(per_cpu_ptr(&collect_timer, cpu));
 }

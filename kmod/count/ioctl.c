@@ -3,10 +3,10 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "count.h"
+#include "requests.h"
 
 /* As in sched_setaffinity(), but a CPU that does not exist is an error. */
-static int fetch_cpus(struct rawpmu_call *call, const struct rawpmu_count_config *config,
+static int fetch_cpus(struct rawpmu_request *req, const struct rawpmu_count_config *config,
 		      struct cpumask *cpus)
 {
 	unsigned long *bits;
@@ -14,7 +14,7 @@ static int fetch_cpus(struct rawpmu_call *call, const struct rawpmu_count_config
 	int err = 0;
 
 	if (config->cpus_size > PAGE_SIZE)
-		return rawpmu_refuse(call, -EINVAL, "the set of CPUs has more than %lu bytes",
+		return rawpmu_refuse(req, -EINVAL, "the set of CPUs has more than %lu bytes",
 				     PAGE_SIZE);
 	bits = bitmap_zalloc(config->cpus_size * BITS_PER_BYTE, GFP_KERNEL);
 	if (!bits)
@@ -23,19 +23,19 @@ static int fetch_cpus(struct rawpmu_call *call, const struct rawpmu_count_config
 	if (copy_from_user(bits, u64_to_user_ptr(config->cpus), config->cpus_size))
 		err = -EFAULT;
 	for_each_set_bit(cpu, bits, config->cpus_size * BITS_PER_BYTE)
-		err = err ?: rawpmu_count_add_cpu(call, cpu, cpus);
+		err = err ?: rawpmu_count_add_cpu(req, cpu, cpus);
 	bitmap_free(bits);
 	return err;
 }
 
-int rawpmu_count_ioctl(struct rawpmu_call *call, struct rawpmu_count_config *config)
+int rawpmu_count_ioctl(struct rawpmu_request *req, struct rawpmu_count_config *config)
 {
 	struct rawpmu_counter *counters;
 	cpumask_var_t cpus;
 	int err;
 
 	if (config->nr_counters > RAWPMU_MAX_COUNTERS)
-		return rawpmu_refuse(call, -EINVAL, "a context has at most %u events",
+		return rawpmu_refuse(req, -EINVAL, "a context has at most %u events",
 				     RAWPMU_MAX_COUNTERS);
 	counters = memdup_user(u64_to_user_ptr(config->counters),
 			       config->nr_counters * sizeof(*counters));
@@ -47,10 +47,10 @@ int rawpmu_count_ioctl(struct rawpmu_call *call, struct rawpmu_count_config *con
 	}
 
 	if (config->cpus_size)
-		err = fetch_cpus(call, config, cpus) ?:
-		      rawpmu_count_setup(call, config, counters, cpus);
+		err = fetch_cpus(req, config, cpus) ?:
+		      rawpmu_count_setup(req, config, counters, cpus);
 	else
-		err = rawpmu_count_setup(call, config, counters, NULL);
+		err = rawpmu_count_setup(req, config, counters, NULL);
 	free_cpumask_var(cpus);
 	kfree(counters);
 	return err;

@@ -4,12 +4,12 @@
 #include <linux/rawpmu_netlink.h>
 #include <linux/smp.h>
 
+#include "arch.h"
+#include "claim/claim.h"
 #include "claim/perf.h"
-#include "core/control.h"
-#include "count.h"
-#include "reset.h"
+#include "claim/reg_lock.h"
+#include "requests.h"
 #include "task/sched.h"
-#include "x86/pmu/stray.h"
 
 /**
  * struct visit - what one CPU is to do, and what it found
@@ -29,35 +29,32 @@ struct visit {
 
 static void visit_this_cpu(void *arg)
 {
-	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(smp_processor_id());
 	struct visit *visit = arg;
 
-	if (!pmu)
+	if (rawpmu_arch_core_kind(smp_processor_id()) < 0)
 		return;
 	/* The counters of the thread that we interrupted go off, and later on again. */
 	rawpmu_sched_unload();
-	visit->stray = rawpmu_counters_enabled(pmu, visit->candidates);
+	visit->stray = rawpmu_arch_units_enabled(visit->candidates);
 
-	/* The claim has ruled out every event but the kernel's own, and those interrupt. */
+	/* Only the kernel's own perf events can be running, and they all raise interrupts. */
 	if (visit->beside_perf)
-		visit->stray &= ~rawpmu_counters_interrupting(pmu, visit->stray);
+		visit->stray &= ~rawpmu_arch_counters_interrupting(visit->stray);
 	if (visit->clear) {
-		rawpmu_counters_clear(pmu, visit->stray);
-		visit->staying = rawpmu_counters_enabled(pmu, visit->stray);
+		rawpmu_arch_counters_disable(visit->stray);
+		visit->staying = rawpmu_arch_units_enabled(visit->stray);
 	}
 	rawpmu_sched_load();
 }
 
 static u64 candidates_on(unsigned int cpu)
 {
-	u64 owned = rawpmu_units_taken(cpumask_of(cpu), true);
+	u64 owned = rawpmu_units_locked(cpumask_of(cpu), true);
 
-	if (owned & RAWPMU_UNIT_FIXED_CONTROL)
-		owned |= RAWPMU_UNIT_FIXED(RAWPMU_NR_FIXED) - RAWPMU_UNIT_FIXED(0);
-	return ~owned;
+	return RAWPMU_UNITS_COUNTERS & ~(owned | rawpmu_arch_units_controlled_by(owned));
 }
 
-static int visit_cpus(struct rawpmu_call *call, struct rawpmu_count_reset *request)
+static int visit_cpus(struct rawpmu_request *req, struct rawpmu_count_reset *args)
 {
 	unsigned int cpu;
 	int err = 0;
@@ -66,15 +63,15 @@ static int visit_cpus(struct rawpmu_call *call, struct rawpmu_count_reset *reque
 		struct visit visit = {
 			.candidates = candidates_on(cpu),
 			.beside_perf = rawpmu_claim_state() & RAWPMU_CLAIM_STATE_ADVISORY,
-			.clear = !(request->flags & RAWPMU_COUNT_TRY),
+			.clear = !(args->flags & RAWPMU_COUNT_TRY),
 		};
 
 		smp_call_function_single(cpu, visit_this_cpu, &visit, true);
-		request->counters |= visit.stray;
-		if (visit.stray && !request->nr_cpus++)
-			request->first_cpu = cpu;
+		args->counters |= visit.stray;
+		if (visit.stray && !args->nr_cpus++)
+			args->first_cpu = cpu;
 		if (visit.staying && !err)
-			err = rawpmu_refuse(call, -EIO,
+			err = rawpmu_refuse(req, -EIO,
 					    "counters %#llx of CPU %u stay enabled: firmware or a hypervisor keeps them",
 					    visit.staying, cpu);
 	}
@@ -82,37 +79,38 @@ static int visit_cpus(struct rawpmu_call *call, struct rawpmu_count_reset *reque
 }
 
 /* Under the claim, perf has no counter and the watchdog is paused. */
-static int reset_under_claim(struct rawpmu_call *call, void *request)
+static int reset_under_claim(struct rawpmu_request *req, void *args)
 {
-	int err = rawpmu_claim_take(call);
+	bool had_claim = req->ctx->claims;
+	int err = rawpmu_claim_take(req);
 
 	if (err)
 		return err;
 	/* Where perf ignores the claim, it may have started since this context first took it. */
-	if (rawpmu_claim_state() & RAWPMU_CLAIM_STATE_ADVISORY)
-		err = rawpmu_perf_refuse_owners(call);
+	if (had_claim && rawpmu_claim_state() & RAWPMU_CLAIM_STATE_ADVISORY)
+		err = rawpmu_perf_refuse_owners(req);
 	if (!err) {
 		cpus_read_lock();
-		err = visit_cpus(call, request);
+		err = visit_cpus(req, args);
 		cpus_read_unlock();
 	}
-	rawpmu_claim_drop(call->ctx);
+	rawpmu_claim_drop(req->ctx);
 	return err;
 }
 
-int rawpmu_count_reset(struct rawpmu_call *call, struct rawpmu_count_reset *request)
+int rawpmu_count_reset(struct rawpmu_request *req, struct rawpmu_count_reset *args)
 {
 	int err = 0;
 
-	if (request->flags & ~RAWPMU_COUNT_TRY)
-		return rawpmu_refuse(call, -EINVAL, "unknown reset flags %#x",
-				     request->flags & ~RAWPMU_COUNT_TRY);
-	if (!rawpmu_pmu_kind(0))
-		return rawpmu_refuse(call, -ENODEV, "%s", rawpmu_pmu_absence());
+	if (args->flags & ~RAWPMU_COUNT_TRY)
+		return rawpmu_refuse(req, -EINVAL, "unknown reset flags %#x",
+				     args->flags & ~RAWPMU_COUNT_TRY);
+	if (!rawpmu_arch_pmu(0))
+		return rawpmu_refuse(req, -ENODEV, "%s", rawpmu_arch_counters_absence());
 	/* Whoever enabled them had that capability, and may still be using them. */
-	if (!(request->flags & RAWPMU_COUNT_TRY))
-		err = rawpmu_require(call, CAP_SYS_RAWIO, "clearing another program's counters");
+	if (!(args->flags & RAWPMU_COUNT_TRY))
+		err = rawpmu_require(req, CAP_SYS_RAWIO, "clearing another program's counters");
 
-	memset_startat(request, 0, counters);
-	return err ?: rawpmu_may_count(call) ?: rawpmu_control(call, reset_under_claim, request);
+	memset_startat(args, 0, counters);
+	return err ?: rawpmu_may_count(req) ?: rawpmu_control(req, reset_under_claim, args);
 }

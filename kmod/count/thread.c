@@ -1,130 +1,155 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a followed thread keeps of its counts, and how they reach its records. */
-#include "count.h"
-#include "task/thread.h"
+#include <linux/sched/signal.h>
 
-size_t rawpmu_count_record_size(const struct rawpmu_count *count)
+#include "compat/user_worker.h"
+#include "cpu.h"
+#include "thread.h"
+
+size_t rawpmu_counted_record_size(const struct rawpmu_context *ctx)
 {
-	return rawpmu_counts_threads(count) ? count->nr_counts * sizeof(u64) : 0;
+	return ctx->features[RAWPMU_FEATURE_COUNT] ? ctx->count->nr_counts * sizeof(u64) : 0;
 }
 
-size_t rawpmu_count_thread_size(const struct rawpmu_count *count)
+static int permitted(struct rawpmu_request *req)
 {
-	if (!rawpmu_counts_threads(count))
-		return 0;
-	return sizeof(struct rawpmu_thread_counts) + 2 * rawpmu_count_record_size(count);
+	return rawpmu_count_permitted(req, req->ctx->count);
+}
+
+static size_t state_size(const struct rawpmu_context *ctx)
+{
+	return sizeof(struct rawpmu_counted) + 2 * rawpmu_counted_record_size(ctx);
 }
 
 static bool share_registers(const struct rawpmu_count *one, const struct rawpmu_count *other)
 {
 	unsigned int kind;
 
-	for (kind = 0; kind < RAWPMU_MAX_PMUS; kind++) {
-		if (rawpmu_plan_units(&one->plans[kind]) & rawpmu_plan_units(&other->plans[kind]))
+	for (kind = 0; kind < RAWPMU_MAX_CORE_KINDS; kind++) {
+		if (one->schedules[kind].units & other->schedules[kind].units)
 			return true;
 	}
 	return false;
 }
 
-int rawpmu_count_check_rivals(struct rawpmu_call *call, struct task_struct *task)
+/* Two contexts can count one task only on different registers. */
+static struct rawpmu_thread *find_conflict(struct rawpmu_request *req, struct task_struct *task,
+					   bool privileged)
 {
-	struct rawpmu_thread *rival;
+	struct rawpmu_thread *other;
 
-	if (!rawpmu_counts_threads(call->ctx->count))
-		return 0;
-	rawpmu_for_each_thread(rival, task) {
-		if (rival->counts && rival->ctx != call->ctx &&
-		    share_registers(rival->ctx->count, call->ctx->count))
-			return rawpmu_refuse(call, -EBUSY,
-					     "thread %d is already counted by %s, and the counters do not suffice for both",
-					     rawpmu_visible_tid(task), rival->ctx->comm);
+	rawpmu_for_each_thread(other, task) {
+		if (rawpmu_counted_of(other) && other->ctx != req->ctx &&
+		    share_registers(other->ctx->count, req->ctx->count))
+			return ERR_PTR(rawpmu_refuse(req, -EBUSY,
+						     "thread %d is already counted by %s, and the counters do not suffice for both",
+						     rawpmu_visible_tid(task), other->ctx->comm));
 	}
-	return 0;
+	return NULL;
 }
 
-void rawpmu_count_grant(struct rawpmu_thread *thread, bool entitled)
+/* RDPMC is only for a process that attaches itself, and for the threads that it then creates. */
+static void init(struct rawpmu_thread *thread, struct task_struct *task,
+		 const struct rawpmu_thread *creator)
 {
-	if (thread->counts)
-		thread->counts->rdpmc = entitled && thread->ctx->count->flags & RAWPMU_COUNT_RDPMC;
+	struct rawpmu_counted *counted = rawpmu_counted_of(thread);
+	struct rawpmu_count *count = thread->ctx->count;
+	bool wanted = creator ? rawpmu_counted_of(creator)->rdpmc :
+				count->flags & RAWPMU_COUNT_RDPMC;
+
+	counted->count = count;
+	counted->rdpmc = wanted && same_thread_group(task, current) && !rawpmu_is_user_worker(task);
 }
 
-void rawpmu_count_lose(struct rawpmu_count *count)
+static void execed(struct rawpmu_thread *thread, u32 old_tid)
 {
-	if (rawpmu_counts_threads(count))
-		WRITE_ONCE(count->partial, true);
+	rawpmu_counted_of(thread)->rdpmc = false;
 }
 
-/* The counts that have run since the thread's previous record, and those that have had to pause. */
+static void load(struct rawpmu_thread *thread)
+{
+	rawpmu_count_load(rawpmu_counted_of(thread));
+}
+
+const struct rawpmu_feature rawpmu_count_feature = {
+	.follows_workers = true,
+	.permitted = permitted,
+	.state_size = state_size,
+	.find_conflict = find_conflict,
+	.init = init,
+	.load = load,
+	.unload = rawpmu_count_unload,
+	.exec = execed,
+};
+
+/* Since the thread's previous record: the counts that have run, and those that paused. */
 struct activity {
 	u32 ran;
 	u32 paused;
 };
 
-static struct activity activity_of(const struct rawpmu_thread *thread)
+static struct activity activity_of(const struct rawpmu_counted *counted)
 {
-	const struct rawpmu_plan *plans = thread->ctx->count->plans;
+	const struct rawpmu_schedule *schedules = counted->count->schedules;
 	struct activity activity = {};
 	unsigned int kind;
 
-	for (kind = 0; kind < RAWPMU_MAX_PMUS; kind++) {
-		if (thread->counts->time_ns[kind] == thread->counts->reported_ns[kind])
+	for (kind = 0; kind < RAWPMU_MAX_CORE_KINDS; kind++) {
+		if (counted->time_ns[kind] == counted->reported_ns[kind])
 			continue;
-		activity.ran |= plans[kind].counts;
-		activity.paused |= ~plans[kind].counts;
+		activity.ran |= schedules[kind].counts;
+		activity.paused |= ~schedules[kind].counts;
 	}
 	return activity;
 }
 
-void rawpmu_count_describe(struct rawpmu_thread *thread, struct rawpmu_record *record)
+void rawpmu_counted_describe(struct rawpmu_counted *counted, struct rawpmu_record *record)
 {
-	struct rawpmu_count *count = thread->ctx->count;
+	struct rawpmu_count *count = counted->count;
 
-	/* If so, we are in one of its probes. */
-	if (thread->counts->tally)
+	if (counted->running)
 		rawpmu_count_collect(count);
 
 	record->nr_counts = count->nr_counts;
-	record->size += rawpmu_count_record_size(count);
-	if (thread->counts->untold)
+	record->size += count->nr_counts * sizeof(u64);
+	if (counted->newly_disturbed)
 		record->flags |= RAWPMU_FLAG_DISTURBED;
 	if (unlikely(count->some_cores)) {
-		struct activity activity = activity_of(thread);
+		struct activity activity = activity_of(counted);
 
 		if (activity.ran & activity.paused)
 			record->flags |= RAWPMU_FLAG_PARTIAL;
 	}
 }
 
-static void mark_not_counted(const struct rawpmu_thread *thread, u64 *out)
+static void mark_not_counted(const struct rawpmu_counted *counted, u64 *out)
 {
-	struct activity activity = activity_of(thread);
+	struct activity activity = activity_of(counted);
 	unsigned long never_ran = activity.paused & ~activity.ran;
 	unsigned int i;
 
-	for_each_set_bit(i, &never_ran, thread->ctx->count->nr_counts)
+	for_each_set_bit(i, &never_ran, counted->count->nr_counts)
 		out[i] = RAWPMU_NOT_COUNTED;
 }
 
-void rawpmu_count_write(const struct rawpmu_thread *thread, void *record_end)
+void rawpmu_counted_write(const struct rawpmu_counted *counted, void *record_end)
 {
-	unsigned int i, nr_counts = thread->ctx->count->nr_counts;
-	const u64 *totals = thread->counts->totals;
+	const struct rawpmu_count *count = counted->count;
+	unsigned int i, nr_counts = count->nr_counts;
 	u64 *out = (u64 *)record_end - nr_counts;
 
 	for (i = 0; i < nr_counts; i++)
-		out[i] = totals[i] - totals[nr_counts + i];
-	if (unlikely(thread->ctx->count->some_cores) && thread->ctx->count->flags & RAWPMU_COUNT_MARK)
-		mark_not_counted(thread, out);
+		out[i] = counted->totals[i] - counted->totals[nr_counts + i];
+	if (unlikely(count->some_cores) && count->flags & RAWPMU_COUNT_MARK)
+		mark_not_counted(counted, out);
 }
 
-void rawpmu_count_reported(struct rawpmu_thread *thread)
+void rawpmu_counted_reported(struct rawpmu_counted *counted)
 {
-	unsigned int nr_counts = thread->ctx->count->nr_counts;
-	u64 *totals = thread->counts->totals;
+	unsigned int nr_counts = counted->count->nr_counts;
 
-	memcpy(totals + nr_counts, totals, nr_counts * sizeof(*totals));
-	thread->counts->untold = false;
-	if (unlikely(thread->ctx->count->some_cores))
-		memcpy(thread->counts->reported_ns, thread->counts->time_ns,
-		       sizeof(thread->counts->reported_ns));
+	memcpy(counted->totals + nr_counts, counted->totals, nr_counts * sizeof(u64));
+	counted->newly_disturbed = false;
+	if (unlikely(counted->count->some_cores))
+		memcpy(counted->reported_ns, counted->time_ns, sizeof(counted->reported_ns));
 }

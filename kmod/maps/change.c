@@ -5,10 +5,10 @@
 #include <linux/personality.h>
 #include <uapi/linux/shm.h>
 
+#include "arch.h"
 #include "change.h"
-#include "x86/mapping_calls.h"
 
-/* A failed call can have done part of its work, so its arguments may be anything. */
+/* A failed syscall can have done part of its work, so its arguments may be anything. */
 static struct rawpmu_range pages_of(unsigned long start, unsigned long length)
 {
 	start &= PAGE_MASK;
@@ -42,7 +42,7 @@ static void read_mprotect(struct rawpmu_map_change *change, const u64 *args)
 {
 	change->makes_code = makes_code(args[2]);
 	change->range = pages_of(args[0], args[1]);
-	/* It then starts where the stack does. New code is told whole anyway. */
+	/* The change then reaches down to the stack's start. New code is reported whole anyway. */
 	change->unbounded = args[2] & PROT_GROWSDOWN && !change->makes_code;
 }
 
@@ -71,7 +71,7 @@ static void read_brk(struct rawpmu_map_change *change, unsigned long wanted)
 	}
 }
 
-/* For a call that does not say how much it maps. A mapping is told whole, so a page will do. */
+/* For a syscall that does not say how much it maps. One page finds the whole mapping. */
 static void read_unsized(struct rawpmu_map_change *change, bool code, bool replaces,
 			 unsigned long start)
 {
@@ -98,56 +98,56 @@ static void read_shmdt(struct rawpmu_map_change *change, unsigned long address)
 
 bool rawpmu_map_change_read(struct rawpmu_map_change *change, struct pt_regs *regs, bool leaving)
 {
-	unsigned long result = leaving ? rawpmu_syscall_result(regs) : -EINPROGRESS;
-	enum rawpmu_mapping_call kind;
-	struct rawpmu_syscall call;
-	const u64 *args = call.args;
+	unsigned long result = leaving ? rawpmu_arch_syscall_result(regs) : -EINPROGRESS;
+	enum rawpmu_syscall_kind kind;
+	struct rawpmu_syscall syscall;
+	const u64 *args = syscall.args;
 
-	rawpmu_syscall_identify(regs, &call);
-	kind = rawpmu_mapping_call(&call);
-	if (kind == RAWPMU_MAPS_NOTHING)
+	rawpmu_arch_syscall_identify(regs, &syscall);
+	kind = rawpmu_arch_syscall_kind(&syscall);
+	if (!rawpmu_syscall_kind_maps(kind))
 		return false;
-	rawpmu_syscall_read_args(regs, &call);
+	rawpmu_arch_syscall_read_args(regs, &syscall);
 	*change = (struct rawpmu_map_change){};
 
 	switch (kind) {
-	case RAWPMU_MAPS_MMAP:
+	case RAWPMU_SYSCALL_MMAP:
 		read_mmap(change, args, result);
 		break;
-	case RAWPMU_MAPS_MPROTECT:
+	case RAWPMU_SYSCALL_MPROTECT:
 		read_mprotect(change, args);
 		break;
-	case RAWPMU_MAPS_MUNMAP:
-	case RAWPMU_MAPS_REPLACE:
-		change->makes_code = kind == RAWPMU_MAPS_REPLACE;
+	case RAWPMU_SYSCALL_MUNMAP:
+	case RAWPMU_SYSCALL_REMAP_PAGES:
+		change->makes_code = kind == RAWPMU_SYSCALL_REMAP_PAGES;
 		change->replaces = true;
 		change->range = pages_of(args[0], args[1]);
 		break;
-	case RAWPMU_MAPS_MREMAP:
+	case RAWPMU_SYSCALL_MREMAP:
 		read_mremap(change, args, result);
 		break;
-	case RAWPMU_MAPS_BRK:
+	case RAWPMU_SYSCALL_BRK:
 		if (!leaving)
 			read_brk(change, args[0]);
 		break;
-	case RAWPMU_MAPS_SHMAT:
+	case RAWPMU_SYSCALL_SHMAT:
 		read_shmat(change, args[1], args[2], result);
 		break;
-	case RAWPMU_MAPS_SHMDT:
+	case RAWPMU_SYSCALL_SHMDT:
 		read_shmdt(change, args[0]);
 		break;
-	case RAWPMU_MAPS_IPC:
-		/* The upper half of the call is a version, and the result goes to memory. */
+	case RAWPMU_SYSCALL_IPC:
+		/* The upper half of the operation is a version, and the result goes to memory. */
 		if ((u16)args[0] == SHMAT)
 			read_shmat(change, args[4], args[2], -EINPROGRESS);
 		else if ((u16)args[0] == SHMDT)
 			read_shmdt(change, args[4]);
 		break;
-	case RAWPMU_MAPS_RETURNED:
+	case RAWPMU_SYSCALL_OLD_MMAP:
 		read_unsized(change, true, true, result);
 		break;
-	case RAWPMU_MAPS_VDSO:
-		read_unsized(change, rawpmu_option_maps_vdso(args[0]), false, -EINPROGRESS);
+	case RAWPMU_SYSCALL_MAP_VDSO:
+		read_unsized(change, rawpmu_arch_syscall_maps_vdso(&syscall), false, -EINPROGRESS);
 		break;
 	default:
 		change->makes_code = true;

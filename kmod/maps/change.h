@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_MAP_CHANGE_H
-#define RAWPMU_MAP_CHANGE_H
+/* What a syscall may do to a process's mappings. */
+#ifndef RAWPMU_MAPS_CHANGE_H
+#define RAWPMU_MAPS_CHANGE_H
 
 #include <linux/list.h>
 
@@ -18,7 +19,7 @@ struct pt_regs;
  * @makes_code: memory may become executable
  * @replaces: what was in those ranges may go, not only change its protection
  * @unbounded: the change may reach from the start of @range to any higher address
- * @missed: it met another change, so code may have come and gone with no record
+ * @missed: it overlapped another pending change, so code may have come and gone with no record
  */
 struct rawpmu_map_change {
 	struct hlist_node node;

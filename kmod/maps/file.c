@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a mapping holds, and opening that for the reader. By then its name may
- * mean nothing, so the record keeps hold of the file itself.
+ * Describing what a mapping holds, and opening that file for the reader. By then
+ * its name may mean something else, so the record has a reference to the file.
  */
 #include <linux/cred.h>
 #include <linux/dcache.h>
@@ -11,37 +11,36 @@
 
 #include "compat/mm.h"
 #include "file.h"
-#include "trace/trace.h"
 
-static struct rawpmu_parcel *wrap(const struct rawpmu_map *map, const char *name)
+static struct rawpmu_map_record *new_record(const struct rawpmu_map *fields, const char *name)
 {
 	size_t length = strnlen(name, RAWPMU_MAP_NAME_SIZE - 1);
 	size_t size = sizeof(struct rawpmu_record) + ALIGN(length + 1, 8);
-	struct rawpmu_parcel *parcel = kzalloc(sizeof(*parcel) + size, GFP_KERNEL_ACCOUNT);
+	struct rawpmu_map_record *map = kzalloc(sizeof(*map) + size, GFP_KERNEL_ACCOUNT);
 	struct rawpmu_record *record;
 
-	if (!parcel)
+	if (!map)
 		return NULL;
-	record = (void *)parcel->slot.record;
+	record = (void *)map->slot.record;
 	record->size = size;
 	record->type = RAWPMU_RECORD_MAP;
-	record->map = *map;
-	memcpy(parcel->slot.record + sizeof(*record), name, length);
-	return parcel;
+	record->map = *fields;
+	memcpy(map->slot.record + sizeof(*record), name, length);
+	return map;
 }
 
-struct rawpmu_parcel *rawpmu_describe_hole(struct rawpmu_range range, u32 flags)
+struct rawpmu_map_record *rawpmu_describe_hole(struct rawpmu_range range, u32 flags)
 {
-	struct rawpmu_map map = { range.start, range.end, .flags = RAWPMU_MAP_GONE | flags };
+	struct rawpmu_map fields = { range.start, range.end, .flags = RAWPMU_MAP_GONE | flags };
 
-	return wrap(&map, "");
+	return new_record(&fields, "");
 }
 
-static struct rawpmu_parcel *describe_file(struct rawpmu_map *map, const struct path *path)
+static struct rawpmu_map_record *describe_file(struct rawpmu_map *fields, const struct path *path)
 {
 	char *buffer = kmalloc(RAWPMU_MAP_NAME_SIZE, GFP_KERNEL);
 	const struct inode *inode = d_inode(path->dentry);
-	struct rawpmu_parcel *parcel;
+	struct rawpmu_map_record *map;
 	const char *name;
 
 	if (!buffer)
@@ -52,26 +51,26 @@ static struct rawpmu_parcel *describe_file(struct rawpmu_map *map, const struct 
 		name = buffer;
 	}
 
-	map->inode = inode->i_ino;
-	map->dev_major = MAJOR(inode->i_sb->s_dev);
-	map->dev_minor = MINOR(inode->i_sb->s_dev);
-	map->flags |= RAWPMU_MAP_FILE | (inode->i_nlink ? 0 : RAWPMU_MAP_UNLINKED);
-	parcel = wrap(map, name);
+	fields->inode = inode->i_ino;
+	fields->dev_major = MAJOR(inode->i_sb->s_dev);
+	fields->dev_minor = MINOR(inode->i_sb->s_dev);
+	fields->flags |= RAWPMU_MAP_FILE | (inode->i_nlink ? 0 : RAWPMU_MAP_UNLINKED);
+	map = new_record(fields, name);
 	kfree(buffer);
 
 	/* The path, not the open file, which would keep the program's locks alive. */
-	if (parcel && S_ISREG(inode->i_mode)) {
-		parcel->path = *path;
+	if (map && S_ISREG(inode->i_mode)) {
+		map->path = *path;
 		path_get(path);
-		parcel->file_size = i_size_read(inode);
-		parcel->file_date = inode_get_mtime(inode);
+		map->file_size = i_size_read(inode);
+		map->file_date = inode_get_mtime(inode);
 	}
-	return parcel;
+	return map;
 }
 
-struct rawpmu_parcel *rawpmu_describe_mapping(struct vm_area_struct *vma)
+struct rawpmu_map_record *rawpmu_describe_mapping(struct vm_area_struct *vma)
 {
-	struct rawpmu_map map = {
+	struct rawpmu_map fields = {
 		.start = vma->vm_start,
 		.end = vma->vm_end,
 		.flags = (vma->vm_flags & VM_WRITE ? RAWPMU_MAP_WRITABLE : 0) |
@@ -80,18 +79,19 @@ struct rawpmu_parcel *rawpmu_describe_mapping(struct vm_area_struct *vma)
 
 	/* A private mapping of /dev/zero has a file, but is anonymous. */
 	if (vma_is_anonymous(vma))
-		return wrap(&map, "");
+		return new_record(&fields, "");
 	if (!vma->vm_file)
-		return wrap(&map, (vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL) ?: "");
+		return new_record(&fields,
+				  (vma->vm_ops->name ? vma->vm_ops->name(vma) : NULL) ?: "");
 
 	/*
-	 * A breakpoint copies a page too, but only a mapping that was writable has one of
-	 * the first two flags. Huge pages may have neither.
+	 * An anon_vma shows that a page was copied, but a breakpoint does that too. Only a
+	 * mapping that was ever writable has one of the first two flags, unless it is huge.
 	 */
 	if (vma->anon_vma && vma->vm_flags & (VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB))
-		map.flags |= RAWPMU_MAP_MODIFIED;
-	map.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
-	return describe_file(&map, file_user_path(vma->vm_file));
+		fields.flags |= RAWPMU_MAP_MODIFIED;
+	fields.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+	return describe_file(&fields, file_user_path(vma->vm_file));
 }
 
 static int open_path(const struct path *path)
@@ -112,37 +112,32 @@ static int open_path(const struct path *path)
 }
 
 /* Any other date counts: a copy can bring an older one with it. */
-static bool was_rewritten(const struct rawpmu_parcel *parcel)
+static bool was_rewritten(const struct rawpmu_map_record *map)
 {
-	const struct inode *inode = d_inode(parcel->path.dentry);
+	const struct inode *inode = d_inode(map->path.dentry);
 	struct timespec64 date = inode_get_mtime(inode);
 
-	return i_size_read(inode) != parcel->file_size ||
-	       !timespec64_equal(&date, &parcel->file_date);
+	return i_size_read(inode) != map->file_size ||
+	       !timespec64_equal(&date, &map->file_date);
 }
 
-int rawpmu_mapped_file_open(struct rawpmu_call *call, struct rawpmu_open_mapped *request)
+int rawpmu_mapped_file_open(struct rawpmu_request *req, struct rawpmu_queue *queue, u64 file_id)
 {
-	struct rawpmu_trace *trace = rawpmu_trace_with_ring(call->ctx);
-	struct rawpmu_parcel *parcel;
+	struct rawpmu_map_record *map = rawpmu_queue_take_map(queue, file_id);
 	int ret;
 
-	if (!trace || request->reserved)
-		return -EINVAL;
-
-	parcel = rawpmu_queue_take_parcel(&trace->queue, request->file_id);
-	if (!parcel || !parcel->path.dentry)
-		ret = rawpmu_refuse(call, -ENOENT,
+	if (!map || !map->path.dentry)
+		ret = rawpmu_refuse(req, -ENOENT,
 				    "the record has no regular file, or that was already opened or passed");
-	else if (was_rewritten(parcel))
-		ret = rawpmu_refuse(call, -ESTALE, "the file has changed since it was mapped");
+	else if (was_rewritten(map))
+		ret = rawpmu_refuse(req, -ESTALE, "the file has changed since it was mapped");
 	else
-		ret = open_path(&parcel->path);
+		ret = open_path(&map->path);
 
 	/* A second try may work, with a free descriptor for example. */
-	if (parcel && ret < 0)
-		rawpmu_queue_return_parcel(&trace->queue, parcel);
+	if (map && ret < 0)
+		rawpmu_queue_return_map(queue, map);
 	else
-		rawpmu_parcel_free(parcel);
+		rawpmu_map_record_free(map);
 	return ret;
 }

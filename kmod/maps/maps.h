@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_MAPS_H
-#define RAWPMU_MAPS_H
+/* MAP records, as tracing sees them. docs/architecture.md has the outline. */
+#ifndef RAWPMU_MAPS_MAPS_H
+#define RAWPMU_MAPS_MAPS_H
 
-#include <linux/rawpmu.h>
-
+#include "queue/writer.h"
 #include "space.h"
-
-struct rawpmu_thread;
 
 /* What the reader knows of a process that has no space yet. */
 enum rawpmu_maps_origin {
@@ -16,20 +14,22 @@ enum rawpmu_maps_origin {
 };
 
 /**
- * struct rawpmu_remap - a thread's part in telling of its process's mappings
+ * struct rawpmu_maps_thread - a thread's part in reporting its process's mappings
+ * @writer: where its records go
  * @space: NULL until task work has made one, and without MAP records
- * @version: the space's, as of the latest syscall exit at which nothing was pending
- * @change: what it has taken on to tell
- * @parent: while there is no space, the parent's if they share memory. @version is of that.
- * @parent_bytes: and how much code the parent had
- * @origin: and where the process came from
- * @left_syscall: task work is to come straight after a syscall's exit
- * @up_to_date: and the thread's records hold all of its branches
- * @hit_breakpoint: task work is to come after a breakpoint
+ * @version: the space's version at the latest syscall exit at which nothing was pending
+ * @change: the change that this thread is to report
+ * @parent: until there is a space, the parent's if they share memory. @version is of that.
+ * @parent_bytes: until there is a space, how much code the parent had
+ * @origin: until there is a space, where the process came from
+ * @left_syscall: the next task work follows a syscall's exit
+ * @up_to_date: the thread's records hold all the branches that it took before that
+ * @hit_breakpoint: the next task work follows a breakpoint
  *
  * Only the thread changes it, but whoever ends the thread reads it, under RCU.
  */
-struct rawpmu_remap {
+struct rawpmu_maps_thread {
+	struct rawpmu_writer *writer;
 	struct rawpmu_space *space;
 	unsigned long version;
 	struct rawpmu_map_change change;
@@ -42,56 +42,59 @@ struct rawpmu_remap {
 };
 
 /* True if it is sure that no code has changed since the thread last left a syscall. */
-static inline bool rawpmu_maps_unchanged(const struct rawpmu_remap *remap)
+static inline bool rawpmu_maps_unchanged(const struct rawpmu_maps_thread *maps)
 {
-	const struct rawpmu_space *space = READ_ONCE(remap->space);
+	const struct rawpmu_space *space = READ_ONCE(maps->space);
 
-	return space && READ_ONCE(space->version) == READ_ONCE(remap->version);
+	return space && READ_ONCE(space->version) == READ_ONCE(maps->version);
 }
 
-/* For a traced thread's mapping calls, even with no MAP records: other contexts may have them. */
-static inline void rawpmu_maps_note_call(struct rawpmu_remap *remap, struct pt_regs *regs,
-					 bool leaving)
+/* For a traced thread's mapping syscalls. Even with no MAP records, other contexts need them. */
+static inline void rawpmu_maps_note_syscall(struct rawpmu_maps_thread *maps, struct pt_regs *regs,
+					    bool leaving)
 {
-	rawpmu_spaces_note_syscall(regs, leaving, remap->space, &remap->change);
+	rawpmu_spaces_note_syscall(regs, leaving, maps->space, &maps->change);
 }
 
 /* For every syscall of every other task, which may share a traced process's memory. */
 static inline void rawpmu_maps_note_untraced(struct pt_regs *regs, bool leaving)
 {
-	if (unlikely(!hlist_empty(rawpmu_space_bucket(rawpmu_mm_id(current->mm)))))
+	if (unlikely(!hlist_empty(rawpmu_space_bucket(rawpmu_arch_mm_id(current->mm)))))
 		rawpmu_spaces_note_syscall(regs, leaving, NULL, NULL);
 }
 
-/* The next four run in probes, and leave the rest to task work. */
-void rawpmu_maps_syscall_left(struct rawpmu_thread *thread);
-void rawpmu_maps_execed(struct rawpmu_thread *thread);
+/* The next four run in probes, and leave the rest to rawpmu_maps_task_work(). */
 
-/* After the FORK record, of which @task is the child. */
-void rawpmu_maps_forked(struct rawpmu_thread *creator, struct rawpmu_thread *child,
+/* @up_to_date says that the thread's records hold all its branches. */
+void rawpmu_maps_syscall_left(struct rawpmu_maps_thread *maps, bool up_to_date);
+void rawpmu_maps_execed(struct rawpmu_maps_thread *maps);
+
+/* After the FORK record. @task is the child. */
+void rawpmu_maps_forked(const struct rawpmu_maps_thread *creator, struct rawpmu_maps_thread *child,
 			const struct task_struct *task);
 
 /* A uprobe's first hit maps [uprobes], or on later kernels a trampoline, with no syscall. */
-void rawpmu_maps_breakpoint(struct rawpmu_thread *thread);
+void rawpmu_maps_breakpoint(struct rawpmu_maps_thread *maps);
+
+void rawpmu_maps_task_work(struct rawpmu_maps_thread *maps);
 
 /* The RAWPMU_FLAG_MAP_* of a record that is being added, under the queue's lock. */
-u16 rawpmu_maps_flags(const struct rawpmu_thread *thread, const struct rawpmu_record *record);
-
-void rawpmu_maps_catch_up(struct rawpmu_thread *thread);
+u16 rawpmu_maps_flags(const struct rawpmu_maps_thread *maps, const struct rawpmu_history *history,
+		      const struct rawpmu_record *record, bool in_syscall);
 
 /*
- * Describes a whole process, or what is new since the call that set @space. Start
- * that at NULL, let new threads join it, and in the end put it.
+ * Describes @task's process and sets *@space, which starts as NULL. A second call
+ * describes only what is new. New threads join the space, and the caller puts it.
  */
-void rawpmu_maps_attach(struct rawpmu_context *ctx, struct task_struct *task,
-			struct rawpmu_space **space);
+void rawpmu_maps_attach(struct rawpmu_context *ctx, struct rawpmu_queue *queue,
+			struct task_struct *task, struct rawpmu_space **space);
 
-static inline void rawpmu_maps_join(struct rawpmu_remap *remap, struct rawpmu_space *space)
+static inline void rawpmu_maps_join(struct rawpmu_maps_thread *maps, struct rawpmu_space *space)
 {
-	remap->space = rawpmu_space_get(space);
+	maps->space = rawpmu_space_get(space);
 }
 
-/* Once the thread can have no more task work. What it has not told is left to the others. */
-void rawpmu_maps_leave(struct rawpmu_remap *remap);
+/* At an exec, or once it can have no more task work. Other threads report what it has not. */
+void rawpmu_maps_leave(struct rawpmu_maps_thread *maps);
 
 #endif

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_RANGES_H
-#define RAWPMU_RANGES_H
+/* Ranges of addresses, and sets of them. */
+#ifndef RAWPMU_MAPS_RANGES_H
+#define RAWPMU_MAPS_RANGES_H
 
 #include <linux/gfp.h>
 #include <linux/rbtree.h>

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which changes to a process's code its reader has yet to hear of.
+ * The changes to a process's code that have no MAP records yet.
  *
  * Any task that shares the memory can make one, so the syscall probes of all
  * tasks come here. A change is pending from its syscall's entry until its MAP
@@ -22,14 +22,6 @@ DEFINE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
 /* For changing the table, which is read under RCU. No other lock is taken under it. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 
-/* For a space that can miss a change. From here on, all its records are in doubt. */
-static void doubt_for_good(struct rawpmu_space *space)
-{
-	if (!space->always_in_doubt)
-		space->nr_pending += MOST_SEARCHED + 1;
-	space->always_in_doubt = true;
-}
-
 /* Each mapping call visits all spaces of its memory with interrupts off, so they are limited. */
 static void add_to_table(struct rawpmu_space *space)
 {
@@ -43,7 +35,7 @@ static void add_to_table(struct rawpmu_space *space)
 	if (sharers < RAWPMU_MAX_SHARERS)
 		hlist_add_head_rcu(&space->hash, bucket);
 	else
-		doubt_for_good(space);
+		space->always_uncertain = true;
 	raw_spin_unlock_irq(&table_lock);
 }
 
@@ -52,13 +44,13 @@ struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
 {
 	struct rawpmu_space *space = kzalloc(sizeof(*space), RAWPMU_RANGES_GFP);
 
-	space->mm_id = rawpmu_mm_id(mm);
+	space->mm_id = rawpmu_arch_mm_id(mm);
 	space->ctx = ctx;
 	space->process = task->signal;
 	/* A thread that has seen no version has 0. */
 	space->version = 1;
 	refcount_set(&space->ref, 1);
-	rawpmu_ranges_init(&space->told);
+	rawpmu_ranges_init(&space->known);
 	raw_spin_lock_init(&space->lock);
 	add_to_table(space);
 	return space;
@@ -70,7 +62,7 @@ struct rawpmu_space *rawpmu_space_find(const struct rawpmu_context *ctx,
 	struct rawpmu_space *space;
 
 	rcu_read_lock();
-	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(rawpmu_mm_id(mm)), hash) {
+	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(rawpmu_arch_mm_id(mm)), hash) {
 		if (rawpmu_space_is_of(space, mm) && space->ctx == ctx &&
 		    space->process == task->signal && refcount_inc_not_zero(&space->ref))
 			break;
@@ -90,7 +82,7 @@ static void free_space(struct rcu_head *rcu)
 {
 	struct rawpmu_space *space = container_of(rcu, struct rawpmu_space, rcu);
 
-	rawpmu_ranges_destroy(&space->told);
+	rawpmu_ranges_destroy(&space->known);
 	kfree(space);
 }
 
@@ -106,9 +98,9 @@ void rawpmu_space_put(struct rawpmu_space *space)
 	call_rcu(&space->rcu, free_space);
 }
 
-/* Merges @news into @change, and makes that pending. */
+/* Merges @new into @change, and makes that pending. */
 static void add_pending(struct rawpmu_space *space, struct rawpmu_map_change *change,
-			const struct rawpmu_map_change *news)
+			const struct rawpmu_map_change *new)
 {
 	if (!rawpmu_change_is_pending(change)) {
 		*change = (struct rawpmu_map_change){};
@@ -116,7 +108,7 @@ static void add_pending(struct rawpmu_space *space, struct rawpmu_map_change *ch
 		space->nr_pending++;
 		WRITE_ONCE(space->version, space->version + 1);
 	}
-	rawpmu_map_change_merge(change, news);
+	rawpmu_map_change_merge(change, new);
 }
 
 static void end_pending(struct rawpmu_space *space, struct rawpmu_map_change *change)
@@ -127,12 +119,12 @@ static void end_pending(struct rawpmu_space *space, struct rawpmu_map_change *ch
 	space->nr_pending--;
 }
 
-/* Ends @change, if it is pending, and has it go on in @heir. */
+/* Ends @change, if it is pending, and merges it into @to. */
 static void move_pending(struct rawpmu_space *space, struct rawpmu_map_change *change,
-			 struct rawpmu_map_change *heir)
+			 struct rawpmu_map_change *to)
 {
 	if (rawpmu_change_is_pending(change))
-		add_pending(space, heir, change);
+		add_pending(space, to, change);
 	end_pending(space, change);
 }
 
@@ -148,7 +140,7 @@ static bool may_hold_code(struct rawpmu_space *space, struct rawpmu_range range)
 
 	if (rawpmu_range_is_empty(range))
 		return false;
-	if (space->nr_pending > MOST_SEARCHED || rawpmu_ranges_overlap(&space->told, range))
+	if (space->nr_pending > MOST_SEARCHED || rawpmu_ranges_overlap(&space->known, range))
 		return true;
 	hlist_for_each_entry(other, &space->pending, node) {
 		if (other->makes_code && touches(other, range))
@@ -175,19 +167,19 @@ static bool collides(struct rawpmu_space *space, const struct rawpmu_map_change 
 
 /* False if it touches no code. The exit looks again, since code may have come after the entry. */
 static bool note_change(struct rawpmu_space *space, struct rawpmu_map_change *change,
-			struct rawpmu_map_change news)
+			struct rawpmu_map_change new)
 {
-	if (!rawpmu_change_is_pending(change) || change == &space->due) {
-		news.makes_code |= may_hold_code(space, news.source);
-		if (!news.makes_code && !news.unbounded && !may_hold_code(space, news.range))
+	if (!rawpmu_change_is_pending(change) || change == &space->unowned) {
+		new.makes_code |= may_hold_code(space, new.source);
+		if (!new.makes_code && !new.unbounded && !may_hold_code(space, new.range))
 			return false;
-		news.missed = collides(space, &news);
+		new.missed = collides(space, &new);
 	}
-	add_pending(space, change, &news);
+	add_pending(space, change, &new);
 	return true;
 }
 
-/* The entry that current has, or else a free one, or else NULL. */
+/* Returns current's entry, or else a free one, or else NULL. */
 static struct rawpmu_outsider *find_outsider(struct rawpmu_space *space)
 {
 	struct rawpmu_outsider *outsider, *free = NULL;
@@ -208,50 +200,52 @@ void rawpmu_spaces_note_syscall(struct pt_regs *regs, bool leaving, const struct
 				struct rawpmu_map_change *own_change)
 {
 	struct rawpmu_outsider *outsider;
-	struct rawpmu_map_change news;
+	struct rawpmu_map_change new;
 	struct rawpmu_space *space;
 	unsigned long flags;
 
-	if (!rawpmu_map_change_read(&news, regs, leaving))
+	if (!rawpmu_map_change_read(&new, regs, leaving))
 		return;
 
 	rcu_read_lock();
-	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(rawpmu_mm_id(current->mm)), hash) {
+	hlist_for_each_entry_rcu(space, rawpmu_space_bucket(rawpmu_arch_mm_id(current->mm)), hash) {
 		if (!rawpmu_space_is_of(space, current->mm))
 			continue;
 		raw_spin_lock_irqsave(&space->lock, flags);
 		/* A thread that was attached in mid-call entered it as an outsider. */
 		outsider = space != own || space->nr_pending ? find_outsider(space) : NULL;
 		if (space == own)
-			note_change(space, own_change, news);
+			note_change(space, own_change, new);
 		else if (outsider)
-			note_change(space, &outsider->change, news);
-		else if (note_change(space, &space->due, news) && !leaving)
-			doubt_for_good(space);	/* it could be told before it has happened */
+			note_change(space, &outsider->change, new);
+		else if (note_change(space, &space->unowned, new) && !leaving)
+			/* It could be reported before it has happened. */
+			WRITE_ONCE(space->always_uncertain, true);
 		if (leaving && outsider)
-			move_pending(space, &outsider->change, &space->due);
+			move_pending(space, &outsider->change, &space->unowned);
 		raw_spin_unlock_irqrestore(&space->lock, flags);
 	}
 	rcu_read_unlock();
 }
 
-bool rawpmu_space_take_due(struct rawpmu_space *space, struct rawpmu_map_change *change)
+bool rawpmu_space_take_unowned(struct rawpmu_space *space, struct rawpmu_map_change *change)
 {
 	raw_spin_lock_irq(&space->lock);
-	move_pending(space, &space->due, change);
+	move_pending(space, &space->unowned, change);
 	raw_spin_unlock_irq(&space->lock);
 	return rawpmu_change_is_pending(change);
 }
 
-void rawpmu_space_finish(struct rawpmu_space *space, struct rawpmu_map_change *change, bool told)
+void rawpmu_space_finish(struct rawpmu_space *space, struct rawpmu_map_change *change,
+			 bool reported)
 {
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&space->lock, flags);
-	if (told)
+	if (reported)
 		end_pending(space, change);
 	else
-		move_pending(space, change, &space->due);
+		move_pending(space, change, &space->unowned);
 	raw_spin_unlock_irqrestore(&space->lock, flags);
 }
 
@@ -260,46 +254,46 @@ void rawpmu_space_read_version(struct rawpmu_space *space, unsigned long *versio
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&space->lock, flags);
-	if (!space->nr_pending)
+	if (rawpmu_space_is_settled(space))
 		WRITE_ONCE(*version, space->version);
 	raw_spin_unlock_irqrestore(&space->lock, flags);
 }
 
-void rawpmu_space_disturb(struct rawpmu_space *space)
+void rawpmu_space_invalidate(struct rawpmu_space *space)
 {
 	raw_spin_lock_irq(&space->lock);
 	WRITE_ONCE(space->version, space->version + 1);
 	raw_spin_unlock_irq(&space->lock);
 }
 
-bool rawpmu_space_doubts(struct rawpmu_space *space, unsigned long address,
-			 const struct rawpmu_map_change *own)
+bool rawpmu_space_is_uncertain(struct rawpmu_space *space, unsigned long address,
+			       const struct rawpmu_map_change *own)
 {
 	struct rawpmu_range byte = { address, address + 1 };
 	const struct rawpmu_map_change *change;
-	bool doubt, makes_code = false, may_be_gone = false;
+	bool uncertain, makes_code = false, may_be_gone = false;
 
 	lockdep_assert_irqs_disabled();
 	if (address >= TASK_SIZE_MAX)
 		return false;
 
 	raw_spin_lock(&space->lock);
-	doubt = space->nr_pending > MOST_SEARCHED;
+	uncertain = space->always_uncertain || space->nr_pending > MOST_SEARCHED;
 	hlist_for_each_entry(change, &space->pending, node) {
 		bool within_reach = change->unbounded && address >= change->range.start;
 
-		if (doubt)
+		if (uncertain)
 			break;
 		if (change == own)
 			continue;
-		doubt = (change->replaces || change->missed) &&
+		uncertain = (change->replaces || change->missed) &&
 			(within_reach || touches(change, byte));
 		may_be_gone |= within_reach;
 		makes_code |= change->makes_code;
 	}
-	/* New code can appear in any hole, and the reader would think of what was there before. */
-	if (makes_code && !doubt)
-		doubt = may_be_gone || !rawpmu_ranges_overlap(&space->told, byte);
+	/* New code can appear in any hole, where the reader may still assume older code. */
+	if (makes_code && !uncertain)
+		uncertain = may_be_gone || !rawpmu_ranges_overlap(&space->known, byte);
 	raw_spin_unlock(&space->lock);
-	return doubt;
+	return uncertain;
 }

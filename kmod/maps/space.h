@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_SPACE_H
-#define RAWPMU_SPACE_H
+/* What a reader knows of a process's code, and what it has yet to be told. */
+#ifndef RAWPMU_MAPS_SPACE_H
+#define RAWPMU_MAPS_SPACE_H
 
 #include <linux/hashtable.h>
 #include <linux/refcount.h>
 #include <linux/sched.h>
 
+#include "arch.h"
 #include "change.h"
-#include "x86/mm_id.h"
 
 struct rawpmu_context;
 
@@ -20,16 +21,16 @@ struct rawpmu_context;
  * @ctx: holds no reference, so only compare it
  * @process: likewise
  * @ref: one for each thread that uses it
- * @told: where the MAP records so far say that there is code
- * @scanned_pages: the kernel's count of code pages, when all were last compared with @told
+ * @known: where the MAP records so far say that there is code
+ * @scanned_pages: the memory's executable pages when it was last searched for new code
  * @scanned_version: @version then
  * @lock: guards the rest. It nests inside the queue's lock.
  * @version: rises whenever a change becomes pending
  * @pending: the changes that are under way, or whose records have yet to be made
  * @nr_pending: how many
- * @always_in_doubt: a change may go untold, so @nr_pending is kept too high to search
- * @due: all those that no thread of the process has taken on
- * @outsiders: calls under way by tasks that use the memory, but not this space:
+ * @always_uncertain: a change may have gone unreported, so every record is flagged
+ * @unowned: the pending changes that no thread has taken on yet, merged into one
+ * @outsiders: syscalls under way by tasks that use the memory, but not this space:
  *	untraced threads, and other processes
  * @rcu: frees it
  */
@@ -39,15 +40,15 @@ struct rawpmu_space {
 	const struct rawpmu_context *ctx;
 	const struct signal_struct *process;
 	refcount_t ref;
-	struct rawpmu_ranges told;
+	struct rawpmu_ranges known;
 	unsigned long scanned_pages;
 	unsigned long scanned_version;
 	raw_spinlock_t lock;
 	unsigned long version;
 	struct hlist_head pending;
 	unsigned int nr_pending;
-	bool always_in_doubt;
-	struct rawpmu_map_change due;
+	bool always_uncertain;
+	struct rawpmu_map_change unowned;
 	struct rawpmu_outsider {
 		const struct task_struct *task;
 		struct rawpmu_map_change change;
@@ -66,7 +67,7 @@ static inline struct hlist_head *rawpmu_space_bucket(u64 mm_id)
 
 static inline bool rawpmu_space_is_of(const struct rawpmu_space *space, const struct mm_struct *mm)
 {
-	return space && space->mm_id == rawpmu_mm_id(mm);
+	return space && space->mm_id == rawpmu_arch_mm_id(mm);
 }
 
 /* These two return a reference. The first may sleep, and the second may return NULL. */
@@ -93,20 +94,27 @@ static inline bool rawpmu_change_is_pending(const struct rawpmu_map_change *chan
 	return !hlist_unhashed_lockless(&change->node);
 }
 
-/* Moves what is due to @change, which is not pending. False if nothing is due. */
-bool rawpmu_space_take_due(struct rawpmu_space *space, struct rawpmu_map_change *change);
+/* Moves the unowned changes to @change, which is not pending. False if there are none. */
+bool rawpmu_space_take_unowned(struct rawpmu_space *space, struct rawpmu_map_change *change);
 
-/* Ends a change, if it is pending. Unless its records were made, it becomes due. */
-void rawpmu_space_finish(struct rawpmu_space *space, struct rawpmu_map_change *change, bool told);
+/* Ends a change, if it is pending. Unless it was @reported, it becomes unowned. */
+void rawpmu_space_finish(struct rawpmu_space *space, struct rawpmu_map_change *change,
+			 bool reported);
+
+/* Nothing is pending, and nothing was missed. */
+static inline bool rawpmu_space_is_settled(const struct rawpmu_space *space)
+{
+	return !READ_ONCE(space->nr_pending) && !READ_ONCE(space->always_uncertain);
+}
 
 /* Stores the version if nothing is pending. While it stays the same, no code changes. */
 void rawpmu_space_read_version(struct rawpmu_space *space, unsigned long *version);
 
-/* Sends the threads that use it through their slow path. */
-void rawpmu_space_disturb(struct rawpmu_space *space);
+/* Changes the version, so that its threads look at their memory again. */
+void rawpmu_space_invalidate(struct rawpmu_space *space);
 
 /* Whether the records so far may be wrong about @address, for a change other than @own. */
-bool rawpmu_space_doubts(struct rawpmu_space *space, unsigned long address,
-			 const struct rawpmu_map_change *own);
+bool rawpmu_space_is_uncertain(struct rawpmu_space *space, unsigned long address,
+			       const struct rawpmu_map_change *own);
 
 #endif

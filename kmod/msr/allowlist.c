@@ -3,10 +3,10 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "core/context.h"
+#include "allowlist.h"
+#include "arch.h"
 #include "msr.h"
 #include "rules.h"
-#include "x86/msr/registers.h"
 
 struct allowlist {
 	struct rawpmu_msr_rule *rules;
@@ -26,67 +26,67 @@ void rawpmu_msr_allowlist_exit(void)
 	kvfree(loaded.rules);
 }
 
-static int check_allow(struct rawpmu_call *call, const struct rawpmu_msr_rules *request)
+static int check_allow(struct rawpmu_request *req, const struct rawpmu_msr_rules *args)
 {
-	if (request->cpu || request->reserved)
-		return rawpmu_refuse(call, -EINVAL, "a reserved field is not zero");
-	if (request->nr_rules > RAWPMU_MSR_MAX_RULES)
-		return rawpmu_refuse(call, -EINVAL, "an allowlist has at most %u rules, not %u",
-				     RAWPMU_MSR_MAX_RULES, request->nr_rules);
+	if (args->cpu || args->reserved)
+		return rawpmu_refuse(req, -EINVAL, "a reserved field is not zero");
+	if (args->nr_rules > RAWPMU_MSR_MAX_RULES)
+		return rawpmu_refuse(req, -EINVAL, "an allowlist has at most %u rules, not %u",
+				     RAWPMU_MSR_MAX_RULES, args->nr_rules);
 
 	/* Otherwise whoever the allowlist binds could lift it. */
-	return rawpmu_require(call, CAP_SYS_RAWIO, "loading an allowlist") ?:
-	       rawpmu_require(call, CAP_SYS_ADMIN, "loading an allowlist") ?:
-	       request->nr_rules ? rawpmu_msr_require_writing(call) : 0;
+	return rawpmu_require(req, CAP_SYS_RAWIO, "loading an allowlist") ?:
+	       rawpmu_require(req, CAP_SYS_ADMIN, "loading an allowlist") ?:
+	       args->nr_rules ? rawpmu_msr_require_writing(req) : 0;
 }
 
-static int replace_loaded(struct rawpmu_call *call, void *list)
+static int replace_loaded(struct rawpmu_request *req, void *list)
 {
 	kvfree(loaded.rules);
 	loaded = *(struct allowlist *)list;
 	return 0;
 }
 
-int rawpmu_msr_allow(struct rawpmu_call *call, struct rawpmu_msr_rules *request)
+int rawpmu_msr_allow(struct rawpmu_request *req, struct rawpmu_msr_rules *args)
 {
-	unsigned int count = request->nr_rules, i;
-	int err = check_allow(call, request);
+	unsigned int count = args->nr_rules, i;
+	int err = check_allow(req, args);
 	struct rawpmu_msr_rule *rules;
 
 	if (err)
 		return err;
-	rules = vmemdup_user(u64_to_user_ptr(request->rules), count * sizeof(*rules));
+	rules = vmemdup_user(u64_to_user_ptr(args->rules), count * sizeof(*rules));
 	if (IS_ERR(rules))
 		return PTR_ERR(rules);
 	for (i = 0; i < count; i++) {
 		if (rules[i].reserved) {
 			kvfree(rules);
-			return rawpmu_refuse(call, -EINVAL, "a rule's reserved field is not zero");
+			return rawpmu_refuse(req, -EINVAL, "a rule's reserved field is not zero");
 		}
 	}
 	count = rawpmu_rules_normalise(rules, count);
-	return rawpmu_control(call, replace_loaded, &(struct allowlist){ rules, count });
+	return rawpmu_control(req, replace_loaded, &(struct allowlist){ rules, count });
 }
 
-/* Returns how many there are. With @rules NULL it only counts. */
+/* Lists up to @room of the built-in rules, and returns how many. With NULL it only counts. */
 static unsigned int list_built_in(u32 cpu, struct rawpmu_msr_rule *rules, unsigned int room)
 {
 	unsigned int count = 0;
 	u32 address = 0;
 
-	while (count < room && (address = rawpmu_register_next_writable(cpu, address))) {
+	while (count < room && (address = rawpmu_arch_msr_next_writable(cpu, address))) {
 		if (rules)
 			rules[count] = (struct rawpmu_msr_rule){
 				.address = address,
-				.mask = rawpmu_register_describe(cpu, address).writable,
+				.mask = rawpmu_arch_msr_describe(cpu, address).writable,
 			};
 		count++;
 	}
 	return count;
 }
 
-/* Copies the loaded rules to a new array, which has room for @arg's count more. */
-static int copy_loaded(struct rawpmu_call *call, void *arg)
+/* Copies the loaded rules to a new array, with room for as many more as @arg's count says. */
+static int copy_loaded(struct rawpmu_request *req, void *arg)
 {
 	struct allowlist *list = arg;
 
@@ -111,26 +111,26 @@ static struct rawpmu_msr_rule *list_all(u32 cpu, unsigned int *count)
 	return list.rules;
 }
 
-int rawpmu_msr_allowed(struct rawpmu_call *call, struct rawpmu_msr_rules *request)
+int rawpmu_msr_allowed(struct rawpmu_request *req, struct rawpmu_msr_rules *args)
 {
-	int err = rawpmu_may_access_msrs(call);
+	int err = rawpmu_may_access_msrs(req);
 	struct rawpmu_msr_rule *rules;
 	unsigned int count;
 
 	if (err)
 		return err;
-	if (request->reserved)
-		return rawpmu_refuse(call, -EINVAL, "a reserved field is not zero");
-	if (request->cpu >= nr_cpu_ids || !cpu_online(request->cpu))
-		return rawpmu_msr_refuse_cpu(call, request->cpu);
+	if (args->reserved)
+		return rawpmu_refuse(req, -EINVAL, "a reserved field is not zero");
+	if (args->cpu >= nr_cpu_ids || !cpu_online(args->cpu))
+		return rawpmu_msr_refuse_cpu(req, args->cpu);
 
-	rules = list_all(request->cpu, &count);
+	rules = list_all(args->cpu, &count);
 	if (!rules)
 		return -ENOMEM;
-	if (copy_to_user(u64_to_user_ptr(request->rules), rules,
-			 min(count, request->nr_rules) * sizeof(*rules)))
+	if (copy_to_user(u64_to_user_ptr(args->rules), rules,
+			 min(count, args->nr_rules) * sizeof(*rules)))
 		err = -EFAULT;
-	request->nr_rules = count;
+	args->nr_rules = count;
 	kvfree(rules);
 	return err;
 }

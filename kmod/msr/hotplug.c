@@ -1,197 +1,171 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A CPU goes offline, to sleep or on to the next kernel as we found it, since it
- * may or may not be reset. When it comes back, so do the changes.
+ * A CPU that goes offline, to sleep or on to the next kernel may or may not be reset.
+ * So its registers are restored first, and the changes come back when it does.
+ *
+ * A register with no unit may be one and the same on several CPUs, which are called
+ * siblings here. Nothing says whether it is, so each step below is right either way.
  */
-#include <linux/cpu.h>
-#include <linux/reboot.h>
+#include <linux/smp.h>
 
-#include "compat/syscore.h"
-#include "core/context.h"
+#include "hotplug.h"
 #include "saved.h"
-
-static enum cpuhp_state hotplug_state;
 
 static void note_value(void *data)
 {
-	struct rawpmu_held *held = data;
+	struct rawpmu_saved_msr *saved = data;
 
-	if (rawpmu_register_read(held->reg.home, &held->parked))
-		held->parked = held->value;
+	if (rawpmu_arch_msr_read(saved->reg.canonical, &saved->last_seen))
+		saved->last_seen = saved->value;
 }
 
 static void write_noted(void *data)
 {
-	struct rawpmu_held *held = data;
+	struct rawpmu_saved_msr *saved = data;
 
-	rawpmu_held_update(&held->reg, held->bits, held->parked);
+	rawpmu_saved_update(&saved->reg, saved->bits, saved->last_seen);
 }
 
 static void put_back(void *data)
 {
-	struct rawpmu_held *held = data;
+	struct rawpmu_saved_msr *saved = data;
 
-	rawpmu_held_put_back(&held->reg, held->bits, held->original);
+	rawpmu_saved_put_back(&saved->reg, saved->bits, saved->original);
 }
 
 static void note_original(void *data)
 {
-	struct rawpmu_held *held = data;
+	struct rawpmu_saved_msr *saved = data;
 	u64 now;
 
-	if (!rawpmu_register_read(held->reg.home, &now))
-		WRITE_ONCE(held->original, now);
+	if (!rawpmu_arch_msr_read(saved->reg.canonical, &now))
+		WRITE_ONCE(saved->original, now);
 }
 
-/* Before any is put back: whose a counter is depends on its control. */
+/* Before any is restored, since a counter's control says whether perf is using it. */
 static void note_all(void)
 {
-	struct rawpmu_held *held;
+	struct rawpmu_saved_msr *saved;
 
-	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		held->lost = rawpmu_held_lost(held);
-		note_value(held);
+	list_for_each_entry(saved, this_cpu_ptr(&rawpmu_saved_msrs), on_cpu) {
+		saved->taken_by_perf = rawpmu_saved_taken_by_perf(saved);
+		note_value(saved);
 	}
 }
 
 static void put_all_back(void)
 {
-	struct rawpmu_held *held;
+	struct rawpmu_saved_msr *saved;
 
-	list_for_each_entry_reverse(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		if (!held->lost)
-			put_back(held);
+	list_for_each_entry_reverse(saved, this_cpu_ptr(&rawpmu_saved_msrs), on_cpu) {
+		if (!saved->taken_by_perf)
+			put_back(saved);
 	}
 }
 
-static void unpark(void)
+static void write_all_noted(void)
 {
-	struct rawpmu_held *held;
+	struct rawpmu_saved_msr *saved;
 
-	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		if (!held->lost)
-			write_noted(held);
+	list_for_each_entry(saved, this_cpu_ptr(&rawpmu_saved_msrs), on_cpu) {
+		if (!saved->taken_by_perf)
+			write_noted(saved);
 	}
 }
 
-/*
- * Twins are the same address on online CPUs that may share it. Nothing says whether
- * they do, so every step below is right either way.
- */
-static bool are_twins(const struct rawpmu_held *ours, const struct rawpmu_held *other)
+static bool may_be_same(const struct rawpmu_saved_msr *ours, const struct rawpmu_saved_msr *other)
 {
-	return !ours->reg.unit && other != ours && other->reg.home == ours->reg.home &&
-	       rawpmu_register_may_share(&ours->reg, ours->cpu, other->cpu);
+	return !ours->reg.unit && other != ours && other->reg.canonical == ours->reg.canonical &&
+	       rawpmu_arch_msr_may_share(&ours->reg, ours->cpu, other->cpu);
 }
 
-/* Runs @act on the CPU of each twin of this CPU's registers. Hotplug keeps the lists still. */
-static void for_twins(smp_call_func_t act, bool only_newer)
+/* Runs @act for each sibling of this CPU's registers, there. The hotplug lock guards the lists. */
+static void for_each_sibling(smp_call_func_t act, bool only_newer)
 {
-	struct rawpmu_held *held, *other;
+	struct rawpmu_saved_msr *saved, *other;
 
-	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		list_for_each_entry(other, &held->ctx->held_msrs, in_context) {
-			if (are_twins(held, other) && (!only_newer || other->stamp > held->stamp))
+	list_for_each_entry(saved, this_cpu_ptr(&rawpmu_saved_msrs), on_cpu) {
+		list_for_each_entry(other, &saved->ctx->saved_msrs, in_context) {
+			if (may_be_same(saved, other) &&
+			    (!only_newer || other->stamp > saved->stamp))
 				smp_call_function_single(other->cpu, act, other, true);
 		}
 	}
 }
 
 /*
- * One twin's original may be another's write, which holds only while all can be
- * put back in order. So do that now, and learn what was there before any of them.
+ * The original that one sibling saved may be what another had written. That is only
+ * right while all can be restored, newest first. So do that now, while this CPU is
+ * still here, and learn what was there before any of them. Refusing to go offline
+ * would be simpler, but would also refuse to suspend.
  */
-static void untangle(struct rawpmu_held *held)
+static void find_true_original(struct rawpmu_saved_msr *saved)
 {
-	struct rawpmu_held *other;
-	bool has_twin = false;
+	struct rawpmu_saved_msr *other;
+	bool has_sibling = false;
 
-	list_for_each_entry_reverse(other, &held->ctx->held_msrs, in_context) {
-		has_twin |= are_twins(held, other);
-		if (other == held || are_twins(held, other))
+	list_for_each_entry_reverse(other, &saved->ctx->saved_msrs, in_context) {
+		has_sibling |= may_be_same(saved, other);
+		if (other == saved || may_be_same(saved, other))
 			smp_call_function_single(other->cpu, put_back, other, true);
 	}
-	if (has_twin)
-		note_original(held);
+	if (has_sibling)
+		note_original(saved);
 }
 
-static int cpu_goes(unsigned int cpu)
+static int cpu_going_offline(unsigned int cpu)
 {
-	struct rawpmu_held *held;
+	struct rawpmu_saved_msr *saved;
 
-	for_twins(note_value, false);
+	for_each_sibling(note_value, false);
 	local_irq_disable();
 	note_all();
 	local_irq_enable();
 
-	list_for_each_entry(held, this_cpu_ptr(&rawpmu_held_lists), on_cpu) {
-		if (!held->reg.unit)
-			untangle(held);
+	list_for_each_entry(saved, this_cpu_ptr(&rawpmu_saved_msrs), on_cpu) {
+		if (!saved->reg.unit)
+			find_true_original(saved);
 	}
-	for_twins(note_original, false);
+	for_each_sibling(note_original, false);
 
 	local_irq_disable();
 	put_all_back();
 	local_irq_enable();
-	for_twins(write_noted, false);
+	for_each_sibling(write_noted, false);
 	return 0;
 }
 
-static int cpu_comes(unsigned int cpu)
+static int cpu_came_online(unsigned int cpu)
 {
-	for_twins(note_value, true);
+	for_each_sibling(note_value, true);
 	local_irq_disable();
-	unpark();
+	write_all_noted();
 	local_irq_enable();
-	for_twins(write_noted, true);
+	for_each_sibling(write_noted, true);
 	return 0;
 }
 
-/* The boot CPU sleeps without going offline. */
-static int boot_cpu_sleeps(RAWPMU_SYSCORE_ARGS)
+/* The other CPUs are offline by now. */
+static void suspend(void)
 {
 	note_all();
 	put_all_back();
-	return 0;
 }
 
-static void boot_cpu_wakes(RAWPMU_SYSCORE_ARGS)
-{
-	unpark();
-}
-
-RAWPMU_DEFINE_SYSCORE(boot_cpu_sleep, boot_cpu_sleeps, boot_cpu_wakes);
-
-/* kexec resets nothing, and the next kernel could not tell what to undo. */
-static int restore_all(struct notifier_block *block, unsigned long action, void *command)
+/* The next kernel could not tell what to undo. */
+static void reboot(void)
 {
 	struct rawpmu_context *ctx;
 
-	mutex_lock(&rawpmu_control_lock);
 	list_for_each_entry(ctx, &rawpmu_contexts, node)
-		rawpmu_held_restore(ctx);
-	mutex_unlock(&rawpmu_control_lock);
-	return NOTIFY_DONE;
+		rawpmu_saved_restore(NULL, ctx);
 }
 
-static struct notifier_block reboot_notifier = { .notifier_call = restore_all };
-
-int __init rawpmu_park_init(void)
-{
-	int state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "rawpmu/msr:online", cpu_comes,
-					      cpu_goes);
-
-	if (state < 0)
-		return state;
-	hotplug_state = state;
-	register_syscore(&boot_cpu_sleep);
-	register_reboot_notifier(&reboot_notifier);
-	return 0;
-}
-
-void rawpmu_park_exit(void)
-{
-	unregister_reboot_notifier(&reboot_notifier);
-	unregister_syscore(&boot_cpu_sleep);
-	cpuhp_remove_state_nocalls(hotplug_state);
-}
+struct rawpmu_cpu_hooks rawpmu_msr_cpu_hooks = {
+	.name = "rawpmu/msr:online",
+	.online = cpu_came_online,
+	.offline = cpu_going_offline,
+	.suspend = suspend,
+	.resume = write_all_noted,
+	.reboot = reboot,
+};

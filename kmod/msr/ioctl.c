@@ -5,7 +5,7 @@
 #include "core/reply.h"
 #include "msr.h"
 
-static int run_into(struct rawpmu_call *call, struct rawpmu_msr_job *job, u64 buffer)
+static int run_into(struct rawpmu_request *req, struct rawpmu_msr_job *job, u64 buffer)
 {
 	size_t size = (size_t)job->nr_cpus * job->nr_ops * sizeof(*job->values);
 	struct rawpmu_reply reply;
@@ -13,30 +13,30 @@ static int run_into(struct rawpmu_call *call, struct rawpmu_msr_job *job, u64 bu
 
 	if (buffer && job->writes)
 		return rawpmu_reply_pin(&reply, u64_to_user_ptr(buffer), size) ?:
-		       rawpmu_reply_finish(&reply, job->values, rawpmu_msr_run(call, job));
-	err = rawpmu_msr_run(call, job);
+		       rawpmu_reply_finish(&reply, job->values, rawpmu_msr_run(req, job));
+	err = rawpmu_msr_run(req, job);
 	if (!err && buffer && copy_to_user(u64_to_user_ptr(buffer), job->values, size))
 		return -EFAULT;
 	return err;
 }
 
-int rawpmu_msr_batch(struct rawpmu_call *call, struct rawpmu_msr_batch *request)
+int rawpmu_msr_batch(struct rawpmu_request *req, struct rawpmu_msr_batch *args)
 {
 	struct rawpmu_msr_job job = {
-		.flags = request->flags,
-		.nr_ops = request->nr_ops,
-		.nr_cpus = request->nr_cpus,
+		.flags = args->flags,
+		.nr_ops = args->nr_ops,
+		.nr_cpus = args->nr_cpus,
 	};
-	int err = rawpmu_msr_job_alloc(call, &job);
+	int err = rawpmu_msr_job_alloc(req, &job);
 
 	if (err)
 		return err;
-	if (copy_from_user(job.ops, u64_to_user_ptr(request->ops), job.nr_ops * sizeof(*job.ops)) ||
-	    copy_from_user(job.cpus, u64_to_user_ptr(request->cpus),
+	if (copy_from_user(job.ops, u64_to_user_ptr(args->ops), job.nr_ops * sizeof(*job.ops)) ||
+	    copy_from_user(job.cpus, u64_to_user_ptr(args->cpus),
 			   job.nr_cpus * sizeof(*job.cpus)))
 		err = -EFAULT;
 	else
-		err = rawpmu_msr_check(call, &job) ?: run_into(call, &job, request->values);
+		err = rawpmu_msr_check(req, &job) ?: run_into(req, &job, args->values);
 	rawpmu_msr_job_free(&job);
 	return err;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Looking up an allowlist, and working out what it permits of a write. */
 #include <linux/bsearch.h>
 #include <linux/limits.h>
 #include <linux/sort.h>

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A batch with writes is all or nothing. A rehearsal that only reads finds every
- * mistake but a value that the CPU rejects or ignores, and after those the writes
- * made so far are undone, newest first.
+ * A batch with writes is all or nothing. A dry run, which only reads, finds every
+ * mistake except a value that the CPU rejects or ignores. If that happens, the
+ * writes made so far are undone, newest first.
  */
 #include <linux/cpu.h>
 #include <linux/panic.h>
 
+#include "allowlist.h"
 #include "claim/claim.h"
 #include "core/notice.h"
-#include "msr.h"
 #include "rules.h"
 #include "saved.h"
+#include "write.h"
 
 enum outcome { DONE, UNREADABLE, NO_KNOWN_BITS, FORBIDDEN, TOO_WIDE, REJECTED, IGNORED };
 
@@ -20,7 +21,7 @@ struct pass {
 	const struct rawpmu_msr_job *job;
 	u32 cpu;
 	u64 *values;
-	bool rehearsal;
+	bool dry_run;
 	unsigned int reached;
 	enum outcome outcome;
 	u64 read_back;
@@ -54,7 +55,7 @@ static bool get_write(const struct pass *pass, unsigned int i, struct write *wri
 	write->op = pass->job->ops[i];
 	if (!(write->op.flags & RAWPMU_MSR_OP_WRITE))
 		return false;
-	write->reg = rawpmu_register_describe(pass->cpu, write->op.address);
+	write->reg = rawpmu_arch_msr_describe(pass->cpu, write->op.address);
 	write->permit = built_in_permit(&write->reg);
 	write->permit.writable |= rawpmu_msr_loaded_mask(write->op.address);
 	write->before = pass->values[i];
@@ -88,7 +89,8 @@ static u64 result_of(const struct write *write)
 /* The bits that the write can change. */
 static u64 bits_of(const struct write *write)
 {
-	return write->reg.narrow ? write->reg.writable : rawpmu_write_bits(write->permit, &write->op);
+	return write->reg.narrow ? write->reg.writable :
+				   rawpmu_write_bits(write->permit, &write->op);
 }
 
 /* A 32-bit value is meant to have its sign extended. A wider one would lose its top. */
@@ -100,9 +102,10 @@ static bool is_too_wide(const struct write *write)
 
 static enum outcome write_here(struct pass *pass, const struct write *write)
 {
-	if (rawpmu_register_write(write->op.address, value_of(write)))
+	if (rawpmu_arch_msr_write(write->op.address, value_of(write)))
 		return REJECTED;
-	if (rawpmu_register_differs(&write->reg, bits_of(write), result_of(write), &pass->read_back))
+	if (rawpmu_register_differs(&write->reg, bits_of(write), result_of(write),
+				    &pass->read_back))
 		return IGNORED;
 	return DONE;
 }
@@ -112,7 +115,7 @@ static enum outcome access(struct pass *pass, unsigned int i)
 	u32 address = pass->job->ops[i].address;
 	struct write write;
 
-	if (rawpmu_register_read(address, &pass->values[i]))
+	if (rawpmu_arch_msr_read(address, &pass->values[i]))
 		return UNREADABLE;
 	if (!get_write(pass, i, &write))
 		return DONE;
@@ -122,7 +125,7 @@ static enum outcome access(struct pass *pass, unsigned int i)
 		return FORBIDDEN;
 	if (is_too_wide(&write))
 		return TOO_WIDE;
-	return pass->rehearsal ? DONE : write_here(pass, &write);
+	return pass->dry_run ? DONE : write_here(pass, &write);
 }
 
 static void undo_here(void *data)
@@ -134,7 +137,7 @@ static void undo_here(void *data)
 
 	while (i--) {
 		if (get_write(pass, i, &write))
-			rawpmu_held_put_back(&write.reg, bits_of(&write), write.before);
+			rawpmu_saved_put_back(&write.reg, bits_of(&write), write.before);
 	}
 }
 
@@ -147,11 +150,11 @@ static void run_here(void *data)
 		if (pass->outcome != DONE)
 			break;
 	}
-	if (pass->outcome != DONE && !pass->rehearsal)
+	if (pass->outcome != DONE && !pass->dry_run)
 		undo_here(pass);
 }
 
-static int refuse_forbidden(struct rawpmu_call *call, const struct write *write)
+static int refuse_forbidden(struct rawpmu_request *req, const struct write *write)
 {
 	u32 address = write->op.address;
 	u64 bits = forbidden_in(write);
@@ -159,19 +162,19 @@ static int refuse_forbidden(struct rawpmu_call *call, const struct write *write)
 	const char *reason = "";
 
 	if (!write->permit.writable)
-		return rawpmu_refuse(call, -EACCES,
+		return rawpmu_refuse(req, -EACCES,
 				     "MSR %#x is not in the allowlist; this line would permit the write: 0x%08X 0x%016llX",
 				     address, address, mask);
 	if (bits & write->reg.unsafe)
 		reason = " (interrupts, or writes to memory)";
 	else if (write->reg.writable)
 		reason = " (reserved, or not the PMU's)";
-	return rawpmu_refuse(call, -EACCES,
+	return rawpmu_refuse(req, -EACCES,
 			     "bits %#llx of MSR %#x are not in the allowlist%s; this line would permit the write: 0x%08X 0x%016llX",
 			     bits, address, reason, address, mask);
 }
 
-static int refuse_write(struct rawpmu_call *call, const struct pass *pass,
+static int refuse_write(struct rawpmu_request *req, const struct pass *pass,
 			const struct write *write)
 {
 	u32 address = write->op.address;
@@ -179,47 +182,49 @@ static int refuse_write(struct rawpmu_call *call, const struct pass *pass,
 
 	switch (pass->outcome) {
 	case NO_KNOWN_BITS:
-		return rawpmu_refuse(call, -EACCES,
+		return rawpmu_refuse(req, -EACCES,
 				     "on CPU %u, the built-in allowlist has none of those bits of MSR %#x: give a value",
 				     pass->cpu, address);
 	case FORBIDDEN:
-		return refuse_forbidden(call, write);
+		return refuse_forbidden(req, write);
 	case TOO_WIDE:
-		return rawpmu_refuse(call, -EIO,
-				     "CPU %u would ignore the top of %#llx, as MSR %#x takes 32 bits and extends their sign%s",
-				     pass->cpu, value, address, write->reg.home == address ? "" :
-				     ": write the counter's full-width alias, IA32_A_PMCn");
+		return rawpmu_refuse(req, -EIO,
+				     "CPU %u would ignore the top of %#llx, as MSR %#x takes 32 bits and extends their sign%s%s",
+				     pass->cpu, value, address,
+				     write->reg.canonical_name ? ": write " : "",
+				     write->reg.canonical_name ?: "");
 	case IGNORED:
-		return rawpmu_refuse(call, -EIO,
+		return rawpmu_refuse(req, -EIO,
 				     "CPU %u ignored bits %#llx of the write to MSR %#x: it read back as %#llx, not %#llx",
-				     pass->cpu, (pass->read_back ^ result_of(write)) & bits_of(write),
+				     pass->cpu,
+				     (pass->read_back ^ result_of(write)) & bits_of(write),
 				     address, pass->read_back, result_of(write));
 	default:
-		return rawpmu_refuse(call, -EIO,
+		return rawpmu_refuse(req, -EIO,
 				     "CPU %u rejected %#llx for MSR %#x: a reserved bit is set, or the register is read-only",
 				     pass->cpu, value, address);
 	}
 }
 
-static int run(struct rawpmu_call *call, struct pass *pass)
+static int run(struct rawpmu_request *req, struct pass *pass)
 {
 	struct write write;
 
 	if (smp_call_function_single(pass->cpu, run_here, pass, true))
-		return rawpmu_msr_refuse_cpu(call, pass->cpu);
+		return rawpmu_msr_refuse_cpu(req, pass->cpu);
 	if (pass->outcome == DONE)
 		return 0;
 	if (pass->outcome == UNREADABLE || !get_write(pass, pass->reached, &write))
-		return rawpmu_msr_refuse_absent(call, pass->cpu,
+		return rawpmu_msr_refuse_absent(req, pass->cpu,
 						pass->job->ops[pass->reached].address);
-	return refuse_write(call, pass, &write);
+	return refuse_write(req, pass, &write);
 }
 
 /*
  * Leaves in job->values what the registers hold before any write. A register
  * that several CPUs share thus has the same original on each.
  */
-static int rehearse(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+static int dry_run(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
 	unsigned int row;
 	int err = 0;
@@ -227,16 +232,16 @@ static int rehearse(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 	for (row = 0; row < job->nr_cpus && !err; row++) {
 		struct pass pass = pass_on(job, row);
 
-		pass.rehearsal = true;
-		err = run(call, &pass);
+		pass.dry_run = true;
+		err = run(req, &pass);
 	}
 	return err;
 }
 
-typedef int write_visitor(struct rawpmu_call *call, u32 cpu, const struct write *write);
+typedef int write_visitor(struct rawpmu_request *req, u32 cpu, const struct write *write);
 
 /* Stops at the first result that is not 0. */
-static int visit_writes(struct rawpmu_call *call, const struct rawpmu_msr_job *job,
+static int visit_writes(struct rawpmu_request *req, const struct rawpmu_msr_job *job,
 			write_visitor *visit)
 {
 	unsigned int row, i;
@@ -248,46 +253,46 @@ static int visit_writes(struct rawpmu_call *call, const struct rawpmu_msr_job *j
 
 		for (i = 0; i < job->nr_ops && !result; i++) {
 			if (get_write(&pass, i, &write))
-				result = visit(call, pass.cpu, &write);
+				result = visit(req, pass.cpu, &write);
 		}
 		cond_resched();
 	}
 	return result;
 }
 
-static int needs_claim(struct rawpmu_call *call, u32 cpu, const struct write *write)
+static int needs_claim(struct rawpmu_request *req, u32 cpu, const struct write *write)
 {
 	return write->reg.claims;
 }
 
-static int check_free(struct rawpmu_call *call, u32 cpu, const struct write *write)
+static int check_free(struct rawpmu_request *req, u32 cpu, const struct write *write)
 {
-	return rawpmu_held_check_free(call, cpu, &write->reg);
+	return rawpmu_saved_check_free(req, cpu, &write->reg);
 }
 
-static int set_aside(struct rawpmu_call *call, u32 cpu, const struct write *write)
+static int save(struct rawpmu_request *req, u32 cpu, const struct write *write)
 {
-	return rawpmu_held_add(call, cpu, &write->reg, write->before);
+	return rawpmu_saved_add(req, cpu, &write->reg, write->before);
 }
 
-/* As the msr driver does for every write: beforehand, so that a crash shows it. */
-static int taint(struct rawpmu_call *call, u32 cpu, const struct write *write)
+/* A write outside the built-in allowlist taints the kernel, beforehand so that a crash shows it. */
+static int taint(struct rawpmu_request *req, u32 cpu, const struct write *write)
 {
 	if (rawpmu_write_forbidden(built_in_permit(&write->reg), &write->op, write->before))
 		add_taint(TAINT_CPU_OUT_OF_SPEC, LOCKDEP_STILL_OK);
 	return 0;
 }
 
-static int record(struct rawpmu_call *call, u32 cpu, const struct write *write)
+static int record(struct rawpmu_request *req, u32 cpu, const struct write *write)
 {
-	rawpmu_held_written(cpu, &write->reg, write->op.address, bits_of(write), result_of(write));
-	rawpmu_notice_register(RAWPMU_NOTICE_KIND_WRITTEN, call->ctx, cpu, write->op.address,
+	rawpmu_saved_written(cpu, &write->reg, write->op.address, bits_of(write), result_of(write));
+	rawpmu_notice_register(RAWPMU_NOTICE_KIND_WRITTEN, req->ctx, cpu, write->op.address,
 			       write->before, result_of(write));
 	rawpmu_notice_make_room();
 	return 0;
 }
 
-static int perform(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+static int perform(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
 	unsigned int row;
 	struct pass pass;
@@ -295,7 +300,7 @@ static int perform(struct rawpmu_call *call, struct rawpmu_msr_job *job)
 
 	for (row = 0; row < job->nr_cpus; row++) {
 		pass = pass_on(job, row);
-		err = run(call, &pass);
+		err = run(req, &pass);
 		if (err)
 			goto undo;
 	}
@@ -310,36 +315,36 @@ undo:
 	return err;
 }
 
-static int write_all(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+static int write_all(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
 	int err;
 
 	cpus_read_lock();
-	err = rehearse(call, job) ?: visit_writes(call, job, set_aside) ?:
-	      visit_writes(call, job, taint) ?: perform(call, job);
+	err = dry_run(req, job) ?: visit_writes(req, job, save) ?:
+	      visit_writes(req, job, taint) ?: perform(req, job);
 	if (err)
-		rawpmu_held_forget_unwritten(call->ctx);
+		rawpmu_saved_forget_unwritten(req->ctx);
 	else
-		visit_writes(call, job, record);
+		visit_writes(req, job, record);
 	cpus_read_unlock();
 	return err;
 }
 
-int rawpmu_msr_write(struct rawpmu_call *call, struct rawpmu_msr_job *job)
+int rawpmu_msr_write(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
-	bool had_claim = rawpmu_held_has_claim(call->ctx);
+	bool had_claim = rawpmu_saved_has_claim(req->ctx);
 	int err;
 
-	if (!visit_writes(call, job, needs_claim))
-		return write_all(call, job);
+	if (!visit_writes(req, job, needs_claim))
+		return write_all(req, job);
 
-	/* A hopeless batch should not pause the watchdog, but pausing it changes registers. */
-	err = rehearse(call, job) ?: visit_writes(call, job, check_free) ?:
-	      rawpmu_claim_take(call);
+	/* Check first, so that a bad batch leaves the watchdog alone. write_all() checks again. */
+	err = dry_run(req, job) ?: visit_writes(req, job, check_free) ?:
+	      rawpmu_claim_take(req);
 	if (err)
 		return err;
-	err = write_all(call, job);
+	err = write_all(req, job);
 	if (err || had_claim)
-		rawpmu_claim_drop(call->ctx);
+		rawpmu_claim_drop(req->ctx);
 	return err;
 }

@@ -1,85 +1,69 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Delivering every record, in order, from probes that cannot wait.
- *
- * A record that does not fit in the ring goes to one of its thread's slots, and
- * so do all later ones until the reader has moved it on. The thread then waits
- * in task work before it runs user code again.
- */
-#include <linux/ktime.h>
+/* The records that did not fit in the ring, and the MAP records whose files can still be opened. */
 #include <linux/slab.h>
 
 #include "core/clock.h"
-#include "count/count.h"
-#include "task/task_work.h"
-#include "trace/record.h"
-#include "trace/trace.h"
+#include "queue.h"
 
 /*
- * The most between two waits are enter, fork or exec, and exit. A signal has them
- * to itself, since get_signal() runs task work before it takes one.
+ * A thread waits for its slots before it runs user code again, and until then makes at
+ * most three records: enter, fork or exec, and exit. A signal's record has the slots to
+ * itself, since get_signal() runs task work first. The last record can come at any time.
  */
 #define FULL_SLOTS	3
-/* END can come at any time. Nothing changes after it, so its slot holds no history. */
-#define END_INDEX	FULL_SLOTS
-#define END_SLOT_SIZE	(sizeof(struct rawpmu_slot) + sizeof(struct rawpmu_record))
-/* In slots_used, after the slots' own bits. */
-#define PARCEL_INDEX	(END_INDEX + 1)
+#define LAST_INDEX	FULL_SLOTS
+#define LAST_SLOT_SIZE	(sizeof(struct rawpmu_slot) + sizeof(struct rawpmu_record))
+/* The bit of a MAP record, which brings its own slot. */
+#define MAP_INDEX	(LAST_INDEX + 1)
 
-int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
-		      const struct rawpmu_trace_config *config, size_t largest_record)
+/* More than one call can add, and few enough to keep interrupts off only briefly. */
+#define MAX_COLLECTED	256
+
+int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
+		      const struct rawpmu_trace_config *config, const struct rawpmu_slots_ops *ops)
 {
 	raw_spin_lock_init(&queue->lock);
 	queue->last = &queue->first;
 	INIT_LIST_HEAD(&queue->delivered);
+	queue->ops = ops;
 	queue->clock_offset_ns = rawpmu_clock_offset_ns();
 	queue->wakeup_bytes = config->wakeup_bytes;
-	if (!(config->flags & RAWPMU_TRACE_DROP))
-		queue->slot_size = sizeof(struct rawpmu_slot) + largest_record;
-	return rawpmu_ring_alloc(call, &queue->ring, config->ring_size);
+	return rawpmu_ring_alloc(req, &queue->ring, config->ring_size);
 }
 
-void rawpmu_queue_widen(struct rawpmu_queue *queue, int bytes)
+void rawpmu_queue_set_slot_size(struct rawpmu_queue *queue, size_t size)
 {
-	if (queue->slot_size)
-		queue->slot_size += bytes;
+	queue->slot_size = sizeof(struct rawpmu_slot) + size;
 }
 
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue)
 {
-	return queue->slot_size ? (size_t)FULL_SLOTS * queue->slot_size + END_SLOT_SIZE : 0;
-}
-
-static u64 now_ns(const struct rawpmu_queue *queue)
-{
-	return ktime_get_mono_fast_ns() + queue->clock_offset_ns;
+	return queue->slot_size ? (size_t)FULL_SLOTS * queue->slot_size + LAST_SLOT_SIZE : 0;
 }
 
 static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
-			struct rawpmu_thread *thread, unsigned int index)
+			struct rawpmu_slots *owner, unsigned int index)
 {
-	if (thread) {
-		WRITE_ONCE(thread->slots_used, thread->slots_used | BIT(index));
-		refcount_inc(&thread->ref);
+	if (owner) {
+		WRITE_ONCE(owner->used, owner->used | BIT(index));
+		queue->ops->get(owner);
 	}
-	slot->thread = thread;
+	slot->owner = owner;
 	slot->next = NULL;
 	*queue->last = slot;
 	queue->last = &slot->next;
 }
 
-static struct rawpmu_record *take_slot(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
-				       bool end)
+struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue,
+					     struct rawpmu_slots *slots, bool last)
 {
-	unsigned int index = end ? END_INDEX : ffz(thread->slots_used);
+	unsigned int index = last ? LAST_INDEX : ffz(slots->used);
 	struct rawpmu_slot *slot;
 
-	/* Without the wait, nothing would bound the memory that dead threads hold. */
-	if ((!end && index >= FULL_SLOTS) || !rawpmu_work_waits(thread))
+	if (!last && index >= FULL_SLOTS)
 		return NULL;
-
-	slot = (void *)thread->slots + (size_t)index * queue->slot_size;
-	append_slot(queue, slot, thread, index);
+	slot = slots->memory + (size_t)index * queue->slot_size;
+	append_slot(queue, slot, slots, index);
 	return (void *)slot->record;
 }
 
@@ -88,65 +72,67 @@ static const struct rawpmu_record *record_in(const struct rawpmu_slot *slot)
 	return (const void *)slot->record;
 }
 
-static struct rawpmu_parcel *parcel_of(struct rawpmu_slot *slot)
+static struct rawpmu_map_record *map_record_in(struct rawpmu_slot *slot)
 {
 	if (record_in(slot)->type != RAWPMU_RECORD_MAP)
 		return NULL;
-	return container_of(slot, struct rawpmu_parcel, slot);
+	return container_of(slot, struct rawpmu_map_record, slot);
+}
+
+static unsigned int index_of(const struct rawpmu_queue *queue, struct rawpmu_slot *slot)
+{
+	if (map_record_in(slot))
+		return MAP_INDEX;
+	return ((void *)slot - slot->owner->memory) / queue->slot_size;
 }
 
 static void release_first_slot(struct rawpmu_queue *queue)
 {
 	struct rawpmu_slot *slot = queue->first;
-	struct rawpmu_parcel *parcel = parcel_of(slot);
-	struct rawpmu_thread *thread = slot->thread;
-	unsigned int index;
+	struct rawpmu_map_record *map = map_record_in(slot);
+	struct rawpmu_slots *owner = slot->owner;
 
 	queue->first = slot->next;
 	if (!queue->first)
 		queue->last = &queue->first;
 	if (slot == queue->before_lost)
 		queue->before_lost = NULL;
-	if (parcel)
-		list_add_tail(&parcel->node, &queue->delivered);
-	if (!thread)
-		return;
-
-	index = parcel ? PARCEL_INDEX : ((u8 *)slot - thread->slots) / queue->slot_size;
-	WRITE_ONCE(thread->slots_used, thread->slots_used & ~BIT(index));
-	if (!thread->slots_used)
-		rcuwait_wake_up(&thread->wait);
-	rawpmu_thread_put(thread);
+	if (map)
+		list_add_tail(&map->node, &queue->delivered);
+	if (owner) {
+		WRITE_ONCE(owner->used, owner->used & ~BIT(index_of(queue, slot)));
+		queue->ops->put(owner);
+	}
 }
 
-void rawpmu_parcel_free(struct rawpmu_parcel *parcel)
+void rawpmu_map_record_free(struct rawpmu_map_record *map)
 {
-	if (parcel && parcel->path.dentry)
-		path_put(&parcel->path);
-	kfree(parcel);
+	if (map && map->path.dentry)
+		path_put(&map->path);
+	kfree(map);
 }
 
-void rawpmu_parcels_free(struct list_head *parcels)
+void rawpmu_map_records_free(struct list_head *maps)
 {
-	struct rawpmu_parcel *parcel, *next;
+	struct rawpmu_map_record *map, *next;
 
-	list_for_each_entry_safe(parcel, next, parcels, node) {
-		rawpmu_parcel_free(parcel);
+	list_for_each_entry_safe(map, next, maps, node) {
+		rawpmu_map_record_free(map);
 		cond_resched();
 	}
 }
 
-/* Moves some parcels that the reader has passed to @consumed: more than a call can add. */
+/* Moves MAP records that the reader has passed to @consumed. */
 static void collect_consumed(struct rawpmu_queue *queue, struct list_head *consumed)
 {
 	u64 used = rawpmu_ring_used(&queue->ring);
-	struct rawpmu_parcel *parcel, *next;
-	int budget = 256;
+	struct rawpmu_map_record *map, *next;
+	int budget = MAX_COLLECTED;
 
-	list_for_each_entry_safe(parcel, next, &queue->delivered, node) {
-		if (queue->ring.head - parcel->ring_end < used || !budget--)
+	list_for_each_entry_safe(map, next, &queue->delivered, node) {
+		if (queue->ring.head - map->ring_end < used || !budget--)
 			break;
-		list_move_tail(&parcel->node, consumed);
+		list_move_tail(&map->node, consumed);
 	}
 }
 
@@ -156,33 +142,25 @@ void rawpmu_queue_destroy(struct rawpmu_queue *queue)
 		release_first_slot(queue);
 		cond_resched();
 	}
-	rawpmu_parcels_free(&queue->delivered);
+	rawpmu_map_records_free(&queue->delivered);
 	rawpmu_ring_free(&queue->ring);
 }
 
-/* Numbers the record that is being written at @out, and shows it to the reader. */
-static void publish(struct rawpmu_queue *queue, struct rawpmu_record *out, size_t size)
+/* A LOST record takes the place of the first dropped one, and counts more until it is sent. */
+void rawpmu_queue_drop(struct rawpmu_queue *queue)
 {
-	out->seq = queue->sent++;
-	rawpmu_ring_advance(&queue->ring, size);
-}
-
-/* One LOST record, in the place of the first, counts the drops until it is sent. */
-static void count_drop(struct rawpmu_queue *queue)
-{
-	if (queue->lost++ != queue->lost_told)
+	if (queue->lost++ != queue->lost_reported)
 		return;
-	queue->lost_time_ns = now_ns(queue);
+	queue->lost_time_ns = rawpmu_queue_now_ns(queue);
 	if (queue->first)
 		queue->before_lost = container_of(queue->last, struct rawpmu_slot, next);
 }
 
-/* False if a LOST record is due but does not fit, so that no later one may go ahead. */
-static bool tell_lost(struct rawpmu_queue *queue)
+bool rawpmu_queue_report_lost(struct rawpmu_queue *queue)
 {
 	struct rawpmu_record *out;
 
-	if (queue->lost == queue->lost_told || queue->before_lost)
+	if (queue->lost == queue->lost_reported || queue->before_lost)
 		return true;
 	out = rawpmu_ring_next(&queue->ring, sizeof(*out));
 	if (!out)
@@ -192,140 +170,78 @@ static bool tell_lost(struct rawpmu_queue *queue)
 	out->size = sizeof(*out);
 	out->type = RAWPMU_RECORD_LOST;
 	out->time_ns = queue->lost_time_ns;
-	out->lost.count = queue->lost - queue->lost_told;
-	queue->lost_told = queue->lost;
-	publish(queue, out, sizeof(*out));
+	out->lost.count = queue->lost - queue->lost_reported;
+	queue->lost_reported = queue->lost;
+	rawpmu_queue_commit(queue, out, sizeof(*out));
 	return true;
-}
-
-static __always_inline void write_record(struct rawpmu_record *out,
-					 const struct rawpmu_record *record,
-					 const struct rawpmu_thread *thread)
-{
-	*out = *record;
-	rawpmu_record_write_branches(out + 1, record, &thread->history);
-	if (unlikely(record->nr_counts))
-		rawpmu_count_write(thread, (void *)out + record->size);
-}
-
-static noinline bool hold_back(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
-			       const struct rawpmu_record *record)
-{
-	bool end = record->type == RAWPMU_RECORD_END;
-	struct rawpmu_record *out = take_slot(queue, thread, end);
-
-	if (!out)
-		count_drop(queue);
-	else if (end)
-		*out = *record;
-	else
-		write_record(out, record, thread);
-	return out;
-}
-
-bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
-		      struct rawpmu_record *record)
-{
-	struct rawpmu_record *out = NULL;
-	u64 used, old_head;
-	bool kept = true, wake;
-
-	lockdep_assert_irqs_disabled();
-	raw_spin_lock(&queue->lock);
-	old_head = queue->ring.head;
-	used = rawpmu_ring_used(&queue->ring);
-
-	/* Under the lock, so that time rises with seq. */
-	record->time_ns = now_ns(queue);
-	/* And so that no MAP record can come between the check and this record. */
-	if (unlikely(!rawpmu_maps_unchanged(&thread->remap)) && thread->remap.space)
-		record->flags |= rawpmu_maps_flags(thread, record);
-	if (!queue->first && (likely(queue->lost == queue->lost_told) || tell_lost(queue)))
-		out = rawpmu_ring_next(&queue->ring, record->size);
-	if (likely(out)) {
-		write_record(out, record, thread);
-		publish(queue, out, record->size);
-	} else {
-		kept = hold_back(queue, thread, record);
-	}
-
-	/* A reader sleeps only on an empty ring, so it passes this mark afterwards. */
-	wake = used <= queue->wakeup_bytes &&
-	       used + queue->ring.head - old_head > queue->wakeup_bytes;
-	raw_spin_unlock(&queue->lock);
-
-	if (wake)
-		rawpmu_context_wake(thread->ctx);
-	return kept;
 }
 
 static bool move_first_slot(struct rawpmu_queue *queue)
 {
-	struct rawpmu_parcel *parcel;
+	struct rawpmu_slot *slot = queue->first;
+	struct rawpmu_map_record *map;
 	struct rawpmu_record *out;
 	size_t size;
 
-	if (!tell_lost(queue) || !queue->first)
+	if (!rawpmu_queue_report_lost(queue) || !slot)
 		return false;
-	size = record_in(queue->first)->size;
+	size = record_in(slot)->size;
 	out = rawpmu_ring_next(&queue->ring, size);
 	if (!out)
 		return false;
 
-	if (record_in(queue->first)->type == RAWPMU_RECORD_END)
-		write_record(out, record_in(queue->first), queue->first->thread);
-	else
-		memcpy((void *)out, queue->first->record, size);
-	parcel = parcel_of(queue->first);
-	if (parcel) {
-		parcel->ring_end = queue->ring.head + size;
-		out->map.file_id = parcel->path.dentry ? parcel->ring_end : 0;
+	if (index_of(queue, slot) == LAST_INDEX) {
+		*out = *record_in(slot);
+		queue->ops->finish_last(slot->owner, record_in(slot), out);
+	} else {
+		memcpy((void *)out, slot->record, size);
 	}
-	publish(queue, out, size);
+	map = map_record_in(slot);
+	if (map) {
+		map->ring_end = queue->ring.head + size;
+		out->map.file_id = map->path.dentry ? map->ring_end : 0;
+	}
+	rawpmu_queue_commit(queue, out, size);
 	release_first_slot(queue);
 	return true;
 }
 
-static bool add_parcel(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
-		       struct rawpmu_parcel *parcel, bool keep)
+static bool add_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+		    struct rawpmu_map_record *map, bool keep)
 {
-	struct rawpmu_record *record = (void *)parcel->slot.record;
-	bool fits = !queue->first && tell_lost(queue) &&
-		    rawpmu_ring_next(&queue->ring, record->size);
+	struct rawpmu_record *record = (void *)map->slot.record;
+	bool fits = rawpmu_queue_reserve(queue, record->size);
 
 	if (!fits && !keep)
 		return false;
-	record->time_ns = now_ns(queue);
-	append_slot(queue, &parcel->slot, thread, PARCEL_INDEX);
+	record->time_ns = rawpmu_queue_now_ns(queue);
+	append_slot(queue, &map->slot, slots, MAP_INDEX);
 	if (fits)
 		move_first_slot(queue);
 	return true;
 }
 
-void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *thread,
-			     struct rawpmu_parcel *parcel, bool keep, struct list_head *consumed)
+void rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+			  struct rawpmu_map_record *map, bool keep, struct list_head *consumed)
 {
-	struct rawpmu_queue *queue = &ctx->trace->queue;
-
 	raw_spin_lock_irq(&queue->lock);
-	/* A thread's END takes this lock, and comes before the queue is destroyed. */
-	if (!thread || !READ_ONCE(thread->unlinked)) {
-		if (parcel && add_parcel(queue, thread, parcel, keep))
-			parcel = NULL;
+	/* A writer's last record takes this lock, and comes before the queue is destroyed. */
+	if (!slots || !READ_ONCE(slots->closed)) {
+		if (map && add_map(queue, slots, map, keep))
+			map = NULL;
 		else
-			count_drop(queue);
+			rawpmu_queue_drop(queue);
 		collect_consumed(queue, consumed);
 	}
 	raw_spin_unlock_irq(&queue->lock);
 
-	wake_up_interruptible_all(&ctx->readers);
-	/* The mapping still holds its file. */
-	rawpmu_parcel_free(parcel);
+	/* The mapping still holds its file, so this is not the last reference. */
+	rawpmu_map_record_free(map);
 }
 
-struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id)
+struct rawpmu_map_record *rawpmu_queue_take_map(struct rawpmu_queue *queue, u64 file_id)
 {
-	struct rawpmu_parcel *parcel;
+	struct rawpmu_map_record *map;
 	bool more;
 
 	do {
@@ -333,23 +249,23 @@ struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 f
 
 		raw_spin_lock_irq(&queue->lock);
 		collect_consumed(queue, &consumed);
-		parcel = list_first_entry_or_null(&queue->delivered, struct rawpmu_parcel, node);
-		if (parcel && parcel->ring_end == file_id)
-			list_del(&parcel->node);
+		map = list_first_entry_or_null(&queue->delivered, struct rawpmu_map_record, node);
+		if (map && map->ring_end == file_id)
+			list_del(&map->node);
 		else
-			parcel = NULL;
+			map = NULL;
 		raw_spin_unlock_irq(&queue->lock);
 
-		more = !parcel && !list_empty(&consumed);
-		rawpmu_parcels_free(&consumed);
+		more = !map && !list_empty(&consumed);
+		rawpmu_map_records_free(&consumed);
 	} while (more);
-	return parcel;
+	return map;
 }
 
-void rawpmu_queue_return_parcel(struct rawpmu_queue *queue, struct rawpmu_parcel *parcel)
+void rawpmu_queue_return_map(struct rawpmu_queue *queue, struct rawpmu_map_record *map)
 {
 	raw_spin_lock_irq(&queue->lock);
-	list_add(&parcel->node, &queue->delivered);
+	list_add(&map->node, &queue->delivered);
 	raw_spin_unlock_irq(&queue->lock);
 }
 
@@ -366,11 +282,11 @@ __poll_t rawpmu_queue_poll(struct rawpmu_queue *queue)
 		more = move_first_slot(queue);
 		used = rawpmu_ring_used(&queue->ring);
 		/* The reader may have just made the room that the move lacked. */
-		if (!used && (queue->first || queue->lost != queue->lost_told))
+		if (!used && (queue->first || queue->lost != queue->lost_reported))
 			more = true;
 		raw_spin_unlock_irq(&queue->lock);
 	} while (more && !need_resched());
-	rawpmu_parcels_free(&consumed);
+	rawpmu_map_records_free(&consumed);
 
 	if (used > queue->ring.size)
 		return EPOLLERR;

@@ -1,32 +1,63 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_QUEUE_H
-#define RAWPMU_QUEUE_H
+/*
+ * A context's records, in order, on their way to its reader.
+ *
+ * Records come from probes, which cannot wait. One that does not fit in the ring goes
+ * to a slot that its writer has set aside, and so do all later ones until the reader's
+ * poll() has moved it on. The queue knows nothing else about writers or records.
+ */
+#ifndef RAWPMU_QUEUE_QUEUE_H
+#define RAWPMU_QUEUE_QUEUE_H
 
 #include <linux/path.h>
 #include <linux/poll.h>
-#include <linux/time64.h>
+#include <linux/timekeeping.h>
 
 #include "ring.h"
 
-struct rawpmu_thread;
+/**
+ * struct rawpmu_slots - the slots of one writer
+ * @memory: rawpmu_queue_slots_size() bytes
+ * @used: a bit for each slot that holds a record; the queue's lock
+ * @closed: the writer has made its last record, or is about to
+ */
+struct rawpmu_slots {
+	void *memory;
+	u8 used;
+	bool closed;
+};
+
+/**
+ * struct rawpmu_slots_ops - how the queue reaches a writer. All run under its lock.
+ * @get: a slot has been taken, so its memory must stay
+ * @put: a slot is free again
+ * @finish_last: writes what follows the fixed part of the writer's last @record to
+ *	@out. Nothing changes after that record, so its slot need not hold the rest.
+ */
+struct rawpmu_slots_ops {
+	void (*get)(struct rawpmu_slots *slots);
+	void (*put)(struct rawpmu_slots *slots);
+	void (*finish_last)(struct rawpmu_slots *slots, const struct rawpmu_record *record,
+			    struct rawpmu_record *out);
+};
 
 /* Holds a record that is waiting for room in the ring. */
 struct rawpmu_slot {
 	struct rawpmu_slot *next;
-	struct rawpmu_thread *thread;	/* who waits for it, if anyone */
+	struct rawpmu_slots *owner;	/* who waits for it, if anyone */
 	u8 record[];
 };
 
 /**
- * struct rawpmu_parcel - a record with a slot of its own, made where we can sleep
- * @node: in the queue's delivered parcels
+ * struct rawpmu_map_record - a MAP record. It is made where we can sleep, so it has its own slot.
+ * @node: in the queue's delivered MAP records
  * @path: a file that the reader may open until it has passed the record, or empty
- * @file_size: that file's, when the record was made
- * @file_date: the same
+ * @file_size: that file's size when the record was made
+ * @file_date: its modification time then
  * @ring_end: the ring's head just after the record, which is also the file's id
  * @slot: with the record
  */
-struct rawpmu_parcel {
+struct rawpmu_map_record {
 	struct list_head node;
 	struct path path;
 	loff_t file_size;
@@ -36,18 +67,21 @@ struct rawpmu_parcel {
 };
 
 /**
- * struct rawpmu_queue - a context's records, in order, on their way to its reader
- * @lock: guards the rest, and each thread's slots
- * @ring: holds the oldest
+ * struct rawpmu_queue - the ring, and the records that wait for room in it
+ * @lock: guards the rest, and each writer's slots
+ * @ring: holds the oldest records
  * @first: the slots that hold the others
  * @last: the end of that list
- * @delivered: the parcels whose records are in the ring, oldest first
- * @slot_size: 0 where threads have no slots
- * @wakeup_bytes: from the configuration
+ * @delivered: the MAP records that are in the ring, oldest first
+ * @ops: for the writers
+ * @slot_size: 0 if writers have no slots, so that what does not fit is dropped
+ * @wakeup_bytes: the reader is woken when more than this becomes unread
  * @clock_offset_ns: of the reader's time namespace
+ * @used_before: the unread bytes at rawpmu_queue_lock()
+ * @head_before: the ring's head then
  * @sent: records put in the ring so far
  * @lost: records dropped so far
- * @lost_told: those that a LOST record has counted
+ * @lost_reported: those that a LOST record has counted
  * @lost_time_ns: when the first of the others was dropped
  * @before_lost: the last slot that was filled before then, until it is sent
  */
@@ -57,47 +91,107 @@ struct rawpmu_queue {
 	struct rawpmu_slot *first;
 	struct rawpmu_slot **last;
 	struct list_head delivered;
+	const struct rawpmu_slots_ops *ops;
 	u32 slot_size;
 	u32 wakeup_bytes;
 	s64 clock_offset_ns;
+	u64 used_before;
+	u64 head_before;
 	u64 sent;
 	u64 lost;
-	u64 lost_told;
+	u64 lost_reported;
 	u64 lost_time_ns;
 	struct rawpmu_slot *before_lost;
 };
 
-int rawpmu_queue_init(struct rawpmu_call *call, struct rawpmu_queue *queue,
-		      const struct rawpmu_trace_config *config, size_t largest_record);
+int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
+		      const struct rawpmu_trace_config *config, const struct rawpmu_slots_ops *ops);
 
 /* Only once no probe can add to it. */
 void rawpmu_queue_destroy(struct rawpmu_queue *queue);
 
-/* Makes room for records that are @bytes larger, or smaller. Only before there is a thread. */
-void rawpmu_queue_widen(struct rawpmu_queue *queue, int bytes);
+/* Gives writers slots for records of up to @size bytes. Only while there is no writer. */
+void rawpmu_queue_set_slot_size(struct rawpmu_queue *queue, size_t size);
 
-/* The room that each thread sets aside. */
+/* The memory that each writer sets aside. */
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue);
 
-/* Adds @record and the thread's history, with interrupts off. False if it was dropped. */
-bool rawpmu_queue_put(struct rawpmu_queue *queue, struct rawpmu_thread *thread,
-		      struct rawpmu_record *record);
+/*
+ * A probe adds a record in these steps, with interrupts off:
+ *
+ *   rawpmu_queue_lock()
+ *   rawpmu_queue_reserve(), write the record there, and rawpmu_queue_commit();
+ *   or if the ring has no room, rawpmu_queue_take_slot() and write it there;
+ *   or failing that, rawpmu_queue_drop()
+ *   rawpmu_queue_unlock()
+ *
+ * The reader can write to the ring too, so never read from it.
+ */
+static inline void rawpmu_queue_lock(struct rawpmu_queue *queue)
+{
+	lockdep_assert_irqs_disabled();
+	raw_spin_lock(&queue->lock);
+	queue->head_before = queue->ring.head;
+	queue->used_before = rawpmu_ring_used(&queue->ring);
+}
+
+/* A record's time is taken under the lock, so that it rises with the sequence number. */
+static inline u64 rawpmu_queue_now_ns(const struct rawpmu_queue *queue)
+{
+	return ktime_get_mono_fast_ns() + queue->clock_offset_ns;
+}
+
+/* Sends a LOST record if one is due. False if it does not fit, so that no later one may pass. */
+bool rawpmu_queue_report_lost(struct rawpmu_queue *queue);
+
+static inline struct rawpmu_record *rawpmu_queue_reserve(struct rawpmu_queue *queue, size_t size)
+{
+	if (queue->first ||
+	    (unlikely(queue->lost != queue->lost_reported) && !rawpmu_queue_report_lost(queue)))
+		return NULL;
+	return rawpmu_ring_next(&queue->ring, size);
+}
+
+/* Numbers the record at @out, and shows it to the reader. */
+static inline void rawpmu_queue_commit(struct rawpmu_queue *queue, struct rawpmu_record *out,
+				       size_t size)
+{
+	out->seq = queue->sent++;
+	rawpmu_ring_advance(&queue->ring, size);
+}
+
+/* NULL if all are in use. The @last record always has one, for its fixed part only. */
+struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue,
+					     struct rawpmu_slots *slots, bool last);
+
+void rawpmu_queue_drop(struct rawpmu_queue *queue);
+
+/* Returns whether to wake the reader. It sleeps only on an empty ring, so it misses no mark. */
+static inline bool rawpmu_queue_unlock(struct rawpmu_queue *queue)
+{
+	u64 used = queue->used_before + queue->ring.head - queue->head_before;
+	bool wake = queue->used_before <= queue->wakeup_bytes && used > queue->wakeup_bytes;
+
+	raw_spin_unlock(&queue->lock);
+	return wake;
+}
 
 /*
- * Adds a MAP record, and takes over @parcel and its path. If there is no room it
- * is dropped, unless @keep; then @thread, if given, is to wait for it. A NULL
- * @parcel counts as a drop. The caller frees the parcels that this adds to @consumed.
+ * Adds a MAP record, and takes it over with its path. If the ring has no room it is
+ * dropped, unless @keep; then it counts as one of @slots, if those are given. A NULL
+ * @map counts as a drop. The caller wakes the reader, and frees the records that this
+ * adds to @consumed.
  */
-void rawpmu_queue_put_parcel(struct rawpmu_context *ctx, struct rawpmu_thread *thread,
-			     struct rawpmu_parcel *parcel, bool keep, struct list_head *consumed);
+void rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+			  struct rawpmu_map_record *map, bool keep, struct list_head *consumed);
 
-/* Takes out the oldest unread parcel if it has this id, or returns NULL. */
-struct rawpmu_parcel *rawpmu_queue_take_parcel(struct rawpmu_queue *queue, u64 file_id);
-void rawpmu_queue_return_parcel(struct rawpmu_queue *queue, struct rawpmu_parcel *parcel);
+/* Takes out the oldest unread MAP record if it has this id, or returns NULL. */
+struct rawpmu_map_record *rawpmu_queue_take_map(struct rawpmu_queue *queue, u64 file_id);
+void rawpmu_queue_return_map(struct rawpmu_queue *queue, struct rawpmu_map_record *map);
 
-/* These may be the end of a file, so hold no lock that a filesystem could need. */
-void rawpmu_parcel_free(struct rawpmu_parcel *parcel);
-void rawpmu_parcels_free(struct list_head *parcels);
+/* These may drop the last reference to a file, so hold no lock that a filesystem could need. */
+void rawpmu_map_record_free(struct rawpmu_map_record *map);
+void rawpmu_map_records_free(struct list_head *maps);
 
 /* Moves waiting records into the ring. Returns EPOLLIN, EPOLLERR or 0. */
 __poll_t rawpmu_queue_poll(struct rawpmu_queue *queue);

@@ -24,7 +24,7 @@ static unsigned long mapped_pages(const struct rawpmu_ring *ring)
 	return 1 + 2 * data_pages(ring);
 }
 
-static int charge(struct rawpmu_call *call, struct rawpmu_ring *ring)
+static int charge(struct rawpmu_request *req, struct rawpmu_ring *ring)
 {
 	unsigned long limit = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
 	struct user_struct *user = current_user();
@@ -34,7 +34,7 @@ static int charge(struct rawpmu_call *call, struct rawpmu_ring *ring)
 
 	if (atomic_long_add_return(own_pages(ring), &user->locked_vm) > limit) {
 		atomic_long_sub(own_pages(ring), &user->locked_vm);
-		return rawpmu_refuse(call, -ENOMEM,
+		return rawpmu_refuse(req, -ENOMEM,
 				     "a ring of %u KiB passes this user's limit on locked memory: use a smaller one, or raise 'ulimit -l'",
 				     ring->size >> 10);
 	}
@@ -68,12 +68,12 @@ static int alloc_and_map(struct rawpmu_ring *ring)
 	return 0;
 }
 
-int rawpmu_ring_alloc(struct rawpmu_call *call, struct rawpmu_ring *ring, u32 size)
+int rawpmu_ring_alloc(struct rawpmu_request *req, struct rawpmu_ring *ring, u32 size)
 {
 	int err;
 
 	*ring = (struct rawpmu_ring){ .size = size };
-	err = charge(call, ring) ?: alloc_and_map(ring);
+	err = charge(req, ring) ?: alloc_and_map(ring);
 	if (err)
 		rawpmu_ring_free(ring);
 	return err;

@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_RING_H
-#define RAWPMU_RING_H
+/* The ring: memory that the reader maps, and takes records from. */
+#ifndef RAWPMU_QUEUE_RING_H
+#define RAWPMU_QUEUE_RING_H
 
 #include <linux/mm_types.h>
 
 #include "core/request.h"
 
 /**
- * struct rawpmu_ring - memory shared with a reader, who may scribble on it
+ * struct rawpmu_ring - memory shared with a reader, who can write anything to it
  * @header: of which only the tail is ever read
  * @data: mapped twice in a row
- * @head: our own copy
+ * @head: our own copy of the header's
  * @size: of @data, a power of two
  * @pages: as they are mapped: the header, then the data twice
- * @payer: whose locked memory it counts as, if anyone's
+ * @payer: the user whose locked memory it counts as, or NULL
  */
 struct rawpmu_ring {
 	struct rawpmu_ring_header *header;
@@ -24,7 +25,7 @@ struct rawpmu_ring {
 	struct user_struct *payer;
 };
 
-int rawpmu_ring_alloc(struct rawpmu_call *call, struct rawpmu_ring *ring, u32 size);
+int rawpmu_ring_alloc(struct rawpmu_request *req, struct rawpmu_ring *ring, u32 size);
 void rawpmu_ring_free(struct rawpmu_ring *ring);
 int rawpmu_ring_mmap(struct rawpmu_ring *ring, struct vm_area_struct *vma);
 

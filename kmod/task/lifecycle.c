@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Following threads through fork, exec and exit. */
-#include <linux/sched/task_stack.h>
+#include <linux/sched/signal.h>
 
 #include "compat/dumpable.h"
 #include "compat/user_worker.h"
 #include "core/account.h"
-#include "count/count.h"
-#include "probes.h"
+#include "lifecycle.h"
 #include "sched.h"
 #include "task_work.h"
-#include "thread.h"
-#include "trace/record.h"
-#include "trace/trace.h"
+
+/* With RT's sleeping locks in the allocator, a probe cannot allocate at all. */
+#define PROBES_CAN_ALLOCATE	(!IS_ENABLED(CONFIG_PREEMPT_RT))
+
+LIST_HEAD(rawpmu_following_contexts);
 
 /* Calls @visit for each context that follows current, with the hardware unloaded. */
 static void visit_current(void (*visit)(struct rawpmu_thread *thread, void *arg), void *arg)
@@ -28,74 +29,55 @@ static void visit_current(void (*visit)(struct rawpmu_thread *thread, void *arg)
 	raw_spin_unlock_irqrestore(&rawpmu_thread_lock, flags);
 }
 
-/* With RT's sleeping locks in the allocator, a probe cannot allocate at all. */
-#define PROBES_CAN_ALLOCATE	(!IS_ENABLED(CONFIG_PREEMPT_RT))
-
 /*
- * Pending task work pins the module, and a user worker may put it off for long, or
- * as vhost's do for ever. Only io_uring's create others, and so can need a spare.
+ * Task work allocates the next spare. But pending task work pins the module, and a
+ * user worker may put it off for long, or for ever as vhost's do. So one gets it only
+ * where that cannot be avoided: io_uring's create others, and RT cannot allocate then.
  */
 static void renew_spare(struct rawpmu_thread *thread, struct task_struct *task)
 {
 	if (rawpmu_is_user_worker(task) && (PROBES_CAN_ALLOCATE || !(task->flags & PF_IO_WORKER)))
 		return;
-	if (thread->follow)
-		rawpmu_work_queue(thread, task);
+	if (thread->attachment.follow)
+		rawpmu_task_work_queue(thread, task);
 }
 
-static void inherit(struct rawpmu_thread *creator, struct task_struct *task)
+/* Returns the thread for @task, or NULL with the cause added to the RAWPMU_FORK_* in *@flags. */
+static struct rawpmu_thread *follow_child(struct rawpmu_thread *creator, struct task_struct *task,
+					  u32 *flags)
 {
 	struct rawpmu_thread *child = creator->spare;
 
-	creator->spare = NULL;
-	child->attach_id = creator->attach_id;
-	child->follow = true;
-	child->privileged = creator->privileged;
-	child->foreign = creator->foreign;
-	child->dormant = creator->dormant;
-	if (creator->counts)
-		rawpmu_count_grant(child, creator->counts->rdpmc && same_thread_group(task, current) &&
-				   !rawpmu_is_user_worker(task));
-	rawpmu_history_inherit(&child->history, &creator->history);
-	/* No call is open on a new stack. */
-	if (child->ctx->trace && child->ctx->trace->mode.shape.call_stack &&
-	    user_stack_pointer(task_pt_regs(task)) != user_stack_pointer(task_pt_regs(current)))
-		rawpmu_history_restart(&child->history, false);
-	rawpmu_thread_link(child, task);
-	renew_spare(child, task);
-}
-
-/* Returns 0, or the flags of a fork record that say why @task is not followed. */
-static u32 follow_child(struct rawpmu_thread *creator, struct task_struct *task)
-{
-	if (!creator->follow)
-		return RAWPMU_FORK_UNTRACED;
-	if (!creator->spare) {
+	if (!creator->attachment.follow) {
+		*flags |= RAWPMU_FORK_UNTRACED;
+		return NULL;
+	}
+	if (!child) {
 		rawpmu_thread_lose(creator, RAWPMU_UNTRACED_NO_MEMORY);
-		return RAWPMU_FORK_UNTRACED | RAWPMU_FORK_NO_MEMORY;
+		*flags |= RAWPMU_FORK_UNTRACED | RAWPMU_FORK_NO_MEMORY;
+		return NULL;
 	}
 	if (!rawpmu_account_charge(creator->ctx->account, 1)) {
 		rawpmu_thread_lose(creator, RAWPMU_UNTRACED_AT_LIMIT);
-		return RAWPMU_FORK_UNTRACED | RAWPMU_FORK_AT_LIMIT;
+		*flags |= RAWPMU_FORK_UNTRACED | RAWPMU_FORK_AT_LIMIT;
+		return NULL;
 	}
-	inherit(creator, task);
-	return 0;
+
+	creator->spare = NULL;
+	child->attachment = creator->attachment;
+	rawpmu_call_features(child->ctx, init, child, task, creator);
+	rawpmu_thread_link(child, task);
+	renew_spare(child, task);
+	return child;
 }
 
 static void forked(struct rawpmu_thread *thread, void *arg)
 {
-	struct task_struct *child = arg;
-	struct rawpmu_record record = {
-		.type = RAWPMU_RECORD_FORK,
-		.ip = KSTK_EIP(current),
-		.fork.child = task_pid_nr_ns(child, thread->ctx->pid_ns),
-		.fork.flags = same_thread_group(child, current) ? RAWPMU_FORK_THREAD : 0,
-	};
+	struct task_struct *task = arg;
+	u32 flags = same_thread_group(task, current) ? RAWPMU_FORK_THREAD : 0;
+	struct rawpmu_thread *child = follow_child(thread, task, &flags);
 
-	record.fork.flags |= follow_child(thread, child);
-	rawpmu_record_emit(thread, &record);
-	if (!(record.fork.flags & RAWPMU_FORK_UNTRACED))
-		rawpmu_maps_forked(thread, rawpmu_thread_find(child, thread->ctx), child);
+	rawpmu_call_features(thread->ctx, fork, thread, child, task, flags);
 	renew_spare(thread, current);
 }
 
@@ -104,12 +86,14 @@ void rawpmu_probe_fork(void *data, struct task_struct *creator, struct task_stru
 	visit_current(forked, child);
 }
 
-/* One syscall can create many, so they get no fork record: there is no room for that. */
+/* One syscall can create many, with no room for a record of each. So no fork hook runs. */
 static void created_user_worker(struct rawpmu_thread *thread, void *worker)
 {
-	if (!thread->counts)
+	u32 unused = 0;
+
+	if (!rawpmu_follows_workers(thread->ctx))
 		return;
-	follow_child(thread, worker);
+	follow_child(thread, worker, &unused);
 	renew_spare(thread, current);
 }
 
@@ -121,8 +105,8 @@ static void allocate_spares(void)
 
 	local_irq_save(flags);
 	rawpmu_for_each_thread(thread, current) {
-		if (thread->counts && thread->follow && !thread->spare)
-			thread->spare = rawpmu_thread_alloc(thread->ctx, GFP_ATOMIC | __GFP_NOWARN);
+		if (rawpmu_follows_workers(thread->ctx))
+			rawpmu_thread_fill_spare(thread, GFP_ATOMIC | __GFP_NOWARN);
 	}
 	local_irq_restore(flags);
 }
@@ -144,31 +128,19 @@ static void execed(struct rawpmu_thread *thread, void *arg)
 {
 	const struct linux_binprm *bprm = arg;
 	bool secure = bprm->secureexec || !rawpmu_owner_may_dump_current();
-	struct rawpmu_record record = {
-		.type = RAWPMU_RECORD_EXEC,
-		.ip = KSTK_EIP(current),
-		.exec.old_tid = thread->tid,
-	};
+	u32 old_tid = thread->tid;
 
-	thread->dormant = false;
-	rawpmu_count_grant(thread, false);
-	if (secure && !thread->privileged) {
+	thread->attachment.awaits_exec = false;
+	if (secure && !thread->attachment.privileged) {
 		rawpmu_thread_lose(thread, RAWPMU_UNTRACED_SECURE_EXEC);
 		rawpmu_thread_unlink(thread);
 		rawpmu_thread_end(thread, RAWPMU_END_EXEC, 0);
 		return;
 	}
 	if (secure)
-		WRITE_ONCE(thread->foreign, true);
-
+		WRITE_ONCE(thread->attachment.needs_ptrace, true);
 	rawpmu_thread_take_ids(thread, current);
-	rawpmu_history_restart(&thread->history, false);
-	WRITE_ONCE(thread->reported, thread->history.total);
-	/* The exec left this task alone in its process, so the name is stable. */
-	strscpy(record.exec.comm, current->comm, sizeof(record.exec.comm));
-	rawpmu_record_emit(thread, &record);
-	if (rawpmu_trace_has_maps(thread->ctx->trace))
-		rawpmu_maps_execed(thread);
+	rawpmu_call_features(thread->ctx, exec, thread, old_tid);
 }
 
 void rawpmu_probe_exec(void *data, struct task_struct *task, pid_t old_pid,
@@ -188,9 +160,26 @@ static void exited(struct rawpmu_thread *thread, void *unused)
 		rawpmu_thread_end(thread, RAWPMU_END_EXIT, (current->exit_code >> 8) & 0xff);
 }
 
+/* Threads may be waiting for this process to read their records. */
+static void wake_threads_followed_by(struct task_struct *process)
+{
+	struct rawpmu_context *ctx;
+	struct rawpmu_thread *thread;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&rawpmu_thread_lock, flags);
+	list_for_each_entry(ctx, &rawpmu_following_contexts, following_node) {
+		if (!same_thread_group(ctx->opener, process))
+			continue;
+		list_for_each_entry(thread, &ctx->threads, node)
+			rcuwait_wake_up(&thread->wait);
+	}
+	raw_spin_unlock_irqrestore(&rawpmu_thread_lock, flags);
+}
+
 RAWPMU_EXIT_PROBE(rawpmu_probe_exit)
 {
 	visit_current(exited, NULL);
 	if (!atomic_read(&task->signal->live))
-		rawpmu_work_opener_exited(task);
+		wake_threads_followed_by(task);
 }

@@ -1,63 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Handing the hardware to followed threads while they run. */
+/* Loading and unloading threads as the scheduler switches tasks. */
 #include <linux/preempt.h>
 #include <linux/smp.h>
 
-#include "core/notice.h"
-#include "count/count.h"
-#include "probes.h"
 #include "sched.h"
 #include "thread.h"
-#include "trace/trace.h"
-#include "x86/syscall_abi.h"
 
-DEFINE_PER_CPU(struct rawpmu_thread *, rawpmu_traced);
+/* The features that have loaded a thread on this CPU. */
+static DEFINE_PER_CPU(const struct rawpmu_feature *, loaded[RAWPMU_NR_FEATURES]);
 
+/* In reverse order, so that counters run for as little of our own code as they can. */
 void rawpmu_sched_unload(void)
 {
-	struct rawpmu_thread *thread = __this_cpu_read(rawpmu_traced);
+	unsigned int id = RAWPMU_NR_FEATURES;
 
-	rawpmu_count_unload();
-	if (!thread)
-		return;
-	if (!thread->parked)
-		rawpmu_recorder_stop(&thread->ctx->trace->mode, &thread->history);
-	__this_cpu_write(rawpmu_traced, NULL);
-}
+	while (id--) {
+		const struct rawpmu_feature *feature = __this_cpu_read(loaded[id]);
 
-static void load_recorder(struct rawpmu_thread *thread)
-{
-	/* If it was stopped after KVM_RUN's exit, it runs unrecorded until the next syscall. */
-	if (unlikely(thread->joined_late) && rawpmu_syscall_in_guest_run()) {
-		thread->parked = true;
-		rawpmu_history_restart(&thread->history, true);
+		if (!feature)
+			continue;
+		feature->unload();
+		__this_cpu_write(loaded[id], NULL);
 	}
-	thread->joined_late = false;
-
-	__this_cpu_write(rawpmu_traced, thread);
-	if (!thread->parked)
-		rawpmu_recorder_start(&thread->ctx->trace->mode, &thread->history);
 }
 
 void rawpmu_sched_load(void)
 {
 	struct rawpmu_thread *thread;
+	unsigned int id;
 
 	rawpmu_for_each_thread(thread, current) {
-		if (thread->dormant)
+		if (thread->attachment.awaits_exec)
 			continue;
-		/* A tracer that displaces another can show beside it for a moment. */
-		if (thread->ctx->trace && !__this_cpu_read(rawpmu_traced))
-			load_recorder(thread);
-		if (thread->counts)
-			rawpmu_count_load(thread);
+		rawpmu_for_each_feature(id, thread->ctx) {
+			__this_cpu_write(loaded[id], thread->ctx->features[id]);
+			thread->ctx->features[id]->load(thread);
+		}
 	}
-}
-
-void rawpmu_sched_recorder_taken(void)
-{
-	rawpmu_notice(RAWPMU_NOTICE_KIND_RECORDER_TAKEN, __this_cpu_read(rawpmu_traced)->ctx,
-		      smp_processor_id());
 }
 
 static void reload(void *unused)

@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_WORK_H
-#define RAWPMU_WORK_H
+/* What probes cannot do is done on the way back to user mode: allocating and waiting. */
+#ifndef RAWPMU_TASK_TASK_WORK_H
+#define RAWPMU_TASK_TASK_WORK_H
 
 #include "thread.h"
 
 /*
- * Has the thread catch up before it next runs user code. @task is its own:
- * current, or a child that has yet to run. Needs interrupts off.
+ * Runs the features' task_work hooks before the thread next runs user code. @task is
+ * its own: current, or a child that has yet to run. Needs interrupts off.
  */
-void rawpmu_work_queue(struct rawpmu_thread *thread, struct task_struct *task);
+void rawpmu_task_work_queue(struct rawpmu_thread *thread, struct task_struct *task);
 
-/* In task work: waits until its records are in the ring. False if it is ending. */
-bool rawpmu_work_wait(struct rawpmu_thread *thread);
-
-/* Whether the thread waits for its reader, so that its records need not be dropped. */
-bool rawpmu_work_waits(const struct rawpmu_thread *thread);
-
-/* Ends all waiting for the contexts that this dead process opened. */
-void rawpmu_work_opener_exited(struct task_struct *task);
+/*
+ * Whether current is on its way out. Task work also runs after SIGKILL has been
+ * dequeued, when nothing could end a wait.
+ */
+bool rawpmu_task_is_dying(void);
 
 #endif

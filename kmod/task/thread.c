@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of followed threads, and their lifetime. */
-#include <linux/sched/signal.h>
+#include <linux/sched/task.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "core/account.h"
-#include "count/count.h"
 #include "thread.h"
-#include "trace/record.h"
-#include "trace/trace.h"
 
 DEFINE_RAW_SPINLOCK(rawpmu_thread_lock);
 DEFINE_HASHTABLE(rawpmu_threads, RAWPMU_THREAD_HASH_BITS);
 
-/* Nine to a slab. kmalloc would round a thread, and the spare for its child, up to 4 KiB each. */
+/*
+ * A traced thread needs a little over 3 KiB, and its spare as much again. kmalloc
+ * would round each up to 4 KiB, so they have a cache that fits nine in a slab.
+ */
 #define CACHED_SIZE	3584
 
 static struct kmem_cache *cache;
@@ -41,25 +41,33 @@ struct rawpmu_thread *rawpmu_thread_find(const struct task_struct *task,
 	return thread;
 }
 
-struct rawpmu_thread *rawpmu_thread_find_traced(const struct task_struct *task)
+struct task_struct *rawpmu_get_task(struct rawpmu_request *req, pid_t tid)
 {
-	struct rawpmu_thread *thread;
+	struct task_struct *task;
 
-	rawpmu_for_each_thread(thread, task) {
-		if (thread->ctx->trace)
-			break;
-	}
-	return thread;
+	if (!tid)
+		return get_task_struct(current);
+
+	rcu_read_lock();
+	task = get_pid_task(find_vpid(tid), PIDTYPE_PID);
+	rcu_read_unlock();
+	if (!task)
+		rawpmu_explain(req, "no process or thread has the id %d", tid);
+	return task;
 }
 
 struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx, gfp_t gfp)
 {
-	size_t slots = ctx->trace ? rawpmu_queue_slots_size(&ctx->trace->queue) : 0;
-	size_t counts = rawpmu_count_thread_size(ctx->count);
 	struct rawpmu_thread *thread;
-	size_t size = struct_size(thread, slots, slots + counts);
-	bool cached = size > SZ_2K && size <= CACHED_SIZE;
+	size_t offsets[RAWPMU_NR_FEATURES] = {}, size = sizeof(*thread);
+	unsigned int id;
+	bool cached;
 
+	rawpmu_for_each_feature(id, ctx) {
+		offsets[id] = size;
+		size += ALIGN(ctx->features[id]->state_size(ctx), sizeof(u64));
+	}
+	cached = size > SZ_2K && size <= CACHED_SIZE;
 	gfp |= __GFP_ACCOUNT;
 	thread = cached ? kmem_cache_zalloc(cache, gfp) : kzalloc(size, gfp);
 	if (!thread)
@@ -68,12 +76,19 @@ struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx, gfp_t gfp)
 	kref_get(&ctx->ref);
 	thread->ctx = ctx;
 	thread->cached = cached;
-	if (counts)
-		thread->counts = (void *)thread->slots + slots;
 	refcount_set(&thread->ref, 1);
 	rcuwait_init(&thread->wait);
-	seqcount_init(&thread->history.seq);
+	rawpmu_for_each_feature(id, ctx)
+		thread->states[id] = (void *)thread + offsets[id];
 	return thread;
+}
+
+bool rawpmu_thread_fill_spare(struct rawpmu_thread *thread, gfp_t gfp)
+{
+	if (!thread->attachment.follow || thread->spare)
+		return true;
+	thread->spare = rawpmu_thread_alloc(thread->ctx, gfp);
+	return thread->spare;
 }
 
 static void free_thread(struct rawpmu_thread *thread)
@@ -100,7 +115,7 @@ void rawpmu_thread_put(struct rawpmu_thread *thread)
 		return;
 	if (thread->task)
 		rawpmu_account_refund(thread->ctx->account, 1);
-	rawpmu_maps_leave(&thread->remap);
+	rawpmu_call_features(thread->ctx, release, thread);
 	call_rcu(&thread->rcu, free_thread_rcu);
 }
 
@@ -117,10 +132,9 @@ void rawpmu_thread_link(struct rawpmu_thread *thread, struct task_struct *task)
 	lockdep_assert_held(&rawpmu_thread_lock);
 
 	thread->task = task;
-	thread->of_opener = same_thread_group(task, ctx->opener);
 	rawpmu_thread_take_ids(thread, task);
 	atomic_inc(&ctx->nr_threads);
-	/* Pairs with rawpmu_context_ended(). */
+	/* Pairs with rawpmu_threads_ended(). */
 	smp_store_release(&ctx->had_threads, true);
 	list_add_tail(&thread->node, &ctx->threads);
 	hlist_add_head_rcu(&thread->hash, rawpmu_thread_bucket(task));
@@ -138,23 +152,24 @@ void rawpmu_thread_unlink(struct rawpmu_thread *thread)
 void rawpmu_thread_lose(const struct rawpmu_thread *thread, enum rawpmu_untraced_cause cause)
 {
 	atomic64_inc(&thread->ctx->untraced[cause]);
-	rawpmu_count_lose(thread->ctx->count);
+	WRITE_ONCE(thread->ctx->incomplete, true);
 }
 
 void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status)
 {
-	struct rawpmu_record record = {
-		.type = RAWPMU_RECORD_END,
-		.end = { .reason = reason, .status = status },
-	};
 	unsigned long flags;
 
 	local_irq_save(flags);
-	rawpmu_record_emit(thread, &record);
+	rawpmu_call_features(thread->ctx, end, thread, reason, status);
 	local_irq_restore(flags);
-	WRITE_ONCE(thread->ended, true);
 	rcuwait_wake_up(&thread->wait);
 	if (atomic_dec_and_test(&thread->ctx->nr_threads))
 		rawpmu_context_wake(thread->ctx);
 	rawpmu_thread_put(thread);
+}
+
+bool rawpmu_threads_ended(struct rawpmu_context *ctx)
+{
+	/* Pairs with rawpmu_thread_link(), which counts the thread first. */
+	return smp_load_acquire(&ctx->had_threads) && !atomic_read_acquire(&ctx->nr_threads);
 }

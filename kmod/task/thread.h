@@ -1,50 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_THREAD_H
-#define RAWPMU_THREAD_H
+/* The threads that contexts follow, and how to find them. */
+#ifndef RAWPMU_TASK_THREAD_H
+#define RAWPMU_TASK_THREAD_H
 
 #include <linux/hashtable.h>
 #include <linux/rcuwait.h>
 #include <linux/refcount.h>
 
-#include "core/context.h"
-#include "core/history.h"
-#include "maps/maps.h"
+#include "feature.h"
 
 /**
- * struct rawpmu_thread - one task as one context follows it
+ * struct rawpmu_attachment - the terms on which a thread is followed. Children inherit them.
+ * @id: numbers the request that attached it or its ancestor
+ * @follow: its children are attached too
+ * @privileged: that requester had CAP_SYS_PTRACE
+ * @needs_ptrace: it is followed only thanks to that capability, as it is in another
+ *	process or has made a secure exec. A snapshot of it needs the capability too.
+ * @awaits_exec: it is neither traced nor counted until its next exec
+ */
+struct rawpmu_attachment {
+	u32 id;
+	bool follow;
+	bool privileged;
+	bool needs_ptrace;
+	bool awaits_exec;
+};
+
+/**
+ * struct rawpmu_thread - one task, as one context follows it
  * @hash: in rawpmu_threads
  * @task: the key. It holds no reference, so only compare it.
  * @ctx: holds a reference
- * @node: in the context's threads; once unlinked, its unlinker's to use
- * @ref: one for being linked, one for pending task work, one for each slot in use
- * @attach_id: the request that attached it or its ancestor
- * @pid: as the context's records show it
+ * @node: in the context's threads. Whoever unlinks the thread may then use it.
+ * @ref: one for being linked, one for pending task work, and the features' own
+ * @pid: in the context's PID namespace
  * @tid: likewise
- * @cached: it is from the threads' own cache, not from kmalloc
- * @follow: its children get attached
- * @privileged: attached with CAP_SYS_PTRACE
- * @foreign: it took that capability, to attach or to follow an exec
- * @of_opener: a thread of the process that opened the context
- * @dormant: waiting for its exec
- * @unlinked: it is about to end
- * @ended: it has made its last record, and waits no more
- * @joined_late: it was attached, so it may be in a syscall whose entry we missed
+ * @attachment: how it came to be followed
+ * @unlinked: it has ended, or is about to
+ * @cached: its memory is from the threads' own cache, not from kmalloc
  * @work_pending: @work is queued
- * @in_syscall: @call and @chosen describe the call under way
- * @chosen: that call is recorded
- * @parked: the recorder stays off until the thread heads back to user mode
- * @slots_used: a bit for each of @slots, and one for a parcel; the queue's lock
- * @work: task work
+ * @work: its task work
  * @rcu: frees it
- * @wait: where task work waits for @slots_used to clear
+ * @wait: where a feature's task work may wait. It is woken when the thread ends, and
+ *	when the process that opened the context exits.
  * @spare: set aside for its next child, since a probe cannot allocate
- * @counts: after @slots, if the context counts threads; otherwise NULL
- * @call: its entry record, and then its exit record; see @in_syscall
- * @remap: what its latest syscall may have done to executable mappings
- * @breakpoint: the address of one that it has hit, until task work has looked at it
- * @reported: the history's total at the previous record
- * @history: its branches
- * @slots: room for the records that do not fit in the ring
+ * @states: each feature's own part, in the same allocation; otherwise NULL
  *
  * Links change under rawpmu_thread_lock. The rest belongs to the task itself,
  * with interrupts off, and after rawpmu_sched_sync() to whoever unlinked it.
@@ -55,37 +55,26 @@ struct rawpmu_thread {
 	struct rawpmu_context *ctx;
 	struct list_head node;
 	refcount_t ref;
-	u32 attach_id;
 	u32 pid;
 	u32 tid;
-	bool cached;
-	bool follow;
-	bool privileged;
-	bool foreign;
-	bool of_opener;
-	bool dormant;
+	struct rawpmu_attachment attachment;
 	bool unlinked;
-	bool ended;
-	bool joined_late;
+	bool cached;
 	bool work_pending;
-	bool in_syscall;
-	bool chosen;
-	bool parked;
-	u8 slots_used;
 	union {
 		struct callback_head work;
 		struct rcu_head rcu;
 	};
 	struct rcuwait wait;
 	struct rawpmu_thread *spare;
-	struct rawpmu_thread_counts *counts;
-	struct rawpmu_record call;
-	struct rawpmu_remap remap;
-	unsigned long breakpoint;
-	u64 reported;
-	struct rawpmu_history history;
-	u8 slots[] __aligned(8);
+	void *states[RAWPMU_NR_FEATURES];
 };
+
+static inline void *rawpmu_thread_state(const struct rawpmu_thread *thread,
+					enum rawpmu_feature_id id)
+{
+	return thread->states[id];
+}
 
 #define RAWPMU_THREAD_HASH_BITS	12
 
@@ -126,28 +115,34 @@ static inline struct rawpmu_thread *rawpmu_thread_next(struct rawpmu_thread *thr
 	return rawpmu_thread_at(&hlist_next_rcu(&thread->hash), thread->task);
 }
 
-/* One for each context that follows @task. The body may unlink it. */
+/* Visits one thread for each context that follows @task. The body may unlink it. */
 #define rawpmu_for_each_thread(thread, task) \
 	for ((thread) = rawpmu_thread_first(task); thread; (thread) = rawpmu_thread_next(thread))
 
 struct rawpmu_thread *rawpmu_thread_find(const struct task_struct *task,
 					 const struct rawpmu_context *ctx);
 
-/* A task has at most one whose context traces. */
-struct rawpmu_thread *rawpmu_thread_find_traced(const struct task_struct *task);
+/* Finds a task by its id in the caller's namespace, 0 being the caller, and takes a reference. */
+struct task_struct *rawpmu_get_task(struct rawpmu_request *req, pid_t tid);
 
 struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx, gfp_t gfp);
 void rawpmu_thread_put(struct rawpmu_thread *thread);
+
+/* Allocates its spare, if it needs one and has none. False without memory. */
+bool rawpmu_thread_fill_spare(struct rawpmu_thread *thread, gfp_t gfp);
 
 /* These three need rawpmu_thread_lock. */
 void rawpmu_thread_link(struct rawpmu_thread *thread, struct task_struct *task);
 void rawpmu_thread_unlink(struct rawpmu_thread *thread);
 void rawpmu_thread_take_ids(struct rawpmu_thread *thread, struct task_struct *task);
 
-/* A child of @thread, or the rest of its own life, will not be followed. */
+/* Notes that a child of @thread, or the rest of its own life, will not be followed. */
 void rawpmu_thread_lose(const struct rawpmu_thread *thread, enum rawpmu_untraced_cause cause);
 
-/* Makes the last record of an unlinked thread that no CPU has loaded, and puts it. */
+/* Ends an unlinked thread that no CPU has loaded, and puts it. */
 void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status);
+
+/* True once every thread of @ctx has ended. Their last records are then visible. */
+bool rawpmu_threads_ended(struct rawpmu_context *ctx);
 
 #endif

@@ -13,63 +13,55 @@
 #include <linux/uprobes.h>
 
 #include "emulation.h"
-#include "task/probes.h"
-#include "task/sched.h"
-#include "task/task_work.h"
-#include "trace.h"
-#include "x86/insn.h"
-#include "x86/syscall_abi.h"
+#include "recording.h"
 
 /* A branch of no known kind, so that the history has a gap. */
 #define UNKNOWN	U32_MAX
 
-void rawpmu_uprobe_trapped(unsigned long address)
+static void hit_breakpoint(unsigned long address)
 {
-	struct rawpmu_thread *thread = __this_cpu_read(rawpmu_traced);
+	struct rawpmu_traced *traced = __this_cpu_read(rawpmu_current_traced);
 
-	if (!thread)
+	if (!traced)
 		return;
-	rawpmu_maps_breakpoint(thread);
-	/* Before this hit can reuse the slot in which the previous one ran. */
-	if (thread->ctx->trace->mode.reads_memory)
-		rawpmu_trace_drain(thread);
-	thread->breakpoint = address;
-	rawpmu_work_queue(thread, current);
+	rawpmu_maps_breakpoint(&traced->maps);
+	/* Before the kernel overwrites the copy that it ran for the previous hit. */
+	if (traced->trace->mode.reads_memory)
+		rawpmu_recording_drain(traced);
+	traced->breakpoint = address;
+	rawpmu_task_work_queue(traced->writer.thread, current);
 }
 
-void rawpmu_probe_vsyscall(void *data, int nr)
+static void flag_gap(struct rawpmu_traced *traced)
 {
-	unsigned long flags;
-
-	local_irq_save(flags);
-	rawpmu_uprobe_trapped(KSTK_EIP(current));
-	local_irq_restore(flags);
+	rawpmu_recording_pause(traced);
+	rawpmu_history_restart(&traced->history, true);
+	rawpmu_recording_resume(traced);
 }
 
-static void flag_gap(struct rawpmu_thread *thread)
+/* The step may have been through the copy of a probed instruction; see copy_goes_astray(). */
+static void stepped(void)
 {
-	rawpmu_trace_park(thread);
-	rawpmu_history_restart(&thread->history, true);
-	rawpmu_trace_unpark(thread);
-}
+	struct rawpmu_traced *traced = __this_cpu_read(rawpmu_current_traced);
 
-void rawpmu_uprobe_stepped(void)
-{
-	struct rawpmu_thread *thread = __this_cpu_read(rawpmu_traced);
-
-	if (thread && thread->breakpoint) {
-		thread->breakpoint = 0;
-		flag_gap(thread);
+	if (traced && traced->breakpoint) {
+		traced->breakpoint = 0;
+		flag_gap(traced);
 	}
 }
 
+const struct rawpmu_trap_handlers rawpmu_emulation_traps = {
+	.breakpoint = hit_breakpoint,
+	.stepped = stepped,
+};
+
 /* With a shadow stack the kernel skips the trampoline's last return, and jumps itself. */
-void rawpmu_uprobe_returning(struct rawpmu_thread *thread, struct pt_regs *regs)
+void rawpmu_emulation_uretprobe(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
-	if (!rawpmu_syscall_resumes_in_place(regs))
-		flag_gap(thread);
-	else if (thread->ctx->trace->mode.shape.call_stack)
-		rawpmu_trace_push_call(thread, NULL);
+	if (!rawpmu_arch_syscall_resumes_in_place(regs))
+		flag_gap(traced);
+	else if (traced->trace->mode.shape.call_stack)
+		rawpmu_recording_push_call(traced, NULL);
 }
 
 static bool runs_out_of_line(void)
@@ -81,7 +73,10 @@ static bool runs_out_of_line(void)
 #endif
 }
 
-/* The recorder sees a copy run. Only a direct branch, such as LOOP, gets a false target there. */
+/*
+ * Where the kernel cannot emulate an instruction, it runs a copy, which the recorder sees.
+ * Only a direct branch, such as LOOP, has a false target there.
+ */
 static bool copy_goes_astray(struct pt_regs *regs)
 {
 	unsigned long slot = instruction_pointer(regs);
@@ -89,11 +84,11 @@ static bool copy_goes_astray(struct pt_regs *regs)
 	struct rawpmu_insn insn;
 
 	return copy_from_user(code, (const void __user *)slot, sizeof(code)) ||
-	       (rawpmu_insn_decode(code, sizeof(code), slot, user_64bit_mode(regs), &insn) &&
+	       (rawpmu_arch_decode(code, sizeof(code), slot, regs, &insn) &&
 		insn.kind & RAWPMU_BRANCH_DIRECT);
 }
 
-/* The breakpoint hides the first byte in memory, so this reads the file. 0 if there is none. */
+/* The breakpoint hides the first bytes in memory, so this reads the file. 0 if there is none. */
 static ssize_t read_original(unsigned long address, u8 *code, size_t size)
 {
 	struct vm_area_struct *vma;
@@ -125,11 +120,12 @@ static ssize_t read_original(unsigned long address, u8 *code, size_t size)
 static u32 kind_taken(const struct rawpmu_branch *branch, struct pt_regs *regs, bool call_stack)
 {
 	u8 code[RAWPMU_INSN_MAX_SIZE];
+	struct rawpmu_syscall syscall;
 	struct rawpmu_insn insn;
 	ssize_t size;
 
-	/* An ordinary breakpoint, or an emulated instruction of one byte. */
-	if (branch->to == branch->from + 1)
+	/* An ordinary breakpoint, or an emulated instruction of the same size. */
+	if (branch->to == branch->from + RAWPMU_BREAKPOINT_SIZE)
 		return 0;
 
 	size = read_original(branch->from, code, sizeof(code));
@@ -137,59 +133,64 @@ static u32 kind_taken(const struct rawpmu_branch *branch, struct pt_regs *regs, 
 	if (!size && branch->to != branch->from)
 		return RAWPMU_BRANCH_RETURN;
 	/* It faulted, or stopped for a seccomp tracer and will return with no more task work. */
-	if (!size)
-		return syscall_get_nr(current, regs) < 0 ? 0 : UNKNOWN;
-	if (size < 0 || !rawpmu_insn_decode(code, size, branch->from, user_64bit_mode(regs), &insn))
+	if (!size) {
+		rawpmu_arch_syscall_identify(regs, &syscall);
+		return syscall.nr < 0 ? 0 : UNKNOWN;
+	}
+	if (size < 0 || !rawpmu_arch_decode(code, size, branch->from, regs, &insn))
 		return UNKNOWN;
 
 	if (insn.kind & RAWPMU_BRANCH_DIRECT && branch->to == insn.target) {
 		if (insn.target != insn.next)
 			return insn.kind;
-		/* A call stack leaves out such a call. Such a condition ends here either way. */
+		/*
+		 * It branches to the next instruction. A call stack leaves out such a call,
+		 * and nothing shows whether such a conditional branch was taken.
+		 */
 		return call_stack ? 0 : insn.kind == RAWPMU_BRANCH_COND ? UNKNOWN : insn.kind;
 	}
 	/* It fell through, or will run again because the probe has gone or the stack faulted. */
 	return branch->to == insn.next || branch->to == branch->from ? 0 : UNKNOWN;
 }
 
-static void add_branch(struct rawpmu_thread *thread, const struct rawpmu_branch *branch, u32 kind)
+static void add_branch(struct rawpmu_traced *traced, const struct rawpmu_branch *branch, u32 kind)
 {
-	const struct rawpmu_trace *trace = thread->ctx->trace;
+	const struct rawpmu_trace *trace = traced->trace;
 	const struct rawpmu_history_shape *shape = &trace->mode.shape;
 
 	if (kind == UNKNOWN) {
-		flag_gap(thread);
+		flag_gap(traced);
 	} else if (shape->call_stack) {
 		if (kind == RAWPMU_BRANCH_CALL)
-			rawpmu_trace_push_call(thread, branch);
+			rawpmu_recording_push_call(traced, branch);
 	} else if (trace->config.filter & kind) {
-		rawpmu_trace_drain(thread);
-		rawpmu_history_push(&thread->history, shape, branch);
+		rawpmu_recording_drain(traced);
+		rawpmu_history_push(&traced->history, shape, branch);
 	}
 }
 
-void rawpmu_uprobe_catch_up(struct rawpmu_thread *thread)
+void rawpmu_emulation_task_work(struct rawpmu_traced *traced)
 {
 	struct pt_regs *regs = task_pt_regs(current);
-	struct rawpmu_branch branch = { thread->breakpoint, instruction_pointer(regs) };
-	const struct rawpmu_trace *trace = thread->ctx->trace;
+	struct rawpmu_branch branch = { traced->breakpoint, instruction_pointer(regs) };
+	const struct rawpmu_trace *trace = traced->trace;
 	u32 kind;
 
-	if (!thread->breakpoint)
+	if (!traced->breakpoint)
 		return;
-	thread->breakpoint = 0;
+	traced->breakpoint = 0;
 	if (!current->mm || !(trace->config.filter & RAWPMU_BRANCH_USER))
 		return;
 	if (runs_out_of_line()) {
-		/* That leaves it to rawpmu_uprobe_stepped(), once the copy has run. */
+		/* stepped() then flags a gap, once the copy has run. */
 		if (copy_goes_astray(regs))
-			thread->breakpoint = branch.from;
+			traced->breakpoint = branch.from;
 		return;
 	}
 
 	kind = kind_taken(&branch, regs, trace->mode.shape.call_stack);
 	local_irq_disable();
-	if (kind && thread == __this_cpu_read(rawpmu_traced))
-		add_branch(thread, &branch, kind);
+	if (kind && traced == __this_cpu_read(rawpmu_current_traced))
+		add_branch(traced, &branch, kind);
 	local_irq_enable();
 }

@@ -1,20 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_UPROBE_H
-#define RAWPMU_UPROBE_H
+/* The branches that the kernel takes for a thread, at uprobes and vsyscalls. */
+#ifndef RAWPMU_TRACE_EMULATION_H
+#define RAWPMU_TRACE_EMULATION_H
 
-struct pt_regs;
-struct rawpmu_thread;
+#include "trace.h"
 
-/* The current task has hit a breakpoint instruction at @address. Interrupts are off. */
-void rawpmu_uprobe_trapped(unsigned long address);
-
-/* The current task has made a single step, perhaps through a probed instruction's copy. */
-void rawpmu_uprobe_stepped(void);
+extern const struct rawpmu_trap_handlers rawpmu_emulation_traps;
 
 /* At the exit of the syscall that a return probe's trampoline makes. Interrupts are off. */
-void rawpmu_uprobe_returning(struct rawpmu_thread *thread, struct pt_regs *regs);
+void rawpmu_emulation_uretprobe(struct rawpmu_traced *traced, struct pt_regs *regs);
 
-/* In task work: adds to the history the branch, if any, that the kernel took there. */
-void rawpmu_uprobe_catch_up(struct rawpmu_thread *thread);
+/* In task work: adds to the history the branch, if any, that the kernel took after a trap. */
+void rawpmu_emulation_task_work(struct rawpmu_traced *traced);
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turning a thread's state into a record. */
+/* Assembling records, and handing them to the queue. */
 #include <linux/smp.h>
 
-#include "count/count.h"
+#include "count/thread.h"
 #include "record.h"
-#include "trace.h"
 
+/* Branches follow the fixed part, so it cannot grow. New data goes in a struct rawpmu_payload. */
 static_assert(sizeof(struct rawpmu_record) == 112);
 
 size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int nr_branches)
@@ -14,26 +14,95 @@ size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int
 	       (shape->timed ? ALIGN(nr_branches * sizeof(struct rawpmu_timing), 8) : 0);
 }
 
-void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *record)
+/* Writes all that follows the fixed part of @record. */
+static void write_rest(const struct rawpmu_traced *traced, const struct rawpmu_record *record,
+		       struct rawpmu_record *out)
 {
-	struct rawpmu_trace *trace = thread->ctx->trace;
+	rawpmu_record_write_branches(out + 1, record, &traced->history);
+	if (unlikely(record->nr_counts))
+		rawpmu_counted_write(traced->counts, (void *)out + record->size);
+}
 
-	if (!rawpmu_trace_has_ring(trace) || thread->dormant)
+static void finish_last(struct rawpmu_slots *slots, const struct rawpmu_record *record,
+			struct rawpmu_record *out)
+{
+	write_rest(container_of(slots, struct rawpmu_traced, writer.slots), record, out);
+}
+
+const struct rawpmu_slots_ops rawpmu_record_slots_ops = {
+	.get = rawpmu_writer_get,
+	.put = rawpmu_writer_put,
+	.finish_last = finish_last,
+};
+
+/* For a record that does not fit in the ring. False if it was dropped. */
+static bool put_in_slot(struct rawpmu_traced *traced, const struct rawpmu_record *record)
+{
+	struct rawpmu_writer *writer = &traced->writer;
+	bool last = record->type == RAWPMU_RECORD_END;
+	struct rawpmu_record *out = NULL;
+
+	/* Without the wait, nothing would bound the memory that ended threads hold. */
+	if (rawpmu_writer_waits(writer))
+		out = rawpmu_queue_take_slot(writer->queue, &writer->slots, last);
+	if (!out) {
+		rawpmu_queue_drop(writer->queue);
+		return false;
+	}
+	*out = *record;
+	if (!last)
+		write_rest(traced, record, out);
+	return true;
+}
+
+/* False if it was dropped. */
+static bool send(struct rawpmu_traced *traced, struct rawpmu_record *record)
+{
+	struct rawpmu_queue *queue = &traced->trace->queue;
+	struct rawpmu_record *out;
+	bool kept = true;
+
+	rawpmu_queue_lock(queue);
+	record->time_ns = rawpmu_queue_now_ns(queue);
+	/* Under the lock, so that no MAP record can come between the check and this record. */
+	if (unlikely(!rawpmu_maps_unchanged(&traced->maps)) && traced->maps.space)
+		record->flags |= rawpmu_maps_flags(&traced->maps, &traced->history, record,
+						   traced->in_syscall);
+
+	out = rawpmu_queue_reserve(queue, record->size);
+	if (likely(out)) {
+		*out = *record;
+		write_rest(traced, record, out);
+		rawpmu_queue_commit(queue, out, record->size);
+	} else {
+		kept = put_in_slot(traced, record);
+	}
+	if (rawpmu_queue_unlock(queue))
+		rawpmu_context_wake(traced->writer.thread->ctx);
+	return kept;
+}
+
+void rawpmu_record_emit(struct rawpmu_traced *traced, struct rawpmu_record *record)
+{
+	const struct rawpmu_thread *thread = traced->writer.thread;
+	const struct rawpmu_trace *trace = traced->trace;
+
+	if (trace->config.flags & RAWPMU_TRACE_NO_RING || thread->attachment.awaits_exec)
 		return;
 
-	rawpmu_history_describe(&thread->history, &trace->mode.shape, thread->reported, record);
+	rawpmu_history_describe(&traced->history, &trace->mode.shape, traced->reported, record);
 	record->size = rawpmu_record_size(&trace->mode.shape, record->nr_branches);
 	record->pid = thread->pid;
 	record->tid = thread->tid;
 	record->cpu = raw_smp_processor_id();
-	if (unlikely(thread->counts))
-		rawpmu_count_describe(thread, record);
+	if (unlikely(traced->counts))
+		rawpmu_counted_describe(traced->counts, record);
 
 	/* After a drop, the next record still counts from the last one sent. */
-	if (!rawpmu_queue_put(&trace->queue, thread, record))
+	if (!send(traced, record))
 		return;
-	WRITE_ONCE(thread->reported, thread->history.total);
-	/* An END that has to wait takes its counts later. */
-	if (unlikely(thread->counts) && record->type != RAWPMU_RECORD_END)
-		rawpmu_count_reported(thread);
+	WRITE_ONCE(traced->reported, traced->history.total);
+	/* An END that is in a slot gets its counts only when it moves to the ring. */
+	if (unlikely(traced->counts) && record->type != RAWPMU_RECORD_END)
+		rawpmu_counted_reported(traced->counts);
 }

@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_RECORD_H
-#define RAWPMU_RECORD_H
+/* Turning a thread's state into a record. */
+#ifndef RAWPMU_TRACE_RECORD_H
+#define RAWPMU_TRACE_RECORD_H
 
-#include "task/thread.h"
+#include "trace.h"
 
+extern const struct rawpmu_slots_ops rawpmu_record_slots_ops;
+
+/* The size of a record with no counts. */
 size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int nr_branches);
 
-/* Writes what follows a record's fixed part. It never reads @out. */
+/* Writes the branches, and any timing, that follow a record's fixed part. It never reads @out. */
 static inline void rawpmu_record_write_branches(void *out, const struct rawpmu_record *record,
 						const struct rawpmu_history *history)
 {
@@ -22,9 +26,9 @@ static inline void rawpmu_record_write_branches(void *out, const struct rawpmu_r
 }
 
 /*
- * Completes @record, whose type, ip and payload are set, and sends it with the
- * history as it stands. Only the thread's owner may call it, with interrupts off.
+ * Completes @record, whose type, ip and type's own fields are set, and sends it with
+ * the history as it stands. Only the thread's owner may call it, with interrupts off.
  */
-void rawpmu_record_emit(struct rawpmu_thread *thread, struct rawpmu_record *record);
+void rawpmu_record_emit(struct rawpmu_traced *traced, struct rawpmu_record *record);
 
 #endif

@@ -8,44 +8,43 @@
 
 #include "core/clock.h"
 #include "record.h"
+#include "recording.h"
 #include "snapshot.h"
-#include "task/attach.h"
-#include "task/sched.h"
-#include "trace.h"
 
 static struct rawpmu_thread *get_traced(struct task_struct *task)
 {
 	struct rawpmu_thread *thread;
 
 	rcu_read_lock();
-	thread = rawpmu_thread_find_traced(task);
-	if (thread && (READ_ONCE(thread->dormant) || !refcount_inc_not_zero(&thread->ref)))
+	thread = rawpmu_find_traced(task);
+	if (thread &&
+	    (READ_ONCE(thread->attachment.awaits_exec) || !refcount_inc_not_zero(&thread->ref)))
 		thread = NULL;
 	rcu_read_unlock();
 	return thread;
 }
 
-static int check_access(struct rawpmu_call *call, struct task_struct *task,
+static int check_access(struct rawpmu_request *req, struct task_struct *task,
 			const struct rawpmu_thread *thread)
 {
 	if (same_thread_group(task, current))
 		return 0;
-	if (thread && thread->ctx == call->ctx && !READ_ONCE(thread->foreign))
+	if (thread && thread->ctx == req->ctx && !READ_ONCE(thread->attachment.needs_ptrace))
 		return 0;
-	return rawpmu_require(call, CAP_SYS_PTRACE, "a snapshot of another process");
+	return rawpmu_require(req, CAP_SYS_PTRACE, "a snapshot of another process");
 }
 
-static void drain_if_running(void *thread)
+static void drain_if_running(void *traced)
 {
-	if (thread == __this_cpu_read(rawpmu_traced))
-		rawpmu_trace_drain(thread);
+	if (traced == __this_cpu_read(rawpmu_current_traced))
+		rawpmu_recording_drain(traced);
 }
 
 /* Returns the history's total as of the copy. */
-static u64 copy_history(struct rawpmu_thread *thread, struct rawpmu_snapshot *snapshot)
+static u64 copy_history(struct rawpmu_traced *traced, struct rawpmu_snapshot *snapshot)
 {
-	const struct rawpmu_history_shape *shape = &thread->ctx->trace->mode.shape;
-	const struct rawpmu_history *history = &thread->history;
+	const struct rawpmu_history_shape *shape = &traced->trace->mode.shape;
+	const struct rawpmu_history *history = &traced->history;
 	struct rawpmu_record *record = &snapshot->record;
 	unsigned int seq;
 	u64 total;
@@ -53,7 +52,7 @@ static u64 copy_history(struct rawpmu_thread *thread, struct rawpmu_snapshot *sn
 	do {
 		seq = read_seqcount_begin(&history->seq);
 		total = history->total;
-		rawpmu_history_describe(history, shape, READ_ONCE(thread->reported), record);
+		rawpmu_history_describe(history, shape, READ_ONCE(traced->reported), record);
 		rawpmu_record_write_branches((void *)snapshot + sizeof(*record), record, history);
 	} while (read_seqcount_retry(&history->seq, seq));
 
@@ -61,9 +60,10 @@ static u64 copy_history(struct rawpmu_thread *thread, struct rawpmu_snapshot *sn
 	return total;
 }
 
-static int take_snapshot(struct rawpmu_call *call, struct task_struct *task,
-			 struct rawpmu_thread *thread, struct rawpmu_snapshot_request *request)
+static int take_snapshot(struct rawpmu_request *req, struct task_struct *task,
+			 struct rawpmu_thread *thread, struct rawpmu_snapshot_request *args)
 {
+	struct rawpmu_traced *traced = rawpmu_traced_of(thread);
 	struct rawpmu_snapshot snapshot = {
 		.record = {
 			.type = RAWPMU_RECORD_SNAPSHOT,
@@ -75,53 +75,53 @@ static int take_snapshot(struct rawpmu_call *call, struct task_struct *task,
 	u64 total;
 	int err;
 
-	err = rawpmu_trace_permitted(call, thread->ctx->trace);
+	err = rawpmu_trace_permitted(req, traced->trace);
 	if (err)
 		return err;
 
 	/* A thread that is not on that CPU, or has left it, drained as it left. */
 	if (READ_ONCE(task->on_cpu))
-		smp_call_function_single(snapshot.record.cpu, drain_if_running, thread, true);
+		smp_call_function_single(snapshot.record.cpu, drain_if_running, traced, true);
 	smp_rmb(); /* on_cpu is cleared with a release, after the switch probe */
-	total = copy_history(thread, &snapshot);
+	total = copy_history(traced, &snapshot);
 	snapshot.record.time_ns = ktime_get_mono_fast_ns() + rawpmu_clock_offset_ns();
-	if (thread->ctx != call->ctx)
+	if (thread->ctx != req->ctx)
 		snapshot.record.flags |= RAWPMU_FLAG_FOREIGN;
 
 	/* Again, since the thread may have passed through a secure exec. */
-	err = check_access(call, task, thread);
+	err = check_access(req, task, thread);
 	if (err)
 		return err;
-	if (request->record_size < snapshot.record.size)
-		return rawpmu_refuse(call, -EINVAL, "the snapshot needs %u bytes",
+	if (args->record_size < snapshot.record.size)
+		return rawpmu_refuse(req, -EINVAL, "the snapshot needs %u bytes",
 				     snapshot.record.size);
-	if (copy_to_user(u64_to_user_ptr(request->record), &snapshot, snapshot.record.size))
+	if (copy_to_user(u64_to_user_ptr(args->record), &snapshot, snapshot.record.size))
 		return -EFAULT;
 
 	/* With no ring, the context's own snapshots are the thread's records. */
-	if (thread->ctx == call->ctx && !rawpmu_trace_has_ring(call->ctx->trace))
-		WRITE_ONCE(thread->reported, total);
+	if (thread->ctx == req->ctx && !rawpmu_trace_has_ring(req->ctx->trace))
+		WRITE_ONCE(traced->reported, total);
 	return 0;
 }
 
-int rawpmu_snapshot(struct rawpmu_call *call, struct rawpmu_snapshot_request *request)
+int rawpmu_snapshot(struct rawpmu_request *req, struct rawpmu_snapshot_request *args)
 {
 	struct rawpmu_thread *thread;
 	struct task_struct *task;
 	int err;
 
-	if (request->reserved)
+	if (args->reserved)
 		return -EINVAL;
-	task = rawpmu_get_task(call, request->tid);
+	task = rawpmu_get_task(req, args->tid);
 	if (!task)
 		return -ESRCH;
 
 	thread = get_traced(task);
-	err = check_access(call, task, thread);
+	err = check_access(req, task, thread);
 	if (!err && thread)
-		err = take_snapshot(call, task, thread, request);
+		err = take_snapshot(req, task, thread, args);
 	else if (!err)
-		err = rawpmu_refuse(call, -ENODATA,
+		err = rawpmu_refuse(req, -ENODATA,
 				    "thread %d is not traced, so it has no history: attach to it first",
 				    task_pid_vnr(task));
 

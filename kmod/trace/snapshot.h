@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_SNAPSHOT_H
-#define RAWPMU_SNAPSHOT_H
+/* RAWPMU_IOC_SNAPSHOT. */
+#ifndef RAWPMU_TRACE_SNAPSHOT_H
+#define RAWPMU_TRACE_SNAPSHOT_H
 
 #include "core/request.h"
 
-int rawpmu_snapshot(struct rawpmu_call *call, struct rawpmu_snapshot_request *request);
+int rawpmu_snapshot(struct rawpmu_request *req, struct rawpmu_snapshot_request *args);
 
 #endif

@@ -1,93 +1,95 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_TRACE_H
-#define RAWPMU_TRACE_H
+/* What a context traces. */
+#ifndef RAWPMU_TRACE_TRACE_H
+#define RAWPMU_TRACE_TRACE_H
 
-#include "claim/claim.h"
-#include "core/request.h"
-#include "queue/queue.h"
-#include "task/thread.h"
-#include "x86/lbr/recorder.h"
+#include "arch.h"
+#include "claim/reg_lock.h"
+#include "maps/maps.h"
 
-/* The tracing half of a context. Mode and configuration never change. */
+/**
+ * struct rawpmu_trace - a context's tracing
+ * @mode: how it uses the recorder; never changes
+ * @config: as in use; never changes
+ * @queue: its records, unless it has no ring
+ * @reg_lock: on the recorder, shared with other tracers
+ * @attach_space: the code of the process that is being attached; the context's attach_lock
+ */
 struct rawpmu_trace {
 	struct rawpmu_recorder_mode mode;
 	struct rawpmu_trace_config config;
 	struct rawpmu_queue queue;
-	struct rawpmu_hold hold;
-	bool saw_writable_code;		/* in any process; see maps.c */
+	struct rawpmu_reg_lock reg_lock;
+	struct rawpmu_space *attach_space;
 };
 
-int rawpmu_trace_setup(struct rawpmu_call *call, struct rawpmu_trace_config *config);
-int rawpmu_trace_end(struct rawpmu_call *call, struct rawpmu_trace_end *request);
-int rawpmu_trace_mmap(struct rawpmu_call *call, struct vm_area_struct *vma);
+/**
+ * struct rawpmu_traced - tracing's part of a struct rawpmu_thread, and owned like it
+ * @trace: its context's
+ * @writer: where its records go
+ * @counts: counting's part of the same thread, or NULL
+ * @just_attached: it has not run since, so it may be in a syscall whose entry we missed
+ * @paused: the recorder stays off until the thread heads back to user mode
+ * @in_syscall: we have seen the entry of the syscall that it is in
+ * @chosen: that syscall is recorded
+ * @kind: that syscall's enum rawpmu_syscall_kind
+ * @syscall: that syscall's entry record, and then its exit record
+ * @breakpoint: the address of one that it has hit, until task work has looked at it
+ * @maps: its part in reporting its process's mappings
+ * @reported: the history's total at its previous record
+ * @history: its branches
+ * @slots: the memory of @writer's slots
+ */
+struct rawpmu_traced {
+	struct rawpmu_trace *trace;
+	struct rawpmu_writer writer;
+	struct rawpmu_counted *counts;
+	bool just_attached;
+	bool paused;
+	bool in_syscall;
+	bool chosen;
+	u8 kind;
+	struct rawpmu_record syscall;
+	unsigned long breakpoint;
+	struct rawpmu_maps_thread maps;
+	u64 reported;
+	struct rawpmu_history history;
+	u8 slots[] __aligned(8);
+};
 
-/* Gives up the recorder and the claim, under rawpmu_control_lock, with no thread left. */
-void rawpmu_trace_release(struct rawpmu_context *ctx, struct rawpmu_trace *trace);
+/* NULL if the thread's context does not trace. */
+static inline struct rawpmu_traced *rawpmu_traced_of(const struct rawpmu_thread *thread)
+{
+	return rawpmu_thread_state(thread, RAWPMU_FEATURE_TRACE);
+}
 
-/* Undoes the rest of the set-up. The memory lasts as long as the context's. Accepts NULL. */
-void rawpmu_trace_close(struct rawpmu_trace *trace);
+/* Only one context can trace a task. Needs RCU. */
+static inline struct rawpmu_thread *rawpmu_find_traced(const struct task_struct *task)
+{
+	struct rawpmu_thread *thread;
 
-/* Whether this caller may see what @trace records. */
-int rawpmu_trace_permitted(struct rawpmu_call *call, const struct rawpmu_trace *trace);
+	rawpmu_for_each_thread(thread, task) {
+		if (rawpmu_traced_of(thread))
+			break;
+	}
+	return thread;
+}
+
+/* Whether this requester may see what @trace records. */
+static inline int rawpmu_trace_permitted(struct rawpmu_request *req,
+					 const struct rawpmu_trace *trace)
+{
+	return trace->mode.kernel ? rawpmu_require_kernel_data(req) : 0;
+}
 
 static inline bool rawpmu_trace_has_ring(const struct rawpmu_trace *trace)
 {
 	return trace && !(trace->config.flags & RAWPMU_TRACE_NO_RING);
 }
 
-/* For callers with no lock: NULL while the trace can still be ended, and so has no reader. */
-static inline struct rawpmu_trace *rawpmu_trace_with_ring(struct rawpmu_context *ctx)
-{
-	/* Each pairs with the release that sets it. */
-	if (!smp_load_acquire(&ctx->ring_mapped) && !smp_load_acquire(&ctx->had_threads))
-		return NULL;
-	return rawpmu_trace_has_ring(ctx->trace) ? ctx->trace : NULL;
-}
-
 static inline bool rawpmu_trace_has_maps(const struct rawpmu_trace *trace)
 {
-	return trace && trace->config.flags & RAWPMU_TRACE_MAPS;
-}
-
-/* The rest act on this CPU's rawpmu_traced, with interrupts off. */
-
-static inline void rawpmu_trace_drain(struct rawpmu_thread *thread)
-{
-	if (!thread->parked)
-		rawpmu_recorder_drain(&thread->ctx->trace->mode, &thread->history);
-}
-
-/* Gives up the recorder across kernel work that would upset it. */
-static inline void rawpmu_trace_park(struct rawpmu_thread *thread)
-{
-	const struct rawpmu_recorder_mode *mode = &thread->ctx->trace->mode;
-
-	if (thread->parked)
-		return;
-	rawpmu_recorder_stop(mode, &thread->history);
-	if (mode->kernel)
-		rawpmu_history_restart(&thread->history, true);
-	thread->parked = true;
-}
-
-static inline void rawpmu_trace_unpark(struct rawpmu_thread *thread)
-{
-	if (!thread->parked)
-		return;
-	thread->parked = false;
-	rawpmu_recorder_start(&thread->ctx->trace->mode, &thread->history);
-}
-
-/* Adds to a call stack a call that the kernel emulated, or with NULL an upcall. */
-static inline void rawpmu_trace_push_call(struct rawpmu_thread *thread,
-					  const struct rawpmu_branch *call)
-{
-	bool parked = thread->parked;
-
-	rawpmu_trace_park(thread);
-	rawpmu_history_push(&thread->history, &thread->ctx->trace->mode.shape, call);
-	if (!parked)
-		rawpmu_trace_unpark(thread);
+	return trace->config.flags & RAWPMU_TRACE_MAPS;
 }
 
 #endif

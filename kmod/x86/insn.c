@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The code that comes here has run, so it is valid. It may be anything, though. */
+/* A small x86 decoder. The code has usually run, but may have been overwritten since. */
 #include "insn.h"
 
 /*

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * MSR access with no call and no tracepoint, since each branch on the way to
- * the recorder pushes a kernel branch out of it.
+ * MSR access. The plain forms make no call and pass no tracepoint: while kernel
+ * branches are recorded, each branch on the way would push an older one out.
  */
 #ifndef RAWPMU_X86_MSR_IO_H
 #define RAWPMU_X86_MSR_IO_H

@@ -39,7 +39,7 @@ enum rawpmu_claim_state {
 };
 
 /**
- * enum rawpmu_notice_kind - What a notice tells.
+ * enum rawpmu_notice_kind - What a notice is about.
  */
 enum rawpmu_notice_kind {
 	RAWPMU_NOTICE_KIND_CLAIMED,

@@ -2,31 +2,11 @@
 /* Per-CPU counters and the architectural event tables, over netlink. */
 #include <linux/slab.h>
 
-#include "count.h"
-#include "count/count.h"
-
-static const struct nla_policy event_policy[RAWPMU_A_EVENT_MAX + 1] = {
-	[RAWPMU_A_EVENT_CONFIG] = { .type = NLA_U64 },
-	[RAWPMU_A_EVENT_CONFIG1] = { .type = NLA_U64 },
-	[RAWPMU_A_EVENT_GENERAL] = { .type = NLA_U32 },
-	[RAWPMU_A_EVENT_FIXED] = { .type = NLA_U32 },
-	[RAWPMU_A_EVENT_EXCLUDE_USER] = { .type = NLA_FLAG },
-	[RAWPMU_A_EVENT_EXCLUDE_KERNEL] = { .type = NLA_FLAG },
-	[RAWPMU_A_EVENT_OFFCORE] = { .type = NLA_FLAG },
-	[RAWPMU_A_EVENT_FRONTEND] = { .type = NLA_FLAG },
-	[RAWPMU_A_EVENT_CORE_TYPE] = NLA_POLICY_MAX(NLA_U32, U8_MAX),
-	[RAWPMU_A_EVENT_SECOND_CODE] = { .type = NLA_U16 },
-};
-
-const struct nla_policy rawpmu_count_start_policy[RAWPMU_A_COUNT_UNCHECKED + 1] = {
-	[RAWPMU_A_COUNT_CPU] = { .type = NLA_U32 },
-	[RAWPMU_A_COUNT_EVENT] = NLA_POLICY_NESTED(event_policy),
-	[RAWPMU_A_COUNT_UNCHECKED] = { .type = NLA_FLAG },
-};
-
-const struct nla_policy rawpmu_count_get_policy[RAWPMU_A_COUNT_CPU + 1] = {
-	[RAWPMU_A_COUNT_CPU] = NLA_POLICY_MAX(NLA_U32, S16_MAX),
-};
+#include "arch.h"
+#include "count/requests.h"
+#include "family.h"
+#include "generated.h"
+#include "socket.h"
 
 static void unpack_field(const struct nlattr *field, struct rawpmu_counter *counter)
 {
@@ -67,7 +47,7 @@ static void unpack_field(const struct nlattr *field, struct rawpmu_counter *coun
 }
 
 /* Each event is a count of its own. */
-static int add_event(struct rawpmu_call *call, const struct nlattr *event,
+static int add_event(struct rawpmu_request *req, const struct nlattr *event,
 		     struct rawpmu_count_config *config, struct rawpmu_counter *counters)
 {
 	struct rawpmu_counter *counter;
@@ -75,10 +55,10 @@ static int add_event(struct rawpmu_call *call, const struct nlattr *event,
 	int left;
 
 	if (config->nr_counters == RAWPMU_MAX_COUNTS)
-		return rawpmu_refuse(call, -EINVAL, "a context has at most %u counts",
+		return rawpmu_refuse(req, -EINVAL, "a context has at most %u counts",
 				     RAWPMU_MAX_COUNTS);
 	if (!nla_find_nested(event, RAWPMU_A_EVENT_CONFIG))
-		return rawpmu_refuse(call, -EINVAL, "an event has no config");
+		return rawpmu_refuse(req, -EINVAL, "an event has no config");
 
 	counter = &counters[config->nr_counters];
 	counter->count = config->nr_counters++;
@@ -88,7 +68,7 @@ static int add_event(struct rawpmu_call *call, const struct nlattr *event,
 	return 0;
 }
 
-static int start_with(struct rawpmu_call *call, struct genl_info *info,
+static int start_with(struct rawpmu_request *req, struct genl_info *info,
 		      struct rawpmu_counter *counters, struct cpumask *cpus)
 {
 	struct rawpmu_count_config config = { .flags = RAWPMU_COUNT_PER_CPU };
@@ -97,35 +77,35 @@ static int start_with(struct rawpmu_call *call, struct genl_info *info,
 
 	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
 		if (nla_type(attr) == RAWPMU_A_COUNT_CPU)
-			err = rawpmu_count_add_cpu(call, nla_get_u32(attr), cpus);
+			err = rawpmu_count_add_cpu(req, nla_get_u32(attr), cpus);
 		else if (nla_type(attr) == RAWPMU_A_COUNT_EVENT)
-			err = add_event(call, attr, &config, counters);
+			err = add_event(req, attr, &config, counters);
 		if (err)
 			return err;
 	}
 	if (info->attrs[RAWPMU_A_COUNT_UNCHECKED])
 		config.flags |= RAWPMU_COUNT_UNCHECKED;
-	return rawpmu_count_setup(call, &config, counters,
+	return rawpmu_count_setup(req, &config, counters,
 				  info->attrs[RAWPMU_A_COUNT_CPU] ? cpus : NULL);
 }
 
-static int start(struct rawpmu_call *call, struct genl_info *info)
+static int start(struct rawpmu_request *req, struct genl_info *info)
 {
 	struct rawpmu_counter *counters = kcalloc(RAWPMU_MAX_COUNTS, sizeof(*counters), GFP_KERNEL);
 	cpumask_var_t cpus;
 	int err = -ENOMEM;
 
 	if (counters && zalloc_cpumask_var(&cpus, GFP_KERNEL)) {
-		err = start_with(call, info, counters, cpus);
+		err = start_with(req, info, counters, cpus);
 		free_cpumask_var(cpus);
 	}
 	kfree(counters);
 	return err;
 }
 
-int rawpmu_netlink_count_start(struct sk_buff *request, struct genl_info *info)
+int rawpmu_nl_count_start_doit(struct sk_buff *skb, struct genl_info *info)
 {
-	return rawpmu_netlink_change(request, info, start, rawpmu_may_count);
+	return rawpmu_netlink_change(skb, info, start, rawpmu_may_count);
 }
 
 static int put_counts(struct sk_buff *skb, const struct rawpmu_counts *counts)
@@ -144,14 +124,17 @@ static int put_counts(struct sk_buff *skb, const struct rawpmu_counts *counts)
 	       nla_put_u32(skb, RAWPMU_A_COUNT_DISTURBED, counts->disturbed);
 }
 
-static int get(struct rawpmu_call *call, struct genl_info *info)
+static int get(struct rawpmu_request *req, struct genl_info *info)
 {
 	const struct nlattr *cpu = info->attrs[RAWPMU_A_COUNT_CPU];
 	struct rawpmu_counts counts = { .scope = cpu ? nla_get_u32(cpu) : RAWPMU_SCOPE_ALL };
 	struct sk_buff *reply;
 	int err;
 
-	err = rawpmu_count_read(call, &counts);
+	/* Negative scopes mean something else. */
+	if (cpu && counts.scope < 0)
+		return rawpmu_refuse(req, -ENXIO, "there is no CPU %u", nla_get_u32(cpu));
+	err = rawpmu_count_read(req, &counts);
 	if (err)
 		return err;
 	reply = rawpmu_netlink_reply_new(info, GENLMSG_DEFAULT_SIZE);
@@ -164,19 +147,19 @@ static int get(struct rawpmu_call *call, struct genl_info *info)
 	return rawpmu_netlink_reply_send(reply, info);
 }
 
-int rawpmu_netlink_count_get(struct sk_buff *request, struct genl_info *info)
+int rawpmu_nl_count_get_doit(struct sk_buff *skb, struct genl_info *info)
 {
-	return rawpmu_netlink_query(request, info, get);
+	return rawpmu_netlink_query(skb, info, get);
 }
 
-static int end(struct rawpmu_call *call, struct genl_info *info)
+static int end(struct rawpmu_request *req, struct genl_info *info)
 {
-	return call->ctx ? rawpmu_count_end(call, &(struct rawpmu_count_end){}) : 0;
+	return req->ctx ? rawpmu_count_end(req, &(struct rawpmu_count_end){}) : 0;
 }
 
-int rawpmu_netlink_count_end(struct sk_buff *request, struct genl_info *info)
+int rawpmu_nl_count_end_doit(struct sk_buff *skb, struct genl_info *info)
 {
-	return rawpmu_netlink_query(request, info, end);
+	return rawpmu_netlink_query(skb, info, end);
 }
 
 static int put_arch_event(struct sk_buff *skb, const struct rawpmu_arch_event *event)
@@ -219,16 +202,15 @@ static int put_core(struct sk_buff *skb, const struct rawpmu_core_info *core)
 	return 0;
 }
 
-int rawpmu_netlink_core_dump(struct sk_buff *skb, struct netlink_callback *dump)
+int rawpmu_nl_core_get_dumpit(struct sk_buff *skb, struct netlink_callback *dump)
 {
 	const struct rawpmu_pmu *pmu;
 
-	for (; (pmu = rawpmu_pmu_kind(dump->args[0])); dump->args[0]++) {
-		struct rawpmu_core_info core = { .index = pmu->index };
-		void *header = genlmsg_put(skb, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
-					   &rawpmu_family, NLM_F_MULTI, RAWPMU_CMD_CORE_GET);
+	for (; (pmu = rawpmu_arch_pmu(dump->args[0])); dump->args[0]++) {
+		struct rawpmu_core_info core = { .index = dump->args[0] };
+		void *header = rawpmu_netlink_dump_put(skb, dump, RAWPMU_CMD_CORE_GET);
 
-		rawpmu_pmu_info(pmu, &core);
+		rawpmu_arch_core_info(pmu, &core);
 		if (!header || put_core(skb, &core)) {
 			genlmsg_cancel(skb, header);
 			break;

@@ -2,29 +2,11 @@
 /* Raw MSRs over netlink. */
 #include <linux/cred.h>
 
-#include "core/context.h"
-#include "msr.h"
+#include "family.h"
+#include "generated.h"
 #include "msr/msr.h"
 #include "msr/saved.h"
-
-static const struct nla_policy op_policy[] = {
-	[RAWPMU_A_MSR_OP_PAD] = { .type = NLA_BINARY },
-	[RAWPMU_A_MSR_OP_ADDRESS] = { .type = NLA_U32 },
-	[RAWPMU_A_MSR_OP_VALUE] = { .type = NLA_U64 },
-	[RAWPMU_A_MSR_OP_PRESERVE] = { .type = NLA_U64 },
-	[RAWPMU_A_MSR_OP_KNOWN_BITS] = { .type = NLA_FLAG },
-	[RAWPMU_A_MSR_OP_NO_READ_BACK] = { .type = NLA_FLAG },
-};
-
-const struct nla_policy rawpmu_msr_batch_policy[RAWPMU_A_MSR_KEEP + 1] = {
-	[RAWPMU_A_MSR_CPU] = { .type = NLA_U32 },
-	[RAWPMU_A_MSR_OP] = NLA_POLICY_NESTED(op_policy),
-	[RAWPMU_A_MSR_KEEP] = { .type = NLA_FLAG },
-};
-
-const struct nla_policy rawpmu_msr_restore_policy[RAWPMU_A_MSR_KEEP + 1] = {
-	[RAWPMU_A_MSR_KEEP] = { .type = NLA_FLAG },
-};
+#include "socket.h"
 
 #define for_each_attr(attr, info, rest) nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, rest)
 
@@ -33,14 +15,14 @@ static u32 flags_of(const struct genl_info *info)
 	return info->attrs[RAWPMU_A_MSR_KEEP] ? RAWPMU_MSR_KEEP : 0;
 }
 
-static int parse_op(struct rawpmu_call *call, const struct nlattr *nest, struct rawpmu_msr_op *op)
+static int parse_op(struct rawpmu_request *req, const struct nlattr *nest, struct rawpmu_msr_op *op)
 {
 	const struct nlattr *address = nla_find_nested(nest, RAWPMU_A_MSR_OP_ADDRESS);
 	const struct nlattr *value = nla_find_nested(nest, RAWPMU_A_MSR_OP_VALUE);
 	const struct nlattr *preserve = nla_find_nested(nest, RAWPMU_A_MSR_OP_PRESERVE);
 
 	if (!address)
-		return rawpmu_refuse(call, -EINVAL, "an access has no address");
+		return rawpmu_refuse(req, -EINVAL, "an access has no address");
 	*op = (struct rawpmu_msr_op){
 		.address = nla_get_u32(address),
 		.flags = value ? RAWPMU_MSR_OP_WRITE : 0,
@@ -54,7 +36,7 @@ static int parse_op(struct rawpmu_call *call, const struct nlattr *nest, struct 
 	return 0;
 }
 
-static int parse_job(struct rawpmu_call *call, const struct genl_info *info,
+static int parse_job(struct rawpmu_request *req, const struct genl_info *info,
 		     struct rawpmu_msr_job *job)
 {
 	struct rawpmu_msr_op *op = job->ops;
@@ -66,7 +48,7 @@ static int parse_job(struct rawpmu_call *call, const struct genl_info *info,
 		if (nla_type(attr) == RAWPMU_A_MSR_CPU)
 			*cpu++ = nla_get_u32(attr);
 		else if (nla_type(attr) == RAWPMU_A_MSR_OP)
-			err = err ?: parse_op(call, attr, op++);
+			err = err ?: parse_op(req, attr, op++);
 	}
 	return err;
 }
@@ -94,46 +76,48 @@ static void put_results(struct sk_buff *reply, const struct rawpmu_msr_job *job)
 	}
 }
 
-static int run_and_reply(struct rawpmu_call *call, struct genl_info *info,
+static int run_and_reply(struct rawpmu_request *req, struct genl_info *info,
 			 struct rawpmu_msr_job *job)
 {
 	struct sk_buff *reply;
 	int err;
 
 	if (job->nr_cpus * job->nr_ops > RAWPMU_MSR_MAX_REPLY)
-		return rawpmu_refuse(call, -EINVAL,
+		return rawpmu_refuse(req, -EINVAL,
 				     "a netlink reply has at most %u values: split the batch",
 				     RAWPMU_MSR_MAX_REPLY);
 	reply = rawpmu_netlink_reply_new(info, results_size(job));
 	if (!reply)
 		return -ENOMEM;
-	err = rawpmu_msr_run(call, job);
+	err = rawpmu_msr_run(req, job);
 	if (err) {
 		nlmsg_free(reply);
 		return err;
 	}
 	put_results(reply, job);
 
-	/* A full socket learns of the loss by ENOBUFS. An error would deny the writes. */
+	/* The writes are made, so this must not fail. A full socket gets ENOBUFS instead. */
 	rawpmu_netlink_reply_send(reply, info);
 	return 0;
 }
 
-static int batch(struct rawpmu_call *call, struct genl_info *info)
+static int batch(struct rawpmu_request *req, struct genl_info *info)
 {
 	struct rawpmu_msr_job job = { .flags = flags_of(info) };
 	const struct nlattr *attr;
 	int rest, err;
 
+	if (!RAWPMU_HAS_MSRS)
+		return rawpmu_may_access_msrs(req);
 	for_each_attr(attr, info, rest) {
 		job.nr_cpus += nla_type(attr) == RAWPMU_A_MSR_CPU;
 		job.nr_ops += nla_type(attr) == RAWPMU_A_MSR_OP;
 	}
-	err = rawpmu_msr_job_alloc(call, &job);
+	err = rawpmu_msr_job_alloc(req, &job);
 	if (err)
 		return err;
-	err = parse_job(call, info, &job) ?: rawpmu_msr_check(call, &job) ?:
-	      run_and_reply(call, info, &job);
+	err = parse_job(req, info, &job) ?: rawpmu_msr_check(req, &job) ?:
+	      run_and_reply(req, info, &job);
 	rawpmu_msr_job_free(&job);
 	return err;
 }
@@ -151,43 +135,44 @@ static bool has_write(const struct genl_info *info)
 	return false;
 }
 
-int rawpmu_netlink_msr_batch(struct sk_buff *request, struct genl_info *info)
+int rawpmu_nl_msr_batch_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	if (has_write(info) && !(flags_of(info) & RAWPMU_MSR_KEEP))
-		return rawpmu_netlink_change(request, info, batch, rawpmu_may_access_msrs);
-	return rawpmu_netlink_query(request, info, batch);
+		return rawpmu_netlink_change(skb, info, batch, rawpmu_may_access_msrs);
+	return rawpmu_netlink_query(skb, info, batch);
 }
 
-static int restore(struct rawpmu_call *call, struct genl_info *info)
+static int restore(struct rawpmu_request *req, struct genl_info *info)
 {
-	return rawpmu_msr_restore(call, &(struct rawpmu_msr_restore){ .flags = flags_of(info) });
+	if (!RAWPMU_HAS_MSRS)
+		return rawpmu_may_access_msrs(req);
+	return rawpmu_msr_restore(req, &(struct rawpmu_msr_restore){ .flags = flags_of(info) });
 }
 
-int rawpmu_netlink_msr_restore(struct sk_buff *request, struct genl_info *info)
+int rawpmu_nl_msr_restore_doit(struct sk_buff *skb, struct genl_info *info)
 {
-	return rawpmu_netlink_query(request, info, restore);
+	return rawpmu_netlink_query(skb, info, restore);
 }
 
-static int put_held(struct sk_buff *skb, struct netlink_callback *dump,
-		    const struct rawpmu_held *held)
+static int put_saved(struct sk_buff *skb, struct netlink_callback *dump,
+		     const struct rawpmu_saved_msr *saved)
 {
-	void *header = genlmsg_put(skb, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
-				   &rawpmu_family, NLM_F_MULTI, RAWPMU_CMD_HELD_GET);
-	struct rawpmu_held_state state;
+	void *header = rawpmu_netlink_dump_put(skb, dump, RAWPMU_CMD_HELD_GET);
+	struct rawpmu_saved_state state;
 
 	if (!header)
 		return -EMSGSIZE;
-	state = rawpmu_held_state(held);
-	if (nla_put_u64_64bit(skb, RAWPMU_A_HELD_CONTEXT, held->ctx->id, RAWPMU_A_HELD_PAD) ||
-	    (held->ctx->is_modules && nla_put_flag(skb, RAWPMU_A_HELD_KEPT)) ||
-	    nla_put_u32(skb, RAWPMU_A_HELD_CPU, held->cpu) ||
-	    nla_put_u32(skb, RAWPMU_A_HELD_ADDRESS, held->address) ||
+	state = rawpmu_saved_state(saved);
+	if (nla_put_u64_64bit(skb, RAWPMU_A_HELD_CONTEXT, saved->ctx->id, RAWPMU_A_HELD_PAD) ||
+	    (saved->ctx->is_kept && nla_put_flag(skb, RAWPMU_A_HELD_KEPT)) ||
+	    nla_put_u32(skb, RAWPMU_A_HELD_CPU, saved->cpu) ||
+	    nla_put_u32(skb, RAWPMU_A_HELD_ADDRESS, saved->address) ||
 	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_VALUE, state.value, RAWPMU_A_HELD_PAD) ||
-	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_WRITTEN, held->value, RAWPMU_A_HELD_PAD) ||
+	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_WRITTEN, saved->value, RAWPMU_A_HELD_PAD) ||
 	    (state.overwritten && nla_put_flag(skb, RAWPMU_A_HELD_OVERWRITTEN)) ||
 	    (state.offline && nla_put_flag(skb, RAWPMU_A_HELD_OFFLINE)) ||
-	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_ORIGINAL, held->original, RAWPMU_A_HELD_PAD) ||
-	    (held->reg.claims && nla_put_flag(skb, RAWPMU_A_HELD_CLAIMS))) {
+	    nla_put_u64_64bit(skb, RAWPMU_A_HELD_ORIGINAL, saved->original, RAWPMU_A_HELD_PAD) ||
+	    (saved->reg.claims && nla_put_flag(skb, RAWPMU_A_HELD_CLAIMS))) {
 		genlmsg_cancel(skb, header);
 		return -EMSGSIZE;
 	}
@@ -195,12 +180,12 @@ static int put_held(struct sk_buff *skb, struct netlink_callback *dump,
 	return 0;
 }
 
-/* The dump's place is a context, and how many of its registers have been sent. */
-static int put_context_held(struct sk_buff *skb, struct netlink_callback *dump,
-			    const struct rawpmu_context *ctx)
+/* The dump's position is a context, and how many of its registers have been sent. */
+static int put_context_saved(struct sk_buff *skb, struct netlink_callback *dump,
+			     const struct rawpmu_context *ctx)
 {
 	long *id = &dump->args[0], *sent = &dump->args[1];
-	const struct rawpmu_held *held;
+	const struct rawpmu_saved_msr *saved;
 	long index = 0;
 
 	if (ctx->id < *id)
@@ -209,37 +194,37 @@ static int put_context_held(struct sk_buff *skb, struct netlink_callback *dump,
 		*sent = 0;
 	*id = ctx->id;
 
-	list_for_each_entry(held, &ctx->held_msrs, in_context) {
+	list_for_each_entry(saved, &ctx->saved_msrs, in_context) {
 		if (index++ < *sent)
 			continue;
-		if (put_held(skb, dump, held))
+		if (put_saved(skb, dump, saved))
 			return -EMSGSIZE;
 		*sent = index;
 	}
 	return 0;
 }
 
-int rawpmu_netlink_held_start(struct netlink_callback *dump)
+int rawpmu_nl_held_get_start(struct netlink_callback *dump)
 {
 	if (!rawpmu_netlink_dump_capable(dump, CAP_SYS_RAWIO))
 		return -EPERM;
-	return rawpmu_netlink_refuse_while_loading(dump);
+	return rawpmu_nl_dump_start(dump);
 }
 
-static int put_all_held(struct sk_buff *skb, struct netlink_callback *dump)
+static int put_all_saved(struct sk_buff *skb, struct netlink_callback *dump)
 {
 	bool everyones = rawpmu_netlink_dump_capable(dump, CAP_SYS_ADMIN);
 	const struct rawpmu_context *ctx;
 
 	list_for_each_entry(ctx, &rawpmu_contexts, node) {
-		if ((everyones || ctx->is_modules || uid_eq(ctx->uid, current_euid())) &&
-		    put_context_held(skb, dump, ctx))
+		if ((everyones || ctx->is_kept || uid_eq(ctx->uid, current_euid())) &&
+		    put_context_saved(skb, dump, ctx))
 			break;
 	}
 	return skb->len;
 }
 
-int rawpmu_netlink_held_dump(struct sk_buff *skb, struct netlink_callback *dump)
+int rawpmu_nl_held_get_dumpit(struct sk_buff *skb, struct netlink_callback *dump)
 {
-	return rawpmu_netlink_dump_in_worker(skb, dump, put_all_held);
+	return RAWPMU_HAS_MSRS ? rawpmu_netlink_dump_in_worker(skb, dump, put_all_saved) : 0;
 }

@@ -4,8 +4,9 @@
 #include <linux/slab.h>
 #include <net/sock.h>
 
-#include "core/context.h"
+#include "api/context.h"
 #include "family.h"
+#include "socket.h"
 
 /* Like an open device, each pins the module. */
 struct socket_context {
@@ -63,7 +64,7 @@ static struct socket_context *add_socket(struct sock *sk)
 	return socket;
 }
 
-/* Our text outlasts the put: unloading waits for the notifier and for requests. */
+/* The module may be unloaded after the put, but unloading waits for our callers. */
 static void remove_socket(struct socket_context *socket)
 {
 	rawpmu_context_close(socket->ctx);
@@ -76,7 +77,7 @@ static void remove_socket(struct socket_context *socket)
 	module_put(THIS_MODULE);
 }
 
-static int run_as_new_context(struct sock *sk, struct rawpmu_call *call, struct genl_info *info,
+static int run_as_new_context(struct sock *sk, struct rawpmu_request *req, struct genl_info *info,
 			      rawpmu_netlink_handler *handler)
 {
 	struct socket_context *socket;
@@ -87,78 +88,78 @@ static int run_as_new_context(struct sock *sk, struct rawpmu_call *call, struct 
 	socket = add_socket(sk);
 	if (IS_ERR(socket)) {
 		module_put(THIS_MODULE);
-		return rawpmu_refuse_context(call, PTR_ERR(socket));
+		return rawpmu_refuse_context(req, PTR_ERR(socket));
 	}
-	call->ctx = socket->ctx;
-	err = handler(call, info);
+	req->ctx = socket->ctx;
+	err = handler(req, info);
 	if (err)
 		remove_socket(socket);
 	return err;
 }
 
 /*
- * The core would answer after @why has gone out of scope, and its own buffer for
- * a message is too short. EINTR is how it is told that the answer was sent.
+ * Netlink's core would answer after @why has gone out of scope, and its own buffer
+ * for a message is too short. EINTR tells it that the answer has been sent.
  */
-static int answer_refusal(struct sk_buff *request, struct genl_info *info, int err, const char *why)
+static int answer_refusal(struct sk_buff *skb, struct genl_info *info, int err, const char *why)
 {
 	struct netlink_ext_ack cause = { ._msg = why };
 
-	netlink_ack(request, (struct nlmsghdr *)info->nlhdr, err, &cause);
+	netlink_ack(skb, (struct nlmsghdr *)info->nlhdr, err, &cause);
 	return -EINTR;
 }
 
-static int run_in_context(struct rawpmu_call *call, void *arg)
+static int run_in_context(struct rawpmu_request *req, void *arg)
 {
 	struct socket_request *request = arg;
 	struct socket_context *socket = find_socket(request->sk);
 
 	if (!socket && request->changes)
-		return run_as_new_context(request->sk, call, request->info, request->handler);
-	call->ctx = socket ? socket->ctx : NULL;
-	return request->handler(call, request->info);
+		return run_as_new_context(request->sk, req, request->info, request->handler);
+	req->ctx = socket ? socket->ctx : NULL;
+	return request->handler(req, request->info);
 }
 
-static int run(struct sock *sk, struct rawpmu_call *call, struct genl_info *info,
+static int run(struct sock *sk, struct rawpmu_request *req, struct genl_info *info,
 	       rawpmu_netlink_handler *handler, bool changes)
 {
 	if (!changes && !find_socket(sk))
-		return handler(call, info);
-	return rawpmu_control(call, run_in_context,
+		return handler(req, info);
+	return rawpmu_control(req, run_in_context,
 			      &(struct socket_request){ sk, info, handler, changes });
 }
 
-static int serve(struct sk_buff *request, struct genl_info *info, rawpmu_netlink_handler *handler,
-		 int (*may_change)(struct rawpmu_call *call))
+static int serve(struct sk_buff *skb, struct genl_info *info, rawpmu_netlink_handler *handler,
+		 int (*may_change)(struct rawpmu_request *req))
 {
 	/* A request runs inside its sender's sendmsg(), which keeps the file open. */
-	struct sock *sk = NETLINK_CB(request).sk;
-	struct rawpmu_call call = { .file = sk->sk_socket->file };
+	struct sock *sk = NETLINK_CB(skb).sk;
+	struct rawpmu_request req = { .file = sk->sk_socket->file };
 	int err;
 
-	if (!call.file)
+	if (!req.file)
 		return -EPERM;
-	if (rawpmu_netlink_refuse_while_loading(NULL))
-		return answer_refusal(request, info, -ENODEV, "the module is still loading");
+	if (rawpmu_netlink_is_loading())
+		return answer_refusal(skb, info, -ENODEV, "the module is still loading");
 
-	err = (may_change ? may_change(&call) : 0) ?: run(sk, &call, info, handler, !!may_change);
-	return err && call.why[0] ? answer_refusal(request, info, err, call.why) : err;
+	err = (may_change ? may_change(&req) : 0) ?: run(sk, &req, info, handler, !!may_change);
+	return err && req.why[0] ? answer_refusal(skb, info, err, req.why) : err;
 }
 
-int rawpmu_netlink_query(struct sk_buff *request, struct genl_info *info,
+int rawpmu_netlink_query(struct sk_buff *skb, struct genl_info *info,
 			 rawpmu_netlink_handler *handler)
 {
-	return serve(request, info, handler, NULL);
+	return serve(skb, info, handler, NULL);
 }
 
-int rawpmu_netlink_change(struct sk_buff *request, struct genl_info *info,
+int rawpmu_netlink_change(struct sk_buff *skb, struct genl_info *info,
 			  rawpmu_netlink_handler *handler,
-			  int (*may_change)(struct rawpmu_call *call))
+			  int (*may_change)(struct rawpmu_request *req))
 {
-	return serve(request, info, handler, may_change);
+	return serve(skb, info, handler, may_change);
 }
 
-static int remove_closed_sockets(struct rawpmu_call *call, void *unused)
+static int remove_closed_sockets(struct rawpmu_request *req, void *unused)
 {
 	struct socket_context *socket;
 
@@ -187,12 +188,4 @@ int __init rawpmu_netlink_sockets_init(void)
 void rawpmu_netlink_sockets_exit(void)
 {
 	netlink_unregister_notifier(&release_notifier);
-}
-
-bool rawpmu_netlink_dump_capable(const struct netlink_callback *dump, int cap)
-{
-	const struct file *file = NETLINK_CB(dump->skb).sk->sk_socket->file;
-
-	return ns_capable_noaudit(&init_user_ns, cap) && file &&
-	       file_ns_capable(file, &init_user_ns, cap);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_COMPAT_CPUID_H
-#define RAWPMU_COMPAT_CPUID_H
+/* CPUID, whose header has moved. */
+#ifndef RAWPMU_X86_COMPAT_CPUID_H
+#define RAWPMU_X86_COMPAT_CPUID_H
 
 #include <asm/processor.h>
 #ifdef HAVE_CPUID_API

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_COMPAT_CR4_H
-#define RAWPMU_COMPAT_CR4_H
+/* Changing CR4, which later kernels let only KVM do through their cached copy. */
+#ifndef RAWPMU_X86_COMPAT_CR4_H
+#define RAWPMU_X86_COMPAT_CR4_H
 
 #include <asm/tlbflush.h>
 

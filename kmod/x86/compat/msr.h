@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RAWPMU_COMPAT_MSR_H
-#define RAWPMU_COMPAT_MSR_H
+/* The MSR accessors, which later kernels have renamed. */
+#ifndef RAWPMU_X86_COMPAT_MSR_H
+#define RAWPMU_X86_COMPAT_MSR_H
 
 #include <asm/msr.h>
 

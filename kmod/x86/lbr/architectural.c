@@ -86,7 +86,7 @@ static void wipe(const struct rawpmu_lbr *lbr)
 	rawpmu_wrmsr(MSR_ARCH_LBR_DEPTH, lbr->depth);
 }
 
-/* Where perf does not look for a zero FROM, it must at least find nothing of ours. */
+/* A zero FROM makes perf restore its own entries. Where it does not look, leave none of ours. */
 static void hand_back(const struct rawpmu_lbr *lbr, unsigned int found_top, u64 found_filter)
 {
 	if (lbr->perf_expects_wipes)

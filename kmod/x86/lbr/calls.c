@@ -84,7 +84,9 @@ void rawpmu_lbr_read_calls(const struct rawpmu_lbr *lbr, const struct rawpmu_rec
 			batch->upcalls |= BIT(age);
 		else if (from == RAWPMU_LBR_MARKER && to == MARKER_BOTTOM)
 			batch->end = RAWPMU_BATCH_JOINS;
-		else if (!from || !rawpmu_lbr_keep(lbr, mode, top, age, from, to, batch))
+		else if (from && rawpmu_lbr_keep(lbr, mode, offset, from, to, batch, batch->len))
+			batch->len++;
+		else
 			batch->end = RAWPMU_BATCH_WIPED;
 	}
 	batch->open = count_open(batch->branches, min_t(unsigned int, batch->len, mode->shape.depth));

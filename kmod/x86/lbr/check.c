@@ -110,7 +110,7 @@ static bool records_exactly(const struct rawpmu_lbr *lbr, u64 off)
 	return true;
 }
 
-/* The writes that everything else makes unguarded. */
+/* Tries, safely, each write that the rest of the driver makes with no check for a fault. */
 static bool accepts_writes(const struct rawpmu_lbr *lbr, unsigned int top, u64 filter, u64 off)
 {
 	const struct rawpmu_lbr_ops *ops = lbr->ops;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which recorder this machine has, and what a context may ask of it. */
+/* Finding out which recorder each CPU has. */
 #include <linux/cpu.h>
 #include <linux/percpu.h>
 #include <linux/smp.h>
@@ -8,8 +8,6 @@
 #include "lbr.h"
 
 #define LEAF7_EDX_ARCH_LBR	BIT(19)
-#define PRIVILEGE_FILTERS	(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL)
-#define ALL_FILTERS		(RAWPMU_LBR_BASIC_FILTERS | RAWPMU_BRANCH_CALL_STACK)
 
 struct cpu_recorder {
 	struct rawpmu_lbr lbr;
@@ -47,7 +45,8 @@ static void examine_this_cpu(void *unused)
 	if (!cpu->described) {
 		cpu->described = true;
 		cpu->absence = describe(&cpu->lbr);
-		if (!cpu->absence && (cpu->lbr.depth < caps.depth || caps.filters & ~cpu->lbr.filters))
+		if (!cpu->absence &&
+		    (cpu->lbr.depth < caps.depth || caps.filters & ~cpu->lbr.filters))
 			cpu->absence = "a CPU that came online late has a lesser branch recorder";
 	}
 	if (cpu->absence || rawpmu_rdmsr(machine_ops->enable_msr) & machine_ops->busy_bits ||
@@ -111,7 +110,7 @@ static struct rawpmu_recorder_caps __init common_caps(void)
 	return common;
 }
 
-void __init rawpmu_recorder_detect(void)
+void __init rawpmu_arch_recorder_init(void)
 {
 	machine_ops = ops_of_vendor();
 	if (machine_ops) {
@@ -129,15 +128,15 @@ void __init rawpmu_recorder_detect(void)
 		pr_info("%u-deep branch recorder\n", caps.depth);
 }
 
-const struct rawpmu_recorder_caps *rawpmu_recorder_caps(void)
+const struct rawpmu_recorder_caps *rawpmu_arch_recorder_caps(void)
 {
 	return &caps;
 }
 
 /*
- * perf's taking the recorder shows in the freeze bit or in the filter. It never
- * freezes a call stack, and it records returns and direct jumps only together
- * with far branches, which we never do.
+ * When perf takes the recorder, it usually sets the freeze bit, but not for a call
+ * stack. Without that bit, only a filter that perf never uses shows the change: it
+ * records returns and direct jumps only together with far branches, and we never do.
  */
 static bool takeover_shows(u32 filter)
 {
@@ -146,53 +145,9 @@ static bool takeover_shows(u32 filter)
 	return perf_freezes || filter & (RAWPMU_BRANCH_RETURN | RAWPMU_BRANCH_JUMP);
 }
 
-static int check_choices(struct rawpmu_call *call, const struct rawpmu_trace_config *config)
+void rawpmu_arch_recorder_prepare(struct rawpmu_recorder_mode *mode, u32 filter)
 {
-	bool timed = config->flags & RAWPMU_TRACE_TIMING;
-
-	if (config->filter & ~ALL_FILTERS)
-		return rawpmu_refuse(call, -EINVAL, "unknown filter bits %#x",
-				     config->filter & ~ALL_FILTERS);
-	if (config->filter & RAWPMU_BRANCH_CALL_STACK &&
-	    (config->filter & (RAWPMU_BRANCH_KERNEL | RAWPMU_BRANCH_ANY) || timed))
-		return rawpmu_refuse(call, -EINVAL,
-				     "the call_stack filter goes with user mode only, and with no other filter or timing");
-	if (caps.absence)
-		return rawpmu_refuse(call, -ENODEV, "%s", caps.absence);
-	if (config->filter & ~caps.filters)
-		return rawpmu_refuse(call, -EOPNOTSUPP,
-				     "this CPU's branch recorder has no call_stack filter");
-	if (timed && !caps.timing)
-		return rawpmu_refuse(call, -EOPNOTSUPP,
-				     "this CPU's branch recorder has no mispredict or cycle data");
-	if (config->depth > caps.depth)
-		return rawpmu_refuse(call, -EOPNOTSUPP,
-				     "a depth of %u is more than this CPU's %u branches",
-				     config->depth, caps.depth);
-	return 0;
-}
-
-int rawpmu_recorder_choose(struct rawpmu_call *call, struct rawpmu_trace_config *config,
-			   struct rawpmu_recorder_mode *mode)
-{
-	int err = check_choices(call, config);
-
-	if (err)
-		return err;
-	if (!(config->filter & PRIVILEGE_FILTERS))
-		config->filter |= RAWPMU_BRANCH_USER;
-	if (!(config->filter & ~PRIVILEGE_FILTERS))
-		config->filter |= RAWPMU_BRANCH_ANY;
-	config->depth = config->depth ?: caps.depth;
-
-	*mode = (struct rawpmu_recorder_mode){
-		.filter = machine_ops->encode_filter(config->filter),
-		.shape.depth = config->depth,
-		.shape.timed = config->flags & RAWPMU_TRACE_TIMING,
-		.shape.call_stack = config->filter & RAWPMU_BRANCH_CALL_STACK,
-		.kernel = config->filter & RAWPMU_BRANCH_KERNEL,
-		.reads_memory = machine_ops->fuses || config->filter & RAWPMU_BRANCH_CALL_STACK,
-		.needs_claim = !takeover_shows(config->filter),
-	};
-	return 0;
+	mode->filter = machine_ops->encode_filter(filter);
+	mode->reads_memory = machine_ops->fuses || filter & RAWPMU_BRANCH_CALL_STACK;
+	mode->needs_claim = !takeover_shows(filter);
 }

@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the three kinds of last-branch record have in common. */
-#ifndef RAWPMU_X86_LBR_H
-#define RAWPMU_X86_LBR_H
+#ifndef RAWPMU_X86_LBR_LBR_H
+#define RAWPMU_X86_LBR_LBR_H
 
 #include <linux/bitops.h>
 #include <asm/cpufeature.h>
 
-#include "recorder.h"
+#include "arch.h"
 #include "x86/msr_io.h"
 
 #define RAWPMU_LBR_BASIC_FILTERS (RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL | RAWPMU_BRANCH_ANY)
 
 /*
- * The FROM of a marker. Zero would not do: a KVM host that saves its guest's
- * entries stops at the first zero FROM, and erases the rest.
+ * A marker is an entry that we have overwritten to show where the last drain ended.
+ * This is its FROM. Zero would not do: a KVM host that saves its guest's entries stops
+ * at the first zero FROM, and erases the rest.
  */
 #define RAWPMU_LBR_MARKER	1
 
@@ -122,7 +123,7 @@ static inline unsigned int rawpmu_lbr_top(const struct rawpmu_lbr *lbr)
 	return lbr->ops->top_msr ? rawpmu_rdmsr(lbr->ops->top_msr) & (lbr->depth - 1) : 0;
 }
 
-/* Entries with a top go round. */
+/* Where there is a top, the entries form a ring. */
 static inline u32 rawpmu_lbr_offset_mask(const struct rawpmu_lbr *lbr)
 {
 	return lbr->ops->top_msr ? lbr->depth - 1 : U32_MAX;
@@ -171,29 +172,35 @@ static inline const char *rawpmu_lbr_absent(void)
 	       "this CPU has no branch recorder (LBR) that rawpmu can drive";
 }
 
-/* lbr_stack.c. A marker has a TO that we remember. */
+/* stack.c. Makes the entry at @top a marker, and returns its TO. */
 u64 rawpmu_lbr_mark(const struct rawpmu_lbr *lbr, unsigned int top);
+
+/* Reads the entries newer than the marker whose TO is *@marker. The newest becomes the next. */
 void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
 			 u64 *marker, struct rawpmu_batch *batch);
-/* Appends an entry to @batch, unless it is no retired branch or shows the kernel. */
-bool rawpmu_lbr_keep(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
-		     unsigned int top, unsigned int age, u64 from, u64 to, struct rawpmu_batch *batch);
 
-/* lbr_fused.c. Moves each FROM to its branch. One whose code has gone stays, and is inexact. */
+/* Decodes the entry at @offset into @batch, unless it is no retired branch or shows the kernel. */
+bool rawpmu_lbr_keep(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
+		     u32 offset, u64 from, u64 to, struct rawpmu_batch *batch, unsigned int index);
+
+/* fused.c. Moves each FROM to its branch. One whose code has gone stays, and is inexact. */
 void rawpmu_lbr_unfuse(const struct rawpmu_recorder_mode *mode, struct rawpmu_batch *batch);
 
-/* lbr_calls.c */
+/* calls.c. A call stack is read and written whole. */
 void rawpmu_lbr_read_calls(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
 			   struct rawpmu_batch *batch);
 void rawpmu_lbr_write_calls(const struct rawpmu_lbr *lbr, unsigned int top,
 			    const struct rawpmu_history *history);
 
-/* lbr_check.c. All act on this CPU with interrupts off, and the last two need it free. */
+/* check.c. All act on this CPU with interrupts off, and the last two need the recorder free. */
 bool rawpmu_lbr_exists(const struct rawpmu_lbr *lbr);
 bool rawpmu_lbr_taken_by_pt(const struct rawpmu_lbr *lbr);
 bool rawpmu_lbr_works(const struct rawpmu_lbr *lbr);
 
-/* recorder_detect.c: this CPU's recorder, or NULL if it has none that is known to work. */
+/* detect.c. This CPU's recorder, or NULL if it has none that is known to work. */
 const struct rawpmu_lbr *rawpmu_lbr_this_cpu(void);
+
+/* recorder.c. Turns it back on after a debug trap, if we had started it. */
+void rawpmu_lbr_resume(void);
 
 #endif

@@ -1,28 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Borrowing the recorder while a traced thread runs.
+ * Using the recorder while a traced thread runs.
  *
- * perf may take it at any interrupt and does not ask, so each visit first checks
+ * perf may take it at any interrupt and does not ask, so each access first checks
  * that the controls are still ours. With interrupts off they then stay so.
  */
 #include <linux/percpu.h>
 
+#include "core/notice.h"
 #include "lbr.h"
-#include "task/sched.h"
 
 #define FREEZE	DEBUGCTLMSR_FREEZE_LBRS_ON_PMI
 
 /**
- * struct loan - this CPU's recorder while it is ours
+ * struct cpu_state - this CPU's recorder while it is ours
  * @lbr: NULL while it is not
  * @filter: what we set
  * @marker: the TO of the entry that the history ends with
  * @found: the controls as they were
  * @found_top: the newest entry as it was
- * @taken: monitors have been told, since it last recorded for us, that someone else has it
+ * @taken: a notice has said that someone else has it, and it has not been ours since
  * @batch: too large for the stack of a probe
  */
-struct loan {
+struct cpu_state {
 	const struct rawpmu_lbr *lbr;
 	u64 filter;
 	u64 marker;
@@ -32,58 +32,59 @@ struct loan {
 	struct rawpmu_batch batch;
 };
 
-static DEFINE_PER_CPU(struct loan, loans);
+static DEFINE_PER_CPU(struct cpu_state, cpu_states);
 
 /* True whether or not a debug trap has cleared the enable bit. */
-static __always_inline bool is_set_up_by_us(const struct loan *loan,
+static __always_inline bool is_set_up_by_us(const struct cpu_state *cpu,
 					    const struct rawpmu_lbr_controls *now)
 {
-	return now->filter == loan->filter && !(now->debugctl & FREEZE);
+	return now->filter == cpu->filter && !(now->debugctl & FREEZE);
 }
 
-static __always_inline bool is_recording_for_us(const struct loan *loan,
+static __always_inline bool is_recording_for_us(const struct cpu_state *cpu,
 						const struct rawpmu_lbr_controls *now)
 {
-	return now->enable & loan->lbr->ops->enable_bit && is_set_up_by_us(loan, now);
+	return now->enable & cpu->lbr->ops->enable_bit && is_set_up_by_us(cpu, now);
 }
 
 /* perf sets the freeze bit, except in call-stack mode and where there is none. */
-static bool may_be_perfs(const struct loan *loan, const struct rawpmu_lbr_controls *now)
+static bool may_be_perfs(const struct cpu_state *cpu, const struct rawpmu_lbr_controls *now)
 {
 	return now->debugctl & FREEZE ||
-	       (now->filter != loan->filter &&
-		(!loan->lbr->perf_freezes || now->filter & loan->lbr->ops->call_stack_bit));
+	       (now->filter != cpu->filter &&
+		(!cpu->lbr->perf_freezes || now->filter & cpu->lbr->ops->call_stack_bit));
 }
 
-static void report_taken(struct loan *loan)
+static void report_taken(struct cpu_state *cpu, const struct rawpmu_recorder_mode *mode)
 {
-	if (!loan->taken)
-		rawpmu_sched_recorder_taken();
-	loan->taken = true;
+	if (!cpu->taken)
+		rawpmu_notice(RAWPMU_NOTICE_KIND_RECORDER_TAKEN, mode->ctx, smp_processor_id());
+	cpu->taken = true;
 }
 
-void rawpmu_recorder_start(const struct rawpmu_recorder_mode *mode, struct rawpmu_history *history)
+void rawpmu_arch_recorder_start(const struct rawpmu_recorder_mode *mode,
+				struct rawpmu_history *history)
 {
 	const struct rawpmu_lbr *lbr = rawpmu_lbr_this_cpu();
-	struct loan *loan = this_cpu_ptr(&loans);
-	struct rawpmu_lbr_controls *found = &loan->found;
+	struct cpu_state *cpu = this_cpu_ptr(&cpu_states);
+	struct rawpmu_lbr_controls *found = &cpu->found;
 	u64 enable;
 
 	if (lbr)
 		rawpmu_lbr_read_controls(lbr->ops, found);
 	if (!lbr || found->enable & lbr->ops->busy_bits) {
-		report_taken(loan);
+		report_taken(cpu, mode);
 		rawpmu_history_restart(history, true);
 		return;
 	}
 
-	loan->lbr = lbr;
-	loan->filter = mode->filter;
-	loan->found_top = rawpmu_lbr_top(lbr);
+	cpu->lbr = lbr;
+	cpu->filter = mode->filter;
+	cpu->found_top = rawpmu_lbr_top(lbr);
 	if (mode->shape.call_stack)
-		rawpmu_lbr_write_calls(lbr, loan->found_top, history);
+		rawpmu_lbr_write_calls(lbr, cpu->found_top, history);
 	else
-		loan->marker = rawpmu_lbr_mark(lbr, loan->found_top);
+		cpu->marker = rawpmu_lbr_mark(lbr, cpu->found_top);
 
 	/* Left behind by perf, it would let the watchdog's NMI stop the recording. */
 	if (found->debugctl & FREEZE)
@@ -98,24 +99,25 @@ void rawpmu_recorder_start(const struct rawpmu_recorder_mode *mode, struct rawpm
 }
 
 /* Bits of DEBUGCTL that are not ours may have changed meanwhile, so keep them. */
-static __always_inline void turn_off(const struct loan *loan, const struct rawpmu_lbr_controls *now)
+static __always_inline void turn_off(const struct cpu_state *cpu,
+				     const struct rawpmu_lbr_controls *now)
 {
-	const struct rawpmu_lbr_ops *ops = loan->lbr->ops;
+	const struct rawpmu_lbr_ops *ops = cpu->lbr->ops;
 
 	rawpmu_wrmsr(ops->enable_msr, now->enable & ~(ops->enable_bit | ops->busy_bits));
 }
 
-static void give_back(struct loan *loan, u64 debugctl)
+static void give_back(struct cpu_state *cpu, u64 debugctl)
 {
-	const struct rawpmu_lbr_ops *ops = loan->lbr->ops;
+	const struct rawpmu_lbr_ops *ops = cpu->lbr->ops;
 
 	if (ops->filter_msr != ops->enable_msr)
-		rawpmu_wrmsr(ops->filter_msr, loan->found.filter);
-	if (loan->found.debugctl & FREEZE)
+		rawpmu_wrmsr(ops->filter_msr, cpu->found.filter);
+	if (cpu->found.debugctl & FREEZE)
 		rawpmu_wrmsr(MSR_IA32_DEBUGCTLMSR, debugctl | FREEZE);
 	if (ops->hand_back)
-		ops->hand_back(loan->lbr, loan->found_top, loan->found.filter);
-	loan->lbr = NULL;
+		ops->hand_back(cpu->lbr, cpu->found_top, cpu->found.filter);
+	cpu->lbr = NULL;
 }
 
 /*
@@ -123,100 +125,96 @@ static void give_back(struct loan *loan, u64 debugctl)
  * holds too when the filter reads as zero, because Intel PT or a hypervisor has
  * taken the entries. Left set, the bit would look like another user for good.
  */
-static noinline void lose_loan(struct loan *loan, const struct rawpmu_lbr_controls *now)
+static void lose_recorder(struct cpu_state *cpu, const struct rawpmu_recorder_mode *mode,
+			  const struct rawpmu_lbr_controls *now)
 {
-	bool taken = !is_set_up_by_us(loan, now);
+	bool taken = !is_set_up_by_us(cpu, now);
 
-	if (!may_be_perfs(loan, now)) {
-		turn_off(loan, now);
-		give_back(loan, now->debugctl);
+	if (!may_be_perfs(cpu, now)) {
+		turn_off(cpu, now);
+		give_back(cpu, now->debugctl);
 	}
-	loan->lbr = NULL;
+	cpu->lbr = NULL;
 	if (taken)
-		report_taken(loan);
+		report_taken(cpu, mode);
 }
 
-/* False, with the loan ended and a gap flagged, if branches may have been missed. */
-static __always_inline bool check_loan(struct loan *loan, struct rawpmu_lbr_controls *now,
-				       struct rawpmu_history *history)
+/* If branches may have been missed, gives the recorder up, flags a gap and returns false. */
+static __always_inline bool check_recorder(struct cpu_state *cpu,
+					   const struct rawpmu_recorder_mode *mode,
+					   struct rawpmu_lbr_controls *now,
+					   struct rawpmu_history *history)
 {
-	if (likely(loan->lbr)) {
-		rawpmu_lbr_read_controls(loan->lbr->ops, now);
-		if (likely(is_recording_for_us(loan, now))) {
-			loan->taken = false;
+	if (likely(cpu->lbr)) {
+		rawpmu_lbr_read_controls(cpu->lbr->ops, now);
+		if (likely(is_recording_for_us(cpu, now))) {
+			cpu->taken = false;
 			return true;
 		}
-		lose_loan(loan, now);
+		lose_recorder(cpu, mode, now);
 	}
 	rawpmu_history_restart(history, true);
 	return false;
 }
 
-/* Call stacks are checked against the thread's stack, and fused branches against its code. */
-static noinline void collect_with_memory(struct loan *loan, const struct rawpmu_recorder_mode *mode,
-					 struct rawpmu_history *history)
+static void collect(struct cpu_state *cpu, const struct rawpmu_recorder_mode *mode,
+		    struct rawpmu_history *history)
 {
-	struct rawpmu_batch *batch = &loan->batch;
+	struct rawpmu_batch *batch = &cpu->batch;
 
-	if (mode->shape.call_stack) {
-		rawpmu_lbr_read_calls(loan->lbr, mode, batch);
-		rawpmu_history_add(history, &mode->shape, batch);
-	} else {
-		rawpmu_lbr_read_new(loan->lbr, mode, &loan->marker, batch);
+	if (mode->shape.call_stack)
+		rawpmu_lbr_read_calls(cpu->lbr, mode, batch);
+	else
+		rawpmu_lbr_read_new(cpu->lbr, mode, &cpu->marker, batch);
+
+	if (cpu->lbr->ops->fuses) {
 		rawpmu_lbr_unfuse(mode, batch);
 		rawpmu_history_add_fused(history, &mode->shape, batch);
+	} else {
+		rawpmu_history_add(history, &mode->shape, batch);
 	}
 }
 
-static __always_inline void collect(struct loan *loan, const struct rawpmu_recorder_mode *mode,
-				    struct rawpmu_history *history)
+void rawpmu_arch_recorder_drain(const struct rawpmu_recorder_mode *mode,
+				struct rawpmu_history *history)
 {
-	if (mode->reads_memory) {
-		collect_with_memory(loan, mode, history);
-		return;
-	}
-	rawpmu_lbr_read_new(loan->lbr, mode, &loan->marker, &loan->batch);
-	rawpmu_history_add(history, &mode->shape, &loan->batch);
-}
-
-void rawpmu_recorder_drain(const struct rawpmu_recorder_mode *mode, struct rawpmu_history *history)
-{
-	struct loan *loan = this_cpu_ptr(&loans);
+	struct cpu_state *cpu = this_cpu_ptr(&cpu_states);
 	struct rawpmu_lbr_controls now;
 
-	if (!check_loan(loan, &now, history)) {
-		rawpmu_recorder_start(mode, history);
+	if (!check_recorder(cpu, mode, &now, history)) {
+		rawpmu_arch_recorder_start(mode, history);
 		return;
 	}
 
 	/* Under a user-only filter nothing moves while we read. */
 	if (mode->kernel)
-		turn_off(loan, &now);
-	collect(loan, mode, history);
+		turn_off(cpu, &now);
+	collect(cpu, mode, history);
 	if (mode->kernel)
-		rawpmu_wrmsr(loan->lbr->ops->enable_msr, now.enable);
+		rawpmu_wrmsr(cpu->lbr->ops->enable_msr, now.enable);
 }
 
-void rawpmu_recorder_stop(const struct rawpmu_recorder_mode *mode, struct rawpmu_history *history)
+void rawpmu_arch_recorder_stop(const struct rawpmu_recorder_mode *mode,
+			       struct rawpmu_history *history)
 {
-	struct loan *loan = this_cpu_ptr(&loans);
+	struct cpu_state *cpu = this_cpu_ptr(&cpu_states);
 	struct rawpmu_lbr_controls now;
 
-	if (!check_loan(loan, &now, history))
+	if (!check_recorder(cpu, mode, &now, history))
 		return;
-	turn_off(loan, &now);
-	collect(loan, mode, history);
-	give_back(loan, now.debugctl);
+	turn_off(cpu, &now);
+	collect(cpu, mode, history);
+	give_back(cpu, now.debugctl);
 }
 
-void rawpmu_recorder_resume(void)
+void rawpmu_lbr_resume(void)
 {
-	struct loan *loan = this_cpu_ptr(&loans);
+	struct cpu_state *cpu = this_cpu_ptr(&cpu_states);
 	struct rawpmu_lbr_controls now;
 
-	if (!loan->lbr)
+	if (!cpu->lbr)
 		return;
-	rawpmu_lbr_read_controls(loan->lbr->ops, &now);
-	if (is_set_up_by_us(loan, &now))
-		rawpmu_wrmsr(loan->lbr->ops->enable_msr, now.enable | loan->lbr->ops->enable_bit);
+	rawpmu_lbr_read_controls(cpu->lbr->ops, &now);
+	if (is_set_up_by_us(cpu, &now))
+		rawpmu_wrmsr(cpu->lbr->ops->enable_msr, now.enable | cpu->lbr->ops->enable_bit);
 }

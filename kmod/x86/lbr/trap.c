@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Debug and breakpoint traps. #DB turns Intel's recorders off, and the kernel
- * does not turn them on again. An INT3 may be a uprobe.
+ * The traps that concern a recorder. A debug trap turns Intel's recorders off, and
+ * the kernel does not turn them on again. At a breakpoint, which may be a uprobe,
+ * and at a call into the vsyscall page, the kernel may take a branch for the task.
  */
 #include <linux/kdebug.h>
 #include <linux/notifier.h>
 #include <linux/perf_event.h>
+#include <linux/sched/task_stack.h>
 
-#include "recorder.h"
-#include "trace/emulation.h"
-#include "trap.h"
+#include "core/tracepoint.h"
+#include "lbr.h"
+
+static const struct rawpmu_trap_handlers *handlers;
 
 /*
  * The hit of a breakpoint that is not ptrace's reaches no notifier. With one
@@ -35,10 +38,10 @@ static int trapped(struct notifier_block *block, unsigned long cause, void *data
 
 	if (cause == DIE_DEBUG && user_mode(args->regs)) {
 		if (every_trap_is_seen())
-			rawpmu_recorder_resume();
-		rawpmu_uprobe_stepped();
+			rawpmu_lbr_resume();
+		handlers->stepped();
 	} else if (cause == DIE_INT3 && user_mode(args->regs)) {
-		rawpmu_uprobe_trapped(args->regs->ip - 1);
+		handlers->breakpoint(args->regs->ip - RAWPMU_BREAKPOINT_SIZE);
 	}
 	return NOTIFY_DONE;
 }
@@ -49,12 +52,39 @@ static struct notifier_block notifier = {
 	.priority = INT_MAX,
 };
 
-int rawpmu_debug_trap_hook(void)
+static void __maybe_unused probe_vsyscall(void *data, int nr)
 {
-	return register_die_notifier(&notifier);
+	unsigned long flags;
+
+	local_irq_save(flags);
+	handlers->breakpoint(KSTK_EIP(current));
+	local_irq_restore(flags);
 }
 
-void rawpmu_debug_trap_unhook(void)
+static struct rawpmu_probe probes[] = {
+#ifdef CONFIG_X86_VSYSCALL_EMULATION
+	/* Its header is private to the kernel, so the prototype cannot be checked. */
+	{ "emulate_vsyscall", probe_vsyscall },
+#endif
+	{}
+};
+
+int rawpmu_arch_watch_traps(const struct rawpmu_trap_handlers *new_handlers)
+{
+	int err;
+
+	handlers = new_handlers;
+	err = rawpmu_probes_register(probes);
+	if (err)
+		return err;
+	err = register_die_notifier(&notifier);
+	if (err)
+		rawpmu_probes_unregister(probes);
+	return err;
+}
+
+void rawpmu_arch_unwatch_traps(void)
 {
 	unregister_die_notifier(&notifier);
+	rawpmu_probes_unregister(probes);
 }

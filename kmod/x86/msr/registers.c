@@ -4,14 +4,8 @@
 #include <linux/topology.h>
 #include <asm/processor.h>
 
-#include "claim/claim.h"
-#include "registers.h"
-#include "x86/lbr/recorder.h"
+#include "x86/msr_io.h"
 #include "x86/pmu/pmu.h"
-
-#define FIXED_MODES		0x3	/* in each counter's four bits of the control */
-#define FIXED_ANY_THREAD	0x4
-#define FIXED_INTERRUPT		0x8
 
 #define INTEL_STATUS_RESET	0x390
 #define INTEL_STATUS_SET	0x391
@@ -37,16 +31,16 @@ static const struct block {
 	{ 0xc1, 0xca },						/* counters */
 	{ 0x186, 0x18f },					/* selectors */
 	{ INTEL_PREFETCH, INTEL_PREFETCH },
-	{ RAWPMU_MSR_OFFCORE_0, RAWPMU_MSR_OFFCORE_0, RAWPMU_UNIT_OFFCORE(0) },
-	{ RAWPMU_MSR_OFFCORE_1, RAWPMU_MSR_OFFCORE_1, RAWPMU_UNIT_OFFCORE(1) },
+	{ RAWPMU_MSR_OFFCORE_0, RAWPMU_MSR_OFFCORE_0, RAWPMU_UNIT_EXTRA(RAWPMU_REG_OFFCORE_0) },
+	{ RAWPMU_MSR_OFFCORE_1, RAWPMU_MSR_OFFCORE_1, RAWPMU_UNIT_EXTRA(RAWPMU_REG_OFFCORE_1) },
 	{ MSR_LBR_SELECT, MSR_LBR_TOS, RAWPMU_UNIT_RECORDER },
 	{ MSR_IA32_DEBUGCTLMSR, MSR_IA32_DEBUGCTLMSR, RAWPMU_UNIT_RECORDER },
 	{ 0x309, 0x30f },					/* fixed counters */
-	{ 0x329, 0x329, RAWPMU_UNIT_FIXED(3) },			/* metrics */
-	{ 0x38d, 0x391, RAWPMU_UNIT_GLOBAL_CONTROL },
-	{ 0x3f1, 0x3f2, RAWPMU_UNIT_GLOBAL_CONTROL },		/* PEBS */
+	{ 0x329, 0x329, RAWPMU_UNIT_COUNTER(RAWPMU_FIRST_FIXED + 3) },	/* metrics */
+	{ 0x38d, 0x391, RAWPMU_UNITS_GLOBAL },
+	{ 0x3f1, 0x3f2, RAWPMU_UNITS_GLOBAL },			/* PEBS */
 	{ 0x3f6, 0x3f6 },					/* load latency */
-	{ RAWPMU_MSR_FRONTEND, RAWPMU_MSR_FRONTEND, RAWPMU_UNIT_FRONTEND },
+	{ RAWPMU_MSR_FRONTEND, RAWPMU_MSR_FRONTEND, RAWPMU_UNIT_EXTRA(RAWPMU_REG_FRONTEND) },
 	{ 0x4c1, 0x4ca },					/* full-width counters */
 	{ MSR_IA32_DS_AREA, MSR_IA32_DS_AREA },
 	{ 0x680, 0x69f, RAWPMU_UNIT_RECORDER },			/* legacy entries */
@@ -59,7 +53,7 @@ static const struct block {
 	{ 0x1900, 0x19bf },					/* perfmon v6 */
 	{ AMD_PREFETCH, AMD_PREFETCH },
 	{ MSR_AMD64_LBR_SELECT, MSR_AMD_DBG_EXTN_CFG, RAWPMU_UNIT_RECORDER },
-	{ 0xc0000300, 0xc0000303, RAWPMU_UNIT_GLOBAL_CONTROL },	/* PerfMonV2 */
+	{ 0xc0000300, 0xc0000303, RAWPMU_UNITS_GLOBAL },	/* PerfMonV2 */
 	{ 0xc0010000, 0xc0010007 },				/* legacy counters */
 	{ 0xc0010200, 0xc001021f },				/* PerfCtrCore */
 	{ 0xc0010300, 0xc001033f, RAWPMU_UNIT_RECORDER },	/* LbrExtV2 */
@@ -88,13 +82,14 @@ static u64 prefetcher_bits(const struct rawpmu_pmu *pmu, u32 address)
 	if (pmu && pmu->prefetchers)
 		return pmu->prefetchers;
 	return INTEL_PREFETCHERS |
-	       (rawpmu_recorder_caps()->kind == RAWPMU_RECORDER_INTEL_ARCH ? INTEL_AMP_PREFETCHER : 0);
+	       (rawpmu_arch_recorder_caps()->kind == RAWPMU_RECORDER_INTEL_ARCH ?
+		INTEL_AMP_PREFETCHER : 0);
 }
 
 /* Only the controls: not every entry that was read can be written back. */
 static u64 recorder_bits(u32 address)
 {
-	const struct rawpmu_recorder_caps *caps = rawpmu_recorder_caps();
+	const struct rawpmu_recorder_caps *caps = rawpmu_arch_recorder_caps();
 	bool legacy = caps->kind == RAWPMU_RECORDER_INTEL_LEGACY;
 	bool arch = caps->kind == RAWPMU_RECORDER_INTEL_ARCH;
 	bool amd = caps->kind == RAWPMU_RECORDER_AMD_V2;
@@ -121,8 +116,8 @@ static u64 recorder_bits(u32 address)
 
 static void describe_recorder(struct rawpmu_register *reg)
 {
-	reg->writable = recorder_bits(reg->home);
-	switch (reg->home) {
+	reg->writable = recorder_bits(reg->canonical);
+	switch (reg->canonical) {
 	case MSR_LBR_TOS:
 	case 0x680 ... 0xddf:
 		reg->control = MSR_IA32_DEBUGCTLMSR;
@@ -156,16 +151,18 @@ static u64 in_each_fixed(const struct rawpmu_pmu *pmu, u64 nibble)
 static void describe_counter(const struct rawpmu_pmu *pmu, unsigned int n,
 			     struct rawpmu_register *reg)
 {
-	reg->unit = RAWPMU_UNIT_GENERAL(n);
-	reg->narrow = reg->home - MSR_IA32_PERFCTR0 < RAWPMU_FIRST_FIXED;
-	reg->home = rawpmu_pmu_counter_msr(pmu, n);
+	reg->unit = RAWPMU_UNIT_COUNTER(n);
+	reg->narrow = reg->canonical - MSR_IA32_PERFCTR0 < RAWPMU_FIRST_FIXED;
+	if (reg->narrow && reg->canonical != rawpmu_pmu_counter_msr(pmu, n))
+		reg->canonical_name = "the counter's full-width alias, IA32_A_PMCn";
+	reg->canonical = rawpmu_pmu_counter_msr(pmu, n);
 	reg->writable = rawpmu_pmu_counter_mask(pmu, n);
 	if (n < RAWPMU_FIRST_FIXED) {
 		reg->control = rawpmu_pmu_selector_msr(pmu, n);
 		reg->enables = RAWPMU_SELECT_ENABLE;
 	} else {
 		reg->control = pmu->fixed_control_msr;
-		reg->enables = rawpmu_fixed_field(n, FIXED_MODES);
+		reg->enables = rawpmu_fixed_field(n, RAWPMU_FIXED_MODES);
 	}
 }
 
@@ -174,10 +171,10 @@ static void describe_counting(const struct rawpmu_pmu *pmu, struct rawpmu_regist
 	bool any_thread = pmu->selector_bits & RAWPMU_SELECT_ANY_THREAD;
 	unsigned int n;
 
-	switch (rawpmu_pmu_role(pmu, reg->home, &n)) {
+	switch (rawpmu_pmu_role(pmu, reg->canonical, &n)) {
 	case RAWPMU_ROLE_SELECTOR:
-		reg->home = rawpmu_pmu_selector_msr(pmu, n);
-		reg->unit = RAWPMU_UNIT_GENERAL(n);
+		reg->canonical = rawpmu_pmu_selector_msr(pmu, n);
+		reg->unit = RAWPMU_UNIT_COUNTER(n);
 		reg->unsafe = RAWPMU_SELECT_INTERRUPT;
 		reg->writable = pmu->selector_bits & ~reg->unsafe;
 		reg->clearable = true;
@@ -190,8 +187,9 @@ static void describe_counting(const struct rawpmu_pmu *pmu, struct rawpmu_regist
 		break;
 	case RAWPMU_ROLE_FIXED_CONTROL:
 		reg->unit = RAWPMU_UNIT_FIXED_CONTROL;
-		reg->unsafe = in_each_fixed(pmu, FIXED_INTERRUPT);
-		reg->writable = in_each_fixed(pmu, FIXED_MODES | (any_thread ? FIXED_ANY_THREAD : 0));
+		reg->unsafe = in_each_fixed(pmu, RAWPMU_FIXED_INTERRUPT);
+		reg->writable = in_each_fixed(pmu, RAWPMU_FIXED_MODES |
+						   (any_thread ? RAWPMU_FIXED_ANY_THREAD : 0));
 		reg->clearable = true;
 		break;
 	case RAWPMU_ROLE_GLOBAL_CONTROL:
@@ -204,11 +202,11 @@ static void describe_counting(const struct rawpmu_pmu *pmu, struct rawpmu_regist
 	}
 }
 
-struct rawpmu_register rawpmu_register_describe(unsigned int cpu, u32 address)
+struct rawpmu_register rawpmu_arch_msr_describe(unsigned int cpu, u32 address)
 {
 	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
 	const struct block *block = block_of(address);
-	struct rawpmu_register reg = { .home = address };
+	struct rawpmu_register reg = { .canonical = address };
 
 	if (!block)
 		return reg;
@@ -241,59 +239,36 @@ static bool shares_l2(unsigned int cpu)
  * Nothing tells the scope of an unknown register, and not every kernel tells a
  * module which cores have one L2. For both, assume the whole package.
  */
-bool rawpmu_register_may_share(const struct rawpmu_register *reg, unsigned int cpu,
+bool rawpmu_arch_msr_may_share(const struct rawpmu_register *reg, unsigned int cpu,
 			       unsigned int other)
 {
-	bool wide = !block_of(reg->home) ||
-		    (reg->home == INTEL_PREFETCH && shares_l2(cpu) && shares_l2(other));
+	bool wide = !block_of(reg->canonical) ||
+		    (reg->canonical == INTEL_PREFETCH && shares_l2(cpu) && shares_l2(other));
 
 	return cpumask_test_cpu(other, wide ? topology_core_cpumask(cpu) :
 					      topology_sibling_cpumask(cpu));
 }
 
-u32 rawpmu_register_next_writable(unsigned int cpu, u32 address)
+u32 rawpmu_arch_msr_next_writable(unsigned int cpu, u32 address)
 {
 	const struct block *block;
 	u32 next;
 
 	for (block = blocks; block < blocks + ARRAY_SIZE(blocks); block++) {
 		for (next = block->first; next <= block->last; next++) {
-			if (next > address && rawpmu_register_describe(cpu, next).writable)
+			if (next > address && rawpmu_arch_msr_describe(cpu, next).writable)
 				return next;
 		}
 	}
 	return 0;
 }
 
-int rawpmu_register_update(const struct rawpmu_register *reg, u64 bits, u64 value)
+int rawpmu_arch_msr_write(u32 address, u64 value)
 {
-	u64 now;
-
-	return rawpmu_register_read(reg->home, &now) ?:
-	       rawpmu_register_write(reg->home, (now & ~bits) | (value & bits));
+	return rawpmu_wrmsr_safe(address, value);
 }
 
-static bool is_running(const struct rawpmu_register *reg, u64 last_read)
-{
-	u64 value;
-
-	if (reg->control)
-		return !rawpmu_register_read(reg->control, &value) && value & reg->enables;
-
-	/* Of a register that we do not know, such as a clock, only a second reading tells. */
-	return !rawpmu_register_read(reg->home, &value) && value != last_read;
-}
-
-bool rawpmu_register_differs(const struct rawpmu_register *reg, u64 bits, u64 value, u64 *now)
-{
-	if (rawpmu_register_read(reg->home, now)) {
-		*now = value;
-		return false;
-	}
-	return (*now ^ value) & bits && !reg->is_command && !is_running(reg, *now);
-}
-
-void rawpmu_register_clear_overflow(const struct rawpmu_register *reg)
+void rawpmu_arch_msr_clear_overflow(const struct rawpmu_register *reg)
 {
 	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(smp_processor_id());
 	u64 counters;
@@ -303,5 +278,5 @@ void rawpmu_register_clear_overflow(const struct rawpmu_register *reg)
 	counters = reg->unit == RAWPMU_UNIT_FIXED_CONTROL ? (u64)pmu->fixed << RAWPMU_FIRST_FIXED :
 							    reg->unit & rawpmu_pmu_counters(pmu);
 	if (counters)
-		rawpmu_register_write(pmu->global_clear_msr, counters);
+		rawpmu_arch_msr_write(pmu->global_clear_msr, counters);
 }

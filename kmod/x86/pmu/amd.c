@@ -94,7 +94,7 @@ static enum rawpmu_pmu_role alias(const struct rawpmu_pmu *pmu, u32 msr, unsigne
 	return RAWPMU_ROLE_NONE;
 }
 
-const struct rawpmu_pmu_family rawpmu_pmu_amd = {
+const struct rawpmu_pmu_vendor rawpmu_pmu_amd = {
 	.describe = describe,
 	.alias = alias,
 	.events = events,

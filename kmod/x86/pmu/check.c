@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding out, before counting, what this CPU's counters will really do. */
+/* This CPU's counters outside a running schedule: who uses them, and whether they work. */
 #include <linux/bitops.h>
 #include <linux/errno.h>
 
-#include "counter.h"
+#include "check.h"
 #include "x86/msr_io.h"
 
 /* Both vendors' code for retired instructions, in kernel mode. */
@@ -15,20 +15,31 @@
 /* Reference cycles come in bursts. */
 #define TEST_READS	1000
 
-u64 rawpmu_counters_enabled(const struct rawpmu_pmu *pmu, u64 counters)
+/* The counters among @units that have one of these bits in their selector or fixed field. */
+static u64 counters_with(const struct rawpmu_pmu *pmu, u64 units, u64 selector_bits, u64 fixed_bits)
 {
-	unsigned long present = counters & rawpmu_pmu_counters(pmu);
+	unsigned long present = units & rawpmu_pmu_counters(pmu);
 	unsigned int counter;
-	u64 enabled = 0;
+	u64 found = 0;
 
 	for_each_set_bit(counter, &present, BITS_PER_LONG) {
 		if (counter < RAWPMU_FIRST_FIXED ?
-		    rawpmu_rdmsr(rawpmu_pmu_selector_msr(pmu, counter)) & RAWPMU_SELECT_ENABLE :
-		    rawpmu_rdmsr(pmu->fixed_control_msr) &
-		    rawpmu_fixed_field(counter, RAWPMU_FIXED_MODES))
-			enabled |= BIT_ULL(counter);
+		    rawpmu_rdmsr(rawpmu_pmu_selector_msr(pmu, counter)) & selector_bits :
+		    rawpmu_rdmsr(pmu->fixed_control_msr) & rawpmu_fixed_field(counter, fixed_bits))
+			found |= BIT_ULL(counter);
 	}
-	return enabled;
+	return found;
+}
+
+static u64 enabled_counters(const struct rawpmu_pmu *pmu, u64 units)
+{
+	return counters_with(pmu, units, RAWPMU_SELECT_ENABLE, RAWPMU_FIXED_MODES);
+}
+
+u64 rawpmu_arch_counters_interrupting(u64 counters)
+{
+	return counters_with(rawpmu_this_pmu(), counters, RAWPMU_SELECT_INTERRUPT,
+			     RAWPMU_FIXED_INTERRUPT);
 }
 
 u8 rawpmu_extras_in_use(const struct rawpmu_pmu *pmu)
@@ -44,6 +55,14 @@ u8 rawpmu_extras_in_use(const struct rawpmu_pmu *pmu)
 			extras |= rawpmu_pmu_extras_read(pmu, selector & RAWPMU_SELECT_CODE);
 	}
 	return extras;
+}
+
+u64 rawpmu_arch_units_enabled(u64 units)
+{
+	const struct rawpmu_pmu *pmu = rawpmu_this_pmu();
+	u64 extras = units & ~RAWPMU_UNITS_COUNTERS ? rawpmu_extras_in_use(pmu) : 0;
+
+	return enabled_counters(pmu, units) | (units & extras << RAWPMU_FIRST_EXTRA);
 }
 
 static bool advances(const struct rawpmu_pmu *pmu, unsigned int counter)
@@ -67,9 +86,10 @@ static bool advances(const struct rawpmu_pmu *pmu, unsigned int counter)
 	return value;
 }
 
-u64 rawpmu_counters_stuck(const struct rawpmu_pmu *pmu, u64 counters)
+u64 rawpmu_arch_counters_stuck(u64 units)
 {
-	unsigned long tested = counters & rawpmu_pmu_counters(pmu) & TESTABLE;
+	const struct rawpmu_pmu *pmu = rawpmu_this_pmu();
+	unsigned long tested = units & rawpmu_pmu_counters(pmu) & TESTABLE;
 	u32 global_msr = pmu->global_control_msr;
 	u64 global = 0, stuck = 0;
 	unsigned int counter;
@@ -113,31 +133,52 @@ static int try_control(const struct rawpmu_pmu *pmu, const struct rawpmu_assignm
 			 refused);
 }
 
-int rawpmu_counters_try(const struct rawpmu_plan *plan, struct rawpmu_mismatch *refused)
+int rawpmu_arch_counters_try(const struct rawpmu_schedule *schedule,
+			     struct rawpmu_mismatch *refused)
 {
-	u64 busy = rawpmu_counters_enabled(plan->pmu, plan->counters);
+	u64 busy = enabled_counters(schedule->pmu, schedule->units);
 	unsigned int i;
 	int err = 0;
 
-	for (i = 0; !err && i < plan->nr; i++) {
-		if (!(busy & BIT_ULL(plan->assignments[i].counter)))
-			err = try_control(plan->pmu, &plan->assignments[i], refused);
+	for (i = 0; !err && i < schedule->arch.nr; i++) {
+		if (!(busy & BIT_ULL(schedule->arch.assignments[i].counter)))
+			err = try_control(schedule->pmu, &schedule->arch.assignments[i], refused);
 	}
 	for (i = 0; !err && i < RAWPMU_NR_EXTRA_REGS; i++) {
-		if (plan->extras & BIT(i))
-			err = try_value(rawpmu_pmu_extra_msr(i), plan->extra[i], refused);
+		if (schedule->arch.extras & BIT(i))
+			err = try_value(rawpmu_pmu_extra_msr(i), schedule->arch.extra[i], refused);
 	}
 	return err;
 }
 
 /* perf's AMD driver warns of an overflow on a counter that it has not used. */
-void rawpmu_counters_wipe(const struct rawpmu_pmu *pmu, u64 counters)
+void rawpmu_arch_counters_wipe(u64 units)
 {
-	unsigned long idle = counters & ~rawpmu_counters_enabled(pmu, counters);
+	const struct rawpmu_pmu *pmu = rawpmu_this_pmu();
+	unsigned long idle = units & RAWPMU_UNITS_COUNTERS & ~enabled_counters(pmu, units);
 	unsigned int counter;
 
 	for_each_set_bit(counter, &idle, BITS_PER_LONG)
 		rawpmu_wrmsr(rawpmu_pmu_counter_msr(pmu, counter), 0);
 	if (pmu->global_clear_msr && idle)
 		rawpmu_wrmsr_safe(pmu->global_clear_msr, idle);
+}
+
+void rawpmu_arch_counters_disable(u64 counters)
+{
+	const struct rawpmu_pmu *pmu = rawpmu_this_pmu();
+	unsigned long each = counters;
+	unsigned int counter;
+	u64 fields = 0;
+
+	for_each_set_bit(counter, &each, BITS_PER_LONG) {
+		if (counter < RAWPMU_FIRST_FIXED)
+			rawpmu_wrmsr_safe(rawpmu_pmu_selector_msr(pmu, counter), 0);
+		else
+			fields |= rawpmu_fixed_field(counter, RAWPMU_FIXED_FIELD);
+	}
+	if (fields)
+		rawpmu_wrmsr_safe(pmu->fixed_control_msr,
+				  rawpmu_rdmsr(pmu->fixed_control_msr) & ~fields);
+	rawpmu_arch_counters_wipe(counters);
 }

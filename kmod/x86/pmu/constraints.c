@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Refusing the events that would fault, or count nothing without saying so. */
+/* What an event can be counted on. One that would fault or count nothing is refused. */
 #include <linux/bitfield.h>
 #include <linux/bitops.h>
 #include <linux/errno.h>
@@ -24,14 +24,14 @@
 #define AMD_LARGE_EVENT		0x003
 
 /* Retired loads and stores: errata BJ122, BV98 and HSD29. */
-#define FIRST_LEAKING_EVENT	0xd0
-#define LAST_LEAKING_EVENT	0xd3
+#define FIRST_SMT_EVENT	0xd0
+#define LAST_SMT_EVENT	0xd3
 
 /* With event 0, these unit masks are perf's way to ask for the top-down metrics. */
 #define PERF_FIRST_METRIC	0x80
 #define PERF_LAST_METRIC	0x87
 
-/* A core may count later ones under the same code though CPUID denies them. */
+/* CPUID's word is final for these. A core may count a later one that CPUID denies. */
 #define NR_FIRST_ARCH_EVENTS	7
 
 static unsigned int event_of(const struct rawpmu_pmu *pmu, u64 config)
@@ -51,7 +51,7 @@ static int arch_event_of(const struct rawpmu_pmu *pmu, u64 config)
 	int bit;
 
 	for (bit = 0; bit < fls(pmu->events_listed); bit++) {
-		if (rawpmu_pmu_family(pmu)->events[bit].code == (config & RAWPMU_SELECT_CODE))
+		if (rawpmu_pmu_vendor(pmu)->events[bit].code == (config & RAWPMU_SELECT_CODE))
 			return bit;
 	}
 	return -1;
@@ -95,21 +95,21 @@ static u32 general_counters(const struct rawpmu_pmu *pmu, u64 config, u32 named)
 }
 
 /* Event 0 counts nothing on Intel's general counters. */
-static int refuse_event_0(struct rawpmu_call *call, u64 config)
+static int refuse_event_0(struct rawpmu_request *req, u64 config)
 {
 	if (FIELD_GET(SELECT_UMASK, config) >= PERF_FIRST_METRIC &&
 	    FIELD_GET(SELECT_UMASK, config) <= PERF_LAST_METRIC)
-		return rawpmu_refuse(call, -EOPNOTSUPP,
+		return rawpmu_refuse(req, -EOPNOTSUPP,
 				     "event %#llx is perf's code for a part of the top-down metrics register, which rawpmu does not read: count slots and the topdown.* events",
 				     config);
-	return rawpmu_refuse(call, -EOPNOTSUPP,
+	return rawpmu_refuse(req, -EOPNOTSUPP,
 			     "event %#llx would count nothing: its event code is 0, and its unit mask names no fixed counter",
 			     config);
 }
 
-static int choose_counters(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
+static int choose_counters(struct rawpmu_request *req, const struct rawpmu_pmu *pmu,
 			   const struct rawpmu_counter *counter, bool unchecked,
-			   struct rawpmu_demand *demand)
+			   struct rawpmu_event_constraints *constraints)
 {
 	u32 general = counter->general, fixed = counter->fixed;
 	u64 config = counter->config;
@@ -122,31 +122,33 @@ static int choose_counters(struct rawpmu_call *call, const struct rawpmu_pmu *pm
 		/* Only a general counter looks at the code, so it gets the one that it knows. */
 		if (general && by_convention) {
 			config = with_code(config, intel_general_code(__ffs(by_convention)));
-			demand->selector = with_code(demand->selector, config);
+			constraints->selector = with_code(constraints->selector, config);
 		}
 	}
 	if (config & ~(RAWPMU_SELECT_CODE | RAWPMU_SELECT_ANY_THREAD))
 		fixed = 0;
 	if (!unchecked && !pmu->amd && !(config & SELECT_EVENT)) {
 		if (!by_convention && !fixed)
-			return refuse_event_0(call, config);
+			return refuse_event_0(req, config);
 		general = 0;
 	}
 	if (!unchecked)
 		general = general_counters(pmu, config, general);
 
-	demand->allowed = (general | (u64)fixed << RAWPMU_FIRST_FIXED) & rawpmu_pmu_counters(pmu);
-	if (!demand->allowed)
-		return rawpmu_refuse(call, -EOPNOTSUPP, "no counter of this CPU can count event %#llx",
+	constraints->allowed = (general | (u64)fixed << RAWPMU_FIRST_FIXED) &
+			       rawpmu_pmu_counters(pmu);
+	if (!constraints->allowed)
+		return rawpmu_refuse(req, -EOPNOTSUPP,
+				     "no counter of this CPU can count event %#llx",
 				     counter->config);
 	return 0;
 }
 
-static int refuse_bits(struct rawpmu_call *call, const char *what, u64 value, u64 valid)
+static int refuse_bits(struct rawpmu_request *req, const char *what, u64 value, u64 valid)
 {
 	DECLARE_BITMAP(bad, 64) = { value & ~valid };
 
-	return rawpmu_refuse(call, -EINVAL,
+	return rawpmu_refuse(req, -EINVAL,
 			     "%s %#llx has invalid bits %#llx (bit %64pbl): this CPU takes %#llx",
 			     what, value, value & ~valid, bad, valid);
 }
@@ -161,69 +163,69 @@ static bool reads_frontend(const struct rawpmu_pmu *pmu, u16 code)
 	return rawpmu_pmu_extras_read(pmu, code) & BIT(RAWPMU_REG_FRONTEND);
 }
 
-static int check_offcore(struct rawpmu_call *call, const struct rawpmu_pmu *pmu, u16 code,
+static int check_offcore(struct rawpmu_request *req, const struct rawpmu_pmu *pmu, u16 code,
 			 u64 value)
 {
 	u64 valid = pmu->extra_bits[RAWPMU_REG_OFFCORE_0];
 
 	if (!valid)
-		return rawpmu_refuse(call, -EOPNOTSUPP,
+		return rawpmu_refuse(req, -EOPNOTSUPP,
 				     "this CPU's offcore registers are absent or unknown: the module parameters offcore_events and offcore_mask describe them");
 	if (!reads_offcore(pmu, code))
-		return rawpmu_refuse(call, -EINVAL,
+		return rawpmu_refuse(req, -EINVAL,
 				     "event %#x reads no offcore register on this CPU: %#x and %#x do",
 				     code, pmu->offcore_code[0], pmu->offcore_code[1]);
 	if (value & ~valid && value & ~pmu->extra_bits[RAWPMU_REG_OFFCORE_1])
-		return refuse_bits(call, "the offcore value", value, valid);
+		return refuse_bits(req, "the offcore value", value, valid);
 	/* Some cores have requests and responses above these two fields. */
 	if (!(value & ~OFFCORE_REQUESTS) || !(value & ~OFFCORE_RESPONSES))
-		return rawpmu_refuse(call, -EINVAL,
+		return rawpmu_refuse(req, -EINVAL,
 				     "the offcore value %#llx would count nothing: it needs a request (bits 0-15) and a response (from bit 16)",
 				     value);
 	return 0;
 }
 
-static void demand_offcore(const struct rawpmu_pmu *pmu, const struct rawpmu_counter *counter,
-			   bool unchecked, struct rawpmu_demand *demand)
+static void constrain_offcore(const struct rawpmu_pmu *pmu, const struct rawpmu_counter *counter,
+			      bool unchecked, struct rawpmu_event_constraints *constraints)
 {
 	u16 code = counter->config & RAWPMU_SELECT_CODE;
 	bool known = reads_offcore(pmu, code);
 	unsigned int reg;
 
-	demand->offcore_code[0] = known ? pmu->offcore_code[0] :
-				  code == counter->second_code ? 0 : code;
-	demand->offcore_code[1] = known ? pmu->offcore_code[1] : counter->second_code;
-	for (reg = 0; reg < ARRAY_SIZE(demand->offcore_code); reg++) {
-		if (demand->offcore_code[reg] &&
+	constraints->offcore_code[0] = known ? pmu->offcore_code[0] :
+				       code == counter->second_code ? 0 : code;
+	constraints->offcore_code[1] = known ? pmu->offcore_code[1] : counter->second_code;
+	for (reg = 0; reg < ARRAY_SIZE(constraints->offcore_code); reg++) {
+		if (constraints->offcore_code[reg] &&
 		    (unchecked || !(counter->config1 & ~pmu->extra_bits[reg])))
-			demand->extras |= BIT(reg);
+			constraints->extras |= BIT(reg);
 	}
 }
 
-static int check_frontend(struct rawpmu_call *call, const struct rawpmu_pmu *pmu, u16 code,
+static int check_frontend(struct rawpmu_request *req, const struct rawpmu_pmu *pmu, u16 code,
 			  u64 value)
 {
 	u64 valid = pmu->extra_bits[RAWPMU_REG_FRONTEND];
 
 	if (!valid)
-		return rawpmu_refuse(call, -EOPNOTSUPP,
+		return rawpmu_refuse(req, -EOPNOTSUPP,
 				     "this CPU's front-end register is absent or unknown: the module parameter frontend_mask describes it");
 	if (!reads_frontend(pmu, code))
-		return rawpmu_refuse(call, -EINVAL,
+		return rawpmu_refuse(req, -EINVAL,
 				     "event %#x does not read the front-end register on this CPU",
 				     code);
 	if (value & ~valid)
-		return refuse_bits(call, "the front-end value", value, valid);
+		return refuse_bits(req, "the front-end value", value, valid);
 	if (!value)
-		return rawpmu_refuse(call, -EINVAL,
+		return rawpmu_refuse(req, -EINVAL,
 				     "event %#x would count nothing without a front-end value",
 				     code);
 	return 0;
 }
 
-static int demand_extra(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
-			const struct rawpmu_counter *counter, bool unchecked,
-			struct rawpmu_demand *demand)
+static int constrain_extra(struct rawpmu_request *req, const struct rawpmu_pmu *pmu,
+			   const struct rawpmu_counter *counter, bool unchecked,
+			   struct rawpmu_event_constraints *constraints)
 {
 	u16 code = counter->config & RAWPMU_SELECT_CODE;
 	bool offcore = counter->flags & RAWPMU_COUNTER_OFFCORE;
@@ -236,39 +238,40 @@ static int demand_extra(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
 	if (!offcore && !frontend && !counter->config1)
 		return 0;
 	if (pmu->amd || !code || offcore == frontend)
-		return rawpmu_refuse(call, -EINVAL,
+		return rawpmu_refuse(req, -EINVAL,
 				     "event %#x reads no one extra register that could take %#llx",
 				     code, counter->config1);
 
-	demand->extra = counter->config1;
+	constraints->extra = counter->config1;
 	if (frontend) {
-		demand->extras = BIT(RAWPMU_REG_FRONTEND);
-		return unchecked ? 0 : check_frontend(call, pmu, code, counter->config1);
+		constraints->extras = BIT(RAWPMU_REG_FRONTEND);
+		return unchecked ? 0 : check_frontend(req, pmu, code, counter->config1);
 	}
-	demand_offcore(pmu, counter, unchecked, demand);
-	return unchecked ? 0 : check_offcore(call, pmu, code, counter->config1);
+	constrain_offcore(pmu, counter, unchecked, constraints);
+	return unchecked ? 0 : check_offcore(req, pmu, code, counter->config1);
 }
 
-int rawpmu_demand(struct rawpmu_call *call, const struct rawpmu_pmu *pmu,
-		  const struct rawpmu_counter *counter, bool unchecked,
-		  struct rawpmu_demand *demand)
+int rawpmu_constrain_event(struct rawpmu_request *req, const struct rawpmu_pmu *pmu,
+			   const struct rawpmu_counter *counter, bool unchecked,
+			   struct rawpmu_event_constraints *constraints)
 {
 	u64 valid = pmu->selector_bits & ~SELECT_RESERVED_TO_US;
 
 	if (counter->config & SELECT_RESERVED_TO_US)
-		return rawpmu_refuse(call, -EINVAL,
+		return rawpmu_refuse(req, -EINVAL,
 				     "event %#llx sets bits %#llx: mode, enable, pin control and interrupt are the module's",
 				     counter->config, counter->config & SELECT_RESERVED_TO_US);
 	if (!unchecked && counter->config & ~valid)
-		return refuse_bits(call, "event", counter->config, valid);
+		return refuse_bits(req, "event", counter->config, valid);
 
-	demand->selector = counter->config | RAWPMU_SELECT_ENABLE |
-			   (counter->flags & RAWPMU_COUNTER_USER ? RAWPMU_SELECT_USER : 0) |
-			   (counter->flags & RAWPMU_COUNTER_KERNEL ? RAWPMU_SELECT_KERNEL : 0);
-	demand->paired = !unchecked && pmu->merges &&
-			 event_of(pmu, counter->config) == AMD_LARGE_EVENT;
-	demand->leaks = pmu->leaks && event_of(pmu, counter->config) >= FIRST_LEAKING_EVENT &&
-			event_of(pmu, counter->config) <= LAST_LEAKING_EVENT;
-	return demand_extra(call, pmu, counter, unchecked, demand) ?:
-	       choose_counters(call, pmu, counter, unchecked, demand);
+	constraints->selector = counter->config | RAWPMU_SELECT_ENABLE |
+				(counter->flags & RAWPMU_COUNTER_USER ? RAWPMU_SELECT_USER : 0) |
+				(counter->flags & RAWPMU_COUNTER_KERNEL ? RAWPMU_SELECT_KERNEL : 0);
+	constraints->paired = !unchecked && pmu->merges &&
+			      event_of(pmu, counter->config) == AMD_LARGE_EVENT;
+	constraints->smt_miscounts = pmu->smt_miscounts &&
+				     event_of(pmu, counter->config) >= FIRST_SMT_EVENT &&
+				     event_of(pmu, counter->config) <= LAST_SMT_EVENT;
+	return constrain_extra(req, pmu, counter, unchecked, constraints) ?:
+	       choose_counters(req, pmu, counter, unchecked, constraints);
 }

@@ -1,80 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Starting, reading and stopping counters. Intel's and AMD's differ only in data. */
+/*
+ * Starting, reading and stopping counters. Intel's and AMD's differ only in data. Only a
+ * schedule's own bits of the shared controls change, so several can run side by side.
+ */
 #include <linux/bitops.h>
 
-#include "counter.h"
+#include "check.h"
 #include "x86/msr_io.h"
 
-#define for_each_assignment(used, plan) \
-	for ((used) = (plan)->assignments; (used) < (plan)->assignments + (plan)->nr; (used)++)
+#define for_each_assignment(used, schedule) \
+	for ((used) = (schedule)->arch.assignments; \
+	     (used) < (schedule)->arch.assignments + (schedule)->arch.nr; (used)++)
 
 static bool is_fixed(const struct rawpmu_assignment *used)
 {
 	return used->counter >= RAWPMU_FIRST_FIXED;
 }
 
-static bool has_fixed(const struct rawpmu_plan *plan)
+static unsigned int index_of(const struct rawpmu_arch_running *running,
+			     const struct rawpmu_assignment *used)
 {
-	return plan->counters >> RAWPMU_FIRST_FIXED;
+	return used - running->schedule->arch.assignments;
 }
 
-static void spoil(struct rawpmu_running *running, u64 counters, u32 msr, u64 ours, u64 found)
+static bool has_fixed(const struct rawpmu_schedule *schedule)
 {
-	if (!(counters & ~running->spoiled))
+	return schedule->units & RAWPMU_UNITS_FIXED;
+}
+
+static void invalidate(struct rawpmu_arch_running *running, u64 counters, u32 msr, u64 ours,
+		       u64 found)
+{
+	if (!(counters & ~running->invalid))
 		return;
-	running->spoiled |= counters;
-	running->mismatch = (struct rawpmu_mismatch){ msr, ours, found };
+	running->invalid |= counters;
+	running->changed = (struct rawpmu_mismatch){ msr, ours, found };
 }
 
-static void spoil_readers(struct rawpmu_running *running, unsigned int reg, u64 found)
+static void invalidate_readers(struct rawpmu_arch_running *running, unsigned int reg, u64 found)
 {
 	const struct rawpmu_assignment *used;
 
-	for_each_assignment(used, running->plan) {
+	for_each_assignment(used, running->schedule) {
 		if (used->extras & BIT(reg))
-			spoil(running, BIT_ULL(used->counter), rawpmu_pmu_extra_msr(reg),
-			      running->plan->extra[reg], found);
+			invalidate(running, BIT_ULL(used->counter), rawpmu_pmu_extra_msr(reg),
+				   running->schedule->arch.extra[reg], found);
 	}
 }
 
-static void hold_if_idle(struct rawpmu_running *running, const struct rawpmu_assignment *used)
+static void take_if_idle(struct rawpmu_arch_running *running, const struct rawpmu_assignment *used)
 {
-	const struct rawpmu_plan *plan = running->plan;
+	const struct rawpmu_schedule *schedule = running->schedule;
 	u64 found, busy;
 	u32 msr;
 
 	if (is_fixed(used)) {
-		msr = plan->pmu->fixed_control_msr;
+		msr = schedule->pmu->fixed_control_msr;
 		found = running->fixed_before;
 		busy = found & rawpmu_fixed_field(used->counter, RAWPMU_FIXED_MODES);
 	} else {
-		msr = rawpmu_pmu_selector_msr(plan->pmu, used->counter);
+		msr = rawpmu_pmu_selector_msr(schedule->pmu, used->counter);
 		found = rawpmu_rdmsr(msr);
 		busy = found & RAWPMU_SELECT_ENABLE;
-		running->counters[used - plan->assignments].selector_before = found;
+		running->counters[index_of(running, used)].selector_before = found;
 	}
 	if (busy)
-		spoil(running, BIT_ULL(used->counter), msr, 0, found);
+		invalidate(running, BIT_ULL(used->counter), msr, 0, found);
 	else
-		running->held |= BIT_ULL(used->counter);
+		running->programmed |= BIT_ULL(used->counter);
 }
 
 /* Safe accessors, since this CPU may have been offline when the values were tried. */
-static void start_extras(struct rawpmu_running *running)
+static void start_extras(struct rawpmu_arch_running *running)
 {
-	const struct rawpmu_plan *plan = running->plan;
-	unsigned long extras = plan->extras;
+	const struct rawpmu_schedule *schedule = running->schedule;
+	unsigned long extras = schedule->arch.extras;
 	unsigned int reg;
 
 	for_each_set_bit(reg, &extras, RAWPMU_NR_EXTRA_REGS) {
 		u64 *before = &running->extra_before[reg];
 		u32 msr = rawpmu_pmu_extra_msr(reg);
 
-		/* A zero counts nothing, which spares the search for its user. */
+		/* With a zero there nobody can be counting, so there is no need to look. */
 		if (rawpmu_rdmsr_safe(msr, before) ||
-		    (*before && rawpmu_extras_in_use(plan->pmu) & BIT(reg)) ||
-		    rawpmu_wrmsr_safe(msr, plan->extra[reg]))
-			spoil_readers(running, reg, *before);
+		    (*before && rawpmu_extras_in_use(schedule->pmu) & BIT(reg)) ||
+		    rawpmu_wrmsr_safe(msr, schedule->arch.extra[reg]))
+			invalidate_readers(running, reg, *before);
 	}
 }
 
@@ -98,34 +109,34 @@ static u64 fixed_of(u64 control, unsigned int counter)
 	return (control >> rawpmu_fixed_shift(counter)) & RAWPMU_FIXED_FIELD;
 }
 
-void rawpmu_counters_start(struct rawpmu_running *running, const struct rawpmu_plan *plan,
-			   const u64 *totals)
+void rawpmu_arch_counters_start(struct rawpmu_arch_running *running,
+				const struct rawpmu_schedule *schedule, const u64 *totals)
 {
-	const struct rawpmu_pmu *pmu = plan->pmu;
+	const struct rawpmu_pmu *pmu = schedule->pmu;
 	const struct rawpmu_assignment *used;
 	u64 fixed;
 
-	running->plan = plan;
-	running->held = 0;
-	running->spoiled = 0;
-	running->fixed_before = has_fixed(plan) ? rawpmu_rdmsr(pmu->fixed_control_msr) : 0;
-	for_each_assignment(used, plan)
-		hold_if_idle(running, used);
+	running->schedule = schedule;
+	running->programmed = 0;
+	running->invalid = 0;
+	running->fixed_before = has_fixed(schedule) ? rawpmu_rdmsr(pmu->fixed_control_msr) : 0;
+	for_each_assignment(used, schedule)
+		take_if_idle(running, used);
 
 	/* The global control makes them all start, and later stop, at one instant. */
 	if (pmu->global_control_msr) {
 		running->global_before = rawpmu_rdmsr(pmu->global_control_msr);
-		if (running->global_before & running->held)
+		if (running->global_before & running->programmed)
 			rawpmu_wrmsr(pmu->global_control_msr,
-				     running->global_before & ~running->held);
+				     running->global_before & ~running->programmed);
 	}
 
 	start_extras(running);
 	fixed = running->fixed_before;
-	for_each_assignment(used, plan) {
-		if (!(running->held & BIT_ULL(used->counter)))
+	for_each_assignment(used, schedule) {
+		if (!(running->programmed & BIT_ULL(used->counter)))
 			continue;
-		running->counters[used - plan->assignments].value =
+		running->counters[index_of(running, used)].value =
 			set_counter(pmu, used->counter,
 				    used->count == RAWPMU_NO_COUNT ? 0 : totals[used->count]);
 		/* A fault shows at the next check. */
@@ -138,88 +149,89 @@ void rawpmu_counters_start(struct rawpmu_running *running, const struct rawpmu_p
 	if (fixed != running->fixed_before)
 		rawpmu_wrmsr_safe(pmu->fixed_control_msr, fixed);
 	if (pmu->global_control_msr)
-		rawpmu_wrmsr(pmu->global_control_msr, running->global_before | running->held);
+		rawpmu_wrmsr(pmu->global_control_msr, running->global_before | running->programmed);
 }
 
 /* Returns the global control, or 0 where there is none. */
-static u64 check_global(struct rawpmu_running *running)
+static u64 check_global(struct rawpmu_arch_running *running)
 {
-	u32 msr = running->plan->pmu->global_control_msr;
+	u32 msr = running->schedule->pmu->global_control_msr;
 	u64 global;
 
 	if (!msr)
 		return 0;
 	global = rawpmu_rdmsr(msr);
-	spoil(running, running->held & ~global, msr, global | running->held, global);
+	invalidate(running, running->programmed & ~global, msr, global | running->programmed,
+		   global);
 	return global;
 }
 
-static void check_extras(struct rawpmu_running *running, bool restore)
+static void check_extras(struct rawpmu_arch_running *running, bool restore)
 {
-	const struct rawpmu_plan *plan = running->plan;
-	unsigned long extras = plan->extras;
+	const struct rawpmu_schedule *schedule = running->schedule;
+	unsigned long extras = schedule->arch.extras;
 	unsigned int reg;
 
 	for_each_set_bit(reg, &extras, RAWPMU_NR_EXTRA_REGS) {
 		u32 msr = rawpmu_pmu_extra_msr(reg);
 		u64 found = 0;
 
-		if (rawpmu_rdmsr_safe(msr, &found) || found != plan->extra[reg])
-			spoil_readers(running, reg, found);
+		if (rawpmu_rdmsr_safe(msr, &found) || found != schedule->arch.extra[reg])
+			invalidate_readers(running, reg, found);
 		else if (restore)
 			rawpmu_wrmsr(msr, running->extra_before[reg]);
 	}
 }
 
 /* A counter that someone else has programmed is theirs from then on. */
-static void check_controls(struct rawpmu_running *running, bool restore)
+static void check_controls(struct rawpmu_arch_running *running, bool restore)
 {
-	const struct rawpmu_plan *plan = running->plan;
-	u64 fixed = has_fixed(plan) ? rawpmu_rdmsr(plan->pmu->fixed_control_msr) : 0;
+	const struct rawpmu_schedule *schedule = running->schedule;
+	u64 fixed = has_fixed(schedule) ? rawpmu_rdmsr(schedule->pmu->fixed_control_msr) : 0;
 	const struct rawpmu_assignment *used;
 	u64 restored = fixed;
 
-	for_each_assignment(used, plan) {
+	for_each_assignment(used, schedule) {
 		unsigned int counter = used->counter;
 		u64 ours, found;
 		u32 msr;
 
-		if (!(running->held & BIT_ULL(counter)))
+		if (!(running->programmed & BIT_ULL(counter)))
 			continue;
 		if (is_fixed(used)) {
-			msr = plan->pmu->fixed_control_msr;
+			msr = schedule->pmu->fixed_control_msr;
 			ours = with_fixed(fixed, counter, used->control);
 			found = fixed;
 		} else {
-			msr = rawpmu_pmu_selector_msr(plan->pmu, counter);
+			msr = rawpmu_pmu_selector_msr(schedule->pmu, counter);
 			ours = used->control;
 			found = rawpmu_rdmsr(msr);
 		}
 
 		if (found != ours) {
-			spoil(running, BIT_ULL(counter), msr, ours, found);
-			running->held &= ~BIT_ULL(counter);
+			invalidate(running, BIT_ULL(counter), msr, ours, found);
+			running->programmed &= ~BIT_ULL(counter);
 		} else if (restore && is_fixed(used)) {
 			restored = with_fixed(restored, counter,
 					      fixed_of(running->fixed_before, counter));
 		} else if (restore) {
 			rawpmu_wrmsr(msr,
-				     running->counters[used - plan->assignments].selector_before);
+				     running->counters[index_of(running, used)].selector_before);
 		}
 	}
 	if (restored != fixed)
-		rawpmu_wrmsr(plan->pmu->fixed_control_msr, restored);
+		rawpmu_wrmsr(schedule->pmu->fixed_control_msr, restored);
 }
 
-static u32 add_up(struct rawpmu_running *running, u64 *totals, u64 *more_totals)
+static u32 add_up(struct rawpmu_arch_running *running, u64 *totals, u64 *more_totals)
 {
-	const struct rawpmu_plan *plan = running->plan;
+	const struct rawpmu_schedule *schedule = running->schedule;
 	const struct rawpmu_assignment *used;
-	u32 spoiled = 0;
+	u32 invalid = 0;
 
-	for_each_assignment(used, plan) {
-		u64 *last = &running->counters[used - plan->assignments].value;
-		u64 mask = rawpmu_pmu_counter_mask(plan->pmu, used->counter);
+	for_each_assignment(used, schedule) {
+		u64 *last = &running->counters[index_of(running, used)].value;
+		u64 mask = rawpmu_pmu_counter_mask(schedule->pmu, used->counter);
 		u64 now, delta;
 
 		if (used->count == RAWPMU_NO_COUNT)
@@ -227,12 +239,13 @@ static u32 add_up(struct rawpmu_running *running, u64 *totals, u64 *more_totals)
 		now = native_read_pmc(rawpmu_pmu_rdpmc_index(used->counter));
 		delta = (now - *last) & mask;
 
-		/* Nothing counts half the range between two reads: it was set back. */
+		/* No event fills half the range between two reads, so someone set it back. */
 		if (delta > mask / 2)
-			spoil(running, BIT_ULL(used->counter),
-			      rawpmu_pmu_counter_msr(plan->pmu, used->counter), *last & mask, now);
-		if (running->spoiled & BIT_ULL(used->counter)) {
-			spoiled |= BIT(used->count);
+			invalidate(running, BIT_ULL(used->counter),
+				   rawpmu_pmu_counter_msr(schedule->pmu, used->counter),
+				   *last & mask, now);
+		if (running->invalid & BIT_ULL(used->counter)) {
+			invalid |= BIT(used->count);
 			continue;
 		}
 		*last = now;
@@ -240,10 +253,10 @@ static u32 add_up(struct rawpmu_running *running, u64 *totals, u64 *more_totals)
 		if (more_totals)
 			more_totals[used->count] += delta;
 	}
-	return spoiled;
+	return invalid;
 }
 
-u32 rawpmu_counters_collect(struct rawpmu_running *running, u64 *totals, u64 *more_totals)
+u32 rawpmu_arch_counters_collect(struct rawpmu_arch_running *running, u64 *totals, u64 *more_totals)
 {
 	check_global(running);
 	check_controls(running, false);
@@ -251,19 +264,24 @@ u32 rawpmu_counters_collect(struct rawpmu_running *running, u64 *totals, u64 *mo
 	return add_up(running, totals, more_totals);
 }
 
-u32 rawpmu_counters_stop(struct rawpmu_running *running, u64 *totals, u64 *more_totals)
+u32 rawpmu_arch_counters_stop(struct rawpmu_arch_running *running, u64 *totals, u64 *more_totals)
 {
-	u32 msr = running->plan->pmu->global_control_msr;
+	u32 msr = running->schedule->pmu->global_control_msr;
 	u64 global = check_global(running);
-	u64 paused = global & ~running->held;
+	u64 paused = global & ~running->programmed;
 
 	if (paused != global)
 		rawpmu_wrmsr(msr, paused);
 	check_controls(running, true);
 	check_extras(running, true);
 
-	global = (global & ~running->held) | (running->global_before & running->held);
+	global = (global & ~running->programmed) | (running->global_before & running->programmed);
 	if (msr && global != paused)
 		rawpmu_wrmsr(msr, global);
 	return add_up(running, totals, more_totals);
+}
+
+struct rawpmu_mismatch rawpmu_arch_counters_mismatch(const struct rawpmu_arch_running *running)
+{
+	return running->changed;
 }

@@ -44,19 +44,19 @@
 
 /* In the order of CPUID's bits. */
 static const struct rawpmu_arch_event_def events[] = {
-	{ "cycles",			0x003c },
-	{ "instructions",		0x00c0 },
-	{ "bus-cycles",			0x013c },
-	{ "cache-references",		0x4f2e },
-	{ "cache-misses",		0x412e },
-	{ "branches",			0x00c4 },
-	{ "branch-misses",		0x00c5 },
-	{ "slots",			0x01a4 },
-	{ "topdown-be-bound",		0x02a4 },
-	{ "topdown-bad-spec",		0x0073 },
-	{ "topdown-fe-bound",		0x019c },
-	{ "topdown-retiring",		0x02c2 },
-	{ "lbr-inserts",		0x01e4 },
+	{ "cycles",			INTEL_CODE_CYCLES },
+	{ "instructions",		INTEL_CODE_INSTRUCTIONS },
+	{ "bus-cycles",			INTEL_CODE_BUS_CYCLES },
+	{ "cache-references",		INTEL_CODE_CACHE_REFERENCES },
+	{ "cache-misses",		INTEL_CODE_CACHE_MISSES },
+	{ "branches",			INTEL_CODE_BRANCHES },
+	{ "branch-misses",		INTEL_CODE_BRANCH_MISSES },
+	{ "slots",			INTEL_CODE_SLOTS },
+	{ "topdown-be-bound",		INTEL_CODE_BACKEND_BOUND },
+	{ "topdown-bad-spec",		INTEL_CODE_BAD_SPECULATION },
+	{ "topdown-fe-bound",		INTEL_CODE_FRONTEND_BOUND },
+	{ "topdown-retiring",		INTEL_CODE_RETIRING },
+	{ "lbr-inserts",		INTEL_CODE_LBR_INSERTS },
 };
 
 static u32 lowest_bits(unsigned int count)
@@ -182,7 +182,7 @@ static enum rawpmu_pmu_role alias(const struct rawpmu_pmu *pmu, u32 msr, unsigne
 	return RAWPMU_ROLE_NONE;
 }
 
-const struct rawpmu_pmu_family rawpmu_pmu_intel = {
+const struct rawpmu_pmu_vendor rawpmu_pmu_intel = {
 	.describe = describe,
 	.alias = alias,
 	.events = events,

@@ -18,7 +18,8 @@ MODULE_PARM_DESC(offcore_mask, "Valid bits of those two MSRs, such as 0x3fffff8f
 
 static unsigned long long frontend_mask;
 module_param(frontend_mask, ullong, 0444);
-MODULE_PARM_DESC(frontend_mask, "Valid bits of MSR 0x3f7 on an unlisted Intel model, such as 0x7fff17");
+MODULE_PARM_DESC(frontend_mask,
+		 "Valid bits of MSR 0x3f7 on an unlisted Intel model, such as 0x7fff17");
 
 static void apply_parameters(struct rawpmu_pmu *pmu)
 {
@@ -89,7 +90,7 @@ void rawpmu_pmu_intel_model(const struct rawpmu_identity *id, struct rawpmu_pmu 
 						 id->first_atom);
 
 	pmu->unlisted = core->id == INTEL_CORE_UNLISTED;
-	pmu->leaks = core->flags & INTEL_SMT_LEAKS_COUNTS;
+	pmu->smt_miscounts = core->flags & INTEL_SMT_LEAKS_COUNTS;
 	pmu->shares_l2 = core->flags & INTEL_SHARES_L2;
 	pmu->prefetchers = core->prefetchers;
 	pmu->fixed_on_general = core->fixed_on_general;

@@ -10,7 +10,7 @@
 #include "x86/msr_io.h"
 
 /* Only the hotplug callback writes these, and hotplug runs one at a time. */
-static struct rawpmu_pmu kinds[RAWPMU_MAX_PMUS];
+static struct rawpmu_pmu kinds[RAWPMU_MAX_CORE_KINDS];
 static unsigned int nr_kinds;
 static u32 first_atom;
 static DEFINE_PER_CPU(const struct rawpmu_pmu *, cpu_pmus);
@@ -78,6 +78,7 @@ static void drop_absent_registers(struct rawpmu_pmu *pmu)
 		pmu->general = 0;
 }
 
+/* Returns the kind of core that equals @pmu, adding it if it is new. */
 static const struct rawpmu_pmu *intern(struct rawpmu_pmu *pmu)
 {
 	for (pmu->index = 0; pmu->index < nr_kinds; pmu->index++) {
@@ -85,11 +86,11 @@ static const struct rawpmu_pmu *intern(struct rawpmu_pmu *pmu)
 		if (!memcmp(pmu, &kinds[pmu->index], sizeof(*pmu)))
 			return &kinds[pmu->index];
 	}
-	if (nr_kinds == RAWPMU_MAX_PMUS)
+	if (nr_kinds == RAWPMU_MAX_CORE_KINDS)
 		return NULL;
 
 	memcpy(&kinds[nr_kinds], pmu, sizeof(*pmu));
-	/* Pairs with rawpmu_pmu_kind(). */
+	/* Pairs with rawpmu_arch_pmu(). */
 	smp_store_release(&nr_kinds, nr_kinds + 1);
 	return &kinds[pmu->index];
 }
@@ -114,7 +115,7 @@ static int examine_this_cpu(unsigned int cpu)
 	return 0;
 }
 
-int __init rawpmu_pmu_init(void)
+int __init rawpmu_arch_counters_init(void)
 {
 	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "rawpmu/pmu:online",
 				      examine_this_cpu, NULL);
@@ -125,7 +126,7 @@ int __init rawpmu_pmu_init(void)
 	return 0;
 }
 
-void rawpmu_pmu_exit(void)
+void rawpmu_arch_counters_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
 }
@@ -136,20 +137,27 @@ const struct rawpmu_pmu *rawpmu_pmu_of(unsigned int cpu)
 	return smp_load_acquire(per_cpu_ptr(&cpu_pmus, cpu));
 }
 
-const struct rawpmu_pmu *rawpmu_pmu_kind(unsigned int index)
+int rawpmu_arch_core_kind(unsigned int cpu)
+{
+	const struct rawpmu_pmu *pmu = rawpmu_pmu_of(cpu);
+
+	return pmu ? pmu->index : -1;
+}
+
+const struct rawpmu_pmu *rawpmu_arch_pmu(unsigned int index)
 {
 	/* Pairs with intern(). */
 	return index < smp_load_acquire(&nr_kinds) ? &kinds[index] : NULL;
 }
 
-const char *rawpmu_pmu_absence(void)
+const char *rawpmu_arch_counters_absence(void)
 {
 	return boot_cpu_has(X86_FEATURE_HYPERVISOR) ?
 	       "this virtual machine has no performance counters" :
 	       "this CPU has no performance counters that rawpmu can drive";
 }
 
-void rawpmu_pmu_info(const struct rawpmu_pmu *pmu, struct rawpmu_core_info *info)
+void rawpmu_arch_core_info(const struct rawpmu_pmu *pmu, struct rawpmu_core_info *info)
 {
 	unsigned long listed = pmu->events_listed;
 	unsigned int bit;
@@ -166,7 +174,7 @@ void rawpmu_pmu_info(const struct rawpmu_pmu *pmu, struct rawpmu_core_info *info
 	info->frontend_bits = pmu->extra_bits[RAWPMU_REG_FRONTEND];
 
 	for_each_set_bit(bit, &listed, RAWPMU_MAX_ARCH_EVENTS) {
-		const struct rawpmu_arch_event_def *def = &rawpmu_pmu_family(pmu)->events[bit];
+		const struct rawpmu_arch_event_def *def = &rawpmu_pmu_vendor(pmu)->events[bit];
 		struct rawpmu_arch_event *event = &info->events[info->nr_events++];
 
 		strscpy(event->name, def->name, sizeof(event->name));
@@ -179,7 +187,7 @@ void rawpmu_pmu_info(const struct rawpmu_pmu *pmu, struct rawpmu_core_info *info
 
 enum rawpmu_pmu_role rawpmu_pmu_role(const struct rawpmu_pmu *pmu, u32 msr, unsigned int *number)
 {
-	enum rawpmu_pmu_role role = rawpmu_pmu_family(pmu)->alias(pmu, msr, number);
+	enum rawpmu_pmu_role role = rawpmu_pmu_vendor(pmu)->alias(pmu, msr, number);
 	unsigned int i;
 
 	if (role)

@@ -1,19 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Which counters each CPU has, and where their registers are. */
-#ifndef RAWPMU_X86_PMU_H
-#define RAWPMU_X86_PMU_H
+#ifndef RAWPMU_X86_PMU_PMU_H
+#define RAWPMU_X86_PMU_PMU_H
 
-#include <linux/bits.h>
-#include <linux/types.h>
+#include <linux/smp.h>
 
+#include "arch.h"
 #include "intel/core.h"
 
-/* More kinds of core than any machine has. */
-#define RAWPMU_MAX_PMUS		4
+/* The units of arch.h: the counters, the extra registers, and then the controls. */
+#define RAWPMU_UNIT_COUNTER(n)		BIT_ULL(n)	/* with its selector */
+#define RAWPMU_UNITS_FIXED		GENMASK_ULL(RAWPMU_NR_COUNTERS - 1, RAWPMU_FIRST_FIXED)
+#define RAWPMU_FIRST_EXTRA		RAWPMU_NR_COUNTERS
+#define RAWPMU_UNIT_EXTRA(reg)		BIT_ULL(RAWPMU_FIRST_EXTRA + (reg))
+#define RAWPMU_UNIT_FIXED_CONTROL	RAWPMU_UNIT_EXTRA(RAWPMU_NR_EXTRA_REGS)
 
-/* A counter's number is its bit in GLOBAL_CTRL: general ones first, then fixed. */
-#define RAWPMU_FIRST_FIXED	32
-#define RAWPMU_NR_FIXED		16
+static_assert(RAWPMU_UNIT_FIXED_CONTROL < RAWPMU_UNITS_GLOBAL);
+
+/* The count of a counter that only extends its neighbour. */
+#define RAWPMU_NO_COUNT		U8_MAX
 
 #define RAWPMU_MSR_OFFCORE_0	0x1a6
 #define RAWPMU_MSR_OFFCORE_1	0x1a7
@@ -32,23 +37,16 @@
 #define RAWPMU_FIXED_KERNEL	BIT_ULL(0)
 #define RAWPMU_FIXED_USER	BIT_ULL(1)
 #define RAWPMU_FIXED_ANY_THREAD	BIT_ULL(2)
+#define RAWPMU_FIXED_INTERRUPT	BIT_ULL(3)
 #define RAWPMU_FIXED_MODES	(RAWPMU_FIXED_KERNEL | RAWPMU_FIXED_USER)
 #define RAWPMU_FIXED_FIELD	GENMASK_ULL(3, 0)
-
-/* The registers that refine an event. */
-enum rawpmu_extra_reg {
-	RAWPMU_REG_OFFCORE_0,
-	RAWPMU_REG_OFFCORE_1,
-	RAWPMU_REG_FRONTEND,
-	RAWPMU_NR_EXTRA_REGS,
-};
 
 /* AMD's generations, as values of rawpmu_pmu.version. */
 enum { RAWPMU_AMD_LEGACY, RAWPMU_AMD_PERFCTR_CORE, RAWPMU_AMD_PERFMON_V2 };
 
 /**
  * struct rawpmu_pmu - the counters of one kind of core
- * @index: its argument to rawpmu_pmu_kind()
+ * @index: its argument to rawpmu_arch_pmu()
  * @amd: AMD's or Hygon's, rather than Intel's
  * @version: Intel's perfmon version, or RAWPMU_AMD_*
  * @core_type: RAWPMU_CORE_* on a hybrid, otherwise 0
@@ -56,8 +54,8 @@ enum { RAWPMU_AMD_LEGACY, RAWPMU_AMD_PERFCTR_CORE, RAWPMU_AMD_PERFMON_V2 };
  * @fixed_width: in bits
  * @full_writes: @counter_msr takes the whole width, not 32 bits with a sign
  * @merges: the largest events need a second counter to carry into
- * @unlisted: the core is in no table, so @constraints only err on the safe side
- * @leaks: with SMT, events 0xD0 to 0xD3 can be lost or go to the other thread
+ * @unlisted: the core is in no table, so its @constraints are cautious guesses
+ * @smt_miscounts: with SMT, events 0xD0 to 0xD3 can be lost or go to the other thread
  * @shares_l2: several cores share a level 2 cache, and so its prefetchers
  * @prefetchers: the bits of MSR 0x1A4 that each turn one off; 0 if unknown
  * @fixed_on_general: bit N if a general counter can stand in for fixed counter N
@@ -93,7 +91,7 @@ struct rawpmu_pmu {
 	bool full_writes;
 	bool merges;
 	bool unlisted;
-	bool leaks;
+	bool smt_miscounts;
 	bool shares_l2;
 	u16 prefetchers;
 	u8 fixed_on_general;
@@ -118,22 +116,13 @@ struct rawpmu_pmu {
 	const struct rawpmu_constraint *constraints;
 };
 
-int rawpmu_pmu_init(void);
-void rawpmu_pmu_exit(void);
-
 /* NULL if @cpu has no counters, or has not been online since the module loaded. */
 const struct rawpmu_pmu *rawpmu_pmu_of(unsigned int cpu);
 
-/* The kinds met so far, from 0; NULL past the last. */
-const struct rawpmu_pmu *rawpmu_pmu_kind(unsigned int index);
-
-/* Why there is no kind at all. */
-const char *rawpmu_pmu_absence(void);
-
-struct rawpmu_core_info;
-
-/* Fills in a zeroed @info, but for its size and index. */
-void rawpmu_pmu_info(const struct rawpmu_pmu *pmu, struct rawpmu_core_info *info);
+static inline const struct rawpmu_pmu *rawpmu_this_pmu(void)
+{
+	return rawpmu_pmu_of(smp_processor_id());
+}
 
 static inline u64 rawpmu_pmu_counters(const struct rawpmu_pmu *pmu)
 {

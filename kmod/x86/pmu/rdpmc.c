@@ -8,7 +8,7 @@
 #include <linux/sched.h>
 #include <linux/user-return-notifier.h>
 
-#include "counter.h"
+#include "arch.h"
 #include "x86/compat/cr4.h"
 
 struct permission {
@@ -44,10 +44,10 @@ static void returning_to_user(struct user_return_notifier *notifier)
 	if (permission->allowed)
 		set_pce(permission);
 	else
-		rawpmu_rdpmc_forbid();
+		rawpmu_arch_rdpmc_forbid();
 }
 
-void rawpmu_rdpmc_allow(void)
+void rawpmu_arch_rdpmc_allow(void)
 {
 	struct permission *permission = this_cpu_ptr(&permissions);
 
@@ -64,7 +64,7 @@ void rawpmu_rdpmc_allow(void)
 	permission->registered = true;
 }
 
-void rawpmu_rdpmc_forbid(void)
+void rawpmu_arch_rdpmc_forbid(void)
 {
 	struct permission *permission = this_cpu_ptr(&permissions);
 

@@ -8,7 +8,7 @@
 #include <asm/perf_event.h>
 #include <asm/processor.h>
 
-#include "reservation.h"
+#include "arch.h"
 
 #define NR_SELECTORS	INTEL_PMC_MAX_GENERIC
 
@@ -32,7 +32,7 @@ static void release_first(unsigned int count)
 		release_evntsel_nmi(first_selector() + count);
 }
 
-bool rawpmu_reserve_selectors(void)
+bool rawpmu_arch_reserve_pmu(void)
 {
 	unsigned int i;
 
@@ -45,7 +45,7 @@ bool rawpmu_reserve_selectors(void)
 	return true;
 }
 
-void rawpmu_release_selectors(void)
+void rawpmu_arch_release_pmu(void)
 {
 	release_first(NR_SELECTORS);
 }

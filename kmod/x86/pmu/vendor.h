@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How each vendor describes its counters. Nothing here touches the hardware. */
-#ifndef RAWPMU_X86_PMU_FAMILY_H
-#define RAWPMU_X86_PMU_FAMILY_H
+#ifndef RAWPMU_X86_PMU_VENDOR_H
+#define RAWPMU_X86_PMU_VENDOR_H
 
 #include "pmu.h"
 
@@ -32,20 +32,20 @@ struct rawpmu_arch_event_def {
 };
 
 /**
- * struct rawpmu_pmu_family - one vendor's counters
+ * struct rawpmu_pmu_vendor - one vendor's counters
  * @describe: fills in a zeroed struct rawpmu_pmu; no general counter means none
  * @alias: rawpmu_pmu_role() for selectors and counters, present or not
  * @events: indexed as rawpmu_pmu.events_listed is
  */
-struct rawpmu_pmu_family {
+struct rawpmu_pmu_vendor {
 	void (*describe)(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu);
 	enum rawpmu_pmu_role (*alias)(const struct rawpmu_pmu *pmu, u32 msr, unsigned int *counter);
 	const struct rawpmu_arch_event_def *events;
 };
 
-extern const struct rawpmu_pmu_family rawpmu_pmu_intel, rawpmu_pmu_amd;
+extern const struct rawpmu_pmu_vendor rawpmu_pmu_intel, rawpmu_pmu_amd;
 
-static inline const struct rawpmu_pmu_family *rawpmu_pmu_family(const struct rawpmu_pmu *pmu)
+static inline const struct rawpmu_pmu_vendor *rawpmu_pmu_vendor(const struct rawpmu_pmu *pmu)
 {
 	return pmu->amd ? &rawpmu_pmu_amd : &rawpmu_pmu_intel;
 }

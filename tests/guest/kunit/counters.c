@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Chips that the emulator lacks, and placement. */
+/* Chips that the emulator lacks, and giving events their counters. */
 #include <kunit/test.h>
 
-#include "../kmod/call.c"
-#include "../kmod/x86/counter_demand.c"
-#include "../kmod/x86/counter_plan.c"
-#include "../kmod/x86/pmu_intel_models.c"
+#include "core/request.c"
+#include "x86/pmu/constraints.c"
+#include "x86/pmu/schedule.c"
+#include "x86/pmu/intel_models.c"
 
 #define LEAF7_RTM		BIT(11)
 #define LEAF7_ALWAYS_ABORT	BIT(11)
@@ -71,35 +71,35 @@ static void nonsense_from_a_hypervisor_is_cut_down(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, intel(id).general, 0);
 }
 
-struct placement {
-	struct rawpmu_call call;
+struct setup {
+	struct rawpmu_request req;
 	struct rawpmu_pmu pmu;
 	struct rawpmu_counter counters[RAWPMU_MAX_COUNTS];
-	struct rawpmu_wishes wishes;
-	struct rawpmu_plan plans[RAWPMU_MAX_PMUS];
+	struct rawpmu_events events;
+	struct rawpmu_schedule schedules[RAWPMU_MAX_CORE_KINDS];
 };
 
-static int start_placement(struct kunit *test)
+static int start_setup(struct kunit *test)
 {
-	struct placement *placement = kunit_kzalloc(test, sizeof(*placement), GFP_KERNEL);
+	struct setup *setup = kunit_kzalloc(test, sizeof(*setup), GFP_KERNEL);
 
-	if (!placement)
+	if (!setup)
 		return -ENOMEM;
-	placement->wishes.counters = placement->counters;
-	placement->plans[0].pmu = &placement->pmu;
-	test->priv = placement;
+	setup->events.counters = setup->counters;
+	setup->schedules[0].pmu = &setup->pmu;
+	test->priv = setup;
 	return 0;
 }
 
 /* Adds an event, and plans them all anew. */
-static int add(struct placement *placement, u64 config, u64 config1)
+static int add(struct setup *setup, u64 config, u64 config1)
 {
-	u8 count = placement->wishes.nr_counts++;
+	u8 count = setup->events.nr_counts++;
 
-	placement->counters[placement->wishes.nr_counters++] = (struct rawpmu_counter){
+	setup->counters[setup->events.nr_counters++] = (struct rawpmu_counter){
 		config, config1, .flags = RAWPMU_COUNTER_USER, .count = count,
 	};
-	return rawpmu_plan(&placement->call, &placement->wishes, 0, placement->plans);
+	return rawpmu_arch_schedule(&setup->req, &setup->events, 0, setup->schedules);
 }
 
 /* Hall's theorem: they all fit unless some of them have too few counters between them. */
@@ -118,7 +118,7 @@ static bool can_all_fit(const u32 *masks, unsigned int nr)
 	return true;
 }
 
-static void whatever_can_be_placed_is(struct kunit *test)
+static void whatever_fits_gets_a_counter(struct kunit *test)
 {
 	struct matching *matching = kunit_kzalloc(test, sizeof(*matching), GFP_KERNEL);
 	unsigned int choice, i;
@@ -144,62 +144,62 @@ static void whatever_can_be_placed_is(struct kunit *test)
 static void a_zen_flop_event_takes_a_pair(struct kunit *test)
 {
 	struct rawpmu_identity zen = { .family = 0x17, .amd_features.ecx = BIT(23) };
-	struct placement *placement = test->priv;
-	const struct rawpmu_assignment *used = placement->plans[0].assignments;
+	struct setup *setup = test->priv;
+	const struct rawpmu_assignment *used = setup->schedules[0].arch.assignments;
 
-	rawpmu_pmu_amd.describe(&zen, &placement->pmu);
-	KUNIT_ASSERT_EQ(test, add(placement, 0xc0, 0), 0);
-	KUNIT_ASSERT_EQ(test, add(placement, 0xff03, 0), 0);
+	rawpmu_pmu_amd.describe(&zen, &setup->pmu);
+	KUNIT_ASSERT_EQ(test, add(setup, 0xc0, 0), 0);
+	KUNIT_ASSERT_EQ(test, add(setup, 0xff03, 0), 0);
 	KUNIT_EXPECT_EQ(test, used[0].counter, 2);
 	KUNIT_EXPECT_EQ(test, used[1].counter, 1);
 	KUNIT_EXPECT_EQ(test, used[1].control, 0xf004000ff);
 	KUNIT_EXPECT_EQ(test, used[2].counter, 0);
-	KUNIT_EXPECT_EQ(test, add(placement, 0x0103, 0), 0);
-	KUNIT_EXPECT_EQ(test, add(placement, 0x0203, 0), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, add(setup, 0x0103, 0), 0);
+	KUNIT_EXPECT_EQ(test, add(setup, 0x0203, 0), -ENOSPC);
 }
 
 /* Only Goldmont's first register has bit 38, for outstanding requests. */
 static void an_offcore_value_gets_the_register_that_takes_it(struct kunit *test)
 {
-	struct placement *placement = test->priv;
-	const struct rawpmu_plan *plan = &placement->plans[0];
+	struct setup *setup = test->priv;
+	const struct rawpmu_schedule *schedule = &setup->schedules[0];
 
-	placement->pmu = intel((struct rawpmu_identity){
+	setup->pmu = intel((struct rawpmu_identity){
 		.model = 0x5c, .perfmon = { 0x07300404, 0, 0, 0x603 },
 	});
-	KUNIT_ASSERT_EQ(test, add(placement, 0x1b7, 0x10001), 0);
-	KUNIT_ASSERT_EQ(test, add(placement, 0x1b7, 0x4000000001), 0);
-	KUNIT_EXPECT_EQ(test, plan->extra[RAWPMU_REG_OFFCORE_0], 0x4000000001);
-	KUNIT_EXPECT_EQ(test, plan->extra[RAWPMU_REG_OFFCORE_1], 0x10001);
-	KUNIT_EXPECT_EQ(test, plan->assignments[0].control, 0x4102b7);
-	KUNIT_EXPECT_EQ(test, plan->assignments[1].control, 0x4101b7);
+	KUNIT_ASSERT_EQ(test, add(setup, 0x1b7, 0x10001), 0);
+	KUNIT_ASSERT_EQ(test, add(setup, 0x1b7, 0x4000000001), 0);
+	KUNIT_EXPECT_EQ(test, schedule->arch.extra[RAWPMU_REG_OFFCORE_0], 0x4000000001);
+	KUNIT_EXPECT_EQ(test, schedule->arch.extra[RAWPMU_REG_OFFCORE_1], 0x10001);
+	KUNIT_EXPECT_EQ(test, schedule->arch.assignments[0].control, 0x4102b7);
+	KUNIT_EXPECT_EQ(test, schedule->arch.assignments[1].control, 0x4101b7);
 }
 
 /* Only Knights Landing's second register has bit 8, for partial writes. */
 static void the_second_register_may_have_more_bits(struct kunit *test)
 {
-	struct placement *placement = test->priv;
+	struct setup *setup = test->priv;
 
-	placement->pmu = intel((struct rawpmu_identity){
+	setup->pmu = intel((struct rawpmu_identity){
 		.model = 0x57, .perfmon = { 0x07280203, 0, 0, 0x503 },
 	});
-	KUNIT_ASSERT_EQ(test, add(placement, 0x1b7, 0x10100), 0);
-	KUNIT_EXPECT_EQ(test, placement->plans[0].extras, BIT(RAWPMU_REG_OFFCORE_1));
-	KUNIT_EXPECT_EQ(test, add(placement, 0x1b7, 0x4000000100), -EINVAL);
+	KUNIT_ASSERT_EQ(test, add(setup, 0x1b7, 0x10100), 0);
+	KUNIT_EXPECT_EQ(test, setup->schedules[0].arch.extras, BIT(RAWPMU_REG_OFFCORE_1));
+	KUNIT_EXPECT_EQ(test, add(setup, 0x1b7, 0x4000000100), -EINVAL);
 }
 
 /* Nehalem's CPUID denies reference cycles and mispredictions. */
 static void an_absent_architectural_event_is_refused(struct kunit *test)
 {
-	struct placement *placement = test->priv;
+	struct setup *setup = test->priv;
 
-	placement->pmu = intel((struct rawpmu_identity){
+	setup->pmu = intel((struct rawpmu_identity){
 		.model = 0x1a, .perfmon = { 0x07300403, 0x44, 0, 0x603 },
 	});
-	KUNIT_EXPECT_EQ(test, add(placement, 0xc4, 0), 0);
-	KUNIT_EXPECT_EQ(test, add(placement, 0xc5, 0), -EOPNOTSUPP);
-	placement->wishes.unchecked = true;
-	KUNIT_EXPECT_EQ(test, add(placement, 0x13c, 0), 0);
+	KUNIT_EXPECT_EQ(test, add(setup, 0xc4, 0), 0);
+	KUNIT_EXPECT_EQ(test, add(setup, 0xc5, 0), -EOPNOTSUPP);
+	setup->events.unchecked = true;
+	KUNIT_EXPECT_EQ(test, add(setup, 0x13c, 0), 0);
 }
 
 static void transactions_can_spoil_counter_3(struct kunit *test)
@@ -209,28 +209,28 @@ static void transactions_can_spoil_counter_3(struct kunit *test)
 		.features = { .ebx = LEAF7_RTM, .edx = LEAF7_FORCE_ABORT },
 		.perfmon = { 0x07300404, 0, 0, 0x603 },
 	};
-	struct placement *placement = test->priv;
+	struct setup *setup = test->priv;
 	int i;
 
-	placement->pmu = intel(skylake);
+	setup->pmu = intel(skylake);
 	for (i = 0; i < 3; i++)
-		KUNIT_ASSERT_EQ(test, add(placement, 0xc4, 0), 0);
-	KUNIT_EXPECT_EQ(test, placement->plans[0].counters, 0x7);
-	KUNIT_EXPECT_EQ(test, add(placement, 0xc4, 0), -ENOSPC);
+		KUNIT_ASSERT_EQ(test, add(setup, 0xc4, 0), 0);
+	KUNIT_EXPECT_EQ(test, setup->schedules[0].units, 0x7);
+	KUNIT_EXPECT_EQ(test, add(setup, 0xc4, 0), -ENOSPC);
 
-	placement->wishes.unchecked = true;
-	KUNIT_EXPECT_EQ(test, add(placement, 0xc0, 0), 0);
-	placement->wishes.unchecked = false;
+	setup->events.unchecked = true;
+	KUNIT_EXPECT_EQ(test, add(setup, 0xc0, 0), 0);
+	setup->events.unchecked = false;
 	skylake.features.edx |= LEAF7_ALWAYS_ABORT;
-	placement->pmu = intel(skylake);
-	KUNIT_EXPECT_EQ(test, add(placement, 0x3c, 0), 0);
+	setup->pmu = intel(skylake);
+	KUNIT_EXPECT_EQ(test, add(setup, 0x3c, 0), 0);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(core_2_has_narrow_counters),
 	KUNIT_CASE(leaf_0x23_overrides_leaf_0xa),
 	KUNIT_CASE(nonsense_from_a_hypervisor_is_cut_down),
-	KUNIT_CASE(whatever_can_be_placed_is),
+	KUNIT_CASE(whatever_fits_gets_a_counter),
 	KUNIT_CASE(a_zen_flop_event_takes_a_pair),
 	KUNIT_CASE(an_offcore_value_gets_the_register_that_takes_it),
 	KUNIT_CASE(the_second_register_may_have_more_bits),
@@ -241,7 +241,7 @@ static struct kunit_case cases[] = {
 
 static struct kunit_suite counters_suite = {
 	.name = "rawpmu-counters",
-	.init = start_placement,
+	.init = start_setup,
 	.test_cases = cases,
 };
 

@@ -5,7 +5,7 @@
  */
 #include <kunit/test.h>
 
-#include "../kmod/x86/pmu_family.h"
+#include "x86/pmu/vendor.h"
 #include "intel/table.h"
 
 #define HASWELL_0XA	{ 0x07300403, 0, 0, 0x603 }
@@ -114,7 +114,7 @@ static void an_intel_core_is_recognized(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, pmu.offcore_code[1], chip->has.second_offcore);
 	KUNIT_EXPECT_EQ(test, rawpmu_constrain(pmu.constraints, 0xd1, 1) & pmu.general,
 			chip->has.for_loads);
-	KUNIT_EXPECT_EQ(test, pmu.leaks, id.model == 0x3c);
+	KUNIT_EXPECT_EQ(test, pmu.smt_miscounts, id.model == 0x3c);
 	KUNIT_EXPECT_EQ(test, rawpmu_pmu_selector_msr(&pmu, __fls(pmu.general)),
 			chip->has.last_selector);
 	KUNIT_EXPECT_EQ(test, rawpmu_pmu_intel.alias(&pmu, 0x186 + __fls(pmu.general), &counter),

@@ -1,3 +1,3 @@
 // SPDX-License-Identifier: GPL-2.0
 /* For counters.c, in a file of its own since the two vendors share names. */
-#include "../kmod/x86/pmu_intel.c"
+#include "x86/pmu/intel.c"

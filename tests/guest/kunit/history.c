@@ -2,7 +2,7 @@
 /* Branch number N goes from N to N + 1, so a history shows its own order. */
 #include <kunit/test.h>
 
-#include "../kmod/history.c"
+#include "core/history.c"
 
 struct fixture {
 	struct rawpmu_history_shape shape;

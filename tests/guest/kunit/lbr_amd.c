@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kunit/test.h>
 
-#include "../kmod/x86/lbr_amd.c"
+#include "x86/lbr/amd.c"
 
 static const struct rawpmu_lbr zen4 = { .ops = &rawpmu_lbr_amd, .depth = 16, .address_bits = 48 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kunit/test.h>
 
-#include "../kmod/x86/lbr_arch.c"
+#include "x86/lbr/architectural.c"
 
 static void timing_needs_cpuid_and_the_valid_bit(struct kunit *test)
 {
@@ -49,7 +49,8 @@ static void real_leaves_offer_everything(struct kunit *test)
 	for (i = 0; i < ARRAY_SIZE(leaves); i++) {
 		struct rawpmu_lbr lbr = {};
 
-		KUNIT_ASSERT_NULL(test, describe_leaf(&lbr, leaves[i][0], leaves[i][1], leaves[i][2]));
+		KUNIT_ASSERT_NULL(test, describe_leaf(&lbr, leaves[i][0], leaves[i][1],
+						      leaves[i][2]));
 		KUNIT_EXPECT_TRUE(test, lbr.perf_expects_wipes);
 		KUNIT_EXPECT_TRUE(test, lbr.filters & RAWPMU_BRANCH_CALL_STACK);
 		KUNIT_EXPECT_EQ(test, lbr.timing,

@@ -2,7 +2,7 @@
 /* Every legacy format, from register values in its documented layout. */
 #include <kunit/test.h>
 
-#include "../kmod/x86/lbr_legacy.c"
+#include "x86/lbr/legacy.c"
 
 #define PREDICTED	RAWPMU_TIMING_PREDICTED
 #define MISPREDICTED	RAWPMU_TIMING_MISPREDICTED

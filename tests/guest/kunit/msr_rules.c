@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kunit/test.h>
 
-#include "../kmod/msr_rules.c"
+#include "msr/rules.c"
 
 /* Bits 3:0 may be written, bit 4 is unsafe, and the rest are someone else's. */
 static const struct rawpmu_permit permit = { .writable = 0x0f, .unsafe = 0x10 };

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Probes on the kernel's tracepoints, most of which are not exported to modules. */
+#ifndef RAWPMU_CORE_TRACEPOINT_H
+#define RAWPMU_CORE_TRACEPOINT_H
+
+#include <linux/tracepoint.h>
+
+/* An array of these ends with an empty one. */
+struct rawpmu_probe {
+	const char *name;
+	void *function;
+	struct tracepoint *tracepoint;	/* looked up at the first registration */
+};
+
+/* Registering by name checks no prototype, so the sizeof does. */
+#define RAWPMU_PROBE(event, handler) \
+	{ #event, (void *)(handler) + 0 * sizeof((check_trace_callback_type_##event(handler), 0)) }
+
+/*
+ * Registers all of @probes or none, under rawpmu_control_lock. After unregistering,
+ * a probe may still be running until tracepoint_synchronize_unregister().
+ */
+int rawpmu_probes_register(struct rawpmu_probe *probes);
+void rawpmu_probes_unregister(const struct rawpmu_probe *probes);
+
+#endif

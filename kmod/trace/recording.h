@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The traced thread that this CPU is running, and its use of the recorder. Interrupts are off. */
+#ifndef RAWPMU_TRACE_RECORDING_H
+#define RAWPMU_TRACE_RECORDING_H
+
+#include <linux/percpu.h>
+
+#include "trace.h"
+
+DECLARE_PER_CPU(struct rawpmu_traced *, rawpmu_current_traced);
+
+/* The hooks of struct rawpmu_feature. */
+void rawpmu_recording_load(struct rawpmu_thread *thread);
+void rawpmu_recording_unload(void);
+
+/* The rest take this CPU's rawpmu_current_traced. */
+
+/* Brings its history up to date. */
+static inline void rawpmu_recording_drain(struct rawpmu_traced *traced)
+{
+	if (!traced->paused)
+		rawpmu_arch_recorder_drain(&traced->trace->mode, &traced->history);
+}
+
+/* Gives up the recorder across kernel work that would upset it. */
+void rawpmu_recording_pause(struct rawpmu_traced *traced);
+
+static inline void rawpmu_recording_resume(struct rawpmu_traced *traced)
+{
+	if (!traced->paused)
+		return;
+	traced->paused = false;
+	rawpmu_arch_recorder_start(&traced->trace->mode, &traced->history);
+}
+
+/* Adds to a call stack a call that the kernel emulated, or with NULL an upcall. */
+void rawpmu_recording_push_call(struct rawpmu_traced *traced, const struct rawpmu_branch *call);
+
+/* Drains while the program's memory is still there. No later drain will need it. */
+void rawpmu_recording_drain_last(struct rawpmu_traced *traced);
+
+/* Whether current is in KVM_RUN. KVM may lend the recorder to its guest, or let the guest in. */
+bool rawpmu_in_guest_run(void);
+
+#endif
