@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The module reads and writes no more of a request than its caller gave.
+ * other-modules.sh also runs this on a module whose structures have all grown.
+ */
+#include <rawpmu-count.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "counting.h"
+#include "stress/ioctl-requests.h"
+#include "untouched.h"
+
+#define CANARY	0xa5
+
+static struct rawpmu *context_for(const struct request_kind *kind)
+{
+	struct tracer tracer = { .config = { .flags = RAWPMU_TRACE_MAPS, .ring_size = 2 * PAGE } };
+	struct rawpmu_counter_set set = instructions_and_fast();
+	struct rawpmu *pmu;
+
+	if (kind->need == NEEDS_TRACE || kind->need == NEEDS_THREAD)
+		start_tracer(&tracer);
+	pmu = tracer.pmu ?: open_context();
+	if (kind->need == NEEDS_COUNT)
+		succeeds(rawpmu_count_cpus(pmu, &set, 0, NULL, 0));
+	if (kind->need == NEEDS_THREAD) {
+		succeeds(rawpmu_attach(pmu, example_thread, 0));
+		example_file_id = expect_record(&tracer, RAWPMU_RECORD_MAP)->map.file_id;
+	}
+	return pmu;
+}
+
+/* Sends each example from @room bytes before the end of a page, after which nothing is mapped. */
+static void send_each(size_t room)
+{
+	uint8_t *page = mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	struct anchor anchor = drop_anchor();
+
+	assert_ptr_not_equal(page, MAP_FAILED);
+	must(mprotect(page + PAGE, PAGE, PROT_NONE));
+	example_thread = start_sleeper();
+	for (size_t i = 0; i < nr_request_kinds; i++) {
+		const struct request_kind *kind = &request_kinds[i];
+		uint8_t *request = page + PAGE - room - kind->size;
+		struct rawpmu *pmu = context_for(kind);
+		int error;
+
+		memset(page, CANARY, PAGE);
+		memcpy(request, example_of(kind), kind->size);
+		error = send_request(pmu->fd, kind->number, (uintptr_t)request);
+		require(!error, "%s: %s", kind->name, strerror(error));
+		require(*(uint32_t *)request == kind->size, "%s came back with the size %u",
+			kind->name, *(uint32_t *)request);
+		for (size_t at = kind->size; at < kind->size + room; at++)
+			require(request[at] == CANARY, "%s wrote byte %zu", kind->name, at);
+		succeeds(rawpmu_msr_allow(pmu, NULL, 0));
+		rawpmu_close(pmu);
+	}
+	raise_anchor(anchor);
+}
+
+static void the_bytes_after_a_request_are_left_alone(void)
+{
+	send_each(64);
+}
+
+static void a_request_may_end_with_its_page(void)
+{
+	send_each(0);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest cases[] = {
+		isolated_test(the_bytes_after_a_request_are_left_alone),
+		isolated_test(a_request_may_end_with_its_page),
+	};
+
+	return run_cases(cases, argc, argv);
+}
