@@ -37,3 +37,7 @@ rawpmu report --json copy.rp >copy.json 2>/dev/null
 expect_equal "the short payloads" "$(grep -c ' 70000 616263$' facts)" "$(wc -l <copy.json)"
 expect_equal "the long payloads" "$(grep -c " 70001 $(printf 'ff%.0s' {1..3000})$" facts)" \
 	"$(wc -l <copy.json)"
+
+# A file with both additions, which every later release must read. It also seeds the fuzzer.
+rawpmu report --json "$files/version-1-payloads.rp" >fixture.json 2>/dev/null
+expect_same fixture.json <(rawpmu report --json "$old" 2>/dev/null)
