@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Made-up records, and the text that docs/tracing.md promises for them. */
+/* Made-up records, and the text that docs/trace-output.md promises for them. */
 #include <jansson.h>
 #include <stdlib.h>
 
