@@ -11,11 +11,11 @@ copy_released new-libraries "$BUILD/lib"
 copy_released own-libraries "$OLD/build/lib"
 
 cat >in-guest <<'END'
-both=(system/trace/{family,snapshot}.c system/count/{exact,rdpmc,cores}.c system/msr/batch.c)
+both=(system/trace/snapshot.c system/count/{exact,cores}.c system/msr/batch.c)
 run=$1/tests/fixtures/released/run-tests.sh
 "$run" own-libraries "${both[@]}" system/trace/command.sh
-"$run" new-libraries "${both[@]}" system/trace/{maps.c,signal.c,readme.sh} system/gate/gate.c \
-	system/count/command.sh
+"$run" new-libraries "${both[@]}" system/trace/{maps,signal}.c system/count/rdpmc.c \
+	system/gate/gate.c system/count/command.sh
 
 export LD_LIBRARY_PATH=$PWD/new-libraries/build/lib
 cd new-libraries/build
@@ -26,4 +26,11 @@ tools/examples/gate tests/gate/improper-64 plain >../../gate
 tools/examples/measure instructions:u >../../measure
 END
 "$ROOT/tests/vm/run" --kernel "$RAWPMU_VM_KERNEL" --timeout 0 -- bash -e in-guest "$ROOT"
-head monitor ptrace-monitor gate measure
+
+awk '$1 == "syscall" { print $2 }' "$OLD/build/tests/known/small.expect" >expected
+for example in monitor ptrace-monitor; do
+	awk '$3 == "syscall" { print $4 }' "$example" >seen
+	expect_same seen expected
+done
+expect_equal "what the gate's example left its target" "$(cat gate)" 'exit 1, page r--'
+expect_match measure '^instructions:u: minimum ([1-9][0-9]*), median \1$'
