@@ -80,7 +80,7 @@ static bool may_be_same(const struct rawpmu_saved_msr *ours, const struct rawpmu
 }
 
 /* Runs @act for each sibling of this CPU's registers, there. The hotplug lock guards the lists. */
-static void for_each_sibling(smp_call_func_t act, bool only_newer)
+static void on_siblings(smp_call_func_t act, bool only_newer)
 {
 	struct rawpmu_saved_msr *saved, *other;
 
@@ -117,7 +117,7 @@ static int cpu_going_offline(unsigned int cpu)
 {
 	struct rawpmu_saved_msr *saved;
 
-	for_each_sibling(note_value, false);
+	on_siblings(note_value, false);
 	local_irq_disable();
 	note_all();
 	local_irq_enable();
@@ -126,22 +126,22 @@ static int cpu_going_offline(unsigned int cpu)
 		if (!saved->reg.unit)
 			find_true_original(saved);
 	}
-	for_each_sibling(note_original, false);
+	on_siblings(note_original, false);
 
 	local_irq_disable();
 	put_all_back();
 	local_irq_enable();
-	for_each_sibling(write_noted, false);
+	on_siblings(write_noted, false);
 	return 0;
 }
 
 static int cpu_came_online(unsigned int cpu)
 {
-	for_each_sibling(note_value, true);
+	on_siblings(note_value, true);
 	local_irq_disable();
 	write_all_noted();
 	local_irq_enable();
-	for_each_sibling(write_noted, true);
+	on_siblings(write_noted, true);
 	return 0;
 }
 

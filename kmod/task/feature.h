@@ -60,10 +60,17 @@ struct rawpmu_feature {
 	void (*task_work)(struct rawpmu_thread *thread);
 };
 
+static inline unsigned int rawpmu_next_feature(const struct rawpmu_context *ctx, unsigned int id)
+{
+	while (id < RAWPMU_NR_FEATURES && !ctx->features[id])
+		id++;
+	return id;
+}
+
 /* Visits the features that @ctx has set up, by their enum rawpmu_feature_id. */
-#define rawpmu_for_each_feature(id, ctx) \
-	for ((id) = 0; (id) < RAWPMU_NR_FEATURES; (id)++) \
-		if (!(ctx)->features[id]) {} else
+#define rawpmu_for_each_feature(id, ctx)					\
+	for ((id) = rawpmu_next_feature(ctx, 0); (id) < RAWPMU_NR_FEATURES;	\
+	     (id) = rawpmu_next_feature(ctx, (id) + 1))
 
 /* Calls @hook of each of them that has it. */
 #define rawpmu_call_features(ctx, hook, ...) do {				\
