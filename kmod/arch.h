@@ -36,6 +36,7 @@ struct rawpmu_schedule;
  *                                 address of the .next one, and a direct branch's .target
  *   RAWPMU_INSN_MAX_SIZE          the longest instruction
  *   RAWPMU_BREAKPOINT_SIZE        the instruction that a uprobe plants
+ *   RAWPMU_COLLECT_MS             a time in which no counter can fill half its range
  *   RAWPMU_UNITS_COUNTERS         the units that are counters
  *   RAWPMU_UNITS_GLOBAL           the units that any use of a counter changes
  */
@@ -55,6 +56,11 @@ void rawpmu_arch_unit_name(u64 unit, char *name, size_t size);
 
 /* The counters that cannot be used without one of the control registers in @units. */
 u64 rawpmu_arch_units_controlled_by(u64 units);
+
+struct pmu;
+
+/* Whether the events of one of perf's PMUs need the registers that we drive. */
+bool rawpmu_arch_perf_pmu_is_ours(const struct pmu *pmu);
 
 /* Keeps perf from opening hardware events on any CPU. False if perf has one open. */
 bool rawpmu_arch_reserve_pmu(void);
@@ -79,6 +85,7 @@ struct rawpmu_recorder_caps {
  * @shape: what its histories keep
  * @kernel: it records kernel branches
  * @filter: the filter, as the hardware takes it
+ * @units: the registers that it needs
  * @reads_memory: a drain reads the thread's code or stack, so that must still be mapped
  * @needs_claim: it would not show if perf took the recorder, so perf must be kept away
  */
@@ -87,6 +94,7 @@ struct rawpmu_recorder_mode {
 	struct rawpmu_history_shape shape;
 	bool kernel;
 	u64 filter;
+	u64 units;
 	bool reads_memory;
 	bool needs_claim;
 };
@@ -95,7 +103,7 @@ struct rawpmu_recorder_mode {
 void rawpmu_arch_recorder_init(void);
 const struct rawpmu_recorder_caps *rawpmu_arch_recorder_caps(void);
 
-/* Fills in the last three members of @mode, for RAWPMU_BRANCH_* bits that the caps have. */
+/* Fills in @mode from its filter on, for RAWPMU_BRANCH_* bits that the caps have. */
 void rawpmu_arch_recorder_prepare(struct rawpmu_recorder_mode *mode, u32 filter);
 
 /*
@@ -188,7 +196,7 @@ static inline bool rawpmu_arch_decode(const u8 *code, unsigned int size, u64 add
  * Counters
  */
 
-/* A hybrid machine has several kinds of core, numbered from 0. None has this many. */
+/* The limit on kinds of core. A hybrid machine has several, numbered from 0. */
 #define RAWPMU_MAX_CORE_KINDS	4
 
 /* The counters of one kind of core. Only the family looks inside. */

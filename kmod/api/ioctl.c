@@ -49,29 +49,28 @@ struct layout {
 #define FIRST_IOCTL	RAWPMU_IOC_WHY
 
 /* @last is the structure's last field when it was first released, and so never changes. */
-#define LAYOUT(cmd, member, last, reply) \
-	[(cmd) - FIRST_IOCTL] = { offsetofend(union args, member.last), \
-				  sizeof_field(union args, member), reply }
+#define LAYOUT(cmd, type, last, reply) \
+	[(cmd) - FIRST_IOCTL] = { offsetofend(struct type, last), sizeof(struct type), reply }
 
 static const struct layout layouts[] = {
-	LAYOUT(RAWPMU_IOC_WHY,		why,		text,		REPLY),
-	LAYOUT(RAWPMU_IOC_TRACE,	trace,		syscalls_32,	PINNED_REPLY),
-	LAYOUT(RAWPMU_IOC_TRACE_END,	trace_end,	reserved,	NO_REPLY),
-	LAYOUT(RAWPMU_IOC_ATTACH,	attach,		reserved,	NO_REPLY),
-	LAYOUT(RAWPMU_IOC_DETACH,	detach,		reserved,	NO_REPLY),
-	LAYOUT(RAWPMU_IOC_UNTRACED,	untraced,	displaced,	REPLY),
-	LAYOUT(RAWPMU_IOC_SNAPSHOT,	snapshot,	reserved,	NO_REPLY),
-	LAYOUT(RAWPMU_IOC_OPEN_MAPPED,	open_mapped,	file_id,	NO_REPLY),
-	LAYOUT(RAWPMU_IOC_COUNT,	count,		rdpmc,		PINNED_REPLY),
-	LAYOUT(RAWPMU_IOC_COUNT_READ,	counts,		running_ns,	REPLY),
-	LAYOUT(RAWPMU_IOC_COUNT_END,	count_end,	reserved,	NO_REPLY),
-	LAYOUT(RAWPMU_IOC_COUNT_RESET,	count_reset,	first_cpu,	PINNED_REPLY),
-	LAYOUT(RAWPMU_IOC_CORE_INFO,	core_info,	events,		REPLY),
-	LAYOUT(RAWPMU_IOC_CLAIM,	claim,		reserved,	PINNED_REPLY),
-	LAYOUT(RAWPMU_IOC_MSR_BATCH,	batch,		values,		NO_REPLY),
-	LAYOUT(RAWPMU_IOC_MSR_RESTORE,	restore,	flags,		NO_REPLY),
-	LAYOUT(RAWPMU_IOC_MSR_ALLOW,	rules,		reserved,	NO_REPLY),
-	LAYOUT(RAWPMU_IOC_MSR_ALLOWED,	rules,		reserved,	REPLY),
+	LAYOUT(RAWPMU_IOC_WHY, rawpmu_why, text, REPLY),
+	LAYOUT(RAWPMU_IOC_TRACE, rawpmu_trace_config, syscalls_32, PINNED_REPLY),
+	LAYOUT(RAWPMU_IOC_TRACE_END, rawpmu_trace_end, reserved, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_ATTACH, rawpmu_attach, reserved, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_DETACH, rawpmu_detach, reserved, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_UNTRACED, rawpmu_untraced, displaced, REPLY),
+	LAYOUT(RAWPMU_IOC_SNAPSHOT, rawpmu_snapshot_request, reserved, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_OPEN_MAPPED, rawpmu_open_mapped, file_id, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_COUNT, rawpmu_count_config, rdpmc, PINNED_REPLY),
+	LAYOUT(RAWPMU_IOC_COUNT_READ, rawpmu_counts, running_ns, REPLY),
+	LAYOUT(RAWPMU_IOC_COUNT_END, rawpmu_count_end, reserved, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_COUNT_RESET, rawpmu_count_reset, first_cpu, PINNED_REPLY),
+	LAYOUT(RAWPMU_IOC_CORE_INFO, rawpmu_core_info, events, REPLY),
+	LAYOUT(RAWPMU_IOC_CLAIM, rawpmu_claim_request, reserved, PINNED_REPLY),
+	LAYOUT(RAWPMU_IOC_MSR_BATCH, rawpmu_msr_batch, values, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_MSR_RESTORE, rawpmu_msr_restore, flags, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_MSR_ALLOW, rawpmu_msr_rules, reserved, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_MSR_ALLOWED, rawpmu_msr_rules, reserved, REPLY),
 };
 
 static int tell_why(struct rawpmu_request *req, struct rawpmu_why *args)
@@ -166,7 +165,7 @@ static int copy_and_run(struct rawpmu_request *req, unsigned int cmd, void __use
 {
 	const struct layout *layout = layout_of(cmd);
 	struct rawpmu_reply reply;
-	union args args;
+	union args args = {};
 	u32 size;
 	int ret;
 

@@ -5,6 +5,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
+#include "arch.h"
 #include "core/control.h"
 #include "perf.h"
 
@@ -18,14 +19,12 @@ struct owners {
 	char text[MAX_NAMED * (TASK_COMM_LEN + sizeof(", process 4194304 ()"))];
 };
 
-/* The core PMUs are "cpu", "cpu_core" and so on. BTS reserves their counters too. */
 static bool needs_counters(const struct pmu *pmu)
 {
 	/* In later kernels an event outlives the driver of its PMU. */
 	if (!pmu || !pmu->name)
 		return false;
-	return (pmu->task_ctx_nr == perf_hw_context && strstarts(pmu->name, "cpu")) ||
-	       !strcmp(pmu->name, "intel_bts");
+	return rawpmu_arch_perf_pmu_is_ours(pmu);
 }
 
 /*

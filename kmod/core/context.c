@@ -45,7 +45,8 @@ static struct rawpmu_context *alloc_context(void)
 
 /*
  * Exchanges the context's new account for its user's existing one, if there is one.
- * Contexts are limited because every process's exit walks them with interrupts off.
+ * Contexts are limited because every process's exit walks those that follow threads, with
+ * interrupts off.
  */
 static int join_account(struct rawpmu_context *new)
 {

@@ -11,8 +11,9 @@
  *   rawpmu_queue.lock     raw; a ring and the records waiting for it
  *   rawpmu_space.lock     raw; the pending changes to a process's mappings
  *
- * The context switch takes none. Every probe runs with interrupts off, so an
- * IPI to all CPUs also waits for the probes under way.
+ * Any other lock is a leaf, or is described where it is defined. The context switch
+ * takes only the leaf that queues a notice. Probes touch a thread's state only with
+ * interrupts off, so an IPI to all CPUs waits for them.
  */
 #ifndef RAWPMU_CORE_CONTEXT_H
 #define RAWPMU_CORE_CONTEXT_H

@@ -16,7 +16,7 @@ static int register_probe(const struct rawpmu_probe *probe)
 {
 	if (probe->tracepoint)
 		return tracepoint_probe_register(probe->tracepoint, probe->function, NULL);
-	pr_err_once("this kernel lacks the tracepoint %s\n", probe->name);
+	pr_err_ratelimited("this kernel lacks the tracepoint %s\n", probe->name);
 	return -ENOENT;
 }
 

@@ -13,7 +13,7 @@
  * No counter raises an interrupt, so a timer reads each long before it can wrap. It
  * runs in a hard interrupt, which no real-time thread can hold off.
  */
-#define COLLECT_PERIOD	ms_to_ktime(250)
+#define COLLECT_PERIOD	ms_to_ktime(RAWPMU_COLLECT_MS)
 #define COLLECT_MODE	HRTIMER_MODE_REL_PINNED_HARD
 
 #define NOT_STARTED	RAWPMU_MAX_CORE_KINDS

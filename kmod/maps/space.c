@@ -5,7 +5,7 @@
  * Any task that shares the memory can make one, so the syscall probes of all
  * tasks come here. A change is pending from its syscall's entry until its MAP
  * records are made, and other threads can run the new code meanwhile. Most
- * mapping calls touch only data, and never become pending.
+ * mapping syscalls touch only data, and never become pending.
  *
  * An MMU notifier would spare us the syscalls, but would make every traced
  * process wait for a grace period at exec and exit.
@@ -22,7 +22,7 @@ DEFINE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
 /* For changing the table, which is read under RCU. No other lock is taken under it. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 
-/* Each mapping call visits all spaces of its memory with interrupts off, so they are limited. */
+/* Each mapping syscall visits all spaces of its memory with interrupts off, so they are limited. */
 static void add_to_table(struct rawpmu_space *space)
 {
 	struct hlist_head *bucket = rawpmu_space_bucket(space->mm_id);
@@ -212,7 +212,7 @@ void rawpmu_spaces_note_syscall(struct pt_regs *regs, bool leaving, const struct
 		if (!rawpmu_space_is_of(space, current->mm))
 			continue;
 		raw_spin_lock_irqsave(&space->lock, flags);
-		/* A thread that was attached in mid-call entered it as an outsider. */
+		/* A thread that was attached during a syscall entered it as an outsider. */
 		outsider = space != own || space->nr_pending ? find_outsider(space) : NULL;
 		if (space == own)
 			note_change(space, own_change, new);

@@ -16,7 +16,7 @@
 /* The bit of a MAP record, which brings its own slot. */
 #define MAP_INDEX	(LAST_INDEX + 1)
 
-/* More than one call can add, and few enough to keep interrupts off only briefly. */
+/* More MAP records than one call adds, but few enough to keep interrupts off only briefly. */
 #define MAX_COLLECTED	256
 
 int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,

@@ -4,7 +4,7 @@
  *
  * Records come from probes, which cannot wait. One that does not fit in the ring goes
  * to a slot that its writer has set aside, and so do all later ones until the reader's
- * poll() has moved it on. The queue knows nothing else about writers or records.
+ * poll() has moved it on. The queue reaches writers only through struct rawpmu_slots_ops.
  */
 #ifndef RAWPMU_QUEUE_QUEUE_H
 #define RAWPMU_QUEUE_QUEUE_H
@@ -28,11 +28,13 @@ struct rawpmu_slots {
 };
 
 /**
- * struct rawpmu_slots_ops - how the queue reaches a writer. All run under its lock.
+ * struct rawpmu_slots_ops - how the queue reaches a writer
  * @get: a slot has been taken, so its memory must stay
  * @put: a slot is free again
  * @finish_last: writes what follows the fixed part of the writer's last @record to
  *	@out. Nothing changes after that record, so its slot need not hold the rest.
+ *
+ * They run under the queue's lock, except for @put while the queue is destroyed.
  */
 struct rawpmu_slots_ops {
 	void (*get)(struct rawpmu_slots *slots);
@@ -166,7 +168,10 @@ struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue,
 
 void rawpmu_queue_drop(struct rawpmu_queue *queue);
 
-/* Returns whether to wake the reader. It sleeps only on an empty ring, so it misses no mark. */
+/*
+ * Returns true if the unread bytes have just passed wakeup_bytes. The reader sleeps only
+ * on an empty ring, so it cannot miss that.
+ */
 static inline bool rawpmu_queue_unlock(struct rawpmu_queue *queue)
 {
 	u64 used = queue->used_before + queue->ring.head - queue->head_before;

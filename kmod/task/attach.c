@@ -72,7 +72,7 @@ static struct rawpmu_thread *find_conflict(struct attach *attach, struct task_st
 	return displaced;
 }
 
-/* Leaves out a task that has exited meanwhile, or that its creator has passed on to us. */
+/* Skips a task that has exited, or that was attached meanwhile as the child of another. */
 static int link_thread(struct attach *attach, struct candidate *candidate,
 		       struct list_head *displaced)
 {

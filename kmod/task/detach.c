@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Letting threads go, and reporting those that got away. */
+/* Detaching threads, and counting those that could not be followed. */
 #include "detach.h"
 #include "probes.h"
 #include "sched.h"

@@ -16,7 +16,8 @@ struct rawpmu_thread;
  * @permitted: whether the requester may attach threads
  * @state_size: the bytes that it needs in each thread; see rawpmu_thread_state()
  * @find_conflict: checks whether another context is in the way of attaching @task.
- *	Returns NULL, a thread that must end first, or an ERR_PTR(). Under RCU.
+ *	Returns NULL, a thread that must end first, or an ERR_PTR(). It runs under
+ *	RCU, and again under rawpmu_thread_lock.
  * @init: sets up a thread's zeroed state before it is linked. @creator is NULL
  *	if it is being attached; otherwise this runs in the creator's fork probe.
  * @load: gives the hardware to the current task's thread
@@ -27,15 +28,17 @@ struct rawpmu_thread;
  *	start at an exec. It may sleep, and the context's attach_lock is held.
  * @end_attach: runs afterwards, likewise
  * @fork: the thread has created @task. @child is NULL if that is not followed, and
- *	@flags, which are RAWPMU_FORK_*, then say why.
- * @exec: the thread has started a new program, and had the id @old_tid before
+ *	@flags, which are RAWPMU_FORK_*, then say why. It does not run for user workers.
+ * @exec: the thread has started a new program, and had the id @old_tid before. It does
+ *	not run if a secure exec ends the thread.
  * @end: the thread has been unlinked, and no CPU has it loaded
  * @release: its last reference has gone. It may never have had @init.
  * @task_work: runs before the thread returns to user mode, after
  *	rawpmu_task_work_queue(). It may sleep.
  *
- * @load, @unload, @fork, @exec and @end run with interrupts off. During @fork and
- * @exec the thread is not loaded.
+ * @load, @unload, @fork, @exec and @end run with interrupts off, the first two also in the
+ * context switch. During @fork and @exec the thread is not loaded. @state_size, @init and
+ * @release may run in a probe, and @release under the lock of a queue.
  */
 struct rawpmu_feature {
 	bool follows_workers;

@@ -30,9 +30,9 @@ static void visit_current(void (*visit)(struct rawpmu_thread *thread, void *arg)
 }
 
 /*
- * Task work allocates the next spare. But pending task work pins the module, and a
- * user worker may put it off for long, or for ever as vhost's do. So one gets it only
- * where that cannot be avoided: io_uring's create others, and RT cannot allocate then.
+ * Queues task work to allocate the next spare. A user worker may never run it, which
+ * would pin the module, so those are skipped. The exception is io_uring's on RT: they
+ * create more workers, and the probe cannot allocate for those.
  */
 static void renew_spare(struct rawpmu_thread *thread, struct task_struct *task)
 {

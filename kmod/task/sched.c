@@ -74,7 +74,7 @@ static struct preempt_ops switch_in_ops = {
 
 static DEFINE_PER_CPU(struct preempt_notifier, switch_in);
 
-/* The run queue is locked: take no lock, and wake nobody. */
+/* The run queue is locked, so this must not wake anybody. */
 void rawpmu_probe_switch(void *data, bool preempt, struct task_struct *prev,
 			 struct task_struct *next, unsigned int prev_state)
 {

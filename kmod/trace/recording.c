@@ -70,7 +70,7 @@ void rawpmu_recording_push_call(struct rawpmu_traced *traced, const struct rawpm
 		rawpmu_recording_resume(traced);
 }
 
-/* Kernel branches go on, and need no user memory. */
+/* A recorder of kernel branches keeps running, since those need no user memory. */
 void rawpmu_recording_drain_last(struct rawpmu_traced *traced)
 {
 	if (traced->trace->mode.kernel)

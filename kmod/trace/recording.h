@@ -33,13 +33,13 @@ static inline void rawpmu_recording_resume(struct rawpmu_traced *traced)
 	rawpmu_arch_recorder_start(&traced->trace->mode, &traced->history);
 }
 
-/* Adds to a call stack a call that the kernel emulated, or with NULL an upcall. */
+/* Adds an emulated call to a call stack. NULL stands for the kernel's call of a handler. */
 void rawpmu_recording_push_call(struct rawpmu_traced *traced, const struct rawpmu_branch *call);
 
 /* Drains while the program's memory is still there. No later drain will need it. */
 void rawpmu_recording_drain_last(struct rawpmu_traced *traced);
 
-/* Whether current is in KVM_RUN. KVM may lend the recorder to its guest, or let the guest in. */
+/* Whether current is in KVM_RUN. KVM may then give the recorder to its guest. */
 bool rawpmu_in_guest_run(void);
 
 #endif

@@ -30,6 +30,8 @@ static int check_ring(struct rawpmu_request *req, struct rawpmu_trace_config *co
 		return rawpmu_refuse(req, -EINVAL,
 				     "the ring size %u is not a power of two from %u to %u",
 				     config->ring_size, RAWPMU_MIN_RING_SIZE, RAWPMU_MAX_RING_SIZE);
+	/* Pages can be larger than the smallest ring. The caller is told the size in use. */
+	config->ring_size = max_t(u32, config->ring_size, PAGE_SIZE);
 	if (config->wakeup_bytes > config->ring_size / 2)
 		return rawpmu_refuse(req, -EINVAL, "the wake-up mark is past half of the ring");
 	return 0;
@@ -111,7 +113,7 @@ static int acquire(struct rawpmu_request *req, struct rawpmu_trace *trace)
 	int err;
 
 	trace->reg_lock.cpus = cpu_possible_mask;
-	trace->reg_lock.shared = RAWPMU_UNIT_RECORDER;
+	trace->reg_lock.shared = trace->mode.units;
 	trace->reg_lock.purpose = "tracing";
 	err = rawpmu_reg_lock(req, &trace->reg_lock);
 	if (err || !needs_claim(trace))

@@ -12,6 +12,9 @@
 
 #define RAWPMU_BREAKPOINT_SIZE	1
 
+/* The narrowest counters have 40 bits. */
+#define RAWPMU_COLLECT_MS	250
+
 /* A counter's number is its bit in GLOBAL_CTRL: general ones first, then fixed. */
 #define RAWPMU_FIRST_FIXED	32
 #define RAWPMU_NR_FIXED		16

@@ -202,13 +202,13 @@ static int put_core(struct sk_buff *skb, const struct rawpmu_core_info *core)
 	return 0;
 }
 
-int rawpmu_nl_core_get_dumpit(struct sk_buff *skb, struct netlink_callback *dump)
+int rawpmu_nl_core_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	const struct rawpmu_pmu *pmu;
 
-	for (; (pmu = rawpmu_arch_pmu(dump->args[0])); dump->args[0]++) {
-		struct rawpmu_core_info core = { .index = dump->args[0] };
-		void *header = rawpmu_netlink_dump_put(skb, dump, RAWPMU_CMD_CORE_GET);
+	for (; (pmu = rawpmu_arch_pmu(cb->args[0])); cb->args[0]++) {
+		struct rawpmu_core_info core = { .index = cb->args[0] };
+		void *header = rawpmu_netlink_dump_put(skb, cb, RAWPMU_CMD_CORE_GET);
 
 		rawpmu_arch_core_info(pmu, &core);
 		if (!header || put_core(skb, &core)) {

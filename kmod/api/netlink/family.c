@@ -28,7 +28,7 @@ bool rawpmu_netlink_is_loading(void)
 	return READ_ONCE(THIS_MODULE->state) == MODULE_STATE_COMING;
 }
 
-int rawpmu_nl_dump_start(struct netlink_callback *dump)
+int rawpmu_nl_dump_start(struct netlink_callback *cb)
 {
 	return rawpmu_netlink_is_loading() ? -ENODEV : 0;
 }
@@ -50,34 +50,34 @@ int rawpmu_netlink_reply_send(struct sk_buff *reply, struct genl_info *info)
 	return genlmsg_reply(reply, info);
 }
 
-void *rawpmu_netlink_dump_put(struct sk_buff *skb, struct netlink_callback *dump, u8 cmd)
+void *rawpmu_netlink_dump_put(struct sk_buff *skb, struct netlink_callback *cb, u8 cmd)
 {
-	return genlmsg_put(skb, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq, &rawpmu_family,
+	return genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &rawpmu_family,
 			   NLM_F_MULTI, cmd);
 }
 
 struct dump_step {
 	struct sk_buff *skb;
-	struct netlink_callback *dump;
-	int (*fill)(struct sk_buff *skb, struct netlink_callback *dump);
+	struct netlink_callback *cb;
+	int (*fill)(struct sk_buff *skb, struct netlink_callback *cb);
 };
 
 static int run_dump_step(struct rawpmu_request *req, void *arg)
 {
 	struct dump_step *step = arg;
 
-	return step->fill(step->skb, step->dump);
+	return step->fill(step->skb, step->cb);
 }
 
-int rawpmu_netlink_dump_in_worker(struct sk_buff *skb, struct netlink_callback *dump,
-				  int (*fill)(struct sk_buff *skb, struct netlink_callback *dump))
+int rawpmu_netlink_dump_in_worker(struct sk_buff *skb, struct netlink_callback *cb,
+				  int (*fill)(struct sk_buff *skb, struct netlink_callback *cb))
 {
-	return rawpmu_control(NULL, run_dump_step, &(struct dump_step){ skb, dump, fill });
+	return rawpmu_control(NULL, run_dump_step, &(struct dump_step){ skb, cb, fill });
 }
 
-bool rawpmu_netlink_dump_capable(const struct netlink_callback *dump, int cap)
+bool rawpmu_netlink_dump_capable(const struct netlink_callback *cb, int cap)
 {
-	const struct file *file = NETLINK_CB(dump->skb).sk->sk_socket->file;
+	const struct file *file = NETLINK_CB(cb->skb).sk->sk_socket->file;
 
 	return ns_capable_noaudit(&init_user_ns, cap) && file &&
 	       file_ns_capable(file, &init_user_ns, cap);

@@ -18,13 +18,13 @@ struct sk_buff *rawpmu_netlink_reply_new(struct genl_info *info, size_t size);
 int rawpmu_netlink_reply_send(struct sk_buff *reply, struct genl_info *info);
 
 /* Starts the next message of a dump, for genlmsg_end() or genlmsg_cancel(). NULL if full. */
-void *rawpmu_netlink_dump_put(struct sk_buff *skb, struct netlink_callback *dump, u8 cmd);
+void *rawpmu_netlink_dump_put(struct sk_buff *skb, struct netlink_callback *cb, u8 cmd);
 
 /* The body of a .dumpit whose @fill needs rawpmu_control_lock. */
-int rawpmu_netlink_dump_in_worker(struct sk_buff *skb, struct netlink_callback *dump,
-				  int (*fill)(struct sk_buff *skb, struct netlink_callback *dump));
+int rawpmu_netlink_dump_in_worker(struct sk_buff *skb, struct netlink_callback *cb,
+				  int (*fill)(struct sk_buff *skb, struct netlink_callback *cb));
 
 /* Whether both the socket's opener and the caller have @cap. It leaves no audit record. */
-bool rawpmu_netlink_dump_capable(const struct netlink_callback *dump, int cap);
+bool rawpmu_netlink_dump_capable(const struct netlink_callback *cb, int cap);
 
 #endif

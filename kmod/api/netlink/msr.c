@@ -154,10 +154,10 @@ int rawpmu_nl_msr_restore_doit(struct sk_buff *skb, struct genl_info *info)
 	return rawpmu_netlink_query(skb, info, restore);
 }
 
-static int put_saved(struct sk_buff *skb, struct netlink_callback *dump,
+static int put_saved(struct sk_buff *skb, struct netlink_callback *cb,
 		     const struct rawpmu_saved_msr *saved)
 {
-	void *header = rawpmu_netlink_dump_put(skb, dump, RAWPMU_CMD_HELD_GET);
+	void *header = rawpmu_netlink_dump_put(skb, cb, RAWPMU_CMD_HELD_GET);
 	struct rawpmu_saved_state state;
 
 	if (!header)
@@ -181,10 +181,10 @@ static int put_saved(struct sk_buff *skb, struct netlink_callback *dump,
 }
 
 /* The dump's position is a context, and how many of its registers have been sent. */
-static int put_context_saved(struct sk_buff *skb, struct netlink_callback *dump,
+static int put_context_saved(struct sk_buff *skb, struct netlink_callback *cb,
 			     const struct rawpmu_context *ctx)
 {
-	long *id = &dump->args[0], *sent = &dump->args[1];
+	long *id = &cb->args[0], *sent = &cb->args[1];
 	const struct rawpmu_saved_msr *saved;
 	long index = 0;
 
@@ -197,34 +197,34 @@ static int put_context_saved(struct sk_buff *skb, struct netlink_callback *dump,
 	list_for_each_entry(saved, &ctx->saved_msrs, in_context) {
 		if (index++ < *sent)
 			continue;
-		if (put_saved(skb, dump, saved))
+		if (put_saved(skb, cb, saved))
 			return -EMSGSIZE;
 		*sent = index;
 	}
 	return 0;
 }
 
-int rawpmu_nl_held_get_start(struct netlink_callback *dump)
+int rawpmu_nl_held_get_start(struct netlink_callback *cb)
 {
-	if (!rawpmu_netlink_dump_capable(dump, CAP_SYS_RAWIO))
+	if (!rawpmu_netlink_dump_capable(cb, CAP_SYS_RAWIO))
 		return -EPERM;
-	return rawpmu_nl_dump_start(dump);
+	return rawpmu_nl_dump_start(cb);
 }
 
-static int put_all_saved(struct sk_buff *skb, struct netlink_callback *dump)
+static int put_all_saved(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	bool everyones = rawpmu_netlink_dump_capable(dump, CAP_SYS_ADMIN);
+	bool everyones = rawpmu_netlink_dump_capable(cb, CAP_SYS_ADMIN);
 	const struct rawpmu_context *ctx;
 
 	list_for_each_entry(ctx, &rawpmu_contexts, node) {
 		if ((everyones || ctx->is_kept || uid_eq(ctx->uid, current_euid())) &&
-		    put_context_saved(skb, dump, ctx))
+		    put_context_saved(skb, cb, ctx))
 			break;
 	}
 	return skb->len;
 }
 
-int rawpmu_nl_held_get_dumpit(struct sk_buff *skb, struct netlink_callback *dump)
+int rawpmu_nl_held_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	return RAWPMU_HAS_MSRS ? rawpmu_netlink_dump_in_worker(skb, dump, put_all_saved) : 0;
+	return RAWPMU_HAS_MSRS ? rawpmu_netlink_dump_in_worker(skb, cb, put_all_saved) : 0;
 }

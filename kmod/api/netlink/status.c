@@ -50,10 +50,10 @@ static int put_trace(struct sk_buff *skb, const struct rawpmu_trace *trace)
 				 RAWPMU_A_CONTEXT_PAD);
 }
 
-static int put_context(struct sk_buff *skb, struct netlink_callback *dump,
+static int put_context(struct sk_buff *skb, struct netlink_callback *cb,
 		       struct rawpmu_context *ctx)
 {
-	void *header = rawpmu_netlink_dump_put(skb, dump, RAWPMU_CMD_CONTEXT_GET);
+	void *header = rawpmu_netlink_dump_put(skb, cb, RAWPMU_CMD_CONTEXT_GET);
 
 	if (!header)
 		return -EMSGSIZE;
@@ -73,23 +73,23 @@ static int put_context(struct sk_buff *skb, struct netlink_callback *dump,
 	return 0;
 }
 
-static int put_contexts(struct sk_buff *skb, struct netlink_callback *dump)
+static int put_contexts(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	bool everyones = rawpmu_netlink_dump_capable(dump, CAP_SYS_ADMIN);
-	long *last_id = &dump->args[0];
+	bool everyones = rawpmu_netlink_dump_capable(cb, CAP_SYS_ADMIN);
+	long *last_id = &cb->args[0];
 	struct rawpmu_context *ctx;
 
 	list_for_each_entry(ctx, &rawpmu_contexts, node) {
 		if (ctx->id <= *last_id || !(everyones || uid_eq(ctx->uid, current_euid())))
 			continue;
-		if (put_context(skb, dump, ctx))
+		if (put_context(skb, cb, ctx))
 			break;
 		*last_id = ctx->id;
 	}
 	return skb->len;
 }
 
-int rawpmu_nl_context_get_dumpit(struct sk_buff *skb, struct netlink_callback *dump)
+int rawpmu_nl_context_get_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	return rawpmu_netlink_dump_in_worker(skb, dump, put_contexts);
+	return rawpmu_netlink_dump_in_worker(skb, cb, put_contexts);
 }

@@ -148,6 +148,7 @@ static bool takeover_shows(u32 filter)
 void rawpmu_arch_recorder_prepare(struct rawpmu_recorder_mode *mode, u32 filter)
 {
 	mode->filter = machine_ops->encode_filter(filter);
+	mode->units = RAWPMU_UNIT_RECORDER;
 	mode->reads_memory = machine_ops->fuses || filter & RAWPMU_BRANCH_CALL_STACK;
 	mode->needs_claim = !takeover_shows(filter);
 }

@@ -48,7 +48,7 @@ bool rawpmu_lbr_keep(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_
 	return true;
 }
 
-/* The bits that make an entry more than two user addresses, which is all that most on Intel are. */
+/* An entry with none of these bits is two plain user addresses, as is usual on Intel. */
 static u64 bits_to_decode(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode)
 {
 	return lbr->ops->valid_mask || mode->shape.timed ? U64_MAX :

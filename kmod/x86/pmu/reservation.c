@@ -4,6 +4,7 @@
  * counter number, whichever address names it. Taking every number that there
  * could be also covers a larger core that has yet to come online.
  */
+#include <linux/perf_event.h>
 #include <asm/nmi.h>
 #include <asm/perf_event.h>
 #include <asm/processor.h>
@@ -11,6 +12,13 @@
 #include "arch.h"
 
 #define NR_SELECTORS	INTEL_PMC_MAX_GENERIC
+
+/* The core PMUs are "cpu", "cpu_core" and so on. BTS reserves their counters too. */
+bool rawpmu_arch_perf_pmu_is_ours(const struct pmu *pmu)
+{
+	return (pmu->task_ctx_nr == perf_hw_context && strstarts(pmu->name, "cpu")) ||
+	       !strcmp(pmu->name, "intel_bts");
+}
 
 /* 0 where the kernel keeps no such bits. */
 static u32 first_selector(void)

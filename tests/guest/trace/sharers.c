@@ -192,6 +192,28 @@ static void too_many_outsiders_are_flagged(void)
 	}
 }
 
+#define DATA	(ADDRESS + 1024 * PAGE)
+
+static void unmap_data_among_outsiders(void)
+{
+	hold_outsiders_in_their_calls();
+	assert_ptr_equal(mmap(DATA, PAGE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), DATA);
+	must(munmap(DATA, PAGE));
+	assert_ptr_equal(mmap(DATA + PAGE, PAGE, ALL_RIGHTS, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+			 DATA + PAGE);
+}
+
+static void data_still_makes_no_record(void)
+{
+	const struct rawpmu_map *map;
+
+	trace_child(unmap_data_among_outsiders, RAWPMU_ATTACH_NO_FOLLOW);
+	do {
+		map = &skip_to_record(&tracer, RAWPMU_RECORD_MAP)->map;
+		assert_int_not_equal(map->start, (uintptr_t)DATA);
+	} while (map->start != (uintptr_t)DATA + PAGE);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct CMUnitTest cases[] = {
@@ -199,6 +221,7 @@ int main(int argc, char **argv)
 		isolated_test(code_that_came_and_went_is_told),
 		isolated_test(a_sharer_past_the_limit_is_flagged),
 		isolated_test(too_many_outsiders_are_flagged),
+		isolated_test(data_still_makes_no_record),
 	};
 
 	return run_cases(cases, argc, argv);
