@@ -33,7 +33,7 @@ build grown
 build no-msrs RAWPMU_HAS_MSRS=0
 nm no-msrs.ko >symbols
 expect_match symbols ' rawpmu_count_read$'
-! grep -E ' rawpmu_(arch_msr|msr|saved)_' symbols || fail "the module still has raw MSRs"
+expect_no_match symbols ' [Tt] rawpmu_(arch_msr|msr|saved)_'
 
 cat >in-guest <<'END'
 . "$ROOT/tests/support/lib.sh"
