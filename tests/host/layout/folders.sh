@@ -37,6 +37,7 @@ x86_includes()
 {
 	local file header
 
+	# shellcheck disable=SC2016
 	find "$1" -path "$1/x86" -prune -o -name '*.[ch]' -print0 |
 		xargs -0 awk -F '[<>"]' '/^#[ \t]*include/ { print FILENAME, $2 }' |
 		while read -r file header; do
