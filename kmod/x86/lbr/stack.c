@@ -62,27 +62,27 @@ void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recor
 	const u32 top = rawpmu_lbr_top(lbr), mask = rawpmu_lbr_offset_mask(lbr);
 	const u64 to_decode = bits_to_decode(lbr, mode);
 	struct rawpmu_branch *out = batch->branches, *full = out + mode->shape.depth;
-	unsigned int unread = lbr->depth;
-	u64 from, to, newest_to = 0;
-	u32 offset = top;
+	u64 from = rawpmu_rdmsr(from_msr + top), to = rawpmu_rdmsr(to_msr + top);
+	const u64 newest_to = from > RAWPMU_LBR_MARKER ? to : 0;
+	u32 offset = top, unread = lbr->depth;
 
-	batch->end = RAWPMU_BATCH_OVERRAN;
-	for (; unread && out != full; unread--, offset = (offset + step) & mask) {
-		from = rawpmu_rdmsr(from_msr + offset);
-		to = rawpmu_rdmsr(to_msr + offset);
-		if (from <= RAWPMU_LBR_MARKER) {
-			batch->end = from && to == *marker ? RAWPMU_BATCH_JOINS :
-							     RAWPMU_BATCH_WIPED;
-			break;
-		}
-		if (offset == top)
-			newest_to = to;
+	while (from > RAWPMU_LBR_MARKER) {
 		if (likely(!((from | to) & to_decode)))
 			*out++ = (struct rawpmu_branch){ from, to };
 		else if (rawpmu_lbr_keep(lbr, mode, offset, from, to, batch, out - batch->branches))
 			out++;
+		if (out == full || !--unread)
+			break;
+		offset = (offset + step) & mask;
+		from = rawpmu_rdmsr(from_msr + offset);
+		to = rawpmu_rdmsr(to_msr + offset);
 	}
+
 	batch->len = out - batch->branches;
+	if (from > RAWPMU_LBR_MARKER)
+		batch->end = RAWPMU_BATCH_OVERRAN;
+	else
+		batch->end = from && to == *marker ? RAWPMU_BATCH_JOINS : RAWPMU_BATCH_WIPED;
 
 	if (newest_to) {
 		rawpmu_wrmsr(from_msr + top, RAWPMU_LBR_MARKER);
