@@ -6,13 +6,6 @@
 #include "failure.h"
 #include "rawpmu-msr.h"
 
-/* The module takes no larger request on any architecture. */
-#define MAX_STRUCT_SIZE	4096
-
-/* Built programs have these sizes in them, and no call passes them. */
-#define FROZEN(name, size) \
-	_Static_assert(sizeof(struct name) == (size), "struct " #name " is frozen")
-
 FROZEN(rawpmu_arch_event, 32);
 FROZEN(rawpmu_branch, 16);
 FROZEN(rawpmu_counter, 32);

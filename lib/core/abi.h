@@ -19,6 +19,13 @@
 #define FIRST_MEASUREMENT_SIZE	SIZE_THROUGH(struct rawpmu_measurement, median)
 #define FIRST_UNTRACED_SIZE	SIZE_THROUGH(struct rawpmu_untraced, displaced)
 
+/* The module takes no larger request on any architecture. */
+#define MAX_STRUCT_SIZE	4096
+
+/* Built programs have these sizes in them, and no call passes them. */
+#define FROZEN(name, size) \
+	_Static_assert(sizeof(struct name) == (size), "struct " #name " is frozen")
+
 /* Fails with EINVAL unless some release could have a structure of @size bytes. */
 int check_struct_size(size_t size, size_t first_size);
 

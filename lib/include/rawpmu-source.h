@@ -175,6 +175,16 @@ int rawpmu_source_fd(const struct rawpmu_source *source);
 struct rawpmu *rawpmu_source_context(const struct rawpmu_source *source);
 
 /**
+ * rawpmu_snapshot_once_sized() - rawpmu_snapshot_once() for other languages' bindings
+ * @tid: as for rawpmu_snapshot_once()
+ * @snapshot: likewise
+ * @size: the bytes at @snapshot
+ *
+ * Return: as rawpmu_snapshot_once().
+ */
+int rawpmu_snapshot_once_sized(pid_t tid, struct rawpmu_snapshot *snapshot, size_t size);
+
+/**
  * rawpmu_snapshot_once() - read a traced thread's history, without a context
  * @tid: a thread that any context traces
  * @snapshot: gets a SNAPSHOT record with its branches
@@ -184,7 +194,10 @@ struct rawpmu *rawpmu_source_context(const struct rawpmu_source *source);
  * Return: 0, or -1 with errno ENODATA if the thread is not traced, or otherwise
  * as from rawpmu_open() and rawpmu_snapshot().
  */
-int rawpmu_snapshot_once(pid_t tid, struct rawpmu_snapshot *snapshot);
+static inline int rawpmu_snapshot_once(pid_t tid, struct rawpmu_snapshot *snapshot)
+{
+	return rawpmu_snapshot_once_sized(tid, snapshot, sizeof(*snapshot));
+}
 
 #pragma GCC visibility pop
 

@@ -98,14 +98,14 @@ struct rawpmu_source *rawpmu_source_open_module(struct rawpmu_trace_config *conf
 	return source_open_live(&module_ops, module_start, config, flags);
 }
 
-int rawpmu_snapshot_once(pid_t tid, struct rawpmu_snapshot *snapshot)
+int rawpmu_snapshot_once_sized(pid_t tid, struct rawpmu_snapshot *snapshot, size_t size)
 {
 	struct rawpmu *pmu = rawpmu_open_to_trace();
 	int result, error;
 
 	if (!pmu)
 		return -1;
-	result = rawpmu_snapshot(pmu, tid, snapshot);
+	result = rawpmu_snapshot_sized(pmu, tid, snapshot, size);
 	error = errno;
 	rawpmu_close(pmu);
 	if (result)

@@ -26,9 +26,9 @@ for name in rawpmu rawpmu-events rawpmu-trace; do
 	grep -v '@RAWPMU_PRIVATE$' symbols >>public
 done
 
-# A call of 0.1 that has become inline keeps its symbol, for programs built then.
+# A call that has become inline keeps its symbol, for programs that were built before.
 declarations 'select(.kind == "FunctionDecl" and .storageClass != "static") | .name' >declared
 declarations 'select(.kind == "FunctionDecl" and .storageClass == "static") | .name' >inline
-sed -n 's/@.*_0\.1$//p' public | { grep -xFf inline || true; } | sort -u - declared >wanted
+sed -n 's/@.*//p' public | { grep -xFf inline || true; } | sort -u - declared >wanted
 sed 's/@.*//' public | sort >exported
 expect_same exported wanted

@@ -206,6 +206,9 @@ static void takes_a_newer_callers_configuration(void)
 	grown.newer = 1;
 	assert_null(open_live(&grown.config, 0));
 	assert_int_equal(errno, E2BIG);
+	grown.config.size = 100000;
+	assert_null(open_live(&grown.config, 0));
+	assert_int_equal(errno, EINVAL);
 	grown.config.size = 24;
 	assert_null(open_live(&grown.config, 0));
 	assert_int_equal(errno, EINVAL);

@@ -26,6 +26,7 @@
 #include "child/witness.h"
 #include "clocks.h"
 #include "common/message.h"
+#include "proc.h"
 
 /*
  * A supervisor signals the processes of a cgroup one by one. It gets this long
@@ -190,11 +191,9 @@ static void take_reports(bool (*take)(struct witness *witness, struct signalfd_s
 
 static bool is_running(pid_t pid)
 {
-	char path[32], stat[64] = "", *name_end;
-	int fd;
+	char stat[64] = "", *name_end;
+	int fd = proc_open(pid, "stat");
 
-	snprintf(path, sizeof(path), "/proc/%d/stat", pid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return false;
 	name_end = read(fd, stat, sizeof(stat) - 1) > 0 ? strrchr(stat, ')') : NULL;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "array-size.h"
+#include "clocks.h"
 #include "common/escape.h"
 #include "common/message.h"
 #include "common/output.h"
@@ -20,7 +21,6 @@
 
 #define CTF_MAGIC	0xc1fc1fc1
 #define PACKET_SIZE	(256 << 10)
-#define BILLION		1000000000LL
 
 static const char declarations[] =
 	"/* CTF 1.8 */\n"
@@ -97,7 +97,7 @@ static void declare(FILE *file)
 
 	fputs(declarations, file);
 	fprintf(file, "clock { name = monotonic; freq = %lld; offset_s = %lld; offset = %lld; };\n",
-		BILLION, epoch / BILLION, epoch % BILLION);
+		(long long)NS_PER_SECOND, epoch / NS_PER_SECOND, epoch % NS_PER_SECOND);
 	fputs(stream_layout, file);
 	fprintf(file, "struct branch {\n"
 		"\tx64 from; x64 to; string kind; string from_sym; string from_obj; string from_line;\n"
