@@ -144,10 +144,10 @@ int rawpmu_arch_core_kind(unsigned int cpu)
 	return pmu ? pmu->index : -1;
 }
 
-const struct rawpmu_pmu *rawpmu_arch_pmu(unsigned int index)
+const struct rawpmu_pmu *rawpmu_arch_pmu(unsigned int kind)
 {
 	/* Pairs with intern(). */
-	return index < smp_load_acquire(&nr_kinds) ? &kinds[index] : NULL;
+	return kind < smp_load_acquire(&nr_kinds) ? &kinds[kind] : NULL;
 }
 
 const char *rawpmu_arch_counters_absence(void)

@@ -24,7 +24,8 @@
 	[GENERIC_BRANCH_MISSES] = INTEL_CODE_BRANCH_MISSES,		\
 	[GENERIC_REF_CYCLES] = FIXED_CODE(2)
 
-#define SLOTS	[GENERIC_SLOTS] = FIXED_CODE(3)
+#define SLOTS								\
+	[GENERIC_SLOTS] = FIXED_CODE(3)
 
 #define INTEL_UARCH(core, cache, layout, ...)						\
 	[INTEL_CORE_##core] = {								\
