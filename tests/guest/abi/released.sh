@@ -27,7 +27,8 @@ tools/examples/measure instructions:u >../../measure
 END
 "$ROOT/tests/vm/run" --kernel "$RAWPMU_VM_KERNEL" --timeout 0 -- bash -e in-guest "$ROOT"
 
-awk '$1 == "syscall" { print $2 }' "$OLD/build/tests/known/small.expect" >expected
+# The examples leave out a syscall that comes before the first taken branch.
+awk '$1 == "syscall" && (taken += $NF) { print $2 }' "$OLD/build/tests/known/small.expect" >expected
 for example in monitor ptrace-monitor; do
 	awk '$3 == "syscall" { print $4 }' "$example" >seen
 	expect_same seen expected
