@@ -99,7 +99,7 @@ int rawpmu_msr_check(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 	int err = 0;
 
 	for (op = job->ops; op < job->ops + job->nr_ops && !err; op++) {
-		if (op->flags || op->value || op->preserve) {
+		if (op->flags | op->value | op->preserve) {
 			job->writes = true;
 			err = check_write(req, op);
 		}
