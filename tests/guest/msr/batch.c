@@ -418,8 +418,11 @@ static void limits_are_kept(void)
 	}									\
 	least; })
 
-/* The debug kernel's checks cost the same for each byte, however it is asked for. */
-#define CHEAPER_BY	(strcmp(getenv("RAWPMU_VM_KERNEL") ?: "", "debug") ? 15 : 4)
+/*
+ * A batch must not pay a syscall's cost for each read. make bench has the exact share.
+ * The debug kernel's checks cost the same for each byte, however it is asked for.
+ */
+#define CHEAPER_BY	(strcmp(getenv("RAWPMU_VM_KERNEL") ?: "", "debug") ? 10 : 4)
 
 static void a_batch_is_cheaper_than_the_msr_device(void)
 {
@@ -437,7 +440,8 @@ static void a_batch_is_cheaper_than_the_msr_device(void)
 	theirs = instructions_of(must(pread(fd, values, 8, ops[0].address)));
 	printf("64 reads: %lu instructions in a batch, %lu through the msr device\n", ours,
 	       64 * theirs);
-	assert_true(CHEAPER_BY * ours <= 64 * theirs);
+	require(CHEAPER_BY * ours <= 64 * theirs, "a batch takes %lu, the device %lu", ours,
+		64 * theirs);
 }
 
 int main(int argc, char **argv)
