@@ -3,33 +3,13 @@
  * The module reads and writes no more of a request than its caller gave.
  * other-modules.sh also runs this on a module whose structures have all grown.
  */
-#include <rawpmu-count.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "counting.h"
 #include "stress/ioctl-requests.h"
 #include "untouched.h"
 
 #define CANARY	0xa5
-
-static struct rawpmu *context_for(const struct request_kind *kind)
-{
-	struct tracer tracer = { .config = { .flags = RAWPMU_TRACE_MAPS, .ring_size = 2 * PAGE } };
-	struct rawpmu_counter_set set = instructions_and_fast();
-	struct rawpmu *pmu;
-
-	if (kind->need == NEEDS_TRACE || kind->need == NEEDS_THREAD)
-		start_tracer(&tracer);
-	pmu = tracer.pmu ?: open_context();
-	if (kind->need == NEEDS_COUNT)
-		succeeds(rawpmu_count_cpus(pmu, &set, 0, NULL, 0));
-	if (kind->need == NEEDS_THREAD) {
-		succeeds(rawpmu_attach(pmu, example_thread, 0));
-		example_file_id = expect_record(&tracer, RAWPMU_RECORD_MAP)->map.file_id;
-	}
-	return pmu;
-}
 
 /* Sends each example from @room bytes before the end of a page, after which nothing is mapped. */
 static void send_each(size_t room)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each ioctl, spoiled in each way that the headers forbid, gets its errno and changes nothing. */
-#include <rawpmu-count.h>
 #include <sys/mman.h>
 
 #include "counting.h"
@@ -12,22 +11,6 @@ static const struct request_kind *kind;
 static struct arena *arena;
 static struct rawpmu *pmu;
 static unsigned int nr_refused;
-
-static void meet_need(void)
-{
-	struct tracer tracer = { .config = { .flags = RAWPMU_TRACE_MAPS, .ring_size = 2 * PAGE } };
-	struct rawpmu_counter_set set = instructions_and_fast();
-
-	if (kind->need == NEEDS_TRACE || kind->need == NEEDS_THREAD)
-		start_tracer(&tracer);
-	pmu = tracer.pmu ?: open_context();
-	if (kind->need == NEEDS_COUNT)
-		succeeds(rawpmu_count_cpus(pmu, &set, 0, NULL, 0));
-	if (kind->need == NEEDS_THREAD) {
-		succeeds(rawpmu_attach(pmu, example_thread, 0));
-		example_file_id = expect_record(&tracer, RAWPMU_RECORD_MAP)->map.file_id;
-	}
-}
 
 static void expect_error_at(uint64_t address, int expected, const char *what, uint64_t value)
 {
@@ -112,7 +95,7 @@ static void spoil_in_every_way(void)
 	const char *change;
 	int error;
 
-	meet_need();
+	pmu = context_for(kind);
 	before = read_module_state();
 	arena = example_of(kind);
 	spoil_size();

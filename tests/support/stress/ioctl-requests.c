@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include "counting.h"
 #include "ioctl-requests.h"
 #include "pmu-state.h"
 #include "seeded.h"
@@ -208,6 +209,24 @@ struct arena *example_of(const struct request_kind *kind)
 	if (kind->fill)
 		kind->fill(arena);
 	return arena;
+}
+
+struct rawpmu *context_for(const struct request_kind *kind)
+{
+	struct tracer tracer = { .config = { .flags = RAWPMU_TRACE_MAPS, .ring_size = 2 * PAGE } };
+	struct rawpmu_counter_set set = instructions_and_fast();
+	struct rawpmu *pmu;
+
+	if (kind->need == NEEDS_TRACE || kind->need == NEEDS_THREAD)
+		start_tracer(&tracer);
+	pmu = tracer.pmu ?: open_context();
+	if (kind->need == NEEDS_COUNT)
+		succeeds(rawpmu_count_cpus(pmu, &set, 0, NULL, 0));
+	if (kind->need == NEEDS_THREAD) {
+		succeeds(rawpmu_attach(pmu, example_thread, 0));
+		example_file_id = expect_record(&tracer, RAWPMU_RECORD_MAP)->map.file_id;
+	}
+	return pmu;
 }
 
 uint64_t get_field(const struct arena *arena, const struct field *field)

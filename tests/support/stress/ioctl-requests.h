@@ -83,6 +83,9 @@ extern uint64_t example_file_id;
 /* Makes the one arena hold the kind's example, and nothing else. */
 struct arena *example_of(const struct request_kind *kind);
 
+/* Opens a context in which the kind's example works. Set example_thread first. */
+struct rawpmu *context_for(const struct request_kind *kind);
+
 uint64_t get_field(const struct arena *arena, const struct field *field);
 void set_field(struct arena *arena, const struct field *field, uint64_t value);
 
