@@ -19,6 +19,8 @@ struct printer {
 		      const struct rawpmu_places *places);
 	/* No record has come for a while, or none will: print what was held back. */
 	void (*idle)(FILE *file);
+	/* The output is about to be flushed: write what was gathered for it. */
+	void (*flush)(FILE *file);
 	/* is_whole says that the records came to their end. */
 	void (*end)(FILE *file, bool is_whole);
 };

@@ -109,10 +109,13 @@ static bool print_record(const struct rawpmu_record *record, const struct rawpmu
 /* Flush before we sleep, and hold nothing back once we have. */
 static bool flush_output(bool timed_out, void *arg)
 {
+	const struct tracer *tracer = arg;
 	bool written;
 
 	if (timed_out)
 		print_held_back(arg);
+	if (tracer->request->printer->flush)
+		tracer->request->printer->flush(tracer->file);
 	written = output_flush();
 	check_signals(arg);
 	return written;
