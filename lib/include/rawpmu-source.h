@@ -117,6 +117,22 @@ int rawpmu_source_read(struct rawpmu_source *source, const struct rawpmu_record 
 		       const struct rawpmu_places **places, int timeout_ms);
 
 /**
+ * rawpmu_source_history_id() - number the history of the record that was read last
+ * @source: any, whose last read returned 1
+ *
+ * Records with the same number have the same branches with the same places.
+ * Their timing, and how many are fresh, may differ. So whatever is made from
+ * a history can be kept under its number, and made only once.
+ *
+ * Numbers count up from 1 and are never reused. A source remembers a few
+ * thousand histories, so one that comes again may get a new number.
+ *
+ * Return: the number; or 0 if the record has no branches, or the source is
+ * live and has %RAWPMU_SOURCE_NO_PLACES.
+ */
+uint64_t rawpmu_source_history_id(const struct rawpmu_source *source);
+
+/**
  * rawpmu_source_detach() - let go of every thread, and keep their records
  * @source: a live one
  *

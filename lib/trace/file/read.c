@@ -9,6 +9,8 @@
 #include "catalog.h"
 #include "core/failure.h"
 #include "format.h"
+#include "read.h"
+#include "trace/common/histories.h"
 
 struct rawpmu_file_reader {
 	FILE *stream;
@@ -28,6 +30,8 @@ struct rawpmu_file_reader {
 	uint8_t payloads[UINT16_MAX];	/* for the next record, laid out as there */
 	uint8_t entry[ENTRY_ROOM];
 	struct file_state state;
+	struct histories histories;
+	uint64_t history_id;
 };
 
 _Static_assert(sizeof(struct rawpmu_snapshot) + RAWPMU_MAX_COUNTS * sizeof(uint64_t) <=
@@ -309,12 +313,18 @@ void rawpmu_file_close(struct rawpmu_file_reader *reader)
 	if (!reader)
 		return;
 	catalog_free(&reader->catalog);
+	histories_free(&reader->histories);
 	free(reader);
 }
 
 const struct rawpmu_file_info *rawpmu_file_get_info(const struct rawpmu_file_reader *reader)
 {
 	return &reader->info;
+}
+
+uint64_t file_history_id(const struct rawpmu_file_reader *reader)
+{
+	return reader->history_id;
 }
 
 static void read_object(struct rawpmu_file_reader *reader)
@@ -448,6 +458,16 @@ static uint8_t *get_branches_and_counts(struct rawpmu_file_reader *reader, struc
 	if (count)
 		get_history(reader, lane, count);
 	record->nr_branches = count;
+	if (count && !reader->error) {
+		struct history *history = histories_intern(&reader->histories,
+							   history_hash(lane->branches, count),
+							   lane->branches, lane->places, count);
+
+		if (history)
+			reader->history_id = history->id;
+		else
+			note_error(reader, ENOMEM);
+	}
 	memcpy(reader->places.branches, lane->places, count * sizeof(*lane->places));
 	end = mempcpy(reader->out.rest, lane->branches, count * sizeof(*lane->branches));
 	if (record->flags & RAWPMU_FLAG_TIMING)
@@ -481,6 +501,7 @@ static void read_record(struct rawpmu_file_reader *reader)
 	struct lane *lane;
 	uint8_t *end;
 
+	reader->history_id = 0;
 	memset(record, 0, offsetof(struct rawpmu_record, syscall));
 	record->type = get_number(reader, UINT16_MAX);
 	record->flags = get_number(reader, UINT16_MAX) & ~RAWPMU_FLAG_PAYLOAD;

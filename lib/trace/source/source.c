@@ -7,6 +7,8 @@
 #include "core/failure.h"
 #include "source.h"
 #include "trace/common/config.h"
+#include "trace/file/read.h"
+#include "trace/symbols/symbols.h"
 
 struct rawpmu_source *source_new(const struct source_ops *ops, unsigned int flags)
 {
@@ -89,6 +91,13 @@ int rawpmu_source_read(struct rawpmu_source *source, const struct rawpmu_record 
 		       const struct rawpmu_places **places, int timeout_ms)
 {
 	return source->ops->read(source, record, places, timeout_ms);
+}
+
+uint64_t rawpmu_source_history_id(const struct rawpmu_source *source)
+{
+	if (source->reader)
+		return file_history_id(source->reader);
+	return source->symbols && source->symbols->history ? source->symbols->history->id : 0;
 }
 
 static int read_nothing(struct rawpmu_source *source, const struct rawpmu_record **record,

@@ -65,58 +65,163 @@ struct placing {
 	const struct rawpmu_record *record;
 	uint64_t since;
 	int nr_recent;		/* -1 until it is needed */
+	uint64_t version;	/* under which the places may be cached, or 0 */
+	bool was_ambiguous;
+	const struct mapping *last;	/* NULL, or one that has been there all the time */
 };
 
 static const struct rawpmu_place *place_end(struct rawpmu_symbols *symbols,
 					    struct placing *placing, int index, uint64_t address)
 {
-	const struct mapping *mapping;
+	const struct mapping *mapping = placing->last;
 	bool ambiguous;
 
+	if (mapping && address >= mapping->start && address < mapping->end)
+		return place_in(symbols, mapping, address);
 	if (placing->record->flags & RAWPMU_FLAG_MAP_PENDING)
 		return place_in(symbols, NULL, address);
 	mapping = space_find_since(placing->space, address, placing->since, &ambiguous);
 	if (ambiguous) {
+		placing->was_ambiguous = true;
 		if (placing->nr_recent < 0)
 			placing->nr_recent = count_recent(symbols, placing->space, placing->record);
 		mapping = index < placing->nr_recent ? space_find(placing->space, address) : NULL;
+	} else if (mapping && mapping->time <= placing->since) {
+		placing->last = mapping;
 	}
 	return place_in(symbols, mapping, address);
 }
 
-static void place_branches(struct rawpmu_symbols *symbols, struct placing *placing, int first,
-			   int end)
+static struct known_branch *known_slot(struct rawpmu_symbols *symbols, struct rawpmu_branch branch,
+				       uint64_t version)
 {
-	for (int i = first; i < end; i++) {
-		const struct rawpmu_branch *branch = &rawpmu_branches(placing->record)[i];
+	uint64_t hash = (branch.from * 8 + branch.to + version) * HASH_MULTIPLIER;
 
-		symbols->places.branches[i].from = place_end(symbols, placing, i, branch->from);
-		symbols->places.branches[i].to = place_end(symbols, placing, i, branch->to);
+	return &symbols->known[hash >> (64 - KNOWN_BRANCH_BITS)];
+}
+
+static bool is_known(const struct known_branch *known, struct rawpmu_branch branch, uint64_t version)
+{
+	return known->branch.from == branch.from && known->branch.to == branch.to &&
+	       known->version == version;
+}
+
+static void place_branch(struct rawpmu_symbols *symbols, struct placing *placing, int index)
+{
+	const struct rawpmu_branch *branch = &rawpmu_branches(placing->record)[index];
+	struct rawpmu_branch_places *places = &symbols->places.branches[index];
+
+	placing->was_ambiguous = false;
+	places->from = place_end(symbols, placing, index, branch->from);
+	places->to = place_end(symbols, placing, index, branch->to);
+	if (placing->version && !placing->was_ambiguous && !symbols->is_out_of_memory)
+		*known_slot(symbols, *branch, placing->version) =
+			(struct known_branch){ *branch, *places, placing->version };
+}
+
+static void place_branches(struct rawpmu_symbols *symbols, struct placing *placing, size_t first,
+			   size_t end)
+{
+	const struct rawpmu_branch *branches = rawpmu_branches(placing->record);
+	/* Free slots have the version 0, and none has this one. */
+	uint64_t version = placing->version ?: UINT64_MAX;
+
+	for (size_t i = first; i < end; i++) {
+		const struct known_branch *known = known_slot(symbols, branches[i], version);
+
+		if (is_known(known, branches[i], version))
+			symbols->places.branches[i] = known->places;
+		else
+			place_branch(symbols, placing, (int)i);
 	}
 }
 
-void place_history(struct rawpmu_symbols *symbols, const struct space *space,
-		   struct thread *thread, const struct rawpmu_record *record)
+/* It is cached as a branch to itself. */
+static const struct rawpmu_place *place_ip(struct rawpmu_symbols *symbols,
+					   const struct process *process, uint64_t ip)
 {
-	const struct rawpmu_branch *branches = rawpmu_branches(record);
-	struct rawpmu_branch_places *places = symbols->places.branches;
-	struct placing placing = { space, record, thread->since, -1 };
-	size_t old = record->nr_branches - record->fresh;
+	struct rawpmu_branch branch = { ip, ip };
+	struct known_branch *known = known_slot(symbols, branch, process->version);
+	const struct rawpmu_place *place;
 
-	/* A call that is still open is in code that is still there. */
-	if (symbols->filter == RAWPMU_BRANCH_CALL_STACK)
-		placing.since = symbols->now;
-	place_branches(symbols, &placing, 0, record->fresh);
-	if (old <= thread->nr_branches &&
-	    !memcmp(branches + record->fresh, thread->branches, old * sizeof(*branches))) {
-		memcpy(places + record->fresh, thread->places, old * sizeof(*places));
+	if (is_known(known, branch, process->version))
+		return known->places.from;
+	place = place_in(symbols, space_find(&process->space, ip), ip);
+	if (!symbols->is_out_of_memory)
+		*known = (struct known_branch){ branch, { place, place }, process->version };
+	return place;
+}
+
+/* The record's branches with symbols->places. */
+static struct history *intern(struct rawpmu_symbols *symbols, const struct rawpmu_record *record,
+			      uint64_t hash)
+{
+	struct history *history = histories_intern(&symbols->histories, hash, rawpmu_branches(record),
+						   symbols->places.branches, record->nr_branches);
+
+	symbols->is_out_of_memory |= !history;
+	return history;
+}
+
+/* @previous is the thread's history if the record's old branches are its newest, or else NULL. */
+static struct history *find_history(struct rawpmu_symbols *symbols, const struct process *process,
+				    uint64_t since, const struct history *previous,
+				    const struct rawpmu_record *record)
+{
+	size_t count = record->nr_branches, fresh = record->fresh;
+	bool is_pending = record->flags & RAWPMU_FLAG_MAP_PENDING;
+	/* With no change since the branches ran, today's mappings alone decide their places. */
+	uint64_t version = !is_pending && since >= process->changed ? process->version : 0;
+	uint64_t hash = history_hash(rawpmu_branches(record), count);
+	struct history *history;
+	struct placing placing;
+
+	if (version && fresh == count) {
+		history = histories_find(&symbols->histories, hash, rawpmu_branches(record), count,
+					 version);
+		if (history)
+			return history;
+	}
+
+	placing = (struct placing){ &process->space, record, since, -1, .version = version };
+	place_branches(symbols, &placing, 0, fresh);
+	if (previous) {
+		memcpy(symbols->places.branches + fresh, previous->places.branches,
+		       (count - fresh) * sizeof(*previous->places.branches));
 	} else {
 		placing.since = 0;
-		place_branches(symbols, &placing, record->fresh, record->nr_branches);
+		placing.version = is_pending ? 0 : process->past_version;
+		placing.last = NULL;
+		place_branches(symbols, &placing, fresh, count);
 	}
-	thread->nr_branches = record->nr_branches;
-	memcpy(thread->branches, branches, record->nr_branches * sizeof(*branches));
-	memcpy(thread->places, places, record->nr_branches * sizeof(*places));
+	history = intern(symbols, record, hash);
+	if (version && fresh == count && !symbols->is_out_of_memory)
+		history->version = version;
+	return history;
+}
+
+void place_history(struct rawpmu_symbols *symbols, const struct process *process,
+		   struct thread *thread, const struct rawpmu_record *record)
+{
+	size_t old = record->nr_branches - record->fresh;
+	const struct history *previous = thread->history;
+	/* A call that is still open is in code that is still there. */
+	uint64_t since = symbols->filter == RAWPMU_BRANCH_CALL_STACK ? symbols->now : thread->since;
+
+	symbols->places.ip = record->flags & RAWPMU_FLAG_MAP_PENDING ?
+			     place_in(symbols, NULL, record->ip) :
+			     place_ip(symbols, process, record->ip);
+	if (!old || !previous || old > previous->nr_branches ||
+	    memcmp(rawpmu_branches(record) + record->fresh, previous->branches,
+		   old * sizeof(*previous->branches)) != 0)
+		previous = NULL;
+
+	if (!record->nr_branches)
+		history_hold(&thread->history, NULL);
+	else if (record->fresh || !previous || old != previous->nr_branches)
+		history_hold(&thread->history, find_history(symbols, process, since, previous, record));
+	if (symbols->history != thread->history)
+		history_hold(&symbols->history, thread->history);
 }
 
 /* True if the file that is mapped there now has no such branch. */
@@ -151,7 +256,9 @@ void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *
 {
 	static const struct space nothing;
 	const struct process *process = table_get(&symbols->processes, record->pid);
-	struct placing placing = { process ? &process->space : &nothing, record, symbols->now, 0 };
+	struct placing placing = {
+		process ? &process->space : &nothing, record, .since = symbols->now,
+	};
 
 	place_branches(symbols, &placing, 0, record->nr_branches);
 	for (int i = 0; i < record->nr_branches; i++) {
@@ -161,4 +268,8 @@ void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *
 		if (ran_in_other_code(mapping, branch))
 			remove_names(symbols, &mapping->object->public, i, record->nr_branches);
 	}
+	if (record->nr_branches)
+		history_hold(&symbols->history,
+			     intern(symbols, record,
+				    history_hash(rawpmu_branches(record), record->nr_branches)));
 }

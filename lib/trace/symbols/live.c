@@ -58,6 +58,7 @@ int rawpmu_symbols_load(struct rawpmu_symbols *symbols, pid_t pid, pid_t tid)
 
 	if (!process)
 		return rawpmu_fail(ENOMEM, "out of memory for symbols");
+	note_change(symbols, process);
 	if (read_space(symbols, &loaded, tid)) {
 		space_empty(&process->space);
 		return -1;
@@ -81,6 +82,7 @@ void recover_from_loss(struct rawpmu_symbols *symbols, struct process *process,
 	if (!process->read.live.count || record->time_ns < process->read_until_ns)
 		return;
 	move_space(space, &process->read);
+	note_change(symbols, process);
 	for (size_t i = 0; i < space->live.count; i++)
 		space->live.all[i].time = symbols->now;
 	space->forgotten = (struct mapping){ .end = INT64_MAX, .time = symbols->now };

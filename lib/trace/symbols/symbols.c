@@ -45,9 +45,17 @@ static void process_free(void *process)
 	free(process);
 }
 
+static void thread_free(void *thread)
+{
+	if (thread)
+		history_hold(&((struct thread *)thread)->history, NULL);
+	free(thread);
+}
+
 static void forget_all(struct rawpmu_symbols *symbols)
 {
-	table_clear(&symbols->threads, free);
+	symbols->thread = NULL;
+	table_clear(&symbols->threads, thread_free);
 	table_clear(&symbols->processes, process_free);
 }
 
@@ -56,6 +64,8 @@ void rawpmu_symbols_close(struct rawpmu_symbols *symbols)
 	if (!symbols)
 		return;
 	forget_all(symbols);
+	history_hold(&symbols->history, NULL);
+	histories_free(&symbols->histories);
 	objects_free(&symbols->objects);
 	free(symbols);
 }
@@ -67,10 +77,12 @@ static void end_thread(struct rawpmu_symbols *symbols, uint32_t tid)
 
 	if (process) {
 		space_reported(&process->space, thread->since, symbols->now);
+		process->past_version = ++symbols->last_version;
 		if (!--process->space.nr_threads && process->is_whole)
 			rawpmu_symbols_unload(symbols, (pid_t)thread->pid);
 	}
-	free(thread);
+	symbols->thread = NULL;
+	thread_free(thread);
 }
 
 static struct thread *get_thread(struct rawpmu_symbols *symbols, uint32_t pid, uint32_t tid,
@@ -83,6 +95,8 @@ static struct thread *get_thread(struct rawpmu_symbols *symbols, uint32_t pid, u
 		thread = NULL;
 	}
 	*process = get_process(symbols, pid);
+	if (*process && !(*process)->version)
+		note_change(symbols, *process);
 	if (!*process || thread)
 		return *process ? thread : NULL;
 	thread = table_add_zeroed(&symbols->threads, tid, sizeof(*thread));
@@ -93,10 +107,12 @@ static struct thread *get_thread(struct rawpmu_symbols *symbols, uint32_t pid, u
 	return thread;
 }
 
-static void catch_up(const struct rawpmu_symbols *symbols, struct space *space,
-		     struct thread *thread)
+static void catch_up(struct rawpmu_symbols *symbols, struct process *process, struct thread *thread)
 {
-	space_reported(space, thread->since, symbols->now);
+	if (thread->since < process->changed) {
+		space_reported(&process->space, thread->since, symbols->now);
+		process->past_version = ++symbols->last_version;
+	}
 	thread->since = symbols->now;
 }
 
@@ -112,47 +128,60 @@ static bool follow_fork(struct rawpmu_symbols *symbols, const struct process *pa
 	child = get_thread(symbols, pid, fork->child, &process);
 	if (!child)
 		return false;
-	*child = *creator;
-	child->pid = pid;
+	child->since = creator->since;
+	history_hold(&child->history, creator->history);
 	if (process == parent)
 		return true;
 	empty_process(process);
+	note_change(symbols, process);
+	process->version = parent->version;
 	process->is_whole = true;
 	process->needs_reading = parent->read.live.count;
 	return space_copy(&process->space, &parent->space);
 }
 
+static bool follow_map(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struct process *process,
+		       struct thread *thread, const struct rawpmu_record *record)
+{
+	history_hold(&symbols->history, NULL);
+	symbols->places.ip = place_in(symbols, NULL, 0);
+	if (!add_mapping(symbols, pmu, &process->space, record) || !update_reading(process, record))
+		return false;
+	note_change(symbols, process);
+	/* Unless the record that brought it up to date was lost. */
+	if (record->flags & RAWPMU_FLAG_UP_TO_DATE && (thread->since || !symbols->has_lost))
+		catch_up(symbols, process, thread);
+	return true;
+}
+
 static bool follow_thread(struct rawpmu_symbols *symbols, struct rawpmu *pmu,
 			  const struct rawpmu_record *record)
 {
+	struct thread *thread = symbols->thread;
 	struct process *process;
-	struct thread *thread = get_thread(symbols, record->pid, record->tid, &process);
-	struct space *space;
 
-	if (!thread)
-		return false;
-	space = &process->space;
+	if (!thread || symbols->tid != record->tid || thread->pid != record->pid) {
+		thread = get_thread(symbols, record->pid, record->tid, &symbols->process);
+		symbols->thread = thread;
+		symbols->tid = record->tid;
+		if (!thread)
+			return false;
+	}
+	process = symbols->process;
 	if (record->type == RAWPMU_RECORD_EXEC) {
 		if (record->exec.old_tid != record->tid)
 			end_thread(symbols, record->exec.old_tid);
 		empty_process(process);
+		note_change(symbols, process);
 		process->is_whole = true;
 	}
-	recover_from_loss(symbols, process, record);
+	if (symbols->has_lost)
+		recover_from_loss(symbols, process, record);
+	if (record->type == RAWPMU_RECORD_MAP)
+		return follow_map(symbols, pmu, process, thread, record);
 
-	if (record->type == RAWPMU_RECORD_MAP) {
-		if (!add_mapping(symbols, pmu, space, record) || !update_reading(process, record))
-			return false;
-		/* Unless the record that brought it up to date was lost. */
-		if (record->flags & RAWPMU_FLAG_UP_TO_DATE && (thread->since || !symbols->has_lost))
-			catch_up(symbols, space, thread);
-		return true;
-	}
-
-	symbols->places.ip = place_in(symbols, record->flags & RAWPMU_FLAG_MAP_PENDING ? NULL :
-					       space_find(space, record->ip), record->ip);
-	place_history(symbols, space, thread, record);
-	catch_up(symbols, space, thread);
+	place_history(symbols, process, thread, record);
+	catch_up(symbols, process, thread);
 	if (record->type == RAWPMU_RECORD_FORK)
 		return follow_fork(symbols, process, thread, &record->fork);
 	if (record->type == RAWPMU_RECORD_END)
@@ -160,35 +189,52 @@ static bool follow_thread(struct rawpmu_symbols *symbols, struct rawpmu *pmu,
 	return true;
 }
 
+static void follow_no_thread(struct rawpmu_symbols *symbols, const struct rawpmu_record *record)
+{
+	history_hold(&symbols->history, NULL);
+	symbols->places.ip = place_in(symbols, NULL, 0);
+	if (record->type == RAWPMU_RECORD_LOST) {
+		/* Any process may have changed anything. */
+		forget_all(symbols);
+		symbols->has_lost = true;
+	}
+	place_snapshot(symbols, record);
+}
+
 const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols,
 						  struct rawpmu *pmu,
 						  const struct rawpmu_record *record)
 {
+	struct rawpmu_places *places;
+
 	if (record->nr_branches > RAWPMU_MAX_DEPTH || record->fresh > record->nr_branches) {
 		rawpmu_fail(EINVAL, "a record has more branches than it can");
 		return NULL;
 	}
 	symbols->now++;
 	symbols->is_out_of_memory = false;
-	symbols->places.ip = place_in(symbols, NULL, 0);
-	symbols->places.mapped = symbols->places.ip->object;
+	symbols->places.mapped = &symbols->objects.fileless[RAWPMU_OBJECT_UNKNOWN].public;
 
-	if (record->type == RAWPMU_RECORD_LOST) {
-		/* Any process may have changed anything. */
-		forget_all(symbols);
-		symbols->has_lost = true;
-	} else if (!record->pid || record->type == RAWPMU_RECORD_SNAPSHOT ||
-		   record->type > RAWPMU_RECORD_MAP) {
-		place_snapshot(symbols, record);
+	if (!record->pid || record->type == RAWPMU_RECORD_LOST ||
+	    record->type == RAWPMU_RECORD_SNAPSHOT || record->type > RAWPMU_RECORD_MAP) {
+		follow_no_thread(symbols, record);
 	} else if (!follow_thread(symbols, pmu, record)) {
 		forget_all(symbols);
 		return out_of_memory();
 	}
-	return symbols->is_out_of_memory ? out_of_memory() : &symbols->places;
+	if (symbols->is_out_of_memory)
+		return out_of_memory();
+	if (!symbols->history)
+		return &symbols->places;
+	places = &symbols->history->places;
+	places->ip = symbols->places.ip;
+	places->mapped = symbols->places.mapped;
+	return places;
 }
 
 void rawpmu_symbols_unload(struct rawpmu_symbols *symbols, pid_t pid)
 {
+	symbols->thread = NULL;
 	process_free(table_take(&symbols->processes, pid));
 }
 

@@ -4,9 +4,16 @@
 #define SYMBOLS_H
 
 #include "space.h"
+#include "trace/common/histories.h"
+
+#define KNOWN_BRANCH_BITS	12
 
 struct process {
 	struct space space;
+	uint64_t changed;	/* when its mappings last did */
+	/* Places are cached by these. Processes with the same version have the same mappings. */
+	uint64_t version;
+	uint64_t past_version;	/* likewise, with the dead mappings too */
 	bool is_whole;		/* we saw it start, so we know all its threads */
 	/* After lost records: the mappings from /proc, used once the records reach that time. */
 	bool needs_reading;
@@ -18,9 +25,13 @@ struct process {
 struct thread {
 	uint32_t pid;
 	uint64_t since;		/* its next fresh branches ran after this time */
-	uint32_t nr_branches;
-	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
-	struct rawpmu_branch_places places[RAWPMU_MAX_DEPTH];
+	struct history *history;	/* held; NULL if it is empty */
+};
+
+struct known_branch {
+	struct rawpmu_branch branch;
+	struct rawpmu_branch_places places;
+	uint64_t version;
 };
 
 struct rawpmu_symbols {
@@ -31,18 +42,34 @@ struct rawpmu_symbols {
 	uint32_t filter;
 	bool has_lost;
 	bool is_out_of_memory;
+	/* Those of the last record, or NULL. The next record is likely to have the same. */
+	struct thread *thread;
+	struct process *process;
+	uint32_t tid;
+	uint64_t last_version;
+	struct history *history;	/* held: the last record's, or NULL if it had no branches */
 	struct rawpmu_places places;
+	struct histories histories;
+	struct known_branch known[1 << KNOWN_BRANCH_BITS];
 };
+
+/* Must go with every change to a process's space. */
+static inline void note_change(struct rawpmu_symbols *symbols, struct process *process)
+{
+	process->changed = symbols->now;
+	process->version = ++symbols->last_version;
+	process->past_version = ++symbols->last_version;
+}
 
 /* process.c. These return NULL or false if memory ran out. */
 struct process *get_process(struct rawpmu_symbols *symbols, uint32_t pid);
 bool add_mapping(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struct space *space,
 		 const struct rawpmu_record *record);
 
-/* history.c. The last two fill in symbols->places. */
+/* history.c. The last two set symbols->history, and the first of them symbols->places.ip. */
 const struct rawpmu_place *place_in(struct rawpmu_symbols *symbols, const struct mapping *mapping,
 				    uint64_t address);
-void place_history(struct rawpmu_symbols *symbols, const struct space *space,
+void place_history(struct rawpmu_symbols *symbols, const struct process *process,
 		   struct thread *thread, const struct rawpmu_record *record);
 void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *record);
 
