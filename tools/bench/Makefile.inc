@@ -2,12 +2,13 @@
 # What tools/bench/run builds. Nothing else needs clang or libbpf.
 
 BENCH := $(B)/tools/bench
-BENCH_SOURCES := $(filter-out %.bpf.c tools/bench/host%,$(wildcard tools/bench/*.c))
+BENCH_SOURCES := $(filter-out %.bpf.c,$(wildcard tools/bench/*.c))
+BENCH_COMMANDS := $(call programs,tools/bench/commands)
 
 .PHONY: bench-programs bench-probe
-bench-programs: $(BENCH)/measure $(BENCH)/snapshot.bpf.o
+bench-programs: $(BENCH_COMMANDS) $(BENCH)/snapshot.bpf.o
 
-$(BENCH)/measure: $(patsubst %.c,$(B)/obj/%.o,$(BENCH_SOURCES)) | $(LIBRARIES)
+$(BENCH_COMMANDS): $(B)/%: $(B)/obj/%.o $(patsubst %.c,$(B)/obj/%.o,$(BENCH_SOURCES)) | $(LIBRARIES)
 	@mkdir -p $(@D)
 	$(LINK_IN_PLACE) -lbpf -lm -pthread
 

@@ -43,6 +43,18 @@ struct rawpmu *open_context(void)
 	return pmu;
 }
 
+struct rawpmu *trace_this_thread(void)
+{
+	struct rawpmu_trace_config config = {
+		.size = sizeof(config), .flags = RAWPMU_TRACE_NO_RING
+	};
+	struct rawpmu *pmu = open_context();
+
+	MUST_PMU(rawpmu_trace(pmu, &config));
+	MUST_PMU(rawpmu_attach(pmu, 0, RAWPMU_ATTACH_NO_FOLLOW));
+	return pmu;
+}
+
 unsigned int recorder_depth(void)
 {
 	struct rawpmu_caps *caps = rawpmu_get_caps();
@@ -73,18 +85,9 @@ int wait_for(pid_t pid)
 	return status;
 }
 
-pid_t start_shell(const char *command)
-{
-	pid_t pid = MUST(fork());
-
-	if (!pid)
-		MUST(execl("/bin/sh", "sh", "-c", command, NULL));
-	return pid;
-}
-
 void run_shell(const char *command)
 {
-	if (wait_for(start_shell(command)))
+	if (system(command))
 		errx(1, "failed: %s", command);
 }
 
@@ -94,11 +97,11 @@ void print_row(const char *work, const char *target, enum verdict verdict,
 	static const char *const verdicts[] = { "-", "met", "missed" };
 	va_list ap;
 
-	printf("%s\t%s\t", work, target);
+	printf("| %s | %s | ", work, target);
 	va_start(ap, measured);
 	vprintf(measured, ap);
 	va_end(ap);
-	printf("\t%s\n", verdicts[verdict]);
+	printf(" | %s |\n", verdicts[verdict]);
 	MUST(fflush(stdout));
 }
 

@@ -20,12 +20,13 @@ void *allocate(size_t size);
 void *allocate_shared(size_t size);
 
 struct rawpmu *open_context(void);
+/* With no ring. */
+struct rawpmu *trace_this_thread(void);
 unsigned int recorder_depth(void);
 void pin_to_cpu(int cpu);
 
 /* Returns the wait status. */
 int wait_for(pid_t pid);
-pid_t start_shell(const char *command);
 void run_shell(const char *command);
 
 enum verdict { NO_TARGET, MET, MISSED };
@@ -51,6 +52,5 @@ void bench_msrs(void);
 void bench_memory(void);
 void bench_scaling(void);
 void bench_histories(void);
-void bench_programs(void);
 
 #endif

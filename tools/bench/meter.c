@@ -45,9 +45,13 @@ static double ns_per_tsc_tick(void)
 	return (now_ns() - start_ns) / (raw_meter(false, 0) - start);
 }
 
-void choose_meter(bool insist_on_time)
+void choose_meter(void)
 {
-	counting = !insist_on_time && has_meters();
+	counting = !getenv("BENCH_TIME") && has_meters();
+}
+
+void calibrate_meter(void)
+{
 	if (!counting)
 		units_per_step = ns_per_tsc_tick();
 }
@@ -59,7 +63,7 @@ const char *work_unit(void)
 
 struct cost read_meters(void)
 {
-	struct cost cost = { raw_meter(counting, METER_INSTRUCTIONS) * units_per_step, 0 };
+	struct cost cost = { .work = raw_meter(counting, METER_INSTRUCTIONS) * units_per_step };
 
 	if (counting)
 		cost.msrs = raw_meter(true, METER_MSR_READS) + raw_meter(true, METER_MSR_WRITES);
@@ -68,7 +72,9 @@ struct cost read_meters(void)
 
 struct cost cost_above(struct cost cost, struct cost base)
 {
-	return (struct cost){ cost.work - base.work, cost.msrs - base.msrs };
+	return (struct cost){
+		cost.work - base.work, cost.msrs - base.msrs, cost.xsaves - base.xsaves
+	};
 }
 
 static int compare(const void *a, const void *b)
@@ -111,7 +117,7 @@ struct call_cost cost_of_call(struct call call, size_t count)
 			  after->msr_writes - before->msr_writes;
 		cost.mean_work += work[i] / count;
 	}
-	cost.median = (struct cost){ median(work, count), median(msrs, count) };
+	cost.median = (struct cost){ .work = median(work, count), .msrs = median(msrs, count) };
 	free(calls);
 	free(work);
 	free(msrs);

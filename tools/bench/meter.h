@@ -15,12 +15,16 @@
 struct cost {
 	double work;		/* in work_unit() */
 	double msrs;		/* accesses to the PMU's; 0 unless counting */
+	double xsaves;		/* XSAVES and XRSTORS of the recorder; likewise */
 };
 
 /* The emulator's meters are in use, not the clock. */
 extern bool counting;
 
-void choose_meter(bool insist_on_time);
+/* Takes the clock if there are no meters, or if $BENCH_TIME is set. */
+void choose_meter(void);
+/* Must come before the clock is read. */
+void calibrate_meter(void);
 const char *work_unit(void);
 
 /* Instructions or TSC ticks. */

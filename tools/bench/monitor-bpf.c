@@ -55,6 +55,10 @@ static int take(void *arg, void *data, size_t size)
 	struct job *job = arg;
 	long count = 0;
 
+	if (!job->visit) {
+		job->entries++;
+		return 0;
+	}
 	if (snapshot->pid_tgid >> 32 != (uint64_t)job->pid)
 		return 0;
 	/* The helper pads a short history with zeros, or with copies of its oldest entry. */

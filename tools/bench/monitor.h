@@ -40,8 +40,7 @@ struct job {
 	unsigned long entries;
 };
 
-/* rawpmu_monitor reads through the library, and record_monitor is "rawpmu record". */
-extern const struct monitor rawpmu_monitor, record_monitor, bpf_monitor, ptrace_monitor;
+extern const struct monitor rawpmu_monitor, bpf_monitor, ptrace_monitor;
 
 void run_job(struct job *job);
 

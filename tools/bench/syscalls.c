@@ -97,18 +97,6 @@ static struct job choosy_job(void)
 	return job;
 }
 
-static struct rawpmu *trace_this_thread(void)
-{
-	struct rawpmu_trace_config config = {
-		.size = sizeof(config), .flags = RAWPMU_TRACE_NO_RING
-	};
-	struct rawpmu *pmu = open_context();
-
-	MUST_PMU(rawpmu_trace(pmu, &config));
-	MUST_PMU(rawpmu_attach(pmu, 0, RAWPMU_ATTACH_NO_FOLLOW));
-	return pmu;
-}
-
 static void print_unrecorded(const char *work, struct cost cost)
 {
 	const char *target = "no MSR access; at most 150 above an empty probe";
