@@ -83,8 +83,7 @@ void recover_from_loss(struct rawpmu_symbols *symbols, struct process *process,
 		return;
 	move_space(space, &process->read);
 	note_change(symbols, process);
-	for (size_t i = 0; i < space->live.count; i++)
-		space->live.all[i].time = symbols->now;
+	mappings_set_time(&space->live, symbols->now);
 	space->forgotten = (struct mapping){ .end = INT64_MAX, .time = symbols->now };
 }
 

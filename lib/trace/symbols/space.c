@@ -8,36 +8,30 @@
 /* A thread that sleeps for ever must not make us keep them all. */
 #define MOST_DEAD	64
 
-static void empty(struct mappings *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		object_put(list->all[i].object);
-	free(list->all);
-	*list = (struct mappings){};
-}
-
 void space_empty(struct space *space)
 {
-	empty(&space->live);
-	empty(&space->dead);
+	mappings_empty(&space->live);
+	for (size_t i = 0; i < space->dead.count; i++)
+		object_put(space->dead.all[i].object);
+	free(space->dead.all);
+	space->dead = (struct dead_mappings){};
 	space->forgotten = (struct mapping){};
 }
 
 /* The list gets its own use of the object. */
-static bool insert(struct mappings *list, size_t at, struct mapping mapping)
+static bool append(struct dead_mappings *list, struct mapping mapping)
 {
 	struct mapping *grown = reallocarray(list->all, list->count + 1, sizeof(*grown));
 
 	if (!grown)
 		return false;
-	memmove(grown + at + 1, grown + at, (list->count++ - at) * sizeof(*grown));
-	grown[at] = mapping;
+	grown[list->count++] = mapping;
 	list->all = grown;
 	mapping.object->users++;
 	return true;
 }
 
-static void erase(struct mappings *list, size_t at)
+static void erase(struct dead_mappings *list, size_t at)
 {
 	object_put(list->all[at].object);
 	memmove(list->all + at, list->all + at + 1, (--list->count - at) * sizeof(*list->all));
@@ -45,10 +39,7 @@ static void erase(struct mappings *list, size_t at)
 
 bool space_copy(struct space *to, const struct space *from)
 {
-	for (size_t i = 0; i < from->live.count; i++) {
-		if (!insert(&to->live, i, from->live.all[i]))
-			return false;
-	}
+	mappings_copy(&to->live, &from->live);
 	return true;
 }
 
@@ -97,39 +88,23 @@ static bool bury(struct space *space, struct mapping dead, uint64_t time)
 	}
 	if (space->dead.count == MOST_DEAD)
 		forget(space, 0);
-	return insert(&space->dead, space->dead.count, dead);
-}
-
-/* The index of the first that ends above the address. */
-static size_t first_above(const struct mappings *list, uint64_t address)
-{
-	size_t low = 0, high = list->count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (list->all[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return append(&space->dead, dead);
 }
 
 static bool vacate(struct space *space, const struct mapping *range)
 {
 	struct mappings *live = &space->live;
-	size_t at = first_above(live, range->start);
+	const struct mapping *old;
 
-	while (at < live->count && live->all[at].start < range->end) {
-		struct mapping old = live->all[at];
+	while ((old = mappings_first_above(live, range->start)) && old->start < range->end) {
+		struct mapping below = part_of(*old, 0, range->start);
+		struct mapping above = part_of(*old, range->end, old->end);
 
-		if (!bury(space, part_of(old, range->start, range->end), range->time))
-			return false;
-		erase(live, at);
-		if (old.start < range->start && !insert(live, at++, part_of(old, 0, range->start)))
-			return false;
-		if (old.end > range->end && !insert(live, at, part_of(old, range->end, old.end)))
+		/* The dead part keeps the object open meanwhile. */
+		if (!bury(space, part_of(*old, range->start, range->end), range->time) ||
+		    !mappings_remove(live, old->start) ||
+		    (below.start < below.end && !mappings_add(live, &below)) ||
+		    (above.start < above.end && !mappings_add(live, &above)))
 			return false;
 	}
 	return true;
@@ -140,8 +115,7 @@ bool space_replace(struct space *space, const struct mapping *mapping)
 	bool done = vacate(space, mapping);
 
 	if (mapping->object) {
-		done = done && insert(&space->live, first_above(&space->live, mapping->start),
-				      *mapping);
+		done = done && mappings_add(&space->live, mapping);
 		object_put(mapping->object);
 	}
 	return done;
@@ -170,10 +144,9 @@ static bool covers(const struct mapping *mapping, uint64_t address)
 
 const struct mapping *space_find(const struct space *space, uint64_t address)
 {
-	size_t at = first_above(&space->live, address);
+	const struct mapping *first = mappings_first_above(&space->live, address);
 
-	return at < space->live.count && covers(&space->live.all[at], address) ?
-	       &space->live.all[at] : NULL;
+	return first && first->start <= address ? first : NULL;
 }
 
 const struct mapping *space_find_since(const struct space *space, uint64_t address, uint64_t since,

@@ -7,17 +7,7 @@
 #ifndef SPACE_H
 #define SPACE_H
 
-#include "objects.h"
-
-struct mapping {
-	uint64_t start;
-	uint64_t end;
-	uint64_t offset;
-	struct object *object;
-	uint32_t flags;		/* RAWPMU_MAP_* */
-	uint32_t waiting;	/* if dead: how many threads may still report a branch in it */
-	uint64_t time;		/* when it was mapped, or if dead, unmapped */
-};
+#include "mappings.h"
 
 /* Whether its instructions may differ from those of its file. */
 static inline bool may_be_rewritten(const struct mapping *mapping)
@@ -25,15 +15,15 @@ static inline bool may_be_rewritten(const struct mapping *mapping)
 	return mapping->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_MODIFIED);
 }
 
-struct mappings {
+struct dead_mappings {
 	struct mapping *all;
 	size_t count;
 };
 
 /* It starts as all zero. */
 struct space {
-	struct mappings live;	/* by address */
-	struct mappings dead;	/* by time */
+	struct mappings live;
+	struct dead_mappings dead;	/* by time */
 	/* Covers the addresses and the latest time of all dead mappings that were dropped. */
 	struct mapping forgotten;
 	uint32_t nr_threads;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Made-up records of mappings that come and go, and which file each branch must get. */
 #include <dirent.h>
+#include <malloc.h>
 #include <rawpmu-symbols.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <time.h>
@@ -264,6 +266,68 @@ static void many_processes_come_and_go(void **state)
 		expect_in(CHILD + i * i, BASE, i % 2 ? "a" : "[unknown]");
 }
 
+#define NR_PAGES	256
+#define NR_PROCESSES	8
+
+/* What each process has in each page: 0 for nothing, or the offset plus one page. */
+static uint64_t pages[NR_PROCESSES][NR_PAGES];
+
+static void expect_pages(int process)
+{
+	for (int i = 0; i < NR_PAGES; i++) {
+		const struct rawpmu_place *place;
+
+		place = rawpmu_symbols_find(symbols, CHILD + process, BASE + i * PAGE, NULL);
+		assert_int_equal(place->object->type == RAWPMU_OBJECT_FILE ? place->offset + PAGE : 0,
+				 pages[process][i]);
+	}
+}
+
+static void a_change_after_fork_shows_in_one_process(void **state)
+{
+	for (int round = 0; round < 3000; round++) {
+		int process = (int)(random() % NR_PROCESSES), other = (int)(random() % NR_PROCESSES);
+		int first = (int)(random() % NR_PAGES), count = 1 + (int)(random() % 6);
+		bool unmaps = random() % 4 == 0;
+
+		if (round % 20 == 0 && other != process) {
+			follow(&(struct rawpmu_record){ .fork.child = CHILD + other },
+			       RAWPMU_RECORD_FORK, CHILD + process);
+			memcpy(pages[other], pages[process], sizeof(pages[other]));
+		}
+		count = MIN(count, NR_PAGES - first);
+		map(CHILD + process, BASE + first * PAGE, count * PAGE, unmaps ? NULL : "a");
+		for (int i = 0; i < count; i++)
+			pages[process][first + i] = unmaps ? 0 : (i + 1) * PAGE;
+		expect_pages(process);
+		expect_pages(other);
+	}
+}
+
+static size_t allocated_bytes(void)
+{
+	struct mallinfo2 info = mallinfo2();
+
+	return info.uordblks + info.hblkhd;
+}
+
+static void a_child_does_not_copy_its_parents_mappings(void **state)
+{
+	const uint32_t nr_mappings = 20000, nr_children = 200;
+	size_t before;
+
+	/* From the middle outwards, so that addresses both rise and fall. */
+	for (uint32_t i = 0; i < nr_mappings; i++)
+		map(MAIN, i % 2 ? BASE + i * PAGE : BASE - i * PAGE, PAGE, "a");
+	before = allocated_bytes();
+	for (uint32_t i = 0; i < nr_children; i++) {
+		create(CHILD + i);
+		map(CHILD + i, BASE + i * PAGE, PAGE, "b");
+	}
+	assert_in_range(allocated_bytes() - before, 0, nr_children * nr_mappings);
+	expect_in(CHILD, BASE + PAGE, "a");
+}
+
 #define symbols_test(f)	cmocka_unit_test_setup_teardown(f, open_symbols, close_symbols)
 
 int main(int argc, char **argv)
@@ -280,6 +344,8 @@ int main(int argc, char **argv)
 		symbols_test(a_loss_leaves_only_what_is_sure),
 		symbols_test(a_file_is_closed_with_its_last_mapping),
 		symbols_test(many_processes_come_and_go),
+		symbols_test(a_change_after_fork_shows_in_one_process),
+		symbols_test(a_child_does_not_copy_its_parents_mappings),
 	};
 
 	return run_cases(cases, argc, argv);
