@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * Separate debug files, and source lines. libdwfl's own search can wait for a
+ * Separate debug files. libdwfl's own search can wait for a
  * FIFO or a debuginfod server, and the traced threads would wait with it.
  */
-#include <elfutils/libdwelf.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -58,6 +57,32 @@ static struct image *find_by_build_id(const struct rawpmu_object *wanted)
 	return try_debug(path, wanted, 0);
 }
 
+/* The link is a file's name, padded, and then that file's checksum. */
+static const char *read_debug_link(Elf *elf, GElf_Word *checksum)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = next_section(elf, section, SHT_PROGBITS, &header))) {
+		const char *name = elf_strptr(elf, names, header.sh_name);
+		Elf_Data *link;
+
+		if (!name || strcmp(name, ".gnu_debuglink"))
+			continue;
+		link = elf_getdata(section, NULL);
+		if (!link || link->d_size <= sizeof(*checksum) ||
+		    !memchr(link->d_buf, 0, link->d_size - sizeof(*checksum)))
+			return NULL;
+		memcpy(checksum, (char *)link->d_buf + link->d_size - sizeof(*checksum),
+		       sizeof(*checksum));
+		return link->d_buf;
+	}
+	return NULL;
+}
+
 struct image *image_find_debug(struct image *image, const char *path)
 {
 	static const struct {
@@ -66,12 +91,12 @@ struct image *image_find_debug(struct image *image, const char *path)
 	const char *link, *slash = strrchr(path, '/');
 	struct rawpmu_object wanted = {};
 	struct image *debug = NULL;
-	GElf_Word checksum;
+	GElf_Word checksum = 0;
 
 	image_identify(image, &wanted);
 	if (wanted.build_id_size)
 		debug = find_by_build_id(&wanted);
-	link = dwelf_elf_gnu_debuglink(image->elf, &checksum);
+	link = debug ? NULL : read_debug_link(image_elf(image), &checksum);
 	if (!link || !slash || strchr(link, '/'))
 		return debug;
 
@@ -85,41 +110,4 @@ struct image *image_find_debug(struct image *image, const char *path)
 			debug = try_debug(guess, &wanted, checksum);
 	}
 	return debug;
-}
-
-static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *die)
-{
-	Dwarf_CU *unit = NULL;
-
-	if (dwarf_addrdie(dwarf, address, die) && dwarf_haspc(die, address) > 0)
-		return true;
-	/* clang writes no index of addresses. */
-	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, die, NULL)) {
-		if (dwarf_haspc(die, address) > 0)
-			return true;
-	}
-	return false;
-}
-
-const char *image_find_line(struct image *image, uint64_t address, uint32_t *line)
-{
-	Dwarf_Line *row;
-	Dwarf_Die unit;
-	int number;
-
-	if (!image->has_dwarf) {
-		image->has_dwarf = true;
-		image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
-		if (!image_is_intact(image)) {
-			dwarf_end(image->dwarf);
-			image->dwarf = NULL;
-		}
-	}
-	if (!image->dwarf || !find_unit(image->dwarf, address, &unit))
-		return NULL;
-	row = dwarf_getsrc_die(&unit, address);
-	if (!row || dwarf_lineno(row, &number) || number <= 0)
-		return NULL;
-	*line = number;
-	return dwarf_linesrc(row, NULL, NULL);
 }

@@ -1,42 +1,63 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Gives a place its function and source line. */
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "image.h"
 
-/* Longer names are cut. */
-#define LONGEST_NAME	4000
+#define STUB_SUFFIX	"@plt"
 
 /* The address that the linker gave an offset. Segments may share a page, but not a byte. */
 static bool address_of(const struct image *image, uint64_t offset, uint64_t *address)
 {
-	GElf_Phdr segment;
+	for (size_t i = 0; i < image->nr_segments; i++) {
+		const struct segment *segment = &image->segments[i];
 
-	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
-		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
-			*address = segment.p_vaddr + offset - segment.p_offset;
+		if (offset - segment->offset < segment->size) {
+			*address = segment->address + offset - segment->offset;
 			return true;
 		}
 	}
 	return false;
 }
 
-static bool name_function(const struct image *image, uint64_t address, struct rawpmu_place *place)
+static bool name_function(struct image *image, uint64_t address, struct rawpmu_place *place)
 {
-	const struct function *function = image_find_function(image, address);
+	const struct function *function = functions_find(&image->functions, address);
+	const char *name;
 	size_t length;
-	char *name;
+	char *copy;
 
 	if (!function)
 		return true;
+	name = image->functions.names + function->name;
 	/* A version follows the '@'. */
-	length = strcspn(function->name + 1, "@") + 1;
-	if (asprintf(&name, "%.*s%s", (int)(length < LONGEST_NAME ? length : LONGEST_NAME),
-		     function->name, function->is_stub ? "@plt" : "") < 0)
+	length = MIN(strchrnul(name + 1, '@') - name, LONGEST_NAME);
+	copy = malloc(length + sizeof(STUB_SUFFIX));
+	if (!copy)
 		return false;
-	place->symbol = name;
+	memcpy(mempcpy(copy, name, length), STUB_SUFFIX, sizeof(STUB_SUFFIX));
+	if (!function->is_stub)
+		copy[length] = 0;
+	place->symbol = copy;
 	place->symbol_offset = address - function->start;
+	return true;
+}
+
+bool image_read_names(struct image *image, const char *path, bool lines)
+{
+	if (!image->has_debug && (lines || !image->has_functions)) {
+		image->has_debug = true;
+		image->debug = image_find_debug(image, path);
+	}
+	if (!image->has_functions) {
+		image->has_functions = true;
+		if (!image_read_functions(image))
+			return false;
+	}
+	if (lines)
+		image_read_lines(image->debug ?: image);
 	return true;
 }
 
@@ -45,14 +66,8 @@ bool image_describe(struct image *image, struct rawpmu_place *place, bool lines)
 	const char *source;
 	uint64_t address;
 
-	if (!image->has_functions) {
-		image->has_functions = true;
-		image->debug = image_find_debug(image, place->object->path);
-		if (!image_read_functions(image))
-			return false;
-		if (!image_is_intact(image))
-			image->nr_functions = 0;
-	}
+	if (!image_read_names(image, place->object->path, lines && !place->source))
+		return false;
 	if (!address_of(image, place->offset, &address))
 		return true;
 	if (!place->symbol && !name_function(image, address, place))

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* A file's functions, sorted by address. libdwfl would search them all for each lookup. */
+/* Reads a file's functions from its symbol table and its PLT. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "image.h"
 #include "trace/common/table.h"
@@ -9,58 +12,144 @@
 #define PLT_ENTRY_SIZE	16
 #define JUMP_THROUGH_RIP "\xff\x25"
 #define JUMP_SIZE	6
+/* libelf would read a whole table, into fresh memory that costs a fault for each page. */
+#define SYMBOLS_AT_ONCE	512
 
-static bool add(struct image *image, const struct function *function)
+struct symbol_table {
+	struct image *file;
+	GElf_Shdr header;
+	size_t symbol_size;
+	/* The section of the latest symbol, which most often has the next one too. */
+	size_t code_index;
+	GElf_Shdr code;
+};
+
+static bool lies_in_file(const struct image *file, const GElf_Shdr *section)
 {
-	if (image->nr_functions == image->room) {
-		size_t room = image->room ? 2 * image->room : 256;
-		struct function *grown = reallocarray(image->functions, room, sizeof(*grown));
+	uint64_t size = file->opened.st_size;
 
-		if (!grown)
-			return false;
-		image->functions = grown;
-		image->room = room;
+	return !(section->sh_flags & SHF_COMPRESSED) && section->sh_offset <= size &&
+	       section->sh_size <= MIN(size - section->sh_offset, INT32_MAX);
+}
+
+static bool read_bytes(const struct image *file, void *to, size_t size, uint64_t offset)
+{
+	ssize_t got = 1;
+
+	for (size_t done = 0; done < size && got > 0; done += got)
+		got = TEMP_FAILURE_RETRY(pread(file->fd, (char *)to + done, size - done,
+					       (off_t)(offset + done)));
+	return got > 0;
+}
+
+static bool read_symbols(const struct symbol_table *table, size_t first, size_t count,
+			 GElf_Sym *symbols)
+{
+	if (!read_bytes(table->file, symbols, count * table->symbol_size,
+			table->header.sh_offset + first * table->symbol_size))
+		return false;
+	/* 32-bit symbols are widened in place, so from the last one down. */
+	while (table->symbol_size == sizeof(Elf32_Sym) && count--) {
+		Elf32_Sym narrow;
+
+		memcpy(&narrow, (char *)symbols + count * sizeof(narrow), sizeof(narrow));
+		symbols[count] = (GElf_Sym){
+			.st_name = narrow.st_name, .st_info = narrow.st_info,
+			.st_shndx = narrow.st_shndx, .st_value = narrow.st_value,
+			.st_size = narrow.st_size,
+		};
 	}
-	image->functions[image->nr_functions++] = *function;
 	return true;
 }
 
-static Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *header)
+static bool is_code(struct symbol_table *table, const GElf_Sym *symbol)
 {
-	while ((section = elf_nextscn(elf, section))) {
-		if (gelf_getshdr(section, header) && header->sh_type == type)
-			break;
+	int type = GELF_ST_TYPE(symbol->st_info);
+
+	if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
+		return false;
+	if (symbol->st_shndx != table->code_index) {
+		table->code_index = symbol->st_shndx;
+		if (!gelf_getshdr(elf_getscn(table->file->elf, table->code_index), &table->code) ||
+		    !(table->code.sh_flags & SHF_EXECINSTR))
+			table->code.sh_size = 0;
 	}
-	return section;
+	return symbol->st_value - table->code.sh_addr < table->code.sh_size;
 }
 
-static bool add_symbols(struct image *image, Elf *elf, GElf_Word table_type)
+/* @functions has the table's names, and room for all its symbols. False if it cannot be read. */
+static bool add_code_symbols(struct functions *functions, struct symbol_table *table, size_t total)
 {
-	GElf_Shdr table = {}, code;
-	Elf_Data *data = elf_getdata(next_section(elf, NULL, table_type, &table), NULL);
-	GElf_Sym symbol;
+	/* Among exported symbols alone, the next one may be many functions on. */
+	const bool has_labels = table->header.sh_type == SHT_SYMTAB;
+	const uint32_t names_size = functions->names_size;
+	const char *names = functions->names;
+	struct function *next = functions->all;
+	GElf_Sym symbols[SYMBOLS_AT_ONCE];
 
-	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
-		int type = GELF_ST_TYPE(symbol.st_info);
-		struct function function = {
-			.start = symbol.st_value,
-			.end = symbol.st_value + (symbol.st_size ?: 1),
-			/* Among exported symbols alone, the next one may be many functions on. */
-			.is_label = !symbol.st_size && table_type == SHT_SYMTAB,
-			.is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL,
-		};
+	for (size_t first = 1; first < total; first += SYMBOLS_AT_ONCE) {
+		size_t count = MIN(total - first, SYMBOLS_AT_ONCE);
 
-		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
-		    !gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &code) ||
-		    !(code.sh_flags & SHF_EXECINSTR) ||
-		    symbol.st_value - code.sh_addr >= code.sh_size)
-			continue;
-		if (function.is_label)
-			function.end = code.sh_addr + code.sh_size;
-		function.name = elf_strptr(elf, table.sh_link, symbol.st_name);
-		if (function.name && *function.name && !add(image, &function))
+		if (!read_symbols(table, first, count, symbols))
 			return false;
+		for (const GElf_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
+			bool is_label = has_labels && !symbol->st_size;
+
+			if (!is_code(table, symbol) || symbol->st_name >= names_size ||
+			    !names[symbol->st_name])
+				continue;
+			*next++ = (struct function){
+				.start = symbol->st_value,
+				.end = is_label ? table->code.sh_addr + table->code.sh_size :
+						  symbol->st_value + (symbol->st_size ?: 1),
+				.name = symbol->st_name,
+				.is_label = is_label,
+				.is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL,
+			};
+		}
 	}
+	functions->count = next - functions->all;
+	return true;
+}
+
+/* Fills empty @functions from the file's table of that type, or leaves them empty. */
+static bool add_symbols(struct functions *functions, struct image *file, GElf_Word type)
+{
+	Elf *elf = image_elf(file);
+	struct symbol_table table = { file, .symbol_size = gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT) };
+	GElf_Shdr strings;
+	char *names, *last;
+	size_t total;
+
+	if (!next_section(elf, NULL, type, &table.header) || !lies_in_file(file, &table.header) ||
+	    !gelf_getshdr(elf_getscn(elf, table.header.sh_link), &strings) ||
+	    strings.sh_type != SHT_STRTAB || !lies_in_file(file, &strings))
+		return true;
+	total = table.header.sh_size / table.symbol_size;
+	names = functions_reserve_names(functions, strings.sh_size);
+	if (!names || !functions_reserve(functions, total))
+		return false;
+
+	last = read_bytes(file, names, strings.sh_size, strings.sh_offset) ?
+	       memrchr(names, 0, strings.sh_size) : NULL;
+	functions->names_size = last ? last + 1 - names : 0;
+	if (!add_code_symbols(functions, &table, total) || !functions->count)
+		functions_empty(functions);
+	return true;
+}
+
+static bool add_stub(struct functions *functions, uint64_t start, size_t size, const char *name)
+{
+	size_t length = strnlen(name, LONGEST_NAME);
+	struct function *stub = functions_reserve(functions, 1);
+	char *copy = functions_reserve_names(functions, length + 1);
+
+	if (!stub || !copy)
+		return false;
+	*(char *)mempcpy(copy, name, length) = 0;
+	*stub = (struct function){ start, start + size, functions->names_size, .is_stub = true };
+	functions->names_size += length + 1;
+	functions->count++;
 	return true;
 }
 
@@ -104,16 +193,15 @@ static bool add_stubs_of(struct image *image, Elf_Scn *section, const GElf_Shdr 
 	for (size_t at = 0; data && data->d_buf && at + size <= data->d_size; at += size) {
 		const char *stub = (const char *)data->d_buf + at;
 		const char *jump = memmem(stub, size - sizeof(int32_t), JUMP_THROUGH_RIP, 2);
-		struct function function = { .start = header->sh_addr + at, .is_stub = true };
+		uint64_t start = header->sh_addr + at;
+		const char *name;
 		int32_t displacement;
 
 		if (!jump)
 			continue;
 		memcpy(&displacement, jump + 2, sizeof(displacement));
-		function.end = function.start + size;
-		function.name = table_get(imports,
-					  function.start + (jump - stub) + JUMP_SIZE + displacement);
-		if (function.name && !add(image, &function))
+		name = table_get(imports, start + (jump - stub) + JUMP_SIZE + displacement);
+		if (name && !add_stub(&image->functions, start, size, name))
 			return false;
 	}
 	return true;
@@ -127,7 +215,7 @@ static bool add_stubs(struct image *image)
 	size_t names;
 	bool added;
 
-	if (!image->is_64bit || elf_getshdrstrndx(image->elf, &names))
+	if (!image->is_64bit || elf_getshdrstrndx(image_elf(image), &names))
 		return true;
 	added = read_imports(image->elf, &imports);
 	while (added && (section = next_section(image->elf, section, SHT_PROGBITS, &header))) {
@@ -140,65 +228,46 @@ static bool add_stubs(struct image *image)
 	return added;
 }
 
-/* Of several names for one address, the one that a programmer would have written is first. */
-static int compare(const void *left, const void *right)
+static bool read_segments(struct image *image)
 {
-	const struct function *a = left, *b = right;
+	Elf *elf = image_elf(image);
+	GElf_Phdr header;
+	size_t count;
 
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return a->is_label - b->is_label ?:
-	       (int)strspn(a->name, "_") - (int)strspn(b->name, "_") ?:
-	       a->is_local - b->is_local ?:
-	       (int)strcspn(a->name, "@") - (int)strcspn(b->name, "@") ?:
-	       strcmp(a->name, b->name);
-}
-
-/* Drops aliases, and labels within a function. */
-static void thin_out(struct image *image)
-{
-	struct function *kept = image->functions;
-
-	for (size_t i = 1; i < image->nr_functions; i++) {
-		const struct function *next = &image->functions[i];
-
-		if (next->start != kept->start &&
-		    !(next->is_label && !kept->is_label && next->start < kept->end))
-			*++kept = *next;
-	}
-	image->nr_functions = kept + 1 - image->functions;
-}
-
-bool image_read_functions(struct image *image)
-{
-	if (image->debug && !add_symbols(image, image->debug->elf, SHT_SYMTAB))
+	free(image->segments);
+	image->segments = NULL;
+	image->nr_segments = 0;
+	if (elf_getphdrnum(elf, &count) || !count)
+		return true;
+	image->segments = calloc(count, sizeof(*image->segments));
+	if (!image->segments)
 		return false;
-	if (image->debug && !image_is_intact(image->debug))
-		image->nr_functions = 0;
-	if (!image->nr_functions && !add_symbols(image, image->elf, SHT_SYMTAB))
-		return false;
-	if (!image->nr_functions && !add_symbols(image, image->elf, SHT_DYNSYM))
-		return false;
-	if (!add_stubs(image))
-		return false;
-	if (image->nr_functions) {
-		qsort(image->functions, image->nr_functions, sizeof(*image->functions), compare);
-		thin_out(image);
+	for (size_t i = 0; i < count && gelf_getphdr(elf, (int)i, &header); i++) {
+		if (header.p_type == PT_LOAD)
+			image->segments[image->nr_segments++] =
+				(struct segment){ header.p_offset, header.p_filesz, header.p_vaddr };
 	}
 	return true;
 }
 
-const struct function *image_find_function(const struct image *image, uint64_t address)
+static bool add_functions(struct functions *functions, struct image *image)
 {
-	size_t low = 0, high = image->nr_functions;
+	if (image->debug && !add_symbols(functions, image->debug, SHT_SYMTAB))
+		return false;
+	if (image->debug && !image_is_intact(image->debug))
+		functions_empty(functions);
+	if (!functions->count && !add_symbols(functions, image, SHT_SYMTAB))
+		return false;
+	if (!functions->count && !add_symbols(functions, image, SHT_DYNSYM))
+		return false;
+	return add_stubs(image) && functions_sort(functions);
+}
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
+bool image_read_functions(struct image *image)
+{
+	bool done = read_segments(image) && add_functions(&image->functions, image);
 
-		if (image->functions[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && address < image->functions[low - 1].end ? &image->functions[low - 1] : NULL;
+	if (!done || !image_is_intact(image))
+		functions_empty(&image->functions);
+	return done;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Opens ELF files, identifies them, and reads their instructions. */
-#include <elfutils/libdwelf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,9 +36,7 @@ struct image *image_open(int fd)
 	}
 	image->fd = fd;
 	elf_version(EV_CURRENT);
-	if (!fstat(fd, &image->opened))
-		image->elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (!gelf_getehdr(image->elf, &header)) {
+	if (fstat(fd, &image->opened) || !gelf_getehdr(image_elf(image), &header)) {
 		image_close(image);
 		return NULL;
 	}
@@ -46,39 +44,134 @@ struct image *image_open(int fd)
 	return image;
 }
 
+Elf *image_elf(struct image *image)
+{
+	if (!image->elf)
+		image->elf = elf_begin(image->fd, ELF_C_READ, NULL);
+	return image->elf;
+}
+
+static void close_file(struct image *image)
+{
+	if (image->dwarf)
+		image->end_dwarf(image->dwarf);
+	elf_end(image->elf);
+	if (image->fd >= 0)
+		close(image->fd);
+	free(image->blocks);
+}
+
 void image_close(struct image *image)
 {
 	while (image) {
 		struct image *debug = image->debug;
 
-		dwarf_end(image->dwarf);
-		elf_end(image->elf);
-		close(image->fd);
-		free(image->functions);
-		free(image->blocks);
+		close_file(image);
+		functions_empty(&image->functions);
+		free(image->segments);
 		free(image);
 		image = debug;
 	}
 }
 
+size_t image_suspend(struct image *image)
+{
+	close_file(image);
+	image_close(image->debug);
+	image->fd = -1;
+	image->elf = NULL;
+	image->blocks = NULL;
+	image->debug = NULL;
+	image->dwarf = NULL;
+	image->has_debug = false;
+	image->has_dwarf = false;
+	/* If it has none because it could not be read, the next time may go better. */
+	image->has_functions = image->functions.count;
+	return sizeof(*image) + functions_size(&image->functions) +
+	       image->nr_segments * sizeof(*image->segments);
+}
+
+void image_resume(struct image *image, int fd)
+{
+	image->fd = fd;
+}
+
+Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *header)
+{
+	while ((section = elf_nextscn(elf, section))) {
+		if (gelf_getshdr(section, header) && header->sh_type == type)
+			break;
+	}
+	return section;
+}
+
+/* @notes were read from @offset in the file. */
+static bool find_build_id(struct image *image, Elf_Data *notes, uint64_t offset,
+			  struct rawpmu_object *object)
+{
+	size_t at = 0, name, id;
+	GElf_Nhdr note;
+
+	while (notes && (at = gelf_getnote(notes, at, &note, &name, &id))) {
+		if (note.n_type != NT_GNU_BUILD_ID || note.n_namesz != sizeof(ELF_NOTE_GNU) ||
+		    memcmp((char *)notes->d_buf + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
+			continue;
+		object->build_id_size = note.n_descsz <= RAWPMU_MAX_BUILD_ID ? note.n_descsz : 0;
+		memcpy(object->build_id, (char *)notes->d_buf + id, object->build_id_size);
+		image->build_id_offset = offset + id;
+		return true;
+	}
+	return false;
+}
+
 void image_identify(struct image *image, struct rawpmu_object *object)
 {
-	const void *id;
-	ssize_t size = dwelf_elf_gnu_build_id(image->elf, &id);
+	Elf *elf = image_elf(image);
+	Elf_Scn *section = NULL;
+	GElf_Phdr segment;
+	GElf_Shdr header;
 
 	object->size = image->opened.st_size;
 	object->mtime_ns = nanoseconds(&image->opened.st_mtim);
-	object->build_id_size = size > 0 && size <= RAWPMU_MAX_BUILD_ID ? size : 0;
-	if (object->build_id_size)
-		memcpy(object->build_id, id, size);
+	object->build_id_size = 0;
+	while ((section = next_section(elf, section, SHT_NOTE, &header))) {
+		if (find_build_id(image, elf_getdata(section, NULL), header.sh_offset, object))
+			return;
+	}
+	if (elf_nextscn(elf, NULL))
+		return;
+
+	/* A program runs just as well without sections. */
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		Elf_Type type = segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR;
+
+		if (segment.p_type == PT_NOTE &&
+		    find_build_id(image, elf_getdata_rawchunk(elf, (int64_t)segment.p_offset,
+							      segment.p_filesz, type),
+				  segment.p_offset, object))
+			return;
+	}
+}
+
+bool image_shares_build_id(const struct image *image, const struct rawpmu_object *object, int fd)
+{
+	ssize_t size = object->build_id_size;
+	uint8_t id[RAWPMU_MAX_BUILD_ID];
+
+	return size && pread(fd, id, size, (off_t)image->build_id_offset) == size &&
+	       !memcmp(id, object->build_id, size);
 }
 
 bool image_is_intact(struct image *image)
 {
 	struct stat now;
 
-	image->has_changed |= fstat(image->fd, &now) || now.st_size != image->opened.st_size ||
-			     nanoseconds(&now.st_mtim) != nanoseconds(&image->opened.st_mtim);
+	/* A FUSE server that has ended, or ends while it is asked, changes no file any more. */
+	if (fstat(image->fd, &now))
+		image->has_changed |= errno != ENOTCONN && errno != ECONNABORTED;
+	else
+		image->has_changed |= now.st_size != image->opened.st_size ||
+				      nanoseconds(&now.st_mtim) != nanoseconds(&image->opened.st_mtim);
 	return !image->has_changed;
 }
 

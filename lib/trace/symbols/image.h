@@ -11,36 +11,39 @@
 #include <sys/stat.h>
 
 #include "clocks.h"
+#include "functions.h"
 #include "rawpmu-symbols.h"
 
 #define IMAGE_BLOCK_SIZE	4096
 #define IMAGE_BLOCKS		8
 #define LONGEST_INSTRUCTION	15
-
-struct function {
-	uint64_t start;
-	uint64_t end;
-	const char *name;	/* in libelf's copy of the file */
-	bool is_label;		/* it has no size, and @end is its section's */
-	bool is_local;
-	bool is_stub;		/* in the PLT */
-};
+/* Longer names are cut. */
+#define LONGEST_NAME		4000
 
 struct image {
-	int fd;
-	Elf *elf;
+	int fd;			/* -1 while it is suspended */
+	Elf *elf;		/* for image_elf() */
 	struct stat opened;
+	uint64_t build_id_offset;
 	bool is_64bit;
 	bool has_changed;
 
-	/* Read on first use. */
+	/* Read on first use, and kept while it is suspended. */
 	bool has_functions;
-	struct function *functions;
-	size_t nr_functions;
-	size_t room;
+	struct functions functions;
+	struct segment {
+		uint64_t offset;
+		uint64_t size;
+		uint64_t address;
+	} *segments;
+	size_t nr_segments;
+
+	/* Read on first use. */
+	bool has_debug;
 	struct image *debug;	/* the separate debug file, or NULL */
 	bool has_dwarf;
 	Dwarf *dwarf;
+	int (*end_dwarf)(Dwarf *dwarf);
 	struct image_block {
 		uint64_t start;
 		size_t size;
@@ -60,8 +63,23 @@ static inline uint64_t nanoseconds(const struct timespec *time)
 struct image *image_open(int fd);
 void image_close(struct image *image);
 
+/* Lets go of the file, and returns how many bytes the image still takes. */
+size_t image_suspend(struct image *image);
+
+/* Takes over a descriptor of the same file, unchanged. */
+void image_resume(struct image *image, int fd);
+
+/* May be NULL, which libelf's calls accept. */
+Elf *image_elf(struct image *image);
+
+/* The next section of that type after @section, which is NULL to start with. */
+Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *header);
+
 /* Fills in the size, time and build id. */
 void image_identify(struct image *image, struct rawpmu_object *object);
+
+/* Whether the file has the build id of @object, just where the image has it. */
+bool image_shares_build_id(const struct image *image, const struct rawpmu_object *object, int fd);
 
 /* Whether all that was read so far is of the file as it was opened. */
 bool image_is_intact(struct image *image);
@@ -74,12 +92,18 @@ bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instructio
  */
 bool image_describe(struct image *image, struct rawpmu_place *place, bool lines);
 
+/* Reads now what image_describe() would read at first use. False if memory ran out. */
+bool image_read_names(struct image *image, const char *path, bool lines);
+
 /* image-debug.c */
 struct image *image_find_debug(struct image *image, const char *path);
-const char *image_find_line(struct image *image, uint64_t address, uint32_t *line);
 
-/* image-functions.c */
+/* image-functions.c. False if memory ran out. */
 bool image_read_functions(struct image *image);
-const struct function *image_find_function(const struct image *image, uint64_t address);
+
+/* image-lines.c. The first fails with a message if no lines can be read on this machine. */
+int require_lines(void);
+void image_read_lines(struct image *image);
+const char *image_find_line(struct image *image, uint64_t address, uint32_t *line);
 
 #endif /* IMAGE_H */

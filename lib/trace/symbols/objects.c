@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Keeps one object for each mapped file, and one place for each offset seen in it. */
+#include <linux/magic.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "objects.h"
 #include "proc-maps.h"
+
+/* Scripts run the same programs again and again, so their functions are kept in between. */
+#define MOST_IDLE_BYTES	(16 << 20)
 
 void objects_init(struct objects *objects, bool lines)
 {
@@ -15,6 +20,7 @@ void objects_init(struct objects *objects, bool lines)
 	*objects = (struct objects){
 		.nr_objects = RAWPMU_OBJECT_FILE, .nr_places = RAWPMU_OBJECT_FILE, .lines = lines,
 	};
+	TAILQ_INIT(&objects->idle);
 	for (uint32_t type = 0; type < RAWPMU_OBJECT_FILE; type++) {
 		struct rawpmu_object *object = &objects->fileless[type].public;
 
@@ -47,15 +53,21 @@ void objects_free(struct objects *objects)
 	tdestroy(objects->files, object_free);
 }
 
-static int compare(const void *left, const void *right)
+static int compare_but_build(const void *left, const void *right)
 {
 	const struct object *a = left, *b = right;
 
 	return ORDER(a->inode, b->inode) ?: ORDER(a->device, b->device) ?:
 	       ORDER(a->public.mtime_ns, b->public.mtime_ns) ?:
-	       ORDER(a->public.size, b->public.size) ?:
-	       memcmp(a->public.build_id, b->public.build_id, RAWPMU_MAX_BUILD_ID) ?:
-	       strcmp(a->public.path, b->public.path);
+	       ORDER(a->public.size, b->public.size) ?: strcmp(a->public.path, b->public.path);
+}
+
+static int compare(const void *left, const void *right)
+{
+	const struct object *a = left, *b = right;
+
+	return compare_but_build(a, b) ?:
+	       memcmp(a->public.build_id, b->public.build_id, RAWPMU_MAX_BUILD_ID);
 }
 
 static struct object *add_file(struct objects *objects, const struct object *key)
@@ -66,6 +78,7 @@ static struct object *add_file(struct objects *objects, const struct object *key
 	if (!object)
 		return NULL;
 	*object = *key;
+	object->owner = objects;
 	object->public.path = memcpy(object + 1, key->public.path, size);
 	if (!tsearch(object, &objects->files, compare)) {
 		free(object);
@@ -73,6 +86,65 @@ static struct object *add_file(struct objects *objects, const struct object *key
 	}
 	object->public.id = objects->nr_objects++;
 	return object;
+}
+
+static void end_idling(struct object *object)
+{
+	TAILQ_REMOVE(&object->owner->idle, object, idle_link);
+	object->owner->idle_size -= object->idle_size;
+	object->idle_size = 0;
+}
+
+static void drop_image(struct object *object)
+{
+	if (object->idle_size)
+		end_idling(object);
+	image_close(object->image);
+	object->image = NULL;
+}
+
+void object_put(struct object *object)
+{
+	struct objects *objects = object->owner;
+
+	if (object->public.type != RAWPMU_OBJECT_FILE || --object->users || !object->image)
+		return;
+	object->idle_size = image_suspend(object->image);
+	objects->idle_size += object->idle_size;
+	TAILQ_INSERT_TAIL(&objects->idle, object, idle_link);
+	if (object->image->has_changed || object->idle_size > MOST_IDLE_BYTES)
+		drop_image(object);
+	while (objects->idle_size > MOST_IDLE_BYTES)
+		drop_image(TAILQ_FIRST(&objects->idle));
+}
+
+/* A FUSE server is asked, and need not answer. */
+static bool may_be_on_fuse(int fd)
+{
+	struct statfs info;
+
+	return fstatfs(fd, &info) || info.f_type == FUSE_SUPER_MAGIC;
+}
+
+/* A FUSE server may end right after its program, as an AppImage's does, so we read at once. */
+static struct object *add_user(struct object *object)
+{
+	object->users++;
+	if (!object->image || !object->is_on_fuse ||
+	    image_read_names(object->image, object->public.path, object->owner->lines))
+		return object;
+	object_put(object);
+	return NULL;
+}
+
+/* Takes over the descriptor, if the object needs one. */
+static bool resume(struct object *object, int fd)
+{
+	if (!object->idle_size)
+		return false;
+	end_idling(object);
+	image_resume(object->image, fd);
+	return true;
 }
 
 /* Takes over the image, which may be NULL. */
@@ -88,13 +160,29 @@ static struct object *get_file(struct objects *objects, const char *path, struct
 	}
 	found = tfind(&key, &objects->files, compare);
 	object = found ? *found : add_file(objects, &key);
-	if (object && !object->image)
+	if (object && image && resume(object, image->fd))
+		image->fd = -1;
+	if (object && image && !object->image) {
 		object->image = image;
-	else
+		object->is_on_fuse = may_be_on_fuse(image->fd);
+	} else {
 		image_close(image);
-	if (object)
-		object->users++;
-	return object;
+	}
+	return object ? add_user(object) : NULL;
+}
+
+/* Finds the object of a file that was mapped before, with one small read and no parsing. */
+static struct object *find_known(struct objects *objects, const char *path, int fd,
+				 const struct stat *info)
+{
+	struct object key = {
+		.public = { .path = path, .size = info->st_size, .mtime_ns = nanoseconds(&info->st_mtim) },
+		.device = info->st_dev, .inode = info->st_ino,
+	};
+	struct object **found = tfind(&key, &objects->files, compare_but_build);
+
+	return found && (*found)->image &&
+	       image_shares_build_id((*found)->image, &(*found)->public, fd) ? *found : NULL;
 }
 
 static struct object *get_vdso(struct objects *objects, const struct rawpmu_record *record)
@@ -144,8 +232,10 @@ struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
 	const char *name = rawpmu_map_name(record);
 	char path[RAWPMU_MAP_NAME_SIZE] = {};
 	size_t length = strnlen(name, sizeof(path) - 1);
+	struct object *known;
 	struct image *image;
 	struct stat info;
+	int fd;
 
 	if (!(record->map.flags & RAWPMU_MAP_FILE)) {
 		memcpy(path, name, length);
@@ -154,21 +244,19 @@ struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
 		return is_special(path) ? get_file(objects, path, NULL) : anon;
 	}
 
-	image = image_open(open_mapped_file(pmu, record, &info));
-	if (!image && is_unlinked && is_memory(name))
-		return anon;
 	if (is_unlinked && has_unlinked_suffix(name))
 		length = strrchr(name, ' ') - name;
 	memcpy(path, name, length);
-	return get_file(objects, path, image);
-}
-
-void object_put(struct object *object)
-{
-	if (object->public.type == RAWPMU_OBJECT_FILE && !--object->users) {
-		image_close(object->image);
-		object->image = NULL;
+	fd = open_mapped_file(pmu, record, &info);
+	known = fd < 0 ? NULL : find_known(objects, path, fd, &info);
+	if (known) {
+		if (!resume(known, fd))
+			close(fd);
+		return add_user(known);
 	}
+
+	image = image_open(fd);
+	return !image && is_unlinked && is_memory(name) ? anon : get_file(objects, path, image);
 }
 
 static struct rawpmu_place *add_place(struct objects *objects, struct object *object,

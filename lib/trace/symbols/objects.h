@@ -3,6 +3,8 @@
 #ifndef OBJECTS_H
 #define OBJECTS_H
 
+#include <sys/queue.h>
+
 #include "image.h"
 #include "trace/common/table.h"
 
@@ -12,7 +14,11 @@ struct object {
 	ino_t inode;
 	struct table places[2];	/* by offset: without a kind, and with one */
 	unsigned int users;	/* how many mappings have it */
-	struct image *image;	/* open only while it has users, so that umount works */
+	struct image *image;	/* suspended or NULL while it has no users, so that umount works */
+	bool is_on_fuse;
+	struct objects *owner;
+	size_t idle_size;	/* of its image, if that is suspended */
+	TAILQ_ENTRY(object) idle_link;
 };
 
 struct objects {
@@ -21,6 +27,8 @@ struct objects {
 	struct object fileless[RAWPMU_OBJECT_FILE];
 	struct rawpmu_place fileless_places[RAWPMU_OBJECT_FILE];
 	struct object *vdso[2];	/* 32-bit, 64-bit */
+	TAILQ_HEAD(, object) idle;	/* those with a suspended image, oldest first */
+	size_t idle_size;
 	uint32_t nr_objects;
 	uint32_t nr_places;
 	bool lines;

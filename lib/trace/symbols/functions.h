@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A file's functions, by address. They need nothing of the file once they have been read. */
+#ifndef FUNCTIONS_H
+#define FUNCTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct function {
+	uint64_t start;
+	uint64_t end;
+	uint32_t name;		/* an offset in the names */
+	bool is_label;		/* it has no size, and @end is its section's */
+	bool is_local;
+	bool is_stub;		/* in the PLT */
+	bool is_chosen;		/* from all that start there */
+};
+
+/* It starts as all zero. */
+struct functions {
+	struct function *all;
+	uint32_t count;
+	uint32_t room;
+	uint32_t *order;	/* indexes of @all, by address */
+	uint32_t nr_ordered;
+	uint32_t names_size;
+	uint32_t names_room;
+	char *names;
+};
+
+void functions_empty(struct functions *functions);
+
+/* The bytes that they take. */
+size_t functions_size(const struct functions *functions);
+
+/* These make room for so many more, and return its start. NULL if memory ran out. */
+struct function *functions_reserve(struct functions *functions, size_t count);
+char *functions_reserve_names(struct functions *functions, size_t size);
+
+/* Call it once, after the last has been added. False if memory ran out. */
+bool functions_sort(struct functions *functions);
+
+const struct function *functions_find(struct functions *functions, uint64_t address);
+
+#endif /* FUNCTIONS_H */
