@@ -6,6 +6,8 @@
 
 #include "chips.h"
 
+#define LEAF_7_EDX_ARCH_LBR	(1 << 19)
+
 #define INTEL_EVENTS \
 	.cycles = 0x3c, .instructions = 0xc0, .branches = 0xc4, .mispredicts = 0xc5, \
 	.unlisted = 0x1ee
@@ -112,6 +114,15 @@ bool has_other_cores(void)
 			return true;
 	}
 	return false;
+}
+
+bool has_xsaves(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid_count(7, 0, eax, ebx, ecx, edx);
+	return edx & LEAF_7_EDX_ARCH_LBR &&
+	       !strstr(getenv("RAWPMU_VM_CPU_FULL") ?: "", "pmu-xsaves=off");
 }
 
 static int msr_device(void)

@@ -39,6 +39,9 @@ void run_on_each_core_type(void **state);
 bool is_hybrid(void);
 bool has_other_cores(void);
 
+/* Whether the model has XSAVES, with the recorder as a component. It needs no "chip". */
+bool has_xsaves(void);
+
 /* Through the msr device, on chip->cpu. The try_ forms return false for #GP. */
 bool try_rdmsr(uint32_t msr, uint64_t *value);
 bool try_wrmsr(uint32_t msr, uint64_t value);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The three meters, which any program may read with RDPMC on any model. */
+/* The meters of instructions and MSR accesses, which any program may read with RDPMC on any model. */
 #include "chips.h"
 
 #define METER_MSR_READS		0x1000

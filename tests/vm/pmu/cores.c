@@ -20,11 +20,12 @@
 	[EXTRA_PREFETCH] = (prefetch),			\
 }
 
-/* Architectural LBR, SMM freeze and full-width writes. */
+/* Architectural LBR with XSAVES, SMM freeze and full-width writes. */
 #define ARCH_LBR_CORE					\
 	.vendor = PMU_INTEL,				\
 	.lbr = LBR_ARCH,				\
 	.lbr_depth = 32,				\
+	.xsaves = true,					\
 	.capabilities = 0x303f
 
 static const struct pmu_core no_pmu = { .vendor = PMU_NONE };

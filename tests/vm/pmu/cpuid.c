@@ -13,6 +13,8 @@ enum { EAX, EBX, ECX, EDX };
 #define LEAF_7_EDX_HYBRID		PMU_BIT(15)
 #define LEAF_7_EDX_ARCH_LBR		PMU_BIT(19)
 #define LEAF_7_1_EAX_PERFMON_EXT	PMU_BIT(8)
+#define LEAF_D_1_EAX_XSAVES		PMU_BIT(3)
+#define LEAF_D_ECX_SUPERVISOR		PMU_BIT(0)
 #define LEAF_1C_ALL_FILTERS		0x7
 #define LEAF_1C_ALL_INFO		0x7
 #define LEAF_23_EBX_UMASK_2		PMU_BIT(0)
@@ -36,6 +38,17 @@ static void structured_features(const struct pmu_core *core, uint32_t subleaf, u
 			regs[EAX] = 1;
 	} else if (subleaf == 1 && core->leaf_23_events) {
 		regs[EAX] |= LEAF_7_1_EAX_PERFMON_EXT;
+	}
+}
+
+static void state_components(uint32_t subleaf, uint32_t regs[4])
+{
+	if (subleaf == 1) {
+		regs[EAX] |= LEAF_D_1_EAX_XSAVES;
+		regs[ECX] = XSS_LBR;
+	} else if (subleaf == __builtin_ctzll(XSS_LBR)) {
+		regs[EAX] = sizeof(struct pmu_lbr_state);
+		regs[ECX] = LEAF_D_ECX_SUPERVISOR;
 	}
 }
 
@@ -69,6 +82,10 @@ static void intel_cpuid(const struct pmu_core *core, uint32_t leaf, uint32_t sub
 		break;
 	case 0xa:
 		memcpy(regs, core->leaf_0a, sizeof(core->leaf_0a));
+		break;
+	case 0xd:
+		if (core->xsaves)
+			state_components(subleaf, regs);
 		break;
 	case 0x1a:
 		if (core->leaf_1a_eax)

@@ -15,6 +15,15 @@ void pmu_hook_rdpmc(CPUX86State *env, uintptr_t return_address);
 /* Returns false if the register is QEMU's. */
 bool pmu_hook_msr(CPUX86State *env, bool write, uintptr_t return_address);
 
+/* xsaves.c. The bytes that XSAVES needs for the components that are enabled now. */
+uint32_t pmu_xsaves_size(const CPUX86State *env);
+
+/* The patch opens up the parts of XSAVE and XRSTOR that move the user's components. */
+void x86_xsave_components(CPUX86State *env, target_ulong area, uint64_t components,
+			  uintptr_t return_address);
+void x86_xrstor_components(CPUX86State *env, target_ulong area, uint64_t components,
+			   uint64_t present, uintptr_t return_address);
+
 /* The patch adds this to the APIC. It returns false if the LVT is masked. */
 bool apic_deliver_pmi(DeviceState *apic, bool then_mask);
 

@@ -101,6 +101,48 @@ void pmu_lbr_host_preempts(struct pmu_lbr *lbr)
 		*pmu_lbr_nth_newest(lbr, n) = (struct pmu_lbr_entry){};
 }
 
+static struct pmu_lbr_entry as_saved(struct pmu *pmu, unsigned int n)
+{
+	struct pmu_lbr_entry entry = *pmu_lbr_nth_newest(&pmu->lbr, n);
+
+	if (pmu->fault == FAULT_LBR_READS_ZERO || pmu->fault == FAULT_XSAVES_EMPTY)
+		return (struct pmu_lbr_entry){};
+	if (pmu->fault == FAULT_XSAVES_WRONG && n >= pmu->lbr.depth / 2)
+		return (struct pmu_lbr_entry){ entry.to, entry.from, entry.info };
+	return entry;
+}
+
+/* The depth has no part in the initial state, and entries beyond it are not written. */
+unsigned int pmu_lbr_save(struct pmu *pmu, struct pmu_lbr_state *state)
+{
+	struct pmu_lbr *lbr = &pmu->lbr;
+	uint64_t in_use = lbr->control;
+
+	*state = (struct pmu_lbr_state){ .control = lbr->control, .depth = lbr->depth };
+	for (unsigned int n = 0; n < lbr->depth; n++) {
+		in_use |= lbr->entries[n].from | lbr->entries[n].to | lbr->entries[n].info;
+		state->entries[n] = as_saved(pmu, n);
+	}
+	return in_use ? PMU_ARRAY_SIZE(state->words) - 3 * (PMU_MAX_LBR - lbr->depth) : 0;
+}
+
+/* The depth is only compared. Entries that were saved at another depth are dropped. */
+void pmu_lbr_restore(struct pmu *pmu, const struct pmu_lbr_state *state)
+{
+	struct pmu_lbr *lbr = &pmu->lbr;
+
+	lbr->control = state->control;
+	pmu_lbr_clear(lbr);
+	if (state->depth != lbr->depth || pmu->fault == FAULT_LBR_IGNORES_WRITES)
+		return;
+	for (unsigned int n = 0; n < lbr->depth; n++)
+		*pmu_lbr_nth_newest(lbr, n) = (struct pmu_lbr_entry){
+			pmu_sign_extend(state->entries[n].from, 47),
+			pmu_sign_extend(state->entries[n].to, 47),
+			state->entries[n].info,
+		};
+}
+
 static void push(struct pmu_lbr *lbr, uint64_t from, uint64_t to, uint64_t info)
 {
 	lbr->top = (lbr->top + 1) & (lbr->depth - 1);

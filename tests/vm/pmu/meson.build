@@ -11,4 +11,5 @@ i386_softmmu_ss.add(files(
   'msr-lbr.c',
   'pmu.c',
   'qemu.c',
+  'xsaves.c',
 ))

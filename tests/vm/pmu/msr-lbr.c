@@ -21,7 +21,6 @@
 #define MSR_ARCH_DEPTH		0x14cf
 #define MSR_ARCH_FROM		0x1500
 #define MSR_ARCH_TO		0x1600
-#define ARCH_CONTROL_BITS	(PMU_BITS(22, 16) | PMU_BITS(3, 0))
 
 #define MSR_AMD_SELECT		0xc000010e
 #define MSR_AMD_CONTROL		0xc000010f
@@ -116,7 +115,7 @@ static bool arch_msr(struct pmu *pmu, struct pmu_access *access)
 
 	switch (access->msr) {
 	case MSR_ARCH_CONTROL:
-		return pmu_register(access, &pmu->lbr.control, ARCH_CONTROL_BITS);
+		return pmu_register(access, &pmu->lbr.control, ARCH_LBR_CONTROL_BITS);
 	case MSR_ARCH_DEPTH:
 		return arch_depth(pmu, access);
 	case MSR_ARCH_FROM ... MSR_ARCH_FROM + PMU_MAX_LBR - 1:

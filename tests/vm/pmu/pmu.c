@@ -13,6 +13,8 @@
 #define METER_MSR_READS		0x1000
 #define METER_MSR_WRITES	0x1001
 #define METER_INSTRUCTIONS	0x1002
+#define METER_LBR_SAVES		0x1003
+#define METER_LBR_RESTORES	0x1004
 
 /*
  * A real interrupt takes a while to reach the APIC. Linux relies on that when
@@ -79,8 +81,7 @@ void pmu_reset(struct pmu *pmu)
 		.sibling = pmu->sibling,
 		.mode = PMU_KERNEL,
 		.tally = pmu->tally,
-		.msr_reads = pmu->msr_reads,
-		.msr_writes = pmu->msr_writes,
+		.meters = pmu->meters,
 	};
 	for (unsigned int i = 0; i < PMU_NR_TALLIES; i++)
 		pmu->settled[i] = pmu->tally[i];
@@ -139,26 +140,50 @@ bool pmu_msr(struct pmu *pmu, struct pmu_access *access)
 	settle(pmu);
 	done = pmu_access_msr(pmu, access);
 	if (access->write) {
-		pmu->msr_writes++;
+		pmu->meters.msr_writes++;
 		configure(pmu);
 	} else {
-		pmu->msr_reads++;
+		pmu->meters.msr_reads++;
 	}
 	set_deadline(pmu);
 	return done;
+}
+
+unsigned int pmu_save_lbr(struct pmu *pmu, struct pmu_lbr_state *state)
+{
+	pmu->meters.lbr_saves++;
+	return pmu_lbr_save(pmu, state);
+}
+
+bool pmu_restore_lbr(struct pmu *pmu, const struct pmu_lbr_state *state)
+{
+	pmu->meters.lbr_restores++;
+	if (state->control & ~ARCH_LBR_CONTROL_BITS)
+		return false;
+	settle(pmu);
+	pmu_lbr_restore(pmu, state);
+	configure(pmu);
+	set_deadline(pmu);
+	return true;
 }
 
 bool pmu_read_meter(const struct pmu *pmu, uint32_t index, uint64_t *value)
 {
 	switch (index) {
 	case METER_MSR_READS:
-		*value = pmu->msr_reads;
+		*value = pmu->meters.msr_reads;
 		return true;
 	case METER_MSR_WRITES:
-		*value = pmu->msr_writes;
+		*value = pmu->meters.msr_writes;
 		return true;
 	case METER_INSTRUCTIONS:
 		*value = pmu->tally[PMU_INSTRUCTIONS];
+		return true;
+	case METER_LBR_SAVES:
+		*value = pmu->meters.lbr_saves;
+		return true;
+	case METER_LBR_RESTORES:
+		*value = pmu->meters.lbr_restores;
 		return true;
 	default:
 		return false;

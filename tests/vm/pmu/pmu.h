@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The emulated PMU of one CPU. Only that CPU's thread touches it, so nothing
- * is locked, and the little that SMT siblings both change is atomic. Only qemu.c
- * and translate.c.inc know about QEMU.
+ * is locked, and the little that SMT siblings both change is atomic. Only qemu.c,
+ * xsaves.c and translate.c.inc know about QEMU.
  */
 #ifndef PMU_PMU_H
 #define PMU_PMU_H
@@ -44,8 +44,11 @@
 #define STATUS_COUNTERS_FROZEN	PMU_BIT(59)
 
 #define ARCH_LBR_ENABLE		PMU_BIT(0)
+#define ARCH_LBR_CONTROL_BITS	(PMU_BITS(22, 16) | PMU_BITS(3, 0))
 #define AMD_LBR_ENABLE		PMU_BIT(6)
 #define PT_ENABLE		PMU_BIT(0)
+
+#define XSS_LBR			PMU_BIT(15)
 
 enum pmu_vendor { PMU_NONE, PMU_INTEL, PMU_AMD };
 
@@ -73,6 +76,8 @@ enum pmu_fault {
 	FAULT_LBR_IGNORES_WRITES,
 	FAULT_LBR_IGNORES_FILTER,
 	FAULT_LBR_HOST_PREEMPTS,
+	FAULT_XSAVES_EMPTY,
+	FAULT_XSAVES_WRONG,
 	FAULT_COUNTER_STUCK,
 	FAULT_COUNTER_MISCOUNTS,
 	PMU_NR_FAULTS,
@@ -113,6 +118,7 @@ struct pmu_core {
 	enum pmu_lbr_kind lbr;
 	unsigned int lbr_depth;
 	bool lbr_freezes;			/* AMD only */
+	bool xsaves;				/* with the recorder as a component */
 	bool pt_excludes_lbr;
 	bool tsx_selectors;
 	bool metrics;
@@ -133,6 +139,19 @@ struct pmu_lbr_entry {
 	uint64_t from;
 	uint64_t to;
 	uint64_t info;
+};
+
+/* An Architectural LBR as XSAVES lays it out, newest entry first. */
+struct pmu_lbr_state {
+	union {
+		struct {
+			uint64_t control;
+			uint64_t depth;
+			struct pmu_lbr_entry last_event;
+			struct pmu_lbr_entry entries[PMU_MAX_LBR];
+		};
+		uint64_t words[2 + 3 * (1 + PMU_MAX_LBR)];
+	};
 };
 
 /* Every kind is a ring here, whatever order its registers show. */
@@ -175,9 +194,14 @@ struct pmu {
 	} threads[2];
 
 	struct pmu_lbr lbr;
+	uint64_t xss;
 
-	uint64_t msr_reads;
-	uint64_t msr_writes;
+	struct pmu_meters {
+		uint64_t msr_reads;
+		uint64_t msr_writes;
+		uint64_t lbr_saves;
+		uint64_t lbr_restores;
+	} meters;
 };
 
 /* One RDMSR or WRMSR. A handler returns false for #GP. */
@@ -194,6 +218,10 @@ void pmu_far_branch(struct pmu *pmu, uint64_t from, uint64_t to, enum pmu_mode m
 void pmu_debug_exception(struct pmu *pmu);
 void pmu_idle(struct pmu *pmu);
 bool pmu_msr(struct pmu *pmu, struct pmu_access *access);
+/* Returns how many words XSAVES writes: none in the initial state. */
+unsigned int pmu_save_lbr(struct pmu *pmu, struct pmu_lbr_state *state);
+/* False for #GP. A state of all zeros is the initial one. */
+bool pmu_restore_lbr(struct pmu *pmu, const struct pmu_lbr_state *state);
 bool pmu_read_meter(const struct pmu *pmu, uint32_t index, uint64_t *value);
 bool pmu_rdpmc(struct pmu *pmu, uint32_t index, uint64_t *value);
 
@@ -223,6 +251,8 @@ void pmu_lbr_record(struct pmu *pmu, enum pmu_tally kind, uint64_t from, uint64_
 void pmu_lbr_clear(struct pmu_lbr *lbr);
 void pmu_lbr_host_preempts(struct pmu_lbr *lbr);
 struct pmu_lbr_entry *pmu_lbr_nth_newest(struct pmu_lbr *lbr, unsigned int n);
+unsigned int pmu_lbr_save(struct pmu *pmu, struct pmu_lbr_state *state);
+void pmu_lbr_restore(struct pmu *pmu, const struct pmu_lbr_state *state);
 
 /* msr.c, and the three register files that it chooses among */
 bool pmu_owns_msr(uint32_t msr);

@@ -15,6 +15,7 @@
 #include "pmu.h"
 
 #define MODELS_OWN_VERSION	UINT8_MAX
+#define LEAF_XSAVE		0xd
 
 struct qemu_pmu {
 	struct pmu pmu;
@@ -23,6 +24,7 @@ struct qemu_pmu {
 	char *model;
 	uint8_t version;
 	bool no_freeze;
+	bool no_xsaves;
 };
 
 QEMU_BUILD_BUG_ON(sizeof_field(CPUX86State, pmu_inline) < PMU_NR_INLINE_WORDS * sizeof(uint64_t));
@@ -34,6 +36,8 @@ static const char *const fault_names[PMU_NR_FAULTS] = {
 	[FAULT_LBR_IGNORES_WRITES] = "lbr-ignores-writes",
 	[FAULT_LBR_IGNORES_FILTER] = "lbr-ignores-filter",
 	[FAULT_LBR_HOST_PREEMPTS] = "lbr-host-preempts",
+	[FAULT_XSAVES_EMPTY] = "xsaves-empty",
+	[FAULT_XSAVES_WRONG] = "xsaves-wrong",
 	[FAULT_COUNTER_STUCK] = "counter-stuck",
 	[FAULT_COUNTER_MISCOUNTS] = "counter-miscounts",
 };
@@ -52,6 +56,11 @@ static void set_model(Object *cpu, const char *name, Error **errp)
 static void set_freeze(Object *cpu, bool freeze, Error **errp)
 {
 	state_of(cpu)->no_freeze = !freeze;
+}
+
+static void set_xsaves(Object *cpu, bool xsaves, Error **errp)
+{
+	state_of(cpu)->no_xsaves = !xsaves;
 }
 
 static void set_fault(Object *cpu, const char *name, Error **errp)
@@ -79,6 +88,7 @@ void pmu_hook_instance_init(X86CPU *cpu)
 	object_property_add_str(object, "pmu-model", NULL, set_model);
 	object_property_add_str(object, "pmu-fault", NULL, set_fault);
 	object_property_add_bool(object, "pmu-freeze", NULL, set_freeze);
+	object_property_add_bool(object, "pmu-xsaves", NULL, set_xsaves);
 	object_property_add_uint8_ptr(object, "pmu-version", &state->version, OBJ_PROP_FLAG_WRITE);
 }
 
@@ -130,6 +140,12 @@ bool pmu_hook_realize(X86CPU *cpu, Error **errp)
 			return false;
 		}
 		pmu->core.lbr_freezes = false;
+	}
+	if (state->no_xsaves || !(cpu->env.features[FEAT_1_ECX] & CPUID_EXT_XSAVE))
+		pmu->core.xsaves = false;
+	if (pmu->core.xsaves && cpu->env.features[FEAT_XSAVE_XCR0_LO] >= 2 * XSTATE_YMM_MASK) {
+		error_setg(errp, "XSAVES knows no user state beyond AVX: add pmu-xsaves=off");
+		return false;
 	}
 	if (cpu->thread_id)
 		pmu->sibling = &state_of(OBJECT(qemu_get_cpu(CPU(cpu)->cpu_index - 1)))->pmu;
@@ -202,6 +218,8 @@ void pmu_hook_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 	};
 
 	pmu_cpuid(&env->pmu->core, leaf, subleaf, regs);
+	if (leaf == LEAF_XSAVE && subleaf == 1 && env->pmu->core.xsaves)
+		regs[1] = pmu_xsaves_size(env);
 	env->regs[R_EAX] = regs[0];
 	env->regs[R_EBX] = regs[1];
 	env->regs[R_ECX] = regs[2];
@@ -217,12 +235,14 @@ static void set_edx_eax(CPUX86State *env, uint64_t value)
 bool pmu_hook_msr(CPUX86State *env, bool write, uintptr_t return_address)
 {
 	struct pmu_access access = { .msr = env->regs[R_ECX], .write = write };
+	/* It is no register of the PMU, so the meters leave it out. */
+	bool xss = access.msr == MSR_IA32_XSS && env->pmu->core.xsaves;
 
-	if (!pmu_owns_msr(access.msr))
+	if (!xss && !pmu_owns_msr(access.msr))
 		return false;
 	if (write)
 		access.value = env->regs[R_EDX] << 32 | (uint32_t)env->regs[R_EAX];
-	if (!pmu_msr(env->pmu, &access))
+	if (!(xss ? pmu_register(&access, &env->pmu->xss, XSS_LBR) : pmu_msr(env->pmu, &access)))
 		raise_exception_err_ra(env, EXCP0D_GPF, 0, return_address);
 	if (!write)
 		set_edx_eax(env, access.value);

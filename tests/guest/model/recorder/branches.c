@@ -72,7 +72,7 @@ static void check_sample(struct walk *walk, const struct perf_branch_entry *entr
 	size_t depth = 0;
 
 	/* Without XSAVES, Linux restores stale entries below an Architectural LBR's calls. */
-	if (walk->call_stack && chip->recorder == ARCH_LBR && count > walk->held)
+	if (walk->call_stack && chip->recorder == ARCH_LBR && !has_xsaves() && count > walk->held)
 		count = walk->held;
 	for (const struct perf_branch_entry *entry = entries; entry < entries + count; entry++) {
 		if (entry->spec == PERF_BR_SPEC_WRONG_PATH) {
