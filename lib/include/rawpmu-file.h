@@ -64,11 +64,38 @@ struct rawpmu_file_writer *rawpmu_file_create(FILE *stream, const struct rawpmu_
  * @places: the record's. All must come from one source, symbols handle or
  *	reader, which outlasts @writer.
  *
+ * The stream gets the record at once, with a checksum of its own.
+ *
  * Return: 0, or -1. errno is EINVAL for a record with too many branches or
  * counts. ENOMEM and the stream's errors, such as ENOSPC, fail all later calls too.
  */
 int rawpmu_file_write(struct rawpmu_file_writer *writer, const struct rawpmu_record *record,
 		      const struct rawpmu_places *places);
+
+/**
+ * rawpmu_file_append() - add a record to a trace file, and let the writer buffer it
+ * @writer: from rawpmu_file_create()
+ * @record: as for rawpmu_file_write()
+ * @places: likewise
+ * @history_id: the record's from rawpmu_source_history_id(), which saves the
+ *	writer a search; or 0
+ *
+ * This takes less time and space than rawpmu_file_write(), because about 1 KiB
+ * of records share a checksum. The stream gets them when there are that many,
+ * or at rawpmu_file_write(), rawpmu_file_flush() or rawpmu_file_finish().
+ *
+ * Return: as rawpmu_file_write().
+ */
+int rawpmu_file_append(struct rawpmu_file_writer *writer, const struct rawpmu_record *record,
+		       const struct rawpmu_places *places, uint64_t history_id);
+
+/**
+ * rawpmu_file_flush() - pass the buffered records to the stream, and flush that
+ * @writer: from rawpmu_file_create()
+ *
+ * Return: 0, or -1 with errno ENOMEM or the stream's error if any write has failed.
+ */
+int rawpmu_file_flush(struct rawpmu_file_writer *writer);
 
 /**
  * rawpmu_file_finish() - end a trace file and free its writer

@@ -10,7 +10,7 @@
 
 #define FILE_MAGIC		"\x89RAWPMU\n"
 #define FILE_MAGIC_SIZE		8
-#define FILE_VERSION		1
+#define FILE_VERSION		2
 
 /* An architecture is its ELF machine number. The first release wrote none. */
 #define FIRST_MACHINE		EM_X86_64
@@ -30,46 +30,37 @@ enum entry_type {
 	ENTRY_OBJECT,
 	ENTRY_FUNCTION,
 	ENTRY_SOURCE,
-	ENTRY_RECORD,
+	ENTRY_RECORDS,		/* a block of them; in version 1, a single one */
 	ENTRY_END,
 	ENTRY_PAYLOADS,		/* of the next record */
 };
+
+/* A block starts with the complement of its size, which tells a cut from a damaged size. */
+#define BLOCK_CHECK_SIZE	2
+
+/* A record starts with a number that says which parts it has. The lowest bits are these. */
+enum history_form {
+	HISTORY_NONE,
+	HISTORY_OF_LANE,
+	HISTORY_KNOWN,
+	HISTORY_NEW,
+};
+
+#define PART_HISTORY		3U
+#define PART_SEQ		(1U << 2)
+#define PART_THREAD		(1U << 3)
+#define PART_IP			(1U << 4)
+#define PART_DETAILS		(1U << 5)
+#define PART_COUNTS		(1U << 6)
+#define ALL_PARTS		((1U << 7) - 1)
+
+/* A timing's flags share a number with its cycles, unless they are this much or more. */
+#define TIMING_FLAG_BITS	2
+#define TIMING_FLAGS_FOLLOW	3U
 
 /* A known place is written as twice its number. A new one starts with these bits. */
 #define PLACE_NEW		(1U << 0)
 #define PLACE_HAS_LINE		(1U << 1)
 #define PLACE_KIND_SHIFT	2	/* then ffs() of its kind */
-
-/* Writer and reader keep the same tables of recent values. A collision only costs bytes. */
-#define NR_LANES		4096
-#define NR_EDGES		8192
-#define DETAIL_WORDS		8
-
-/* The previous record among the threads whose ids are equal modulo NR_LANES. */
-struct lane {
-	uint64_t pid;
-	uint64_t details[DETAIL_WORDS];
-	uint32_t nr_branches;
-	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
-	struct rawpmu_branch_places places[RAWPMU_MAX_DEPTH];
-	struct rawpmu_timing timings[RAWPMU_MAX_DEPTH];
-};
-
-struct edge {
-	struct rawpmu_branch branch;
-	struct rawpmu_branch_places places;
-};
-
-struct file_state {
-	uint64_t seq;
-	uint64_t time_ns;
-	uint64_t base;		/* the last address that was written in full, less its offset */
-	struct lane lanes[NR_LANES];
-	struct edge edges[NR_EDGES];
-};
-
-_Static_assert(sizeof(struct rawpmu_syscall) == DETAIL_WORDS * sizeof(uint64_t) &&
-	       offsetof(struct rawpmu_record, syscall) + sizeof(struct rawpmu_syscall) ==
-	       sizeof(struct rawpmu_record), "a longer record needs more in the file");
 
 #endif /* FILE_FORMAT_H */

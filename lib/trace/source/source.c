@@ -7,7 +7,7 @@
 #include "core/failure.h"
 #include "source.h"
 #include "trace/common/config.h"
-#include "trace/file/read.h"
+#include "trace/file/reader.h"
 #include "trace/symbols/symbols.h"
 
 struct rawpmu_source *source_new(const struct source_ops *ops, unsigned int flags)
@@ -96,7 +96,7 @@ int rawpmu_source_read(struct rawpmu_source *source, const struct rawpmu_record 
 uint64_t rawpmu_source_history_id(const struct rawpmu_source *source)
 {
 	if (source->reader)
-		return file_history_id(source->reader);
+		return source->reader->history_id;
 	return source->symbols && source->symbols->history ? source->symbols->history->id : 0;
 }
 

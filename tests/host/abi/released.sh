@@ -23,6 +23,9 @@ done
 
 # Its other tests on the host expect faults and messages that have been mended since.
 copy_released new-libraries "$BUILD/lib"
+# With today's libraries it writes today's version of trace files, which its tests did not know.
+cp "$ROOT/tests/fixtures/trace-files/read-format.py" new-libraries/tests/symbols/programs
+sed -i '/version 2,/d' new-libraries/tests/symbols/record.sh
 "$ROOT/tests/fixtures/released/run-tests.sh" new-libraries \
 	unit/msr.c events/{syntax,search-and-decode}.sh symbols/{file.c,follow.c,names.sh,record.sh} \
 	system/step/{family,signals}.c doctor/recorded.sh

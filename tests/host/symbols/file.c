@@ -6,7 +6,7 @@
 
 #include "harness.h"
 
-#define MOST_RECORDS	5000
+#define MOST_RECORDS	15000
 #define HEADER_SIZE	12
 #define NR_PLACES	64
 
@@ -14,12 +14,15 @@ static struct sample {
 	struct rawpmu_record record;
 	uint8_t rest[RAWPMU_MAP_NAME_SIZE + 256];
 	struct rawpmu_places places;
-	size_t ends_at;
+	uint64_t history_id;
+	size_t ends_at;		/* only with WRITE */
 } samples[MOST_RECORDS];
 
 static const struct rawpmu_object anon = { RAWPMU_OBJECT_ANON, .path = "[anon]" };
 static const struct rawpmu_object object = { RAWPMU_OBJECT_FILE, 9, .path = "file" };
 static struct rawpmu_place places[NR_PLACES] = { { .object = &anon } };
+
+enum way { WRITE, APPEND, ANY_WAY };
 
 static char *bytes;
 static size_t size;
@@ -47,23 +50,33 @@ static void add_payloads(struct rawpmu_record *record)
 	}
 }
 
+/* Any earlier record, most likely a recent one. */
+static const struct sample *earlier_than(const struct sample *sample)
+{
+	return sample - 1 - (random() >> random() % 32) % (sample - samples);
+}
+
 static void make_history(struct sample *sample, const struct sample *previous)
 {
+	bool repeats = previous && !(random() % 3);
 	struct rawpmu_record *record = &sample->record;
 	struct rawpmu_branch *branches = (void *)sample->rest;
-	size_t count = random() % (RAWPMU_MAX_DEPTH + 1), fresh = random() % (count + 1);
-	size_t skipped = random() % 2 ? 0 : random() % 8;
+	const struct sample *model = repeats ? earlier_than(sample) : previous;
+	size_t count = repeats ? model->record.nr_branches : random() % (RAWPMU_MAX_DEPTH + 1);
+	size_t fresh = repeats ? 0 : random() % (count + 1);
+	size_t skipped = repeats || random() % 2 ? 0 : random() % 8;
 	struct rawpmu_timing *timings = (void *)(branches + count);
 
+	sample->history_id = repeats ? model->history_id : (uint64_t)(sample - samples) + 1;
 	record->nr_branches = count;
-	record->fresh = fresh;
+	record->fresh = repeats && random() % 2 ? count : fresh;
 	record->size += count * sizeof(*branches);
 	for (size_t i = 0; i < count; i++) {
 		size_t older = i - fresh + skipped;
 
-		if (i >= fresh && previous && older < previous->record.nr_branches) {
-			branches[i] = rawpmu_branches(&previous->record)[older];
-			sample->places.branches[i] = previous->places.branches[older];
+		if (i >= fresh && model && older < model->record.nr_branches) {
+			branches[i] = rawpmu_branches(&model->record)[older];
+			sample->places.branches[i] = model->places.branches[older];
 		} else {
 			branches[i] = (struct rawpmu_branch){ any_number(), any_number() % 4 };
 			sample->places.branches[i].from = place_of(branches[i].from);
@@ -90,6 +103,13 @@ static void make_sample(struct sample *sample, const struct sample *previous)
 		.tid = random() % 4 ? 7 : 7 + 2048 * (random() % 4), .cpu = any_number(),
 		.ip = any_number(), .syscall.args = { any_number() % 2 }, .syscall.ret = -any_number(),
 	} };
+	if (previous && random() % 2) {
+		sample->record.seq = previous->record.seq + 1;
+		sample->record.pid = previous->record.pid;
+		sample->record.cpu = previous->record.cpu;
+		sample->record.ip = earlier_than(sample)->record.ip;
+		sample->record.syscall.ret = 0;
+	}
 	sample->places.ip = place_of(sample->record.ip);
 	sample->places.mapped = &object;
 	if (sample->record.type != RAWPMU_RECORD_MAP) {
@@ -103,7 +123,15 @@ static void make_sample(struct sample *sample, const struct sample *previous)
 	}
 }
 
-static void write_file(size_t count)
+static int write_sample(struct rawpmu_file_writer *writer, const struct sample *sample, enum way way)
+{
+	if (way == WRITE || (way == ANY_WAY && !(random() % 10)))
+		return rawpmu_file_write(writer, &sample->record, &sample->places);
+	return rawpmu_file_append(writer, &sample->record, &sample->places,
+				  way == ANY_WAY && random() % 2 ? 0 : sample->history_id);
+}
+
+static void write_file(size_t count, enum way way)
 {
 	static const struct rawpmu_file_info info = { .nr_counts = 2, .count_names = { "a", "b" } };
 	struct rawpmu_file_writer *writer;
@@ -120,7 +148,7 @@ static void write_file(size_t count)
 	writer = rawpmu_file_create(stream, &info);
 	for (size_t i = 0; i < count; i++) {
 		make_sample(&samples[i], i ? &samples[i - 1] : NULL);
-		must(rawpmu_file_write(writer, &samples[i].record, &samples[i].places));
+		must(write_sample(writer, &samples[i], way));
 		samples[i].ends_at = ftell(stream);
 	}
 	must(rawpmu_file_finish(writer, true));
@@ -182,9 +210,38 @@ static size_t whole_before(size_t offset, size_t count)
 
 static void records_come_back(void **state)
 {
-	write_file(MOST_RECORDS);
-	assert_int_equal(read_file(size, true), MOST_RECORDS);
-	assert_int_equal(errno, 0);
+	for (enum way way = WRITE; way <= ANY_WAY; way++) {
+		write_file(MOST_RECORDS, way);
+		assert_int_equal(read_file(size, true), MOST_RECORDS);
+		assert_int_equal(errno, 0);
+	}
+}
+
+static void a_flush_writes_what_was_appended(void **state)
+{
+	struct rawpmu_record record = { sizeof(record), RAWPMU_RECORD_ENTER };
+	const struct rawpmu_places its = { .ip = &places[0] };
+	struct rawpmu_file_writer *writer;
+	FILE *stream;
+
+	free(bytes);
+	stream = open_memstream(&bytes, &size);
+	writer = rawpmu_file_create(stream, &(struct rawpmu_file_info){});
+	for (size_t i = 1; i < 4; i++) {
+		must(rawpmu_file_append(writer, &record, &its, 0));
+		must(rawpmu_file_flush(writer));
+		assert_int_equal(read_file(size, false), i);
+	}
+	must(rawpmu_file_finish(writer, false));
+	fclose(stream);
+
+	stream = fopen("/dev/full", "we");
+	writer = rawpmu_file_create(stream, &(struct rawpmu_file_info){});
+	must(rawpmu_file_append(writer, &record, &its, 0));
+	assert_int_equal(rawpmu_file_flush(writer), -1);
+	assert_int_equal(errno, ENOSPC);
+	assert_int_equal(rawpmu_file_finish(writer, true), -1);
+	fclose(stream);
 }
 
 static void the_longest_record_comes_back(void **state)
@@ -217,7 +274,7 @@ static void the_longest_record_comes_back(void **state)
 
 static void a_cut_or_a_flipped_bit_ends_them(void **state)
 {
-	write_file(8);
+	write_file(8, WRITE);
 	for (size_t at = 1; at < size; at++) {
 		char bit = (char)(1 << at % 8);
 
@@ -230,6 +287,33 @@ static void a_cut_or_a_flipped_bit_ends_them(void **state)
 	}
 }
 
+/* Each further byte gives one record at most, so none waits for the end of its block. */
+static void a_cut_block_keeps_its_whole_records(void **state)
+{
+	size_t before = 0;
+
+	write_file(16, APPEND);
+	for (size_t at = 1; at < size; at++) {
+		size_t count = read_file(at, true);
+		char bit = (char)(1 << at % 8);
+
+		assert_int_equal(errno, ENODATA);
+		assert_in_range(count, before, before + 1);
+		before = count;
+		bytes[at] ^= bit;
+		assert_in_range(read_file(size, true), 0, count);
+		assert_int_not_equal(errno, 0);
+		bytes[at] ^= bit;
+	}
+	assert_int_equal(before, 16);
+
+	/* A crash can leave zeros in place of the rest. */
+	for (size_t at = size - 1; at > HEADER_SIZE; at--) {
+		bytes[at] = 0;
+		assert_true(read_file(size, true) + 1 >= read_file(at, true));
+	}
+}
+
 static void nonsense_with_a_right_checksum_is_safe(void **state)
 {
 	int refused = 0;
@@ -237,7 +321,7 @@ static void nonsense_with_a_right_checksum_is_safe(void **state)
 	for (int round = 0; round < 1000; round++) {
 		uint16_t length;
 
-		write_file(6);
+		write_file(6, round % 2 ? WRITE : APPEND);
 		for (size_t at = HEADER_SIZE; at < size; at += 3 + length + sizeof(uint32_t)) {
 			uint32_t crc;
 
@@ -260,6 +344,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(records_come_back),
 		cmocka_unit_test(the_longest_record_comes_back),
 		cmocka_unit_test(a_cut_or_a_flipped_bit_ends_them),
+		cmocka_unit_test(a_cut_block_keeps_its_whole_records),
+		cmocka_unit_test(a_flush_writes_what_was_appended),
 		cmocka_unit_test(nonsense_with_a_right_checksum_is_safe),
 	};
 

@@ -328,6 +328,46 @@ static void a_child_does_not_copy_its_parents_mappings(void **state)
 	expect_in(CHILD, BASE + PAGE, "a");
 }
 
+static void one_address_has_its_own_name_in_each_process(void **state)
+{
+	map(MAIN, BASE, PAGE, "a");
+	create(CHILD);
+	expect_in(CHILD, BASE, "a");
+	expect_in(MAIN, BASE + PAGE, "[unknown]");
+	map(MAIN, BASE + PAGE, PAGE, "b");
+	map(CHILD, BASE + PAGE, PAGE, "c");
+	for (int i = 0; i < 3; i++) {
+		expect_in(MAIN, BASE + PAGE, "b");
+		expect_in(CHILD, BASE + PAGE, "c");
+	}
+}
+
+static void a_load_and_an_unload_change_the_names(void **state)
+{
+	uint64_t here = (uintptr_t)open_symbols;
+
+	for (int i = 0; i < 2; i++)
+		expect_in(getpid(), here, "[unknown]");
+	must(rawpmu_symbols_load(symbols, getpid(), getpid()));
+	for (int i = 0; i < 2; i++)
+		assert_non_null(branch(getpid(), here, true)->symbol);
+	rawpmu_symbols_unload(symbols, getpid());
+	expect_in(getpid(), here, "[unknown]");
+}
+
+static void a_sleepers_old_branch_keeps_its_name(void **state)
+{
+	map(MAIN, BASE, 16 * PAGE, "a");
+	create(THREAD);
+	expect_in(THREAD, BASE, "a");
+	map(MAIN, BASE, 16 * PAGE, "b");
+	event(RAWPMU_RECORD_EXIT, MAIN);
+	/* These are more than any cache holds. */
+	for (uint64_t i = 0; i < 32 * PAGE; i++)
+		assert_int_equal(branch(MAIN, BASE + i / 2, true)->offset, i / 2);
+	assert_string_equal(branch(THREAD, BASE, false)->object->path, "a");
+}
+
 #define symbols_test(f)	cmocka_unit_test_setup_teardown(f, open_symbols, close_symbols)
 
 int main(int argc, char **argv)
@@ -343,6 +383,9 @@ int main(int argc, char **argv)
 		symbols_test(an_attached_process_may_have_unseen_threads),
 		symbols_test(a_loss_leaves_only_what_is_sure),
 		symbols_test(a_file_is_closed_with_its_last_mapping),
+		symbols_test(one_address_has_its_own_name_in_each_process),
+		symbols_test(a_load_and_an_unload_change_the_names),
+		symbols_test(a_sleepers_old_branch_keeps_its_name),
 		symbols_test(many_processes_come_and_go),
 		symbols_test(a_change_after_fork_shows_in_one_process),
 		symbols_test(a_child_does_not_copy_its_parents_mappings),

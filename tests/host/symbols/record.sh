@@ -18,12 +18,13 @@ stepped record --no-exit -o remap.rp -- ./remap
 stepped trace --no-exit -o text -- ./remap
 expect_same <(rawpmu report - <remap.rp | cut -d ']' -f 2-) <(cut -d ']' -f 2- text)
 
-# Version 1, which every release must read.
-fixture=$ROOT/tests/fixtures/trace-files/version-1.rp
-expect_status 0 rawpmu report --json --lines "$fixture"
-"$ROOT/tests/fixtures/trace-files/read-format.py" "$fixture" out
-expect_equal "the fixture's functions" "$(functions out)" 'alpha beta|alpha beta beta'
-expect_match out '"counts":\{"instructions:u":[0-9]+.*"from_line":".*plugin.c:.*"mispredicted"'
+# One of each version, which every later release must read.
+for fixture in "$ROOT"/tests/fixtures/trace-files/version-{1,2}.rp; do
+	expect_status 0 rawpmu report --json --lines "$fixture"
+	"$ROOT/tests/fixtures/trace-files/read-format.py" "$fixture" out
+	expect_equal "the fixture's functions" "$(functions out)" 'alpha beta|alpha beta beta'
+	expect_match out '"counts":\{"instructions:u":[0-9]+.*"from_line":".*plugin.c:.*"mispredicted"'
+done
 
 # Only its owner reads a trace, and a run that does not start leaves it alone.
 echo old >kept
@@ -61,6 +62,31 @@ expect_error 1 'cut short' rawpmu report half
 limited() { (ulimit -f 1 && stepped record -o full -- "$known/small"); }
 expect_error 125 'File too large' limited
 expect_error 1 'cut short after [1-9]' rawpmu report full
+expect_error 125 'cannot write to /dev/full: No space left' stepped record -o /dev/full -- ./remap
+
+# kill_during SCRIPT: what a shell had written a second before its record was killed is in the file.
+kill_during()
+{
+	local record lines
+
+	: >lines
+	env -i "$BUILD/bin/rawpmu" record --step -o killed -- /bin/sh -c "echo \$\$; $1" >>lines &
+	record=$!
+	until [ "$(wc -l <lines)" -ge 3 ]; do
+		kill -0 "$record"
+		sleep 0.05
+	done
+	lines=$(wc -l <lines)
+	sleep 1
+	kill -KILL "$record"
+	kill -KILL "$(head -n 1 lines)" 2>/dev/null || true
+	expect_status 137 wait "$record"
+	expect_error 1 'cut short' rawpmu report --json -e write killed
+	[ "$(grep -c '"type":"enter"' out)" -ge "$lines" ] || fail "'$1' lost some of $lines writes"
+}
+mkfifo never
+kill_during 'echo; echo; read -r line <never'
+kill_during 'while :; do echo; done'
 
 # Lines can be added while the file is unchanged, and only then.
 rawpmu report --lines remap.rp >before
@@ -94,7 +120,7 @@ expect_error 1 "cannot open 'nonesuch'" rawpmu report nonesuch
 expect_error 1 'Is a directory' rawpmu report .
 expect_error 1 'not a trace file' rawpmu report all.json
 expect_error 1 'cut short after 0' rawpmu report /dev/null
-expect_error 1 'version 2,' rawpmu report <(printf '\x89RAWPMU\n\2\0\0\0')
+expect_error 1 'version 3,' rawpmu report <(printf '\x89RAWPMU\n\3\0\0\0')
 expect_error 1 'damaged' rawpmu report <(cat kept kept)
 expect_error 1 'No space' rawpmu report -o /dev/full kept
 expect_error 1 'that is the trace file' rawpmu report -o ./kept kept

@@ -22,6 +22,8 @@ struct seen {
 	bool ran_alpha, ran_beta;
 	struct rawpmu_end end;
 	const struct rawpmu_place *last_ip;
+	uint64_t last_id;
+	int nr_repeats;		/* of a history's number */
 };
 
 static struct rawpmu_source *open_live(struct rawpmu_trace_config *config, unsigned int flags)
@@ -54,6 +56,30 @@ static void see_entry(struct seen *seen, const struct rawpmu_record *record,
 	}
 }
 
+/* Numbers count up from 1, and one that comes again stands for the same history. */
+static void see_history(struct seen *seen, uint64_t id, const struct rawpmu_record *record,
+			const struct rawpmu_places *places)
+{
+	static struct history {
+		struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
+		struct rawpmu_branch_places places[RAWPMU_MAX_DEPTH];
+	} histories[256];
+	struct history its = {};
+
+	assert_int_equal(!id, !record->nr_branches);
+	assert_in_range(id, 0, seen->last_id + 1);
+	assert_in_range(id, 0, 255);
+	memcpy(its.branches, rawpmu_branches(record), record->nr_branches * sizeof(*its.branches));
+	memcpy(its.places, places->branches, record->nr_branches * sizeof(*its.places));
+	if (id > seen->last_id) {
+		histories[id] = its;
+		seen->last_id = id;
+	} else if (id) {
+		assert_memory_equal(&histories[id], &its, sizeof(its));
+		seen->nr_repeats++;
+	}
+}
+
 /* Unless the writer is NULL, the records go there too. */
 static struct seen read_all(struct rawpmu_source *source, struct rawpmu_file_writer *writer)
 {
@@ -68,8 +94,11 @@ static struct seen read_all(struct rawpmu_source *source, struct rawpmu_file_wri
 		if (record->type == RAWPMU_RECORD_END)
 			seen.end = record->end;
 		seen.nr_maps += record->type == RAWPMU_RECORD_MAP;
+		if (places)
+			see_history(&seen, rawpmu_source_history_id(source), record, places);
 		if (writer)
-			must(rawpmu_file_write(writer, record, places));
+			must(rawpmu_file_append(writer, record, places,
+						rawpmu_source_history_id(source)));
 	}
 	require(!got, "%s", rawpmu_error());
 	return seen;
@@ -89,6 +118,8 @@ static void expect_remap(struct rawpmu_source *source, struct seen seen)
 {
 	assert_string_equal(seen.calls, REMAP_CALLS);
 	assert_true(seen.ran_alpha && seen.ran_beta);
+	/* An exit has its entry's history. The first two calls may come before any branch. */
+	assert_true(seen.nr_repeats >= 5);
 	assert_int_equal(seen.end.reason, RAWPMU_END_EXIT);
 	assert_int_equal(rawpmu_source_get_info(source)->depth, 16);
 

@@ -5,12 +5,17 @@
 
 #include "common/command.h"
 #include "common/message.h"
+#include "print/read-loop.h"
 #include "print/record-counts.h"
 #include "rawpmu-file.h"
 #include "trace/options.h"
 
+/* A reader that never catches up is never idle, so it also flushes by the records' own time. */
+#define FLUSH_EVERY_NS	100000000
+
 static struct rawpmu_file_writer *writer;
 static struct rawpmu_file_info info;
+static uint64_t flush_at_ns;
 
 static void begin_file(FILE *file, const struct rawpmu_file_info *source_info)
 {
@@ -38,12 +43,28 @@ static const struct rawpmu_record *with_values(const struct rawpmu_record *recor
 }
 
 /* The tracer reports a failure of the stream itself. */
+static void check(FILE *file, int result)
+{
+	if (result && !ferror(file))
+		die("%s", rawpmu_error());
+}
+
+static void flush_file(FILE *file)
+{
+	check(file, rawpmu_file_flush(writer));
+}
+
 static void write_record(FILE *file, const struct rawpmu_record *record,
 			 const struct rawpmu_places *places)
 {
-	if (rawpmu_file_write(writer, record->nr_counts ? with_values(record) : record, places) &&
-	    !ferror(file))
-		die("%s", rawpmu_error());
+	uint64_t history_id = 0;
+
+	check(file, rawpmu_file_append(writer, record->nr_counts ? with_values(record) : record,
+				       places, history_id));
+	if (record->time_ns >= flush_at_ns) {
+		flush_at_ns = record->time_ns + FLUSH_EVERY_NS;
+		flush_file(file);
+	}
 }
 
 static void end_file(FILE *file, bool is_whole)
@@ -54,6 +75,7 @@ static void end_file(FILE *file, bool is_whole)
 static const struct printer file_printer = {
 	.begin = begin_file,
 	.print = write_record,
+	.flush = flush_file,
 	.end = end_file,
 };
 

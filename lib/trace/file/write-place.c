@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* Writes addresses, and each object, name and place the first time that it is used. */
+#include <errno.h>
+#include <search.h>
+
+#include "writer.h"
+
+/* This keeps every entry within its room. */
+#define LONGEST_STRING		4096
+
+/* A function, or with no object a source file. */
+struct name {
+	const struct rawpmu_object *object;
+	uint64_t start;
+	const char *text;
+	uint64_t number;
+};
+
+static uintptr_t add_number(struct rawpmu_file_writer *writer, struct table *numbers, uint32_t id)
+{
+	uintptr_t number = RAWPMU_OBJECT_FILE + numbers->count;
+
+	if (!table_add(numbers, id, (void *)number))
+		writer->error = ENOMEM;
+	return number;
+}
+
+uint64_t number_object(struct rawpmu_file_writer *writer, const struct rawpmu_object *object)
+{
+	uintptr_t number = (uintptr_t)table_get(&writer->objects, object->id);
+	uint8_t *at;
+
+	if (number || object->type != RAWPMU_OBJECT_FILE)
+		return number ?: object->type;
+	at = put_string(entry_body(writer), object->path, LONGEST_STRING);
+	at = put_bytes(at, object->build_id, object->build_id_size);
+	at = put_number(at, object->size);
+	send_entry(writer, ENTRY_OBJECT, put_number(at, object->mtime_ns));
+	return add_number(writer, &writer->objects, object->id);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	const struct name *a = left, *b = right;
+
+	return ORDER((uintptr_t)a->object, (uintptr_t)b->object) ?: ORDER(a->start, b->start) ?:
+	       strcmp(a->text, b->text);
+}
+
+static uint64_t number_name(struct rawpmu_file_writer *writer, struct name name)
+{
+	struct name **found = tfind(&name, &writer->names, compare_names), *kept;
+	uint8_t *at = entry_body(writer);
+
+	if (found)
+		return (*found)->number;
+	if (name.object) {
+		uint64_t object = number_object(writer, name.object);
+
+		at = put_number(put_number(at, object), name.start);
+		name.number = writer->nr_functions++;
+	} else {
+		name.number = writer->nr_sources++;
+	}
+	send_entry(writer, name.object ? ENTRY_FUNCTION : ENTRY_SOURCE,
+		   put_string(at, name.text, LONGEST_STRING));
+
+	kept = malloc(sizeof(*kept));
+	if (!kept || !tsearch(memcpy(kept, &name, sizeof(name)), &writer->names, compare_names)) {
+		writer->error = ENOMEM;
+		free(kept);
+	}
+	return name.number;
+}
+
+static __attribute__((noinline)) uint8_t *put_new_place(struct rawpmu_file_writer *writer,
+							uint8_t *at,
+							const struct rawpmu_place *place)
+{
+	uint64_t start = place->symbol ? place->offset - place->symbol_offset : 0;
+
+	add_number(writer, &writer->places, place->id);
+	at = put_number(at, PLACE_NEW | (place->source ? PLACE_HAS_LINE : 0) |
+			    ffs((int)place->kind) << PLACE_KIND_SHIFT);
+	at = put_number(at, number_name(writer, (struct name){
+		.object = place->object, .start = start, .text = place->symbol ?: "",
+	}));
+	at = put_number(at, place->offset - start);
+	if (!place->source)
+		return at;
+	at = put_number(at, number_name(writer, (struct name){ .text = place->source }));
+	return put_number(at, place->line);
+}
+
+uint8_t *put_address(struct rawpmu_file_writer *writer, uint8_t *at, uint64_t address,
+		     const struct rawpmu_place *place)
+{
+	uintptr_t number = (uintptr_t)table_get(&writer->places, place->id);
+
+	if (number || place->object->type != RAWPMU_OBJECT_FILE)
+		at = put_number(at, (number ?: place->object->type) << 1);
+	else
+		at = put_new_place(writer, at, place);
+	return put_change(at, &writer->state.base, address - place->offset);
+}

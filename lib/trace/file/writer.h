@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The inside of a writer. Each put_*() takes where to write, and returns where it ended. */
+#ifndef FILE_WRITER_H
+#define FILE_WRITER_H
+
+#include "format.h"
+#include "state.h"
+#include "trace/common/table.h"
+
+struct rawpmu_file_writer {
+	FILE *stream;
+	int error;
+	/* The file's own numbers, by the handle's ids. */
+	struct table objects;
+	struct table places;
+	void *names;		/* a tsearch() tree */
+	uint64_t nr_functions;
+	uint64_t nr_sources;
+	/* The whole records in @block that the stream has yet to get. */
+	uint8_t *start;
+	uint8_t *end;
+	uint8_t block[ENTRY_ROOM];
+	/* Any other entry. Objects and names go out while the record that needs them is being built. */
+	uint8_t entry[ENTRY_ROOM];
+	/* The ids of the file's histories, by those that the caller gave. */
+	struct given_id {
+		uint64_t given;
+		uint64_t ours;
+	} ids[NR_HISTORIES];
+	struct file_state state;
+};
+
+static inline uint8_t *put_number(uint8_t *at, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		*at++ = number | 0x80;
+	*at++ = number;
+	return at;
+}
+
+static inline uint8_t *put_signed(uint8_t *at, uint64_t number)
+{
+	return put_number(at, number << 1 ^ -(number >> 63));
+}
+
+static inline uint8_t *put_change(uint8_t *at, uint64_t *previous, uint64_t number)
+{
+	uint64_t change = number - *previous;
+
+	*previous = number;
+	return put_signed(at, change);
+}
+
+static inline uint8_t *put_16_bits(uint8_t *at, uint16_t value)
+{
+	memcpy(at, &value, sizeof(value));
+	return at + sizeof(value);
+}
+
+static inline uint8_t *put_bytes(uint8_t *at, const void *bytes, size_t size)
+{
+	return mempcpy(put_number(at, size), bytes, size);
+}
+
+static inline uint8_t *put_string(uint8_t *at, const char *text, size_t longest)
+{
+	return put_bytes(at, text, strnlen(text, longest));
+}
+
+/* write-entry.c. A failure is kept in writer->error, and nothing is written after it. */
+void send_bytes(struct rawpmu_file_writer *writer, const void *bytes, size_t size);
+/* Sends the block's whole records. One that is being built stays where it is. */
+void send_records(struct rawpmu_file_writer *writer);
+/* Likewise, between records, and then starts an empty block. */
+void end_block(struct rawpmu_file_writer *writer);
+
+static inline uint8_t *entry_body(struct rawpmu_file_writer *writer)
+{
+	return writer->entry + ENTRY_HEAD_SIZE;
+}
+
+/* Sends what was put at entry_body(), after the records that came before it. */
+void send_entry(struct rawpmu_file_writer *writer, enum entry_type type, uint8_t *end);
+
+/* write-place.c. These send the objects and names that the file lacks. */
+uint64_t number_object(struct rawpmu_file_writer *writer, const struct rawpmu_object *object);
+uint8_t *put_address(struct rawpmu_file_writer *writer, uint8_t *at, uint64_t address,
+		     const struct rawpmu_place *place);
+
+/* write-record.c. Adds it to the block, unless memory runs out. */
+void add_record(struct rawpmu_file_writer *writer, const struct rawpmu_record *record,
+		const struct rawpmu_places *places, uint64_t history_id);
+
+#endif /* FILE_WRITER_H */
