@@ -4,26 +4,6 @@
 
 #include "table.h"
 
-static size_t home_of(const struct table *table, uint64_t key)
-{
-	return (key * HASH_MULTIPLIER >> 32) & (table->room - 1);
-}
-
-/* The key's slot, or the free one where it belongs. */
-static struct table_slot *slot_of(const struct table *table, uint64_t key)
-{
-	size_t at = home_of(table, key);
-
-	while (table->slots[at].value && table->slots[at].key != key)
-		at = (at + 1) & (table->room - 1);
-	return &table->slots[at];
-}
-
-void *table_get(const struct table *table, uint64_t key)
-{
-	return table->count ? slot_of(table, key)->value : NULL;
-}
-
 static bool grow(struct table *table)
 {
 	struct table grown = { .room = table->room ? 2 * table->room : 16, .count = table->count };
@@ -33,7 +13,7 @@ static bool grow(struct table *table)
 		return false;
 	for (size_t i = 0; i < table->room; i++) {
 		if (table->slots[i].value)
-			*slot_of(&grown, table->slots[i].key) = table->slots[i];
+			*table_slot_of(&grown, table->slots[i].key) = table->slots[i];
 	}
 	free(table->slots);
 	*table = grown;
@@ -44,7 +24,7 @@ bool table_add(struct table *table, uint64_t key, void *value)
 {
 	if (2 * table->count >= table->room && !grow(table))
 		return false;
-	*slot_of(table, key) = (struct table_slot){ key, value };
+	*table_slot_of(table, key) = (struct table_slot){ key, value };
 	table->count++;
 	return true;
 }
@@ -67,9 +47,11 @@ void *table_take(struct table *table, uint64_t key)
 	if (!value)
 		return NULL;
 	/* A later key that had to pass this slot moves into it. */
-	hole = slot_of(table, key) - table->slots;
+	hole = table_slot_of(table, key) - table->slots;
 	for (size_t at = (hole + 1) & mask; table->slots[at].value; at = (at + 1) & mask) {
-		if (((at - home_of(table, table->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+		size_t home = table_home_of(table, table->slots[at].key);
+
+		if (((at - home) & mask) >= ((at - hole) & mask)) {
 			table->slots[hole] = table->slots[at];
 			hole = at;
 		}

@@ -21,7 +21,25 @@ struct table {
 	size_t count;
 };
 
-void *table_get(const struct table *table, uint64_t key);
+static inline size_t table_home_of(const struct table *table, uint64_t key)
+{
+	return (key * HASH_MULTIPLIER >> 32) & (table->room - 1);
+}
+
+/* The key's slot, or the free one where it belongs. The table must have room. */
+static inline struct table_slot *table_slot_of(const struct table *table, uint64_t key)
+{
+	size_t at = table_home_of(table, key);
+
+	while (table->slots[at].value && table->slots[at].key != key)
+		at = (at + 1) & (table->room - 1);
+	return &table->slots[at];
+}
+
+static inline void *table_get(const struct table *table, uint64_t key)
+{
+	return table->count ? table_slot_of(table, key)->value : NULL;
+}
 
 /* The key must be new. False if memory ran out. */
 bool table_add(struct table *table, uint64_t key, void *value);

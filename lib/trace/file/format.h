@@ -54,6 +54,15 @@ enum history_form {
 #define PART_COUNTS		(1U << 6)
 #define ALL_PARTS		((1U << 7) - 1)
 
+/* A branch is 16 bits: its slot, and below that one of these. */
+enum branch_form {
+	BRANCH_KNOWN,
+	BRANCH_NEW,
+	BRANCH_MOVED,		/* the slot's places, where their objects were last seen */
+};
+
+#define BRANCH_FORM_BITS	2
+
 /* A timing's flags share a number with its cycles, unless they are this much or more. */
 #define TIMING_FLAG_BITS	2
 #define TIMING_FLAGS_FOLLOW	3U

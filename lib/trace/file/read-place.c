@@ -72,7 +72,8 @@ uint64_t get_address(struct rawpmu_file_reader *reader, const struct rawpmu_plac
 		*place = item_at(reader, &reader->catalog.places, number - RAWPMU_OBJECT_FILE);
 	if (!*place)
 		*place = &fileless[RAWPMU_OBJECT_UNKNOWN];
-	return get_change(reader, &reader->state.base) + (*place)->offset;
+	return get_change(reader, reader->version == 1 ? reader->state.bases : base_of(reader, *place)) +
+	       (*place)->offset;
 }
 
 void read_object(struct rawpmu_file_reader *reader)

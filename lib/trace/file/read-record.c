@@ -83,17 +83,37 @@ static inline unsigned int get_fixed(struct rawpmu_file_reader *reader, size_t s
 	return value;
 }
 
-static inline const struct edge *get_edge(struct rawpmu_file_reader *reader, unsigned int number)
+static inline const struct edge *get_edge(struct rawpmu_file_reader *reader, size_t slot,
+					  unsigned int form)
 {
-	struct edge *edge = &reader->state.edges[(number >> 1) % NR_EDGES];
+	struct edge *edge = &reader->state.edges[slot % NR_EDGES];
 
-	if (number & 1) {
+	if (form == BRANCH_NEW) {
 		edge->branch.from = get_address(reader, &edge->places.from);
 		edge->branch.to = get_address(reader, &edge->places.to);
 	}
-	if (number >= 2 * NR_EDGES || !edge->places.from)
+	if (slot >= NR_EDGES || form > BRANCH_MOVED || !edge->places.from) {
 		note_error(reader, EBADMSG);
+	} else if (form == BRANCH_MOVED) {
+		edge->branch.from = *base_of(reader, edge->places.from) + edge->places.from->offset;
+		edge->branch.to = *base_of(reader, edge->places.to) + edge->places.to->offset;
+	}
 	return edge;
+}
+
+/* There it is a number, which nearly always has two bytes. */
+static inline const struct edge *get_edge_of_version_1(struct rawpmu_file_reader *reader)
+{
+	const uint8_t *at = reader->at;
+	size_t number;
+
+	if (reader->end - at >= 2 && at[0] >= 0x80 && at[1] < 0x80) {
+		number = (at[0] & 0x7f) | at[1] << 7;
+		reader->at += 2;
+	} else {
+		number = get_number(reader, UINT16_MAX);
+	}
+	return get_edge(reader, number >> 1, number & 1 ? BRANCH_NEW : BRANCH_KNOWN);
 }
 
 /* An array is @stored new items, and then @kept of an older one, after its first @skipped. */
@@ -149,7 +169,9 @@ static struct history *get_new_history(struct rawpmu_file_reader *reader, const 
 		return NULL;
 	}
 	for (size_t i = 0; i < overlap.stored; i++) {
-		const struct edge *edge = get_edge(reader, get_fixed(reader, sizeof(uint16_t)));
+		unsigned int bits = get_fixed(reader, sizeof(uint16_t));
+		const struct edge *edge = get_edge(reader, bits >> BRANCH_FORM_BITS,
+						   bits % (1 << BRANCH_FORM_BITS));
 
 		history->branches[i] = edge->branch;
 		history->places.branches[i] = edge->places;
@@ -222,7 +244,7 @@ static struct history *get_history_of_version_1(struct rawpmu_file_reader *reade
 		return lane->history;
 
 	for (size_t i = 0; i < overlap.stored; i++) {
-		const struct edge *edge = get_edge(reader, get_number(reader, UINT16_MAX));
+		const struct edge *edge = get_edge_of_version_1(reader);
 
 		read.branches[i] = edge->branch;
 		read.places.branches[i] = edge->places;

@@ -70,6 +70,12 @@ static inline uint64_t get_change(struct rawpmu_file_reader *reader, uint64_t *p
 	return *previous += change;
 }
 
+/* An object's id is its number in the file. Version 1 has one base for all. */
+static inline uint64_t *base_of(struct rawpmu_file_reader *reader, const struct rawpmu_place *place)
+{
+	return &reader->state.bases[place->object->id % NR_BASES];
+}
+
 /* read-place.c. get_string() adds an item to a list, with a string at this offset in it. */
 void *get_string(struct rawpmu_file_reader *reader, struct list *list, size_t offset);
 void read_object(struct rawpmu_file_reader *reader);

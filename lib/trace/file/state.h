@@ -8,6 +8,7 @@
 #define NR_LANES		4096
 #define EDGE_BITS		13
 #define NR_EDGES		(1 << EDGE_BITS)
+#define NR_BASES		256
 #define DETAIL_WORDS		8
 
 /* A record's ip and union. The next record on the same path is likely to have much the same. */
@@ -40,7 +41,8 @@ struct file_state {
 	uint32_t cpu;
 	struct lane *lane;
 
-	uint64_t base;		/* the last address that was written in full, less its offset */
+	/* By the object's number: its last address that was written in full, less the offset. */
+	uint64_t bases[NR_BASES];
 	struct histories histories;
 	struct event events[NR_HISTORIES];	/* by the history's id */
 	struct lane *lanes[NR_LANES];

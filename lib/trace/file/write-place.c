@@ -16,13 +16,11 @@ struct name {
 	uint64_t number;
 };
 
-static uintptr_t add_number(struct rawpmu_file_writer *writer, struct table *numbers, uint32_t id)
+static void keep_number(struct rawpmu_file_writer *writer, struct table *numbers, uint32_t id,
+			uintptr_t number)
 {
-	uintptr_t number = RAWPMU_OBJECT_FILE + numbers->count;
-
 	if (!table_add(numbers, id, (void *)number))
 		writer->error = ENOMEM;
-	return number;
 }
 
 uint64_t number_object(struct rawpmu_file_writer *writer, const struct rawpmu_object *object)
@@ -36,7 +34,9 @@ uint64_t number_object(struct rawpmu_file_writer *writer, const struct rawpmu_ob
 	at = put_bytes(at, object->build_id, object->build_id_size);
 	at = put_number(at, object->size);
 	send_entry(writer, ENTRY_OBJECT, put_number(at, object->mtime_ns));
-	return add_number(writer, &writer->objects, object->id);
+	number = RAWPMU_OBJECT_FILE + writer->objects.count;
+	keep_number(writer, &writer->objects, object->id, number);
+	return number;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -73,13 +73,15 @@ static uint64_t number_name(struct rawpmu_file_writer *writer, struct name name)
 	return name.number;
 }
 
-static __attribute__((noinline)) uint8_t *put_new_place(struct rawpmu_file_writer *writer,
-							uint8_t *at,
-							const struct rawpmu_place *place)
+static __attribute__((noinline)) uint8_t *
+put_new_place(struct rawpmu_file_writer *writer, uint8_t *at, const struct rawpmu_place *place,
+	      uint8_t *base)
 {
 	uint64_t start = place->symbol ? place->offset - place->symbol_offset : 0;
 
-	add_number(writer, &writer->places, place->id);
+	*base = number_object(writer, place->object) % NR_BASES;
+	keep_number(writer, &writer->places, place->id,
+		    (RAWPMU_OBJECT_FILE + writer->places.count) * NR_BASES + *base);
 	at = put_number(at, PLACE_NEW | (place->source ? PLACE_HAS_LINE : 0) |
 			    ffs((int)place->kind) << PLACE_KIND_SHIFT);
 	at = put_number(at, number_name(writer, (struct name){
@@ -93,13 +95,18 @@ static __attribute__((noinline)) uint8_t *put_new_place(struct rawpmu_file_write
 }
 
 uint8_t *put_address(struct rawpmu_file_writer *writer, uint8_t *at, uint64_t address,
-		     const struct rawpmu_place *place)
+		     const struct rawpmu_place *place, uint8_t *base)
 {
-	uintptr_t number = (uintptr_t)table_get(&writer->places, place->id);
+	uintptr_t known = (uintptr_t)table_get(&writer->places, place->id);
 
-	if (number || place->object->type != RAWPMU_OBJECT_FILE)
-		at = put_number(at, (number ?: place->object->type) << 1);
-	else
-		at = put_new_place(writer, at, place);
-	return put_change(at, &writer->state.base, address - place->offset);
+	if (known) {
+		*base = known % NR_BASES;
+		at = put_number(at, known / NR_BASES << 1);
+	} else if (place->object->type != RAWPMU_OBJECT_FILE) {
+		*base = place->object->type;
+		at = put_number(at, place->object->type << 1);
+	} else {
+		at = put_new_place(writer, at, place, base);
+	}
+	return put_change(at, &writer->state.bases[*base], address - place->offset);
 }

@@ -27,31 +27,40 @@ static inline struct overlap find_overlap(const void *items, const struct rawpmu
 	return (struct overlap){ stored, skipped };
 }
 
-static uint8_t *put_branches(struct rawpmu_file_writer *writer, uint8_t *at,
-			     const struct history *history, size_t count)
+/* It goes by the offsets in their pages, so a branch has the same slot in every process. */
+static size_t slot_of(const struct rawpmu_branch *branch)
 {
-	for (size_t i = 0; i < count; i++) {
-		const struct rawpmu_branch_places *places = &history->places.branches[i];
-		const struct rawpmu_branch *branch = &history->branches[i];
-		uint64_t slot = (branch->from * 8 + branch->to) * HASH_MULTIPLIER >> (64 - EDGE_BITS);
-		struct edge *edge = &writer->state.edges[slot];
-
-		if (edge->branch.from == branch->from && edge->branch.to == branch->to &&
-		    edge->places.from == places->from && edge->places.to == places->to) {
-			at = put_16_bits(at, slot << 1);
-			continue;
-		}
-		*edge = (struct edge){ *branch, *places };
-		at = put_16_bits(at, slot << 1 | 1);
-		at = put_address(writer, at, branch->from, places->from);
-		at = put_address(writer, at, branch->to, places->to);
-	}
-	return at;
+	return (uint32_t)(branch->from << 20 | (branch->to & 0xfff)) * HASH_MULTIPLIER >>
+	       (64 - EDGE_BITS);
 }
 
-static uint8_t *put_new_history(struct rawpmu_file_writer *writer, uint8_t *at,
-				const struct rawpmu_record *record, const struct history *history,
-				const struct history *older)
+static inline uint8_t *put_branch(struct rawpmu_file_writer *writer, uint8_t *at,
+				  const struct rawpmu_branch *branch,
+				  const struct rawpmu_branch_places *places)
+{
+	const uint64_t *bases = writer->state.bases;
+	size_t slot = slot_of(branch);
+	struct edge *edge = &writer->state.edges[slot];
+	uint8_t *its = writer->edge_bases[slot];
+
+	if (edge->places.from == places->from && edge->places.to == places->to) {
+		if (edge->branch.from == branch->from && edge->branch.to == branch->to)
+			return put_16_bits(at, slot << BRANCH_FORM_BITS | BRANCH_KNOWN);
+		if (branch->from == bases[its[0]] + places->from->offset &&
+		    branch->to == bases[its[1]] + places->to->offset) {
+			edge->branch = *branch;
+			return put_16_bits(at, slot << BRANCH_FORM_BITS | BRANCH_MOVED);
+		}
+	}
+	*edge = (struct edge){ *branch, *places };
+	at = put_16_bits(at, slot << BRANCH_FORM_BITS | BRANCH_NEW);
+	at = put_address(writer, at, branch->from, places->from, &its[0]);
+	return put_address(writer, at, branch->to, places->to, &its[1]);
+}
+
+static __attribute__((noinline)) uint8_t *
+put_new_history(struct rawpmu_file_writer *writer, uint8_t *at, const struct rawpmu_record *record,
+		const struct history *history, const struct history *older)
 {
 	const struct rawpmu_branch_places *places = history->places.branches;
 	size_t count = history->nr_branches;
@@ -67,10 +76,13 @@ static uint8_t *put_new_history(struct rawpmu_file_writer *writer, uint8_t *at,
 	at = put_number(at, count);
 	at = put_number(at, overlap.stored);
 	at = put_number(at, overlap.skipped);
-	return put_branches(writer, at, history, overlap.stored);
+	for (size_t i = 0; i < overlap.stored; i++)
+		at = put_branch(writer, at, &history->branches[i], &places[i]);
+	return at;
 }
 
-static uint8_t *put_timings(uint8_t *at, struct lane *lane, const struct rawpmu_record *record)
+static __attribute__((noinline)) uint8_t *
+put_timings(uint8_t *at, struct lane *lane, const struct rawpmu_record *record)
 {
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
 	struct overlap overlap = find_overlap(timings, record, lane->timings, lane->nr_timings,
@@ -212,6 +224,7 @@ void add_record(struct rawpmu_file_writer *writer, const struct rawpmu_record *r
 	uint8_t *at = writer->end + 1;
 	struct rawpmu_record copy;
 	unsigned int parts = 0;
+	uint8_t base;
 
 	if (record->flags & RAWPMU_FLAG_PAYLOAD)
 		send_payloads(writer, record);
@@ -248,7 +261,7 @@ void add_record(struct rawpmu_file_writer *writer, const struct rawpmu_record *r
 		parts |= PART_IP;
 		lane->event.ip = record->ip;
 		lane->event.place = places->ip;
-		at = put_address(writer, at, record->ip, places->ip);
+		at = put_address(writer, at, record->ip, places->ip, &base);
 	}
 	at = put_details(at, &parts, &lane->event, details);
 	if ((parts & PART_HISTORY) >= HISTORY_KNOWN)

@@ -12,7 +12,7 @@ struct rawpmu_file_writer {
 	int error;
 	/* The file's own numbers, by the handle's ids. */
 	struct table objects;
-	struct table places;
+	struct table places;	/* each times NR_BASES, plus the index of its base */
 	void *names;		/* a tsearch() tree */
 	uint64_t nr_functions;
 	uint64_t nr_sources;
@@ -27,6 +27,7 @@ struct rawpmu_file_writer {
 		uint64_t given;
 		uint64_t ours;
 	} ids[NR_HISTORIES];
+	uint8_t edge_bases[NR_EDGES][2];	/* which bases each edge's two objects have */
 	struct file_state state;
 };
 
@@ -84,8 +85,9 @@ void send_entry(struct rawpmu_file_writer *writer, enum entry_type type, uint8_t
 
 /* write-place.c. These send the objects and names that the file lacks. */
 uint64_t number_object(struct rawpmu_file_writer *writer, const struct rawpmu_object *object);
+/* Sets @base to the index of the base that it used. */
 uint8_t *put_address(struct rawpmu_file_writer *writer, uint8_t *at, uint64_t address,
-		     const struct rawpmu_place *place);
+		     const struct rawpmu_place *place, uint8_t *base);
 
 /* write-record.c. Adds it to the block, unless memory runs out. */
 void add_record(struct rawpmu_file_writer *writer, const struct rawpmu_record *record,

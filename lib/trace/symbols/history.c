@@ -4,6 +4,7 @@
  * its thread's last record. It keeps its places for as long as it is in the history.
  */
 #include <string.h>
+#include <sys/param.h>
 
 #include "symbols.h"
 
@@ -66,30 +67,50 @@ struct placing {
 	uint64_t since;
 	int nr_recent;		/* -1 until it is needed */
 	uint64_t version;	/* under which the places may be cached, or 0 */
-	bool was_ambiguous;
-	const struct mapping *last;	/* NULL, or one that has been there all the time */
+	/* The last mapping that was found to have been there all the time. */
+	struct {
+		uint64_t start;
+		uint64_t size;	/* 0 if there is none */
+		uint64_t offset;
+		const struct table *places;
+	} last;
 };
 
-static const struct rawpmu_place *place_end(struct rawpmu_symbols *symbols,
-					    struct placing *placing, int index, uint64_t address)
+static const struct rawpmu_place *look_up_end(struct rawpmu_symbols *symbols,
+					      struct placing *placing, int index, uint64_t address)
 {
-	const struct mapping *mapping = placing->last;
+	const struct mapping *mapping;
 	bool ambiguous;
 
-	if (mapping && address >= mapping->start && address < mapping->end)
-		return place_in(symbols, mapping, address);
 	if (placing->record->flags & RAWPMU_FLAG_MAP_PENDING)
 		return place_in(symbols, NULL, address);
 	mapping = space_find_since(placing->space, address, placing->since, &ambiguous);
 	if (ambiguous) {
-		placing->was_ambiguous = true;
+		/* The answer now depends on the record. */
+		placing->version = 0;
 		if (placing->nr_recent < 0)
 			placing->nr_recent = count_recent(symbols, placing->space, placing->record);
 		mapping = index < placing->nr_recent ? space_find(placing->space, address) : NULL;
 	} else if (mapping && mapping->time <= placing->since) {
-		placing->last = mapping;
+		placing->last.start = mapping->start;
+		placing->last.size = mapping->end - mapping->start;
+		placing->last.offset = mapping->offset;
+		placing->last.places = &mapping->object->places[!may_be_rewritten(mapping)];
 	}
 	return place_in(symbols, mapping, address);
+}
+
+/* Most branches stay in their file, at places that some process has been to before. */
+static inline const struct rawpmu_place *place_end(struct rawpmu_symbols *symbols,
+						   struct placing *placing, int index,
+						   uint64_t address)
+{
+	uint64_t within = address - placing->last.start;
+	const struct rawpmu_place *place = NULL;
+
+	if (within < placing->last.size)
+		place = table_get(placing->last.places, placing->last.offset + within);
+	return place ?: look_up_end(symbols, placing, index, address);
 }
 
 static struct known_branch *known_slot(struct rawpmu_symbols *symbols, struct rawpmu_branch branch,
@@ -106,19 +127,6 @@ static bool is_known(const struct known_branch *known, struct rawpmu_branch bran
 	       known->version == version;
 }
 
-static void place_branch(struct rawpmu_symbols *symbols, struct placing *placing, int index)
-{
-	const struct rawpmu_branch *branch = &rawpmu_branches(placing->record)[index];
-	struct rawpmu_branch_places *places = &symbols->places.branches[index];
-
-	placing->was_ambiguous = false;
-	places->from = place_end(symbols, placing, index, branch->from);
-	places->to = place_end(symbols, placing, index, branch->to);
-	if (placing->version && !placing->was_ambiguous && !symbols->is_out_of_memory)
-		*known_slot(symbols, *branch, placing->version) =
-			(struct known_branch){ *branch, *places, placing->version };
-}
-
 static void place_branches(struct rawpmu_symbols *symbols, struct placing *placing, size_t first,
 			   size_t end)
 {
@@ -127,13 +135,30 @@ static void place_branches(struct rawpmu_symbols *symbols, struct placing *placi
 	uint64_t version = placing->version ?: UINT64_MAX;
 
 	for (size_t i = first; i < end; i++) {
-		const struct known_branch *known = known_slot(symbols, branches[i], version);
+		struct known_branch *known = known_slot(symbols, branches[i], version);
+		struct rawpmu_branch_places *places = &symbols->places.branches[i];
 
-		if (is_known(known, branches[i], version))
-			symbols->places.branches[i] = known->places;
-		else
-			place_branch(symbols, placing, (int)i);
+		if (is_known(known, branches[i], version)) {
+			*places = known->places;
+			continue;
+		}
+		places->from = place_end(symbols, placing, (int)i, branches[i].from);
+		places->to = place_end(symbols, placing, (int)i, branches[i].to);
+		if (placing->version && !symbols->is_out_of_memory)
+			*known = (struct known_branch){ branches[i], *places, version };
 	}
+}
+
+static __attribute__((noinline)) const struct rawpmu_place *
+look_up_ip(struct rawpmu_symbols *symbols, const struct process *process, uint64_t ip)
+{
+	const struct rawpmu_place *place = place_in(symbols, space_find(&process->space, ip), ip);
+	struct rawpmu_branch branch = { ip, ip };
+
+	if (!symbols->is_out_of_memory)
+		*known_slot(symbols, branch, process->version) =
+			(struct known_branch){ branch, { place, place }, process->version };
+	return place;
 }
 
 /* It is cached as a branch to itself. */
@@ -141,15 +166,10 @@ static const struct rawpmu_place *place_ip(struct rawpmu_symbols *symbols,
 					   const struct process *process, uint64_t ip)
 {
 	struct rawpmu_branch branch = { ip, ip };
-	struct known_branch *known = known_slot(symbols, branch, process->version);
-	const struct rawpmu_place *place;
+	const struct known_branch *known = known_slot(symbols, branch, process->version);
 
-	if (is_known(known, branch, process->version))
-		return known->places.from;
-	place = place_in(symbols, space_find(&process->space, ip), ip);
-	if (!symbols->is_out_of_memory)
-		*known = (struct known_branch){ branch, { place, place }, process->version };
-	return place;
+	return is_known(known, branch, process->version) ? known->places.from :
+							   look_up_ip(symbols, process, ip);
 }
 
 /* The record's branches with symbols->places. */
@@ -163,40 +183,64 @@ static struct history *intern(struct rawpmu_symbols *symbols, const struct rawpm
 	return history;
 }
 
+/* A call that is still open is in code that is still there. */
+static uint64_t since_of(const struct rawpmu_symbols *symbols, const struct thread *thread)
+{
+	return symbols->filter == RAWPMU_BRANCH_CALL_STACK ? symbols->now : thread->since;
+}
+
 /* @previous is the thread's history if the record's old branches are its newest, or else NULL. */
-static struct history *find_history(struct rawpmu_symbols *symbols, const struct process *process,
-				    uint64_t since, const struct history *previous,
-				    const struct rawpmu_record *record)
+static __attribute__((noinline)) struct history *
+place_anew(struct rawpmu_symbols *symbols, const struct process *process,
+	   const struct thread *thread, const struct history *previous,
+	   const struct rawpmu_record *record, uint64_t hash)
 {
 	size_t count = record->nr_branches, fresh = record->fresh;
-	bool is_pending = record->flags & RAWPMU_FLAG_MAP_PENDING;
-	/* With no change since the branches ran, today's mappings alone decide their places. */
-	uint64_t version = !is_pending && since >= process->changed ? process->version : 0;
-	uint64_t hash = history_hash(rawpmu_branches(record), count);
-	struct history *history;
-	struct placing placing;
+	struct placing placing = {
+		&process->space, record, since_of(symbols, thread), -1, .version = thread->version,
+	};
 
-	if (version && fresh == count) {
-		history = histories_find(&symbols->histories, hash, rawpmu_branches(record), count,
-					 version);
-		if (history)
-			return history;
-	}
-
-	placing = (struct placing){ &process->space, record, since, -1, .version = version };
 	place_branches(symbols, &placing, 0, fresh);
 	if (previous) {
 		memcpy(symbols->places.branches + fresh, previous->places.branches,
 		       (count - fresh) * sizeof(*previous->places.branches));
-	} else {
+	} else if (fresh < count) {
 		placing.since = 0;
-		placing.version = is_pending ? 0 : process->past_version;
-		placing.last = NULL;
+		placing.version = record->flags & RAWPMU_FLAG_MAP_PENDING ? 0 : process->past_version;
+		placing.last.size = 0;
 		place_branches(symbols, &placing, fresh, count);
 	}
-	history = intern(symbols, record, hash);
-	if (version && fresh == count && !symbols->is_out_of_memory)
-		history->version = version;
+	return intern(symbols, record, hash);
+}
+
+/*
+ * If nothing has changed since a branch ran, the process's version alone decides
+ * its places. A history that has only such branches is kept under that version.
+ */
+static struct history *find_history(struct rawpmu_symbols *symbols, const struct process *process,
+				    struct thread *thread, const struct history *previous,
+				    const struct rawpmu_record *record)
+{
+	bool is_settled = !(record->flags & RAWPMU_FLAG_MAP_PENDING) &&
+			  since_of(symbols, thread) >= process->changed;
+	size_t count = record->nr_branches, nr_settled = record->fresh;
+	uint64_t hash = history_hash(rawpmu_branches(record), count);
+	struct history *history;
+
+	if (previous && thread->version == process->version)
+		nr_settled += thread->nr_settled;
+	thread->version = is_settled ? process->version : 0;
+	thread->nr_settled = MIN(nr_settled, count);
+	if (!is_settled || nr_settled < count)
+		return place_anew(symbols, process, thread, previous, record, hash);
+
+	history = histories_find(&symbols->histories, hash, rawpmu_branches(record), count,
+				 process->version);
+	if (history)
+		return history;
+	history = place_anew(symbols, process, thread, previous, record, hash);
+	if (!symbols->is_out_of_memory)
+		history->version = process->version;
 	return history;
 }
 
@@ -205,8 +249,6 @@ void place_history(struct rawpmu_symbols *symbols, const struct process *process
 {
 	size_t old = record->nr_branches - record->fresh;
 	const struct history *previous = thread->history;
-	/* A call that is still open is in code that is still there. */
-	uint64_t since = symbols->filter == RAWPMU_BRANCH_CALL_STACK ? symbols->now : thread->since;
 
 	symbols->places.ip = record->flags & RAWPMU_FLAG_MAP_PENDING ?
 			     place_in(symbols, NULL, record->ip) :
@@ -216,10 +258,13 @@ void place_history(struct rawpmu_symbols *symbols, const struct process *process
 		   old * sizeof(*previous->branches)) != 0)
 		previous = NULL;
 
-	if (!record->nr_branches)
-		history_hold(&thread->history, NULL);
-	else if (record->fresh || !previous || old != previous->nr_branches)
-		history_hold(&thread->history, find_history(symbols, process, since, previous, record));
+	if (record->fresh || !previous || old != previous->nr_branches) {
+		history_hold(&thread->history, !record->nr_branches ? NULL :
+			     find_history(symbols, process, thread, previous, record));
+		/* Places that stand in for others must not be taken for settled ones. */
+		if (symbols->is_out_of_memory)
+			thread->version = 0;
+	}
 	if (symbols->history != thread->history)
 		history_hold(&symbols->history, thread->history);
 }

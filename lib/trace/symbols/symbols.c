@@ -131,6 +131,8 @@ static bool follow_fork(struct rawpmu_symbols *symbols, const struct process *pa
 	if (!child)
 		return false;
 	child->since = creator->since;
+	child->nr_settled = creator->nr_settled;
+	child->version = creator->version;
 	history_hold(&child->history, creator->history);
 	if (process == parent)
 		return true;

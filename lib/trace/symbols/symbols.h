@@ -26,6 +26,9 @@ struct thread {
 	uint32_t pid;
 	uint64_t since;		/* its next fresh branches ran after this time */
 	struct history *history;	/* held; NULL if it is empty */
+	/* So many of its newest branches have the places that this version gives, unless that is 0. */
+	uint32_t nr_settled;
+	uint64_t version;
 };
 
 struct known_branch {

@@ -65,9 +65,11 @@ static void make_history(struct sample *sample, const struct sample *previous)
 	size_t count = repeats ? model->record.nr_branches : random() % (RAWPMU_MAX_DEPTH + 1);
 	size_t fresh = repeats ? 0 : random() % (count + 1);
 	size_t skipped = repeats || random() % 2 ? 0 : random() % 8;
+	/* As in another process with the same code. */
+	uint64_t moved = repeats && !(random() % 4) ? 4096 * (1 + random() % 2) : 0;
 	struct rawpmu_timing *timings = (void *)(branches + count);
 
-	sample->history_id = repeats ? model->history_id : (uint64_t)(sample - samples) + 1;
+	sample->history_id = repeats && !moved ? model->history_id : sample - samples + 1UL;
 	record->nr_branches = count;
 	record->fresh = repeats && random() % 2 ? count : fresh;
 	record->size += count * sizeof(*branches);
@@ -76,11 +78,19 @@ static void make_history(struct sample *sample, const struct sample *previous)
 
 		if (i >= fresh && model && older < model->record.nr_branches) {
 			branches[i] = rawpmu_branches(&model->record)[older];
+			branches[i].from += moved;
+			branches[i].to += moved;
 			sample->places.branches[i] = model->places.branches[older];
 		} else {
 			branches[i] = (struct rawpmu_branch){ any_number(), any_number() % 4 };
 			sample->places.branches[i].from = place_of(branches[i].from);
 			sample->places.branches[i].to = place_of(branches[i].to);
+			/* Or both are where their file was loaded. */
+			if (random() % 2)
+				branches[i] = (struct rawpmu_branch){
+					sample->places.branches[i].from->offset,
+					sample->places.branches[i].to->offset,
+				};
 		}
 		if (record->flags & RAWPMU_FLAG_TIMING)
 			timings[i] = (struct rawpmu_timing){ branches[i].to, !(random() % 50) };

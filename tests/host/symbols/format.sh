@@ -41,3 +41,10 @@ expect_equal "the long payloads" "$(grep -c " 70001 $(printf 'ff%.0s' {1..3000})
 # A file with both additions, which every later release must read. It also seeds the fuzzer.
 rawpmu report --json "$files/version-1-payloads.rp" >fixture.json 2>/dev/null
 expect_same fixture.json <(rawpmu report --json "$old" 2>/dev/null)
+
+# Histories that come again, and branches that have only moved.
+for how in '' move; do
+	"$programs/repeat" new.rp 300 $how >again.rp
+	rawpmu report --json again.rp >again.json
+	"$files/read-format.py" again.rp again.json
+done
