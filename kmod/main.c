@@ -9,6 +9,7 @@
 #include "claim/claim.h"
 #include "count/cpu.h"
 #include "msr/msr.h"
+#include "queue/mount.h"
 #include "task/thread.h"
 
 static int __init rawpmu_init(void)
@@ -78,6 +79,7 @@ static void __exit rawpmu_exit(void)
 	rawpmu_threads_exit();
 	rawpmu_claim_exit();
 	rawpmu_control_exit();
+	rawpmu_mounts_exit();
 }
 
 module_init(rawpmu_init);

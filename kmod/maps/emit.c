@@ -30,6 +30,8 @@ enum which {
  * @pid: for the records
  * @tid: likewise
  * @keep: a record that does not fit in the ring is kept rather than dropped
+ * @file: empty, or the file of the next mapping, while its private mount is being made
+ * @mount: that mount, or NULL
  * @consumed: MAP records to free once the mapping lock is dropped
  */
 struct emitter {
@@ -41,6 +43,8 @@ struct emitter {
 	u32 pid;
 	u32 tid;
 	bool keep;
+	struct path file;
+	struct rawpmu_mount *mount;
 	struct list_head consumed;
 };
 
@@ -82,8 +86,29 @@ static bool wait_for_reader(struct emitter *emitter)
 	return !emitter->maps || rawpmu_writer_wait(emitter->maps->writer);
 }
 
-/* Reports the first code in @range that is there or has gone, and moves the start past it. */
-static void emit_next(struct emitter *emitter, struct rawpmu_range *range, enum which which)
+/* Sends a mapping's record. False if that must wait for a private mount of emitter->file. */
+static bool send_mapping(struct emitter *emitter, struct vm_area_struct *vma)
+{
+	const struct path *file = rawpmu_file_needing_mount(emitter->queue, vma);
+	struct rawpmu_mount *mount = NULL;
+
+	if (file && !emitter->file.dentry) {
+		emitter->file = *file;
+		path_get(file);
+		return false;
+	}
+	/* Another thread may have mapped something else meanwhile. That goes without. */
+	if (file && path_equal(file, &emitter->file))
+		swap(mount, emitter->mount);
+	send(emitter, rawpmu_describe_mapping(vma, mount));
+	return true;
+}
+
+/*
+ * Reports the first code in @range that is there or has gone, and moves the start past it.
+ * Returns false, having done nothing, as send_mapping() does.
+ */
+static bool emit_next(struct emitter *emitter, struct rawpmu_range *range, enum which which)
 {
 	struct vm_area_struct *vma = find_code(emitter->mm, *range);
 	struct rawpmu_ranges *known = &emitter->space->known;
@@ -96,30 +121,47 @@ static void emit_next(struct emitter *emitter, struct rawpmu_range *range, enum 
 		range->start = old.end;
 		send(emitter, rawpmu_describe_hole(old, 0));
 		rawpmu_ranges_remove(known, old);
-		return;
+		return true;
 	}
-	range->start = vma ? vma->vm_end : range->end;
-	if (!vma)
-		return;
+	if (!vma) {
+		range->start = range->end;
+		return true;
+	}
 
 	code = (struct rawpmu_range){ vma->vm_start, vma->vm_end };
 	old = rawpmu_ranges_first(known, code);
-	if (which == EMIT_NEW && old.start == code.start && old.end == code.end)
-		return;
-	if (which != EMIT_NONE)
-		send(emitter, rawpmu_describe_mapping(vma));
-	rawpmu_ranges_add(known, code);
+	if (which != EMIT_NEW || old.start != code.start || old.end != code.end) {
+		if (which != EMIT_NONE && !send_mapping(emitter, vma))
+			return false;
+		rawpmu_ranges_add(known, code);
+	}
+	range->start = code.end;
+	return true;
+}
+
+/* Runs emit_next() under the mapping lock, which it drops to make a mount. False if killed. */
+static bool emit_next_locked(struct emitter *emitter, struct rawpmu_range *range, enum which which)
+{
+	bool done = false;
+
+	while (!done && !mmap_read_lock_killable(emitter->mm)) {
+		done = emit_next(emitter, range, which);
+		mmap_read_unlock(emitter->mm);
+		if (!done)
+			emitter->mount = rawpmu_mount_create(&emitter->file);
+	}
+	rawpmu_mount_put(emitter->mount);
+	emitter->mount = NULL;
+	path_put(&emitter->file);
+	emitter->file = (struct path){};
+	return done;
 }
 
 /* This and the next three return false if the caller or its context is ending. */
 static bool emit_range(struct emitter *emitter, struct rawpmu_range range, enum which which)
 {
 	while (!rawpmu_range_is_empty(range)) {
-		if (mmap_read_lock_killable(emitter->mm))
-			return false;
-		emit_next(emitter, &range, which);
-		mmap_read_unlock(emitter->mm);
-		if (!wait_for_reader(emitter))
+		if (!emit_next_locked(emitter, &range, which) || !wait_for_reader(emitter))
 			return false;
 	}
 	return true;

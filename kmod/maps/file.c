@@ -7,6 +7,7 @@
 #include <linux/dcache.h>
 #include <linux/file.h>
 #include <linux/kdev_t.h>
+#include <linux/mount.h>
 #include <linux/slab.h>
 
 #include "compat/mm.h"
@@ -36,7 +37,22 @@ struct rawpmu_map_record *rawpmu_describe_hole(struct rawpmu_range range, u32 fl
 	return new_record(&fields, "");
 }
 
-static struct rawpmu_map_record *describe_file(struct rawpmu_map *fields, const struct path *path)
+const struct path *rawpmu_file_needing_mount(const struct rawpmu_queue *queue,
+					     struct vm_area_struct *vma)
+{
+	const struct path *path;
+
+	if (vma_is_anonymous(vma) || !vma->vm_file)
+		return NULL;
+	path = file_user_path(vma->vm_file);
+	/* The reader's root is busy anyway, and nobody unmounts the kernel's own mounts. */
+	if (!d_is_reg(path->dentry) || path->mnt == queue->reader_root ||
+	    READ_ONCE(path->mnt->mnt_flags) & MNT_INTERNAL)
+		return NULL;
+	return path;
+}
+
+static struct rawpmu_map_record *new_file_record(struct rawpmu_map *fields, const struct path *path)
 {
 	char *buffer = kmalloc(RAWPMU_MAP_NAME_SIZE, GFP_KERNEL);
 	const struct inode *inode = d_inode(path->dentry);
@@ -57,18 +73,30 @@ static struct rawpmu_map_record *describe_file(struct rawpmu_map *fields, const 
 	fields->flags |= RAWPMU_MAP_FILE | (inode->i_nlink ? 0 : RAWPMU_MAP_UNLINKED);
 	map = new_record(fields, name);
 	kfree(buffer);
-
-	/* The path, not the open file, which would keep the program's locks alive. */
-	if (map && S_ISREG(inode->i_mode)) {
-		map->path = *path;
-		path_get(path);
-		map->file_size = i_size_read(inode);
-		map->file_date = inode_get_mtime(inode);
-	}
 	return map;
 }
 
-struct rawpmu_map_record *rawpmu_describe_mapping(struct vm_area_struct *vma)
+static struct rawpmu_map_record *describe_file(struct rawpmu_map *fields, const struct path *path,
+					       struct rawpmu_mount *mount)
+{
+	struct rawpmu_map_record *map = new_file_record(fields, path);
+	const struct inode *inode = d_inode(path->dentry);
+
+	if (!map || !S_ISREG(inode->i_mode)) {
+		rawpmu_mount_put(mount);
+		return map;
+	}
+	/* The path, not the open file, which would keep the program's locks alive. */
+	map->path = (struct path){ .mnt = mount ? mount->mnt : path->mnt, .dentry = path->dentry };
+	path_get(&map->path);
+	map->mount = mount;
+	map->file_size = i_size_read(inode);
+	map->file_date = inode_get_mtime(inode);
+	return map;
+}
+
+struct rawpmu_map_record *rawpmu_describe_mapping(struct vm_area_struct *vma,
+						  struct rawpmu_mount *mount)
 {
 	struct rawpmu_map fields = {
 		.start = vma->vm_start,
@@ -91,7 +119,7 @@ struct rawpmu_map_record *rawpmu_describe_mapping(struct vm_area_struct *vma)
 	if (vma->anon_vma && vma->vm_flags & (VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB))
 		fields.flags |= RAWPMU_MAP_MODIFIED;
 	fields.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
-	return describe_file(&fields, file_user_path(vma->vm_file));
+	return describe_file(&fields, file_user_path(vma->vm_file), mount);
 }
 
 static int open_path(const struct path *path)

@@ -6,8 +6,16 @@
 #include "queue/queue.h"
 #include "ranges.h"
 
-/* These return a record without its ids, or NULL. The first needs the mapping lock. */
-struct rawpmu_map_record *rawpmu_describe_mapping(struct vm_area_struct *vma);
+/* The file that @vma maps if a record of it would make umount fail, otherwise NULL. */
+const struct path *rawpmu_file_needing_mount(const struct rawpmu_queue *queue,
+					     struct vm_area_struct *vma);
+
+/*
+ * These return a record without its ids, or NULL. The first needs the mapping lock, and
+ * takes over @mount, which is NULL or a private mount of the mapped file.
+ */
+struct rawpmu_map_record *rawpmu_describe_mapping(struct vm_area_struct *vma,
+						  struct rawpmu_mount *mount);
 struct rawpmu_map_record *rawpmu_describe_hole(struct rawpmu_range range, u32 flags);
 
 /* Returns a descriptor. */

@@ -1,23 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The records that did not fit in the ring, and the MAP records whose files can still be opened. */
+#include <linux/fs_struct.h>
 #include <linux/slab.h>
 
 #include "core/clock.h"
+#include "core/control.h"
 #include "queue.h"
 
-/*
- * A thread waits for its slots before it runs user code again, and until then makes at
- * most three records: enter, fork or exec, and exit. A signal's record has the slots to
- * itself, since get_signal() runs task work first. The last record can come at any time.
- */
-#define FULL_SLOTS	3
-#define LAST_INDEX	FULL_SLOTS
+/* A thread's last record can come at any time, so it has a short slot after the others. */
 #define LAST_SLOT_SIZE	(sizeof(struct rawpmu_slot) + sizeof(struct rawpmu_record))
-/* The bit of a MAP record, which brings its own slot. */
-#define MAP_INDEX	(LAST_INDEX + 1)
+
+/* The MAP records that are kept for a reader fill at most this many rings. */
+#define MAX_KEPT_RINGS	4
 
 /* More MAP records than one call adds, but few enough to keep interrupts off only briefly. */
 #define MAX_COLLECTED	256
+
+struct rawpmu_spare_slots {
+	struct rcu_head rcu;
+	u8 memory[];
+};
 
 int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
 		      const struct rawpmu_trace_config *config, const struct rawpmu_slots_ops *ops)
@@ -25,6 +27,8 @@ int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
 	raw_spin_lock_init(&queue->lock);
 	queue->last = &queue->first;
 	INIT_LIST_HEAD(&queue->delivered);
+	/* The requester waits for us, so it keeps its fs_struct. */
+	queue->reader_root = READ_ONCE(rawpmu_requester()->fs->root.mnt);
 	queue->ops = ops;
 	queue->clock_offset_ns = rawpmu_clock_offset_ns();
 	queue->wakeup_bytes = config->wakeup_bytes;
@@ -38,17 +42,40 @@ void rawpmu_queue_set_slot_size(struct rawpmu_queue *queue, size_t size)
 
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue)
 {
-	return queue->slot_size ? (size_t)FULL_SLOTS * queue->slot_size + LAST_SLOT_SIZE : 0;
+	return queue->slot_size ? (size_t)RAWPMU_OWN_SLOTS * queue->slot_size + LAST_SLOT_SIZE : 0;
+}
+
+bool rawpmu_queue_add_spare_slots(const struct rawpmu_queue *queue, struct rawpmu_slots *slots)
+{
+	size_t size = struct_size(slots->spare, memory, RAWPMU_SPARE_SLOTS * queue->slot_size);
+
+	if (!slots->spare)
+		WRITE_ONCE(slots->spare, kvmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN));
+	return slots->spare;
+}
+
+static void free_spare_slots(struct rcu_head *rcu)
+{
+	kvfree(container_of(rcu, struct rawpmu_spare_slots, rcu));
+}
+
+void rawpmu_slots_release(struct rawpmu_slots *slots)
+{
+	/* The caller may hold a raw lock, under which nothing can be freed. */
+	if (slots->spare)
+		call_rcu(&slots->spare->rcu, free_spare_slots);
 }
 
 static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
-			struct rawpmu_slots *owner, unsigned int index)
+			struct rawpmu_slots *owner, u64 bit)
 {
 	if (owner) {
-		WRITE_ONCE(owner->used, owner->used | BIT(index));
+		owner->taken |= bit;
+		WRITE_ONCE(owner->used, owner->used + 1);
 		queue->ops->get(owner);
 	}
 	slot->owner = owner;
+	slot->bit = bit;
 	slot->next = NULL;
 	*queue->last = slot;
 	queue->last = &slot->next;
@@ -57,13 +84,18 @@ static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
 struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue,
 					     struct rawpmu_slots *slots, bool last)
 {
-	unsigned int index = last ? LAST_INDEX : ffz(slots->used);
+	u64 free = ~slots->taken & (slots->spare ? U64_MAX : BIT_ULL(RAWPMU_OWN_SLOTS) - 1);
 	struct rawpmu_slot *slot;
+	size_t index;
 
-	if (!last && index >= FULL_SLOTS)
+	if (!last && !free)
 		return NULL;
-	slot = slots->memory + (size_t)index * queue->slot_size;
-	append_slot(queue, slot, slots, index);
+	index = last ? RAWPMU_OWN_SLOTS : __ffs64(free);
+	if (last || index < RAWPMU_OWN_SLOTS)
+		slot = slots->memory + index * queue->slot_size;
+	else
+		slot = (void *)slots->spare->memory + (index - RAWPMU_OWN_SLOTS) * queue->slot_size;
+	append_slot(queue, slot, slots, last ? 0 : BIT_ULL(index));
 	return (void *)slot->record;
 }
 
@@ -79,13 +111,6 @@ static struct rawpmu_map_record *map_record_in(struct rawpmu_slot *slot)
 	return container_of(slot, struct rawpmu_map_record, slot);
 }
 
-static unsigned int index_of(const struct rawpmu_queue *queue, struct rawpmu_slot *slot)
-{
-	if (map_record_in(slot))
-		return MAP_INDEX;
-	return ((void *)slot - slot->owner->memory) / queue->slot_size;
-}
-
 static void release_first_slot(struct rawpmu_queue *queue)
 {
 	struct rawpmu_slot *slot = queue->first;
@@ -97,18 +122,23 @@ static void release_first_slot(struct rawpmu_queue *queue)
 		queue->last = &queue->first;
 	if (slot == queue->before_lost)
 		queue->before_lost = NULL;
-	if (map)
+	if (map) {
 		list_add_tail(&map->node, &queue->delivered);
+		queue->delivered_bytes += record_in(slot)->size;
+	}
 	if (owner) {
-		WRITE_ONCE(owner->used, owner->used & ~BIT(index_of(queue, slot)));
+		owner->taken &= ~slot->bit;
+		WRITE_ONCE(owner->used, owner->used - 1);
 		queue->ops->put(owner);
 	}
 }
 
 void rawpmu_map_record_free(struct rawpmu_map_record *map)
 {
-	if (map && map->path.dentry)
+	if (map && map->path.dentry) {
 		path_put(&map->path);
+		rawpmu_mount_put(map->mount);
+	}
 	kfree(map);
 }
 
@@ -122,17 +152,22 @@ void rawpmu_map_records_free(struct list_head *maps)
 	}
 }
 
-/* Moves MAP records that the reader has passed to @consumed. */
+/* Moves MAP records that the reader has passed, and does not keep, to @consumed. */
 static void collect_consumed(struct rawpmu_queue *queue, struct list_head *consumed)
 {
 	u64 used = rawpmu_ring_used(&queue->ring);
+	u64 keep = READ_ONCE(queue->ring.header->keep_file_id);
 	struct rawpmu_map_record *map, *next;
 	int budget = MAX_COLLECTED;
 
 	list_for_each_entry_safe(map, next, &queue->delivered, node) {
 		if (queue->ring.head - map->ring_end < used || !budget--)
 			break;
+		if (keep && map->ring_end >= keep &&
+		    queue->delivered_bytes <= (size_t)MAX_KEPT_RINGS * queue->ring.size)
+			break;
 		list_move_tail(&map->node, consumed);
+		queue->delivered_bytes -= record_in(&map->slot)->size;
 	}
 }
 
@@ -190,7 +225,7 @@ static bool move_first_slot(struct rawpmu_queue *queue)
 	if (!out)
 		return false;
 
-	if (index_of(queue, slot) == LAST_INDEX) {
+	if (record_in(slot)->type == RAWPMU_RECORD_END) {
 		*out = *record_in(slot);
 		queue->ops->finish_last(slot->owner, record_in(slot), out);
 	} else {
@@ -215,7 +250,7 @@ static bool add_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
 	if (!fits && !keep)
 		return false;
 	record->time_ns = rawpmu_queue_now_ns(queue);
-	append_slot(queue, &map->slot, slots, MAP_INDEX);
+	append_slot(queue, &map->slot, slots, 0);
 	if (fits)
 		move_first_slot(queue);
 	return true;
@@ -250,10 +285,12 @@ struct rawpmu_map_record *rawpmu_queue_take_map(struct rawpmu_queue *queue, u64 
 		raw_spin_lock_irq(&queue->lock);
 		collect_consumed(queue, &consumed);
 		map = list_first_entry_or_null(&queue->delivered, struct rawpmu_map_record, node);
-		if (map && map->ring_end == file_id)
+		if (map && map->ring_end == file_id) {
 			list_del(&map->node);
-		else
+			queue->delivered_bytes -= record_in(&map->slot)->size;
+		} else {
 			map = NULL;
+		}
 		raw_spin_unlock_irq(&queue->lock);
 
 		more = !map && !list_empty(&consumed);
@@ -266,6 +303,7 @@ void rawpmu_queue_return_map(struct rawpmu_queue *queue, struct rawpmu_map_recor
 {
 	raw_spin_lock_irq(&queue->lock);
 	list_add(&map->node, &queue->delivered);
+	queue->delivered_bytes += record_in(&map->slot)->size;
 	raw_spin_unlock_irq(&queue->lock);
 }
 

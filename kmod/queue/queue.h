@@ -13,19 +13,32 @@
 #include <linux/poll.h>
 #include <linux/timekeeping.h>
 
+#include "mount.h"
 #include "ring.h"
 
 /**
  * struct rawpmu_slots - the slots of one writer
  * @memory: rawpmu_queue_slots_size() bytes
- * @used: a bit for each slot that holds a record; the queue's lock
+ * @spare: NULL, or more slots, from rawpmu_queue_add_spare_slots()
+ * @taken: a bit for each slot that holds a whole record; the queue's lock
+ * @used: how many of its records are not in the ring yet; the queue's lock
  * @closed: the writer has made its last record, or is about to
  */
 struct rawpmu_slots {
 	void *memory;
-	u8 used;
+	struct rawpmu_spare_slots *spare;
+	u64 taken;
+	unsigned int used;
 	bool closed;
 };
+
+/*
+ * A thread makes at most three records before it comes to its next wait: enter, fork or
+ * exec, and exit. A signal's record comes alone, since get_signal() runs task work first.
+ */
+#define RAWPMU_OWN_SLOTS	3
+/* So with no more than this many records waiting, a thread with spare slots can skip a wait. */
+#define RAWPMU_SPARE_SLOTS	(BITS_PER_TYPE(u64) - RAWPMU_OWN_SLOTS)
 
 /**
  * struct rawpmu_slots_ops - how the queue reaches a writer
@@ -47,6 +60,7 @@ struct rawpmu_slots_ops {
 struct rawpmu_slot {
 	struct rawpmu_slot *next;
 	struct rawpmu_slots *owner;	/* who waits for it, if anyone */
+	u64 bit;			/* in the owner's taken; 0 for a MAP or a last record */
 	u8 record[];
 };
 
@@ -54,6 +68,7 @@ struct rawpmu_slot {
  * struct rawpmu_map_record - a MAP record. It is made where we can sleep, so it has its own slot.
  * @node: in the queue's delivered MAP records
  * @path: a file that the reader may open until it has passed the record, or empty
+ * @mount: the private mount that @path is on, or NULL
  * @file_size: that file's size when the record was made
  * @file_date: its modification time then
  * @ring_end: the ring's head just after the record, which is also the file's id
@@ -62,6 +77,7 @@ struct rawpmu_slot {
 struct rawpmu_map_record {
 	struct list_head node;
 	struct path path;
+	struct rawpmu_mount *mount;
 	loff_t file_size;
 	struct timespec64 file_date;
 	u64 ring_end;
@@ -74,7 +90,9 @@ struct rawpmu_map_record {
  * @ring: holds the oldest records
  * @first: the slots that hold the others
  * @last: the end of that list
- * @delivered: the MAP records that are in the ring, oldest first
+ * @delivered: the MAP records that are in the ring, or kept for the reader; oldest first
+ * @delivered_bytes: the sum of their sizes
+ * @reader_root: the mount of the reader's root directory; only ever compared
  * @ops: for the writers
  * @slot_size: 0 if writers have no slots, so that what does not fit is dropped
  * @wakeup_bytes: the reader is woken when more than this becomes unread
@@ -93,6 +111,8 @@ struct rawpmu_queue {
 	struct rawpmu_slot *first;
 	struct rawpmu_slot **last;
 	struct list_head delivered;
+	size_t delivered_bytes;
+	const struct vfsmount *reader_root;
 	const struct rawpmu_slots_ops *ops;
 	u32 slot_size;
 	u32 wakeup_bytes;
@@ -117,6 +137,12 @@ void rawpmu_queue_set_slot_size(struct rawpmu_queue *queue, size_t size);
 
 /* The memory that each writer sets aside. */
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue);
+
+/* By the writer itself, where it can sleep. False if it has none and memory ran out. */
+bool rawpmu_queue_add_spare_slots(const struct rawpmu_queue *queue, struct rawpmu_slots *slots);
+
+/* Once no slot is in use. Never sleeps. */
+void rawpmu_slots_release(struct rawpmu_slots *slots);
 
 /*
  * A probe adds a record in these steps, with interrupts off:
@@ -190,7 +216,7 @@ static inline bool rawpmu_queue_unlock(struct rawpmu_queue *queue)
 void rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
 			  struct rawpmu_map_record *map, bool keep, struct list_head *consumed);
 
-/* Takes out the oldest unread MAP record if it has this id, or returns NULL. */
+/* Takes out the oldest MAP record that the reader still wants if it has this id, or returns NULL. */
 struct rawpmu_map_record *rawpmu_queue_take_map(struct rawpmu_queue *queue, u64 file_id);
 void rawpmu_queue_return_map(struct rawpmu_queue *queue, struct rawpmu_map_record *map);
 

@@ -9,7 +9,7 @@
 
 /**
  * struct rawpmu_ring - memory shared with a reader, who can write anything to it
- * @header: of which only the tail is ever read
+ * @header: of which only the tail and keep_file_id are ever read
  * @data: mapped twice in a row
  * @head: our own copy of the header's
  * @size: of @data, a power of two

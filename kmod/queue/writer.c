@@ -2,7 +2,14 @@
 /* Making a thread wait for its reader, so that no record is lost. */
 #include <linux/sched/signal.h>
 
+#include "task/lifecycle.h"
 #include "writer.h"
+
+/* How often a waiting thread looks for what does not wake it: a freeze, or its reader's death. */
+#define RECHECK_MS	200
+
+/* The rest of the spare slots stay free for a freeze. */
+#define READERS_SPARE_SLOTS	48
 
 void rawpmu_writer_get(struct rawpmu_slots *slots)
 {
@@ -18,22 +25,63 @@ void rawpmu_writer_put(struct rawpmu_slots *slots)
 	rawpmu_thread_put(thread);
 }
 
-/* The reader must not wait for itself, and nobody must wait for one that has exited. */
+/*
+ * The reader must not wait for itself, and nobody must wait for one that is exiting.
+ * It may be unable to, until a traced thread such as a FUSE server has answered it.
+ */
 bool rawpmu_writer_waits(const struct rawpmu_writer *writer)
 {
-	return writer->queue->slot_size && !writer->is_reader &&
-	       atomic_read(&writer->thread->ctx->opener->signal->live);
+	const struct signal_struct *reader = writer->thread->ctx->opener->signal;
+
+	return writer->queue->slot_size && !writer->is_reader && atomic_read(&reader->live) &&
+	       !(READ_ONCE(reader->flags) & SIGNAL_GROUP_EXIT);
+}
+
+static bool is_in_a_tracer(void)
+{
+	struct rawpmu_context *ctx;
+	bool found = false;
+
+	raw_spin_lock_irq(&rawpmu_thread_lock);
+	list_for_each_entry(ctx, &rawpmu_following_contexts, following_node)
+		found |= ctx->trace && same_thread_group(ctx->opener, current);
+	raw_spin_unlock_irq(&rawpmu_thread_lock);
+	return found;
+}
+
+/*
+ * Two kinds of thread must get on although their reader does not, and take spare slots.
+ * One is being frozen, perhaps with its reader. The other reads a ring itself, and its
+ * reader may be among those who wait for that.
+ */
+static bool skips_wait(struct rawpmu_writer *writer)
+{
+	unsigned int used = READ_ONCE(writer->slots.used);
+	bool is_freezing = READ_ONCE(current->jobctl) & JOBCTL_TRAP_FREEZE;
+
+	if (is_freezing ? used > RAWPMU_SPARE_SLOTS : used > READERS_SPARE_SLOTS || !is_in_a_tracer())
+		return false;
+	return rawpmu_queue_add_spare_slots(writer->queue, &writer->slots);
 }
 
 static bool may_go_on(const struct rawpmu_writer *writer)
 {
 	return !rawpmu_writer_is_behind(writer) || READ_ONCE(writer->slots.closed) ||
-	       !rawpmu_writer_waits(writer) || rawpmu_task_is_dying();
+	       !rawpmu_writer_waits(writer) || rawpmu_task_is_dying() ||
+	       fatal_signal_pending(current);
 }
 
 bool rawpmu_writer_wait(struct rawpmu_writer *writer)
 {
-	return !rcuwait_wait_event(&writer->thread->wait, may_go_on(writer),
-				   TASK_KILLABLE | TASK_FREEZABLE | TASK_NOLOAD) &&
-	       !READ_ONCE(writer->thread->unlinked) && !rawpmu_task_is_dying();
+	struct rcuwait *wait = &writer->thread->wait;
+
+	while (!may_go_on(writer) && !skips_wait(writer)) {
+		prepare_to_rcuwait(wait);
+		set_current_state(TASK_KILLABLE | TASK_FREEZABLE | TASK_NOLOAD);
+		if (!may_go_on(writer))
+			schedule_timeout(msecs_to_jiffies(RECHECK_MS));
+		finish_rcuwait(wait);
+	}
+	return !READ_ONCE(writer->thread->unlinked) && !rawpmu_task_is_dying() &&
+	       !fatal_signal_pending(current);
 }

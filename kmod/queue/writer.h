@@ -33,7 +33,10 @@ static inline bool rawpmu_writer_is_behind(const struct rawpmu_writer *writer)
 /* Whether it waits for its reader. If not, records that do not fit are dropped. */
 bool rawpmu_writer_waits(const struct rawpmu_writer *writer);
 
-/* In task work: waits until its records are in the ring. False if the thread is ending. */
+/*
+ * In task work: waits until its records are in the ring, or it has spare slots for its
+ * next ones. False if the thread is ending.
+ */
 bool rawpmu_writer_wait(struct rawpmu_writer *writer);
 
 #endif

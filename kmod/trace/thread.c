@@ -153,7 +153,10 @@ static void ended(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u
 
 static void release(struct rawpmu_thread *thread)
 {
-	rawpmu_maps_leave(&rawpmu_traced_of(thread)->maps);
+	struct rawpmu_traced *traced = rawpmu_traced_of(thread);
+
+	rawpmu_maps_leave(&traced->maps);
+	rawpmu_slots_release(&traced->writer.slots);
 }
 
 static void task_work(struct rawpmu_thread *thread)

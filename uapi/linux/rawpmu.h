@@ -207,12 +207,14 @@ struct rawpmu_snapshot_request {
  * struct rawpmu_open_mapped - RAWPMU_IOC_OPEN_MAPPED
  * @size: sizeof(struct rawpmu_open_mapped)
  * @reserved: zero
- * @file_id: from the MAP record at the ring's tail
+ * @file_id: from the MAP record at the ring's tail, or the header's keep_file_id
  *
  * Returns a read-only, close-on-exec descriptor of the mapped file, if the
  * caller may read it. That holds after the process has exited, and for a file
  * that was deleted or lies in another mount namespace. Each id opens once.
- * Until then, or until the reader passes the record and polls, its mount is busy.
+ * Neither the record nor the descriptor makes umount fail, but the filesystem
+ * shuts down only once both have gone. The record goes when the reader has passed
+ * it and polls.
  * Fails with ESTALE if the file's size or date has changed since the record.
  */
 struct rawpmu_open_mapped {
@@ -252,6 +254,11 @@ struct rawpmu_why {
  *	never wraps.
  * @reserved: keeps @tail off the kernel's cache line
  * @tail: bytes ever consumed. The reader stores it with release.
+ * @reserved2: keeps @keep_file_id off the cache line of @tail
+ * @keep_file_id: for a reader that copies records out and looks at them later. If it
+ *	is not 0, files with this id or a higher one can be opened although @tail
+ *	has passed them. A file's id is the position at which its record ends. The
+ *	oldest go once the kept MAP records would fill the ring four times.
  *
  * Map one page plus twice the ring's size, shared and writable, at offset 0.
  *
@@ -266,6 +273,8 @@ struct rawpmu_ring_header {
 	__u32 data_size;
 	__aligned_u64 reserved[14];
 	__aligned_u64 tail;
+	__aligned_u64 reserved2[15];
+	__aligned_u64 keep_file_id;
 };
 
 /* Readers skip types that they do not know. */

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -323,7 +324,7 @@ static bool lost_child_and_mapping(void)
 	return untraced_children && lost_mappings;
 }
 
-/* Map records keep their file's mount busy, so one that leaks shows in the unmount. */
+/* A map record keeps its file's filesystem alive, so one that leaks shows after the unmount. */
 static void mappings_and_children(void)
 {
 	static const struct operation operations[] = {
@@ -334,12 +335,16 @@ static void mappings_and_children(void)
 		{ "fork and mmap", start_family, run_family, expect_whole_family,
 		  .has_met_all = lost_child_and_mapping },
 	};
+	struct inotify_event event;
 	pid_t sleeper;
+	int watch;
 
 	must(unshare(CLONE_NEWNS));
 	must(mkdir(MOUNT, 0700));
 	must(mount("none", MOUNT, "tmpfs", 0, NULL));
 	must(close(creat(CODE_FILE, 0700)));
+	must(watch = inotify_init1(IN_NONBLOCK));
+	must(inotify_add_watch(watch, MOUNT, IN_UNMOUNT));
 	start_target(sleep_with_code_file);
 	sleeper = target;
 	nr_mappings = count_code_mappings();
@@ -348,6 +353,8 @@ static void mappings_and_children(void)
 	must(kill(sleeper, SIGKILL));
 	expect_killed(sleeper, SIGKILL);
 	wait_until(!umount(MOUNT));
+	wait_until(read(watch, &event, sizeof(event)) > 0);
+	assert_int_equal(event.mask, IN_UNMOUNT);
 }
 
 int main(int argc, char **argv)

@@ -22,7 +22,7 @@ check_loader container.json
 expect_match container.json '"to_sym":"beta\+0x0","to_obj":"[^"]*","to_line":"[^"]*plugin.c:'
 
 # A library that was overwritten before the reader saw it has no names, even if it got an old date.
-# Its mount can go.
+# Its mount can go at once.
 mount -t tmpfs none inside
 trap 'umount -l inside 2>/dev/null || true' EXIT
 cp alpha.so inside
@@ -32,8 +32,7 @@ touch -d yesterday beta.so
 rawpmu trace --json -e getppid,umount2 -o trace.json -- sh -c 'kill -STOP $PPID
 	./loader inside/alpha.so; cat beta.so >inside/alpha.so; ./loader inside/alpha.so
 	./loader inside/dated.so; cp -p beta.so inside/dated.so; ./loader inside/dated.so
-	kill -CONT $PPID
-	for _ in $(seq 100); do umount inside 2>/dev/null && exit; sleep 0.2; done; exit 1'
+	umount inside; status=$?; kill -CONT $PPID; exit $status'
 expect_equal "the functions" "$(functions trace.json | tr -s '|')" '|beta|beta|'
 
 # Counts and timing go through the file.

@@ -5,12 +5,14 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "tracing.h"
 
 #define THREADS_MAX	500
 #define CALLS		200	/* far more than the smallest ring holds */
+#define CGROUP		"/sys/fs/cgroup/lossless"
 
 static struct {
 	atomic_int tid[THREADS_MAX], begun[THREADS_MAX];
@@ -173,6 +175,68 @@ static void a_waiting_thread_can_be_frozen(void)
 	write_text("/sys/power/pm_test", "none");
 	take_all(RAWPMU_END_EXIT, 0);
 	expect_exit(pid, 0);
+}
+
+static bool cgroup_is_frozen(void)
+{
+	FILE *events = fopen(CGROUP "/cgroup.events", "re");
+	int frozen;
+
+	assert_non_null(events);
+	assert_int_equal(fscanf(events, "populated %*d frozen %d", &frozen), 1);
+	fclose(events);
+	return frozen;
+}
+
+/* The reader may be frozen first. Each thaw lets the thread make one more call. */
+static void a_waiting_threads_cgroup_freezes(void)
+{
+	char text[16];
+	pid_t pid;
+
+	start(0);
+	pid = stall_threads();
+	must(mkdir(CGROUP, 0700));
+	snprintf(text, sizeof(text), "%d", pid);
+	write_text(CGROUP "/cgroup.procs", text);
+	for (int i = 0; i < 5; i++) {
+		int begun = shared->begun[0];
+
+		write_text(CGROUP "/cgroup.freeze", "1");
+		wait_until(cgroup_is_frozen());
+		write_text(CGROUP "/cgroup.freeze", "0");
+		wait_until(shared->begun[0] == begun + 1 && task_state(pid) == 'I');
+	}
+	take_all(RAWPMU_END_EXIT, 0);
+	assert_int_equal(received[0], CALLS);
+	expect_exit(pid, 0);
+	must(rmdir(CGROUP));
+}
+
+static void trace_a_sleeper_and_run(void)
+{
+	struct tracer inner = {};
+
+	start_tracer(&inner);
+	succeeds(rawpmu_attach(inner.pmu, start_child(sleep_after_hops), 0));
+	run_threads();
+}
+
+/* Its own threads may be waiting for it, and ours among them. So it gets further, but not far. */
+static void a_tracer_gets_spare_slots(void)
+{
+	/* As many as fill the ring, even with 16 branches, and one slot. */
+	const int ordinary_calls = RAWPMU_MIN_RING_SIZE / (112 + 16 * 16) + 1;
+	pid_t pid;
+
+	start(0);
+	pid = start_traced_child(&tracer, trace_a_sleeper_and_run, RAWPMU_ATTACH_NO_FOLLOW);
+	expect_record(&tracer, RAWPMU_RECORD_FORK);
+	shared->go = 1;
+	wait_until(shared->begun[0] && task_state(pid) == 'I');
+	assert_in_range(shared->begun[0], ordinary_calls + 20, CALLS - 1);
+	take_all(RAWPMU_END_EXIT, 0);
+	assert_int_equal(received[0], CALLS);
 }
 
 static void wait_for_full_ring(void)
@@ -371,6 +435,8 @@ int main(int argc, char **argv)
 		isolated_test(many_threads_are_killed_waiting),
 		isolated_test(detach_ends_the_wait),
 		isolated_test(a_waiting_thread_can_be_frozen),
+		isolated_test(a_waiting_threads_cgroup_freezes),
+		isolated_test(a_tracer_gets_spare_slots),
 		isolated_test(records_of_the_blocked_and_the_dead_arrive),
 		isolated_test(the_most_records_between_two_waits_arrive),
 		isolated_test(dropping_counts_each_loss),

@@ -8,6 +8,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -427,6 +428,80 @@ static void a_file_is_let_go_once_its_record_is_read(void)
 	refused(rawpmu_open_mapped(tracer.pmu, &copy), ENOENT);
 }
 
+static void map_file_of_mnt(void)
+{
+	int fd;
+
+	must(fd = open("/mnt/code", O_RDWR | O_CREAT, 0600));
+	must(write(fd, CONTENT, sizeof(CONTENT)));
+	map(NULL, 1, CODE, 0, fd);
+	map(NULL, 1, CODE, 0, fd);
+}
+
+/* One record is unread and the other's file is open. The filesystem ends when both have gone. */
+static void a_mapped_file_does_not_make_umount_fail(void)
+{
+	const struct rawpmu_record *record;
+	struct inotify_event event;
+	char text[sizeof(CONTENT)];
+	int fd, watch;
+
+	must(unshare(CLONE_NEWNS));
+	must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	must(mount("code", "/mnt", "tmpfs", 0, NULL));
+	must(watch = inotify_init1(IN_NONBLOCK));
+	must(inotify_add_watch(watch, "/mnt", IN_UNMOUNT));
+	expect_exit(start(map_file_of_mnt), 0);
+	do {
+		record = skip_to_record(&tracer, RAWPMU_RECORD_MAP);
+	} while (strcmp(rawpmu_map_name(record), "/mnt/code") != 0);
+	succeeds(fd = rawpmu_open_mapped(tracer.pmu, record));
+
+	must(umount("/mnt"));
+	must(read(fd, text, sizeof(text)));
+	assert_string_equal(text, CONTENT);
+	snprintf(text, sizeof(text), "/dev/fd/%d", fd);
+	refused(open(text, O_RDWR), EROFS);
+	close(fd);
+	while (next_record(&tracer))
+		;
+	wait_until(read(watch, &event, sizeof(event)) > 0);
+	assert_int_equal(event.mask, IN_UNMOUNT);
+}
+
+#define NR_KEPT	200
+
+static void map_own_file_often(void)
+{
+	int fd = open("/proc/self/exe", O_RDONLY);
+
+	for (int i = 0; i < NR_KEPT; i++)
+		map(NULL, 1, CODE, 0, fd);
+}
+
+/* Each record has more than 120 bytes, so four of the smallest rings hold fewer than 137. */
+static void only_the_newest_files_are_kept(void)
+{
+	struct rawpmu_record *kept = calloc(2 * NR_KEPT, sizeof(*kept));
+	const struct rawpmu_record *record;
+	struct rawpmu_ring_header *header;
+	int count = 0;
+
+	tracer.config.ring_size = RAWPMU_MIN_RING_SIZE;
+	start(map_own_file_often);
+	header = mmap(NULL, PAGE + 2 * RAWPMU_MIN_RING_SIZE, DATA, MAP_SHARED, tracer.pmu->fd, 0);
+	header->keep_file_id = 1;
+	while ((record = next_record(&tracer))) {
+		if (record->type == RAWPMU_RECORD_MAP)
+			kept[count++] = *record;
+	}
+	header->keep_file_id = kept[count - 137].map.file_id;
+	refused(rawpmu_open_mapped(tracer.pmu, &kept[count - 137]), ENOENT);
+	header->keep_file_id = kept[count - 50].map.file_id;
+	succeeds(rawpmu_open_mapped(tracer.pmu, &kept[count - 50]));
+	free(kept);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct CMUnitTest cases[] = {
@@ -442,6 +517,8 @@ int main(int argc, char **argv)
 		isolated_test(a_file_opens_only_for_who_may_read_it),
 		isolated_test(a_failed_open_can_be_tried_again),
 		isolated_test(a_file_is_let_go_once_its_record_is_read),
+		isolated_test(a_mapped_file_does_not_make_umount_fail),
+		isolated_test(only_the_newest_files_are_kept),
 	};
 
 	return run_cases(cases, argc, argv);
