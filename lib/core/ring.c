@@ -7,6 +7,7 @@
 
 #include "context.h"
 #include "failure.h"
+#include "ring.h"
 
 int ring_map(struct ring *ring, int fd, size_t data_size)
 {
@@ -29,9 +30,27 @@ void ring_unmap(struct ring *ring)
 		munmap(ring->header, ring->mapped);
 }
 
-int rawpmu_read(struct rawpmu *pmu, const struct rawpmu_record **record, int timeout_ms)
+struct rawpmu_ring_header *rawpmu_ring_header(struct rawpmu *pmu)
+{
+	return context_of(pmu)->ring.header;
+}
+
+int rawpmu_ring_wait(struct rawpmu *pmu, int timeout_ms)
 {
 	struct pollfd wait = { .fd = pmu->fd, .events = POLLIN };
+	int ready = poll(&wait, 1, timeout_ms);
+
+	if (ready < 0)
+		return rawpmu_fail(errno, "waiting for records: %m");
+	if (!ready)
+		return rawpmu_fail(EAGAIN, "no record yet");
+	if (wait.revents & (POLLERR | POLLNVAL))
+		return rawpmu_fail(EIO, "the ring's header was overwritten, or its file closed");
+	return !(wait.revents & POLLHUP);
+}
+
+int rawpmu_read(struct rawpmu *pmu, const struct rawpmu_record **record, int timeout_ms)
+{
 	struct ring *ring = &context_of(pmu)->ring;
 
 	if (!ring->header)
@@ -42,16 +61,10 @@ int rawpmu_read(struct rawpmu *pmu, const struct rawpmu_record **record, int tim
 
 	/* Acquire: the record is whole before we read it. */
 	while (__atomic_load_n(&ring->header->head, __ATOMIC_ACQUIRE) == ring->next) {
-		int ready = poll(&wait, 1, timeout_ms);
+		int more = rawpmu_ring_wait(pmu, timeout_ms);
 
-		if (ready < 0)
-			return rawpmu_fail(errno, "waiting for records: %m");
-		if (!ready)
-			return rawpmu_fail(EAGAIN, "no record yet");
-		if (wait.revents & (POLLERR | POLLNVAL))
-			return rawpmu_fail(EIO, "the ring's header was overwritten, or its file closed");
-		if (wait.revents & POLLHUP)
-			return 0;
+		if (more <= 0)
+			return more;
 	}
 
 	*record = (const struct rawpmu_record *)(ring->data + (ring->next & ring->mask));

@@ -41,6 +41,10 @@ struct rawpmu_source;
  *	The values in use are written back. Places add %RAWPMU_TRACE_MAPS.
  * @flags: 0, %RAWPMU_SOURCE_LINES or %RAWPMU_SOURCE_NO_PLACES
  *
+ * Unless @config has %RAWPMU_TRACE_DROP, the source has a thread, with all signals
+ * blocked. While the caller takes no records, that moves them to a spool, so the
+ * caller may wait for a traced thread. See rawpmu_source_on_full().
+ *
  * Return: a source, which rawpmu_source_close() frees; or NULL. errno is ENOENT
  * without the module or its device, ENODEV without a branch recorder, EOPNOTSUPP
  * if the recorder lacks a filter, EINVAL for wrong flags or %RAWPMU_TRACE_NO_RING,
@@ -131,6 +135,21 @@ int rawpmu_source_read(struct rawpmu_source *source, const struct rawpmu_record 
  * live and has %RAWPMU_SOURCE_NO_PLACES.
  */
 uint64_t rawpmu_source_history_id(const struct rawpmu_source *source);
+
+/**
+ * rawpmu_source_on_full() - ask to be told when the spool is full
+ * @source: any. Only the module's has a spool.
+ * @tell: is called once, in the source's own thread, with the cause in words. It
+ *	must not use @source, and should not block.
+ * @arg: for @tell
+ *
+ * The spool takes 16 MiB in memory. The rest goes to a private file in $TMPDIR or
+ * /tmp, of at most 1 GiB or half of the free space. When it is full no record is
+ * lost, but traced threads wait until the caller reads on. Call this before the
+ * spawn or attach.
+ */
+void rawpmu_source_on_full(struct rawpmu_source *source, void (*tell)(const char *cause, void *arg),
+			   void *arg);
 
 /**
  * rawpmu_source_detach() - let go of every thread, and keep their records

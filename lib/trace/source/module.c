@@ -7,6 +7,7 @@
 #include "core/no-module.h"
 #include "rawpmu-filter.h"
 #include "source.h"
+#include "spooler.h"
 
 /* The first name in @filter that needs more than @supported, or NULL. */
 static const char *find_unsupported(uint32_t filter, uint32_t supported)
@@ -51,7 +52,11 @@ static int module_start(struct rawpmu_source *source, struct rawpmu_trace_config
 	if (!source->pmu || rawpmu_trace(source->pmu, config))
 		return explain_refusal(config->filter);
 	source->fd = source->pmu->fd;
-	return 0;
+	/* Threads that never wait need nobody to make room for them. */
+	if (config->flags & RAWPMU_TRACE_DROP)
+		return 0;
+	source->spooler = spooler_start(source->pmu);
+	return source->spooler ? 0 : -1;
 }
 
 static pid_t module_spawn(struct rawpmu_source *source, char *const argv[],
@@ -73,13 +78,16 @@ static int module_detach(struct rawpmu_source *source)
 static int module_read(struct rawpmu_source *source, const struct rawpmu_record **record,
 		       const struct rawpmu_places **places, int timeout_ms)
 {
-	int got = rawpmu_read(source->pmu, record, timeout_ms);
+	int got = source->spooler ? spooler_read(source->spooler, record, timeout_ms) :
+				    rawpmu_read(source->pmu, record, timeout_ms);
 
 	return got > 0 ? source_find_places(source, *record, places) : got;
 }
 
 static void module_stop(struct rawpmu_source *source)
 {
+	spooler_stop(source->spooler);
+	source->spooler = NULL;
 	rawpmu_close(source->pmu);
 	source->pmu = NULL;
 }
@@ -96,6 +104,13 @@ struct rawpmu_source *rawpmu_source_open_module(struct rawpmu_trace_config *conf
 						unsigned int flags)
 {
 	return source_open_live(&module_ops, module_start, config, flags);
+}
+
+void rawpmu_source_on_full(struct rawpmu_source *source, void (*tell)(const char *cause, void *arg),
+			   void *arg)
+{
+	if (source->spooler)
+		spooler_on_full(source->spooler, tell, arg);
 }
 
 int rawpmu_snapshot_once_sized(pid_t tid, struct rawpmu_snapshot *snapshot, size_t size)

@@ -24,6 +24,7 @@ struct rawpmu_source {
 
 	/* One of these makes the records. */
 	struct rawpmu *pmu;
+	struct spooler *spooler;	/* of @pmu's ring, unless records may be dropped */
 	struct rawpmu_step *step;
 	struct rawpmu_file_reader *reader;
 

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs a trace: opens the source, starts the target, and deals with signals until the end. */
 #include <errno.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -16,6 +20,8 @@
 
 /* How long CMD and its descendants get to die of a signal while still traced. */
 #define GRACE_MS	500
+/* A signal that comes this long after we detached is a new one, and not the same sent twice. */
+#define INSIST_MS	1000
 
 struct tracer {
 	const struct trace_request *request;
@@ -23,15 +29,51 @@ struct tracer {
 	struct rawpmu_source *source;
 	long long let_go_at_ms;		/* 0 until the first signal */
 	bool outlived_signal;		/* CMD handled it, or is slow to die */
-	bool detached;
+	long long detached_at_ms;	/* 0 until then */
+	char *_Atomic full_cause;	/* why the spool is full, until that has been told */
 	struct untraced untraced;
 };
 
 static void detach(struct tracer *tracer)
 {
-	if (!tracer->detached && rawpmu_source_detach(tracer->source))
+	if (tracer->detached_at_ms)
+		return;
+	if (rawpmu_source_detach(tracer->source))
 		die("cannot stop tracing: %s", rawpmu_error());
-	tracer->detached = true;
+	tracer->detached_at_ms = now_ms();
+}
+
+/* Standard error may be the very pipe that is stuck. */
+static bool can_note(void)
+{
+	return poll(&(struct pollfd){ STDERR_FILENO, POLLOUT }, 1, 0) > 0;
+}
+
+static void tell_full(struct tracer *tracer)
+{
+	char *cause = atomic_exchange(&tracer->full_cause, NULL);
+
+	if (cause)
+		note("the spool is full, so traced threads wait for the output: %s", cause);
+	free(cause);
+}
+
+/* In the source's thread. */
+static void on_full(const char *cause, void *arg)
+{
+	struct tracer *tracer = arg;
+
+	tracer->full_cause = strdup(cause);
+	if (can_note())
+		tell_full(tracer);
+}
+
+/* A slow terminal could take hours over what is in the spool. */
+static void give_up(void)
+{
+	if (can_note())
+		note("interrupted again: the rest of the trace is not written");
+	_exit(failure_status());
 }
 
 /*
@@ -43,6 +85,8 @@ static void check_signals(void *arg)
 	struct tracer *tracer = arg;
 
 	if (take_stop_signal()) {
+		if (tracer->detached_at_ms && now_ms() >= tracer->detached_at_ms + INSIST_MS)
+			give_up();
 		if (tracer->request->run.pid)
 			detach(tracer);
 		else if (!tracer->let_go_at_ms || tracer->outlived_signal)
@@ -109,15 +153,16 @@ static bool print_record(const struct rawpmu_record *record, const struct rawpmu
 /* Flush before we sleep, and hold nothing back once we have. */
 static bool flush_output(bool timed_out, void *arg)
 {
-	const struct tracer *tracer = arg;
+	struct tracer *tracer = arg;
 	bool written;
 
 	if (timed_out)
-		print_held_back(arg);
+		print_held_back(tracer);
 	if (tracer->request->printer->flush)
 		tracer->request->printer->flush(tracer->file);
 	written = output_flush();
-	check_signals(arg);
+	tell_full(tracer);
+	check_signals(tracer);
 	return written;
 }
 
@@ -204,6 +249,7 @@ int run_tracer(struct trace_request *request)
 		child_set_user(request->run.user);
 	request->config.size = sizeof(request->config);
 	tracer.source = request->step ? open_step(request) : open_module(request);
+	rawpmu_source_on_full(tracer.source, on_full, &tracer);
 	tracer.file = output_open(request->run.output, STDERR_FILENO);
 	start(tracer.source, request);
 	allow_many_files();
@@ -219,6 +265,7 @@ int run_tracer(struct trace_request *request)
 		request->printer->end(tracer.file, whole);
 	whole &= output_close();
 	rawpmu_source_close(tracer.source);
+	tell_full(&tracer);
 	untraced_note_totals(&tracer.untraced);
 
 	status = request->run.pid ? 0 : child_wait();
