@@ -8,6 +8,11 @@
 /* A history that lies deeper is added again, so no input can make a search slow. */
 #define LONGEST_CHAIN	8
 
+void history_free(struct history *history)
+{
+	free(history);
+}
+
 void histories_free(struct histories *table)
 {
 	for (uint64_t id = table->last_id; histories_get(table, id); id--)

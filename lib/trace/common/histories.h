@@ -55,13 +55,16 @@ struct history *histories_intern(struct histories *table, uint64_t hash,
 /* Adds one for the caller to fill in, which only its id will find. NULL if memory ran out. */
 struct history *histories_add(struct histories *table, size_t count);
 
+/* Only for history_hold(). */
+void history_free(struct history *history);
+
 /* Sets a pointer that keeps its history even after the table has let go. NULL releases it. */
 static inline void history_hold(struct history **holder, struct history *history)
 {
 	if (history)
 		history->users++;
 	if (*holder && !--(*holder)->users)
-		free(*holder);
+		history_free(*holder);
 	*holder = history;
 }
 

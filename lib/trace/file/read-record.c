@@ -140,7 +140,7 @@ static inline struct overlap get_overlap(struct rawpmu_file_reader *reader, size
 static void keep_branches(struct history *history, const struct history *older,
 			  struct overlap overlap)
 {
-	if (!overlap.kept)
+	if (!older || !overlap.kept)
 		return;
 	memcpy(history->branches + overlap.stored, older->branches + overlap.skipped,
 	       overlap.kept * sizeof(*older->branches));

@@ -125,6 +125,7 @@ static void expect_remap(struct rawpmu_source *source, struct seen seen)
 
 	/* Places outlast a stop. */
 	rawpmu_source_stop(source);
+	require(seen.last_ip, "no entry had places");
 	assert_string_equal(basename(seen.last_ip->object->path), "remap");
 	assert_string_equal(basename(seen.last_ip->source ?: "none"), "raw-syscall.h");
 	assert_int_equal(rawpmu_source_fd(source), -1);
