@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <rawpmu-symbols.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
