@@ -27,8 +27,8 @@ CHECK_KERNEL = sh kmod/compat/check-kernel "$(KDIR)"
 # The command finds its libraries both in the build tree and once installed.
 ifeq ($(RUNPATH),yes)
 LIB_RUNPATH  := -Wl,-rpath,'$$ORIGIN'
-TOOL_RUNPATH := -Wl,-rpath,'$$ORIGIN/../lib' \
-	-Wl,-rpath,'$$ORIGIN/$(shell realpath -ms --relative-to="$(BINDIR)" "$(LIBDIR)")'
+TOOL_RUNPATH := '$$ORIGIN/../lib' \
+	'$$ORIGIN/$(shell realpath -ms --relative-to="$(BINDIR)" "$(LIBDIR)")'
 endif
 
 .PHONY: all user module demo bench clean FORCE

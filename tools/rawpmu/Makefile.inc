@@ -7,6 +7,23 @@ user: $(B)/bin/rawpmu
 
 $(B)/obj/tools/rawpmu/%.o: override CPPFLAGS += -iquote tools/rawpmu
 
-$(B)/bin/rawpmu: $(call objects,tools/rawpmu) $(UTIL) $(B)/obj/runpath | $(LIBRARIES)
+# librawpmu and librawpmu-trace are linked in, and lazy/lazy.h loads every other library at
+# its first call. That includes librawpmu-events, which finds its index beside itself.
+TOOL_OBJECTS := $(call objects,tools/rawpmu) $(UTIL) \
+	$(filter-out %/main.o,$(call objects,lib/core lib/trace))
+LAZY := $(B)/obj/tools/rawpmu/lazy
+
+# An ordinary link shows what the command calls in which library.
+$(LAZY)/lazy-calls.s: $(TOOL_OBJECTS) tools/rawpmu/lazy/list-calls $(B)/obj/runpath | $(LIBRARIES)
+	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--trace,-S -o $(@D)/ordinary $(TOOL_OBJECTS) \
+		$(filter-out -lrawpmu,$(core_LIBS) $(trace_LIBS)) -lrawpmu-events $(TOOL_LIBS) \
+		-Wl,-rpath-link,$(B)/lib >$(@D)/linked
+	tools/rawpmu/lazy/list-calls $(@D)/ordinary $(TOOL_RUNPATH) <$(@D)/linked >$@
+
+$(LAZY)/x86-stubs.o: tools/rawpmu/lazy/x86-stubs.S $(LAZY)/lazy-calls.s
+	$(CC) $(CFLAGS) -iquote $(@D) -c -o $@ $<
+
+# librawpmu-events must call our copy of librawpmu, which has the text of the latest error.
+$(B)/bin/rawpmu: $(TOOL_OBJECTS) $(LAZY)/x86-stubs.o | $(LIBRARIES)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(TOOL_RUNPATH) -o $@ $(filter %.o,$^) $(LINK_OURS) $(TOOL_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) '-Wl,--export-dynamic-symbol=rawpmu_*' -o $@ $^

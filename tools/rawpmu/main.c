@@ -9,6 +9,7 @@
 #include "array-size.h"
 #include "common/command.h"
 #include "common/message.h"
+#include "lazy/lazy.h"
 #include "rawpmu.h"
 
 static const struct command *const commands[] = {
@@ -86,5 +87,6 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	reserve_closed_streams();
+	lazy_reserve_descriptor();
 	finish(dispatch(argc - 1, argv + 1));
 }

@@ -57,7 +57,7 @@ static struct image *find_by_build_id(const struct rawpmu_object *wanted)
 	return try_debug(path, wanted, 0);
 }
 
-/* The link is a file's name, padded, and then that file's checksum. */
+/* A file's name, padded, and then that file's checksum. This is not worth loading libdw for. */
 static const char *read_debug_link(Elf *elf, GElf_Word *checksum)
 {
 	Elf_Scn *section = NULL;

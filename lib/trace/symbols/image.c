@@ -53,12 +53,14 @@ Elf *image_elf(struct image *image)
 
 static void close_file(struct image *image)
 {
+	/* The command would load libdw for this call. */
 	if (image->dwarf)
-		image->end_dwarf(image->dwarf);
+		dwarf_end(image->dwarf);
 	elf_end(image->elf);
 	if (image->fd >= 0)
 		close(image->fd);
-	free(image->blocks);
+	for (int i = 0; i < IMAGE_BLOCKS; i++)
+		free(image->blocks[i]);
 }
 
 void image_close(struct image *image)
@@ -80,7 +82,7 @@ size_t image_suspend(struct image *image)
 	image_close(image->debug);
 	image->fd = -1;
 	image->elf = NULL;
-	image->blocks = NULL;
+	memset(image->blocks, 0, sizeof(image->blocks));
 	image->debug = NULL;
 	image->dwarf = NULL;
 	image->has_debug = false;
@@ -105,7 +107,7 @@ Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *hea
 	return section;
 }
 
-/* @notes were read from @offset in the file. */
+/* @notes were read from @offset in the file. libdw would not say where the id is. */
 static bool find_build_id(struct image *image, Elf_Data *notes, uint64_t offset,
 			  struct rawpmu_object *object)
 {
@@ -175,23 +177,40 @@ bool image_is_intact(struct image *image)
 	return !image->has_changed;
 }
 
-bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instruction *instruction)
+/* Returns how many bytes of the file follow in @code, which may be 0. */
+static size_t read_code(struct image *image, uint64_t offset, const uint8_t **code)
 {
 	size_t within = offset % IMAGE_BLOCK_SIZE;
-	struct image_block *block;
+	struct image_block **slot = &image->blocks[offset / IMAGE_BLOCK_SIZE % IMAGE_BLOCKS];
+	struct image_block *block = *slot;
 
-	if (!image->blocks)
-		image->blocks = calloc(IMAGE_BLOCKS, sizeof(*image->blocks));
-	if (!image->blocks)
-		return false;
-	block = &image->blocks[offset / IMAGE_BLOCK_SIZE % IMAGE_BLOCKS];
-	if (!block->size || block->start != offset - within) {
+	if (!block || !block->size || block->start != offset - within) {
 		ssize_t size;
 
+		block = block ?: malloc(sizeof(*block));
+		if (!block)
+			return 0;
+		*slot = block;
 		block->start = offset - within;
 		size = pread(image->fd, block->bytes, sizeof(block->bytes), (off_t)block->start);
 		block->size = size > 0 && image_is_intact(image) ? size : 0;
 	}
-	return within < block->size && rawpmu_decode(block->bytes + within, block->size - within,
-						     image->is_64bit, instruction);
+	*code = block->bytes + within;
+	return within < block->size ? block->size - within : 0;
+}
+
+bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instruction *instruction)
+{
+	const uint8_t *code;
+	size_t size = read_code(image, offset, &code);
+
+	return size && rawpmu_decode(code, size, image->is_64bit, instruction);
+}
+
+uint32_t image_kind(struct image *image, uint64_t offset)
+{
+	const uint8_t *code;
+	size_t size = read_code(image, offset, &code);
+
+	return size ? instruction_kind(code, size, image->is_64bit) : 0;
 }

@@ -12,11 +12,10 @@
 
 #include "clocks.h"
 #include "functions.h"
-#include "rawpmu-symbols.h"
+#include "instruction.h"
 
 #define IMAGE_BLOCK_SIZE	4096
 #define IMAGE_BLOCKS		8
-#define LONGEST_INSTRUCTION	15
 /* Longer names are cut. */
 #define LONGEST_NAME		4000
 
@@ -43,12 +42,11 @@ struct image {
 	struct image *debug;	/* the separate debug file, or NULL */
 	bool has_dwarf;
 	Dwarf *dwarf;
-	int (*end_dwarf)(Dwarf *dwarf);
 	struct image_block {
 		uint64_t start;
 		size_t size;
 		uint8_t bytes[IMAGE_BLOCK_SIZE + LONGEST_INSTRUCTION];
-	} *blocks;
+	} *blocks[IMAGE_BLOCKS];
 };
 
 /* Opens nothing but a regular file, and never waits. Returns a descriptor or -1. */
@@ -86,6 +84,9 @@ bool image_is_intact(struct image *image);
 
 bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instruction *instruction);
 
+/* The kind of branch that is there, or 0. */
+uint32_t image_kind(struct image *image, uint64_t offset);
+
 /*
  * image-describe.c. Adds the function to a place that lacks one, and likewise the
  * line if asked. The caller frees the strings. False if memory ran out.
@@ -101,8 +102,7 @@ struct image *image_find_debug(struct image *image, const char *path);
 /* image-functions.c. False if memory ran out. */
 bool image_read_functions(struct image *image);
 
-/* image-lines.c. The first fails with a message if no lines can be read on this machine. */
-int require_lines(void);
+/* image-lines.c */
 void image_read_lines(struct image *image);
 const char *image_find_line(struct image *image, uint64_t address, uint32_t *line);
 

@@ -2,10 +2,12 @@
 /* Which kind of branch an instruction is. The hardware does not always say. */
 #include <Zydis/Zydis.h>
 
-#include "rawpmu-symbols.h"
+#include "instruction.h"
 
 #define OPCODE_INDIRECT	0xff
 #define VECTOR_SYSCALL	0x80
+/* With no more than these, no branch is too long. */
+#define FEW_PREFIXES	4
 
 static uint32_t kind_of(const ZydisDecodedInstruction *decoded)
 {
@@ -49,6 +51,51 @@ bool rawpmu_decode(const void *code, size_t size, bool is_64bit,
 			       decoded.raw.imm[0].value.u == VECTOR_SYSCALL),
 	};
 	return true;
+}
+
+static bool is_prefix(uint8_t byte, bool is_64bit)
+{
+	switch (byte) {
+	case 0x26: case 0x2e: case 0x36: case 0x3e: case 0x64 ... 0x67: case 0xf2: case 0xf3:
+		return true;
+	case 0x40 ... 0x4f:
+		return is_64bit;
+	default:
+		return false;
+	}
+}
+
+static uint32_t kind_of_opcode(const uint8_t *opcode)
+{
+	switch (opcode[0]) {
+	case 0x0f:
+		return opcode[1] >> 4 == 8 ? RAWPMU_BRANCH_COND : 0;
+	case 0x70 ... 0x7f: case 0xe0 ... 0xe3:
+		return RAWPMU_BRANCH_COND;
+	case 0xc2: case 0xc3:
+		return RAWPMU_BRANCH_RETURN;
+	case 0xe8:
+		return RAWPMU_BRANCH_CALL;
+	case 0xe9: case 0xeb:
+		return RAWPMU_BRANCH_JUMP;
+	case OPCODE_INDIRECT:
+		return (opcode[1] >> 3 & 7) == 2 ? RAWPMU_BRANCH_IND_CALL :
+		       (opcode[1] >> 3 & 7) == 4 ? RAWPMU_BRANCH_IND_JUMP : 0;
+	default:
+		return 0;
+	}
+}
+
+uint32_t instruction_kind(const uint8_t *code, size_t size, bool is_64bit)
+{
+	struct rawpmu_instruction instruction;
+
+	/* A lock prefix ends the search too: no branch may have one. */
+	for (int i = 0; size >= LONGEST_INSTRUCTION && i <= FEW_PREFIXES; i++) {
+		if (!is_prefix(code[i], is_64bit))
+			return kind_of_opcode(code + i);
+	}
+	return rawpmu_decode(code, size, is_64bit, &instruction) ? instruction.kind : 0;
 }
 
 const char *rawpmu_kind_name(uint32_t kind)

@@ -263,13 +263,12 @@ static struct rawpmu_place *add_place(struct objects *objects, struct object *ob
 				      uint64_t offset, bool with_kind)
 {
 	struct rawpmu_place *place = malloc(sizeof(*place));
-	struct rawpmu_instruction instruction;
 
 	if (!place)
 		return NULL;
 	*place = (struct rawpmu_place){ .object = &object->public, .offset = offset };
-	if (with_kind && object->image && image_decode(object->image, offset, &instruction))
-		place->kind = instruction.kind;
+	if (with_kind && object->image)
+		place->kind = image_kind(object->image, offset);
 	if ((object->image && !image_describe(object->image, place, objects->lines)) ||
 	    !table_add(&object->places[with_kind], offset, place)) {
 		place_free(place);

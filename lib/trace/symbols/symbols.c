@@ -21,8 +21,6 @@ struct rawpmu_symbols *rawpmu_symbols_open(const struct rawpmu_trace_config *con
 		rawpmu_fail(EINVAL, "symbols need RAWPMU_TRACE_MAPS, and take no unknown flag");
 		return NULL;
 	}
-	if (flags & RAWPMU_SYMBOLS_LINES && require_lines())
-		return NULL;
 	symbols = calloc(1, sizeof(*symbols));
 	if (!symbols)
 		return out_of_memory();
