@@ -26,6 +26,22 @@ __asm__(".pushsection .rodata\n"
 	"finish: syscall; ret\n"
 	".popsection");
 
+/* Common and rare encodings in turn, and then getppid. */
+__asm__(".pushsection .rodata\n"
+	".globl mixture, mixture_branches, mixture_end\n"
+	"mixture: test %rsp, %rsp; 1: jnz 2f; ud2\n"
+	"2: addr32 lea (%eax), %eax; 3: jnz 4f; ud2\n"
+	"4: cmpq $0, (%rsp); 5: {disp32} jnz 6f; ud2\n"
+	"6: movabs $1, %rax; 7: ds jnz 8f; ud2\n"
+	"8: mov $110, %eax; test %rsp, %rsp; 9: jnz 0f; ud2\n"
+	"0: syscall; ret\n"
+	"mixture_end:\n"
+	".balign 4; mixture_branches: .long 9b - mixture, 7b - mixture, 5b - mixture\n"
+	".long 3b - mixture, 1b - mixture\n"
+	".popsection");
+
+extern const char mixture[], mixture_end[];
+extern const uint32_t mixture_branches[5];
 extern const char snippet[], snippet_from[], snippet_to[], eraser[], snippets_end[], finish[];
 
 static struct tracer tracer;
@@ -117,6 +133,57 @@ static void in_code_that_was_overwritten_since(void)
 	expect_syscall_hops(record);
 }
 
+static void run_mixture(void)
+{
+	((void (*)(void))copy)();
+}
+
+/* It ends @room bytes before a page that cannot be read. */
+static const struct rawpmu_record *trace_mixture(size_t room, int protection)
+{
+	map_copy();
+	copy = pages + PAGE - room - (mixture_end - mixture);
+	memcpy(copy, mixture, mixture_end - mixture);
+	assert_int_equal(mprotect(pages, PAGE, protection), 0);
+	assert_int_equal(mprotect(pages + PAGE, PAGE, PROT_NONE), 0);
+	choose_entries(&tracer, SYS_getppid);
+	start_tracer(&tracer);
+	start_traced_child(&tracer, run_mixture, 0);
+	return skip_to_record(&tracer, RAWPMU_RECORD_ENTER);
+}
+
+static void expect_mixture(const struct rawpmu_record *record)
+{
+	assert_false(record->flags & (RAWPMU_FLAG_GAP | RAWPMU_FLAG_INEXACT));
+	assert_true(record->nr_branches >= ARRAY_SIZE(mixture_branches));
+	for (size_t age = 0; age < ARRAY_SIZE(mixture_branches); age++)
+		assert_int_equal(rawpmu_branches(record)[age].from,
+				 (uintptr_t)copy + mixture_branches[age]);
+}
+
+static void among_rare_instructions(void)
+{
+	expect_mixture(trace_mixture(64, PROT_READ | PROT_EXEC));
+}
+
+static void at_the_end_of_a_mapping(void)
+{
+	expect_mixture(trace_mixture(0, PROT_READ | PROT_EXEC));
+}
+
+/* With protection keys, the kernel cannot read such code either. */
+static void in_execute_only_code(void)
+{
+	const struct rawpmu_record *record = trace_mixture(64, PROT_EXEC);
+	int ends[2];
+
+	assert_int_equal(pipe(ends), 0);
+	if (is_amd() && write(ends[1], copy, 1) < 0)
+		assert_true(record->flags & RAWPMU_FLAG_INEXACT);
+	else
+		expect_mixture(record);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
@@ -125,6 +192,9 @@ int main(int argc, char **argv)
 		isolated_test(at_an_exit),
 		isolated_test(at_a_kill),
 		isolated_test(in_code_that_was_overwritten_since),
+		isolated_test(among_rare_instructions),
+		isolated_test(at_the_end_of_a_mapping),
+		isolated_test(in_execute_only_code),
 	};
 
 	return run_cases(cases, argc, argv);

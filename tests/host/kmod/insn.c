@@ -1,15 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's instruction decoder agrees with Zydis, on every opcode. */
+/* The module's instruction decoder and its short cut agree with Zydis, on every opcode. */
 #include "harness.h"
 #include "rawpmu-symbols.h"
 
+typedef int8_t s8;
+typedef int32_t s32;
 typedef uint8_t u8;
 typedef uint32_t u32;
 typedef uint64_t u64;
 
-#include "../../../kmod/x86/insn.c"	/* NOLINT(bugprone-suspicious-include) */
+#define likely(condition)	(condition)
+#define unlikely(condition)	(condition)
 
-#define ADDRESS	0x401000
+#include "../../../kmod/x86/insn.c"		/* NOLINT(bugprone-suspicious-include) */
+#include "../../../kmod/x86/insn_common.c"	/* NOLINT(bugprone-suspicious-include) */
+
+#define ADDRESS		0x401000
+#define DECLINED	(-1)
 
 static const char *const prefixes[] = { "", "\x66", "\x67", "\xf2", "\xf3", "\x48", "\x66\x48" };
 static const char *const maps[] = {
@@ -31,6 +38,35 @@ static bool differs_on_amd(const u8 *code, const u8 *opcode, u32 kind, bool is_6
 	return (kind & RAWPMU_BRANCH_DIRECT && narrowed && is_64bit) ||
 	       (opcode[0] == 0x8f && opcode[1] >> 3 & 7) ||
 	       (opcode[0] == 0x0f && opcode[1] == 0x78 && opcode != code);
+}
+
+/* How far the short cut moves: 0 at a branch. */
+static int common_size(const void *code, u64 to, bool is_64bit)
+{
+	u64 word, at = ADDRESS;
+	enum rawpmu_skip found;
+
+	memcpy(&word, code, sizeof(word));
+	found = rawpmu_skip_insn(word, &at, to, is_64bit);
+	assert_int_equal(found == RAWPMU_SKIPPED, at != ADDRESS);
+	return found == RAWPMU_UNCOMMON ? DECLINED : (int)(at - ADDRESS);
+}
+
+/* It may decline anything, but must not answer otherwise than @insn. */
+static void check_short_cut(const u8 *code, bool decoded, const struct rawpmu_insn *insn,
+			    bool is_64bit)
+{
+	int size = common_size(code, insn->target, is_64bit);
+
+	if (size == DECLINED)
+		return;
+	require(decoded && size == (insn->kind ? 0 : (int)(insn->next - ADDRESS)),
+		"%02x %02x %02x %02x %02x, %d bits: the short cut says %d", code[0], code[1], code[2],
+		code[3], code[4], is_64bit ? 64 : 32, size);
+	if (insn->kind)
+		assert_in_range(insn->next - ADDRESS, 1, sizeof(u64));
+	if (insn->kind & RAWPMU_BRANCH_DIRECT)
+		assert_int_equal(common_size(code, insn->target + 1, is_64bit), DECLINED);
 }
 
 static void compare(const char *prefix, const char *map, u8 opcode, u8 modrm, bool is_64bit)
@@ -62,6 +98,7 @@ static void compare(const char *prefix, const char *map, u8 opcode, u8 modrm, bo
 	if (insn.kind & RAWPMU_BRANCH_DIRECT)
 		assert_int_equal(insn.target, (insn.next + expected.displacement) &
 					      (is_64bit ? UINT64_MAX : UINT32_MAX));
+	check_short_cut(code, true, &insn, is_64bit);
 	require(!rawpmu_insn_decode(code, expected.length - 1, ADDRESS, is_64bit, &insn),
 		"%#x was decoded without its last byte", opcode);
 	compared++;
@@ -89,11 +126,65 @@ static void in_32_bit_code(void)
 	every_opcode(false);
 }
 
+/* Overwritten code need not be valid, so this takes what Zydis refuses too. */
+static void short_cut_on_any_bytes(void)
+{
+	static const char *const starts[] = {
+		"", "\x0f", "\x41", "\x48", "\x66", "\x64", "\xf3", "\x41\x0f", "\x66\x0f",
+		"\x66\x41", "\x66\x48", "\x3e\x41", "\xf0\x48\x0f",
+	};
+	u8 code[32];
+
+	for (size_t start = 0; start < ARRAY_SIZE(starts); start++) {
+		for (unsigned int i = 0; i < 1 << 18; i++) {
+			struct rawpmu_insn insn = {};
+			bool is_64bit = i >> 17;
+			u8 *at;
+
+			/* As a SIB byte, only the first has no base. */
+			memset(code, i >> 16 & 1 ? 0x95 : 0x24, sizeof(code));
+			at = (u8 *)stpcpy((char *)code, starts[start]);
+			at[0] = i;
+			at[1] = i >> 8;
+			check_short_cut(code, rawpmu_insn_decode(code, sizeof(code), ADDRESS, is_64bit,
+								 &insn), &insn, is_64bit);
+		}
+	}
+}
+
+static void short_cut_takes_compiled_code(void)
+{
+	static const struct {
+		char code[16];
+		int size;
+		int distance;
+	} cases[] = {
+		{ "\x85\xc0", 2, 0 },			/* test %eax, %eax */
+		{ "\x48\x83\x7c\x24\x08\x01", 6, 0 },	/* cmpq $1, 8(%rsp) */
+		{ "\x66\x81\xfa\x34\x12", 5, 0 },	/* cmp $0x1234, %dx */
+		{ "\x41\xf6\xc4\x01", 4, 0 },		/* test $1, %r12b */
+		{ "\x64\x48\x2b\x14\x25\x28", 9, 0 },	/* sub %fs:0x28, %rdx */
+		{ "\xf3\x0f\x1e\xfa", 4, 0 },		/* endbr64 */
+		{ "\x75\xf0", 0, -14 },			/* jne */
+		{ "\x0f\x84\x10", 0, 22 },		/* je */
+		{ "\xe8\x10", 0, 21 },			/* call */
+		{ "\xf2\xff\x25", 0, 0 },		/* bnd jmp *0(%rip) */
+		{ "\x41\xff\xd4", 0, 0 },		/* call *%r12 */
+		{ "\xc3", 0, 0 },			/* ret */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_int_equal(common_size(cases[i].code, ADDRESS + cases[i].distance, true),
+				 cases[i].size);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		isolated_test(in_64_bit_code),
 		isolated_test(in_32_bit_code),
+		isolated_test(short_cut_on_any_bytes),
+		isolated_test(short_cut_takes_compiled_code),
 	};
 
 	return run_cases(cases, argc, argv);
