@@ -115,9 +115,11 @@ static void names_syscalls(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
-		assert_string_equal(rawpmu_syscall_name(calls[i].abi, calls[i].nr), calls[i].name);
-		assert_string_equal(syscall_signature(calls[i].abi, calls[i].name),
-				    calls[i].signature);
+		struct rawpmu_syscall call = { calls[i].nr, calls[i].abi };
+
+		assert_string_equal(rawpmu_syscall_name(call.abi, call.nr), calls[i].name);
+		assert_string_equal(syscall_signature(&call)->name, calls[i].name);
+		assert_string_equal(syscall_signature(&call)->letters, calls[i].signature);
 	}
 }
 

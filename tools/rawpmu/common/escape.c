@@ -8,7 +8,7 @@
 #include "common/escape.h"
 #include "common/exit-status.h"
 
-#define LONGEST_ESCAPE	4	/* \xNN */
+#define JSON_FLAGS	(JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY)
 
 /* The length of the UTF-8 character that starts the text, or 0 if it is invalid. */
 static int decode(const unsigned char *text, uint32_t *code)
@@ -40,11 +40,23 @@ static bool is_control(uint32_t code)
 	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
-static char *escape(const char *text, bool for_terminal)
+/* Copies the start that no format escapes, which is nearly always all. Returns its length. */
+static size_t copy_plain(char *copy, const char *text)
+{
+	static const bool is_plain[256] = {
+		[' ' ... '!'] = true, ['#' ... '['] = true, [']' ... '~'] = true,
+	};
+	size_t length = 0;
+
+	while (is_plain[(unsigned char)text[length]])
+		length++;
+	memcpy(copy, text, length);
+	return length;
+}
+
+static char *put_escapes(char *end, const char *text, bool for_terminal)
 {
 	static const char special[] = "\\\"\n\r\t", letters[] = "\\\"nrt";
-	char *copy = allocated(malloc(strlen(text) * LONGEST_ESCAPE + 1));
-	char *end = copy;
 
 	while (*text) {
 		const char *found = for_terminal ? strchr(special, *text) : NULL;
@@ -62,8 +74,40 @@ static char *escape(const char *text, bool for_terminal)
 			text += length;
 		}
 	}
-	*end = '\0';
+	return end;
+}
+
+static char *escape(const char *text, bool for_terminal)
+{
+	char *copy = allocated(malloc(strlen(text) * LONGEST_ESCAPE + 1));
+	size_t plain = copy_plain(copy, text);
+
+	*put_escapes(copy + plain, text + plain, for_terminal) = '\0';
 	return copy;
+}
+
+char *put_escaped(char *end, const char *text)
+{
+	size_t plain = copy_plain(end, text);
+
+	return put_escapes(end + plain, text + plain, true);
+}
+
+char *put_json_escaped(char *end, const char *text)
+{
+	size_t plain = copy_plain(end, text);
+	json_t *rest;
+	char *quoted;
+
+	end += plain;
+	if (!text[plain])
+		return end;
+	rest = json_text(text + plain);
+	quoted = allocated(json_dumps(rest, JSON_FLAGS));
+	end = mempcpy(end, quoted + 1, strlen(quoted) - 2);
+	free(quoted);
+	json_decref(rest);
+	return end;
 }
 
 char *escape_text(const char *text)
@@ -95,7 +139,7 @@ json_t *json_hex(uint64_t value)
 
 void print_json(FILE *file, json_t *value)
 {
-	json_dumpf(allocated(value), file, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY);
+	json_dumpf(allocated(value), file, JSON_FLAGS);
 	json_decref(value);
 }
 

@@ -14,6 +14,16 @@
 char *escape_text(const char *text);
 void print_text(FILE *file, const char *text);
 
+/* The most that one byte becomes, which is \u001F in JSON. */
+#define LONGEST_ESCAPE	6
+
+/*
+ * These write the text for a terminal, or as within the quotes of json_text()'s
+ * string. They need room for one more escape, and return the end, with no NUL.
+ */
+char *put_escaped(char *end, const char *text);
+char *put_json_escaped(char *end, const char *text);
+
 /* A JSON string. JSON cannot hold invalid UTF-8, so such a byte becomes the text \xNN. */
 json_t *json_text(const char *text);
 

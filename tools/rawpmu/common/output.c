@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdarg.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,8 @@
 #include "common/output.h"
 
 #define FLUSH_SIZE	(64 << 10)
+/* Text is many times the size of a trace file, and each write() has a fixed cost. */
+#define PENDING_SIZE	(256 << 10)
 
 static struct {
 	FILE *file;
@@ -26,6 +29,13 @@ static struct {
 	char buffer[2 * FLUSH_SIZE];
 } output;
 
+/* What output_commit() has taken. It comes before whatever is in stdio's buffer. */
+static struct {
+	char *bytes;
+	size_t size;
+	size_t room;
+} pending;
+
 static void fail(void)
 {
 	if (!output.failed)
@@ -34,7 +44,7 @@ static void fail(void)
 }
 
 /* CMD shares our streams and may make them non-blocking, which plain stdio takes for an error. */
-static ssize_t write_all(void *cookie, const char *data, size_t size)
+static ssize_t write_all(const char *data, size_t size)
 {
 	struct pollfd room = { .fd = output.fd, .events = POLLOUT };
 	size_t done = 0;
@@ -52,6 +62,21 @@ static ssize_t write_all(void *cookie, const char *data, size_t size)
 			output.callback(output.callback_arg);
 	}
 	return (ssize_t)done;
+}
+
+static void write_pending(void)
+{
+	size_t size = pending.size;
+
+	/* The callback may exit, which brings us here again. */
+	pending.size = 0;
+	write_all(pending.bytes, size);
+}
+
+static ssize_t write_for_stdio(void *cookie, const char *data, size_t size)
+{
+	write_pending();
+	return write_all(data, size);
 }
 
 static void remove_unused(void)
@@ -101,7 +126,7 @@ FILE *output_open(const char *path, int default_fd)
 		output.name = output.fd == STDOUT_FILENO ? "standard output" : "standard error";
 
 	output.file = allocated(fopencookie(NULL, "w",
-					    (cookie_io_functions_t){ .write = write_all }));
+					    (cookie_io_functions_t){ .write = write_for_stdio }));
 	setvbuf(output.file, output.buffer, _IOFBF, sizeof(output.buffer));
 	__fsetlocking(output.file, FSETLOCKING_BYCALLER);
 	return output.file;
@@ -118,6 +143,57 @@ void output_begin(void)
 		note("others may read %s: cannot change its mode: %m", output.name);
 	if (info.st_size && ftruncate(output.fd, 0))
 		fail();
+}
+
+static __attribute__((noinline)) void make_room(size_t size)
+{
+	if (!pending.bytes)
+		atexit(write_pending);
+	pending.room = 2 * (PENDING_SIZE + size) + pending.size;
+	pending.bytes = allocated(realloc(pending.bytes, pending.room));
+}
+
+char *output_reserve(FILE *file, size_t size)
+{
+	if (file == output.file && __fpending(file))
+		fflush(file);
+	if (size >= pending.room - pending.size)
+		make_room(size);
+	return pending.bytes + pending.size;
+}
+
+void output_commit(FILE *file, const char *end)
+{
+	const char *start = pending.bytes + pending.size;
+
+	if (file == output.file)
+		pending.size += end - start;
+	else
+		fwrite(start, 1, end - start, file);
+}
+
+void output_write(FILE *file, const void *data, size_t size)
+{
+	if (file == output.file && size >= PENDING_SIZE && output_flush())
+		write_all(data, size);
+	else
+		output_commit(file, mempcpy(output_reserve(file, size), data, size));
+}
+
+void output_printf(FILE *file, const char *format, ...)
+{
+	size_t room, length = 255;
+	va_list args;
+	char *text;
+
+	do {
+		room = length + 1;
+		text = output_reserve(file, room);
+		va_start(args, format);
+		length = vsnprintf(text, room, format, args);
+		va_end(args);
+	} while (length >= room);
+	output_commit(file, text + length);
 }
 
 bool output_can_seek(void)
@@ -139,18 +215,23 @@ void output_while_blocked(void (*callback)(void *arg), void *arg)
 
 bool output_end_record(void)
 {
-	return __fpending(output.file) < FLUSH_SIZE ? !output.failed : output_flush();
+	if (pending.size < PENDING_SIZE && __fpending(output.file) < FLUSH_SIZE)
+		return !output.failed;
+	return output_flush();
 }
 
 bool output_flush(void)
 {
+	write_pending();
 	fflush(output.file);
 	return !output.failed;
 }
 
 bool output_close(void)
 {
+	write_pending();
 	fclose(output.file);
+	output.file = NULL;
 	if (!output.is_stream && close(output.fd))
 		fail();
 	return !output.failed;

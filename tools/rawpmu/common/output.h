@@ -16,6 +16,17 @@ FILE *output_open(const char *path, int default_fd);
 /* The run has started: empties the file and makes it its owner's alone. */
 void output_begin(void);
 
+/*
+ * These format in place, without stdio's cost or its copy. output_reserve() gives
+ * room for size bytes, and output_commit() writes those before end to the file. No
+ * other output may come between the two. They work for any file, but are fast only for
+ * that of output_open(), and there only if stdio's calls on it are rare.
+ */
+char *output_reserve(FILE *file, size_t size);
+void output_commit(FILE *file, const char *end);
+void output_write(FILE *file, const void *data, size_t size);
+void output_printf(FILE *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* Whether output_overwrite() can work, which it cannot on a pipe or a standard stream. */
 bool output_can_seek(void);
 

@@ -104,12 +104,12 @@ void report_json(FILE *file, const struct report *report)
 		actions[report->verdict], rules[report->finding.rule]);
 	fprintf(file, "\"pid\":%u,\"tid\":%u,\"name\":\"%s\",\"abi\":\"%s\",\"ip\":\"0x%llx\"",
 		call->pid, call->tid, report->name, rawpmu_abi_name(call->syscall.abi), call->ip);
-	fputs(place_json(place_of(call->ip), PLACE_IP), file);
+	fputs(place_json(place_of(call->ip), PLACE_IP)->text, file);
 	if (branch) {
 		fprintf(file, ",\"branch\":{\"from\":\"0x%llx\",\"to\":\"0x%llx\"", branch->from,
 			branch->to);
-		fputs(place_json(place_of(branch->from), PLACE_FROM), file);
-		fputs(place_json(place_of(branch->to), PLACE_TO), file);
+		fputs(place_json(place_of(branch->from), PLACE_FROM)->text, file);
+		fputs(place_json(place_of(branch->to), PLACE_TO)->text, file);
 		fputc('}', file);
 	}
 	fputs("}\n", file);

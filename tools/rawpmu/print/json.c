@@ -1,139 +1,167 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Prints a JSON object for each record. jansson is too slow for branches, and only escapes. */
+/* Prints a JSON object for each record. jansson is too slow for that, and only escapes. */
 #include <string.h>
 
 #include "array-size.h"
 #include "common/escape.h"
+#include "common/output.h"
 #include "common/untraced.h"
+#include "print/history-cache.h"
 #include "print/places.h"
 #include "print/printer.h"
+#include "print/read-loop.h"
 #include "print/record-counts.h"
 #include "print/record-names.h"
+#include "print/syscall-signatures.h"
 #include "rawpmu-syscalls.h"
 
-static const char *boolean(bool value)
+/* Room for all of a record and of a branch, but for names of code and counts. */
+#define RECORD_ROOM	1024
+#define BRANCH_ROOM	160
+
+/* Each of these writes what comes before a value, and then the value. They return the end. */
+static inline char *put_bool(char *text, const char *key, bool value)
 {
-	return value ? "true" : "false";
+	text = stpcpy(text, key);
+	return value ? stpcpy(text, "true") : stpcpy(text, "false");
 }
 
-static void print_syscall(FILE *file, const struct rawpmu_record *record)
+static inline char *put_name(char *text, const char *key, const char *name)
+{
+	return stpcpy(stpcpy(stpcpy(stpcpy(text, key), "\""), name), "\"");
+}
+
+static inline char *put_address(char *text, const char *key, uint64_t value)
+{
+	return stpcpy(put_hex(stpcpy(stpcpy(text, key), "\""), value), "\"");
+}
+
+static char *put_keys(char *text, const struct place_text *keys)
+{
+	return mempcpy(text, keys->text, keys->length);
+}
+
+static char *put_syscall(char *text, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
 	const char *subcall = rawpmu_syscall_subcall(call);
-	char args[ARRAY_SIZE(call->args) * (HEX_SIZE + sizeof("\",\""))];
-	char *end = args;
 
-	for (size_t i = 0; i < ARRAY_SIZE(call->args); i++)
-		end = put_hex(stpcpy(end, i ? "\",\"" : ""), call->args[i]);
-	*end = '\0';
-	fprintf(file, ",\"nr\":%d,\"name\":\"%s\",\"abi\":\"%s\",\"args\":[\"%s\"]", call->nr,
-		rawpmu_syscall_name(call->abi, call->nr), rawpmu_abi_name(call->abi), args);
+	text = put_signed(stpcpy(text, ",\"nr\":"), call->nr);
+	text = put_syscall_name(stpcpy(text, ",\"name\":\""), syscall_signature(call));
+	text = put_name(text, "\",\"abi\":", rawpmu_abi_name(call->abi));
+	text = put_hex(stpcpy(text, ",\"args\":[\""), call->args[0]);
+	for (size_t i = 1; i < ARRAY_SIZE(call->args); i++)
+		text = put_hex(stpcpy(text, "\",\""), call->args[i]);
+	text = stpcpy(text, "\"]");
 	if (subcall)
-		fprintf(file, ",\"subcall\":\"%s\"", subcall);
+		text = put_name(text, ",\"subcall\":", subcall);
 	if (record->type != RAWPMU_RECORD_EXIT)
-		return;
+		return text;
 
-	fprintf(file, ",\"ret\":%lld", call->ret);
+	text = put_signed(stpcpy(text, ",\"ret\":"), call->ret);
 	if (syscall_error(call) && error_name(syscall_error(call)))
-		fprintf(file, ",\"error\":\"%s\"", error_name(syscall_error(call)));
+		text = put_name(text, ",\"error\":", error_name(syscall_error(call)));
+	return text;
 }
 
-static void print_exec(FILE *file, const struct rawpmu_exec *exec)
+static char *put_fork(char *text, const struct rawpmu_record *record)
+{
+	enum untraced_cause cause = untraced_cause_of(record);
+
+	text = put_unsigned(stpcpy(text, ",\"child\":"), record->fork.child);
+	text = put_bool(text, ",\"thread\":", record->fork.flags & RAWPMU_FORK_THREAD);
+	text = put_bool(text, ",\"followed\":", !(record->fork.flags & RAWPMU_FORK_UNTRACED));
+	if (cause && cause != UNTRACED_UNKNOWN)
+		text = put_name(text, ",\"cause\":", untraced_cause_name(cause));
+	return text;
+}
+
+static char *put_exec(char *text, const struct rawpmu_exec *exec)
 {
 	char comm[sizeof(exec->comm) + 1] = {};
 
 	memcpy(comm, exec->comm, sizeof(exec->comm));
-	fprintf(file, ",\"old_tid\":%u,\"comm\":", exec->old_tid);
-	print_json(file, json_text(comm));
+	text = put_unsigned(stpcpy(text, ",\"old_tid\":"), exec->old_tid);
+	return stpcpy(put_json_escaped(stpcpy(text, ",\"comm\":\""), comm), "\"");
 }
 
-static void print_map(FILE *file, const struct rawpmu_record *record,
-		      const struct rawpmu_places *places)
+static char *put_signal(char *text, const struct rawpmu_signal *signal)
+{
+	text = put_signed(stpcpy(text, ",\"signo\":"), signal->signo);
+	text = put_name(text, ",\"signal\":", signal_name(signal->signo));
+	text = put_signed(stpcpy(text, ",\"code\":"), signal->code);
+	return put_address(text, ",\"addr\":", signal->addr);
+}
+
+static char *put_map(char *text, const struct rawpmu_record *record,
+		     const struct rawpmu_places *places)
 {
 	const struct rawpmu_map *map = &record->map;
+	const char *name = rawpmu_map_name(record);
 
-	fprintf(file, ",\"start\":\"0x%llx\",\"end\":\"0x%llx\",\"gone\":%s", map->start, map->end,
-		boolean(map->flags & RAWPMU_MAP_GONE));
+	text = put_address(text, ",\"start\":", map->start);
+	text = put_address(text, ",\"end\":", map->end);
+	text = put_bool(text, ",\"gone\":", map->flags & RAWPMU_MAP_GONE);
 	if (map->flags & RAWPMU_MAP_GONE)
-		return;
-	fputs(",\"path\":", file);
-	print_json(file, json_text(*rawpmu_map_name(record) ? rawpmu_map_name(record) : "[anon]"));
-	fprintf(file, ",\"offset\":\"0x%llx\",\"writable\":%s,\"shared\":%s,\"unlinked\":%s",
-		map->offset, boolean(map->flags & RAWPMU_MAP_WRITABLE),
-		boolean(map->flags & RAWPMU_MAP_SHARED), boolean(map->flags & RAWPMU_MAP_UNLINKED));
+		return text;
+	text = put_json_escaped(stpcpy(text, ",\"path\":\""), *name ? name : "[anon]");
+	text = put_address(text, "\",\"offset\":", map->offset);
+	text = put_bool(text, ",\"writable\":", map->flags & RAWPMU_MAP_WRITABLE);
+	text = put_bool(text, ",\"shared\":", map->flags & RAWPMU_MAP_SHARED);
+	text = put_bool(text, ",\"unlinked\":", map->flags & RAWPMU_MAP_UNLINKED);
 	if (!places || !places->mapped->build_id_size)
-		return;
-	fputs(",\"build_id\":\"", file);
-	for (uint32_t i = 0; i < places->mapped->build_id_size; i++)
-		fprintf(file, "%02x", places->mapped->build_id[i]);
-	putc('"', file);
+		return text;
+	text = stpcpy(text, ",\"build_id\":\"");
+	for (uint32_t i = 0; i < places->mapped->build_id_size; i++) {
+		*text++ = "0123456789abcdef"[places->mapped->build_id[i] >> 4];
+		*text++ = "0123456789abcdef"[places->mapped->build_id[i] & 15];
+	}
+	return stpcpy(text, "\"");
 }
 
-static void print_details(FILE *file, const struct rawpmu_record *record,
-			  const struct rawpmu_places *places)
+static char *put_details(char *text, const struct rawpmu_record *record,
+			 const struct rawpmu_places *places)
 {
 	switch (record->type) {
 	case RAWPMU_RECORD_ENTER:
 	case RAWPMU_RECORD_EXIT:
-		print_syscall(file, record);
-		break;
+		return put_syscall(text, record);
 	case RAWPMU_RECORD_FORK:
-		fprintf(file, ",\"child\":%u,\"thread\":%s,\"followed\":%s", record->fork.child,
-			boolean(record->fork.flags & RAWPMU_FORK_THREAD),
-			boolean(!(record->fork.flags & RAWPMU_FORK_UNTRACED)));
-		if (untraced_cause_of(record) && untraced_cause_of(record) != UNTRACED_UNKNOWN)
-			fprintf(file, ",\"cause\":\"%s\"",
-				untraced_cause_name(untraced_cause_of(record)));
-		break;
+		return put_fork(text, record);
 	case RAWPMU_RECORD_EXEC:
-		print_exec(file, &record->exec);
-		break;
+		return put_exec(text, &record->exec);
 	case RAWPMU_RECORD_SIGNAL:
-		fprintf(file, ",\"signo\":%d,\"signal\":\"%s\",\"code\":%d,\"addr\":\"0x%llx\"",
-			record->signal.signo, signal_name(record->signal.signo),
-			record->signal.code, record->signal.addr);
-		break;
+		return put_signal(text, &record->signal);
 	case RAWPMU_RECORD_END:
-		fprintf(file, ",\"reason\":\"%s\",\"status\":%u",
-			end_reason_name(record->end.reason), record->end.status);
-		return;
+		text = put_name(text, ",\"reason\":", end_reason_name(record->end.reason));
+		return put_unsigned(stpcpy(text, ",\"status\":"), record->end.status);
 	case RAWPMU_RECORD_LOST:
-		fprintf(file, ",\"count\":%llu", record->lost.count);
-		return;
+		return put_unsigned(stpcpy(text, ",\"count\":"), record->lost.count);
 	case RAWPMU_RECORD_MAP:
-		print_map(file, record, places);
-		return;
+		return put_map(text, record, places);
 	default:
-		return;
+		return text;
 	}
-	fprintf(file, ",\"ip\":\"0x%llx\"", record->ip);
-	if (places)
-		fputs_unlocked(place_json(places->ip, PLACE_IP), file);
+}
+
+static bool has_ip(const struct rawpmu_record *record)
+{
+	return record->type != RAWPMU_RECORD_END && record->type != RAWPMU_RECORD_LOST &&
+	       record->type != RAWPMU_RECORD_MAP && record->type != RAWPMU_RECORD_SNAPSHOT;
 }
 
 /* A key is left out where the hardware did not say. */
-static void print_timing(FILE *file, const struct rawpmu_timing *timing)
+static char *put_timing(char *text, const struct rawpmu_timing *timing)
 {
 	if (timing->flags & (RAWPMU_TIMING_PREDICTED | RAWPMU_TIMING_MISPREDICTED))
-		fprintf(file, ",\"mispredicted\":%s",
-			boolean(timing->flags & RAWPMU_TIMING_MISPREDICTED));
+		text = put_bool(text, ",\"mispredicted\":", timing->flags & RAWPMU_TIMING_MISPREDICTED);
 	if (timing->cycles)
-		fprintf(file, ",\"cycles\":%u", timing->cycles);
+		text = put_unsigned(stpcpy(text, ",\"cycles\":"), timing->cycles);
 	if (timing->flags & RAWPMU_TIMING_IN_TX)
-		fputs(",\"in_tx\":true", file);
+		text = stpcpy(text, ",\"in_tx\":true");
 	if (timing->flags & RAWPMU_TIMING_ABORT)
-		fputs(",\"abort\":true", file);
-}
-
-static void print_addresses(FILE *file, const struct rawpmu_branch *branch)
-{
-	char text[sizeof("\"from\":\"\",\"to\":\"\"") + 2 * HEX_SIZE];
-	char *end = text;
-
-	end = put_hex(stpcpy(end, "\"from\":\""), branch->from);
-	end = put_hex(stpcpy(end, "\",\"to\":\""), branch->to);
-	*end++ = '"';
-	fwrite_unlocked(text, 1, end - text, file);
+		text = stpcpy(text, ",\"abort\":true");
+	return text;
 }
 
 static const struct {
@@ -147,52 +175,103 @@ static const struct {
 	{ RAWPMU_FLAG_PARTIAL, "\"partial\"" },
 };
 
+static char *put_flags(char *text, unsigned int flags)
+{
+	text = stpcpy(text, ",\"flags\":[");
+	for (size_t i = 0; flags && i < ARRAY_SIZE(flag_names); i++) {
+		if (!(flags & flag_names[i].flag))
+			continue;
+		if (text[-1] != '[')
+			*text++ = ',';
+		text = stpcpy(text, flag_names[i].quoted);
+		flags &= ~flag_names[i].flag;
+	}
+	return stpcpy(text, "]");
+}
+
+/* Prints the branches and ends the record. */
+static void print_branches(FILE *file, const struct rawpmu_record *record,
+			   const struct rawpmu_places *places, struct history_key key)
+{
+	const struct rawpmu_timing *timings = rawpmu_timings(record);
+	const struct rawpmu_branch *branches = rawpmu_branches(record);
+	const struct place_text *from[RAWPMU_MAX_DEPTH], *to[RAWPMU_MAX_DEPTH];
+	const size_t count = record->nr_branches;
+	size_t room = (count + 1) * BRANCH_ROOM;
+	char *start, *text;
+
+	for (size_t i = 0; places && i < count; i++) {
+		from[i] = place_json(places->branches[i].from, PLACE_FROM);
+		to[i] = place_json(places->branches[i].to, PLACE_TO);
+		room += from[i]->length + to[i]->length;
+	}
+	start = output_reserve(file, room);
+	text = stpcpy(start, ",\"branches\":[");
+	for (size_t i = 0; i < count; i++) {
+		text = put_hex(stpcpy(text, "{\"from\":\""), branches[i].from);
+		text = put_hex(stpcpy(text, "\",\"to\":\""), branches[i].to);
+		*text++ = '"';
+		if (places)
+			text = put_keys(put_keys(text, from[i]), to[i]);
+		if (timings)
+			text = put_timing(text, &timings[i]);
+		text = mempcpy(text, "},", 2);
+	}
+	/* The last branch has no comma. */
+	text = stpcpy(count ? text - 1 : text, "]}\n");
+	history_cache_add(key, start, text - start);
+	output_commit(file, text);
+}
+
 static void print_history(FILE *file, const struct rawpmu_record *record,
 			  const struct rawpmu_places *places)
 {
-	const struct rawpmu_timing *timings = rawpmu_timings(record);
-	const char *comma = "";
+	struct history_key key = { .id = rawpmu_timings(record) ? 0 : read_history_id(record) };
+	size_t size;
+	const char *cached = history_cache_find(key, &size);
 
-	fprintf(file, ",\"fresh\":%u,\"flags\":[", record->fresh);
-	for (size_t i = 0; i < ARRAY_SIZE(flag_names); i++) {
-		if (record->flags & flag_names[i].flag) {
-			fputs_unlocked(comma, file);
-			fputs_unlocked(flag_names[i].quoted, file);
-			comma = ",";
-		}
-	}
-	fputs("],\"branches\":[", file);
-	for (int i = 0; i < record->nr_branches; i++) {
-		if (i)
-			putc_unlocked(',', file);
-		putc_unlocked('{', file);
-		print_addresses(file, &rawpmu_branches(record)[i]);
-		if (places) {
-			fputs_unlocked(place_json(places->branches[i].from, PLACE_FROM), file);
-			fputs_unlocked(place_json(places->branches[i].to, PLACE_TO), file);
-		}
-		if (timings)
-			print_timing(file, &timings[i]);
-		putc_unlocked('}', file);
-	}
-	putc_unlocked(']', file);
+	if (cached)
+		output_write(file, cached, size);
+	else
+		print_branches(file, record, places, key);
 }
 
 static void print_record(FILE *file, const struct rawpmu_record *record,
 			 const struct rawpmu_places *places)
 {
+	const struct place_text *ip = NULL;
 	const char *type = record_type_name(record->type);
+	size_t room = RECORD_ROOM + record_counts_room();
+	char *text;
 
 	if (!type)
 		return;
-	fprintf(file,
-		"{\"type\":\"%s\",\"seq\":%llu,\"pid\":%u,\"tid\":%u,\"cpu\":%u,\"time_ns\":%llu",
-		type, record->seq, record->pid, record->tid, record->cpu, record->time_ns);
-	print_details(file, record, places);
-	record_counts_print_json(file, record);
-	if (record->type != RAWPMU_RECORD_LOST)
-		print_history(file, record, places);
-	fputs("}\n", file);
+	if (places && has_ip(record)) {
+		ip = place_json(places->ip, PLACE_IP);
+		room += ip->length;
+	}
+	/* The name of a map is within its record. */
+	text = output_reserve(file, room + (size_t)record->size * LONGEST_ESCAPE);
+
+	text = put_name(text, "{\"type\":", type);
+	text = put_unsigned(stpcpy(text, ",\"seq\":"), record->seq);
+	text = put_unsigned(stpcpy(text, ",\"pid\":"), record->pid);
+	text = put_unsigned(stpcpy(text, ",\"tid\":"), record->tid);
+	text = put_unsigned(stpcpy(text, ",\"cpu\":"), record->cpu);
+	text = put_unsigned(stpcpy(text, ",\"time_ns\":"), record->time_ns);
+	text = put_details(text, record, places);
+	if (has_ip(record))
+		text = put_address(text, ",\"ip\":", record->ip);
+	if (ip)
+		text = put_keys(text, ip);
+	text = record_counts_put_json(text, record);
+	if (record->type == RAWPMU_RECORD_LOST) {
+		output_commit(file, stpcpy(text, "}\n"));
+		return;
+	}
+	text = put_unsigned(stpcpy(text, ",\"fresh\":"), record->fresh);
+	output_commit(file, put_flags(text, record->flags));
+	print_history(file, record, places);
 }
 
 const struct printer json_printer = { .print = print_record };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Formats places as text and JSON, and caches the results. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,13 +11,11 @@
 #define NR_LINES	4096
 #define CUT_MARK	"..."
 
+/* Each is NULL until it is needed. */
 struct texts {
 	const struct rawpmu_place *place;
-	char kind[KIND_WIDTH];
-	uint16_t length;
-	char *text;
-	struct place_words words;
-	char *json[NR_PLACE_ROLES];
+	struct place_text *plain;
+	struct place_text *json[NR_PLACE_ROLES];
 };
 
 /* By the place's id. */
@@ -32,52 +29,48 @@ static struct line {
 	char text[96];
 } lines[NR_LINES];
 
-static __printf(1, 2) char *format(const char *pattern, ...)
-{
-	va_list args;
-	char *text;
+typedef char *escaper(char *end, const char *text);
 
-	va_start(args, pattern);
-	if (vasprintf(&text, pattern, args) < 0)
-		text = NULL;
-	va_end(args);
-	return allocated(text);
+/* Room to build any text of the place in. */
+static char *scratch_for(const struct rawpmu_place *place)
+{
+	static char *scratch;
+	static size_t room;
+	size_t names = 2 * strlen(place->object->path) + strlen(place->symbol ?: "") +
+		       strlen(place->source ?: "");
+	/* The rest is for numbers and keys. */
+	size_t size = names * LONGEST_ESCAPE + 256;
+
+	if (size > room) {
+		room = 2 * size;
+		scratch = allocated(realloc(scratch, room));
+	}
+	return scratch;
 }
 
-static struct place_words raw_words(const struct rawpmu_place *place)
+static struct place_text *keep(const char *start, const char *end)
 {
-	const struct rawpmu_object *object = place->object;
-	struct place_words words = {};
+	struct place_text *kept = allocated(malloc(sizeof(*kept) + (end - start) + 1));
 
-	words.file = object->type != RAWPMU_OBJECT_FILE ? format("%s", object->path) :
-		     format("%s+0x%" PRIx64, object->path, place->offset);
-	words.function = !place->symbol ? format("%s", words.file) :
-			 format("%s+0x%" PRIx64, place->symbol, place->symbol_offset);
-	if (place->source)
-		words.line = format("%s:%u", place->source, place->line);
-	return words;
+	kept->length = end - start;
+	*(char *)mempcpy(kept->text, start, kept->length) = '\0';
+	return kept;
 }
 
-static void free_words(struct place_words *words)
+static char *put_word(char *text, const struct rawpmu_place *place, enum place_word word,
+		      escaper *escape)
 {
-	free(words->function);
-	free(words->file);
-	free(words->line);
+	if (word == PLACE_LINE)
+		return put_unsigned(stpcpy(escape(text, place->source), ":"), place->line);
+	if (word == PLACE_FUNCTION && place->symbol)
+		return put_hex(stpcpy(escape(text, place->symbol), "+"), place->symbol_offset);
+	text = escape(text, place->object->path);
+	if (place->object->type == RAWPMU_OBJECT_FILE)
+		text = put_hex(stpcpy(text, "+"), place->offset);
+	return text;
 }
 
-static struct place_words escaped_words(const struct rawpmu_place *place)
-{
-	struct place_words raw = raw_words(place);
-	struct place_words words = {
-		escape_text(raw.function), escape_text(raw.file),
-		raw.line ? escape_text(raw.line) : NULL,
-	};
-
-	free_words(&raw);
-	return words;
-}
-
-static struct texts *texts_of(const struct rawpmu_place *place)
+static __attribute__((noinline)) struct texts *new_texts(const struct rawpmu_place *place)
 {
 	struct texts *texts;
 
@@ -89,57 +82,48 @@ static struct texts *texts_of(const struct rawpmu_place *place)
 		nr_texts = count;
 	}
 	texts = &all_texts[place->id];
-	if (texts->place == place)
-		return texts;
-
-	/* The id was last seen from another handle, if at all. */
-	free(texts->text);
-	free_words(&texts->words);
-	for (int role = 0; role < NR_PLACE_ROLES; role++)
-		free(texts->json[role]);
+	/* The id was last seen from another handle. */
+	if (texts->place) {
+		free(texts->plain);
+		for (int role = 0; role < NR_PLACE_ROLES; role++)
+			free(texts->json[role]);
+	}
 	*texts = (struct texts){ .place = place };
 	return texts;
 }
 
-static void make_text(struct texts *texts)
+static inline struct texts *texts_of(const struct rawpmu_place *place)
 {
-	const char *kind = rawpmu_kind_name(texts->place->kind);
-	struct place_words words = escaped_words(texts->place);
+	if (place->id < nr_texts && all_texts[place->id].place == place)
+		return &all_texts[place->id];
+	return new_texts(place);
+}
+
+static __attribute__((noinline)) struct place_text *make_plain(const struct rawpmu_place *place)
+{
 	size_t cut = PLACE_TEXT_SIZE - HEX_SIZE - sizeof(CUT_MARK);
+	char *text = scratch_for(place), *end = put_word(text, place, PLACE_FUNCTION, put_escaped);
 
-	texts->text = words.line ? format("%s (%s)", words.function, words.line) :
-				   format("%s", words.function);
-	free_words(&words);
-	if (strlen(texts->text) >= cut + sizeof(CUT_MARK)) {
+	if (place->source)
+		end = stpcpy(put_word(stpcpy(end, " ("), place, PLACE_LINE, put_escaped), ")");
+	if ((size_t)(end - text) >= cut + sizeof(CUT_MARK)) {
 		/* Not within a character. */
-		while ((texts->text[cut] & 0xc0) == 0x80)
+		while ((text[cut] & 0xc0) == 0x80)
 			cut--;
-		memcpy(texts->text + cut, CUT_MARK, sizeof(CUT_MARK));
+		end = stpcpy(text + cut, CUT_MARK);
 	}
-	texts->length = strlen(texts->text);
-	memset(texts->kind, ' ', sizeof(texts->kind));
-	memcpy(texts->kind, kind, strnlen(kind, sizeof(texts->kind)));
-}
-
-static const struct texts *with_text(const struct rawpmu_place *place)
-{
-	struct texts *texts = texts_of(place);
-
-	if (!texts->text)
-		make_text(texts);
-	return texts;
-}
-
-static char *put_text(char *text, const struct texts *texts, uint64_t address)
-{
-	if (texts->place->object->type != RAWPMU_OBJECT_FILE)
-		text = put_hex(text, address);
-	return mempcpy(text, texts->text, texts->length);
+	return keep(text, end);
 }
 
 char *put_place(char *text, const struct rawpmu_place *place, uint64_t address)
 {
-	return put_text(text, with_text(place), address);
+	struct texts *texts = texts_of(place);
+
+	if (!texts->plain)
+		texts->plain = make_plain(place);
+	if (place->object->type != RAWPMU_OBJECT_FILE)
+		text = put_hex(text, address);
+	return mempcpy(text, texts->plain->text, texts->plain->length);
 }
 
 void print_place(FILE *file, const struct rawpmu_place *place, uint64_t address)
@@ -153,17 +137,19 @@ static __attribute__((noinline)) char *
 put_new_branch(char *text, const struct rawpmu_branch *branch,
 	       const struct rawpmu_branch_places *places, struct line *line)
 {
-	const struct texts *from = with_text(places->from);
+	const char *kind = rawpmu_kind_name(places->from->kind);
 	char *end;
 
-	end = put_text(mempcpy(text, from->kind, sizeof(from->kind)), from, branch->from);
-	end = put_text(stpcpy(end, " -> "), with_text(places->to), branch->to);
+	memset(text, ' ', KIND_WIDTH);
+	memcpy(text, kind, strnlen(kind, KIND_WIDTH));
+	end = put_place(text + KIND_WIDTH, places->from, branch->from);
+	end = put_place(stpcpy(end, " -> "), places->to, branch->to);
 	if ((size_t)(end - text) <= sizeof(line->text) &&
 	    places->from->object->type == RAWPMU_OBJECT_FILE &&
 	    places->to->object->type == RAWPMU_OBJECT_FILE) {
 		line->places = *places;
 		line->length = end - text;
-		memcpy(line->text, text, line->length);
+		memcpy(line->text, text, sizeof(line->text));
 	}
 	return end;
 }
@@ -180,40 +166,41 @@ char *put_branch(char *text, const struct rawpmu_branch *branch,
 	return text + line->length;
 }
 
-const struct place_words *place_words(const struct rawpmu_place *place)
+const char *place_word(const struct rawpmu_place *place, enum place_word word)
 {
-	struct texts *texts = texts_of(place);
+	char *text;
 
-	if (!texts->words.file)
-		texts->words = escaped_words(place);
-	return &texts->words;
+	if (word == PLACE_LINE && !place->source)
+		return NULL;
+	text = scratch_for(place);
+	*put_word(text, place, word, put_escaped) = '\0';
+	return text;
 }
 
-static void print_key(FILE *file, const char *role, const char *key, const char *value)
+static __attribute__((noinline)) struct place_text *make_json(const struct rawpmu_place *place,
+							      enum place_role role)
 {
-	if (!value)
-		return;
-	fprintf(file, ",\"%s_%s\":", role, key);
-	print_json(file, json_text(value));
-}
+	static const char *const keys[NR_PLACE_ROLES][NR_PLACE_WORDS] = {
+		[PLACE_FROM] = { "from_sym", "from_obj", "from_line" },
+		[PLACE_TO] = { "to_sym", "to_obj", "to_line" },
+		[PLACE_IP] = { "ip_sym", "ip_obj", "ip_line" },
+	};
+	char *text = scratch_for(place), *end = text;
 
-const char *place_json(const struct rawpmu_place *place, enum place_role role)
-{
-	static const char *const roles[] = { "from", "to", "ip" };
-	char **json = &texts_of(place)->json[role];
-	struct place_words words;
-	size_t size;
-	FILE *file;
-
-	if (*json)
-		return *json;
-	words = raw_words(place);
-	file = allocated(open_memstream(json, &size));
 	if (role == PLACE_FROM)
-		fprintf(file, ",\"kind\":\"%s\"", rawpmu_kind_name(place->kind));
-	print_key(file, roles[role], "sym", words.function);
-	print_key(file, roles[role], "obj", words.file);
-	print_key(file, roles[role], "line", words.line);
-	free_words(&words);
-	return allocated(fclose(file) ? NULL : *json);
+		end = stpcpy(stpcpy(stpcpy(end, ",\"kind\":\""), rawpmu_kind_name(place->kind)), "\"");
+	for (int word = 0; word < (place->source ? NR_PLACE_WORDS : PLACE_LINE); word++) {
+		end = stpcpy(stpcpy(stpcpy(end, ",\""), keys[role][word]), "\":\"");
+		end = stpcpy(put_word(end, place, word, put_json_escaped), "\"");
+	}
+	return keep(text, end);
+}
+
+const struct place_text *place_json(const struct rawpmu_place *place, enum place_role role)
+{
+	struct place_text **json = &texts_of(place)->json[role];
+
+	if (!*json)
+		*json = make_json(place, role);
+	return *json;
 }

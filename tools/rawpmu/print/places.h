@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "print/record-names.h"
+#include "print/numbers.h"
 #include "rawpmu-symbols.h"
 
 /* Each text that follows fits in this. */
@@ -23,18 +23,22 @@ void print_place(FILE *file, const struct rawpmu_place *place, uint64_t address)
 char *put_branch(char *text, const struct rawpmu_branch *branch,
 		 const struct rawpmu_branch_places *places);
 
-/* The parts, with no address. The function is the file if there is none, and the line may be NULL. */
-struct place_words {
-	char *function;
-	char *file;
-	char *line;
-};
+enum place_word { PLACE_FUNCTION, PLACE_FILE, PLACE_LINE, NR_PLACE_WORDS };
 
-const struct place_words *place_words(const struct rawpmu_place *place);
+/*
+ * One part, with no address, valid until the next call of any function here. The
+ * function is the file if there is none, and the line may be NULL.
+ */
+const char *place_word(const struct rawpmu_place *place, enum place_word word);
 
 enum place_role { PLACE_FROM, PLACE_TO, PLACE_IP, NR_PLACE_ROLES };
 
+struct place_text {
+	size_t length;
+	char text[];	/* with a NUL */
+};
+
 /* Its JSON keys, each after a comma. */
-const char *place_json(const struct rawpmu_place *place, enum place_role role);
+const struct place_text *place_json(const struct rawpmu_place *place, enum place_role role);
 
 #endif /* PLACES_H */

@@ -25,4 +25,10 @@ enum read_result {
 enum read_result read_records(struct rawpmu_source *source, const struct record_handler *handler,
 			      void *arg);
 
+/*
+ * While a handler takes this record, rawpmu_source_history_id() for it. 0 for any other
+ * record, and for a copy.
+ */
+uint64_t read_history_id(const struct rawpmu_record *record);
+
 #endif /* READ_LOOP_H */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets up the events of --count, and prints a record's counts. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "common/message.h"
 #include "events/event-group.h"
 #include "events/event-options.h"
+#include "print/numbers.h"
 #include "print/record-counts.h"
 
 static const char **lists;
@@ -19,6 +19,7 @@ static unsigned int nr_names;
 
 /* Escaped once, rather than for each record. */
 static char *json_names[RAWPMU_MAX_COUNTS], *text_names[RAWPMU_MAX_COUNTS];
+static size_t room;
 
 void record_counts_choose(const char *list)
 {
@@ -38,6 +39,7 @@ void record_counts_add_name(const char *name)
 	json_names[nr_names] = allocated(json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII));
 	text_names[nr_names] = escape_text(name);
 	names[nr_names++] = name;
+	room += strlen(name) * LONGEST_ESCAPE + DECIMAL_SIZE + sizeof("    + (partial) (disturbed)\n");
 	json_decref(string);
 }
 
@@ -84,53 +86,59 @@ int64_t record_counts_value(const struct rawpmu_record *record, unsigned int ind
 				 (int64_t)rawpmu_record_counts(record)[index];
 }
 
-void record_counts_print_json(FILE *file, const struct rawpmu_record *record)
+size_t record_counts_room(void)
+{
+	return room;
+}
+
+char *record_counts_put_json(char *text, const struct rawpmu_record *record)
 {
 	if (!has_counts(record))
-		return;
+		return text;
 	for (unsigned int i = 0; i < nr_names; i++) {
 		int64_t value = record_counts_value(record, i);
-		const char *before = i ? "," : ",\"counts\":{";
 
-		if (value == NOT_COUNTED)
-			fprintf(file, "%s%s:null", before, json_names[i]);
-		else
-			fprintf(file, "%s%s:%" PRId64, before, json_names[i], value);
+		text = i ? stpcpy(text, ",") : stpcpy(text, ",\"counts\":{");
+		text = stpcpy(stpcpy(text, json_names[i]), ":");
+		text = value == NOT_COUNTED ? stpcpy(text, "null") : put_signed(text, value);
 	}
-	putc('}', file);
+	return stpcpy(text, "}");
 }
 
-static void print_count(FILE *file, const char *before, int64_t value, unsigned int index)
+static char *put_count(char *text, int64_t value, unsigned int index)
 {
-	if (value == NOT_COUNTED)
-		fprintf(file, "%s<not counted> %s", before, text_names[index]);
-	else
-		fprintf(file, "%s%" PRId64 " %s", before, value, text_names[index]);
+	text = value == NOT_COUNTED ? stpcpy(text, "<not counted>") : put_signed(text, value);
+	return stpcpy(stpcpy(text, " "), text_names[index]);
 }
 
-void record_counts_print_line(FILE *file, const struct rawpmu_record *record)
+char *record_counts_put_line(char *text, const struct rawpmu_record *record)
 {
 	if (!has_counts(record))
-		return;
-	for (unsigned int i = 0; i < nr_names; i++)
-		print_count(file, i ? ", " : "    + ", record_counts_value(record, i), i);
+		return text;
+	for (unsigned int i = 0; i < nr_names; i++) {
+		text = i ? stpcpy(text, ", ") : stpcpy(text, "    + ");
+		text = put_count(text, record_counts_value(record, i), i);
+	}
 	if (record->flags & RAWPMU_FLAG_PARTIAL)
-		fputs(" (partial)", file);
-	fputs(record->flags & RAWPMU_FLAG_DISTURBED ? " (disturbed)\n" : "\n", file);
+		text = stpcpy(text, " (partial)");
+	if (record->flags & RAWPMU_FLAG_DISTURBED)
+		text = stpcpy(text, " (disturbed)");
+	return stpcpy(text, "\n");
 }
 
-void record_counts_print_call(FILE *file, const struct rawpmu_record *record)
+char *record_counts_put_call(char *text, const struct rawpmu_record *record)
 {
-	bool any = false;
+	const char *start = text;
 
-	for (unsigned int i = 0; has_counts(record) && i < nr_names; i++) {
+	if (!has_counts(record))
+		return text;
+	for (unsigned int i = 0; i < nr_names; i++) {
 		int64_t value = record_counts_value(record, i);
 
-		if (!value || value == NOT_COUNTED)
-			continue;
-		print_count(file, any ? ", " : " <", value, i);
-		any = true;
+		if (value && value != NOT_COUNTED)
+			text = put_count(stpcpy(text, text == start ? " <" : ", "), value, i);
 	}
-	if (any)
-		fputs(record->flags & RAWPMU_FLAG_PARTIAL ? " (partial)>" : ">", file);
+	if (text == start)
+		return text;
+	return stpcpy(text, record->flags & RAWPMU_FLAG_PARTIAL ? " (partial)>" : ">");
 }

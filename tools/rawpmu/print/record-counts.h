@@ -4,7 +4,7 @@
 #define RECORD_COUNTS_H
 
 #include <stdbool.h>
-#include <stdio.h>
+#include <stddef.h>
 
 #include "rawpmu.h"
 
@@ -22,11 +22,17 @@ void record_counts_add_name(const char *name);
 const char *record_counts_name(unsigned int index);
 int64_t record_counts_value(const struct rawpmu_record *record, unsigned int index);
 
-/* These print nothing for a record without counts. The first adds a key and its comma. */
-void record_counts_print_json(FILE *file, const struct rawpmu_record *record);
-void record_counts_print_line(FILE *file, const struct rawpmu_record *record);
+/* The room that each call below needs. */
+size_t record_counts_room(void);
+
+/*
+ * These return the end of what they wrote, which is nothing for a record without
+ * counts. The first adds a key and its comma.
+ */
+char *record_counts_put_json(char *text, const struct rawpmu_record *record);
+char *record_counts_put_line(char *text, const struct rawpmu_record *record);
 
 /* What a syscall itself counted, from its exit, for the end of its line. Zeros are left out. */
-void record_counts_print_call(FILE *file, const struct rawpmu_record *record);
+char *record_counts_put_call(char *text, const struct rawpmu_record *record);
 
 #endif /* RECORD_COUNTS_H */

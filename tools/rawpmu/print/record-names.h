@@ -24,21 +24,4 @@ static inline int syscall_error(const struct rawpmu_syscall *call)
 /* Such as ENOENT, or NULL. Knows the kernel's own codes for an interrupted call. */
 const char *error_name(int error);
 
-#define HEX_SIZE	sizeof("0xffffffffffffffff")
-
-/* Writes 0x and the digits, several times faster than printf(). Returns their end. */
-static inline char *put_hex(char *text, uint64_t value)
-{
-	char *end = text + 2 + (64 - __builtin_clzll(value | 1) + 3) / 4;
-	char *digit = end;
-
-	text[0] = '0';
-	text[1] = 'x';
-	do {
-		*--digit = "0123456789abcdef"[value & 15];
-		value >>= 4;
-	} while (value);
-	return end;
-}
-
 #endif /* RECORD_NAMES_H */

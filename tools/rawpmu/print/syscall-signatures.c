@@ -5,6 +5,9 @@
 
 #include "array-size.h"
 #include "print/syscall-signatures.h"
+#include "rawpmu-syscalls.h"
+
+#define NR_CACHED	512
 
 struct signature {
 	const char *name;
@@ -167,7 +170,7 @@ static int compare(const void *name, const void *entry)
 	return strcmp(name, ((const struct signature *)entry)->name);
 }
 
-const char *syscall_signature(enum rawpmu_abi abi, const char *name)
+static const char *letters_of(enum rawpmu_abi abi, const char *name)
 {
 	const struct signature *found = NULL;
 
@@ -176,4 +179,30 @@ const char *syscall_signature(enum rawpmu_abi abi, const char *name)
 	if (!found)
 		found = bsearch(name, common, ARRAY_SIZE(common), sizeof(*found), compare);
 	return found ? found->letters : "pppppp";
+}
+
+static __attribute__((noinline)) void look_up(struct syscall_signature *signature,
+					      const struct rawpmu_syscall *call)
+{
+	const char *name = rawpmu_syscall_name(call->abi, call->nr);
+
+	*signature = (struct syscall_signature){
+		.letters = letters_of(call->abi, name),
+		.nr = call->nr,
+		.abi = call->abi,
+		.name_length = strnlen(name, sizeof(signature->name) - 1),
+		.returns_address = !strncmp(name, "mmap", 4) || !strcmp(name, "mremap") ||
+				   !strcmp(name, "brk") || !strcmp(name, "shmat"),
+	};
+	memcpy(signature->name, name, signature->name_length);
+}
+
+const struct syscall_signature *syscall_signature(const struct rawpmu_syscall *call)
+{
+	static struct syscall_signature cache[NR_CACHED];
+	struct syscall_signature *signature = &cache[(uint32_t)call->nr % NR_CACHED];
+
+	if (signature->nr != call->nr || signature->abi != call->abi || !signature->letters)
+		look_up(signature, call);
+	return signature;
 }

@@ -4,8 +4,11 @@
 #include <string.h>
 
 #include "common/escape.h"
+#include "common/output.h"
+#include "print/history-cache.h"
 #include "print/places.h"
 #include "print/printer.h"
+#include "print/read-loop.h"
 #include "print/record-counts.h"
 #include "print/record-names.h"
 #include "print/syscall-signatures.h"
@@ -15,13 +18,23 @@
 static union record_copy held;
 static struct rawpmu_places room_for_places;
 static const struct rawpmu_places *held_places;
+static uint64_t held_history_id;
 
 #define LINE_SIZE	(BRANCH_TEXT_SIZE + 64)
 
+/* The functions named put_*() write within this room, and return the end of their text. */
+static char *reserve_record(FILE *file)
+{
+	/* Besides the branches, there are the record's own line and those of its flags. */
+	return output_reserve(file, (RAWPMU_MAX_DEPTH + 2) * LINE_SIZE + 2 * record_counts_room());
+}
+
 static char *put_timing(char *text, const struct rawpmu_timing *timing)
 {
-	if (timing->cycles)
-		text += sprintf(text, "  %u cycle%s", timing->cycles, timing->cycles == 1 ? "" : "s");
+	if (timing->cycles == 1)
+		text = stpcpy(text, "  1 cycle");
+	else if (timing->cycles)
+		text = stpcpy(put_unsigned(stpcpy(text, "  "), timing->cycles), " cycles");
 	if (timing->flags & RAWPMU_TIMING_MISPREDICTED)
 		text = stpcpy(text, "  mispredicted");
 	if (timing->flags & RAWPMU_TIMING_IN_TX)
@@ -31,52 +44,48 @@ static char *put_timing(char *text, const struct rawpmu_timing *timing)
 	return text;
 }
 
-/* Ends the record's line, and adds its newest branches. */
-static void print_history(FILE *file, const struct rawpmu_record *record,
+static char *put_branches(char *text, const struct rawpmu_record *record,
 			  const struct rawpmu_places *places, int count)
 {
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
 	const struct rawpmu_branch *branches = rawpmu_branches(record);
-	static char text[RAWPMU_MAX_DEPTH * LINE_SIZE];
-	char *end = text;
 
-	putc_unlocked('\n', file);
-	record_counts_print_line(file, record);
 	for (int i = 0; i < count; i++) {
-		end = i < record->fresh ? stpcpy(end, "    > ") : stpcpy(end, "      ");
+		text = i < record->fresh ? stpcpy(text, "    > ") : stpcpy(text, "      ");
 		if (places)
-			end = put_branch(end, &branches[i], &places->branches[i]);
+			text = put_branch(text, &branches[i], &places->branches[i]);
 		else
-			end = put_hex(stpcpy(put_hex(end, branches[i].from), " -> "), branches[i].to);
+			text = put_hex(stpcpy(put_hex(text, branches[i].from), " -> "), branches[i].to);
 		if (timings)
-			end = put_timing(end, &timings[i]);
-		*end++ = '\n';
+			text = put_timing(text, &timings[i]);
+		*text++ = '\n';
 	}
-	fwrite_unlocked(text, 1, end - text, file);
+	return text;
+}
+
+/* Ends the record's line, and adds its newest branches. With an id, those must be all. */
+static char *put_history(char *text, const struct rawpmu_record *record,
+			 const struct rawpmu_places *places, int count, uint64_t id)
+{
+	struct history_key key = { rawpmu_timings(record) ? 0 : id, record->fresh };
+	size_t size;
+	const char *cached = history_cache_find(key, &size);
+
+	*text++ = '\n';
+	text = record_counts_put_line(text, record);
+	if (cached) {
+		memcpy(text, cached, size);
+	} else {
+		size = put_branches(text, record, places, count) - text;
+		history_cache_add(key, text, size);
+	}
+	text += size;
+
 	if (record->flags & RAWPMU_FLAG_INEXACT)
-		fputs("      (inexact: a source whose code has gone may be a few bytes early)\n", file);
+		text = stpcpy(text, "      (inexact: a source whose code has gone may be a few bytes early)\n");
 	if (record->flags & RAWPMU_FLAG_GAP)
-		fputs("      (gap: what came before this is not known)\n", file);
-	else if (record->flags & RAWPMU_FLAG_OVERRUN)
-		fputs("      ...\n", file);
-}
-
-/* These three write what printf() would, several times faster. */
-static char *put_unsigned(char *text, uint64_t value)
-{
-	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
-
-	do {
-		*--first = (char)('0' + value % 10);
-		value /= 10;
-	} while (value);
-	return mempcpy(text, first, digits + sizeof(digits) - first);
-}
-
-static char *put_signed(char *text, int64_t value)
-{
-	return value < 0 ? put_unsigned(stpcpy(text, "-"), -(uint64_t)value) :
-			   put_unsigned(text, value);
+		return stpcpy(text, "      (gap: what came before this is not known)\n");
+	return record->flags & RAWPMU_FLAG_OVERRUN ? stpcpy(text, "      ...\n") : text;
 }
 
 static char *put_pointer(char *text, uint64_t value)
@@ -90,7 +99,7 @@ static char *put_argument(char *text, char letter, uint64_t value, bool is_32bit
 	case 'd':
 		return put_signed(text, (int)value);
 	case 'o':
-		return text + sprintf(text, "%#o", (unsigned int)value);
+		return put_octal(text, value);
 	case 'x':
 		return put_pointer(text, (unsigned int)value);
 	case 'l':
@@ -102,69 +111,73 @@ static char *put_argument(char *text, char letter, uint64_t value, bool is_32bit
 	}
 }
 
-static void print_call(FILE *file, const struct rawpmu_record *record)
+static char *put_call(char *text, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
-	const char *name = rawpmu_syscall_name(call->abi, call->nr);
-	const char *signature = syscall_signature(call->abi, name);
+	const struct syscall_signature *signature = syscall_signature(call);
 	const char *subcall = rawpmu_syscall_subcall(call);
-	char text[LINE_SIZE], *end = put_unsigned(stpcpy(text, "["), record->tid);
 
+	text = put_unsigned(stpcpy(text, "["), record->tid);
 	if (call->abi != RAWPMU_ABI_X86_64)
-		end = stpcpy(stpcpy(end, " "), rawpmu_abi_name(call->abi));
-	end = stpcpy(stpcpy(stpcpy(end, "] "), name), "(");
-	for (int i = 0; signature[i]; i++) {
+		text = stpcpy(stpcpy(text, " "), rawpmu_abi_name(call->abi));
+	text = stpcpy(put_syscall_name(stpcpy(text, "] "), signature), "(");
+	for (int i = 0; signature->letters[i]; i++) {
 		if (i)
-			end = stpcpy(end, ", ");
+			text = stpcpy(text, ", ");
 		if (!i && subcall)
-			end = stpcpy(end, subcall);
+			text = stpcpy(text, subcall);
 		else
-			end = put_argument(end, signature[i], call->args[i],
-					   call->abi == RAWPMU_ABI_I386);
+			text = put_argument(text, signature->letters[i], call->args[i],
+					    call->abi == RAWPMU_ABI_I386);
 	}
-	*end++ = ')';
-	fwrite_unlocked(text, 1, end - text, file);
+	return stpcpy(text, ")");
 }
 
-static bool returns_address(const struct rawpmu_syscall *call)
-{
-	const char *name = rawpmu_syscall_name(call->abi, call->nr);
-
-	return !strncmp(name, "mmap", 4) || !strcmp(name, "mremap") || !strcmp(name, "brk") ||
-	       !strcmp(name, "shmat");
-}
-
-static void print_result(FILE *file, const struct rawpmu_syscall *call)
+static char *put_result(char *text, const struct rawpmu_syscall *call)
 {
 	int error = syscall_error(call);
+	const char *name = error ? error_name(error) : NULL, *meaning;
 
-	if (!error && returns_address(call))
-		fprintf(file, " = %#llx",
-			call->abi == RAWPMU_ABI_I386 ? (uint32_t)call->ret : call->ret);
-	else if (!error || !error_name(error))
-		fprintf(file, " = %lld", call->ret);
-	else if (strerrordesc_np(error))
-		fprintf(file, " = -1 %s (%s)", error_name(error), strerrordesc_np(error));
-	else
-		fprintf(file, " = ? %s (interrupted)", error_name(error));
+	text = stpcpy(text, " = ");
+	if (!error && syscall_signature(call)->returns_address)
+		return put_pointer(text, call->abi == RAWPMU_ABI_I386 ? (uint32_t)call->ret : call->ret);
+	if (!name)
+		return put_signed(text, call->ret);
+	meaning = strerrordesc_np(error);
+	text = stpcpy(meaning ? stpcpy(text, "-1 ") : stpcpy(text, "? "), name);
+	return stpcpy(stpcpy(stpcpy(text, " ("), meaning ?: "interrupted"), ")");
+}
+
+static void end_held(FILE *file, char *text)
+{
+	output_commit(file, put_history(text, &held.record, held_places, held.record.nr_branches,
+					held_history_id));
+	held.record.type = 0;
 }
 
 static void release_held(FILE *file, const char *ending)
 {
-	if (!held.record.type)
-		return;
-	print_call(file, &held.record);
-	fputs(ending, file);
-	print_history(file, &held.record, held_places, held.record.nr_branches);
-	held.record.type = 0;
+	if (held.record.type)
+		end_held(file, stpcpy(put_call(reserve_record(file), &held.record), ending));
 }
 
 static void hold(const struct rawpmu_record *record, const struct rawpmu_places *places)
 {
 	memcpy(&held, record, record->size);
+	held_history_id = read_history_id(record);
 	held_places = places ? &room_for_places : NULL;
 	if (places)
-		room_for_places = *places;
+		memcpy(room_for_places.branches, places->branches,
+		       record->nr_branches * sizeof(*places->branches));
+}
+
+static bool has_held_branches(const struct rawpmu_record *record)
+{
+	if (held_history_id && held_history_id == read_history_id(record))
+		return true;
+	return record->nr_branches == held.record.nr_branches &&
+	       !memcmp(rawpmu_branches(record), rawpmu_branches(&held.record),
+		       record->nr_branches * sizeof(struct rawpmu_branch));
 }
 
 /* Whether this exit adds nothing to the held entry but the result. */
@@ -172,83 +185,83 @@ static bool completes_held(const struct rawpmu_record *record)
 {
 	return held.record.type && record->type == RAWPMU_RECORD_EXIT &&
 	       record->tid == held.record.tid && record->syscall.nr == held.record.syscall.nr &&
-	       record->nr_branches == held.record.nr_branches &&
 	       !(record->flags & ~held.record.flags & ~RAWPMU_FLAG_PAYLOAD) &&
-	       !memcmp(rawpmu_branches(record), rawpmu_branches(&held.record),
-		       record->nr_branches * sizeof(struct rawpmu_branch));
+	       has_held_branches(record);
 }
 
-static void print_exec(FILE *file, const struct rawpmu_record *record)
+static char *put_exec(char *text, const struct rawpmu_record *record)
 {
 	char comm[sizeof(record->exec.comm) + 1] = {};
 
 	memcpy(comm, record->exec.comm, sizeof(record->exec.comm));
-	fputs("--- exec \"", file);
-	print_text(file, comm);
+	text = stpcpy(put_escaped(stpcpy(text, "--- exec \""), comm), "\"");
 	if (record->exec.old_tid != record->tid)
-		fprintf(file, "\" by thread %u ---", record->exec.old_tid);
-	else
-		fputs("\" ---", file);
+		text = put_unsigned(stpcpy(text, " by thread "), record->exec.old_tid);
+	return stpcpy(text, " ---");
 }
 
-static void print_signal(FILE *file, const struct rawpmu_record *record,
-			 const struct rawpmu_places *places)
+static char *put_fork(char *text, const struct rawpmu_fork *fork)
 {
-	fprintf(file, "--- %s {code=%d, addr=%#llx, ip=", signal_name(record->signal.signo),
-		record->signal.code, record->signal.addr);
-	if (places)
-		print_place(file, places->ip, record->ip);
-	else
-		fprintf(file, "%#llx", record->ip);
-	fputs("} ---", file);
+	text = stpcpy(text, fork->flags & RAWPMU_FORK_THREAD ? "--- new thread " : "--- new process ");
+	text = put_unsigned(text, fork->child);
+	return stpcpy(text, fork->flags & RAWPMU_FORK_UNTRACED ? ", not followed ---" : " ---");
 }
 
-static void print_end(FILE *file, const struct rawpmu_end *end)
+static char *put_signal(char *text, const struct rawpmu_record *record,
+			const struct rawpmu_places *places)
 {
+	text = stpcpy(stpcpy(text, "--- "), signal_name(record->signal.signo));
+	text = put_signed(stpcpy(text, " {code="), record->signal.code);
+	text = stpcpy(put_pointer(stpcpy(text, ", addr="), record->signal.addr), ", ip=");
+	text = places ? put_place(text, places->ip, record->ip) : put_pointer(text, record->ip);
+	return stpcpy(text, "} ---");
+}
+
+static char *put_end(char *text, const struct rawpmu_end *end)
+{
+	text = stpcpy(text, "+++ ");
 	if (end->reason == RAWPMU_END_EXIT)
-		fprintf(file, "+++ exited with %u +++", end->status);
+		text = put_unsigned(stpcpy(text, "exited with "), end->status);
 	else if (end->reason == RAWPMU_END_KILLED)
-		fprintf(file, "+++ killed by %s +++", signal_name((int)end->status));
+		text = stpcpy(stpcpy(text, "killed by "), signal_name((int)end->status));
 	else if (end->reason == RAWPMU_END_EXEC)
-		fputs("+++ not followed into a secure exec +++", file);
+		text = stpcpy(text, "not followed into a secure exec");
 	else
-		fprintf(file, "+++ %s +++", end_reason_name(end->reason));
+		text = stpcpy(text, end_reason_name(end->reason));
+	return stpcpy(text, " +++");
 }
 
 /* Most of these show only their fresh branches: an earlier line has the rest. */
-static void print_event(FILE *file, const struct rawpmu_record *record,
-			const struct rawpmu_places *places)
+static char *put_event(char *text, const struct rawpmu_record *record,
+		       const struct rawpmu_places *places)
 {
 	int branches = record->fresh;
 
-	fprintf(file, "[%u] ", record->tid);
+	text = stpcpy(put_unsigned(stpcpy(text, "["), record->tid), "] ");
 	switch (record->type) {
 	case RAWPMU_RECORD_EXIT:
-		fprintf(file, "<... %s resumed>",
-			rawpmu_syscall_name(record->syscall.abi, record->syscall.nr));
-		print_result(file, &record->syscall);
+		text = put_syscall_name(stpcpy(text, "<... "), syscall_signature(&record->syscall));
+		text = put_result(stpcpy(text, " resumed>"), &record->syscall);
 		break;
 	case RAWPMU_RECORD_FORK:
-		fprintf(file, "--- new %s %u%s ---",
-			record->fork.flags & RAWPMU_FORK_THREAD ? "thread" : "process",
-			record->fork.child,
-			record->fork.flags & RAWPMU_FORK_UNTRACED ? ", not followed" : "");
+		text = put_fork(text, &record->fork);
 		break;
 	case RAWPMU_RECORD_EXEC:
-		print_exec(file, record);
+		text = put_exec(text, record);
 		break;
 	case RAWPMU_RECORD_SIGNAL:
-		print_signal(file, record, places);
+		text = put_signal(text, record, places);
 		branches = record->nr_branches;
 		break;
 	case RAWPMU_RECORD_END:
-		print_end(file, &record->end);
+		text = put_end(text, &record->end);
 		break;
 	default:
-		fprintf(file, "--- %s ---", record_type_name(record->type));
+		text = stpcpy(stpcpy(stpcpy(text, "--- "), record_type_name(record->type)), " ---");
 		branches = record->nr_branches;
 	}
-	print_history(file, record, places, branches);
+	return put_history(text, record, places, branches,
+			   branches == record->nr_branches ? read_history_id(record) : 0);
 }
 
 static void release_unfinished(FILE *file)
@@ -262,11 +275,9 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	if (!record_type_name(record->type) || record->type == RAWPMU_RECORD_MAP)
 		return;
 	if (completes_held(record)) {
-		print_call(file, &held.record);
-		print_result(file, &record->syscall);
-		record_counts_print_call(file, record);
-		print_history(file, &held.record, held_places, held.record.nr_branches);
-		held.record.type = 0;
+		char *text = put_result(put_call(reserve_record(file), &held.record), &record->syscall);
+
+		end_held(file, record_counts_put_call(text, record));
 		return;
 	}
 
@@ -276,9 +287,9 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	if (record->type == RAWPMU_RECORD_ENTER)
 		hold(record, places);
 	else if (record->type == RAWPMU_RECORD_LOST)
-		fprintf(file, "!!! lost %llu records !!!\n", record->lost.count);
+		output_printf(file, "!!! lost %llu records !!!\n", record->lost.count);
 	else
-		print_event(file, record, places);
+		output_commit(file, put_event(reserve_record(file), record, places));
 }
 
 static void print_without_exits(FILE *file, const struct rawpmu_record *record,
