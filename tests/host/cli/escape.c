@@ -29,9 +29,11 @@ static const struct {
 static void escapes_for_a_terminal(void **state)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(samples); i++) {
-		char *text = escape_text(samples[i].given);
+		char *text = escape_text(samples[i].given), in_place[128] = {};
 
 		assert_string_equal(text, samples[i].text);
+		put_escaped(in_place, samples[i].given);
+		assert_string_equal(in_place, samples[i].text);
 		free(text);
 	}
 }
@@ -72,12 +74,28 @@ static void any_two_bytes_start_a_json_string(void **state)
 	}
 }
 
+static void json_in_place_is_as_from_jansson(void **state)
+{
+	for (int byte = 1; byte <= 0xff; byte++) {
+		const char given[] = { 'a', (char)byte, 'b', '\xc3', '\xa9', 0 };
+		json_t *string = json_text(given);
+		char *wanted = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+		char got[sizeof(given) * LONGEST_ESCAPE] = "\"";
+
+		stpcpy(put_json_escaped(got + 1, given), "\"");
+		assert_string_equal(got, wanted);
+		json_decref(string);
+		free(wanted);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct CMUnitTest cases[] = {
 		cmocka_unit_test(escapes_for_a_terminal),
 		cmocka_unit_test(json_is_printable_and_reads_back),
 		cmocka_unit_test(any_two_bytes_start_a_json_string),
+		cmocka_unit_test(json_in_place_is_as_from_jansson),
 	};
 
 	return run_cases(cases, argc, argv);

@@ -13,7 +13,8 @@ export_all()
 	for format in perf ctf dot; do
 		rawpmu export --to "$format" -o "out.$format" "$@"
 	done
-	babeltrace2 out.ctf >ctf.txt
+	# An enumeration is shown as its label and its value. Only the label matters.
+	babeltrace2 out.ctf | sed 's/= ( "/= "/g; s/" : container = [0-9]* )/"/g' >ctf.txt
 	dot -Tjson out.dot >dot.json
 }
 
@@ -35,6 +36,14 @@ perf_histories()
 	perf script -i out.perf -F "$1" | sed -E 's|/[-MP]/-/-/[0-9]+/[A-Z_]*||g; s/ +/ /g; s/^ | $//g; /^$/d'
 }
 
+# Each branch has the names in CTF that it has in JSON.
+same_names()
+{
+	expect_same <(LC_ALL=C grep -o 'kind = [^}]*to_line = "[^"]*"' ctf.txt) <(jq -r '.branches[]? |
+		[("kind", "from_sym", "from_obj", "from_line", "to_sym", "to_obj", "to_line") as $key |
+		"\($key) = \"\(.[$key] // "-")\""] | join(", ")' report.json)
+}
+
 same_branches()
 {
 	histories '.from + "/" + .to' >wanted
@@ -49,6 +58,7 @@ same_branches()
 	}' ctf.txt >got
 	expect_same got wanted
 	expect_equal "CTF's events" "$(wc -l <ctf.txt)" "$(wc -l <report.json)"
+	same_names
 
 	# Functions of one name in two files are two nodes.
 	jq -r '.objects as $nodes | .edges[] | select(.style != "dashed") |
@@ -86,6 +96,12 @@ expect_same <(grep -o 'count0_instructions_u = [0-9]*' ctf.txt | cut -d ' ' -f 3
 expect_same <(perf script -i out.perf -F brstack 2>/dev/null | grep -o '/[MP]/-/-/[0-9]*') \
 	<(jq -r '.branches[:.fresh][]? | "/\(if .mispredicted then "M" else "P" end)/-/-/\(.cycles // 0)"' \
 		report.json)
+
+# More places than one set of enumerations takes, with lines. An event is still small.
+export_all fork.rp --lines
+same_names
+[ "$(grep -c '} from_sym;' out.ctf/metadata)" -gt 1 ] || fail "one set of enumerations was enough"
+[ "$(stat -c %s out.ctf/records)" -lt $((800 * $(wc -l <report.json))) ] || fail "the events are large"
 
 # What is whole of a file that was cut short, and a choice that leaves nothing.
 head -c -200 loader.rp >cut.rp
@@ -154,6 +170,7 @@ done
 for output in report.json summary.json; do
 	jq -se 'any(.[].branches[]; .to_sym == "\"\\N&lt;\n\u001b[1m\\xff\u00e9,+0x0")' "$output" >/dev/null
 done
+grep -qF 'to_sym = "\\\"\\\\N&lt;\\n\\x1b[1m\\xffé,+0x0"' ctf.txt || fail "CTF lacks the function"
 expect_equal "CTF's lines" "$(wc -l <ctf.txt)" "$(wc -l <report.json)"
 expect_equal "perf's lines" "$(wc -l <perf.txt)" \
 	"$(jq -s 'map(select(.type == "enter" or .fresh > 0)) | length' report.json)"

@@ -118,6 +118,7 @@ static void open_file(const char *path)
 
 FILE *output_open(const char *path, int default_fd)
 {
+	output.failed = false;
 	output.fd = path ? stream_named(path) : default_fd;
 	output.is_stream = output.fd >= 0;
 	if (path && !output.is_stream)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* CTF 1.8: a directory with the metadata, and one stream that has an event for each record. */
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,58 +8,34 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "array-size.h"
-#include "clocks.h"
 #include "common/escape.h"
 #include "common/message.h"
 #include "common/output.h"
-#include "print/places.h"
+#include "print/history-cache.h"
+#include "print/read-loop.h"
 #include "print/record-counts.h"
+#include "print/record-names.h"
+#include "print/syscall-signatures.h"
 #include "rawpmu-syscalls.h"
+#include "report/export-ctf.h"
 #include "report/export.h"
 
 #define CTF_MAGIC	0xc1fc1fc1
 #define PACKET_SIZE	(256 << 10)
+#define TIMING_SIZE	3
 
-static const char declarations[] =
-	"/* CTF 1.8 */\n"
-	"typealias integer { size = 8; align = 8; } := u8;\n"
-	"typealias integer { size = 16; align = 8; } := u16;\n"
-	"typealias integer { size = 32; align = 8; } := u32;\n"
-	"typealias integer { size = 64; align = 8; } := u64;\n"
-	"typealias integer { size = 32; align = 8; signed = true; } := s32;\n"
-	"typealias integer { size = 64; align = 8; signed = true; } := s64;\n"
-	"typealias integer { size = 64; align = 8; base = 16; } := x64;\n"
-	"trace { major = 1; minor = 8; byte_order = le;\n"
-	"\tpacket.header := struct { u32 magic; }; };\n"
-	"env { tracer_name = \"rawpmu\"; };\n";
+/* Room for all of an event but its names of code, and for the bytes that put_integer() spills. */
+#define EVENT_ROOM	(1024 + RAWPMU_MAP_NAME_SIZE * LONGEST_ESCAPE + 64 * RAWPMU_MAX_DEPTH)
 
-static const char stream_layout[] =
-	"typealias integer { size = 64; align = 8; map = clock.monotonic.value; } := time;\n"
-	"stream {\n"
-	"\tpacket.context := struct {\n"
-	"\t\ttime timestamp_begin; time timestamp_end; u64 content_size; u64 packet_size;\n"
-	"\t};\n"
-	"\tevent.header := struct { u16 id; time timestamp; };\n"
-	"\tevent.context := struct { u64 seq; u64 time_ns; u32 pid; u32 tid; u32 cpu; };\n"
-	"};\n";
-
-#define CALL_FIELDS	"s32 nr; string name; string abi; x64 args[6]; x64 ip;"
-
-/* In the order that put_details() writes them. */
-static const char *const own_fields[] = {
-	[RAWPMU_RECORD_ENTER] = CALL_FIELDS,
-	[RAWPMU_RECORD_EXIT] = (CALL_FIELDS " s64 ret;"),
-	[RAWPMU_RECORD_FORK] = "u32 child; u8 thread; u8 followed;",
-	[RAWPMU_RECORD_EXEC] = "u32 old_tid; string comm;",
-	[RAWPMU_RECORD_SIGNAL] = "s32 signo; s32 code; x64 addr; x64 ip;",
-	[RAWPMU_RECORD_END] = "string reason; u32 status;",
-	[RAWPMU_RECORD_LOST] = "u64 count;",
-	[RAWPMU_RECORD_MAP] = "x64 start; x64 end; x64 offset; u8 gone; string path;",
-};
+struct packet_head {
+	uint32_t magic;
+	uint64_t begin_ns, end_ns;
+	uint64_t content_bits, packet_bits;
+} __attribute__((packed));
 
 static struct {
 	const struct rawpmu_file_info *info;
+	const char *path;
 	FILE *stream;
 	/* A packet starts with its size, so it is gathered first. */
 	char *packet;
@@ -69,53 +44,6 @@ static struct {
 	uint64_t begin_ns;
 	uint64_t end_ns;
 } ctf;
-
-static bool has_history(unsigned int type)
-{
-	return type != RAWPMU_RECORD_LOST && type != RAWPMU_RECORD_MAP;
-}
-
-static bool has_timing(void)
-{
-	return ctf.info->flags & RAWPMU_TRACE_TIMING;
-}
-
-/* A field's name is an identifier, and the number keeps it unique. */
-static void declare_counts(FILE *file)
-{
-	for (uint32_t i = 0; i < ctf.info->nr_counts; i++) {
-		fprintf(file, "\ts64 count%u_", i);
-		for (const char *name = ctf.info->count_names[i]; *name; name++)
-			putc(isalnum((unsigned char)*name) ? *name : '_', file);
-		fputs(";\n", file);
-	}
-}
-
-static void declare(FILE *file)
-{
-	long long epoch = ctf.info->epoch_ns > 0 ? ctf.info->epoch_ns : 0;
-
-	fputs(declarations, file);
-	fprintf(file, "clock { name = monotonic; freq = %lld; offset_s = %lld; offset = %lld; };\n",
-		(long long)NS_PER_SECOND, epoch / NS_PER_SECOND, epoch % NS_PER_SECOND);
-	fputs(stream_layout, file);
-	fprintf(file, "struct branch {\n"
-		"\tx64 from; x64 to; string kind; string from_sym; string from_obj; string from_line;\n"
-		"\tstring to_sym; string to_obj; string to_line;%s\n};\n",
-		has_timing() ? " u8 mispredicted; u16 cycles;" : "");
-	for (unsigned int type = 0; type < ARRAY_SIZE(own_fields); type++) {
-		if (!own_fields[type])
-			continue;
-		fprintf(file, "event { id = %u; name = \"%s\"; fields := struct {\n\t%s\n", type,
-			record_type_name(type), own_fields[type]);
-		if (has_history(type)) {
-			declare_counts(file);
-			fputs("\tu8 fresh; u8 overrun; u8 gap; u8 disturbed; u8 partial; u8 inexact;\n"
-			      "\tu8 nr_branches; struct branch branches[nr_branches];\n", file);
-		}
-		fputs("}; };\n", file);
-	}
-}
 
 /* Readers take every file there for a stream. */
 static void make_directory(const char *path)
@@ -150,140 +78,215 @@ static FILE *open_part(const char *directory, const char *name)
 	return file;
 }
 
+/* The metadata is known only at the end. Until then, that of an earlier trace must not stay. */
 static void ctf_open(const char *path, const struct rawpmu_file_info *info)
 {
+	memset(&ctf, 0, sizeof(ctf));
 	ctf.info = info;
+	ctf.path = path;
 	make_directory(path);
-	declare(open_part(path, "metadata"));
+	open_part(path, "metadata");
 	if (!output_close())
 		exit(STATUS_FAILURE);
 	ctf.stream = open_part(path, "records");
 }
 
-static void put(const void *bytes, size_t size)
+/* Returns the packet's end, with room for size bytes and for an event. The packet may move. */
+static char *reserve(size_t size)
 {
-	if (ctf.size + size > ctf.room) {
-		ctf.room = 2 * (ctf.size + size);
+	if (ctf.size + size + EVENT_ROOM > ctf.room) {
+		ctf.room = 2 * (ctf.size + size + EVENT_ROOM);
 		ctf.packet = allocated(realloc(ctf.packet, ctf.room));
 	}
-	memcpy(ctf.packet + ctf.size, bytes, size);
-	ctf.size += size;
+	return ctf.packet + ctf.size;
 }
 
-static void put_integer(uint64_t value, int bits)
+static void commit(const char *end)
 {
-	put(&value, bits / 8);
+	ctf.size = end - ctf.packet;
 }
 
-static void put_string(const char *text)
+/* The functions named put_*() return the end of what they wrote. */
+static inline char *put_integer(char *at, uint64_t value, int bits)
 {
-	put(text, strlen(text) + 1);
+	memcpy(at, &value, sizeof(value));
+	return at + bits / 8;
 }
 
-static void put_name(const char *name, size_t longest)
+static char *put_string(char *at, const char *text)
 {
-	char *copy = allocated(strndup(name, longest)), *text = escape_text(copy);
+	return stpcpy(at, text) + 1;
+}
 
-	put_string(text);
-	free(text);
+static char *put_name(char *at, const char *name, size_t longest)
+{
+	char *copy = allocated(strndup(name, longest));
+
+	at = put_string(put_escaped(at, copy), "");
 	free(copy);
+	return at;
 }
 
-static void put_call(const struct rawpmu_record *record)
+static char *put_call(char *at, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
 
-	put_integer(call->nr, 32);
-	put_string(rawpmu_syscall_name(call->abi, call->nr));
-	put_string(rawpmu_abi_name(call->abi));
-	put(call->args, sizeof(call->args));
-	put_integer(record->ip, 64);
-	if (record->type == RAWPMU_RECORD_EXIT)
-		put_integer(call->ret, 64);
+	at = put_integer(at, call->nr, 32);
+	at = put_string(put_syscall_name(at, syscall_signature(call)), "");
+	at = put_string(at, rawpmu_abi_name(call->abi));
+	at = mempcpy(at, call->args, sizeof(call->args));
+	at = put_integer(at, record->ip, 64);
+	return record->type == RAWPMU_RECORD_EXIT ? put_integer(at, call->ret, 64) : at;
 }
 
-static void put_details(const struct rawpmu_record *record)
+static char *put_details(char *at, const struct rawpmu_record *record)
 {
 	switch (record->type) {
 	case RAWPMU_RECORD_FORK:
-		put_integer(record->fork.child, 32);
-		put_integer(!!(record->fork.flags & RAWPMU_FORK_THREAD), 8);
-		put_integer(!(record->fork.flags & RAWPMU_FORK_UNTRACED), 8);
-		break;
+		at = put_integer(at, record->fork.child, 32);
+		at = put_integer(at, !!(record->fork.flags & RAWPMU_FORK_THREAD), 8);
+		return put_integer(at, !(record->fork.flags & RAWPMU_FORK_UNTRACED), 8);
 	case RAWPMU_RECORD_EXEC:
-		put_integer(record->exec.old_tid, 32);
-		put_name(record->exec.comm, sizeof(record->exec.comm));
-		break;
+		at = put_integer(at, record->exec.old_tid, 32);
+		return put_name(at, record->exec.comm, sizeof(record->exec.comm));
 	case RAWPMU_RECORD_SIGNAL:
-		put_integer(record->signal.signo, 32);
-		put_integer(record->signal.code, 32);
-		put_integer(record->signal.addr, 64);
-		put_integer(record->ip, 64);
-		break;
+		at = put_integer(at, record->signal.signo, 32);
+		at = put_integer(at, record->signal.code, 32);
+		at = put_integer(at, record->signal.addr, 64);
+		return put_integer(at, record->ip, 64);
 	case RAWPMU_RECORD_END:
-		put_string(end_reason_name(record->end.reason));
-		put_integer(record->end.status, 32);
-		break;
+		at = put_string(at, end_reason_name(record->end.reason));
+		return put_integer(at, record->end.status, 32);
 	case RAWPMU_RECORD_LOST:
-		put_integer(record->lost.count, 64);
-		break;
+		return put_integer(at, record->lost.count, 64);
 	case RAWPMU_RECORD_MAP:
-		put_integer(record->map.start, 64);
-		put_integer(record->map.end, 64);
-		put_integer(record->map.offset, 64);
-		put_integer(!!(record->map.flags & RAWPMU_MAP_GONE), 8);
-		put_name(rawpmu_map_name(record), RAWPMU_MAP_NAME_SIZE);
-		break;
+		at = put_integer(at, record->map.start, 64);
+		at = put_integer(at, record->map.end, 64);
+		at = put_integer(at, record->map.offset, 64);
+		at = put_integer(at, !!(record->map.flags & RAWPMU_MAP_GONE), 8);
+		return put_name(at, rawpmu_map_name(record), RAWPMU_MAP_NAME_SIZE);
 	default:
-		put_call(record);
+		return put_call(at, record);
 	}
 }
 
-static void put_words(const struct rawpmu_place *place)
+static char *put_counts_and_flags(char *at, const struct rawpmu_record *record)
 {
-	const struct place_words *words = place_words(place);
-
-	put_string(words->function);
-	put_string(words->file);
-	/* babeltrace2 2.0 shows an empty string as what the field held before. */
-	put_string(words->line ?: "-");
+	for (uint32_t i = 0; i < ctf.info->nr_counts; i++)
+		at = put_integer(at, record_counts_value(record, i), 64);
+	at = put_integer(at, record->fresh, 8);
+	at = put_integer(at, !!(record->flags & RAWPMU_FLAG_OVERRUN), 8);
+	at = put_integer(at, !!(record->flags & RAWPMU_FLAG_GAP), 8);
+	at = put_integer(at, !!(record->flags & RAWPMU_FLAG_DISTURBED), 8);
+	at = put_integer(at, !!(record->flags & RAWPMU_FLAG_PARTIAL), 8);
+	at = put_integer(at, !!(record->flags & RAWPMU_FLAG_INEXACT), 8);
+	return put_integer(at, record->nr_branches, 8);
 }
 
-static void put_history(const struct rawpmu_record *record, const struct rawpmu_places *places)
+static char *put_words(char *at, const struct rawpmu_place *place)
+{
+	for (int word = 0; word < NR_PLACE_WORDS; word++) {
+		const char *text = place_word(place, word) ?: CTF_NO_LINE;
+
+		commit(at);
+		at = put_string(reserve(strlen(text)), text);
+	}
+	return at;
+}
+
+/* The function, the file and the line. */
+static char *put_values(char *at, const struct rawpmu_place *place, uint8_t value)
+{
+	*at++ = (char)value;
+	*at++ = (char)value;
+	*at++ = (char)(place->source ? value : 0);
+	return at;
+}
+
+static bool has_timing(void)
+{
+	return ctf.info->flags & RAWPMU_TRACE_TIMING;
+}
+
+static char *put_timing(char *at, const struct rawpmu_timing *timings, int index)
+{
+	uint16_t cycles = timings ? timings[index].cycles : 0;
+
+	*at = (char)(timings && timings[index].flags & RAWPMU_TIMING_MISPREDICTED);
+	return mempcpy(at + 1, &cycles, sizeof(cycles));
+}
+
+/* Timing is no part of a history's id. It ends each branch, and those have one size. */
+static void renew_timing(char *at, size_t size, const struct rawpmu_record *record)
 {
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
+	const int count = record->nr_branches;
 
-	for (uint32_t i = 0; i < ctf.info->nr_counts; i++)
-		put_integer(record_counts_value(record, i), 64);
-	put_integer(record->fresh, 8);
-	put_integer(!!(record->flags & RAWPMU_FLAG_OVERRUN), 8);
-	put_integer(!!(record->flags & RAWPMU_FLAG_GAP), 8);
-	put_integer(!!(record->flags & RAWPMU_FLAG_DISTURBED), 8);
-	put_integer(!!(record->flags & RAWPMU_FLAG_PARTIAL), 8);
-	put_integer(!!(record->flags & RAWPMU_FLAG_INEXACT), 8);
-	put_integer(record->nr_branches, 8);
+	for (int i = 0; i < count; i++)
+		at = put_timing(at + size / count - TIMING_SIZE, timings, i);
+}
+
+/* Adds the branches to the packet, and returns the dictionary of their names. */
+static struct ctf_dictionary *add_branches(const struct rawpmu_record *record,
+					   const struct rawpmu_places *places)
+{
+	const struct rawpmu_branch *branches = rawpmu_branches(record);
+	uint8_t values[RAWPMU_MAX_DEPTH][CTF_NR_ENDS];
+	struct ctf_dictionary *dictionary = ctf_dictionary_for(record, places, values);
+	char *at = reserve(0);
+
 	for (int i = 0; i < record->nr_branches; i++) {
-		put(&rawpmu_branches(record)[i], sizeof(struct rawpmu_branch));
-		put_string(rawpmu_kind_name(places->branches[i].from->kind));
-		put_words(places->branches[i].from);
-		put_words(places->branches[i].to);
-		if (has_timing()) {
-			put_integer(timings && timings[i].flags & RAWPMU_TIMING_MISPREDICTED, 8);
-			put_integer(timings ? timings[i].cycles : 0, 16);
+		const struct rawpmu_place *from = places->branches[i].from;
+		const struct rawpmu_place *to = places->branches[i].to;
+
+		at = put_integer(at, branches[i].from, dictionary->address_bits);
+		at = put_integer(at, branches[i].to, dictionary->address_bits);
+		if (dictionary->number == CTF_STRINGS) {
+			at = put_words(put_words(put_string(at, rawpmu_kind_name(from->kind)), from), to);
+		} else {
+			at = put_integer(at, ctf_kind_value(from->kind), 8);
+			at = put_values(at, from, values[i][PLACE_FROM]);
+			at = put_values(at, to, values[i][PLACE_TO]);
 		}
+		if (has_timing())
+			at = put_timing(at, rawpmu_timings(record), i);
 	}
+	commit(at);
+	return dictionary;
+}
+
+/* The same, from the cache if it can. There, the dictionary's number follows the branches. */
+static struct ctf_dictionary *add_history(const struct rawpmu_record *record,
+					  const struct rawpmu_places *places)
+{
+	struct history_key key = { .id = read_history_id(record) };
+	size_t size, start = ctf.size;
+	const char *cached = history_cache_find(key, &size);
+	struct ctf_dictionary *dictionary;
+	uint16_t number;
+
+	if (!cached) {
+		dictionary = add_branches(record, places);
+		number = dictionary->number;
+		memcpy(reserve(0), &number, sizeof(number));
+		if (number != CTF_STRINGS || !has_timing())
+			history_cache_add(key, ctf.packet + start, ctf.size - start + sizeof(number));
+		return dictionary;
+	}
+	size -= sizeof(number);
+	memcpy(&number, cached + size, sizeof(number));
+	commit(mempcpy(reserve(size), cached, size));
+	if (has_timing())
+		renew_timing(ctf.packet + start, size, record);
+	return ctf_dictionary(number);
 }
 
 static bool send_packet(void)
 {
-	const uint32_t magic = CTF_MAGIC;
-	uint64_t context[4] = { ctf.begin_ns, ctf.end_ns };
+	struct packet_head head = { CTF_MAGIC, ctf.begin_ns, ctf.end_ns, 8 * ctf.size, 8 * ctf.size };
 
-	context[2] = 8 * (sizeof(magic) + sizeof(context) + ctf.size);
-	context[3] = context[2];
-	fwrite(&magic, sizeof(magic), 1, ctf.stream);
-	fwrite(context, sizeof(context), 1, ctf.stream);
-	fwrite(ctf.packet, 1, ctf.size, ctf.stream);
+	memcpy(ctf.packet, &head, sizeof(head));
+	output_write(ctf.stream, ctf.packet, ctf.size);
 	ctf.size = 0;
 	return output_flush();
 }
@@ -291,32 +294,54 @@ static bool send_packet(void)
 static bool ctf_add(const struct rawpmu_record *record, const struct rawpmu_places *places,
 		    bool is_chosen)
 {
-	if (!is_chosen || record->type >= ARRAY_SIZE(own_fields) || !own_fields[record->type])
+	struct ctf_dictionary *dictionary;
+	size_t start;
+	uint16_t id;
+	char *at;
+
+	if (!is_chosen || !ctf_has_event(record->type))
 		return true;
 	/* A stream's clock may not go back, as that of records from two CPUs can. */
 	if (record->time_ns > ctf.end_ns)
 		ctf.end_ns = record->time_ns;
-	if (!ctf.size)
+	if (!ctf.size) {
 		ctf.begin_ns = ctf.end_ns;
-	put_integer(record->type, 16);
-	put_integer(ctf.end_ns, 64);
-	put_integer(record->seq, 64);
-	put_integer(record->time_ns, 64);
-	put_integer(record->pid, 32);
-	put_integer(record->tid, 32);
-	put_integer(record->cpu, 32);
-	put_details(record);
-	if (has_history(record->type))
-		put_history(record, places);
+		ctf.size = sizeof(struct packet_head);
+	}
+	/* The id comes first, but follows from the branches. */
+	start = ctf.size;
+	at = put_integer(reserve(0) + sizeof(id), ctf.end_ns, 64);
+	at = put_integer(at, record->seq, 64);
+	at = put_integer(at, record->time_ns, 64);
+	at = put_integer(at, record->pid, 32);
+	at = put_integer(at, record->tid, 32);
+	at = put_integer(at, record->cpu, 32);
+	at = put_details(at, record);
+	if (ctf_has_history(record->type)) {
+		commit(put_counts_and_flags(at, record));
+		dictionary = add_history(record, places);
+	} else {
+		commit(at);
+		dictionary = ctf_dictionary(CTF_STRINGS);
+	}
+	id = ctf_event_id(record->type, dictionary);
+	memcpy(ctf.packet + start, &id, sizeof(id));
+	dictionary->types |= 1U << record->type;
 	return ctf.size < PACKET_SIZE || send_packet();
 }
 
 static bool ctf_close(void)
 {
+	bool written;
+
 	if (ctf.size)
 		send_packet();
 	free(ctf.packet);
-	return output_close();
+	written = output_close();
+	/* After a failure, the metadata still serves the packets that were written. */
+	ctf_declare(open_part(ctf.path, "metadata"), ctf.info);
+	ctf_free_dictionaries();
+	return output_close() && written;
 }
 
 const struct exporter ctf_exporter = { "ctf", ctf_open, ctf_add, ctf_close };

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A Graphviz graph of the branches that led to each syscall, with how many calls each led to. */
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/message.h"
 #include "common/output.h"
+#include "print/history-cache.h"
 #include "print/places.h"
+#include "print/read-loop.h"
 #include "rawpmu-syscalls.h"
 #include "report/export.h"
 #include "report/tally.h"
@@ -14,6 +16,8 @@
 #define MOST_EDGES	100000
 /* Above this it is told to settle for a rougher layout. */
 #define MANY_EDGES	400
+/* For all of a line but a name of code. */
+#define LINE_ROOM	128
 
 /* A syscall's node has no place, and its ABI and number for an address. */
 struct edge {
@@ -23,61 +27,97 @@ struct edge {
 };
 
 static struct tally edges;
+/* By an edge's number, the last call that counted it. */
+static uint64_t *last_call;
+static uint64_t nr_calls;
 static FILE *file;
+
+/* The edges that one history counts for. */
+struct history {
+	size_t count;
+	struct tallied *edges[2 * RAWPMU_MAX_DEPTH];
+};
 
 static void dot_open(const char *path, const struct rawpmu_file_info *info)
 {
 	file = output_open(path, -1);
+	last_call = allocated(calloc(MOST_EDGES, sizeof(*last_call)));
 }
 
-/* A loop repeats an edge within one history, which counts once. */
-static void add_edge(struct edge *history, size_t *count, struct endpoint from,
-		     struct endpoint to, bool is_branch)
+static void add_edge(struct history *history, struct endpoint from, struct endpoint to,
+		     bool is_branch)
 {
-	struct edge edge = { from, to, is_branch };
+	struct tallied *edge;
 
-	if (!is_branch && !memcmp(&from, &to, sizeof(from)))
+	if (!is_branch && from.place == to.place && from.address == to.address)
 		return;
-	for (size_t i = 0; i < *count; i++) {
-		if (!memcmp(&history[i], &edge, sizeof(edge)))
-			return;
+	edge = tally_add(&edges, &(struct edge){ from, to, is_branch }, sizeof(struct edge), true);
+	if (edges.count > MOST_EDGES)
+		die("a graph can have %d edges: choose fewer syscalls with -e", MOST_EDGES);
+	/* A loop repeats an edge within one history, which counts once. */
+	if (last_call[edge->number] == nr_calls)
+		edge->count--;
+	else
+		history->edges[history->count++] = edge;
+	last_call[edge->number] = nr_calls;
+}
+
+static void add_history(const struct rawpmu_record *record, const struct rawpmu_places *places,
+			struct history_key key)
+{
+	struct endpoint next = { NULL, call_as_number(&record->syscall) };
+	const struct rawpmu_branch *branches = rawpmu_branches(record);
+	struct history history;
+
+	nr_calls++;
+	history.count = 0;
+	for (int i = 0; i < record->nr_branches; i++) {
+		struct endpoint to = endpoint_at(places->branches[i].to, branches[i].to);
+
+		add_edge(&history, to, next, false);
+		next = endpoint_at(places->branches[i].from, branches[i].from);
+		add_edge(&history, next, to, true);
 	}
-	history[(*count)++] = edge;
-	tally_add(&edges, &edge, sizeof(edge), true);
+	history_cache_add(key, history.edges, history.count * sizeof(void *));
 }
 
 static bool dot_add(const struct rawpmu_record *record, const struct rawpmu_places *places,
 		    bool is_chosen)
 {
-	const struct rawpmu_syscall *call = &record->syscall;
-	struct endpoint next = { NULL, (uint64_t)call->abi << 32 | (uint32_t)call->nr };
-	const struct rawpmu_branch *branches = rawpmu_branches(record);
-	struct edge history[2 * RAWPMU_MAX_DEPTH];
-	size_t count = 0;
+	struct tallied *const *cached;
+	struct history_key key;
+	size_t size;
 
 	if (!is_chosen || record->type != RAWPMU_RECORD_ENTER)
 		return true;
-	for (int i = 0; i < record->nr_branches; i++) {
-		struct endpoint to = endpoint_at(places->branches[i].to, branches[i].to);
-
-		add_edge(history, &count, to, next, false);
-		next = endpoint_at(places->branches[i].from, branches[i].from);
-		add_edge(history, &count, next, to, true);
+	key = (struct history_key){ read_history_id(record), call_as_number(&record->syscall) };
+	cached = history_cache_find(key, &size);
+	if (!cached) {
+		add_history(record, places, key);
+		return true;
 	}
-	if (edges.count > MOST_EDGES)
-		die("a graph can have %d edges: choose fewer syscalls with -e", MOST_EDGES);
+	for (size_t i = size / sizeof(void *); i; i--)
+		cached[i - 1]->count++;
 	return true;
 }
 
 /* Graphviz expands both backslashes and HTML entities in a label. */
-static void print_label(const char *text)
+static char *put_label(char *text, const char *label)
 {
-	for (; *text; text++) {
-		if (*text == '\\' || *text == '"')
-			putc('\\', file);
-		putc(*text, file);
-		if (*text == '&')
-			fputs("amp;", file);
+	for (;;) {
+		size_t plain = strcspn(label, "\\\"&");
+
+		text = mempcpy(text, label, plain);
+		label += plain;
+		if (!*label)
+			return text;
+		if (*label == '&') {
+			text = stpcpy(text, "&amp;");
+		} else {
+			*text++ = '\\';
+			*text++ = *label;
+		}
+		label++;
 	}
 }
 
@@ -85,22 +125,39 @@ static void print_label(const char *text)
 static uint32_t number_node(struct tally *nodes, struct endpoint end)
 {
 	const struct tallied *node = tally_add(nodes, &end, sizeof(end), true);
-	char text[PLACE_TEXT_SIZE];
+	char label[PLACE_TEXT_SIZE], *text;
 	uint32_t abi = end.address >> 32;
 
 	if (node->count > 1)
 		return node->number;
-	fprintf(file, "\tn%u [label=\"", node->number);
-	if (end.place) {
-		*put_place(text, end.place, end.address) = '\0';
-		print_label(text);
-		fputs("\"];\n", file);
-	} else {
-		fprintf(file, "%s%s%s\", shape=ellipse, fillcolor=gold];\n",
-			abi ? rawpmu_abi_name(abi) : "", abi ? " " : "",
-			rawpmu_syscall_name(abi, (int)end.address));
+	if (!end.place) {
+		output_printf(file, "\tn%u [label=\"%s%s%s\", shape=ellipse, fillcolor=gold];\n",
+			      node->number, abi ? rawpmu_abi_name(abi) : "", abi ? " " : "",
+			      rawpmu_syscall_name(abi, (int)end.address));
+		return node->number;
 	}
+	*put_place(label, end.place, end.address) = '\0';
+	text = output_reserve(file, LINE_ROOM + sizeof(label) * strlen("&amp;"));
+	text = stpcpy(put_unsigned(stpcpy(text, "\tn"), node->number), " [label=\"");
+	output_commit(file, stpcpy(put_label(text, label), "\"];\n"));
 	return node->number;
+}
+
+static void print_edge(struct tally *nodes, const struct tallied *tallied)
+{
+	const struct edge *edge = (const struct edge *)tallied->key;
+	uint32_t from = number_node(nodes, edge->from), to = number_node(nodes, edge->to);
+	char *text = output_reserve(file, LINE_ROOM);
+
+	text = put_unsigned(stpcpy(text, "\tn"), from);
+	text = put_unsigned(stpcpy(text, " -> n"), to);
+	if (edge->is_branch) {
+		text = stpcpy(stpcpy(text, " [label=\" "), rawpmu_kind_name(edge->from.place->kind));
+		text = stpcpy(put_unsigned(stpcpy(text, " "), tallied->count), "\"];\n");
+	} else {
+		text = stpcpy(text, " [style=dashed, color=gray50];\n");
+	}
+	output_commit(file, text);
 }
 
 static bool dot_close(void)
@@ -116,19 +173,13 @@ static bool dot_close(void)
 	if (edges.count > MANY_EDGES)
 		fputs("\tgraph [nslimit=0.2, nslimit1=1, mclimit=0.1, splines=line];\n", file);
 	for (size_t i = 0; i < edges.count; i++) {
-		const struct edge *edge = (const struct edge *)edges.all[i]->key;
-		uint32_t from = number_node(&nodes, edge->from), to = number_node(&nodes, edge->to);
-
-		fprintf(file, "\tn%u -> n%u ", from, to);
-		if (edge->is_branch)
-			fprintf(file, "[label=\" %s %" PRIu64 "\"];\n",
-				rawpmu_kind_name(edge->from.place->kind), edges.all[i]->count);
-		else
-			fputs("[style=dashed, color=gray50];\n", file);
+		print_edge(&nodes, edges.all[i]);
+		output_end_record();
 	}
 	fputs("}\n", file);
 	tally_free(&nodes);
 	tally_free(&edges);
+	free(last_call);
 	return output_close();
 }
 

@@ -49,7 +49,7 @@ static struct {
 
 static void put(const void *bytes, size_t size)
 {
-	fwrite_unlocked(bytes, 1, size, out.file);
+	output_write(out.file, bytes, size);
 	out.size += size;
 }
 
@@ -85,6 +85,17 @@ void perf_file_put(uint32_t type, uint16_t misc, const void *body, size_t size, 
 	if (text)
 		put_padded(text);
 	free(text);
+}
+
+void *perf_file_reserve(size_t size)
+{
+	return output_reserve(out.file, size);
+}
+
+void perf_file_commit(struct perf_event_header *header)
+{
+	output_commit(out.file, (char *)header + header->size);
+	out.size += header->size;
 }
 
 void perf_file_open(const char *path, const struct perf_event_attr *attr)

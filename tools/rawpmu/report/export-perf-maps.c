@@ -68,15 +68,14 @@ static bool needs_correction(uint64_t address, const struct rawpmu_place *place)
 	       (maps.corrected.count && tally_find(&maps.corrected, &address, sizeof(address)));
 }
 
-void perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
-		       const struct rawpmu_place *place)
+static __attribute__((noinline)) void correct(const struct rawpmu_record *record, uint64_t address,
+					      const struct rawpmu_place *place)
 {
 	struct rawpmu_map map = { .start = address, .end = address + 1, .offset = place->offset };
 	struct correction *last = &maps.recent[address % NR_RECENT];
 
-	if (!needs_correction(address, place) ||
-	    (last->address == address && last->generation == maps.generation &&
-	     last->place == place && last->pid == record->pid))
+	if (last->address == address && last->generation == maps.generation &&
+	    last->place == place && last->pid == record->pid)
 		return;
 	/* perf takes any mapping of the vDSO to begin at its start. */
 	if (!strcmp(place->object->path, "[vdso]")) {
@@ -86,6 +85,20 @@ void perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
 	}
 	put_mapping(record, &map, place->object);
 	*last = (struct correction){ address, maps.generation, place, record->pid };
+}
+
+bool perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
+		       const struct rawpmu_place *place)
+{
+	if (!needs_correction(address, place))
+		return false;
+	correct(record, address, place);
+	return true;
+}
+
+uint64_t perf_maps_version(void)
+{
+	return maps.corrected.count + maps.corrects_all;
 }
 
 static void put_fork(const struct rawpmu_record *record)

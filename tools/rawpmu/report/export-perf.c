@@ -4,29 +4,44 @@
  * holds only those that are fresh. A call stack becomes a call chain instead.
  */
 #include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "array-size.h"
 #include "common/output.h"
+#include "print/history-cache.h"
+#include "print/read-loop.h"
 #include "print/record-names.h"
 #include "rawpmu-syscalls.h"
 #include "report/export-perf.h"
 #include "report/export.h"
+#include "report/tally.h"
 
+#define NR_RECENT_EVENTS	512
+
+/* The entries of the branch stack or of the call chain follow it. */
 struct sample {
+	struct perf_event_header header;
 	uint64_t id;
 	uint64_t ip;
 	uint32_t pid, tid;
 	uint64_t time;
 	uint32_t cpu, reserved;
 	uint64_t count;
-	union {
-		struct perf_branch_entry branches[RAWPMU_MAX_DEPTH];
-		uint64_t chain[2 + RAWPMU_MAX_DEPTH];
-	};
+};
+
+union entries {
+	struct perf_branch_entry branches[RAWPMU_MAX_DEPTH];
+	uint64_t calls[RAWPMU_MAX_DEPTH];
 };
 
 static bool has_call_stacks;
+
+/* The events of entries and of exits, by the syscall's number. */
+static struct recent_event {
+	uint64_t call;
+	uint64_t id;
+} recent_events[2][NR_RECENT_EVENTS];
 
 static uint64_t branch_sample_type_of(uint32_t filter)
 {
@@ -65,6 +80,7 @@ static void perf_open(const char *path, const struct rawpmu_file_info *info)
 		.exclude_hv = 1,
 	};
 
+	memset(recent_events, 0, sizeof(recent_events));
 	has_call_stacks = info->filter & RAWPMU_BRANCH_CALL_STACK;
 	if (has_call_stacks) {
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -76,22 +92,29 @@ static void perf_open(const char *path, const struct rawpmu_file_info *info)
 }
 
 /* Events are named as "enter:openat", "exit:i386:mmap2" and "signal". */
-static uint64_t event_of(const struct rawpmu_record *record)
+static uint64_t event_of_call(const struct rawpmu_record *record)
 {
 	const char *type = record_type_name(record->type);
 	const struct rawpmu_syscall *call = &record->syscall;
-	uint64_t id = 0;
+	bool is_native = call->abi == RAWPMU_ABI_X86_64;
 	char name[128];
 
-	if (record->type == RAWPMU_RECORD_ENTER || record->type == RAWPMU_RECORD_EXIT) {
-		bool is_native = call->abi == RAWPMU_ABI_X86_64;
+	snprintf(name, sizeof(name), "%s:%s%s%s", type, is_native ? "" : rawpmu_abi_name(call->abi),
+		 is_native ? "" : ":", rawpmu_syscall_name(call->abi, call->nr));
+	return perf_file_event(name, false) ?: perf_file_event(type, true);
+}
 
-		snprintf(name, sizeof(name), "%s:%s%s%s", type,
-			 is_native ? "" : rawpmu_abi_name(call->abi), is_native ? "" : ":",
-			 rawpmu_syscall_name(call->abi, call->nr));
-		id = perf_file_event(name, false);
-	}
-	return id ?: perf_file_event(type, true);
+static uint64_t event_of(const struct rawpmu_record *record)
+{
+	uint64_t call = call_as_number(&record->syscall);
+	struct recent_event *recent;
+
+	if (record->type != RAWPMU_RECORD_ENTER && record->type != RAWPMU_RECORD_EXIT)
+		return perf_file_event(record_type_name(record->type), true);
+	recent = &recent_events[record->type == RAWPMU_RECORD_EXIT][call % NR_RECENT_EVENTS];
+	if (!recent->id || recent->call != call)
+		*recent = (struct recent_event){ call, event_of_call(record) };
+	return recent->id;
 }
 
 static unsigned int type_of(uint32_t kind)
@@ -114,60 +137,100 @@ static unsigned int type_of(uint32_t kind)
 	}
 }
 
-/* These two return the size of what they added. */
-static size_t add_fresh_branches(struct sample *sample, const struct rawpmu_record *record,
-				 const struct rawpmu_places *places)
+/* These two leave out the timing. They return whether any address needs a correction. */
+static bool make_branch_stack(union entries *entries, const struct rawpmu_record *record,
+			      const struct rawpmu_places *places, size_t count)
 {
 	const struct rawpmu_branch *branches = rawpmu_branches(record);
-	const struct rawpmu_timing *timings = rawpmu_timings(record);
+	bool corrects = false;
 
-	sample->count = MIN(record->fresh, record->nr_branches);
-	for (size_t i = 0; i < sample->count; i++) {
-		struct rawpmu_timing timing = timings ? timings[i] : (struct rawpmu_timing){};
-
-		perf_maps_correct(record, branches[i].to, places->branches[i].to);
-		perf_maps_correct(record, branches[i].from, places->branches[i].from);
-		sample->branches[i] = (struct perf_branch_entry){
+	for (size_t i = 0; i < count; i++) {
+		corrects |= perf_maps_correct(record, branches[i].to, places->branches[i].to);
+		corrects |= perf_maps_correct(record, branches[i].from, places->branches[i].from);
+		entries->branches[i] = (struct perf_branch_entry){
 			.from = branches[i].from,
 			.to = branches[i].to,
-			.mispred = !!(timing.flags & RAWPMU_TIMING_MISPREDICTED),
-			.predicted = !!(timing.flags & RAWPMU_TIMING_PREDICTED),
-			.in_tx = !!(timing.flags & RAWPMU_TIMING_IN_TX),
-			.abort = !!(timing.flags & RAWPMU_TIMING_ABORT),
-			.cycles = timing.cycles,
 			.type = type_of(places->branches[i].from->kind),
 		};
 	}
-	return sample->count * sizeof(*sample->branches);
+	return corrects;
 }
 
-static size_t add_call_chain(struct sample *sample, const struct rawpmu_record *record,
-			     const struct rawpmu_places *places)
+static bool make_call_chain(union entries *entries, const struct rawpmu_record *record,
+			    const struct rawpmu_places *places, size_t count)
 {
 	const struct rawpmu_branch *calls = rawpmu_branches(record);
+	bool corrects = false;
 
-	sample->chain[sample->count++] = PERF_CONTEXT_USER;
-	sample->chain[sample->count++] = sample->ip;
-	for (size_t i = 0; i < record->nr_branches; i++) {
-		perf_maps_correct(record, calls[i].from, places->branches[i].from);
-		sample->chain[sample->count++] = calls[i].from;
+	for (size_t i = 0; i < count; i++) {
+		corrects |= perf_maps_correct(record, calls[i].from, places->branches[i].from);
+		entries->calls[i] = calls[i].from;
 	}
-	return sample->count * sizeof(*sample->chain);
+	return corrects;
+}
+
+/* Writes the corrections that they need. The result is in the cache or in the given room. */
+static const void *entries_of(const struct rawpmu_record *record,
+			      const struct rawpmu_places *places, size_t count, union entries *room,
+			      size_t *size)
+{
+	struct history_key key = { read_history_id(record), perf_maps_version() << 8 | count };
+	const void *cached = history_cache_find(key, size);
+
+	if (cached)
+		return cached;
+	*size = count * (has_call_stacks ? sizeof(*room->calls) : sizeof(*room->branches));
+	if (!(has_call_stacks ? make_call_chain : make_branch_stack)(room, record, places, count))
+		history_cache_add(key, room, *size);
+	return room;
+}
+
+static void add_timing(struct perf_branch_entry *branches, const struct rawpmu_timing *timings,
+		       size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct perf_branch_entry entry = branches[i];
+
+		entry.mispred = !!(timings[i].flags & RAWPMU_TIMING_MISPREDICTED);
+		entry.predicted = !!(timings[i].flags & RAWPMU_TIMING_PREDICTED);
+		entry.in_tx = !!(timings[i].flags & RAWPMU_TIMING_IN_TX);
+		entry.abort = !!(timings[i].flags & RAWPMU_TIMING_ABORT);
+		entry.cycles = timings[i].cycles;
+		branches[i] = entry;
+	}
 }
 
 static void put_sample(const struct rawpmu_record *record, const struct rawpmu_places *places)
 {
-	struct sample sample = {
-		event_of(record), record->ip, record->pid, record->tid, record->time_ns,
-		.cpu = record->cpu,
-	};
-	size_t size = offsetof(struct sample, branches);
+	size_t count = has_call_stacks ? record->nr_branches : MIN(record->fresh, record->nr_branches);
+	const uint64_t chain_start[] = { PERF_CONTEXT_USER, record->ip }, id = event_of(record);
+	struct sample *sample;
+	const void *entries;
+	union entries room;
+	size_t size;
+	void *at;
 
 	if (record->ip)
 		perf_maps_correct(record, record->ip, places->ip);
-	size += has_call_stacks ? add_call_chain(&sample, record, places) :
-				  add_fresh_branches(&sample, record, places);
-	perf_file_put(PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, &sample, size, NULL);
+	entries = entries_of(record, places, count, &room, &size);
+
+	/* All of perf's records are multiples of 8 bytes, so this one is aligned. */
+	sample = perf_file_reserve(sizeof(*sample) + sizeof(chain_start) + size);
+	*sample = (struct sample){
+		{ .type = PERF_RECORD_SAMPLE, .misc = PERF_RECORD_MISC_USER },
+		id, record->ip, record->pid, record->tid, record->time_ns,
+		.cpu = record->cpu, .count = count,
+	};
+	at = sample + 1;
+	if (has_call_stacks) {
+		at = mempcpy(at, chain_start, sizeof(chain_start));
+		sample->count += ARRAY_SIZE(chain_start);
+	}
+	memcpy(at, entries, size);
+	if (!has_call_stacks && rawpmu_timings(record))
+		add_timing(at, rawpmu_timings(record), count);
+	sample->header.size = (char *)at + size - (char *)sample;
+	perf_file_commit(&sample->header);
 }
 
 /* The call stack at an exit, a fork or an end only repeats that of the entry. */

@@ -22,15 +22,23 @@ bool perf_file_add_build_id(const struct rawpmu_object *object);
 /* Writes one of perf's records. Unless it is NULL, the name follows the body. */
 void perf_file_put(uint32_t type, uint16_t misc, const void *body, size_t size, const char *name);
 
+/* The same for a record that is built in place, in room of that size. */
+void *perf_file_reserve(size_t size);
+void perf_file_commit(struct perf_event_header *header);
+
 /* Returns false after a failure, which it has reported. */
 bool perf_file_close(void);
 
 /* export-perf-maps.c. It takes every record, after that record's sample. */
 void perf_maps_follow(const struct rawpmu_record *record, const struct rawpmu_places *places);
 
-/* Before a sample: makes perf take one of its addresses for the place that it was. */
-void perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
+/*
+ * Before a sample: makes perf take one of its addresses for the place that it was.
+ * Returns false if it needs no correction, which stays so while perf_maps_version() does.
+ */
+bool perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
 		       const struct rawpmu_place *place);
+uint64_t perf_maps_version(void);
 
 void perf_maps_free(void);
 

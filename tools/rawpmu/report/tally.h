@@ -16,20 +16,27 @@ static inline struct endpoint endpoint_at(const struct rawpmu_place *place, uint
 	return (struct endpoint){ place, place->object->type == RAWPMU_OBJECT_FILE ? 0 : address };
 }
 
+/* A syscall's ABI and number in one. */
+static inline uint64_t call_as_number(const struct rawpmu_syscall *call)
+{
+	return (uint64_t)call->abi << 32 | (uint32_t)call->nr;
+}
+
 struct tallied {
+	struct tallied *next;	/* in its bucket */
+	uint64_t hash;
 	uint64_t count;
 	uint32_t number;	/* in order of first sight */
 	uint32_t size;
 	uint64_t key[];
 };
 
-#define LONGEST_TALLY_KEY	(2 * RAWPMU_MAX_DEPTH * sizeof(struct endpoint) + 16)
-
 /* It starts as all zero. */
 struct tally {
-	void *tree;
+	struct tallied **buckets;
 	struct tallied **all;
 	size_t count;
+	size_t room;		/* of both arrays */
 	size_t bytes;
 };
 
