@@ -7,11 +7,13 @@
 #define MODRM(immediate)	(RAWPMU_FORM_MODRM + 1 + (immediate))
 
 /* The six encodings that ADD, CMP and their like each have. */
-#define ARITHMETIC(first)	[first] = MODRM(0), MODRM(0), MODRM(0), MODRM(0), BARE(1), BARE(4)
+#define ARITHMETIC(first) \
+	[first] = MODRM(0), MODRM(0), MODRM(0), MODRM(0), BARE(1), BARE(4)
 
 /* The ModRM bytes with one mod field. The list, by r/m field, holds for each reg field. */
-#define MOD(mod, ...)	[(mod) << 6] = __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, \
-				       __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+#define MOD(mod, ...) \
+	[(mod) << 6] = __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, \
+		       __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 
 const struct rawpmu_forms rawpmu_forms = {
 	.one_byte = {
