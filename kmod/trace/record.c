@@ -15,8 +15,8 @@ size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int
 }
 
 /* Writes all that follows the fixed part of @record. */
-static void write_rest(const struct rawpmu_traced *traced, const struct rawpmu_record *record,
-		       struct rawpmu_record *out)
+static __always_inline void write_rest(const struct rawpmu_traced *traced,
+				       const struct rawpmu_record *record, struct rawpmu_record *out)
 {
 	rawpmu_record_write_branches(out + 1, record, &traced->history);
 	if (unlikely(record->nr_counts))
@@ -36,7 +36,7 @@ const struct rawpmu_slots_ops rawpmu_record_slots_ops = {
 };
 
 /* For a record that does not fit in the ring. False if it was dropped. */
-static bool put_in_slot(struct rawpmu_traced *traced, const struct rawpmu_record *record)
+static noinline bool put_in_slot(struct rawpmu_traced *traced, const struct rawpmu_record *record)
 {
 	struct rawpmu_writer *writer = &traced->writer;
 	bool last = record->type == RAWPMU_RECORD_END;
@@ -56,9 +56,9 @@ static bool put_in_slot(struct rawpmu_traced *traced, const struct rawpmu_record
 }
 
 /* False if it was dropped. */
-static bool send(struct rawpmu_traced *traced, struct rawpmu_record *record)
+static bool send(struct rawpmu_traced *traced, struct rawpmu_queue *queue,
+		 struct rawpmu_record *record)
 {
-	struct rawpmu_queue *queue = &traced->trace->queue;
 	struct rawpmu_record *out;
 	bool kept = true;
 
@@ -77,7 +77,7 @@ static bool send(struct rawpmu_traced *traced, struct rawpmu_record *record)
 	} else {
 		kept = put_in_slot(traced, record);
 	}
-	if (rawpmu_queue_unlock(queue))
+	if (unlikely(rawpmu_queue_unlock(queue)))
 		rawpmu_context_wake(traced->writer.thread->ctx);
 	return kept;
 }
@@ -85,9 +85,9 @@ static bool send(struct rawpmu_traced *traced, struct rawpmu_record *record)
 void rawpmu_record_emit(struct rawpmu_traced *traced, struct rawpmu_record *record)
 {
 	const struct rawpmu_thread *thread = traced->writer.thread;
-	const struct rawpmu_trace *trace = traced->trace;
+	struct rawpmu_trace *trace = traced->trace;
 
-	if (trace->config.flags & RAWPMU_TRACE_NO_RING || thread->attachment.awaits_exec)
+	if (unlikely(trace->config.flags & RAWPMU_TRACE_NO_RING || thread->attachment.awaits_exec))
 		return;
 
 	rawpmu_history_describe(&traced->history, &trace->mode.shape, traced->reported, record);
@@ -99,7 +99,7 @@ void rawpmu_record_emit(struct rawpmu_traced *traced, struct rawpmu_record *reco
 		rawpmu_counted_describe(traced->counts, record);
 
 	/* After a drop, the next record still counts from the last one sent. */
-	if (!send(traced, record))
+	if (unlikely(!send(traced, &trace->queue, record)))
 		return;
 	WRITE_ONCE(traced->reported, traced->history.total);
 	/* An END that is in a slot gets its counts only when it moves to the ring. */

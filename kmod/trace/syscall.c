@@ -15,26 +15,27 @@ static __always_inline bool is_chosen(const struct rawpmu_trace *trace,
 								    config->syscalls_64;
 	unsigned int index = rawpmu_arch_syscall_index(syscall);
 
-	if (config->flags & RAWPMU_TRACE_NO_RING)
-		return false;
-	if (!(config->flags & RAWPMU_TRACE_CHOSEN))
+	if (!(config->flags & (RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_CHOSEN)))
 		return true;
-	if (index >= RAWPMU_MAX_SYSCALLS)
+	if (config->flags & RAWPMU_TRACE_NO_RING || index >= RAWPMU_MAX_SYSCALLS)
 		return false;
 	index = array_index_nospec(index, RAWPMU_MAX_SYSCALLS);
 	return chosen[index / 64] & BIT_ULL(index % 64);
 }
 
-/* Kept for the exit record, since exec and sigreturn change the registers. */
-static __always_inline void note_syscall(struct rawpmu_traced *traced, struct pt_regs *regs)
+/* Kept for the exit record, since exec and sigreturn change the registers. True if chosen. */
+static __always_inline bool note_syscall(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
 	struct rawpmu_syscall *syscall = &traced->syscall.syscall;
+	bool chosen;
 
 	rawpmu_arch_syscall_identify(regs, syscall);
 	traced->kind = rawpmu_arch_syscall_kind(syscall);
-	traced->chosen = is_chosen(traced->trace, syscall);
-	if (traced->chosen)
+	chosen = is_chosen(traced->trace, syscall);
+	traced->chosen = chosen;
+	if (chosen)
 		rawpmu_arch_syscall_read_args(regs, syscall);
+	return chosen;
 }
 
 static void emit_syscall(struct rawpmu_traced *traced, enum rawpmu_record_type type,
@@ -54,10 +55,10 @@ static void emit_syscall(struct rawpmu_traced *traced, enum rawpmu_record_type t
  */
 static bool watchpoint_threatens(const struct rawpmu_traced *traced, bool kernel)
 {
-	return rawpmu_arch_watchpoint_armed() && traced->trace->mode.kernel == kernel;
+	return unlikely(rawpmu_arch_watchpoint_armed()) && traced->trace->mode.kernel == kernel;
 }
 
-static void special_entered(struct rawpmu_traced *traced, struct pt_regs *regs)
+static noinline void special_entered(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
 	const struct rawpmu_recorder_mode *mode = &traced->trace->mode;
 
@@ -75,16 +76,23 @@ static void special_entered(struct rawpmu_traced *traced, struct pt_regs *regs)
 
 static void syscall_entered(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
-	note_syscall(traced, regs);
 	traced->in_syscall = true;
-	if (traced->chosen) {
+	if (note_syscall(traced, regs)) {
 		rawpmu_recording_drain(traced);
 		emit_syscall(traced, RAWPMU_RECORD_ENTER, regs, 0);
 	}
-	if (traced->kind != RAWPMU_SYSCALL_PLAIN)
+	if (unlikely(traced->kind != RAWPMU_SYSCALL_PLAIN))
 		special_entered(traced, regs);
 	if (watchpoint_threatens(traced, false))
 		rawpmu_recording_pause(traced);
+}
+
+static noinline void special_leaving(struct rawpmu_traced *traced, struct pt_regs *regs)
+{
+	if (rawpmu_syscall_kind_maps(traced->kind))
+		rawpmu_maps_note_syscall(&traced->maps, regs, true);
+	else if (traced->kind == RAWPMU_SYSCALL_URETPROBE)
+		rawpmu_emulation_uretprobe(traced, regs);
 }
 
 static void syscall_leaving(struct rawpmu_traced *traced, struct pt_regs *regs)
@@ -92,7 +100,7 @@ static void syscall_leaving(struct rawpmu_traced *traced, struct pt_regs *regs)
 	const struct rawpmu_trace *trace = traced->trace;
 
 	/* No entry was seen: a new child, a fresh attach, or seccomp skipped it. */
-	if (!traced->in_syscall)
+	if (unlikely(!traced->in_syscall))
 		note_syscall(traced, regs);
 
 	if (traced->chosen && !(trace->config.flags & RAWPMU_TRACE_NO_EXIT)) {
@@ -103,16 +111,14 @@ static void syscall_leaving(struct rawpmu_traced *traced, struct pt_regs *regs)
 	} else if (watchpoint_threatens(traced, true)) {
 		rawpmu_recording_drain(traced);
 	}
-	if (rawpmu_syscall_kind_maps(traced->kind))
-		rawpmu_maps_note_syscall(&traced->maps, regs, true);
-	else if (traced->kind == RAWPMU_SYSCALL_URETPROBE)
-		rawpmu_emulation_uretprobe(traced, regs);
+	if (unlikely(traced->kind != RAWPMU_SYSCALL_PLAIN))
+		special_leaving(traced, regs);
 	if (rawpmu_trace_has_maps(trace) && !rawpmu_maps_unchanged(&traced->maps))
 		rawpmu_maps_syscall_left(&traced->maps, traced->in_syscall && traced->chosen);
 	traced->in_syscall = false;
 
 	rawpmu_recording_resume(traced);
-	if (rawpmu_writer_is_behind(&traced->writer))
+	if (unlikely(rawpmu_writer_is_behind(&traced->writer)))
 		rawpmu_task_work_queue(traced->writer.thread, current);
 }
 
@@ -129,10 +135,13 @@ static __always_inline bool with_traced(void (*handle)(struct rawpmu_traced *, s
 
 	local_irq_save(flags);
 	traced = __this_cpu_read(rawpmu_current_traced);
-	if (traced)
-		handle(traced, regs);
+	if (unlikely(!traced)) {
+		local_irq_restore(flags);
+		return false;
+	}
+	handle(traced, regs);
 	local_irq_restore(flags);
-	return traced;
+	return true;
 }
 
 void rawpmu_probe_sys_enter(void *data, struct pt_regs *regs, long nr)
