@@ -100,8 +100,11 @@ struct rawpmu_recorder_mode {
 };
 
 /* Finds and tests the recorder, at load. */
-void rawpmu_arch_recorder_init(void);
+int rawpmu_arch_recorder_init(void);
+void rawpmu_arch_recorder_exit(void);
 const struct rawpmu_recorder_caps *rawpmu_arch_recorder_caps(void);
+/* Unlike the caps this can change, since a CPU may be tested only at its first use. */
+enum rawpmu_readout rawpmu_arch_recorder_readout(void);
 
 /* Fills in @mode from its filter on, for RAWPMU_BRANCH_* bits that the caps have. */
 void rawpmu_arch_recorder_prepare(struct rawpmu_recorder_mode *mode, u32 filter);

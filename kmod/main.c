@@ -25,10 +25,12 @@ static int __init rawpmu_init(void)
 	err = rawpmu_threads_init();
 	if (err)
 		goto exit_claim;
-	rawpmu_arch_recorder_init();
-	err = rawpmu_arch_counters_init();
+	err = rawpmu_arch_recorder_init();
 	if (err)
 		goto exit_threads;
+	err = rawpmu_arch_counters_init();
+	if (err)
+		goto exit_recorder;
 	err = rawpmu_count_init();
 	if (err)
 		goto exit_counters;
@@ -54,6 +56,8 @@ exit_count:
 	rawpmu_count_exit();
 exit_counters:
 	rawpmu_arch_counters_exit();
+exit_recorder:
+	rawpmu_arch_recorder_exit();
 exit_threads:
 	rawpmu_threads_exit();
 exit_claim:
@@ -76,6 +80,7 @@ static void __exit rawpmu_exit(void)
 	/* The last task work has dropped its pin, but may not have left our text. */
 	synchronize_rcu_tasks();
 	rcu_barrier();
+	rawpmu_arch_recorder_exit();
 	rawpmu_threads_exit();
 	rawpmu_claim_exit();
 	rawpmu_control_exit();

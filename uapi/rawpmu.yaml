@@ -36,6 +36,11 @@ definitions:
       - restored
       - recorder-taken
       - count-disturbed
+  -
+    name: readout
+    type: enum
+    doc: How a drain of many branches is read. A CPU on which XSAVES failed reads MSRs.
+    entries: [ msr, xsaves, xsaves-failed ]
 
 attribute-sets:
   -
@@ -64,6 +69,10 @@ attribute-sets:
         name: claim
         type: u32
         enum: claim-state
+      -
+        name: readout
+        type: u32
+        enum: readout
   -
     name: context
     attributes:
@@ -414,7 +423,7 @@ operations:
       attribute-set: caps
       do:
         reply:
-          attributes: [ recorder, depth, filters, timing, no-recorder-reason, claim ]
+          attributes: [ recorder, depth, filters, timing, no-recorder-reason, claim, readout ]
     -
       name: context-get
       doc: The caller's open contexts, or with CAP_SYS_ADMIN everyone's.

@@ -25,9 +25,9 @@ static void extend(struct rawpmu_history *history, const struct rawpmu_history_s
 	while (age--) {
 		at = (at - 1) % RAWPMU_MAX_DEPTH;
 		history->branches[at] = batch->branches[age];
-		if (timed)
-			history->timing[at] = batch->timing[age];
 	}
+	for (age = 0; timed && age < len; age++)
+		history->timing[(at + age) % RAWPMU_MAX_DEPTH] = batch->timing[age];
 	grow(history, shape, at, len);
 	raw_write_seqcount_end(&history->seq);
 }
@@ -35,7 +35,8 @@ static void extend(struct rawpmu_history *history, const struct rawpmu_history_s
 static void replace(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
 		    const struct rawpmu_batch *batch)
 {
-	unsigned int len = batch->len;
+	/* With a bound that it can see, the compiler copies inline and needs no check. */
+	unsigned int len = min_t(unsigned int, batch->len, RAWPMU_MAX_DEPTH);
 
 	raw_write_seqcount_begin(&history->seq);
 	WRITE_ONCE(history->newest, 0);
@@ -66,6 +67,11 @@ static void replace(struct rawpmu_history *history, const struct rawpmu_history_
 void rawpmu_history_add(struct rawpmu_history *history, const struct rawpmu_history_shape *shape,
 			const struct rawpmu_batch *batch)
 {
+	if (batch->len) {
+		history->last_added[1] = history->last_added[0];
+		history->last_added[0] = batch->len;
+	}
+
 	/* Never splice across a hole. A call stack comes whole each time. */
 	if (batch->end != RAWPMU_BATCH_JOINS || shape->call_stack)
 		replace(history, shape, batch);

@@ -53,6 +53,8 @@ struct rawpmu_calls {
  * @newest: its index; older ones follow, round the end of the array
  * @gap: the recorder was lost, and the history has not refilled since
  * @inexact: 0, or 1 more than the age of the newest branch whose source is uncertain
+ * @last_added: the sizes of the two latest batches that were not empty, newest first.
+ *	From them a recorder can guess the next.
  * @calls: in call-stack mode, what the hardware held beside the open calls
  * @total: branches ever added, an overrun counting as a whole history
  * @branches: the run
@@ -64,6 +66,7 @@ struct rawpmu_history {
 	u8 newest;
 	bool gap;
 	u8 inexact;
+	u8 last_added[2];
 	struct rawpmu_calls calls;
 	u64 total;
 	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];

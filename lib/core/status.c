@@ -20,6 +20,7 @@ static const struct netlink_field caps_fields[] = {
 	CAPS_FIELD(TIMING, U32, timing),
 	CAPS_FIELD(NO_RECORDER_REASON, NUL_STRING, no_recorder_reason),
 	CAPS_FIELD(CLAIM, U32, claim),
+	CAPS_FIELD(READOUT, U32, readout),
 	{}
 };
 

@@ -386,6 +386,7 @@ rawpmu_snapshot_self(struct rawpmu *pmu, struct rawpmu_snapshot *snapshot)
  * @timing: RAWPMU_TIMING_CAP_* flags: what it tells of each branch
  * @no_recorder_reason: why there is none; otherwise empty
  * @claim: RAWPMU_CLAIM_STATE_* flags: whether perf is being kept off the PMU
+ * @readout: whether the module reads many branches with one XSAVES
  *
  * The library allocates it, and may add fields at the end.
  */
@@ -396,6 +397,7 @@ struct rawpmu_caps {
 	uint32_t timing;
 	char no_recorder_reason[RAWPMU_WHY_SIZE];
 	uint32_t claim;
+	enum rawpmu_readout readout;
 };
 
 /**

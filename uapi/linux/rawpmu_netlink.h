@@ -52,6 +52,16 @@ enum rawpmu_notice_kind {
 	RAWPMU_NOTICE_KIND_COUNT_DISTURBED,
 };
 
+/**
+ * enum rawpmu_readout - How a drain of many branches is read. A CPU on which
+ *   XSAVES failed reads MSRs.
+ */
+enum rawpmu_readout {
+	RAWPMU_READOUT_MSR,
+	RAWPMU_READOUT_XSAVES,
+	RAWPMU_READOUT_XSAVES_FAILED,
+};
+
 enum {
 	RAWPMU_A_CAPS_RECORDER = 1,
 	RAWPMU_A_CAPS_DEPTH,
@@ -59,6 +69,7 @@ enum {
 	RAWPMU_A_CAPS_TIMING,
 	RAWPMU_A_CAPS_NO_RECORDER_REASON,
 	RAWPMU_A_CAPS_CLAIM,
+	RAWPMU_A_CAPS_READOUT,
 
 	__RAWPMU_A_CAPS_MAX,
 	RAWPMU_A_CAPS_MAX = (__RAWPMU_A_CAPS_MAX - 1)

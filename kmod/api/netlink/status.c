@@ -22,6 +22,7 @@ static int put_caps(struct sk_buff *skb)
 	       nla_put_u32(skb, RAWPMU_A_CAPS_DEPTH, caps->depth) ||
 	       nla_put_u32(skb, RAWPMU_A_CAPS_FILTERS, caps->filters) ||
 	       nla_put_u32(skb, RAWPMU_A_CAPS_TIMING, caps->timing) ||
+	       nla_put_u32(skb, RAWPMU_A_CAPS_READOUT, rawpmu_arch_recorder_readout()) ||
 	       (caps->absence &&
 		nla_put_string(skb, RAWPMU_A_CAPS_NO_RECORDER_REASON, caps->absence));
 }

@@ -67,8 +67,18 @@ static unsigned int usable_depth(const struct rawpmu_lbr *lbr)
 	return min_t(unsigned int, lbr->depth, RAWPMU_MAX_DEPTH);
 }
 
+static struct rawpmu_lbr_entry read_entry(const struct rawpmu_lbr *lbr,
+					  const struct rawpmu_recorder_mode *mode, u32 offset)
+{
+	return (struct rawpmu_lbr_entry){
+		rawpmu_rdmsr(lbr->ops->from_msr + offset),
+		rawpmu_rdmsr(lbr->ops->to_msr + offset),
+		rawpmu_lbr_info(lbr, mode, offset),
+	};
+}
+
 void rawpmu_lbr_read_calls(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
-			   struct rawpmu_batch *batch)
+			   const struct rawpmu_lbr_entry *fetched, struct rawpmu_batch *batch)
 {
 	unsigned int age, top = rawpmu_lbr_top(lbr);
 
@@ -77,14 +87,13 @@ void rawpmu_lbr_read_calls(const struct rawpmu_lbr *lbr, const struct rawpmu_rec
 	batch->end = RAWPMU_BATCH_OVERRAN;
 	for (age = 0; age < usable_depth(lbr) && batch->end == RAWPMU_BATCH_OVERRAN; age++) {
 		u32 offset = rawpmu_lbr_offset(lbr, top, age);
-		u64 from = rawpmu_rdmsr(lbr->ops->from_msr + offset);
-		u64 to = rawpmu_rdmsr(lbr->ops->to_msr + offset);
+		struct rawpmu_lbr_entry entry = fetched ? fetched[age] : read_entry(lbr, mode, offset);
 
-		if (from == RAWPMU_LBR_MARKER && to == MARKER_UPCALL)
+		if (entry.from == RAWPMU_LBR_MARKER && entry.to == MARKER_UPCALL)
 			batch->upcalls |= BIT(age);
-		else if (from == RAWPMU_LBR_MARKER && to == MARKER_BOTTOM)
+		else if (entry.from == RAWPMU_LBR_MARKER && entry.to == MARKER_BOTTOM)
 			batch->end = RAWPMU_BATCH_JOINS;
-		else if (from && rawpmu_lbr_keep(lbr, mode, offset, from, to, batch, batch->len))
+		else if (entry.from && rawpmu_lbr_keep(lbr, mode, &entry, batch, batch->len))
 			batch->len++;
 		else
 			batch->end = RAWPMU_BATCH_WIPED;

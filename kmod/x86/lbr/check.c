@@ -91,7 +91,7 @@ static bool holds_jumps(const struct rawpmu_batch *batch, u64 first)
 }
 
 /* Twice round the stack, so that a wrong depth shows too. */
-static bool records_exactly(const struct rawpmu_lbr *lbr, u64 off)
+static bool records_exactly(const struct rawpmu_lbr *lbr, u64 off, bool saving)
 {
 	const struct rawpmu_recorder_mode mode = { .shape.depth = JUMPS + 1, .kernel = true };
 	struct rawpmu_batch *batch = this_cpu_ptr(&trial_batch);
@@ -100,14 +100,51 @@ static bool records_exactly(const struct rawpmu_lbr *lbr, u64 off)
 
 	for (recorded = 0; recorded <= 2 * lbr->depth; recorded += JUMPS) {
 		u64 first = record_jumps(lbr->ops->enable_msr, off | lbr->ops->enable_bit, off);
+		const struct rawpmu_lbr_entry *saved = saving ? rawpmu_lbr_save(lbr) : NULL;
 
-		rawpmu_lbr_read_new(lbr, &mode, &marker, batch);
+		if (saving && !saved)
+			return false;
+		rawpmu_lbr_read_new(lbr, &mode, saved, &marker, batch);
 		if (lbr->ops->fuses)
 			rawpmu_lbr_unfuse(&mode, batch);
 		if (!holds_jumps(batch, first))
 			return false;
 	}
 	return true;
+}
+
+/*
+ * XSAVES must give every word that the registers do, and leave the recorder on. Under
+ * a user-only filter, the jumps and markers that fill the stack stand still meanwhile.
+ */
+static bool saves_whole_stack(const struct rawpmu_lbr *lbr, u64 off)
+{
+	const struct rawpmu_lbr_ops *ops = lbr->ops;
+	u64 on = ops->encode_filter(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_ANY) | ops->enable_bit;
+	const struct rawpmu_lbr_entry *saved;
+	unsigned int age;
+	bool same;
+
+	rawpmu_wrmsr(ops->enable_msr, on);
+	saved = rawpmu_lbr_save(lbr);
+	same = saved && rawpmu_rdmsr(ops->enable_msr) == on;
+	for (age = 0; same && age < lbr->depth; age++)
+		same = saved[age].from == rawpmu_rdmsr(ops->from_msr + age) &&
+		       saved[age].to == rawpmu_rdmsr(ops->to_msr + age) &&
+		       saved[age].info == rawpmu_rdmsr(ops->info_msr + age);
+	rawpmu_wrmsr(ops->enable_msr, off);
+	return same;
+}
+
+static bool passes(const struct rawpmu_lbr *lbr, u64 off, bool saving)
+{
+	unsigned int try;
+
+	for (try = 0; try < TRIES; try++) {
+		if (records_exactly(lbr, off, saving) && (!saving || saves_whole_stack(lbr, off)))
+			return true;
+	}
+	return false;
 }
 
 /* Tries, safely, each write that the rest of the driver makes with no check for a fault. */
@@ -123,11 +160,11 @@ static bool accepts_writes(const struct rawpmu_lbr *lbr, unsigned int top, u64 f
 	       !rawpmu_wrmsr_safe(ops->enable_msr, off);
 }
 
-bool rawpmu_lbr_works(const struct rawpmu_lbr *lbr)
+bool rawpmu_lbr_works(struct rawpmu_lbr *lbr)
 {
 	const struct rawpmu_lbr_ops *ops = lbr->ops;
 	u64 filter = ops->encode_filter(RAWPMU_BRANCH_KERNEL | RAWPMU_BRANCH_JUMP);
-	unsigned int try, top = rawpmu_lbr_top(lbr);
+	unsigned int top = rawpmu_lbr_top(lbr);
 	struct rawpmu_lbr_controls found;
 	bool works = false;
 	u64 off;
@@ -136,8 +173,9 @@ bool rawpmu_lbr_works(const struct rawpmu_lbr *lbr)
 	off = ops->filter_msr == ops->enable_msr ? filter : found.enable;
 
 	if (accepts_writes(lbr, top, filter, off)) {
-		for (try = 0; try < TRIES && !works; try++)
-			works = records_exactly(lbr, off);
+		works = passes(lbr, off, false);
+		if (works && lbr->area && !passes(lbr, off, true))
+			lbr->area = NULL;
 		if (ops->hand_back)
 			ops->hand_back(lbr, top, found.filter);
 	}

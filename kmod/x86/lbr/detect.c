@@ -21,6 +21,9 @@ static DEFINE_PER_CPU(struct cpu_recorder, recorders);
 static const struct rawpmu_lbr_ops *machine_ops __ro_after_init;
 static struct rawpmu_recorder_caps caps __ro_after_init;
 static bool perf_freezes __ro_after_init;
+static bool has_xsaves __ro_after_init;
+/* On some CPU, which reads singly instead. A trial can come long after the load. */
+static bool xsaves_failed;
 
 static const char *describe(struct rawpmu_lbr *lbr)
 {
@@ -31,6 +34,7 @@ static const char *describe(struct rawpmu_lbr *lbr)
 	absence = lbr->ops->describe(lbr);
 	if (!absence && !rawpmu_lbr_exists(lbr))
 		return "this CPU lacks registers that its branch recorder (LBR) should have";
+	lbr->area = rawpmu_lbr_xsaves_area(lbr);
 	return absence;
 }
 
@@ -41,6 +45,7 @@ static const char *describe(struct rawpmu_lbr *lbr)
 static void examine_this_cpu(void *unused)
 {
 	struct cpu_recorder *cpu = this_cpu_ptr(&recorders);
+	bool offers_xsaves;
 
 	if (!cpu->described) {
 		cpu->described = true;
@@ -53,7 +58,10 @@ static void examine_this_cpu(void *unused)
 	    rawpmu_lbr_taken_by_pt(&cpu->lbr))
 		return;
 
+	offers_xsaves = cpu->lbr.area;
 	cpu->works = rawpmu_lbr_works(&cpu->lbr);
+	if (offers_xsaves && !cpu->lbr.area)
+		WRITE_ONCE(xsaves_failed, true);
 	if (!cpu->works)
 		cpu->absence = "the branch recorder (LBR) failed to record known branches, as under a hypervisor that only pretends to have one";
 }
@@ -106,13 +114,31 @@ static struct rawpmu_recorder_caps __init common_caps(void)
 		common.filters &= cpu->lbr.filters;
 		common.timing &= cpu->lbr.timing;
 		perf_freezes &= cpu->lbr.perf_freezes;
+		has_xsaves |= !!cpu->lbr.area;
 	}
 	return common;
 }
 
-void __init rawpmu_arch_recorder_init(void)
+enum rawpmu_readout rawpmu_arch_recorder_readout(void)
 {
+	if (READ_ONCE(xsaves_failed))
+		return RAWPMU_READOUT_XSAVES_FAILED;
+	return has_xsaves ? RAWPMU_READOUT_XSAVES : RAWPMU_READOUT_MSR;
+}
+
+int __init rawpmu_arch_recorder_init(void)
+{
+	static const char *const readouts[] = {
+		[RAWPMU_READOUT_MSR] = "",
+		[RAWPMU_READOUT_XSAVES] = ", read with XSAVES",
+		[RAWPMU_READOUT_XSAVES_FAILED] = ", read singly: XSAVES failed its trial",
+	};
+	int err;
+
 	machine_ops = ops_of_vendor();
+	err = machine_ops == &rawpmu_lbr_arch ? rawpmu_lbr_xsaves_init() : 0;
+	if (err)
+		return err;
 	if (machine_ops) {
 		cpus_read_lock();
 		on_each_cpu(examine_this_cpu, NULL, true);
@@ -125,7 +151,14 @@ void __init rawpmu_arch_recorder_init(void)
 	if (caps.absence)
 		pr_info("%s\n", caps.absence);
 	else
-		pr_info("%u-deep branch recorder\n", caps.depth);
+		pr_info("%u-deep branch recorder%s\n", caps.depth,
+			readouts[rawpmu_arch_recorder_readout()]);
+	return 0;
+}
+
+void rawpmu_arch_recorder_exit(void)
+{
+	rawpmu_lbr_xsaves_exit();
 }
 
 const struct rawpmu_recorder_caps *rawpmu_arch_recorder_caps(void)

@@ -36,6 +36,7 @@ struct rawpmu_lbr_entry {
  * @perf_expects_wipes: perf checks whether idle has cleared it
  * @filters: RAWPMU_BRANCH_*
  * @timing: RAWPMU_TIMING_CAP_*
+ * @area: where XSAVES puts the entries; NULL if they must be read singly
  */
 struct rawpmu_lbr {
 	const struct rawpmu_lbr_ops *ops;
@@ -47,6 +48,7 @@ struct rawpmu_lbr {
 	bool perf_expects_wipes;
 	u32 filters;
 	u32 timing;
+	struct rawpmu_lbr_area *area;
 };
 
 /**
@@ -175,27 +177,58 @@ static inline const char *rawpmu_lbr_absent(void)
 /* stack.c. Makes the entry at @top a marker, and returns its TO. */
 u64 rawpmu_lbr_mark(const struct rawpmu_lbr *lbr, unsigned int top);
 
-/* Reads the entries newer than the marker whose TO is *@marker. The newest becomes the next. */
+/*
+ * Reads the entries newer than the marker whose TO is *@marker. The newest becomes the next.
+ * They come from @fetched, or from the registers if that is NULL.
+ */
 void rawpmu_lbr_read_new(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
-			 u64 *marker, struct rawpmu_batch *batch);
+			 const struct rawpmu_lbr_entry *fetched, u64 *marker,
+			 struct rawpmu_batch *batch);
 
-/* Decodes the entry at @offset into @batch, unless it is no retired branch or shows the kernel. */
+/* The INFO of the entry at @offset, or 0 where @mode has no use for it. */
+static inline u64 rawpmu_lbr_info(const struct rawpmu_lbr *lbr,
+				  const struct rawpmu_recorder_mode *mode, u32 offset)
+{
+	return mode->shape.timed && lbr->has_info ? rawpmu_rdmsr(lbr->ops->info_msr + offset) : 0;
+}
+
+/* Decodes @entry into @batch, unless it is no retired branch or shows the kernel. */
 bool rawpmu_lbr_keep(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
-		     u32 offset, u64 from, u64 to, struct rawpmu_batch *batch, unsigned int index);
+		     const struct rawpmu_lbr_entry *entry, struct rawpmu_batch *batch,
+		     unsigned int index);
+
+/* xsaves.c, for Architectural LBR only. */
+int rawpmu_lbr_xsaves_init(void);
+void rawpmu_lbr_xsaves_exit(void);
+
+/* This CPU's area, or NULL if XSAVES is not on offer. It is used with interrupts off. */
+struct rawpmu_lbr_area *rawpmu_lbr_xsaves_area(const struct rawpmu_lbr *lbr);
+
+/* All the entries, newest first, or NULL if XSAVES gave none. @lbr must have an area. */
+const struct rawpmu_lbr_entry *rawpmu_lbr_save(const struct rawpmu_lbr *lbr);
+
+/*
+ * The same by the cheapest means, and only as far as a drain will look. NULL leaves it
+ * to the drain to read the registers. @stopping says that the drain is the last for now.
+ */
+const struct rawpmu_lbr_entry *rawpmu_lbr_fetch(const struct rawpmu_lbr *lbr,
+						const struct rawpmu_recorder_mode *mode,
+						const struct rawpmu_history *history, bool stopping);
 
 /* fused.c. Moves each FROM to its branch. One whose code has gone stays, and is inexact. */
 void rawpmu_lbr_unfuse(const struct rawpmu_recorder_mode *mode, struct rawpmu_batch *batch);
 
 /* calls.c. A call stack is read and written whole. */
 void rawpmu_lbr_read_calls(const struct rawpmu_lbr *lbr, const struct rawpmu_recorder_mode *mode,
-			   struct rawpmu_batch *batch);
+			   const struct rawpmu_lbr_entry *fetched, struct rawpmu_batch *batch);
 void rawpmu_lbr_write_calls(const struct rawpmu_lbr *lbr, unsigned int top,
 			    const struct rawpmu_history *history);
 
-/* check.c. All act on this CPU with interrupts off, and the last two need the recorder free. */
+/* check.c. All act on this CPU with interrupts off, and all but the first need the recorder free. */
 bool rawpmu_lbr_exists(const struct rawpmu_lbr *lbr);
 bool rawpmu_lbr_taken_by_pt(const struct rawpmu_lbr *lbr);
-bool rawpmu_lbr_works(const struct rawpmu_lbr *lbr);
+/* Takes the area away if only XSAVES fails. */
+bool rawpmu_lbr_works(struct rawpmu_lbr *lbr);
 
 /* detect.c. This CPU's recorder, or NULL if it has none that is known to work. */
 const struct rawpmu_lbr *rawpmu_lbr_this_cpu(void);

@@ -125,14 +125,16 @@ static void give_back(struct cpu_state *cpu, u64 debugctl)
  * holds too when the filter reads as zero, because Intel PT or a hypervisor has
  * taken the entries. Left set, the bit would look like another user for good.
  */
-static void lose_recorder(struct cpu_state *cpu, const struct rawpmu_recorder_mode *mode,
-			  const struct rawpmu_lbr_controls *now)
+static noinline void lose_recorder(struct cpu_state *cpu, const struct rawpmu_recorder_mode *mode,
+				   u64 enable, u64 filter, u64 debugctl)
 {
-	bool taken = !is_set_up_by_us(cpu, now);
+	/* They come singly, so that the caller's stay in registers. */
+	const struct rawpmu_lbr_controls now = { enable, filter, debugctl };
+	bool taken = !is_set_up_by_us(cpu, &now);
 
-	if (!may_be_perfs(cpu, now)) {
-		turn_off(cpu, now);
-		give_back(cpu, now->debugctl);
+	if (!may_be_perfs(cpu, &now)) {
+		turn_off(cpu, &now);
+		give_back(cpu, debugctl);
 	}
 	cpu->lbr = NULL;
 	if (taken)
@@ -151,21 +153,23 @@ static __always_inline bool check_recorder(struct cpu_state *cpu,
 			cpu->taken = false;
 			return true;
 		}
-		lose_recorder(cpu, mode, now);
+		lose_recorder(cpu, mode, now->enable, now->filter, now->debugctl);
 	}
 	rawpmu_history_restart(history, true);
 	return false;
 }
 
-static void collect(struct cpu_state *cpu, const struct rawpmu_recorder_mode *mode,
-		    struct rawpmu_history *history)
+static __always_inline void collect(struct cpu_state *cpu, const struct rawpmu_recorder_mode *mode,
+				    struct rawpmu_history *history, bool stopping)
 {
+	const struct rawpmu_lbr_entry *fetched =
+		cpu->lbr->area ? rawpmu_lbr_fetch(cpu->lbr, mode, history, stopping) : NULL;
 	struct rawpmu_batch *batch = &cpu->batch;
 
 	if (mode->shape.call_stack)
-		rawpmu_lbr_read_calls(cpu->lbr, mode, batch);
+		rawpmu_lbr_read_calls(cpu->lbr, mode, fetched, batch);
 	else
-		rawpmu_lbr_read_new(cpu->lbr, mode, &cpu->marker, batch);
+		rawpmu_lbr_read_new(cpu->lbr, mode, fetched, &cpu->marker, batch);
 
 	if (cpu->lbr->ops->fuses) {
 		rawpmu_lbr_unfuse(mode, batch);
@@ -189,7 +193,7 @@ void rawpmu_arch_recorder_drain(const struct rawpmu_recorder_mode *mode,
 	/* Under a user-only filter nothing moves while we read. */
 	if (mode->kernel)
 		turn_off(cpu, &now);
-	collect(cpu, mode, history);
+	collect(cpu, mode, history, false);
 	if (mode->kernel)
 		rawpmu_wrmsr(cpu->lbr->ops->enable_msr, now.enable);
 }
@@ -203,7 +207,7 @@ void rawpmu_arch_recorder_stop(const struct rawpmu_recorder_mode *mode,
 	if (!check_recorder(cpu, mode, &now, history))
 		return;
 	turn_off(cpu, &now);
-	collect(cpu, mode, history);
+	collect(cpu, mode, history, true);
 	give_back(cpu, now.debugctl);
 }
 

@@ -1,21 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tracing makes exactly the MSR accesses that its design needs, by the emulator's
- * meters. docs/architecture.md has the steps from which the counts here follow.
+ * Tracing makes exactly the MSR accesses and XSAVES that its design needs, by the
+ * emulator's meters. docs/architecture.md has the steps from which the counts here follow.
  */
 #include <stdlib.h>
 #include <time.h>
+#include <x86intrin.h>
 
 #include "../../../tools/bench/calls.h"
+#include "chips.h"
 #include "msr-device.h"
 #include "tracing.h"
 
 #define TRIES			15
 #define LBR_SELECT		0x1c8
 #define FREEZE_LBRS_ON_PMI	(1 << 11)	/* in DEBUGCTL, the first control register */
+#define FEW			7	/* new branches, which are read singly even with XSAVES */
+
+#define METER_MSR_READS		0x1000
+#define METER_MSR_WRITES	0x1001
+#define METER_LBR_SAVES		0x1003
 
 struct accesses {
-	unsigned int reads, writes;
+	unsigned int reads, writes, saves;
 };
 
 /* What differs between recorders. */
@@ -25,6 +32,7 @@ static struct {
 	unsigned int filter;		/* 1 if the filter has a register of its own */
 	unsigned int info;		/* 1 if timing has */
 	unsigned int hand_back;		/* writes that make perf restore its own entries */
+	bool xsaves;
 } recorder;
 
 static void describe_recorder(void)
@@ -39,6 +47,7 @@ static void describe_recorder(void)
 	recorder.filter = legacy || is_amd();
 	recorder.info = !is_amd() && hardware_depth() == 32;
 	recorder.hand_back = is_amd() ? 0 : legacy ? 2 : 1;
+	recorder.xsaves = has_xsaves() && !strstr(getenv("RAWPMU_VM_CPU_FULL"), "fault=xsaves");
 	free(caps);
 }
 
@@ -60,8 +69,8 @@ static struct accesses accesses_of(struct call call)
 	make_counted_calls(calls, TRIES);
 	for (int i = 0; i < TRIES; i++)
 		found[i] = (struct accesses){
-			calls[i].after.msr_reads - calls[i].before.msr_reads,
-			calls[i].after.msr_writes - calls[i].before.msr_writes,
+			.reads = calls[i].after.msr_reads - calls[i].before.msr_reads,
+			.writes = calls[i].after.msr_writes - calls[i].before.msr_writes,
 		};
 	qsort(found, TRIES, sizeof(*found), by_total);
 	return found[TRIES / 2];
@@ -98,9 +107,16 @@ static unsigned int entries_of(unsigned int hops)
 	return entries;
 }
 
-/* The controls and the top, then FROM and TO as far as the marker. */
+/*
+ * The controls and the top, then FROM and TO as far as the marker. With XSAVES, the FROM
+ * of the newest entry and of the one that is FEW older say whether to go on that way.
+ */
 static unsigned int reads_to_drain(unsigned int entries)
 {
+	if (recorder.xsaves && entries > FEW)
+		return recorder.controls + 2;
+	if (recorder.xsaves && entries)
+		return recorder.controls + 2 * (entries + 1) + (entries < FEW);
 	return recorder.controls + recorder.top +
 	       2 * (entries < hardware_depth() ? entries + 1 : hardware_depth());
 }
@@ -125,6 +141,48 @@ static void entry_and_exit_follow_the_new_branches(void)
 	}
 }
 
+/* The median for a syscall after @rounds of a tight loop, when the one before had @earlier. */
+static struct accesses accesses_after_loop(unsigned long earlier, unsigned long rounds)
+{
+	volatile unsigned long lengths[] = { earlier, rounds };
+	struct accesses found[2][TRIES];
+
+	for (unsigned int i = 0; i < 2 * TRIES; i++) {
+		struct accesses before = {
+			__rdpmc(METER_MSR_READS), __rdpmc(METER_MSR_WRITES), __rdpmc(METER_LBR_SAVES)
+		};
+		unsigned long left = lengths[i % 2], nr = SYS_getppid;
+
+		asm volatile("1: loop 1b; syscall" : "+c"(left), "+a"(nr) : : "r11", "memory");
+		found[i % 2][i / 2] = (struct accesses){
+			__rdpmc(METER_MSR_READS) - before.reads,
+			__rdpmc(METER_MSR_WRITES) - before.writes,
+			__rdpmc(METER_LBR_SAVES) - before.saves,
+		};
+	}
+	qsort(found[1], TRIES, sizeof(**found), by_total);
+	return found[1][TRIES / 2];
+}
+
+/* @looks is how many reads the module spends on choosing XSAVES. */
+static void expect_full_stack(struct accesses found, unsigned int looks)
+{
+	assert_int_equal(found.reads, recorder.xsaves ? recorder.controls + looks :
+							reads_to_drain(MAX_HOPS));
+	assert_int_equal(found.writes, 1);
+	assert_int_equal(found.saves, recorder.xsaves);
+	assert_true(!recorder.xsaves || found.reads + found.writes <= 6);
+}
+
+static void only_many_branches_take_an_xsaves(void)
+{
+	trace_self(&(struct tracer){});
+	expect_full_stack(accesses_after_loop(MAX_HOPS, MAX_HOPS), 0);
+	/* The worst case: the loop's branch is in the history, so the stack seems to have moved. */
+	expect_full_stack(accesses_after_loop(3, MAX_HOPS), 3);
+	assert_int_equal(accesses_after_loop(3, 3).saves, 0);
+}
+
 static void a_short_history_reads_no_more_than_it_keeps(void)
 {
 	trace_self(&(struct tracer){ .config.depth = 3 });
@@ -135,6 +193,8 @@ static void timing_takes_at_most_one_more_read_for_each(void)
 {
 	trace_self(&(struct tracer){ .config.flags = RAWPMU_TRACE_TIMING });
 	expect_accesses(getppid_after(4), reads_to_drain(4) + 4 * recorder.info, 1);
+	if (recorder.xsaves)
+		expect_full_stack(accesses_after_loop(MAX_HOPS, MAX_HOPS), 0);
 }
 
 static void trace_another_syscall(void)
@@ -201,6 +261,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		isolated_test(entry_and_exit_follow_the_new_branches),
+		isolated_test(only_many_branches_take_an_xsaves),
 		isolated_test(a_short_history_reads_no_more_than_it_keeps),
 		isolated_test(timing_takes_at_most_one_more_read_for_each),
 		isolated_test(a_syscall_that_is_not_chosen_takes_none),

@@ -37,7 +37,7 @@ haswell | skylake | icelake)
 	expect_refusal 'only 1 of the 2 events fit' rawpmu stat -e ref-cycles:u,ref-cycles:k -- true
 	;;&
 alderlake | arrowlake-h) pmu=cpu_core ;;&
-sapphirerapids | alderlake | arrowlake-h | future)
+sapphirerapids | alderlake | arrowlake-h | future*)
 	expect_counts ref-cycles:u=$((5 * n)) ref-cycles:k=+
 	expect_counts ref-cycles:k=+ ref-cycles:u=$((5 * n)) ref-cycles:u=$((5 * n))
 	;;&

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What must never reach a history: a kernel address that the hardware's filter let
- * through, or an earlier user's branches. Both are planted, in a legacy recorder.
+ * through, or an earlier user's branches. Both are planted, in an Intel recorder.
  */
 #include <fcntl.h>
 
@@ -12,6 +12,8 @@
 #define PERF_CALL_STACK	0x3c5
 #define LBR_FROM	0x680
 #define LBR_TO		0x6c0
+#define ARCH_LBR_FROM	0x1500
+#define ARCH_LBR_TO	0x1600
 #define IN_KERNEL	0xffffffff81000000
 #define IN_USER		0x400000
 
@@ -26,10 +28,10 @@ static struct tracer tracer = {
 };
 
 static int msrs;
+static bool legacy;
 
 static void start(void)
 {
-	require(peek_msr(0, LBR_FROM) != UINT64_MAX, "the recorder is no legacy one");
 	msrs = open("/dev/cpu/0/msr", O_WRONLY);
 	must(msrs);
 	pin_to_cpu(0);
@@ -38,11 +40,14 @@ static void start(void)
 
 static void plant(void)
 {
+	const uint32_t from_msr = legacy ? LBR_FROM : ARCH_LBR_FROM;
+	const uint32_t to_msr = legacy ? LBR_TO : ARCH_LBR_TO;
+
 	for (unsigned int i = 0; i < hardware_depth(); i++) {
 		const struct rawpmu_branch *branch = &planted[i % ARRAY_SIZE(planted)];
 
-		must(pwrite(msrs, &branch->from, sizeof(branch->from), LBR_FROM + i));
-		must(pwrite(msrs, &branch->to, sizeof(branch->to), LBR_TO + i));
+		must(pwrite(msrs, &branch->from, sizeof(branch->from), from_msr + i));
+		must(pwrite(msrs, &branch->to, sizeof(branch->to), to_msr + i));
 	}
 }
 
@@ -112,8 +117,11 @@ int main(int argc, char **argv)
 	const struct CMUnitTest cases[] = {
 		isolated_test(planted_kernel_addresses_are_dropped),
 		isolated_test(older_entries_are_never_read),
+	};
+	const struct CMUnitTest legacy_cases[] = {
 		isolated_test(nothing_passes_for_the_call_stack_of_perf),
 	};
 
-	return run_cases(cases, argc, argv);
+	legacy = peek_msr(0, LBR_FROM) != UINT64_MAX;
+	return run_cases(cases, argc, argv) | (legacy && run_cases(legacy_cases, argc, argv));
 }

@@ -28,9 +28,11 @@ verdict ok counters instructions fixed-counters modes branch-kinds count-switche
 	"${histories[@]}" narrow-writes aliases restored
 verdict 'not verified' cache-level-1 cache-level-2 cache-memory offcore mispredicts \
 	mispredict-flag
+verdict n/a xsaves
 
 core_types=1
 case $RAWPMU_VM_CPU_FULL in
+sapphirerapids | alderlake | arrowlake-h | future) verdict ok xsaves ;;&
 zen*) verdict n/a fixed-counters narrow-writes call-stack offcore ;;&
 zen2*) verdict n/a "${histories[@]}" mispredict-flag ;;&
 zen2,pmu-version=0) verdict n/a aliases ;;
@@ -41,7 +43,7 @@ haswell,model=26)
 	verdict n/a "${histories[@]}" mispredict-flag offcore
 	verdict 'not verified' recorder
 	;;
-alderlake) core_types=2 ;;
+alderlake*) core_types=2 ;;
 arrowlake-h) core_types=3 ;;
 esac
 

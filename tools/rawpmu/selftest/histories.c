@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -81,32 +82,37 @@ static void check_filters(const struct check_env *env)
 	}
 }
 
-/* The module marks the recorder's stack at each record. The next must find that one leg back. */
-static void check_marker(const struct check_env *env)
+/*
+ * The module marks the recorder's stack at each record. With a record after every
+ * @legs legs, each must find the marker of the one before.
+ */
+static void find_markers(const struct check_env *env, unsigned int legs)
 {
 	struct walk walk = {
 		.env = env,
 		.label = "branches",
 		.config = { .flags = RAWPMU_TRACE_NO_EXIT, .ring_size = RING_SIZE },
 	};
-	const unsigned int nr_markers = WALKS * (NR_LEGS - 2);
+	const unsigned int nr_markers = WALKS * ((NR_LEGS - 1) / legs - 1);
 	unsigned int found = 0;
 
 	must(rawpmu_choose_syscall(&walk.config, RAWPMU_ABI_X86_64, SYS_getppid));
+	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
+		walk.ends[leg].nr = (leg + 1) % legs ? SYS_getpid : SYS_getppid;
 	walk_start(&walk);
 	for (int i = 0; i < WALKS; i++) {
 		walk_once(&walk);
-		for (unsigned int leg = 0; leg < NR_LEGS - 1; leg++) {
+		for (unsigned int leg = legs - 1; leg < NR_LEGS - 1; leg += legs) {
 			const struct rawpmu_record *record;
 
 			if (rawpmu_read(walk.pmu, &record, 0) != 1)
 				conclude(FAILED, "a syscall has no record");
 			walk_compare(&walk, record, leg);
-			if (!leg || record->flags & RAWPMU_FLAG_OVERRUN)
+			if (leg < legs || record->flags & RAWPMU_FLAG_OVERRUN)
 				continue;
-			if (record->fresh != BRANCHES_IN_LEG)
-				conclude(FAILED, "%u new branches, NOT %d", record->fresh,
-					 BRANCHES_IN_LEG);
+			if (record->fresh != legs * BRANCHES_IN_LEG)
+				conclude(FAILED, "%u new branches, NOT %u", record->fresh,
+					 legs * BRANCHES_IN_LEG);
 			found++;
 		}
 	}
@@ -115,6 +121,30 @@ static void check_marker(const struct check_env *env)
 	expect_between("markers found", found,
 		       env->caps->recorder == RAWPMU_RECORDER_AMD_V2 ? nr_markers / 2 : nr_markers,
 		       nr_markers);
+}
+
+/* One leg is few enough branches for the module to read them singly. */
+static void check_marker(const struct check_env *env)
+{
+	find_markers(env, 1);
+}
+
+/* Two legs are too many for that, and the whole path fills the stack. */
+static void check_xsaves(const struct check_env *env)
+{
+	struct rawpmu_caps *caps;
+
+	if (env->caps->readout == RAWPMU_READOUT_MSR)
+		conclude(NOT_APPLICABLE, "entries are read singly");
+	find_markers(env, 2);
+	walk_often(&(struct walk){ .env = env, .label = "a full stack" }, WALKS);
+
+	/* Only now, since the module may have put this CPU's trial off until its first use. */
+	caps = rawpmu_get_caps();
+	must(caps ? 0 : -1);
+	if (caps->readout == RAWPMU_READOUT_XSAVES_FAILED)
+		conclude(FAILED, "it failed the module's trial, so entries are read singly");
+	free(caps);
 }
 
 static struct leg_end sleep_for(const struct timespec *time)
@@ -319,6 +349,7 @@ const struct check history_checks[] = {
 	{ "history", NEEDS_RECORDER, check_history },
 	{ "filters", NEEDS_RECORDER, check_filters },
 	{ "marker", NEEDS_RECORDER, check_marker },
+	{ "xsaves", NEEDS_RECORDER, check_xsaves },
 	{ "sleep", NEEDS_RECORDER, check_sleep },
 	{ "neighbour", NEEDS_RECORDER, check_neighbour },
 	{ "migration", NEEDS_RECORDER, check_migration },

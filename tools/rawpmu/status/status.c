@@ -25,6 +25,17 @@ static const char *recorder_name(enum rawpmu_recorder recorder)
 	return recorder < ARRAY_SIZE(names) ? names[recorder] : "unknown";
 }
 
+static const char *readout_name(enum rawpmu_readout readout)
+{
+	static const char *const names[] = {
+		[RAWPMU_READOUT_MSR] = "msr",
+		[RAWPMU_READOUT_XSAVES] = "xsaves",
+		[RAWPMU_READOUT_XSAVES_FAILED] = "xsaves-failed",
+	};
+
+	return readout < ARRAY_SIZE(names) ? names[readout] : "unknown";
+}
+
 static json_t *supported_filters(const struct rawpmu_caps *caps)
 {
 	json_t *names = allocated(json_array());
@@ -81,6 +92,9 @@ static void print_caps_text(const struct rawpmu_caps *caps)
 		print_names(supported_filters(caps));
 		fputs("\ntiming    ", stdout);
 		print_names(supported_timing(caps));
+		/* No other recorder has a choice. */
+		if (caps->recorder == RAWPMU_RECORDER_INTEL_ARCH)
+			printf("\nreadout   %s", readout_name(caps->readout));
 	}
 	putchar('\n');
 	print_claim_text(caps->claim);
@@ -92,14 +106,15 @@ static void print_caps_json(const struct rawpmu_caps *caps)
 
 	if (caps->recorder == RAWPMU_RECORDER_NONE)
 		reason = json_text(caps->no_recorder_reason);
-	print_json_line(stdout, json_pack("{s:s, s:s, s:i, s:o, s:o, s:o*, s:b, s:b}",
+	print_json_line(stdout, json_pack("{s:s, s:s, s:i, s:o, s:o, s:o*, s:b, s:b, s:s}",
 					  "type", "caps",
 					  "recorder", recorder_name(caps->recorder),
 					  "depth", caps->depth, "filters", supported_filters(caps),
 					  "timing", supported_timing(caps), "reason", reason,
 					  "claimed", caps->claim & RAWPMU_CLAIM_STATE_HELD,
 					  "watchdog_paused",
-					  caps->claim & RAWPMU_CLAIM_STATE_WATCHDOG_PAUSED));
+					  caps->claim & RAWPMU_CLAIM_STATE_WATCHDOG_PAUSED,
+					  "readout", readout_name(caps->readout)));
 }
 
 static void print_context_text(const struct rawpmu_context_info *info, void *arg)
