@@ -57,7 +57,7 @@ static void flush_file(FILE *file)
 static void write_record(FILE *file, const struct rawpmu_record *record,
 			 const struct rawpmu_places *places)
 {
-	uint64_t history_id = 0;
+	uint64_t history_id = read_history_id(record);
 
 	check(file, rawpmu_file_append(writer, record->nr_counts ? with_values(record) : record,
 				       places, history_id));
