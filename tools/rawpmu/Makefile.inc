@@ -24,6 +24,7 @@ $(LAZY)/x86-stubs.o: tools/rawpmu/lazy/x86-stubs.S $(LAZY)/lazy-calls.s
 	$(CC) $(CFLAGS) -iquote $(@D) -c -o $@ $<
 
 # librawpmu-events must call our copy of librawpmu, which has the text of the latest error.
+# Unless a packager chooses the flags, the debug sections, most of the file, are compressed.
 $(B)/bin/rawpmu: $(TOOL_OBJECTS) $(LAZY)/x86-stubs.o | $(LIBRARIES)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) '-Wl,--export-dynamic-symbol=rawpmu_*' -o $@ $^
+	$(CC) $(CFLAGS) $(or $(LDFLAGS),-gz) '-Wl,--export-dynamic-symbol=rawpmu_*' -o $@ $^

@@ -92,21 +92,24 @@ static const struct function *choose_alias(struct functions *functions, uint32_t
 	return best;
 }
 
-/* One pass of a radix sort, which takes a tenth of qsort()'s instructions. */
-static void sort_by_digit(const struct functions *functions, unsigned int shift, uint32_t *sorted)
+/* One pass of a radix sort. With no @order, it starts from that of @all. */
+static inline __attribute__((always_inline))
+void sort_by_digit(const struct function *all, uint32_t count, unsigned int shift,
+		   const uint32_t *order, uint32_t *sorted)
 {
-	const struct function *all = functions->all;
-	uint32_t next[NR_DIGITS] = {}, count = functions->count, total = 0;
-	const uint32_t *order = functions->order;
+	uint32_t next[NR_DIGITS] = {}, total = 0;
 
-	for (uint32_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		next[(all[i].start >> shift) % NR_DIGITS]++;
-	for (uint32_t digit = 0; digit < NR_DIGITS; digit++) {
+	for (size_t digit = 0; digit < NR_DIGITS; digit++) {
 		total += next[digit];
 		next[digit] = total - next[digit];
 	}
-	for (uint32_t i = 0; i < count; i++)
-		sorted[next[(all[order[i]].start >> shift) % NR_DIGITS]++] = order[i];
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t index = order ? order[i] : i;
+
+		sorted[next[(all[index].start >> shift) % NR_DIGITS]++] = index;
+	}
 }
 
 static void drop_labels_in_functions(struct functions *functions)
@@ -130,6 +133,7 @@ static void drop_labels_in_functions(struct functions *functions)
 
 bool functions_sort(struct functions *functions)
 {
+	const struct function *all = functions->all;
 	uint32_t count = functions->count, *spare;
 	uint64_t varying_bits = 0;
 
@@ -141,14 +145,13 @@ bool functions_sort(struct functions *functions)
 		free(spare);
 		return false;
 	}
-	for (uint32_t i = 0; i < count; i++) {
-		functions->order[i] = i;
-		varying_bits |= functions->all[i].start ^ functions->all[0].start;
-	}
-	for (unsigned int shift = 0; shift < 64 && varying_bits >> shift; shift += DIGIT_BITS) {
+	for (size_t i = 0; i < count; i++)
+		varying_bits |= all[i].start ^ all->start;
+	sort_by_digit(all, count, 0, NULL, functions->order);
+	for (unsigned int shift = DIGIT_BITS; shift < 64 && varying_bits >> shift; shift += DIGIT_BITS) {
 		uint32_t *sorted = spare;
 
-		sort_by_digit(functions, shift, sorted);
+		sort_by_digit(all, count, shift, functions->order, sorted);
 		spare = functions->order;
 		functions->order = sorted;
 	}

@@ -6,8 +6,6 @@
 
 #include "image.h"
 
-#define STUB_SUFFIX	"@plt"
-
 /* The address that the linker gave an offset. Segments may share a page, but not a byte. */
 static bool address_of(const struct image *image, uint64_t offset, uint64_t *address)
 {
@@ -22,27 +20,32 @@ static bool address_of(const struct image *image, uint64_t offset, uint64_t *add
 	return false;
 }
 
-static bool name_function(struct image *image, uint64_t address, struct rawpmu_place *place)
+static inline char *join(struct pool *pool, const char *text, size_t length, const char *suffix)
+{
+	size_t suffix_size = strlen(suffix) + 1;
+	char *copy = pool ? pool_alloc(pool, length + suffix_size) : malloc(length + suffix_size);
+
+	if (copy)
+		memcpy(mempcpy(copy, text, length), suffix, suffix_size);
+	return copy;
+}
+
+static bool name_function(struct image *image, uint64_t address, struct rawpmu_place *place,
+			  struct pool *pool)
 {
 	const struct function *function = functions_find(&image->functions, address);
 	const char *name;
 	size_t length;
-	char *copy;
 
 	if (!function)
 		return true;
 	name = image->functions.names + function->name;
 	/* A version follows the '@'. */
 	length = MIN(strchrnul(name + 1, '@') - name, LONGEST_NAME);
-	copy = malloc(length + sizeof(STUB_SUFFIX));
-	if (!copy)
-		return false;
-	memcpy(mempcpy(copy, name, length), STUB_SUFFIX, sizeof(STUB_SUFFIX));
-	if (!function->is_stub)
-		copy[length] = 0;
-	place->symbol = copy;
+	place->symbol = function->is_stub ? join(pool, name, length, "@plt") :
+					    join(pool, name, length, "");
 	place->symbol_offset = address - function->start;
-	return true;
+	return place->symbol;
 }
 
 bool image_read_names(struct image *image, const char *path, bool lines)
@@ -61,7 +64,8 @@ bool image_read_names(struct image *image, const char *path, bool lines)
 	return true;
 }
 
-bool image_describe(struct image *image, struct rawpmu_place *place, bool lines)
+bool image_describe_in(struct pool *pool, struct image *image, struct rawpmu_place *place,
+		       bool lines)
 {
 	const char *source;
 	uint64_t address;
@@ -70,13 +74,13 @@ bool image_describe(struct image *image, struct rawpmu_place *place, bool lines)
 		return false;
 	if (!address_of(image, place->offset, &address))
 		return true;
-	if (!place->symbol && !name_function(image, address, place))
+	if (!place->symbol && !name_function(image, address, place, pool))
 		return false;
 	if (!lines || place->source)
 		return true;
 
 	source = image_find_line(image->debug ?: image, address, &place->line);
 	if (source)
-		place->source = strndup(source, LONGEST_NAME);
+		place->source = join(pool, source, strnlen(source, LONGEST_NAME), "");
 	return !source || place->source;
 }

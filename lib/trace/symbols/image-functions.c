@@ -14,14 +14,12 @@
 #define JUMP_SIZE	6
 /* libelf would read a whole table, into fresh memory that costs a fault for each page. */
 #define SYMBOLS_AT_ONCE	512
+#define CODE_TYPES	(1 << STT_FUNC | 1 << STT_GNU_IFUNC | 1 << STT_NOTYPE)
 
 struct symbol_table {
 	struct image *file;
 	GElf_Shdr header;
 	size_t symbol_size;
-	/* The section of the latest symbol, which most often has the next one too. */
-	size_t code_index;
-	GElf_Shdr code;
 };
 
 static bool lies_in_file(const struct image *file, const GElf_Shdr *section)
@@ -62,23 +60,24 @@ static bool read_symbols(const struct symbol_table *table, size_t first, size_t 
 	return true;
 }
 
-static bool is_code(struct symbol_table *table, const GElf_Sym *symbol)
-{
-	int type = GELF_ST_TYPE(symbol->st_info);
+struct range {
+	uint64_t start;
+	uint64_t size;
+};
 
-	if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
-		return false;
-	if (symbol->st_shndx != table->code_index) {
-		table->code_index = symbol->st_shndx;
-		if (!gelf_getshdr(elf_getscn(table->file->elf, table->code_index), &table->code) ||
-		    !(table->code.sh_flags & SHF_EXECINSTR))
-			table->code.sh_size = 0;
-	}
-	return symbol->st_value - table->code.sh_addr < table->code.sh_size;
+/* Empty unless that section holds code. */
+static struct range code_of_section(Elf *elf, size_t index)
+{
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(elf_getscn(elf, index), &header) || !(header.sh_flags & SHF_EXECINSTR))
+		return (struct range){};
+	return (struct range){ header.sh_addr, header.sh_size };
 }
 
 /* @functions has the table's names, and room for all its symbols. False if it cannot be read. */
-static bool add_code_symbols(struct functions *functions, struct symbol_table *table, size_t total)
+static bool add_code_symbols(struct functions *functions, const struct symbol_table *table,
+			     size_t total)
 {
 	/* Among exported symbols alone, the next one may be many functions on. */
 	const bool has_labels = table->header.sh_type == SHT_SYMTAB;
@@ -86,6 +85,9 @@ static bool add_code_symbols(struct functions *functions, struct symbol_table *t
 	const char *names = functions->names;
 	struct function *next = functions->all;
 	GElf_Sym symbols[SYMBOLS_AT_ONCE];
+	/* Of the latest symbol, whose section most often has the next one too. */
+	GElf_Section section = SHN_UNDEF;
+	struct range code = {};
 
 	for (size_t first = 1; first < total; first += SYMBOLS_AT_ONCE) {
 		size_t count = MIN(total - first, SYMBOLS_AT_ONCE);
@@ -93,19 +95,25 @@ static bool add_code_symbols(struct functions *functions, struct symbol_table *t
 		if (!read_symbols(table, first, count, symbols))
 			return false;
 		for (const GElf_Sym *symbol = symbols; symbol < symbols + count; symbol++) {
-			bool is_label = has_labels && !symbol->st_size;
-
-			if (!is_code(table, symbol) || symbol->st_name >= names_size ||
-			    !names[symbol->st_name])
+			if (!(1 << GELF_ST_TYPE(symbol->st_info) & CODE_TYPES) || !symbol->st_shndx)
 				continue;
-			*next++ = (struct function){
-				.start = symbol->st_value,
-				.end = is_label ? table->code.sh_addr + table->code.sh_size :
-						  symbol->st_value + (symbol->st_size ?: 1),
-				.name = symbol->st_name,
-				.is_label = is_label,
+			if (symbol->st_shndx != section) {
+				section = symbol->st_shndx;
+				code = code_of_section(table->file->elf, section);
+			}
+			if (symbol->st_value - code.start >= code.size ||
+			    symbol->st_name >= names_size || !names[symbol->st_name])
+				continue;
+
+			*next = (struct function){
+				symbol->st_value, symbol->st_value + symbol->st_size, symbol->st_name,
 				.is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL,
 			};
+			if (!symbol->st_size) {
+				next->is_label = has_labels;
+				next->end = has_labels ? code.start + code.size : next->start + 1;
+			}
+			next++;
 		}
 	}
 	functions->count = next - functions->all;

@@ -13,6 +13,7 @@
 #include "clocks.h"
 #include "functions.h"
 #include "instruction.h"
+#include "pool.h"
 
 #define IMAGE_BLOCK_SIZE	4096
 #define IMAGE_BLOCKS		8
@@ -89,9 +90,16 @@ uint32_t image_kind(struct image *image, uint64_t offset);
 
 /*
  * image-describe.c. Adds the function to a place that lacks one, and likewise the
- * line if asked. The caller frees the strings. False if memory ran out.
+ * line if asked. The strings are in the pool. False if memory ran out.
  */
-bool image_describe(struct image *image, struct rawpmu_place *place, bool lines);
+bool image_describe_in(struct pool *pool, struct image *image, struct rawpmu_place *place,
+		       bool lines);
+
+/* The same, but the caller frees the strings. */
+static inline bool image_describe(struct image *image, struct rawpmu_place *place, bool lines)
+{
+	return image_describe_in(NULL, image, place, lines);
+}
 
 /* Reads now what image_describe() would read at first use. False if memory ran out. */
 bool image_read_names(struct image *image, const char *path, bool lines);

@@ -29,21 +29,12 @@ void objects_init(struct objects *objects, bool lines)
 	}
 }
 
-static void place_free(void *place)
-{
-	struct rawpmu_place *doomed = place;
-
-	free((char *)doomed->symbol);
-	free((char *)doomed->source);
-	free(doomed);
-}
-
 static void object_free(void *node)
 {
 	struct object *object = node;
 
-	table_clear(&object->places[false], place_free);
-	table_clear(&object->places[true], place_free);
+	table_clear(&object->places[false], NULL);
+	table_clear(&object->places[true], NULL);
 	image_close(object->image);
 	free(object);
 }
@@ -51,6 +42,7 @@ static void object_free(void *node)
 void objects_free(struct objects *objects)
 {
 	tdestroy(objects->files, object_free);
+	pool_free(&objects->pool);
 }
 
 static int compare_but_build(const void *left, const void *right)
@@ -262,18 +254,17 @@ struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
 static struct rawpmu_place *add_place(struct objects *objects, struct object *object,
 				      uint64_t offset, bool with_kind)
 {
-	struct rawpmu_place *place = malloc(sizeof(*place));
+	struct rawpmu_place *place = pool_alloc(&objects->pool, sizeof(*place));
 
 	if (!place)
 		return NULL;
 	*place = (struct rawpmu_place){ .object = &object->public, .offset = offset };
 	if (with_kind && object->image)
 		place->kind = image_kind(object->image, offset);
-	if ((object->image && !image_describe(object->image, place, objects->lines)) ||
-	    !table_add(&object->places[with_kind], offset, place)) {
-		place_free(place);
+	if ((object->image &&
+	     !image_describe_in(&objects->pool, object->image, place, objects->lines)) ||
+	    !table_add(&object->places[with_kind], offset, place))
 		return NULL;
-	}
 	place->id = objects->nr_places++;
 	return place;
 }

@@ -29,6 +29,7 @@ struct objects {
 	struct object *vdso[2];	/* 32-bit, 64-bit */
 	TAILQ_HEAD(, object) idle;	/* those with a suspended image, oldest first */
 	size_t idle_size;
+	struct pool pool;	/* has the places and their strings */
 	uint32_t nr_objects;
 	uint32_t nr_places;
 	bool lines;

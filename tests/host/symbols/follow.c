@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Made-up records of mappings that come and go, and which file each branch must get. */
 #include <dirent.h>
+#include <elf.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <rawpmu-symbols.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -256,6 +259,98 @@ static void a_file_is_closed_with_its_last_mapping(void **state)
 	assert_int_equal(count_descriptors(), before);
 }
 
+/* Maps a whole file, whose addresses are its offsets, and returns the name at one. */
+static const char *name_in_new_program(const char *path, uint64_t offset)
+{
+	event(RAWPMU_RECORD_EXEC, MAIN);
+	map(MAIN, BASE, 1 << 30, path);
+	return branch(MAIN, BASE + offset, true)->symbol ?: "";
+}
+
+static uint64_t offset_of(const void *code)
+{
+	extern const char __ehdr_start[];
+
+	return (const char *)code - __ehdr_start;
+}
+
+/* Writes over each copy of these bytes, and leaves the file's size and date as they were. */
+static void patch_file(const char *path, const void *old, const void *new, size_t size)
+{
+	int fd = open(path, O_RDWR);
+	char *bytes, *found;
+	struct stat info;
+
+	must(fstat(fd, &info));
+	bytes = mmap(NULL, info.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	found = memmem(bytes, info.st_size, old, size);
+	assert_non_null(found);
+	for (; found; found = memmem(found + 1, bytes + info.st_size - found - 1, old, size))
+		memcpy(found, new, size);
+	must(munmap(bytes, info.st_size));
+	must(futimens(fd, (struct timespec[]){ info.st_atim, info.st_mtim }));
+	close(fd);
+}
+
+static void functions_are_kept_for_the_same_build_only(void **state)
+{
+	const uint64_t at = offset_of(count_descriptors);
+	uint8_t id[RAWPMU_MAX_BUILD_ID], other_id[RAWPMU_MAX_BUILD_ID] = {};
+	const struct rawpmu_object *object;
+	char command[64];
+
+	snprintf(command, sizeof(command), "cp -p /proc/%d/exe copy", getpid());
+	assert_int_equal(system(command), 0);
+	assert_string_equal(name_in_new_program("copy", at), "count_descriptors");
+	object = branch(MAIN, BASE + at, true)->object;
+	assert_true(object->build_id_size);
+	memcpy(id, object->build_id, sizeof(id));
+
+	/* The old name at a new place shows that the file was not read again. */
+	patch_file("copy", "count_descriptors", "COUNT_descriptors", sizeof("count_descriptors"));
+	assert_string_equal(name_in_new_program("copy", at + 1), "count_descriptors");
+	patch_file("copy", id, other_id, object->build_id_size);
+	assert_string_equal(name_in_new_program("copy", at + 1), "COUNT_descriptors");
+}
+
+/* Every opcode with every following byte, after some prefixes. Zydis is the judge. */
+static void kinds_are_those_of_the_decoder(void **state)
+{
+	static const char *const prefixes[] = {
+		"", "\x66", "\xf2\x48", "\x3e\x67\x41", "\xf0", "\x48\xf3\x2e\x64",
+		"\x66\x66\x66\x66\x66\x66\x66\x66\x66\x66\x66\x66",
+	};
+	enum { STEP = 32, COUNT = 1 << 16, SIZE = STEP * COUNT };
+	uint8_t *code = calloc(1, PAGE + SIZE);
+
+	for (size_t i = 0; i < 2 * sizeof(prefixes) / sizeof(*prefixes); i++) {
+		bool is_64bit = i % 2;
+		Elf64_Ehdr header = {
+			{ ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT },
+			.e_machine = is_64bit ? EM_X86_64 : EM_386, .e_version = EV_CURRENT,
+		};
+		int fd = open("code", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+		memset(mempcpy(code, &header, sizeof(header)), 0, PAGE + SIZE - sizeof(header));
+		for (size_t n = 0; n < COUNT; n++)
+			memcpy(stpcpy((char *)code + PAGE + n * STEP, prefixes[i / 2]), &n, 2);
+		assert_int_equal(write(fd, code, PAGE + SIZE), PAGE + SIZE);
+		close(fd);
+
+		close_symbols(state);
+		open_symbols(state);
+		map(MAIN, BASE, PAGE + SIZE, "code");
+		for (uint64_t at = PAGE; at < PAGE + SIZE; at += STEP) {
+			struct rawpmu_instruction decoded = {};
+
+			rawpmu_decode(code + at, STEP, is_64bit, &decoded);
+			assert_int_equal(rawpmu_symbols_find(symbols, MAIN, BASE + at, NULL)->kind,
+					 decoded.kind);
+		}
+	}
+	free(code);
+}
+
 static void many_processes_come_and_go(void **state)
 {
 	map(MAIN, BASE, PAGE, "a");
@@ -387,6 +482,8 @@ int main(int argc, char **argv)
 		symbols_test(one_address_has_its_own_name_in_each_process),
 		symbols_test(a_load_and_an_unload_change_the_names),
 		symbols_test(a_sleepers_old_branch_keeps_its_name),
+		symbols_test(functions_are_kept_for_the_same_build_only),
+		symbols_test(kinds_are_those_of_the_decoder),
 		symbols_test(many_processes_come_and_go),
 		symbols_test(a_change_after_fork_shows_in_one_process),
 		symbols_test(a_child_does_not_copy_its_parents_mappings),
