@@ -68,7 +68,7 @@ demo:
 	@tools/demo/run
 
 bench:
-	@tools/bench/run
+	@tools/bench/run $(SECTIONS)
 
 clean:
 	rm -rf $(B)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
+#include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +10,8 @@
 #include <sys/wait.h>
 
 #include "bench.h"
+
+#define STACK_BYTES	(64 << 10)
 
 long must_not_fail(long result, const char *call)
 {
@@ -83,6 +87,30 @@ int wait_for(pid_t pid)
 
 	MUST(waitpid(pid, &status, 0));
 	return status;
+}
+
+static sem_t started;
+
+static void *sleep_for_ever(void *unused)
+{
+	sem_post(&started);
+	pause();
+	return NULL;
+}
+
+void start_threads(unsigned int count)
+{
+	pthread_attr_t attr;
+	pthread_t thread;
+
+	sem_init(&started, 0, 0);
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, STACK_BYTES);
+	while (count--) {
+		if (pthread_create(&thread, &attr, sleep_for_ever, NULL))
+			errx(1, "cannot start a thread");
+		sem_wait(&started);
+	}
 }
 
 void run_shell(const char *command)

@@ -27,6 +27,8 @@ void pin_to_cpu(int cpu);
 
 /* Returns the wait status. */
 int wait_for(pid_t pid);
+/* They sleep until the process ends. */
+void start_threads(unsigned int count);
 void run_shell(const char *command);
 
 enum verdict { NO_TARGET, MET, MISSED };

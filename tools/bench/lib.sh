@@ -71,8 +71,32 @@ decimal()
 	printf '%.1f\n' "$(($1 * 100 / $2))e-2"
 }
 
+millions()
+{
+	decimal "$1" 1000000
+}
+
 # verdict CONDITION: targets are counts, so a time neither meets nor misses one.
 verdict()
 {
 	if [ -n "${BENCH_TIME-}" ]; then echo -; elif (($1)); then echo met; else echo missed; fi
+}
+
+# use_file USE FILE [OUTPUT]: the cost of one of the things that can be done with a trace file.
+use_file()
+{
+	local words
+
+	read -ra words <<<"$1"
+	case $1 in
+	rawpmu_file_read) cost client tally "$2" ;;
+	rawpmu_file_write) cost client copy "$2" "$OUT" ;;
+	*) cost rawpmu "${words[@]}" -o "${3-$OUT}" "$2" ;;
+	esac
+}
+
+# The size of $OUT, which may be a folder or absent.
+output_bytes()
+{
+	if [ -e "$OUT" ]; then du -sb "$OUT" | cut -f 1; else echo 0; fi
 }

@@ -65,8 +65,10 @@ struct cost read_meters(void)
 {
 	struct cost cost = { .work = raw_meter(counting, METER_INSTRUCTIONS) * units_per_step };
 
-	if (counting)
+	if (counting) {
 		cost.msrs = raw_meter(true, METER_MSR_READS) + raw_meter(true, METER_MSR_WRITES);
+		cost.xsaves = raw_meter(true, METER_XSAVES) + raw_meter(true, METER_XRSTORS);
+	}
 	return cost;
 }
 

@@ -11,6 +11,8 @@
 #define METER_MSR_READS		0x1000
 #define METER_MSR_WRITES	0x1001
 #define METER_INSTRUCTIONS	0x1002
+#define METER_XSAVES		0x1003
+#define METER_XRSTORS		0x1004
 
 struct cost {
 	double work;		/* in work_unit() */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's memory for each thread, and what more threads or contexts do to a record. */
-#include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,37 +11,12 @@
 #define THREADS		200
 #define CONTEXTS	20
 #define CALLS		500
-#define STACK_BYTES	(64 << 10)
 
 struct crowd {
 	unsigned int threads;
 	double slab_bytes;	/* that their creation took */
 	double record_work;
 };
-
-static sem_t started;
-
-static void *sleep_for_ever(void *unused)
-{
-	sem_post(&started);
-	pause();
-	return NULL;
-}
-
-static void start_threads(unsigned int count)
-{
-	pthread_attr_t attr;
-	pthread_t thread;
-
-	sem_init(&started, 0, 0);
-	pthread_attr_init(&attr);
-	pthread_attr_setstacksize(&attr, STACK_BYTES);
-	while (count--) {
-		if (pthread_create(&thread, &attr, sleep_for_ever, NULL))
-			errx(1, "cannot start a thread");
-		sem_wait(&started);
-	}
-}
 
 static char cgroup[64];
 

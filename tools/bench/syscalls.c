@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What tracing adds to one syscall, and to one context switch. */
+#include <cpuid.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -9,6 +10,7 @@
 #define PEER_CALLS	100
 #define SLEEPS		31
 #define FEW		4
+#define XSS_LBR		(1 << 15)
 
 static struct call_cost untraced(struct call call, size_t count)
 {
@@ -48,12 +50,20 @@ static struct contest hold_contest(unsigned int hops)
 	};
 }
 
+static bool xsaves_reads_recorder(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid_count(0xd, 1, &eax, &ebx, &ecx, &edx) && ecx & XSS_LBR;
+}
+
+/* @entries is how many must be read singly. */
 static void print_msrs(const char *work, const struct contest *contest, unsigned int entries)
 {
 	unsigned int most = 2 * entries + 6;
 	char target[40];
 
-	snprintf(target, sizeof(target), "at most 2n + 6 = %u", most);
+	snprintf(target, sizeof(target), "at most %u%s", most, entries ? "" : ", beside XSAVES");
 	print_row(work, target, judge_counts(contest->both.median.msrs <= most),
 		  "%s; BPF %s, ptrace %s", number(contest->both.median.msrs),
 		  number(contest->bpf.median.msrs), number(contest->ptrace.median.msrs));
@@ -77,7 +87,8 @@ void bench_syscalls(void)
 
 	if (counting) {
 		print_msrs("MSR accesses, entry and exit, 4 new branches", &few, FEW);
-		print_msrs("The same, full stack", &full, recorder_depth());
+		print_msrs("The same, full stack", &full,
+			   xsaves_reads_recorder() ? 0 : recorder_depth());
 	}
 	print_entry("An entry record, 4 new branches", &few, 900, 15);
 	print_entry("The same, full stack", &full, 1700, 8);
