@@ -5,8 +5,12 @@
 #include "task/lifecycle.h"
 #include "writer.h"
 
-/* How often a waiting thread looks for what does not wake it: a freeze, or its reader's death. */
-#define RECHECK_MS	200
+/*
+ * A waiting thread looks now and then for what does not wake it: SIGKILL to its reader,
+ * or a freeze behind another signal. The more threads there are, the more seldom.
+ */
+#define RECHECK_MS		200
+#define RECHECK_MS_PER_THREAD	10
 
 /* The rest of the spare slots stay free for a freeze. */
 #define READERS_SPARE_SLOTS	48
@@ -20,7 +24,7 @@ void rawpmu_writer_put(struct rawpmu_slots *slots)
 {
 	struct rawpmu_thread *thread = container_of(slots, struct rawpmu_writer, slots)->thread;
 
-	if (!slots->used)
+	if (!slots->used || READ_ONCE(slots->spare))
 		rcuwait_wake_up(&thread->wait);
 	rawpmu_thread_put(thread);
 }
@@ -54,9 +58,8 @@ static bool is_in_a_tracer(void)
  * One is being frozen, perhaps with its reader. The other reads a ring itself, and its
  * reader may be among those who wait for that.
  */
-static bool skips_wait(struct rawpmu_writer *writer)
+static bool skips_wait(struct rawpmu_writer *writer, unsigned int used)
 {
-	unsigned int used = READ_ONCE(writer->slots.used);
 	bool is_freezing = READ_ONCE(current->jobctl) & JOBCTL_TRAP_FREEZE;
 
 	if (is_freezing ? used > RAWPMU_SPARE_SLOTS : used > READERS_SPARE_SLOTS || !is_in_a_tracer())
@@ -71,16 +74,30 @@ static bool may_go_on(const struct rawpmu_writer *writer)
 	       fatal_signal_pending(current);
 }
 
+/* A freeze ends only an interruptible sleep, which is impossible while a signal is pending. */
+static void sleep_once(struct rawpmu_writer *writer, unsigned int used, bool interruptible)
+{
+	struct rawpmu_thread *thread = writer->thread;
+	unsigned int ms = RECHECK_MS + RECHECK_MS_PER_THREAD * atomic_read(&thread->ctx->nr_threads);
+
+	prepare_to_rcuwait(&thread->wait);
+	set_current_state(TASK_FREEZABLE |
+			  (interruptible ? TASK_INTERRUPTIBLE : TASK_KILLABLE | TASK_NOLOAD));
+	if (!may_go_on(writer) && READ_ONCE(writer->slots.used) == used)
+		schedule_timeout(msecs_to_jiffies(ms));
+	finish_rcuwait(&thread->wait);
+}
+
 bool rawpmu_writer_wait(struct rawpmu_writer *writer)
 {
-	struct rcuwait *wait = &writer->thread->wait;
+	while (!may_go_on(writer)) {
+		unsigned int used = READ_ONCE(writer->slots.used);
+		/* Before the look for a freeze, so that one just after it ends the sleep. */
+		bool interruptible = !signal_pending(current);
 
-	while (!may_go_on(writer) && !skips_wait(writer)) {
-		prepare_to_rcuwait(wait);
-		set_current_state(TASK_KILLABLE | TASK_FREEZABLE | TASK_NOLOAD);
-		if (!may_go_on(writer))
-			schedule_timeout(msecs_to_jiffies(RECHECK_MS));
-		finish_rcuwait(wait);
+		if (skips_wait(writer, used))
+			break;
+		sleep_once(writer, used, interruptible);
 	}
 	return !READ_ONCE(writer->thread->unlinked) && !rawpmu_task_is_dying() &&
 	       !fatal_signal_pending(current);

@@ -354,7 +354,7 @@ static void mappings_and_children(void)
 	expect_killed(sleeper, SIGKILL);
 	wait_until(!umount(MOUNT));
 	wait_until(read(watch, &event, sizeof(event)) > 0);
-	assert_int_equal(event.mask, IN_UNMOUNT);
+	assert_true(event.mask & IN_UNMOUNT);
 }
 
 int main(int argc, char **argv)

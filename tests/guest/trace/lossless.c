@@ -205,7 +205,7 @@ static void a_waiting_threads_cgroup_freezes(void)
 		write_text(CGROUP "/cgroup.freeze", "1");
 		wait_until(cgroup_is_frozen());
 		write_text(CGROUP "/cgroup.freeze", "0");
-		wait_until(shared->begun[0] == begun + 1 && task_state(pid) == 'I');
+		wait_until(shared->begun[0] == begun + 1 && is_asleep(pid));
 	}
 	take_all(RAWPMU_END_EXIT, 0);
 	assert_int_equal(received[0], CALLS);
@@ -233,7 +233,7 @@ static void a_tracer_gets_spare_slots(void)
 	pid = start_traced_child(&tracer, trace_a_sleeper_and_run, RAWPMU_ATTACH_NO_FOLLOW);
 	expect_record(&tracer, RAWPMU_RECORD_FORK);
 	shared->go = 1;
-	wait_until(shared->begun[0] && task_state(pid) == 'I');
+	wait_until(shared->begun[0] && task_state(pid) == 'S');
 	assert_in_range(shared->begun[0], ordinary_calls + 20, CALLS - 1);
 	take_all(RAWPMU_END_EXIT, 0);
 	assert_int_equal(received[0], CALLS);

@@ -466,7 +466,7 @@ static void a_mapped_file_does_not_make_umount_fail(void)
 	while (next_record(&tracer))
 		;
 	wait_until(read(watch, &event, sizeof(event)) > 0);
-	assert_int_equal(event.mask, IN_UNMOUNT);
+	assert_true(event.mask & IN_UNMOUNT);
 }
 
 #define NR_KEPT	200

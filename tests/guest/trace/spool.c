@@ -136,7 +136,7 @@ static void a_full_spool_is_told_and_loses_nothing(void)
 
 	mount_directory("size=4M");
 	pid = start_calls_of(22, DIRECTORY);
-	wait_until(full_cause && task_state(pid) == 'I');
+	wait_until(full_cause && is_asleep(pid));
 	assert_string_equal(full_cause, "its file in " DIRECTORY " has reached its limit of 2 MiB");
 	assert_true(shared->begun[0] < nr_calls);
 	take_calls(pid);
@@ -178,7 +178,7 @@ static void trace_the_other(void)
 {
 	pid_t caller = start_child(make_calls);
 
-	open_source(RAWPMU_SOURCE_NO_PLACES, RAWPMU_MIN_RING_SIZE, true);
+	open_source(RAWPMU_SOURCE_NO_PLACES, 128 << 10, true);
 	succeeds(rawpmu_source_attach(source, caller));
 	shared->pid[side] = getpid();
 	wait_until(shared->pid[!side]);
@@ -196,7 +196,7 @@ static void two_tracers_trace_each_other(void)
 	pid_t first, second;
 
 	shared = shared_memory(sizeof(*shared));
-	nr_calls = 300;
+	nr_calls = 1500;
 	first = start_child(trace_the_other);
 	side = 1;
 	second = start_child(trace_the_other);
