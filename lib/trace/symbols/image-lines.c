@@ -1,6 +1,19 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Source lines. */
+#include <stdlib.h>
+#include <sys/param.h>
+
 #include "image.h"
+#include "trace/common/table.h"
+
+/* Some code of a compilation unit. */
+struct unit_range {
+	uint64_t start;
+	uint64_t end;
+	uint64_t furthest_end;	/* among this one and all that start before it */
+	size_t unit_number;
+	Dwarf_Die unit;
+};
 
 void image_read_lines(struct image *image)
 {
@@ -14,18 +27,84 @@ void image_read_lines(struct image *image)
 	}
 }
 
-static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *die)
+static int compare_starts(const void *left, const void *right)
 {
-	Dwarf_CU *unit = NULL;
+	const struct unit_range *a = left, *b = right;
 
-	if (dwarf_addrdie(dwarf, address, die) && dwarf_haspc(die, address) > 0)
+	return ORDER(a->start, b->start);
+}
+
+/* Returns their number. With no @ranges it only counts. */
+static size_t list_ranges(Dwarf *dwarf, struct unit_range *ranges, size_t room)
+{
+	struct unit_range range = {};
+	Dwarf_CU *unit = NULL;
+	size_t count = 0;
+
+	for (; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &range.unit, NULL); range.unit_number++) {
+		Dwarf_Addr base;
+		ptrdiff_t at = 0;
+
+		while (count < room &&
+		       (at = dwarf_ranges(&range.unit, at, &base, &range.start, &range.end)) > 0) {
+			if (ranges)
+				ranges[count] = range;
+			count++;
+		}
+	}
+	return count;
+}
+
+/* If memory runs out, there is no index yet, and no line. */
+static void index_units(struct image *image)
+{
+	size_t count = list_ranges(image->dwarf, NULL, SIZE_MAX);
+	struct unit_range *ranges = calloc(count ?: 1, sizeof(*ranges));
+	uint64_t furthest_end = 0;
+
+	if (!ranges)
+		return;
+	count = list_ranges(image->dwarf, ranges, count);
+	qsort(ranges, count, sizeof(*ranges), compare_starts);
+	for (size_t i = 0; i < count; i++) {
+		furthest_end = MAX(furthest_end, ranges[i].end);
+		ranges[i].furthest_end = furthest_end;
+	}
+	image->unit_ranges = ranges;
+	image->nr_unit_ranges = count;
+}
+
+/* Of the units that claim the address, the first in the file. */
+static bool search_index(const struct image *image, uint64_t address, Dwarf_Die *unit)
+{
+	const struct unit_range *ranges = image->unit_ranges, *found = NULL;
+	size_t low = 0, high = image->nr_unit_ranges;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (ranges[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (low-- && ranges[low].furthest_end > address) {
+		if (ranges[low].end > address && (!found || ranges[low].unit_number < found->unit_number))
+			found = &ranges[low];
+	}
+	if (found)
+		*unit = found->unit;
+	return found;
+}
+
+static bool find_unit(struct image *image, uint64_t address, Dwarf_Die *unit)
+{
+	if (dwarf_addrdie(image->dwarf, address, unit) && dwarf_haspc(unit, address) > 0)
 		return true;
 	/* clang writes no index of addresses. */
-	while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, die, NULL)) {
-		if (dwarf_haspc(die, address) > 0)
-			return true;
-	}
-	return false;
+	if (!image->unit_ranges)
+		index_units(image);
+	return image->unit_ranges && search_index(image, address, unit);
 }
 
 const char *image_find_line(struct image *image, uint64_t address, uint32_t *line)
@@ -34,7 +113,7 @@ const char *image_find_line(struct image *image, uint64_t address, uint32_t *lin
 	Dwarf_Die unit;
 	int number;
 
-	if (!image->dwarf || !find_unit(image->dwarf, address, &unit))
+	if (!image->dwarf || !find_unit(image, address, &unit))
 		return NULL;
 	row = dwarf_getsrc_die(&unit, address);
 	if (!row || dwarf_lineno(row, &number) || number <= 0)

@@ -56,6 +56,7 @@ static void close_file(struct image *image)
 	/* The command would load libdw for this call. */
 	if (image->dwarf)
 		dwarf_end(image->dwarf);
+	free(image->unit_ranges);
 	elf_end(image->elf);
 	if (image->fd >= 0)
 		close(image->fd);
@@ -85,6 +86,7 @@ size_t image_suspend(struct image *image)
 	memset(image->blocks, 0, sizeof(image->blocks));
 	image->debug = NULL;
 	image->dwarf = NULL;
+	image->unit_ranges = NULL;
 	image->has_debug = false;
 	image->has_dwarf = false;
 	/* If it has none because it could not be read, the next time may go better. */

@@ -43,6 +43,8 @@ struct image {
 	struct image *debug;	/* the separate debug file, or NULL */
 	bool has_dwarf;
 	Dwarf *dwarf;
+	struct unit_range *unit_ranges;
+	size_t nr_unit_ranges;
 	struct image_block {
 		uint64_t start;
 		size_t size;

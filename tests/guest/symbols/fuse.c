@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A traced FUSE server serves a traced program, as in an AppImage. The reader needs it too. */
+#include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/fuse.h>
+#include <rawpmu-symbols.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -145,6 +148,31 @@ static void a_program_on_a_traced_server_is_named(void)
 	assert_int_not_equal(count_lines("-> use_generated_code+0x0"), 0);
 }
 
+/* The reader comes to the map record in time, but to the program's branches too late. */
+static void a_program_is_named_after_its_server_has_ended(void)
+{
+	struct rawpmu_symbols *symbols = rawpmu_symbols_open(NULL, 0);
+	const char *name;
+	Elf64_Ehdr *header;
+	uint64_t entry;
+	pid_t server;
+	int file;
+
+	mount_fuse();
+	server = start_child(serve);
+	close(device);
+	must(file = open(PROGRAM, O_RDONLY));
+	header = mmap(NULL, lseek(file, 0, SEEK_END), PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+	entry = (uintptr_t)header + header->e_entry;
+	must(rawpmu_symbols_load(symbols, getpid(), getpid()));
+
+	must(kill(server, SIGKILL));
+	expect_killed(server, SIGKILL);
+	name = rawpmu_symbols_find(symbols, getpid(), entry, NULL)->symbol;
+	assert_string_equal(name ?: "", "_start");
+	rawpmu_symbols_close(symbols);
+}
+
 static void trace_the_server_and_ask_it(void)
 {
 	struct tracer tracer = { .config.ring_size = RAWPMU_MIN_RING_SIZE };
@@ -174,6 +202,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		isolated_test(a_program_on_a_traced_server_is_named),
+		isolated_test(a_program_is_named_after_its_server_has_ended),
 		isolated_test(a_reader_that_waits_for_the_server_can_be_killed),
 	};
 
