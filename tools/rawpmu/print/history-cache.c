@@ -21,11 +21,12 @@ struct slot {
 	bool is_in_ring;
 };
 
+/* Both arrays of bytes are aligned as the slots are. */
 static struct {
 	uint64_t head;
 	const struct slot *latest;
 	struct slot slots[NR_SLOTS];
-	_Alignas(void *) char latest_bytes[MOST_BYTES];
+	char latest_bytes[MOST_BYTES];
 	/* What starts near the end runs on past it. */
 	char ring[RING_SIZE + MOST_BYTES];
 } cache;

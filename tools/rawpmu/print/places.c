@@ -29,8 +29,6 @@ static struct line {
 	char text[96];
 } lines[NR_LINES];
 
-typedef char *escaper(char *end, const char *text);
-
 /* Room to build any text of the place in. */
 static char *scratch_for(const struct rawpmu_place *place)
 {
@@ -58,7 +56,7 @@ static struct place_text *keep(const char *start, const char *end)
 }
 
 static char *put_word(char *text, const struct rawpmu_place *place, enum place_word word,
-		      escaper *escape)
+		      char *(*escape)(char *end, const char *text))
 {
 	if (word == PLACE_LINE)
 		return put_unsigned(stpcpy(escape(text, place->source), ":"), place->line);

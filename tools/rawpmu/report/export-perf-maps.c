@@ -68,15 +68,17 @@ static bool needs_correction(uint64_t address, const struct rawpmu_place *place)
 	       (maps.corrected.count && tally_find(&maps.corrected, &address, sizeof(address)));
 }
 
-static __attribute__((noinline)) void correct(const struct rawpmu_record *record, uint64_t address,
+static __attribute__((noinline)) bool correct(const struct rawpmu_record *record, uint64_t address,
 					      const struct rawpmu_place *place)
 {
 	struct rawpmu_map map = { .start = address, .end = address + 1, .offset = place->offset };
 	struct correction *last = &maps.recent[address % NR_RECENT];
 
+	if (!needs_correction(address, place))
+		return false;
 	if (last->address == address && last->generation == maps.generation &&
 	    last->place == place && last->pid == record->pid)
-		return;
+		return true;
 	/* perf takes any mapping of the vDSO to begin at its start. */
 	if (!strcmp(place->object->path, "[vdso]")) {
 		map.start -= map.offset;
@@ -85,15 +87,16 @@ static __attribute__((noinline)) void correct(const struct rawpmu_record *record
 	}
 	put_mapping(record, &map, place->object);
 	*last = (struct correction){ address, maps.generation, place, record->pid };
+	return true;
 }
 
 bool perf_maps_correct(const struct rawpmu_record *record, uint64_t address,
 		       const struct rawpmu_place *place)
 {
-	if (!needs_correction(address, place))
+	/* Most traces have no address to correct. */
+	if (!perf_maps_version() && place->object->type != RAWPMU_OBJECT_UNKNOWN)
 		return false;
-	correct(record, address, place);
-	return true;
+	return correct(record, address, place);
 }
 
 uint64_t perf_maps_version(void)
