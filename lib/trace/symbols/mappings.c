@@ -148,9 +148,11 @@ bool mappings_remove(struct mappings *mappings, uint64_t start)
 
 	if (!unshare_path(mappings, start) || !unshare_path(mappings, start + 1))
 		return false;
-	while ((*link)->mapping.start != start)
+	while (*link && (*link)->mapping.start != start)
 		link = link_towards(*link, start);
 	node = *link;
+	if (!node)
+		return true;
 
 	/* Its two sides are merged in its place. */
 	below = node->below;

@@ -30,7 +30,7 @@ void mappings_copy(struct mappings *to, const struct mappings *from);
 /* The first that ends above the address, or NULL. It lasts until the next change. */
 const struct mapping *mappings_first_above(const struct mappings *mappings, uint64_t address);
 
-/* These return false if memory ran out. The range must be free, and @start a mapping's. */
+/* These return false if memory ran out. The range to be added must be free. */
 bool mappings_add(struct mappings *mappings, const struct mapping *mapping);
 bool mappings_remove(struct mappings *mappings, uint64_t start);
 

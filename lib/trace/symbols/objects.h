@@ -18,8 +18,11 @@ struct object {
 	bool is_on_fuse;
 	struct objects *owner;
 	size_t idle_size;	/* of its image, if that is suspended */
+
 	TAILQ_ENTRY(object) idle_link;
 };
+
+TAILQ_HEAD(object_list, object);
 
 struct objects {
 	void *files;		/* a tsearch() tree */
@@ -27,7 +30,7 @@ struct objects {
 	struct object fileless[RAWPMU_OBJECT_FILE];
 	struct rawpmu_place fileless_places[RAWPMU_OBJECT_FILE];
 	struct object *vdso[2];	/* 32-bit, 64-bit */
-	TAILQ_HEAD(, object) idle;	/* those with a suspended image, oldest first */
+	struct object_list idle;	/* those with a suspended image, oldest first */
 	size_t idle_size;
 	struct pool pool;	/* has the places and their strings */
 	uint32_t nr_objects;
