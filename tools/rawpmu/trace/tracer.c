@@ -46,7 +46,7 @@ static void detach(struct tracer *tracer)
 /* Standard error may be the very pipe that is stuck. */
 static bool can_note(void)
 {
-	return poll(&(struct pollfd){ STDERR_FILENO, POLLOUT }, 1, 0) > 0;
+	return poll(&(struct pollfd){ .fd = STDERR_FILENO, .events = POLLOUT }, 1, 0) > 0;
 }
 
 static void tell_full(struct tracer *tracer)
