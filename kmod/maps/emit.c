@@ -97,7 +97,7 @@ static bool send_mapping(struct emitter *emitter, struct vm_area_struct *vma)
 		path_get(file);
 		return false;
 	}
-	/* Another thread may have mapped something else meanwhile. That goes without. */
+	/* Another thread may have mapped something else meanwhile. That gets no private mount. */
 	if (file && path_equal(file, &emitter->file))
 		swap(mount, emitter->mount);
 	send(emitter, rawpmu_describe_mapping(vma, mount));

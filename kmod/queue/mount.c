@@ -8,26 +8,25 @@
 
 #include "mount.h"
 
-/* A batch costs one expedited grace period, so let it grow for a while. */
+/* A batch costs one grace period, so let it grow for a while. */
 #define BATCH_DELAY_MS	20
-#define BATCH_SIZE	64
-/* With more than this waiting, whoever wants another mount waits for the worker. */
-#define MAX_UNUSED	1024
+/* With more than this waiting to be unmounted, no more are made. */
+#define MAX_UNUSED	16384
 
 static LLIST_HEAD(unused);
 static atomic_t nr_unused;
 
-/* In a kernel worker, so that no reader waits for a filesystem to shut down. */
+/* In a kernel worker, because whoever drops a record must not wait for a grace period. */
 static void unmount_unused(struct work_struct *work)
 {
+	static struct vfsmount *batch[1024];	/* a work item never runs twice at once */
 	struct llist_node *all = llist_del_all(&unused);
-	struct vfsmount *batch[BATCH_SIZE];
 	struct rawpmu_mount *mount, *next;
 	unsigned int count = 0;
 
 	llist_for_each_entry_safe(mount, next, all, node) {
 		batch[count++] = mount->mnt;
-		if (count == BATCH_SIZE || !mount->node.next) {
+		if (count == ARRAY_SIZE(batch) || !mount->node.next) {
 			kern_unmount_array(batch, count);
 			atomic_sub(count, &nr_unused);
 			count = 0;
@@ -40,13 +39,14 @@ static DECLARE_DELAYED_WORK(unmount_work, unmount_unused);
 
 struct rawpmu_mount *rawpmu_mount_create(const struct path *file)
 {
-	struct rawpmu_mount *mount = kmalloc(sizeof(*mount), GFP_KERNEL_ACCOUNT);
+	struct rawpmu_mount *mount;
 	const struct cred *own;
 
+	if (atomic_read(&nr_unused) > MAX_UNUSED)
+		return NULL;
+	mount = kmalloc(sizeof(*mount), GFP_KERNEL_ACCOUNT);
 	if (!mount)
 		return NULL;
-	if (atomic_read(&nr_unused) > MAX_UNUSED)
-		flush_delayed_work(&unmount_work);
 
 	/* Cloning needs privilege, as it can uncover hidden files. One mapped file hides none. */
 	own = override_creds(rcu_dereference_raw(init_task.cred));
@@ -56,8 +56,8 @@ struct rawpmu_mount *rawpmu_mount_create(const struct path *file)
 		kfree(mount);
 		return NULL;
 	}
-	/* The original may become read-only, and /proc lets a reader open its file anew. */
-	mount->mnt->mnt_flags |= MNT_READONLY;
+	/* Or a reader could reopen the file through /proc, and write after the original has gone. */
+	mount->mnt->mnt_flags |= MNT_READONLY | MNT_NOATIME;
 	return mount;
 }
 

@@ -17,7 +17,7 @@ struct rawpmu_mount {
 };
 
 /*
- * NULL without memory, or if @file's mount is unbindable or not in current's namespace.
+ * NULL if @file's mount is unbindable or not in current's namespace, or for lack of room.
  * It takes the lock of all mount namespaces, so hold no mapping lock.
  */
 struct rawpmu_mount *rawpmu_mount_create(const struct path *file);

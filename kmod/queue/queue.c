@@ -4,7 +4,6 @@
 #include <linux/slab.h>
 
 #include "core/clock.h"
-#include "core/control.h"
 #include "queue.h"
 
 /* A thread's last record can come at any time, so it has a short slot after the others. */
@@ -27,8 +26,7 @@ int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
 	raw_spin_lock_init(&queue->lock);
 	queue->last = &queue->first;
 	INIT_LIST_HEAD(&queue->delivered);
-	/* The requester waits for us, so it keeps its fs_struct. */
-	queue->reader_root = READ_ONCE(rawpmu_requester()->fs->root.mnt);
+	queue->reader_root = READ_ONCE(current->fs->root.mnt);
 	queue->ops = ops;
 	queue->clock_offset_ns = rawpmu_clock_offset_ns();
 	queue->wakeup_bytes = config->wakeup_bytes;
@@ -70,7 +68,7 @@ static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
 			struct rawpmu_slots *owner, u64 bit)
 {
 	if (owner) {
-		owner->taken |= bit;
+		WRITE_ONCE(owner->taken, owner->taken | bit);
 		WRITE_ONCE(owner->used, owner->used + 1);
 		queue->ops->get(owner);
 	}
@@ -84,17 +82,18 @@ static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
 struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue,
 					     struct rawpmu_slots *slots, bool last)
 {
-	u64 free = ~slots->taken & (slots->spare ? U64_MAX : BIT_ULL(RAWPMU_OWN_SLOTS) - 1);
+	struct rawpmu_spare_slots *spare = READ_ONCE(slots->spare);
+	u64 free = ~slots->taken & (spare ? U64_MAX : BIT_ULL(RAWPMU_OWN_SLOTS) - 1);
 	struct rawpmu_slot *slot;
 	size_t index;
 
 	if (!last && !free)
 		return NULL;
 	index = last ? RAWPMU_OWN_SLOTS : __ffs64(free);
-	if (last || index < RAWPMU_OWN_SLOTS)
-		slot = slots->memory + index * queue->slot_size;
+	if (!last && spare && index >= RAWPMU_OWN_SLOTS)
+		slot = (void *)spare->memory + (index - RAWPMU_OWN_SLOTS) * queue->slot_size;
 	else
-		slot = (void *)slots->spare->memory + (index - RAWPMU_OWN_SLOTS) * queue->slot_size;
+		slot = slots->memory + index * queue->slot_size;
 	append_slot(queue, slot, slots, last ? 0 : BIT_ULL(index));
 	return (void *)slot->record;
 }
@@ -127,7 +126,7 @@ static void release_first_slot(struct rawpmu_queue *queue)
 		queue->delivered_bytes += record_in(slot)->size;
 	}
 	if (owner) {
-		owner->taken &= ~slot->bit;
+		WRITE_ONCE(owner->taken, owner->taken & ~slot->bit);
 		WRITE_ONCE(owner->used, owner->used - 1);
 		queue->ops->put(owner);
 	}

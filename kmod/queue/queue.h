@@ -37,7 +37,7 @@ struct rawpmu_slots {
  * exec, and exit. A signal's record comes alone, since get_signal() runs task work first.
  */
 #define RAWPMU_OWN_SLOTS	3
-/* So with no more than this many records waiting, a thread with spare slots can skip a wait. */
+/* The other bits of a writer's taken. With no more slots than this in use, three are free. */
 #define RAWPMU_SPARE_SLOTS	(BITS_PER_TYPE(u64) - RAWPMU_OWN_SLOTS)
 
 /**

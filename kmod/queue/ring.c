@@ -96,10 +96,12 @@ void rawpmu_ring_free(struct rawpmu_ring *ring)
 
 int rawpmu_ring_mmap(struct rawpmu_ring *ring, struct vm_area_struct *vma)
 {
-	if (vma->vm_pgoff || vma_pages(vma) != mapped_pages(ring) || !(vma->vm_flags & VM_SHARED))
+	unsigned long count = mapped_pages(ring);
+
+	if (vma->vm_pgoff || vma_pages(vma) != count || !(vma->vm_flags & VM_SHARED))
 		return -EINVAL;
 
 	/* A traced child must not inherit a way to edit its own records. */
 	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
-	return vm_map_pages(vma, ring->pages, mapped_pages(ring));
+	return vm_insert_pages(vma, vma->vm_start, ring->pages, &count);
 }

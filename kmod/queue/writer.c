@@ -11,9 +11,12 @@
  */
 #define RECHECK_MS		200
 #define RECHECK_MS_PER_THREAD	10
+#define MAX_RECHECK_MS		3000
 
 /* The rest of the spare slots stay free for a freeze. */
 #define READERS_SPARE_SLOTS	48
+/* MAP records take no slots, and one syscall can make many. This bounds them during a freeze. */
+#define MAX_FROZEN_RECORDS	1024
 
 void rawpmu_writer_get(struct rawpmu_slots *slots)
 {
@@ -60,11 +63,15 @@ static bool is_in_a_tracer(void)
  */
 static bool skips_wait(struct rawpmu_writer *writer, unsigned int used)
 {
-	bool is_freezing = READ_ONCE(current->jobctl) & JOBCTL_TRAP_FREEZE;
+	bool may_skip;
 
-	if (is_freezing ? used > RAWPMU_SPARE_SLOTS : used > READERS_SPARE_SLOTS || !is_in_a_tracer())
-		return false;
-	return rawpmu_queue_add_spare_slots(writer->queue, &writer->slots);
+	/* Others only clear bits of taken, so a stale value is safe. */
+	if (READ_ONCE(current->jobctl) & JOBCTL_TRAP_FREEZE)
+		may_skip = used <= MAX_FROZEN_RECORDS &&
+			   hweight64(READ_ONCE(writer->slots.taken)) <= RAWPMU_SPARE_SLOTS;
+	else
+		may_skip = used <= READERS_SPARE_SLOTS && is_in_a_tracer();
+	return may_skip && rawpmu_queue_add_spare_slots(writer->queue, &writer->slots);
 }
 
 static bool may_go_on(const struct rawpmu_writer *writer)
@@ -84,7 +91,7 @@ static void sleep_once(struct rawpmu_writer *writer, unsigned int used, bool int
 	set_current_state(TASK_FREEZABLE |
 			  (interruptible ? TASK_INTERRUPTIBLE : TASK_KILLABLE | TASK_NOLOAD));
 	if (!may_go_on(writer) && READ_ONCE(writer->slots.used) == used)
-		schedule_timeout(msecs_to_jiffies(ms));
+		schedule_timeout(msecs_to_jiffies(min_t(unsigned int, ms, MAX_RECHECK_MS)));
 	finish_rcuwait(&thread->wait);
 }
 

@@ -443,7 +443,7 @@ static void a_mapped_file_does_not_make_umount_fail(void)
 {
 	const struct rawpmu_record *record;
 	struct inotify_event event;
-	char text[sizeof(CONTENT)];
+	char text[sizeof(CONTENT)], link[32];
 	int fd, watch;
 
 	must(unshare(CLONE_NEWNS));
@@ -460,8 +460,8 @@ static void a_mapped_file_does_not_make_umount_fail(void)
 	must(umount("/mnt"));
 	must(read(fd, text, sizeof(text)));
 	assert_string_equal(text, CONTENT);
-	snprintf(text, sizeof(text), "/dev/fd/%d", fd);
-	refused(open(text, O_RDWR), EROFS);
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	refused(open(link, O_RDWR), EROFS);
 	close(fd);
 	while (next_record(&tracer))
 		;

@@ -2,7 +2,6 @@
 /* Runs a trace: opens the source, starts the target, and deals with signals until the end. */
 #include <errno.h>
 #include <poll.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -30,7 +29,7 @@ struct tracer {
 	long long let_go_at_ms;		/* 0 until the first signal */
 	bool outlived_signal;		/* CMD handled it, or is slow to die */
 	long long detached_at_ms;	/* 0 until then */
-	char *_Atomic full_cause;	/* why the spool is full, until that has been told */
+	char *full_cause;		/* why the spool is full, until that has been told */
 	struct untraced untraced;
 };
 
@@ -51,7 +50,7 @@ static bool can_note(void)
 
 static void tell_full(struct tracer *tracer)
 {
-	char *cause = atomic_exchange(&tracer->full_cause, NULL);
+	char *cause = __atomic_exchange_n(&tracer->full_cause, NULL, __ATOMIC_ACQUIRE);
 
 	if (cause)
 		note("the spool is full, so traced threads wait for the output: %s", cause);
@@ -63,7 +62,7 @@ static void on_full(const char *cause, void *arg)
 {
 	struct tracer *tracer = arg;
 
-	tracer->full_cause = strdup(cause);
+	__atomic_store_n(&tracer->full_cause, strdup(cause), __ATOMIC_RELEASE);
 	if (can_note())
 		tell_full(tracer);
 }
