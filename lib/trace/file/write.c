@@ -4,6 +4,7 @@
 #include <search.h>
 
 #include "core/failure.h"
+#include "prefault.h"
 #include "writer.h"
 
 /* This keeps the information within its entry. */
@@ -31,6 +32,8 @@ struct rawpmu_file_writer *rawpmu_file_create(FILE *stream, const struct rawpmu_
 		rawpmu_fail(ENOMEM, "out of memory for the trace file");
 		return NULL;
 	}
+	prefault(writer->state.edges, sizeof(writer->state.edges));
+	prefault(writer->state.histories.buckets, sizeof(writer->state.histories.buckets));
 	writer->stream = stream;
 	end_block(writer);
 	send_bytes(writer, FILE_MAGIC, FILE_MAGIC_SIZE);

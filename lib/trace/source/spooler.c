@@ -148,12 +148,13 @@ static void spooler_free(struct spooler *spooler)
 
 struct spooler *spooler_start(struct rawpmu *pmu)
 {
-	struct spooler *spooler = calloc(1, sizeof(*spooler));
+	struct spooler *spooler = malloc(sizeof(*spooler));
 
 	if (!spooler) {
 		rawpmu_fail(ENOMEM, "%m");
 		return NULL;
 	}
+	memset(spooler, 0, offsetof(struct spooler, batch));
 	spooler->pmu = pmu;
 	spooler->header = rawpmu_ring_header(pmu);
 	spooler->data = (const char *)spooler->header + spooler->header->data_offset;

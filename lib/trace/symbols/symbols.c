@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "core/failure.h"
+#include "prefault.h"
 #include "symbols.h"
 
 static void *out_of_memory(void)
@@ -213,7 +214,11 @@ const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols
 		rawpmu_fail(EINVAL, "a record has more branches than it can");
 		return NULL;
 	}
-	symbols->now++;
+	/* Not when the handle is opened: a fork() for the command often follows, and would undo it. */
+	if (!symbols->now++) {
+		prefault(symbols->histories.buckets, sizeof(symbols->histories.buckets));
+		prefault(symbols->known, sizeof(symbols->known));
+	}
 	symbols->is_out_of_memory = false;
 	symbols->places.mapped = &symbols->objects.fileless[RAWPMU_OBJECT_UNKNOWN].public;
 
