@@ -8,7 +8,12 @@ BENCH_COMMANDS := $(call programs,tools/bench/commands)
 .PHONY: bench-programs bench-probe
 bench-programs: $(BENCH_COMMANDS) $(BENCH)/snapshot.bpf.o
 
-$(BENCH_COMMANDS): $(B)/%: $(B)/obj/%.o $(patsubst %.c,$(B)/obj/%.o,$(BENCH_SOURCES)) | $(LIBRARIES)
+# An archive, so that each command loads only the libraries that it uses.
+$(BENCH)/shared.a: $(patsubst %.c,$(B)/obj/%.o,$(BENCH_SOURCES))
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BENCH_COMMANDS): $(B)/%: $(B)/obj/%.o $(BENCH)/shared.a | $(LIBRARIES)
 	@mkdir -p $(@D)
 	$(LINK_IN_PLACE) -lbpf -lm -pthread
 
