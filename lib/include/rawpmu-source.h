@@ -131,8 +131,7 @@ int rawpmu_source_read(struct rawpmu_source *source, const struct rawpmu_record 
  * Numbers count up from 1 and are never reused. A source remembers a few
  * thousand histories, so one that comes again may get a new number.
  *
- * Return: the number; or 0 if the record has no branches, or the source is
- * live and has %RAWPMU_SOURCE_NO_PLACES.
+ * Return: the number; or 0 if the record has no branches, or memory ran out.
  */
 uint64_t rawpmu_source_history_id(const struct rawpmu_source *source);
 

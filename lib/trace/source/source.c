@@ -36,8 +36,10 @@ static int follow_config(struct rawpmu_source *source, const struct rawpmu_trace
 		.depth = config->depth,
 		.epoch_ns = clock_ns(CLOCK_REALTIME) - now_ns(),
 	};
-	if (source->flags & RAWPMU_SOURCE_NO_PLACES)
-		return 0;
+	if (source->flags & RAWPMU_SOURCE_NO_PLACES) {
+		source->bare_histories = calloc(1, sizeof(*source->bare_histories));
+		return source->bare_histories ? 0 : rawpmu_fail(ENOMEM, "%m");
+	}
 	source->symbols = rawpmu_symbols_open(config, source_symbol_flags(source));
 	return source->symbols ? 0 : -1;
 }
@@ -93,8 +95,23 @@ int rawpmu_source_read(struct rawpmu_source *source, const struct rawpmu_record 
 	return source->ops->read(source, record, places, timeout_ms);
 }
 
+static uint64_t bare_history_id(struct histories *table, const struct rawpmu_record *record)
+{
+	static const struct rawpmu_branch_places none[RAWPMU_MAX_DEPTH];
+	const struct rawpmu_branch *branches = rawpmu_branches(record);
+	size_t count = record->nr_branches;
+	const struct history *history;
+
+	if (!count || count > RAWPMU_MAX_DEPTH)
+		return 0;
+	history = histories_intern(table, history_hash(branches, count), branches, none, count);
+	return history ? history->id : 0;
+}
+
 uint64_t rawpmu_source_history_id(const struct rawpmu_source *source)
 {
+	if (source->bare_record)
+		return bare_history_id(source->bare_histories, source->bare_record);
 	if (source->reader)
 		return source->reader->history_id;
 	return source->symbols && source->symbols->history ? source->symbols->history->id : 0;
@@ -114,6 +131,7 @@ void rawpmu_source_stop(struct rawpmu_source *source)
 		source->ops->stop(source);
 	source->ops = &stopped;
 	source->fd = -1;
+	source->bare_record = NULL;
 }
 
 void rawpmu_source_close(struct rawpmu_source *source)
@@ -125,6 +143,9 @@ void rawpmu_source_close(struct rawpmu_source *source)
 	rawpmu_source_stop(source);
 	rawpmu_symbols_close(source->symbols);
 	rawpmu_file_close(source->reader);
+	if (source->bare_histories)
+		histories_free(source->bare_histories);
+	free(source->bare_histories);
 	free(source);
 	errno = error;
 }

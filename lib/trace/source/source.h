@@ -29,6 +29,9 @@ struct rawpmu_source {
 	struct rawpmu_file_reader *reader;
 
 	struct rawpmu_symbols *symbols;	/* of a live source that gives places */
+	/* One that gives none numbers the history of its latest record only when asked. */
+	struct histories *bare_histories;
+	const struct rawpmu_record *bare_record;
 };
 
 /* NULL after a failure. From here on, rawpmu_source_close() undoes any part of the setup. */
@@ -46,6 +49,7 @@ static inline int source_find_places(struct rawpmu_source *source,
 				     const struct rawpmu_places **places)
 {
 	if (!source->symbols) {
+		source->bare_record = record;
 		*places = NULL;
 		return 1;
 	}

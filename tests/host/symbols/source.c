@@ -70,7 +70,8 @@ static void see_history(struct seen *seen, uint64_t id, const struct rawpmu_reco
 	assert_in_range(id, 0, seen->last_id + 1);
 	assert_in_range(id, 0, 255);
 	memcpy(its.branches, rawpmu_branches(record), record->nr_branches * sizeof(*its.branches));
-	memcpy(its.places, places->branches, record->nr_branches * sizeof(*its.places));
+	if (places)
+		memcpy(its.places, places->branches, record->nr_branches * sizeof(*its.places));
 	if (id > seen->last_id) {
 		histories[id] = its;
 		seen->last_id = id;
@@ -94,8 +95,7 @@ static struct seen read_all(struct rawpmu_source *source, struct rawpmu_file_wri
 		if (record->type == RAWPMU_RECORD_END)
 			seen.end = record->end;
 		seen.nr_maps += record->type == RAWPMU_RECORD_MAP;
-		if (places)
-			see_history(&seen, rawpmu_source_history_id(source), record, places);
+		see_history(&seen, rawpmu_source_history_id(source), record, places);
 		if (writer)
 			must(rawpmu_file_append(writer, record, places,
 						rawpmu_source_history_id(source)));
@@ -177,6 +177,8 @@ static void chosen_calls_come_without_places(void)
 	assert_string_equal(seen.calls, "open open munmap ");
 	assert_null(seen.last_ip);
 	assert_int_equal(seen.nr_maps, 0);
+	/* Each exit has its entry's history. */
+	assert_in_range(seen.nr_repeats, 3, 4);
 	rawpmu_source_close(source);
 	expect_exit(child, 0);
 }
