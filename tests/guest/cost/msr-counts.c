@@ -47,7 +47,8 @@ static void describe_recorder(void)
 	recorder.filter = legacy || is_amd();
 	recorder.info = !is_amd() && hardware_depth() == 32;
 	recorder.hand_back = is_amd() ? 0 : legacy ? 2 : 1;
-	recorder.xsaves = has_xsaves() && !strstr(getenv("RAWPMU_VM_CPU_FULL"), "fault=xsaves");
+	recorder.xsaves = has_xsaves() &&
+			  !strstr(getenv("RAWPMU_VM_CPU_FULL") ?: "", "fault=xsaves");
 	free(caps);
 }
 

@@ -141,7 +141,8 @@ static void check_xsaves(const struct check_env *env)
 
 	/* Only now, since the module may have put this CPU's trial off until its first use. */
 	caps = rawpmu_get_caps();
-	must(caps ? 0 : -1);
+	if (!caps)
+		conclude(FAILED, "%s", rawpmu_error());
 	if (caps->readout == RAWPMU_READOUT_XSAVES_FAILED)
 		conclude(FAILED, "it failed the module's trial, so entries are read singly");
 	free(caps);
