@@ -9,7 +9,7 @@
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 1 << 25);
+	__uint(max_entries, 1 << 23);
 } snapshots SEC(".maps");
 
 SEC("raw_tp/sys_enter")

@@ -118,7 +118,7 @@ static void tally_file(char **path)
 	for (; read_record(reader); records++) {
 		if (record->type == RAWPMU_RECORD_ENTER) {
 			calls++;
-			full += record->fresh >= depth;
+			full += record->fresh >= depth || record->flags & RAWPMU_FLAG_OVERRUN;
 		}
 	}
 	printf("%lu %lu %lu\n", records, calls, full);
