@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Formats numbers, two digits at a time. */
+/* Formats numbers, several digits at a time. */
 #include <string.h>
 
 #include "print/numbers.h"
 
 #define TEN(d)		d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
 #define SIXTEEN(d)	TEN(d) d "a" d "b" d "c" d "d" d "e" d "f"
-#define MOST_DIGITS	20
-
-static const char decimal_pairs[] =
-	TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
+#define TEN_TO_THE_8	100000000ULL
+#define EIGHT_ZEROS	0x3030303030303030ULL
 
 static const char hex_pairs[] =
 	SIXTEEN("0") SIXTEEN("1") SIXTEEN("2") SIXTEEN("3") SIXTEEN("4") SIXTEEN("5")
@@ -39,24 +37,57 @@ char *put_hex(char *text, uint64_t value)
 	return text + 16 - zeros;
 }
 
+/*
+ * A digit in each byte, the first in the lowest. Each step splits every field in two.
+ * Multiplying and shifting divides by 100 and by 10, exactly for fields this small.
+ */
+static inline uint64_t eight_digits(uint32_t value)
+{
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = fours * 5243 >> 19 & 0x0000007f0000007f;
+	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	uint64_t tens = twos * 103 >> 10 & 0x000f000f000f000f;
+
+	return tens | (twos - 10 * tens) << 8;
+}
+
+/* The value is not 0. */
+static inline char *put_first_digits(char *text, uint32_t value)
+{
+	uint64_t digits = eight_digits(value);
+	unsigned int zeros = __builtin_ctzll(digits) / 8;
+
+	digits = digits >> 8 * zeros | EIGHT_ZEROS;
+	memcpy(text, &digits, sizeof(digits));
+	return text + 8 - zeros;
+}
+
+static inline char *put_eight_digits(char *text, uint32_t value)
+{
+	uint64_t digits = eight_digits(value) | EIGHT_ZEROS;
+
+	return mempcpy(text, &digits, sizeof(digits));
+}
+
+static __attribute__((noinline)) char *put_long(char *text, uint64_t value)
+{
+	uint64_t upper = value / TEN_TO_THE_8;
+
+	if (upper < TEN_TO_THE_8)
+		text = put_first_digits(text, upper);
+	else
+		text = put_eight_digits(put_first_digits(text, upper / TEN_TO_THE_8),
+					upper % TEN_TO_THE_8);
+	return put_eight_digits(text, value % TEN_TO_THE_8);
+}
+
 char *put_unsigned(char *text, uint64_t value)
 {
-	/* The second half lets the copy have a fixed size, which needs no call. */
-	char digits[2 * MOST_DIGITS];
-	char *first = digits + MOST_DIGITS;
-
 	if (value < 10) {
 		*text = (char)('0' + value);
 		return text + 1;
 	}
-	do {
-		first -= 2;
-		memcpy(first, &decimal_pairs[2 * (value % 100)], 2);
-		value /= 100;
-	} while (value);
-	first += *first == '0';
-	memcpy(text, first, MOST_DIGITS);
-	return text + (digits + MOST_DIGITS - first);
+	return value < TEN_TO_THE_8 ? put_first_digits(text, value) : put_long(text, value);
 }
 
 char *put_signed(char *text, int64_t value)
