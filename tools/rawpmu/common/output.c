@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "common/message.h"
@@ -16,6 +17,11 @@
 #define FLUSH_SIZE	(64 << 10)
 /* Text is many times the size of a trace file, and each write() has a fixed cost. */
 #define PENDING_SIZE	(256 << 10)
+/* For each page that it fills, tmpfs may walk all the parts left, so a write of many is shorter. */
+#define GATHER_SIZE	(32 << 10)
+/* Fewer bytes cost less to copy than to pass as a part of their own. */
+#define LEAST_IN_PLACE	1024
+#define MOST_IN_PLACE	(GATHER_SIZE / LEAST_IN_PLACE)
 
 static struct {
 	FILE *file;
@@ -34,6 +40,13 @@ static struct {
 	char *bytes;
 	size_t size;
 	size_t room;
+	/* What output_in_place() has taken. Each goes before bytes[offset]. */
+	struct {
+		size_t offset;
+		struct iovec data;
+	} in_place[MOST_IN_PLACE];
+	unsigned int nr_in_place;
+	size_t in_place_size;
 } pending;
 
 static void fail(void)
@@ -43,14 +56,27 @@ static void fail(void)
 	output.failed = true;
 }
 
+/* Some of the parts must be left. Returns how many. */
+static int skip_written(struct iovec **parts, int count, size_t written)
+{
+	struct iovec *part = *parts;
+
+	for (; count > 1 && written >= part->iov_len; part++, count--)
+		written -= part->iov_len;
+	part->iov_base = (char *)part->iov_base + written;
+	part->iov_len -= written;
+	*parts = part;
+	return count;
+}
+
 /* CMD shares our streams and may make them non-blocking, which plain stdio takes for an error. */
-static ssize_t write_all(const char *data, size_t size)
+static ssize_t write_parts(struct iovec *parts, int count, size_t size)
 {
 	struct pollfd room = { .fd = output.fd, .events = POLLOUT };
 	size_t done = 0;
 
 	while (done < size && !output.failed) {
-		ssize_t written = write(output.fd, data + done, size - done);
+		ssize_t written = writev(output.fd, parts, count);
 
 		if (written >= 0)
 			done += written;
@@ -58,19 +84,40 @@ static ssize_t write_all(const char *data, size_t size)
 			poll(&room, 1, -1);
 		else if (errno != EINTR)
 			fail();
-		if (done < size && output.callback)
+		if (done == size)
+			break;
+		if (written > 0)
+			count = skip_written(&parts, count, written);
+		if (output.callback)
 			output.callback(output.callback_arg);
 	}
 	return (ssize_t)done;
 }
 
+static ssize_t write_all(const char *data, size_t size)
+{
+	return write_parts(&(struct iovec){ (void *)data, size }, 1, size);
+}
+
 static void write_pending(void)
 {
-	size_t size = pending.size;
+	struct iovec parts[2 * MOST_IN_PLACE + 1];
+	size_t size = pending.size + pending.in_place_size, start = 0;
+	int count = 0;
+
+	for (unsigned int i = 0; i < pending.nr_in_place; i++) {
+		parts[count++] = (struct iovec){ pending.bytes + start,
+						 pending.in_place[i].offset - start };
+		parts[count++] = pending.in_place[i].data;
+		start = pending.in_place[i].offset;
+	}
+	parts[count++] = (struct iovec){ pending.bytes + start, pending.size - start };
 
 	/* The callback may exit, which brings us here again. */
 	pending.size = 0;
-	write_all(pending.bytes, size);
+	pending.nr_in_place = 0;
+	pending.in_place_size = 0;
+	write_parts(parts, count, size);
 }
 
 static ssize_t write_for_stdio(void *cookie, const char *data, size_t size)
@@ -181,6 +228,19 @@ void output_write(FILE *file, const void *data, size_t size)
 		output_commit(file, mempcpy(output_reserve(file, size), data, size));
 }
 
+void output_in_place(FILE *file, const void *data, size_t size)
+{
+	if (file != output.file || size < LEAST_IN_PLACE || pending.nr_in_place == MOST_IN_PLACE) {
+		output_write(file, data, size);
+		return;
+	}
+	/* This writes what stdio holds, which comes first. */
+	output_reserve(file, 0);
+	pending.in_place[pending.nr_in_place].offset = pending.size;
+	pending.in_place[pending.nr_in_place++].data = (struct iovec){ (void *)data, size };
+	pending.in_place_size += size;
+}
+
 void output_printf(FILE *file, const char *format, ...)
 {
 	size_t room, length = 255;
@@ -216,7 +276,9 @@ void output_while_blocked(void (*callback)(void *arg), void *arg)
 
 bool output_end_record(void)
 {
-	if (pending.size < PENDING_SIZE && __fpending(output.file) < FLUSH_SIZE)
+	size_t limit = pending.nr_in_place ? GATHER_SIZE : PENDING_SIZE;
+
+	if (pending.size + pending.in_place_size < limit && __fpending(output.file) < FLUSH_SIZE)
 		return !output.failed;
 	return output_flush();
 }

@@ -27,6 +27,12 @@ void output_commit(FILE *file, const char *end);
 void output_write(FILE *file, const void *data, size_t size);
 void output_printf(FILE *file, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/*
+ * As output_write(), but may leave the bytes where they are for the kernel to copy. They
+ * must stay the same until the next flush, which output_end_record() makes within 64 KiB.
+ */
+void output_in_place(FILE *file, const void *data, size_t size);
+
 /* Whether output_overwrite() can work, which it cannot on a pipe or a standard stream. */
 bool output_can_seek(void);
 

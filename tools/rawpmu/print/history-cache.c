@@ -56,6 +56,14 @@ const void *history_cache_find(struct history_key key, size_t *size)
 	return &cache.ring[slot->position % RING_SIZE];
 }
 
+bool history_cache_will_last(struct history_key key)
+{
+	const struct slot *slot = slot_of(key);
+
+	/* Padding takes up some of the ring too. */
+	return slot->is_in_ring && cache.head - slot->position < RING_SIZE - 2 * HISTORY_LASTS_FOR;
+}
+
 void history_cache_add(struct history_key key, const void *bytes, size_t size)
 {
 	struct slot *slot = slot_of(key);

@@ -6,8 +6,11 @@
 #ifndef HISTORY_CACHE_H
 #define HISTORY_CACHE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define HISTORY_LASTS_FOR	(1 << 20)
 
 struct history_key {
 	uint64_t id;		/* from read_history_id(); nothing is kept for 0 */
@@ -16,6 +19,9 @@ struct history_key {
 
 /* The bytes that were added, aligned for a pointer and valid until the next add; or NULL. */
 const void *history_cache_find(struct history_key key, size_t *size);
+
+/* Whether bytes just found stay the same while HISTORY_LASTS_FOR more are added. */
+bool history_cache_will_last(struct history_key key);
 
 void history_cache_add(struct history_key key, const void *bytes, size_t size);
 

@@ -230,10 +230,13 @@ static void print_history(FILE *file, const struct rawpmu_record *record,
 	size_t size;
 	const char *cached = history_cache_find(key, &size);
 
-	if (cached)
-		output_write(file, cached, size);
-	else
+	/* All that we add to the cache is output too, so a flush comes before the bytes change. */
+	if (!cached)
 		print_branches(file, record, places, key);
+	else if (history_cache_will_last(key))
+		output_in_place(file, cached, size);
+	else
+		output_write(file, cached, size);
 }
 
 static void print_record(FILE *file, const struct rawpmu_record *record,
