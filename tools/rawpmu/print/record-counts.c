@@ -13,6 +13,7 @@
 static const char **lists;
 static size_t nr_lists;
 static struct event_group group;
+static bool has_formula;
 
 static const char *names[RAWPMU_MAX_COUNTS];
 static unsigned int nr_names;
@@ -56,6 +57,7 @@ static void add_event(const struct rawpmu_event *event)
 	}
 	if (!group_add(&group, event))
 		die("--count: %s", rawpmu_error());
+	has_formula |= *event->formula || rawpmu_event_nr_counts(event) != 1;
 	record_counts_add_name(event->name);
 }
 
@@ -78,12 +80,17 @@ static bool has_counts(const struct rawpmu_record *record)
 	return record->nr_counts && record->nr_counts == (group.set.nr_counts ?: nr_names);
 }
 
+bool record_counts_are_values(const struct rawpmu_record *record)
+{
+	return !has_formula && has_counts(record);
+}
+
 int64_t record_counts_value(const struct rawpmu_record *record, unsigned int index)
 {
 	if (!has_counts(record))
 		return 0;
-	return group.nr_events ? group_value(&group, index, rawpmu_record_counts(record)) :
-				 (int64_t)rawpmu_record_counts(record)[index];
+	return has_formula ? group_value(&group, index, rawpmu_record_counts(record)) :
+			     (int64_t)rawpmu_record_counts(record)[index];
 }
 
 size_t record_counts_room(void)

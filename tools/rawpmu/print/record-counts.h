@@ -22,6 +22,9 @@ void record_counts_add_name(const char *name);
 const char *record_counts_name(unsigned int index);
 int64_t record_counts_value(const struct rawpmu_record *record, unsigned int index);
 
+/* Whether each count in the record is an event's value as it stands. */
+bool record_counts_are_values(const struct rawpmu_record *record);
+
 /* The room that each call below needs. */
 size_t record_counts_room(void);
 

@@ -59,8 +59,9 @@ static void write_record(FILE *file, const struct rawpmu_record *record,
 {
 	uint64_t history_id = read_history_id(record);
 
-	check(file, rawpmu_file_append(writer, record->nr_counts ? with_values(record) : record,
-				       places, history_id));
+	if (record->nr_counts && !record_counts_are_values(record))
+		record = with_values(record);
+	check(file, rawpmu_file_append(writer, record, places, history_id));
 	if (record->time_ns >= flush_at_ns) {
 		flush_at_ns = record->time_ns + FLUSH_EVERY_NS;
 		flush_file(file);
