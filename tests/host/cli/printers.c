@@ -148,6 +148,33 @@ static void exit_in_json(void **state)
 		    "            {'from':'0x401000', 'to':'0x40100f'}]");
 }
 
+/* Each record differs from the one before in one field. */
+static void json_repeats_nothing_stale(void **state)
+{
+	static const char *const changes[] = {
+		"\"pid\":90,", "\"pid\":4000000000,", "\"tid\":12,", "\"cpu\":0,", "\"nr\":3,",
+		"\"abi\":\"i386\"", "\"0x7\"]",
+	};
+	struct sample samples[ARRAY_SIZE(changes) + 1] = { openat_entry() };
+	char *text, *rest;
+
+	for (size_t i = 1; i < ARRAY_SIZE(changes); i++) {
+		struct rawpmu_record *record = &samples[i].record;
+
+		samples[i] = openat_entry();
+		record->pid = 4000000000;
+		record->tid = i < 2 ? 91 : 12;
+		record->cpu = i < 3;
+		record->syscall.nr = i < 4 ? 257 : 3;
+		record->syscall.abi = i < 5 ? RAWPMU_ABI_X86_64 : RAWPMU_ABI_I386;
+		record->syscall.args[5] = i < 6 ? 6 : 7;
+	}
+	rest = text = printed(&json_printer, samples);
+	for (size_t i = 0; i < ARRAY_SIZE(changes); i++)
+		assert_non_null(strstr(strsep(&rest, "\n"), changes[i]));
+	free(text);
+}
+
 static void timing(void **state)
 {
 	struct sample sample = with_history(RAWPMU_RECORD_SNAPSHOT, 2);
@@ -197,6 +224,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_call_takes_one_line),
 		cmocka_unit_test(a_call_is_split_when_it_must_be),
 		cmocka_unit_test(exit_in_json),
+		cmocka_unit_test(json_repeats_nothing_stale),
 		cmocka_unit_test(timing),
 		cmocka_unit_test(other_records),
 	};

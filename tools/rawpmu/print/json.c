@@ -18,6 +18,9 @@
 /* Room for all of a record and of a branch, but for names of code and counts. */
 #define RECORD_ROOM	1024
 #define BRANCH_ROOM	160
+/* Parts of a record's room. */
+#define THREAD_ROOM	64
+#define CALL_ROOM	256
 
 /* Each of these writes what comes before a value, and then the value. They return the end. */
 static inline char *put_bool(char *text, const char *key, bool value)
@@ -41,18 +44,66 @@ static char *put_keys(char *text, const struct place_text *keys)
 	return mempcpy(text, keys->text, keys->length);
 }
 
+/* Most records come from the thread and the CPU of the one before. */
+static char *put_thread(char *text, const struct rawpmu_record *record)
+{
+	static struct {
+		uint32_t pid, tid, cpu;
+		size_t length;
+		char text[THREAD_ROOM];
+	} last;
+
+	if (last.pid != record->pid || last.tid != record->tid || last.cpu != record->cpu ||
+	    !last.length) {
+		char *end = put_unsigned(stpcpy(last.text, ",\"pid\":"), record->pid);
+
+		end = put_unsigned(stpcpy(end, ",\"tid\":"), record->tid);
+		end = put_unsigned(stpcpy(end, ",\"cpu\":"), record->cpu);
+		last.length = end - last.text;
+		last.pid = record->pid;
+		last.tid = record->tid;
+		last.cpu = record->cpu;
+	}
+	/* A copy of fixed size needs no call. */
+	memcpy(text, last.text, sizeof(last.text));
+	return text + last.length;
+}
+
+static bool is_same_call(const struct rawpmu_syscall *a, const struct rawpmu_syscall *b)
+{
+	return a->nr == b->nr && a->abi == b->abi && !memcmp(a->args, b->args, sizeof(a->args));
+}
+
+/* An exit repeats all this from its entry, which is often the record before. */
+static char *put_call(char *text, const struct rawpmu_syscall *call)
+{
+	static struct {
+		struct rawpmu_syscall call;
+		size_t length;
+		char text[CALL_ROOM];
+	} last;
+
+	if (!is_same_call(&last.call, call) || !last.length) {
+		char *end = put_signed(stpcpy(last.text, ",\"nr\":"), call->nr);
+
+		end = put_syscall_name(stpcpy(end, ",\"name\":\""), syscall_signature(call));
+		end = put_name(end, "\",\"abi\":", rawpmu_abi_name(call->abi));
+		end = put_hex(stpcpy(end, ",\"args\":[\""), call->args[0]);
+		for (size_t i = 1; i < ARRAY_SIZE(call->args); i++)
+			end = put_hex(stpcpy(end, "\",\""), call->args[i]);
+		last.length = stpcpy(end, "\"]") - last.text;
+		last.call = *call;
+	}
+	memcpy(text, last.text, sizeof(last.text));
+	return text + last.length;
+}
+
 static char *put_syscall(char *text, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
 	const char *subcall = rawpmu_syscall_subcall(call);
 
-	text = put_signed(stpcpy(text, ",\"nr\":"), call->nr);
-	text = put_syscall_name(stpcpy(text, ",\"name\":\""), syscall_signature(call));
-	text = put_name(text, "\",\"abi\":", rawpmu_abi_name(call->abi));
-	text = put_hex(stpcpy(text, ",\"args\":[\""), call->args[0]);
-	for (size_t i = 1; i < ARRAY_SIZE(call->args); i++)
-		text = put_hex(stpcpy(text, "\",\""), call->args[i]);
-	text = stpcpy(text, "\"]");
+	text = put_call(text, call);
 	if (subcall)
 		text = put_name(text, ",\"subcall\":", subcall);
 	if (record->type != RAWPMU_RECORD_EXIT)
@@ -258,9 +309,7 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 
 	text = put_name(text, "{\"type\":", type);
 	text = put_unsigned(stpcpy(text, ",\"seq\":"), record->seq);
-	text = put_unsigned(stpcpy(text, ",\"pid\":"), record->pid);
-	text = put_unsigned(stpcpy(text, ",\"tid\":"), record->tid);
-	text = put_unsigned(stpcpy(text, ",\"cpu\":"), record->cpu);
+	text = put_thread(text, record);
 	text = put_unsigned(stpcpy(text, ",\"time_ns\":"), record->time_ns);
 	text = put_details(text, record, places);
 	if (has_ip(record))
