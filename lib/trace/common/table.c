@@ -4,9 +4,13 @@
 
 #include "table.h"
 
+/* Below this, moving the keys again costs more than the memory that it would save. */
+#define SMALL_ROOM	1024
+
 static bool grow(struct table *table)
 {
-	struct table grown = { .room = table->room ? 2 * table->room : 16, .count = table->count };
+	size_t factor = table->room < SMALL_ROOM ? 4 : 2;
+	struct table grown = { .room = table->room ? factor * table->room : 16, .count = table->count };
 
 	grown.slots = calloc(grown.room, sizeof(*grown.slots));
 	if (!grown.slots)

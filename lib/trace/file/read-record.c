@@ -86,7 +86,7 @@ static inline unsigned int get_fixed(struct rawpmu_file_reader *reader, size_t s
 static inline const struct edge *get_edge(struct rawpmu_file_reader *reader, size_t slot,
 					  unsigned int form)
 {
-	struct edge *edge = &reader->state.edges[slot % NR_EDGES];
+	struct edge *edge = &reader->edges[slot % NR_EDGES];
 
 	if (form == BRANCH_NEW) {
 		edge->branch.from = get_address(reader, &edge->places.from);

@@ -34,6 +34,7 @@ struct rawpmu_file_reader {
 	uint8_t payloads[UINT16_MAX];	/* for the next record, laid out as there */
 	uint8_t entry[ENTRY_ROOM];
 	struct file_state state;
+	struct edge edges[NR_EDGES];
 };
 
 static inline void note_error(struct rawpmu_file_reader *reader, int error)

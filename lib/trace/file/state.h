@@ -46,7 +46,6 @@ struct file_state {
 	struct histories histories;
 	struct event events[NR_HISTORIES];	/* by the history's id */
 	struct lane *lanes[NR_LANES];
-	struct edge edges[NR_EDGES];
 };
 
 /* Makes this thread's lane the current one, and returns it. NULL if memory ran out. */

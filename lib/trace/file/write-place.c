@@ -49,11 +49,16 @@ static int compare_names(const void *left, const void *right)
 
 static uint64_t number_name(struct rawpmu_file_writer *writer, struct name name)
 {
-	struct name **found = tfind(&name, &writer->names, compare_names), *kept;
 	uint8_t *at = entry_body(writer);
+	struct name **found, *kept;
 
-	if (found)
+	if (writer->last_name && !compare_names(&name, writer->last_name))
+		return writer->last_name->number;
+	found = tfind(&name, &writer->names, compare_names);
+	if (found) {
+		writer->last_name = *found;
 		return (*found)->number;
+	}
 	if (name.object) {
 		uint64_t object = number_object(writer, name.object);
 

@@ -40,22 +40,26 @@ static inline uint8_t *put_branch(struct rawpmu_file_writer *writer, uint8_t *at
 {
 	const uint64_t *bases = writer->state.bases;
 	size_t slot = slot_of(branch);
-	struct edge *edge = &writer->state.edges[slot];
-	uint8_t *its = writer->edge_bases[slot];
+	struct written_edge *written = &writer->edges[writer->edge_of_slot[slot]];
+	struct edge *edge = &written->edge;
 
 	if (edge->places.from == places->from && edge->places.to == places->to) {
 		if (edge->branch.from == branch->from && edge->branch.to == branch->to)
 			return put_16_bits(at, slot << BRANCH_FORM_BITS | BRANCH_KNOWN);
-		if (branch->from == bases[its[0]] + places->from->offset &&
-		    branch->to == bases[its[1]] + places->to->offset) {
+		if (branch->from == bases[written->bases[0]] + places->from->offset &&
+		    branch->to == bases[written->bases[1]] + places->to->offset) {
 			edge->branch = *branch;
 			return put_16_bits(at, slot << BRANCH_FORM_BITS | BRANCH_MOVED);
 		}
 	}
-	*edge = (struct edge){ *branch, *places };
+	if (written == writer->edges) {
+		writer->edge_of_slot[slot] = ++writer->last_edge;
+		written += writer->last_edge;
+	}
+	written->edge = (struct edge){ *branch, *places };
 	at = put_16_bits(at, slot << BRANCH_FORM_BITS | BRANCH_NEW);
-	at = put_address(writer, at, branch->from, places->from, &its[0]);
-	return put_address(writer, at, branch->to, places->to, &its[1]);
+	at = put_address(writer, at, branch->from, places->from, &written->bases[0]);
+	return put_address(writer, at, branch->to, places->to, &written->bases[1]);
 }
 
 static __attribute__((noinline)) uint8_t *

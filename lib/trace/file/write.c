@@ -32,8 +32,7 @@ struct rawpmu_file_writer *rawpmu_file_create(FILE *stream, const struct rawpmu_
 		rawpmu_fail(ENOMEM, "out of memory for the trace file");
 		return NULL;
 	}
-	prefault(writer->state.edges, sizeof(writer->state.edges));
-	prefault(writer->state.histories.buckets, sizeof(writer->state.histories.buckets));
+	prefault(writer->edge_of_slot, sizeof(writer->edge_of_slot));
 	writer->stream = stream;
 	end_block(writer);
 	send_bytes(writer, FILE_MAGIC, FILE_MAGIC_SIZE);

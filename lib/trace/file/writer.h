@@ -14,6 +14,7 @@ struct rawpmu_file_writer {
 	struct table objects;
 	struct table places;	/* each times NR_BASES, plus the index of its base */
 	void *names;		/* a tsearch() tree */
+	const struct name *last_name;	/* in it; a branch most often stays in its function */
 	uint64_t nr_functions;
 	uint64_t nr_sources;
 	/* The whole records in @block that the stream has yet to get. */
@@ -27,7 +28,13 @@ struct rawpmu_file_writer {
 		uint64_t given;
 		uint64_t ours;
 	} ids[NR_HISTORIES];
-	uint8_t edge_bases[NR_EDGES][2];	/* which bases each edge's two objects have */
+	/* Edges are stored in the order of their slots' first use, so a short run touches few pages. */
+	uint16_t edge_of_slot[NR_EDGES];	/* 0, an edge that matches no branch, if it is unused */
+	uint16_t last_edge;
+	struct written_edge {
+		struct edge edge;
+		uint8_t bases[2];	/* which ones its two objects have */
+	} edges[1 + NR_EDGES];
 	struct file_state state;
 };
 

@@ -1,27 +1,37 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
  * Sorts and finds functions. libdwfl would search them all for each lookup. A short
- * run meets few of a file's thousands, so names are compared only for those few.
+ * run meets few of a file's thousands, so they are only dealt into buckets by address.
+ * A bucket is sorted, and names are compared, when a lookup comes to them.
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "functions.h"
+#include "trace/common/table.h"
 
-#define DIGIT_BITS	11
-#define NR_DIGITS	(1U << DIGIT_BITS)
+#define FUNCTIONS_PER_RANGE	2
 
 void functions_empty(struct functions *functions)
 {
 	free(functions->all);
 	free(functions->order);
+	free(functions->buckets);
 	free(functions->names);
 	*functions = (struct functions){};
+}
+
+/* Two for each range, and one that marks the end. */
+static size_t nr_buckets(const struct functions *functions)
+{
+	return 2 * (size_t)functions->nr_ranges + 1;
 }
 
 size_t functions_size(const struct functions *functions)
 {
 	return functions->room * sizeof(*functions->all) +
+	       nr_buckets(functions) * sizeof(*functions->buckets) +
 	       functions->count * sizeof(*functions->order) + functions->names_room;
 }
 
@@ -65,22 +75,21 @@ static int compare_aliases(const char *names, const struct function *a, const st
 {
 	const char *a_name = names + a->name, *b_name = names + b->name;
 
-	return a->is_label - b->is_label ?:
-	       (int)strspn(a_name, "_") - (int)strspn(b_name, "_") ?:
+	return (int)strspn(a_name, "_") - (int)strspn(b_name, "_") ?:
 	       a->is_local - b->is_local ?:
 	       (int)strcspn(a_name, "@") - (int)strcspn(b_name, "@") ?:
 	       strcmp(a_name, b_name);
 }
 
-/* @last is the last in the order that has its address. The best of them takes that place. */
-static const struct function *choose_alias(struct functions *functions, uint32_t last)
+/* @last is the last in its bucket that has its address. The best of them takes that place. */
+static const struct function *choose_alias(struct functions *functions, uint32_t first, uint32_t last)
 {
 	struct function *all = functions->all, *best = &all[functions->order[last]];
 	uint32_t *order = functions->order, best_at = last;
 
 	if (best->is_chosen)
 		return best;
-	for (uint32_t i = last; i-- && all[order[i]].start == best->start;) {
+	for (uint32_t i = last; i-- > first && all[order[i]].start == best->start;) {
 		if (compare_aliases(functions->names, &all[order[i]], best) <= 0) {
 			best = &all[order[i]];
 			best_at = i;
@@ -92,79 +101,83 @@ static const struct function *choose_alias(struct functions *functions, uint32_t
 	return best;
 }
 
-/* One pass of a radix sort. With no @order, it starts from that of @all. */
-static inline __attribute__((always_inline))
-void sort_by_digit(const struct function *all, uint32_t count, unsigned int shift,
-		   const uint32_t *order, uint32_t *sorted)
+static inline struct bucket *bucket_of(const struct functions *functions, uint64_t address,
+				       bool is_label)
 {
-	uint32_t next[NR_DIGITS] = {}, total = 0;
+	struct bucket *buckets = functions->buckets + (is_label ? functions->nr_ranges : 0);
 
-	for (size_t i = 0; i < count; i++)
-		next[(all[i].start >> shift) % NR_DIGITS]++;
-	for (size_t digit = 0; digit < NR_DIGITS; digit++) {
-		total += next[digit];
-		next[digit] = total - next[digit];
-	}
-	for (uint32_t i = 0; i < count; i++) {
-		uint32_t index = order ? order[i] : i;
-
-		sorted[next[(all[index].start >> shift) % NR_DIGITS]++] = index;
-	}
+	return buckets + ((address - functions->lowest) >> functions->range_bits);
 }
 
-static void drop_labels_in_functions(struct functions *functions)
+static void choose_ranges(struct functions *functions)
 {
-	const struct function *all = functions->all;
-	uint32_t *order = functions->order, kept = 1;
+	uint64_t lowest = UINT64_MAX, highest = 0;
 
-	for (uint32_t i = 1, count = functions->count; i < count; i++) {
-		const struct function *next = &all[order[i]];
-
-		if (next->is_label && next->start != all[order[kept - 1]].start) {
-			const struct function *before = choose_alias(functions, kept - 1);
-
-			if (!before->is_label && next->start < before->end)
-				continue;
-		}
-		order[kept++] = order[i];
+	for (const struct function *at = functions->all + functions->count; at-- > functions->all;) {
+		lowest = MIN(lowest, at->start);
+		highest = MAX(highest, at->start);
 	}
-	functions->nr_ordered = kept;
+	while ((highest - lowest) >> functions->range_bits > functions->count / FUNCTIONS_PER_RANGE + 1)
+		functions->range_bits++;
+	functions->nr_ranges = ((highest - lowest) >> functions->range_bits) + 1;
+	functions->lowest = lowest;
+	functions->highest = highest;
 }
 
-bool functions_sort(struct functions *functions)
+/* A counting sort. The copy lets the compiler keep its fields in registers. */
+static void fill_buckets(const struct functions functions)
 {
-	const struct function *all = functions->all;
-	uint32_t count = functions->count, *spare;
-	uint64_t varying_bits = 0;
+	const struct function *all = functions.all;
+	uint32_t total = 0;
 
-	if (!count)
+	for (size_t i = 0; i < functions.count; i++)
+		bucket_of(&functions, all[i].start, all[i].is_label)->first++;
+	for (size_t i = 0; i < nr_buckets(&functions); i++) {
+		total += functions.buckets[i].first;
+		functions.buckets[i].first = total;
+	}
+	for (size_t i = functions.count; i--;)
+		functions.order[--bucket_of(&functions, all[i].start, all[i].is_label)->first] = i;
+}
+
+bool functions_index(struct functions *functions)
+{
+	if (!functions->count)
 		return true;
-	functions->order = reallocarray(NULL, count, sizeof(*spare));
-	spare = reallocarray(NULL, count, sizeof(*spare));
-	if (!functions->order || !spare) {
-		free(spare);
+	choose_ranges(functions);
+	functions->order = reallocarray(NULL, functions->count, sizeof(*functions->order));
+	functions->buckets = calloc(nr_buckets(functions), sizeof(*functions->buckets));
+	if (!functions->order || !functions->buckets)
 		return false;
-	}
-	for (size_t i = 0; i < count; i++)
-		varying_bits |= all[i].start ^ all->start;
-	sort_by_digit(all, count, 0, NULL, functions->order);
-	for (unsigned int shift = DIGIT_BITS; shift < 64 && varying_bits >> shift; shift += DIGIT_BITS) {
-		uint32_t *sorted = spare;
-
-		sort_by_digit(all, count, shift, functions->order, sorted);
-		spare = functions->order;
-		functions->order = sorted;
-	}
-	free(spare);
-	drop_labels_in_functions(functions);
+	fill_buckets(*functions);
 	return true;
 }
 
-const struct function *functions_find(struct functions *functions, uint64_t address)
+static int compare_starts(const void *left, const void *right, void *arg)
 {
-	uint32_t low = 0, high = functions->nr_ordered;
-	const struct function *found;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+	const struct function *all = arg;
 
+	return ORDER(all[a].start, all[b].start) ?: ORDER(a, b);
+}
+
+static void sort_bucket(struct functions *functions, struct bucket *bucket)
+{
+	uint32_t count = bucket[1].first - bucket->first;
+
+	if (!bucket->is_sorted && count > 1)
+		qsort_r(functions->order + bucket->first, count, sizeof(*functions->order),
+			compare_starts, functions->all);
+	bucket->is_sorted = true;
+}
+
+/* The last label, or the last of the rest, that starts at @address or before it. */
+static const struct function *find_last(struct functions *functions, uint64_t address, bool is_label)
+{
+	struct bucket *bucket = bucket_of(functions, MIN(address, functions->highest), is_label);
+	uint32_t low = bucket->first, high = bucket[1].first;
+
+	sort_bucket(functions, bucket);
 	while (low < high) {
 		uint32_t middle = low + (high - low) / 2;
 
@@ -173,6 +186,27 @@ const struct function *functions_find(struct functions *functions, uint64_t addr
 		else
 			high = middle;
 	}
-	found = low ? choose_alias(functions, low - 1) : NULL;
-	return found && address < found->end ? found : NULL;
+	if (low == bucket_of(functions, functions->lowest, is_label)->first)
+		return NULL;
+	if (low == bucket->first) {
+		bucket = bucket_of(functions, functions->all[functions->order[low - 1]].start, is_label);
+		sort_bucket(functions, bucket);
+	}
+	return choose_alias(functions, bucket->first, low - 1);
+}
+
+const struct function *functions_find(struct functions *functions, uint64_t address)
+{
+	const struct function *sized, *label;
+
+	if (!functions->buckets || address < functions->lowest)
+		return NULL;
+	sized = find_last(functions, address, false);
+	if (sized && address < sized->end)
+		return sized;
+	/* A label within a function names nothing. */
+	label = find_last(functions, address, true);
+	if (!label || (sized && (label->start <= sized->start || label->start < sized->end)))
+		return NULL;
+	return address < label->end ? label : NULL;
 }

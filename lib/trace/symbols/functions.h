@@ -22,8 +22,16 @@ struct functions {
 	struct function *all;
 	uint32_t count;
 	uint32_t room;
-	uint32_t *order;	/* indexes of @all, by address */
-	uint32_t nr_ordered;
+	/* Indexes of @all, by bucket. A bucket holds a range of addresses, of labels or of the rest. */
+	uint32_t *order;
+	struct bucket {
+		uint32_t first;		/* in @order */
+		bool is_sorted;
+	} *buckets;
+	uint32_t nr_ranges;
+	unsigned int range_bits;
+	uint64_t lowest;
+	uint64_t highest;
 	uint32_t names_size;
 	uint32_t names_room;
 	char *names;
@@ -39,7 +47,7 @@ struct function *functions_reserve(struct functions *functions, size_t count);
 char *functions_reserve_names(struct functions *functions, size_t size);
 
 /* Call it once, after the last has been added. False if memory ran out. */
-bool functions_sort(struct functions *functions);
+bool functions_index(struct functions *functions);
 
 const struct function *functions_find(struct functions *functions, uint64_t address);
 

@@ -118,7 +118,7 @@ static struct known_branch *known_slot(struct rawpmu_symbols *symbols, struct ra
 {
 	uint64_t hash = (branch.from * 8 + branch.to + version) * HASH_MULTIPLIER;
 
-	return &symbols->known[hash >> (64 - KNOWN_BRANCH_BITS)];
+	return &symbols->known[hash >> symbols->known_shift];
 }
 
 static bool is_known(const struct known_branch *known, struct rawpmu_branch branch, uint64_t version)

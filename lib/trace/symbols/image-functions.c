@@ -220,19 +220,22 @@ static bool add_stubs(struct image *image)
 	struct table imports = {};
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
+	bool added = true;
 	size_t names;
-	bool added;
+	/* libelf keeps all that a handle has read, and these tables are not needed again. */
+	Elf *elf = image->is_64bit ? elf_begin(image->fd, ELF_C_READ, NULL) : NULL;
 
-	if (!image->is_64bit || elf_getshdrstrndx(image_elf(image), &names))
-		return true;
-	added = read_imports(image->elf, &imports);
-	while (added && (section = next_section(image->elf, section, SHT_PROGBITS, &header))) {
-		const char *name = elf_strptr(image->elf, names, header.sh_name);
+	if (!elf_getshdrstrndx(elf, &names)) {
+		added = read_imports(elf, &imports);
+		while (added && (section = next_section(elf, section, SHT_PROGBITS, &header))) {
+			const char *name = elf_strptr(elf, names, header.sh_name);
 
-		if (name && !strncmp(name, ".plt", strlen(".plt")))
-			added = add_stubs_of(image, section, &header, &imports);
+			if (name && !strncmp(name, ".plt", strlen(".plt")))
+				added = add_stubs_of(image, section, &header, &imports);
+		}
 	}
 	table_clear(&imports, NULL);
+	elf_end(elf);
 	return added;
 }
 
@@ -268,7 +271,7 @@ static bool add_functions(struct functions *functions, struct image *image)
 		return false;
 	if (!functions->count && !add_symbols(functions, image, SHT_DYNSYM))
 		return false;
-	return add_stubs(image) && functions_sort(functions);
+	return add_stubs(image) && functions_index(functions);
 }
 
 bool image_read_functions(struct image *image)

@@ -7,6 +7,9 @@
 #include "trace/common/histories.h"
 
 #define KNOWN_BRANCH_BITS	12
+/* The first records use only the start of that cache, as its pages would cost more than they save. */
+#define FIRST_KNOWN_BITS	8
+#define FIRST_RECORDS		128
 
 struct process {
 	struct space space;
@@ -53,6 +56,7 @@ struct rawpmu_symbols {
 	struct history *history;	/* held: the last record's, or NULL if it had no branches */
 	struct rawpmu_places places;
 	struct histories histories;
+	unsigned int known_shift;	/* from a hash to its slot */
 	struct known_branch known[1 << KNOWN_BRANCH_BITS];
 };
 
