@@ -291,8 +291,7 @@ void forward_start(void (*notify)(int signo))
 		die("cannot watch for signals: %m");
 
 	atexit(end_witnesses);
-	for (int i = 0; i < NR_WITNESSES; i++)
-		witness_start(&forwarder.witnesses[i], i == OUTSIDE);
+	witness_start_pair(&forwarder.witnesses[INSIDE], &forwarder.witnesses[OUTSIDE]);
 	errno = pthread_create(&thread, NULL, forward_signals, NULL);
 	if (errno)
 		die("cannot start a thread to watch for signals: %m");

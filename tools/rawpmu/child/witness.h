@@ -16,8 +16,11 @@ struct witness {
 	int fd;		/* readable when it has a report; -1 once it is gone */
 };
 
-/* The caller must have blocked its signals. It ends when we do. Dies on failure. */
-void witness_start(struct witness *witness, bool own_group);
+/*
+ * Starts one in our process group and one in its own. They are our children, and end when
+ * we do. The caller must have blocked its signals. Dies on failure.
+ */
+void witness_start_pair(struct witness *inside, struct witness *outside);
 void witness_end(struct witness *witness);
 
 /* Takes the next report, if there is one. */
