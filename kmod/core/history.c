@@ -145,7 +145,8 @@ void rawpmu_history_copy(const struct rawpmu_history *history, u8 count,
 	u8 first = min_t(u8, count, RAWPMU_MAX_DEPTH - newest), rest = count - first;
 
 	memcpy(branches, history->branches + newest, first * sizeof(*branches));
-	memcpy(branches + first, history->branches, rest * sizeof(*branches));
+	if (rest)
+		memcpy(branches + first, history->branches, rest * sizeof(*branches));
 	if (!timing)
 		return;
 	memcpy(timing, history->timing + newest, first * sizeof(*timing));

@@ -244,6 +244,13 @@ static struct history *find_history(struct rawpmu_symbols *symbols, const struct
 	return history;
 }
 
+/* An exit that comes straight after its entry, with nothing fresh, has the same branches. */
+static bool repeats_entry(const struct thread *thread, const struct rawpmu_record *record)
+{
+	return record->type == RAWPMU_RECORD_EXIT && !record->fresh && thread->exit_seq &&
+	       record->seq == thread->exit_seq;
+}
+
 void place_history(struct rawpmu_symbols *symbols, const struct process *process,
 		   struct thread *thread, const struct rawpmu_record *record)
 {
@@ -254,9 +261,11 @@ void place_history(struct rawpmu_symbols *symbols, const struct process *process
 			     place_in(symbols, NULL, record->ip) :
 			     place_ip(symbols, process, record->ip);
 	if (!old || !previous || old > previous->nr_branches ||
-	    memcmp(rawpmu_branches(record) + record->fresh, previous->branches,
-		   old * sizeof(*previous->branches)) != 0)
+	    (!repeats_entry(thread, record) &&
+	     memcmp(rawpmu_branches(record) + record->fresh, previous->branches,
+		    old * sizeof(*previous->branches)) != 0))
 		previous = NULL;
+	thread->exit_seq = record->type == RAWPMU_RECORD_ENTER ? record->seq + 1 : 0;
 
 	if (record->fresh || !previous || old != previous->nr_branches) {
 		history_hold(&thread->history, !record->nr_branches ? NULL :

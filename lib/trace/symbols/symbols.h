@@ -27,6 +27,7 @@ struct process {
 
 struct thread {
 	uint32_t pid;
+	uint64_t exit_seq;	/* if its latest record was an entry, the seq after that; or 0 */
 	uint64_t since;		/* its next fresh branches ran after this time */
 	struct history *history;	/* held; NULL if it is empty */
 	/* So many of its newest branches have the places that this version gives, unless that is 0. */

@@ -96,7 +96,8 @@ void catch_stop_signals(void)
 
 int take_stop_signal(void)
 {
-	return atomic_exchange(&stop_signal, 0);
+	/* This runs for each record, and an atomic exchange is slow. */
+	return stop_signal ? atomic_exchange(&stop_signal, 0) : 0;
 }
 
 static void only_interrupt(int signo)

@@ -185,7 +185,7 @@ static struct rawpmu_source *open_module(struct trace_request *request)
 	struct rawpmu_source *source;
 
 	/* Waking us for each record would cost the traced threads more than making it. */
-	config->wakeup_bytes = (config->ring_size ?: RAWPMU_DEFAULT_RING_SIZE) / 8;
+	config->wakeup_bytes = (config->ring_size ?: RAWPMU_DEFAULT_RING_SIZE) / 4;
 	source = rawpmu_source_open_module(config, request->source_flags);
 	if (!source && errno == ENOENT)
 		die("%s; --step traces a small program without the module", rawpmu_error());
