@@ -6,8 +6,13 @@ struct lane *state_choose_lane(struct file_state *state, uint32_t tid)
 {
 	struct lane **lane = &state->lanes[tid % NR_LANES];
 
-	if (!*lane)
+	if (!*lane) {
 		*lane = calloc(1, sizeof(**lane));
+		if (*lane) {
+			(*lane)->older = state->newest_lane;
+			state->newest_lane = *lane;
+		}
+	}
 	state->tid = tid;
 	state->lane = *lane;
 	return *lane;
@@ -15,11 +20,12 @@ struct lane *state_choose_lane(struct file_state *state, uint32_t tid)
 
 void state_free(struct file_state *state)
 {
-	for (size_t i = 0; i < NR_LANES; i++) {
-		if (state->lanes[i]) {
-			history_hold(&state->lanes[i]->history, NULL);
-			free(state->lanes[i]);
-		}
+	while (state->newest_lane) {
+		struct lane *lane = state->newest_lane;
+
+		state->newest_lane = lane->older;
+		history_hold(&lane->history, NULL);
+		free(lane);
 	}
 	histories_free(&state->histories);
 }

@@ -20,6 +20,7 @@ struct event {
 
 /* What came last among the threads whose ids are equal modulo NR_LANES. */
 struct lane {
+	struct lane *older;	/* in the list of all */
 	uint64_t pid;
 	struct event event;
 	struct history *history;	/* held; NULL before the first */
@@ -41,6 +42,7 @@ struct file_state {
 	uint32_t cpu;
 	struct lane *lane;
 
+	struct lane *newest_lane;
 	/* By the object's number: its last address that was written in full, less the offset. */
 	uint64_t bases[NR_BASES];
 	struct histories histories;

@@ -11,7 +11,9 @@
 #include "functions.h"
 #include "trace/common/table.h"
 
-#define FUNCTIONS_PER_RANGE	2
+#define FUNCTIONS_PER_RANGE	4
+/* Up to this many, inserting each in its place is quicker than qsort(). */
+#define FEW_FUNCTIONS		48
 
 void functions_empty(struct functions *functions)
 {
@@ -163,12 +165,23 @@ static int compare_starts(const void *left, const void *right, void *arg)
 
 static void sort_bucket(struct functions *functions, struct bucket *bucket)
 {
-	uint32_t count = bucket[1].first - bucket->first;
+	uint32_t count = bucket[1].first - bucket->first, *order = functions->order + bucket->first;
+	const struct function *all = functions->all;
 
-	if (!bucket->is_sorted && count > 1)
-		qsort_r(functions->order + bucket->first, count, sizeof(*functions->order),
-			compare_starts, functions->all);
+	if (bucket->is_sorted)
+		return;
 	bucket->is_sorted = true;
+	if (count > FEW_FUNCTIONS) {
+		qsort_r(order, count, sizeof(*order), compare_starts, functions->all);
+		return;
+	}
+	for (uint32_t i = 1; i < count; i++) {
+		uint32_t index = order[i], at = i;
+
+		for (; at && all[order[at - 1]].start > all[index].start; at--)
+			order[at] = order[at - 1];
+		order[at] = index;
+	}
 }
 
 /* The last label, or the last of the rest, that starts at @address or before it. */

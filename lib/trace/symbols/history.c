@@ -224,7 +224,7 @@ static struct history *find_history(struct rawpmu_symbols *symbols, const struct
 	bool is_settled = !(record->flags & RAWPMU_FLAG_MAP_PENDING) &&
 			  since_of(symbols, thread) >= process->changed;
 	size_t count = record->nr_branches, nr_settled = record->fresh;
-	uint64_t hash = history_hash(rawpmu_branches(record), count);
+	uint64_t hash = history_hash(rawpmu_branches(record), count) >> symbols->unused_bits;
 	struct history *history;
 
 	if (previous && thread->version == process->version)

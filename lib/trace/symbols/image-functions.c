@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "image.h"
+#include "prefault.h"
 #include "trace/common/table.h"
 
 #define PLT_ENTRY_SIZE	16
@@ -138,6 +139,7 @@ static bool add_symbols(struct functions *functions, struct image *file, GElf_Wo
 	if (!names || !functions_reserve(functions, total))
 		return false;
 
+	prefault(names, strings.sh_size);
 	last = read_bytes(file, names, strings.sh_size, strings.sh_offset) ?
 	       memrchr(names, 0, strings.sh_size) : NULL;
 	functions->names_size = last ? last + 1 - names : 0;

@@ -26,7 +26,8 @@ struct rawpmu_symbols *rawpmu_symbols_open(const struct rawpmu_trace_config *con
 	if (!symbols)
 		return out_of_memory();
 	objects_init(&symbols->objects, flags & RAWPMU_SYMBOLS_LINES);
-	symbols->known_shift = 64 - FIRST_KNOWN_BITS;
+	symbols->unused_bits = FIRST_UNUSED_BITS;
+	symbols->known_shift = 64 - KNOWN_BRANCH_BITS + FIRST_UNUSED_BITS;
 	if (config)
 		symbols->filter = config->filter & ~(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL);
 	symbols->filter = symbols->filter ?: RAWPMU_BRANCH_ANY;
@@ -205,15 +206,13 @@ static void follow_no_thread(struct rawpmu_symbols *symbols, const struct rawpmu
 	place_snapshot(symbols, record);
 }
 
-/* Not when the handle is opened: a fork() for the command often follows, and would undo it. */
-static void prepare_tables(struct rawpmu_symbols *symbols)
+/* What they hold so far is not found again, and is added anew if it is needed. */
+static void use_whole_tables(struct rawpmu_symbols *symbols)
 {
-	if (symbols->now == 1)
-		prefault(symbols->histories.buckets, sizeof(symbols->histories.buckets));
-	if (symbols->now == FIRST_RECORDS) {
-		prefault(symbols->known, sizeof(symbols->known));
-		symbols->known_shift = 64 - KNOWN_BRANCH_BITS;
-	}
+	prefault(symbols->histories.buckets, sizeof(symbols->histories.buckets));
+	prefault(symbols->known, sizeof(symbols->known));
+	symbols->unused_bits = 0;
+	symbols->known_shift = 64 - KNOWN_BRANCH_BITS;
 }
 
 const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols,
@@ -226,8 +225,8 @@ const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols
 		rawpmu_fail(EINVAL, "a record has more branches than it can");
 		return NULL;
 	}
-	if (++symbols->now <= FIRST_RECORDS)
-		prepare_tables(symbols);
+	if (++symbols->now == FIRST_RECORDS)
+		use_whole_tables(symbols);
 	symbols->is_out_of_memory = false;
 	symbols->places.mapped = &symbols->objects.fileless[RAWPMU_OBJECT_UNKNOWN].public;
 

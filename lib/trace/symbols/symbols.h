@@ -7,8 +7,8 @@
 #include "trace/common/histories.h"
 
 #define KNOWN_BRANCH_BITS	12
-/* The first records use only the start of that cache, as its pages would cost more than they save. */
-#define FIRST_KNOWN_BITS	8
+/* The first records use only the start of each hash table, as fresh pages are costly. */
+#define FIRST_UNUSED_BITS	4
 #define FIRST_RECORDS		128
 
 struct process {
@@ -57,6 +57,7 @@ struct rawpmu_symbols {
 	struct history *history;	/* held: the last record's, or NULL if it had no branches */
 	struct rawpmu_places places;
 	struct histories histories;
+	unsigned int unused_bits;	/* at the top of a history's hash */
 	unsigned int known_shift;	/* from a hash to its slot */
 	struct known_branch known[1 << KNOWN_BRANCH_BITS];
 };
