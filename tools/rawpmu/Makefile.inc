@@ -24,7 +24,12 @@ $(LAZY)/x86-stubs.o: tools/rawpmu/lazy/x86-stubs.S $(LAZY)/lazy-calls.s
 	$(CC) $(CFLAGS) -iquote $(@D) -c -o $@ $<
 
 # librawpmu-events must call our copy of librawpmu, which has the text of the latest error.
-# Unless a packager chooses the flags, the debug sections, most of the file, are compressed.
+# Unless a packager chooses the flags, the debug sections, most of the file, are kept apart.
 $(B)/bin/rawpmu: $(TOOL_OBJECTS) $(LAZY)/x86-stubs.o | $(LIBRARIES)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(or $(LDFLAGS),-gz) '-Wl,--export-dynamic-symbol=rawpmu_*' -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) '-Wl,--export-dynamic-symbol=rawpmu_*' -o $@ $^
+ifeq ($(LDFLAGS),)
+	@mkdir -p $(@D)/.debug
+	objcopy --only-keep-debug $@ $(@D)/.debug/rawpmu.debug
+	objcopy --strip-debug --add-gnu-debuglink=$(@D)/.debug/rawpmu.debug $@
+endif
