@@ -124,5 +124,6 @@ int rawpmu_ring_mmap(struct rawpmu_ring *ring, struct vm_area_struct *vma)
 
 	/* A traced child must not inherit a way to edit its own records. */
 	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
-	return vm_insert_pages(vma, vma->vm_start, ring->pages, &count);
+	/* The range is valid, so only memory can be lacking, which this may report as EFAULT. */
+	return vm_insert_pages(vma, vma->vm_start, ring->pages, &count) ? -ENOMEM : 0;
 }
