@@ -9,8 +9,6 @@
 #include "compat/mm.h"
 #include "ring.h"
 
-#define BATCH_ORDER	5
-
 static unsigned long data_pages(const struct rawpmu_ring *ring)
 {
 	return ring->size >> PAGE_SHIFT;
@@ -44,41 +42,22 @@ static int charge(struct rawpmu_request *req, struct rawpmu_ring *ring)
 	return 0;
 }
 
-/* Puts up to @wanted zeroed pages in @pages, each to be freed singly. Returns how many. */
-static unsigned long alloc_some(struct page **pages, unsigned long wanted)
-{
-	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_ZERO;
-	unsigned int order = min_t(unsigned int, ilog2(wanted), BATCH_ORDER);
-	struct page *page;
-	unsigned long i;
-
-	/* A block is quicker to get than its pages, but is not worth any reclaim. */
-	page = alloc_pages((gfp & ~__GFP_RECLAIM) | __GFP_NOWARN, order);
-	if (!page) {
-		pages[0] = alloc_page(gfp);
-		return !!pages[0];
-	}
-	split_page(page, order);
-	for (i = 0; i < 1UL << order; i++)
-		pages[i] = page + i;
-	return i;
-}
-
 static int alloc_and_map(struct rawpmu_ring *ring)
 {
-	unsigned long i, got;
+	unsigned long i;
 
 	ring->pages = kvcalloc(mapped_pages(ring), sizeof(*ring->pages), GFP_KERNEL_ACCOUNT);
 	if (!ring->pages)
 		return -ENOMEM;
 
-	for (i = 0; i < own_pages(ring); i += got) {
-		got = alloc_some(ring->pages + i, own_pages(ring) - i);
-		if (!got)
+	for (i = 0; i < own_pages(ring); i++) {
+		ring->pages[i] = alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
+		if (!ring->pages[i])
 			return -ENOMEM;
+		if (i)
+			ring->pages[i + data_pages(ring)] = ring->pages[i];
 		cond_resched();
 	}
-	memcpy(ring->pages + own_pages(ring), ring->pages + 1, data_pages(ring) * sizeof(*ring->pages));
 
 	ring->header = vmap(ring->pages, mapped_pages(ring), VM_MAP, PAGE_KERNEL);
 	if (!ring->header)
