@@ -105,6 +105,8 @@ static void write_pending(void)
 	size_t size = pending.size + pending.in_place_size, start = 0;
 	int count = 0;
 
+	if (!size)
+		return;
 	for (unsigned int i = 0; i < pending.nr_in_place; i++) {
 		parts[count++] = (struct iovec){ pending.bytes + start,
 						 pending.in_place[i].offset - start };
