@@ -136,6 +136,18 @@ int rawpmu_source_read(struct rawpmu_source *source, const struct rawpmu_record 
 uint64_t rawpmu_source_history_id(const struct rawpmu_source *source);
 
 /**
+ * rawpmu_source_identity() - say who made the record that was read last
+ * @source: any, whose last read returned 1
+ *
+ * With %RAWPMU_TRACE_IDENTITY, a record has its thread's name and user only if
+ * they have changed. The source remembers them for the records in between.
+ *
+ * Return: the identity, which is valid until the next read; or NULL if the trace
+ * has none for that thread.
+ */
+const struct rawpmu_identity *rawpmu_source_identity(const struct rawpmu_source *source);
+
+/**
  * rawpmu_source_on_full() - ask to be told when the spool is full
  * @source: any. Only the module's has a spool.
  * @tell: is called once, in the source's own thread, with the cause in words. It

@@ -54,6 +54,14 @@
 #define RAWPMU_MAP_NAME_SIZE	1024
 
 /*
+ * The most that is kept of a path with its NUL, of an argv's strings, and of all the
+ * payloads of one syscall's arguments. Those also take at most a quarter of the ring.
+ */
+#define RAWPMU_MAX_PATH_SIZE	4096
+#define RAWPMU_MAX_ARGC		1024
+#define RAWPMU_MAX_ARGS_SIZE	7168
+
+/*
  * Which branches are recorded. Without a privilege level, USER is meant, and
  * without a kind, every kind. Far branches are never recorded.
  */
@@ -95,6 +103,12 @@ enum rawpmu_abi {
 #define RAWPMU_TRACE_EXCLUSIVE	(1U << 5)
 /* Make MAP records: at attach, at exec, and when executable mappings change. */
 #define RAWPMU_TRACE_MAPS	(1U << 6)
+/* Add the paths, socket addresses and argv of syscalls: see struct rawpmu_argument. */
+#define RAWPMU_TRACE_ARGS	(1U << 7)
+/* Add a struct rawpmu_identity to a thread's first record, and whenever it has changed. */
+#define RAWPMU_TRACE_IDENTITY	(1U << 8)
+/* Make records without histories. This leaves the recorder alone, and needs none. */
+#define RAWPMU_TRACE_NO_BRANCHES (1U << 9)
 
 /**
  * struct rawpmu_trace_config - RAWPMU_IOC_TRACE, once for each context
@@ -421,9 +435,55 @@ struct rawpmu_lost {
 	__aligned_u64 count;
 };
 
+enum rawpmu_payload_type {
+	RAWPMU_PAYLOAD_IDENTITY = 1,	/* struct rawpmu_identity */
+	/* The rest are a struct rawpmu_argument. */
+	RAWPMU_PAYLOAD_PATH,
+	RAWPMU_PAYLOAD_PATH2,		/* a call's second path, as in rename() */
+	RAWPMU_PAYLOAD_ARGV,
+	RAWPMU_PAYLOAD_SOCKADDR,
+};
+
+/* Who a thread is, from this record on. The ids are in the reader's user namespace. */
+struct rawpmu_identity {
+	__u32 uid;
+	__u32 euid;
+	char comm[16];		/* ends in NUL */
+};
+
+/* Only the start is here: it passed a limit, or the rest of an argv could not be read. */
+#define RAWPMU_ARG_CUT		(1U << 0)
+/* It could not be read, or the tracer may not see it. There is no data. */
+#define RAWPMU_ARG_UNREAD	(1U << 1)
+/* Some of it was not in memory, so the thread's EXEC or EXIT record has it again. */
+#define RAWPMU_ARG_PENDING	(1U << 2)
+/* It was read after the syscall, because it could not be read before. */
+#define RAWPMU_ARG_LATE		(1U << 3)
+
+/**
+ * struct rawpmu_argument - a copy of what a syscall's argument points to
+ * @index: which of the record's args leads to it
+ * @flags: RAWPMU_ARG_*
+ * @data: the rest of the payload. A path is a string with its NUL. An argv is a run of
+ *	such strings, each after one byte with its own RAWPMU_ARG_CUT or RAWPMU_ARG_UNREAD.
+ *	A socket address is as many bytes of a struct sockaddr as the call has.
+ *
+ * ENTER has those that the program passes. EXIT has an address that the call returns,
+ * as accept() does. An argument with RAWPMU_ARG_PENDING comes again with RAWPMU_ARG_LATE:
+ * in EXEC if the call was a successful exec, and otherwise in EXIT. That EXIT is made even
+ * with RAWPMU_TRACE_NO_EXIT.
+ *
+ * Another thread can change the memory between this copy and the kernel's own.
+ */
+struct rawpmu_argument {
+	__u8 index;
+	__u8 flags;
+	char data[];
+};
+
 /**
  * struct rawpmu_payload - further data in a record
- * @type: what the data is. None is defined yet; readers skip those they do not know.
+ * @type: enum rawpmu_payload_type. Readers skip those that they do not know.
  * @size: of the data that follows, without the zeros that pad it to a multiple of 8
  *
  * A record's parts come in this order, each padded to a multiple of 8:

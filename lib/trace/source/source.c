@@ -92,7 +92,14 @@ int rawpmu_source_detach(struct rawpmu_source *source)
 int rawpmu_source_read(struct rawpmu_source *source, const struct rawpmu_record **record,
 		       const struct rawpmu_places **places, int timeout_ms)
 {
-	return source->ops->read(source, record, places, timeout_ms);
+	int got = source->ops->read(source, record, places, timeout_ms);
+
+	return got > 0 ? identities_follow(&source->identities, *record) : got;
+}
+
+const struct rawpmu_identity *rawpmu_source_identity(const struct rawpmu_source *source)
+{
+	return source->identities.current;
 }
 
 static uint64_t bare_history_id(struct histories *table, const struct rawpmu_record *record)
@@ -146,6 +153,7 @@ void rawpmu_source_close(struct rawpmu_source *source)
 	if (source->bare_histories)
 		histories_free(source->bare_histories);
 	free(source->bare_histories);
+	identities_free(&source->identities);
 	free(source);
 	errno = error;
 }

@@ -3,6 +3,7 @@
 #ifndef TRACE_SOURCE_H
 #define TRACE_SOURCE_H
 
+#include "identities.h"
 #include "rawpmu-source.h"
 
 /* The public calls of the same names. A source that is not live lacks the first three. */
@@ -32,6 +33,8 @@ struct rawpmu_source {
 	/* One that gives none numbers the history of its latest record only when asked. */
 	struct histories *bare_histories;
 	const struct rawpmu_record *bare_record;
+
+	struct identities identities;
 };
 
 /* NULL after a failure. From here on, rawpmu_source_close() undoes any part of the setup. */

@@ -18,6 +18,11 @@ uint64_t read_history_id(const struct rawpmu_record *record)
 	return record == taking.record ? rawpmu_source_history_id(taking.source) : 0;
 }
 
+const struct rawpmu_identity *read_identity(const struct rawpmu_record *record)
+{
+	return record == taking.record ? rawpmu_source_identity(taking.source) : NULL;
+}
+
 enum read_result read_records(struct rawpmu_source *source, const struct record_handler *handler,
 			      void *arg)
 {

@@ -31,4 +31,7 @@ enum read_result read_records(struct rawpmu_source *source, const struct record_
  */
 uint64_t read_history_id(const struct rawpmu_record *record);
 
+/* Likewise rawpmu_source_identity(), or NULL. */
+const struct rawpmu_identity *read_identity(const struct rawpmu_record *record);
+
 #endif /* READ_LOOP_H */
