@@ -163,10 +163,7 @@ static char *put_map(char *text, const struct rawpmu_record *record,
 	if (!places || !places->mapped->build_id_size)
 		return text;
 	text = stpcpy(text, ",\"build_id\":\"");
-	for (uint32_t i = 0; i < places->mapped->build_id_size; i++) {
-		*text++ = "0123456789abcdef"[places->mapped->build_id[i] >> 4];
-		*text++ = "0123456789abcdef"[places->mapped->build_id[i] & 15];
-	}
+	text = put_hex_bytes(text, places->mapped->build_id, places->mapped->build_id_size);
 	return stpcpy(text, "\"");
 }
 

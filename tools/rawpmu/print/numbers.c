@@ -37,6 +37,13 @@ char *put_hex(char *text, uint64_t value)
 	return text + 16 - zeros;
 }
 
+char *put_hex_bytes(char *text, const void *bytes, size_t size)
+{
+	for (const uint8_t *byte = bytes; size--; byte++)
+		text = mempcpy(text, &hex_pairs[2 * *byte], 2);
+	return text;
+}
+
 /*
  * A digit in each byte, the first in the lowest. Each step splits every field in two.
  * Multiplying and shifting divides by 100 and by 10, exactly for fields this small.

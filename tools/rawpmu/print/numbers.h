@@ -6,6 +6,7 @@
 #ifndef NUMBERS_H
 #define NUMBERS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define HEX_SIZE	sizeof("0xffffffffffffffff")
@@ -16,6 +17,14 @@ char *put_hex(char *text, uint64_t value);
 
 char *put_unsigned(char *text, uint64_t value);
 char *put_signed(char *text, int64_t value);
+
+static inline char *put_hex_or_zero(char *text, uint64_t value)
+{
+	return value ? put_hex(text, value) : put_unsigned(text, 0);
+}
+
+/* Two digits for each byte. */
+char *put_hex_bytes(char *text, const void *bytes, size_t size);
 
 /* With a leading 0, in at most DECIMAL_SIZE. */
 char *put_octal(char *text, uint32_t value);

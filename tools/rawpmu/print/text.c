@@ -5,6 +5,7 @@
 
 #include "common/escape.h"
 #include "common/output.h"
+#include "print/call.h"
 #include "print/history-cache.h"
 #include "print/places.h"
 #include "print/printer.h"
@@ -26,7 +27,8 @@ static uint64_t held_history_id;
 static char *reserve_record(FILE *file)
 {
 	/* Besides the branches, there are the record's own line and those of its flags. */
-	return output_reserve(file, (RAWPMU_MAX_DEPTH + 2) * LINE_SIZE + 2 * record_counts_room());
+	return output_reserve(file, CALL_TEXT_SIZE + (RAWPMU_MAX_DEPTH + 2) * LINE_SIZE +
+				    2 * record_counts_room());
 }
 
 static char *put_timing(char *text, const struct rawpmu_timing *timing)
@@ -88,64 +90,14 @@ static char *put_history(char *text, const struct rawpmu_record *record,
 	return record->flags & RAWPMU_FLAG_OVERRUN ? stpcpy(text, "      ...\n") : text;
 }
 
-static char *put_pointer(char *text, uint64_t value)
+static char *put_held_call(char *text, const struct rawpmu_record *later)
 {
-	return value ? put_hex(text, value) : stpcpy(text, "0");
-}
-
-static char *put_argument(char *text, char letter, uint64_t value, bool is_32bit)
-{
-	switch (letter) {
-	case 'd':
-		return put_signed(text, (int)value);
-	case 'o':
-		return put_octal(text, value);
-	case 'x':
-		return put_pointer(text, (unsigned int)value);
-	case 'l':
-		return put_signed(text, is_32bit ? (int)value : (int64_t)value);
-	case 'u':
-		return put_unsigned(text, value);
-	default:
-		return put_pointer(text, value);
-	}
-}
-
-static char *put_call(char *text, const struct rawpmu_record *record)
-{
-	const struct rawpmu_syscall *call = &record->syscall;
-	const struct syscall_signature *signature = syscall_signature(call);
-	const char *subcall = rawpmu_syscall_subcall(call);
+	const struct rawpmu_record *record = &held.record;
 
 	text = put_unsigned(stpcpy(text, "["), record->tid);
-	if (call->abi != RAWPMU_ABI_X86_64)
-		text = stpcpy(stpcpy(text, " "), rawpmu_abi_name(call->abi));
-	text = stpcpy(put_syscall_name(stpcpy(text, "] "), signature), "(");
-	for (int i = 0; signature->letters[i]; i++) {
-		if (i)
-			text = stpcpy(text, ", ");
-		if (!i && subcall)
-			text = stpcpy(text, subcall);
-		else
-			text = put_argument(text, signature->letters[i], call->args[i],
-					    call->abi == RAWPMU_ABI_I386);
-	}
-	return stpcpy(text, ")");
-}
-
-static char *put_result(char *text, const struct rawpmu_syscall *call)
-{
-	int error = syscall_error(call);
-	const char *name = error ? error_name(error) : NULL, *meaning;
-
-	text = stpcpy(text, " = ");
-	if (!error && syscall_signature(call)->returns_address)
-		return put_pointer(text, call->abi == RAWPMU_ABI_I386 ? (uint32_t)call->ret : call->ret);
-	if (!name)
-		return put_signed(text, call->ret);
-	meaning = strerrordesc_np(error);
-	text = stpcpy(meaning ? stpcpy(text, "-1 ") : stpcpy(text, "? "), name);
-	return stpcpy(stpcpy(stpcpy(text, " ("), meaning ?: "interrupted"), ")");
+	if (record->syscall.abi != RAWPMU_ABI_X86_64)
+		text = stpcpy(stpcpy(text, " "), rawpmu_abi_name(record->syscall.abi));
+	return put_call(stpcpy(text, "] "), record, later);
 }
 
 static void end_held(FILE *file, char *text)
@@ -158,7 +110,7 @@ static void end_held(FILE *file, char *text)
 static void release_held(FILE *file, const char *ending)
 {
 	if (held.record.type)
-		end_held(file, stpcpy(put_call(reserve_record(file), &held.record), ending));
+		end_held(file, stpcpy(put_held_call(reserve_record(file), NULL), ending));
 }
 
 static void hold(const struct rawpmu_record *record, const struct rawpmu_places *places)
@@ -212,8 +164,8 @@ static char *put_signal(char *text, const struct rawpmu_record *record,
 {
 	text = stpcpy(stpcpy(text, "--- "), signal_name(record->signal.signo));
 	text = put_signed(stpcpy(text, " {code="), record->signal.code);
-	text = stpcpy(put_pointer(stpcpy(text, ", addr="), record->signal.addr), ", ip=");
-	text = places ? put_place(text, places->ip, record->ip) : put_pointer(text, record->ip);
+	text = stpcpy(put_hex_or_zero(stpcpy(text, ", addr="), record->signal.addr), ", ip=");
+	text = places ? put_place(text, places->ip, record->ip) : put_hex_or_zero(text, record->ip);
 	return stpcpy(text, "} ---");
 }
 
@@ -275,7 +227,7 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	if (!record_type_name(record->type) || record->type == RAWPMU_RECORD_MAP)
 		return;
 	if (completes_held(record)) {
-		char *text = put_result(put_call(reserve_record(file), &held.record), &record->syscall);
+		char *text = put_result(put_held_call(reserve_record(file), record), &record->syscall);
 
 		end_held(file, record_counts_put_call(text, record));
 		return;

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Numbers by the names that the system's headers give them. */
+#ifndef CONSTANTS_H
+#define CONSTANTS_H
+
+#include <stdint.h>
+#include <string.h>
+
+/* A table of these ends with an empty entry. It has no pointers, so start-up relocates none. */
+struct constant {
+	uint32_t value;
+	uint8_t length;
+	char name[35];
+};
+
+#define NAMED(name, value)	{ (uint32_t)(value), sizeof(name) - 1, name }
+#define CONSTANT(name)		NAMED(#name, name)
+
+/* Room for the longest list of flags. The functions named put_*() return its end, with no NUL. */
+#define CONSTANTS_TEXT_SIZE	1024
+
+/* NULL if the table lacks it. */
+const struct constant *find_constant(const struct constant *table, uint32_t value);
+
+static inline char *put_constant(char *text, const struct constant *constant)
+{
+	memcpy(text, constant->name, sizeof(constant->name));
+	return text + constant->length;
+}
+
+/* The value's name, or else its number: in decimal, or for the second in hex. */
+char *put_choice(char *text, const struct constant *table, int value);
+char *put_hex_choice(char *text, const struct constant *table, uint32_t value);
+
+/*
+ * Writes "|NAME" for each flag that is set, and any other bits in hex. A name for
+ * several bits must come before the names of its parts.
+ */
+char *put_more_flags(char *text, const struct constant *table, uint64_t value);
+
+/* The same without the first bar. A name for 0 must be the first in the table. */
+char *put_flag_set(char *text, const struct constant *table, uint64_t value);
+
+extern const struct constant address_families[];
+
+#endif /* CONSTANTS_H */
