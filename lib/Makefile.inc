@@ -8,7 +8,9 @@ LIBRARIES := $(foreach part,$(PARTS),$(B)/lib/lib$(call libname,$(part)).so)
 LINK_OURS := -L$(B)/lib -Wl,--as-needed $(patsubst $(B)/lib/lib%.so,-l%,$(LIBRARIES))
 
 core_LIBS  := -lmnl
-trace_LIBS := -L$(B)/lib -lrawpmu -lZydis -ldw -lelf -lz -lseccomp
+# libiberty exists only as an archive. Just its two demanglers get linked in.
+STATIC_LIBS := -liberty
+trace_LIBS := -L$(B)/lib -lrawpmu -lZydis -ldw -lelf -lz -lseccomp $(STATIC_LIBS)
 events_LIBS := -L$(B)/lib -lrawpmu -ljansson
 
 # Linked into each library and the command, and exported by none.

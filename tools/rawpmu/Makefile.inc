@@ -27,7 +27,7 @@ $(LAZY)/x86-stubs.o: tools/rawpmu/lazy/x86-stubs.S $(LAZY)/lazy-calls.s
 # Unless a packager chooses the flags, the debug sections, most of the file, are kept apart.
 $(B)/bin/rawpmu: $(TOOL_OBJECTS) $(LAZY)/x86-stubs.o | $(LIBRARIES)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) '-Wl,--export-dynamic-symbol=rawpmu_*' -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) '-Wl,--export-dynamic-symbol=rawpmu_*' -o $@ $^ $(STATIC_LIBS)
 ifeq ($(LDFLAGS),)
 	@mkdir -p $(@D)/.debug
 	objcopy --only-keep-debug $@ $(@D)/.debug/rawpmu.debug

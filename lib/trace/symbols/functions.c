@@ -10,6 +10,7 @@
 
 #include "functions.h"
 #include "trace/common/table.h"
+#include "trace/names/demangle.h"
 
 #define FUNCTIONS_PER_RANGE	4
 /* Up to this many, inserting each in its place is quicker than qsort(). */
@@ -222,4 +223,36 @@ const struct function *functions_find(struct functions *functions, uint64_t addr
 	if (!label || (sized && (label->start <= sized->start || label->start < sized->end)))
 		return NULL;
 	return address < label->end ? label : NULL;
+}
+
+/* Aliases are compared by their symbols, but that is over for one that has been found. */
+static __attribute__((noinline)) bool demangle_function(struct functions *functions,
+							struct function *function)
+{
+	char symbol[LONGEST_NAME + 1], *name = functions_reserve_names(functions, LONGEST_NAME + 1);
+	const char *versioned = functions->names + function->name;
+	size_t length = strchrnul(versioned, '@') - versioned;
+	enum demangling result;
+
+	if (!name)
+		return false;
+	function->is_demangled = true;
+	if (length > LONGEST_NAME || functions->has_slow_symbol)
+		return true;
+	*(char *)mempcpy(symbol, versioned, length) = '\0';
+	result = demangle(symbol, name, LONGEST_NAME + 1);
+	functions->has_slow_symbol = result == DEMANGLING_TIMED_OUT;
+	if (result == DEMANGLED) {
+		function->name = functions->names_size;
+		functions->names_size += strlen(name) + 1;
+	}
+	return true;
+}
+
+const char *functions_name(struct functions *functions, const struct function *function)
+{
+	if (looks_mangled(functions->names + function->name) && !function->is_demangled &&
+	    !demangle_function(functions, &functions->all[function - functions->all]))
+		return NULL;
+	return functions->names + function->name;
 }

@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Longer names are cut. */
+#define LONGEST_NAME	4000
+
 struct function {
 	uint64_t start;
 	uint64_t end;
@@ -14,7 +17,8 @@ struct function {
 	bool is_label;		/* it has no size, and @end is its section's */
 	bool is_local;
 	bool is_stub;		/* in the PLT */
-	bool is_chosen;		/* from all that start there */
+	bool is_chosen : 1;	/* from all that start there */
+	bool is_demangled : 1;	/* or that has been tried */
 };
 
 /* It starts as all zero. */
@@ -35,6 +39,7 @@ struct functions {
 	uint32_t names_size;
 	uint32_t names_room;
 	char *names;
+	bool has_slow_symbol;	/* then no more are demangled, as each could be as slow */
 };
 
 void functions_empty(struct functions *functions);
@@ -50,5 +55,11 @@ char *functions_reserve_names(struct functions *functions, size_t size);
 bool functions_index(struct functions *functions);
 
 const struct function *functions_find(struct functions *functions, uint64_t address);
+
+/*
+ * The name to show for a function that was found, demangled at the first call. It
+ * lasts until the next call. NULL if memory ran out.
+ */
+const char *functions_name(struct functions *functions, const struct function *function);
 
 #endif /* FUNCTIONS_H */

@@ -39,7 +39,9 @@ static bool name_function(struct image *image, uint64_t address, struct rawpmu_p
 
 	if (!function)
 		return true;
-	name = image->functions.names + function->name;
+	name = functions_name(&image->functions, function);
+	if (!name)
+		return false;
 	/* A version follows the '@'. */
 	length = MIN(strchrnul(name + 1, '@') - name, LONGEST_NAME);
 	place->symbol = function->is_stub ? join(pool, name, length, "@plt") :

@@ -17,8 +17,6 @@
 
 #define IMAGE_BLOCK_SIZE	4096
 #define IMAGE_BLOCKS		8
-/* Longer names are cut. */
-#define LONGEST_NAME		4000
 
 struct image {
 	int fd;			/* -1 while it is suspended */
