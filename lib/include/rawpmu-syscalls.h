@@ -63,13 +63,19 @@ const char *rawpmu_syscall_subcall(const struct rawpmu_syscall *call);
 int rawpmu_choose_syscall_name(struct rawpmu_trace_config *config, const char *name);
 
 /**
- * rawpmu_choose_syscall_list() - add a list of syscalls, as the option -e does
+ * rawpmu_choose_syscall_list() - choose syscalls from a list, as the option -e does
  * @config: not yet in use
- * @list: names and numbers with commas between, such as "openat,connect,59".
+ * @list: names, numbers and classes with commas between, such as "openat,connect,59".
  *	It may start with strace's "trace=".
  *
- * A name is chosen as by rawpmu_choose_syscall_name(). A number from 0 to 1023
- * chooses that number in each ABI, whatever it means there.
+ * A name is chosen as by rawpmu_choose_syscall_name(). After a question mark, it
+ * need not exist. A number from 0 to 1023 chooses that number in each ABI, whatever
+ * it means there. A class is one of strace's, with its percent sign, or "all" or
+ * "none". strace's classes also choose every syscall that has no name.
+ *
+ * Items add to the earlier choices, until one starts with an exclamation mark. That
+ * one and the rest of the list are taken out of the earlier choices, or out of all
+ * syscalls if there were none.
  *
  * Return: 0, or -1 with @config unchanged and errno EINVAL for a wrong item or
  * ENOMEM.

@@ -4,23 +4,70 @@
 #include <errno.h>
 #include <string.h>
 
+#include "array-size.h"
+#include "classes.h"
 #include "core/failure.h"
 #include "names.h"
 #include "number.h"
 #include "rawpmu-syscalls.h"
 #include "trace/common/list.h"
 
-#define STRACE_PREFIX	"trace="
+/* A copy of the caller's choices, so that a failure leaves those as they were. */
+struct choice {
+	struct rawpmu_trace_config config;
+	bool leaves_out;	/* the list has had a '!' */
+};
+
+static void copy_choices(struct rawpmu_trace_config *to, const struct rawpmu_trace_config *from)
+{
+	to->flags = from->flags;
+	memcpy(to->syscalls_64, from->syscalls_64, sizeof(to->syscalls_64));
+	memcpy(to->syscalls_32, from->syscalls_32, sizeof(to->syscalls_32));
+}
+
+static void mark(struct choice *choice, enum rawpmu_abi abi, unsigned int index)
+{
+	__u64 *chosen = abi == RAWPMU_ABI_I386 ? choice->config.syscalls_32 : choice->config.syscalls_64;
+
+	if (choice->leaves_out)
+		chosen[index / 64] &= ~(1ULL << index % 64);
+	else
+		chosen[index / 64] |= 1ULL << index % 64;
+}
+
+static void set_all(struct rawpmu_trace_config *config, bool chosen)
+{
+	memset(config->syscalls_64, chosen ? 0xff : 0, sizeof(config->syscalls_64));
+	memset(config->syscalls_32, chosen ? 0xff : 0, sizeof(config->syscalls_32));
+}
+
+static bool has_all(const struct rawpmu_trace_config *config)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(config->syscalls_64); i++) {
+		if (~config->syscalls_64[i] || ~config->syscalls_32[i])
+			return false;
+	}
+	return true;
+}
+
+/*
+ * A program could make a chosen call unseen through socketcall or ipc. Leaving one
+ * call out must not take those with it, since they carry others too.
+ */
+static void mark_multiplexer(struct choice *choice, int multiplexer)
+{
+	if (!choice->leaves_out)
+		mark(choice, RAWPMU_ABI_I386, multiplexer);
+}
 
 /* It goes by number, because by name libseccomp hides i386's direct socket and IPC calls. */
-static int add_name(struct rawpmu_trace_config *config, const char *name)
+static int mark_name(struct choice *choice, const char *name, bool must_exist)
 {
-	/* A program could make the call unseen through socketcall or ipc. */
 	int multiplexer = syscall_find_multiplexer(name);
 	bool found = multiplexer >= 0;
 
 	if (found)
-		rawpmu_choose_syscall(config, RAWPMU_ABI_I386, multiplexer);
+		mark_multiplexer(choice, multiplexer);
 	for (enum rawpmu_abi abi = 0; *name && abi < NR_ABIS; abi++) {
 		for (int index = 0; index < RAWPMU_MAX_SYSCALLS; index++) {
 			const char *known = syscall_name_at(abi, index);
@@ -28,58 +75,124 @@ static int add_name(struct rawpmu_trace_config *config, const char *name)
 			if (!known)
 				return rawpmu_fail(ENOMEM, "%m");
 			if (!strcmp(name, known)) {
-				rawpmu_choose_syscall(config, abi, index);
+				mark(choice, abi, index);
 				found = true;
 				break;
 			}
 		}
 	}
-	return found ? 0 : rawpmu_fail(EINVAL, "unknown syscall '%s'", name);
+	return found || !must_exist ? 0 : rawpmu_fail(EINVAL, "unknown syscall '%s'", name);
 }
 
-static int add_item(const char *item, void *config)
+/* A call that is too new to have a name may be of any class, so no class hides it. */
+static int mark_class(struct choice *choice, const struct syscall_class *class)
 {
-	uint64_t nr;
+	for (int index = 0; index < RAWPMU_MAX_SYSCALLS; index++) {
+		const char *names[NR_ABIS];
 
-	if (!isdigit((unsigned char)item[0]))
-		return add_name(config, item);
-	if (number_parse(item, NUMBER_DECIMAL_OR_HEX, &nr, NULL) || nr >= RAWPMU_MAX_SYSCALLS)
-		return rawpmu_fail(EINVAL, "a syscall must be a number from 0 to %d, not '%s'",
-				   RAWPMU_MAX_SYSCALLS - 1, item);
-	rawpmu_choose_syscall(config, RAWPMU_ABI_X86_64, (int)nr);
-	rawpmu_choose_syscall(config, RAWPMU_ABI_I386, (int)nr);
+		for (enum rawpmu_abi abi = 0; abi < NR_ABIS; abi++) {
+			int multiplexer;
+
+			names[abi] = syscall_name_at(abi, index);
+			if (!names[abi])
+				return rawpmu_fail(ENOMEM, "%m");
+			if (!syscall_class_has(class, names[abi]))
+				continue;
+			mark(choice, abi, index);
+			multiplexer = abi == RAWPMU_ABI_I386 ? syscall_find_multiplexer(names[abi]) : -1;
+			if (multiplexer >= 0)
+				mark_multiplexer(choice, multiplexer);
+		}
+		if (choice->leaves_out)
+			continue;
+		/* These two share their bits. */
+		if (!*names[RAWPMU_ABI_X86_64] && !*names[RAWPMU_ABI_X32])
+			mark(choice, RAWPMU_ABI_X86_64, index);
+		if (!*names[RAWPMU_ABI_I386])
+			mark(choice, RAWPMU_ABI_I386, index);
+	}
 	return 0;
 }
 
-/* Choices are gathered apart, so that a failure leaves the caller's as they were. */
-static void merge(struct rawpmu_trace_config *config, const struct rawpmu_trace_config *added)
+static int mark_number(struct choice *choice, const char *text)
 {
-	config->flags |= added->flags;
-	for (size_t i = 0; i < RAWPMU_MAX_SYSCALLS / 64; i++) {
-		config->syscalls_64[i] |= added->syscalls_64[i];
-		config->syscalls_32[i] |= added->syscalls_32[i];
+	uint64_t nr;
+
+	if (number_parse(text, NUMBER_DECIMAL_OR_HEX, &nr, NULL) || nr >= RAWPMU_MAX_SYSCALLS)
+		return rawpmu_fail(EINVAL, "a syscall must be a number from 0 to %d, not '%s'",
+				   RAWPMU_MAX_SYSCALLS - 1, text);
+	mark(choice, RAWPMU_ABI_X86_64, nr);
+	mark(choice, RAWPMU_ABI_I386, nr);
+	return 0;
+}
+
+static bool take_prefix(const char **text, const char *prefix)
+{
+	if (strncmp(*text, prefix, strlen(prefix)) != 0)
+		return false;
+	*text += strlen(prefix);
+	return true;
+}
+
+static int mark_item(const char *item, void *arg)
+{
+	struct choice *choice = arg;
+	const struct syscall_class *class;
+	bool must_exist;
+
+	choice->leaves_out |= take_prefix(&item, "!");
+	must_exist = !take_prefix(&item, "?");
+	/* Until the first choice, every syscall is recorded. */
+	if (choice->leaves_out && !(choice->config.flags & RAWPMU_TRACE_CHOSEN))
+		set_all(&choice->config, true);
+	choice->config.flags |= RAWPMU_TRACE_CHOSEN;
+
+	if (!*item)
+		return rawpmu_fail(EINVAL, "a syscall or a class must follow '%c'", item[-1]);
+	if (!strcmp(item, "none"))
+		return 0;
+	if (!strcmp(item, "all")) {
+		set_all(&choice->config, !choice->leaves_out);
+		return 0;
 	}
+	class = syscall_class_find(item);
+	if (class)
+		return mark_class(choice, class);
+	if (*item == '%')
+		return rawpmu_fail(EINVAL, "unknown class of syscalls '%s'", item);
+	if (*item == '/' || strpbrk(item, "@="))
+		return rawpmu_fail(EINVAL, "strace's '%s' is not supported: give names, numbers or classes",
+				   item);
+	if (take_prefix(&item, NUMBERED_PREFIX) || isdigit((unsigned char)*item))
+		return mark_number(choice, item);
+	return mark_name(choice, item, must_exist);
 }
 
 int rawpmu_choose_syscall_name(struct rawpmu_trace_config *config, const char *name)
 {
-	struct rawpmu_trace_config added = { .size = sizeof(added) };
+	struct choice choice = {};
 
-	if (add_name(&added, name))
+	copy_choices(&choice.config, config);
+	if (mark_name(&choice, name, true))
 		return -1;
-	merge(config, &added);
+	choice.config.flags |= RAWPMU_TRACE_CHOSEN;
+	copy_choices(config, &choice.config);
 	return 0;
 }
 
 int rawpmu_choose_syscall_list(struct rawpmu_trace_config *config, const char *list)
 {
-	struct rawpmu_trace_config added = { .size = sizeof(added) };
+	struct choice choice = {};
 
-	if (!strncmp(list, STRACE_PREFIX, strlen(STRACE_PREFIX)))
-		list += strlen(STRACE_PREFIX);
-	if (visit_list(list, add_item, &added))
+	copy_choices(&choice.config, config);
+	if (!take_prefix(&list, "trace="))
+		take_prefix(&list, "t=");
+	if (visit_list(list, mark_item, &choice))
 		return -1;
-	merge(config, &added);
+	/* Only without the flag are numbers recorded that have no bit. Later items add to the bits. */
+	if (has_all(&choice.config))
+		choice.config.flags &= ~RAWPMU_TRACE_CHOSEN;
+	copy_choices(config, &choice.config);
 	return 0;
 }
 

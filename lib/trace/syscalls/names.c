@@ -130,7 +130,7 @@ const char *rawpmu_syscall_name(enum rawpmu_abi abi, int nr)
 
 	if (name && *name)
 		return name;
-	snprintf(numbered, sizeof(numbered), "syscall_%d", nr);
+	snprintf(numbered, sizeof(numbered), NUMBERED_PREFIX "%d", nr);
 	return numbered;
 }
 

@@ -5,6 +5,9 @@
 
 #include "abi.h"
 
+/* A syscall that has no name is shown as this and its number. */
+#define NUMBERED_PREFIX	"syscall_"
+
 /* These two return "" if there is no name, and NULL if memory ran out. Names last. */
 const char *syscall_name_at(enum rawpmu_abi abi, unsigned int index);
 const char *subcall_name(int multiplexer, uint64_t first_argument);

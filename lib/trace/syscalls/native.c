@@ -10,8 +10,6 @@
 #include "native.h"
 #include "number.h"
 
-#define NUMBERED_PREFIX	"syscall_"
-
 /* The i386 calls whose name is not x86-64's with a suffix. */
 static const struct {
 	const char *i386, *native;

@@ -10,6 +10,10 @@ programs=$BUILD/tests/fixtures/gate
 
 expect_error 125 'nothing to guard' rawpmu guard --audit
 expect_error 125 "no syscall 'nonesuch'" rawpmu guard -e getpid,nonesuch touch ran
+# guard's -e only adds, so what takes syscalls away in trace is refused.
+for list in none '!execve' 'getpid,!mprotect'; do
+	expect_error 125 "no syscall '${list#*,}'" rawpmu guard -e "$list" touch ran
+done
 [ ! -e ran ] || fail "the command ran after a usage error"
 echo kept >verdicts
 expect_error 127 'nonesuch: command not found' rawpmu guard -o verdicts nonesuch

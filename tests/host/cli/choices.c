@@ -11,6 +11,7 @@
 
 #define X32(nr)		(0x40000000 | (nr))
 #define NUMBERS(...)	((const int[]){ __VA_ARGS__ })
+#define LISTS(...)	((const char *const[]){ __VA_ARGS__, NULL })
 
 static void parses_numbers(void **state)
 {
@@ -167,11 +168,74 @@ static void chooses_in_every_abi(void **state)
 	expect_chosen("shmat", NUMBERS(30, -1), NUMBERS(117, 397, -1));
 	expect_chosen("mmap2", NUMBERS(-1), NUMBERS(192, -1));
 	expect_chosen("mseal,1023", NUMBERS(462, 1023, -1), NUMBERS(462, 1023, -1));
+	expect_chosen("t=?nonesuch,?read,none,syscall_999", NUMBERS(0, 999, -1), NUMBERS(3, 999, -1));
+}
+
+/* The lists are those of repeated options, and end with NULL. */
+static void expect_left_out(const char *const *lists, const int *in_64, const int *in_32)
+{
+	struct rawpmu_trace_config config = {};
+
+	while (*lists)
+		must(rawpmu_choose_syscall_list(&config, *lists++));
+	assert_int_equal(config.flags, *in_64 < 0 && *in_32 < 0 ? 0 : RAWPMU_TRACE_CHOSEN);
+	for (size_t i = 0; i < ARRAY_SIZE(config.syscalls_64); i++) {
+		config.syscalls_64[i] = ~config.syscalls_64[i];
+		config.syscalls_32[i] = ~config.syscalls_32[i];
+	}
+	expect_bits(config.syscalls_64, in_64);
+	expect_bits(config.syscalls_32, in_32);
+}
+
+static void leaves_out(void **state)
+{
+	expect_left_out(LISTS("!read,write"), NUMBERS(0, 1, -1), NUMBERS(3, 4, -1));
+	expect_left_out(LISTS("trace=!read, !write"), NUMBERS(0, 1, -1), NUMBERS(3, 4, -1));
+	expect_left_out(LISTS("!read", "!write"), NUMBERS(0, 1, -1), NUMBERS(3, 4, -1));
+	expect_left_out(LISTS("!read,write", "read"), NUMBERS(1, -1), NUMBERS(4, -1));
+	expect_left_out(LISTS("all", "!execve"), NUMBERS(59, 520, -1), NUMBERS(11, -1));
+	expect_left_out(LISTS("!connect"), NUMBERS(42, -1), NUMBERS(362, -1));
+	expect_left_out(LISTS("!socketcall"), NUMBERS(-1), NUMBERS(102, -1));
+	expect_left_out(LISTS("!%statfs"), NUMBERS(137, -1), NUMBERS(99, 268, -1));
+	expect_left_out(LISTS("all", "read"), NUMBERS(-1), NUMBERS(-1));
+	expect_left_out(LISTS("!none"), NUMBERS(-1), NUMBERS(-1));
+
+	expect_chosen("none", NUMBERS(-1), NUMBERS(-1));
+	expect_chosen("!all", NUMBERS(-1), NUMBERS(-1));
+	expect_chosen("read,write,close,!read,close", NUMBERS(1, -1), NUMBERS(4, -1));
+}
+
+static bool chooses(const char *list, enum rawpmu_abi abi, int nr)
+{
+	struct rawpmu_trace_config config = {};
+
+	must(rawpmu_choose_syscall_list(&config, list));
+	return rawpmu_syscall_is_chosen(&config, &(struct rawpmu_syscall){ nr, abi });
+}
+
+/* classes.c compares the rest with strace. */
+static void a_class_hides_no_member(void **state)
+{
+	assert_true(chooses("%network", RAWPMU_ABI_I386, 102));
+	assert_false(chooses("!%network", RAWPMU_ABI_I386, 102));
+	assert_true(chooses("!%desc", RAWPMU_ABI_I386, 102));
+	assert_true(chooses("%memory", RAWPMU_ABI_I386, 117));
+	assert_true(chooses("!%memory", RAWPMU_ABI_I386, 117));
+	assert_true(chooses("%memory", RAWPMU_ABI_X86_64, 462));
+	assert_true(chooses("%file", RAWPMU_ABI_X86_64, 452));
+	for (enum rawpmu_abi abi = 0; abi <= RAWPMU_ABI_X32; abi++) {
+		assert_true(chooses("%file", abi, 999));
+		assert_true(chooses("!%file", abi, 999));
+	}
+	assert_true(chooses("all", RAWPMU_ABI_X86_64, 5000));
 }
 
 static void a_wrong_choice_changes_nothing(void **state)
 {
-	static const char *const lists[] = { "read,raed", "read,", "", "read,1024", "1x", "trace=" };
+	static const char *const lists[] = {
+		"read,raed", "read,", "", "read,1024", "1x", "trace=", "!", "!raed", "all,?", "%flie",
+		"%file %desc", "%", "/^open", "read@64", "signal=none", "syscall_",
+	};
 	struct rawpmu_trace_config config = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
@@ -192,6 +256,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(agrees_with_the_kernels_headers),
 		cmocka_unit_test(names_subcalls),
 		cmocka_unit_test(chooses_in_every_abi),
+		cmocka_unit_test(leaves_out),
+		cmocka_unit_test(a_class_hides_no_member),
 		cmocka_unit_test(a_wrong_choice_changes_nothing),
 	};
 
