@@ -47,7 +47,7 @@ static const struct rawpmu_constraint bulldozer[] = {
 	{}
 };
 
-static void describe(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
+static void describe(const struct rawpmu_cpu_identity *id, struct rawpmu_pmu *pmu)
 {
 	unsigned int count = LEGACY_COUNT;
 

@@ -98,7 +98,7 @@ static void decode_extension(const struct rawpmu_leaf *leaves, struct rawpmu_pmu
 	}
 }
 
-static void locate_registers(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
+static void locate_registers(const struct rawpmu_cpu_identity *id, struct rawpmu_pmu *pmu)
 {
 	if (pmu->version >= 6) {
 		pmu->full_writes = true;
@@ -138,7 +138,7 @@ static bool sane_width(unsigned int width)
 	return width >= 40 && width <= 64;
 }
 
-static void describe(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
+static void describe(const struct rawpmu_cpu_identity *id, struct rawpmu_pmu *pmu)
 {
 	pmu->version = FIELD_GET(LEAFA_EAX_VERSION, id->perfmon.eax);
 	if (!pmu->version)

@@ -53,7 +53,7 @@ static void take_extra_registers(const struct intel_core *core, struct rawpmu_pm
  * An unlisted core with perfmon v6 is taken to have kept the extra registers of
  * the first such cores. Each register, and each value, is tried before it is used.
  */
-static void assume_recent_core(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
+static void assume_recent_core(const struct rawpmu_cpu_identity *id, struct rawpmu_pmu *pmu)
 {
 	static const u16 any_frontend[] = { 0x01c6, 0x02c6, 0x03c6, 0x40ad, 0x04c2, 0 };
 	bool atom = id->core.eax >> 24 == RAWPMU_CORE_ATOM;
@@ -79,7 +79,7 @@ static void add_hidden_counters(const struct intel_core *core, struct rawpmu_pmu
 	}
 }
 
-void rawpmu_pmu_intel_model(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu)
+void rawpmu_pmu_intel_model(const struct rawpmu_cpu_identity *id, struct rawpmu_pmu *pmu)
 {
 	const struct intel_core *core = &intel_cores[INTEL_CORE_UNLISTED];
 

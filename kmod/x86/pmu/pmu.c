@@ -25,7 +25,7 @@ static void read_leaf(u32 leaf, u32 subleaf, struct rawpmu_leaf *out)
 		cpuid_count(leaf, subleaf, &out->eax, &out->ebx, &out->ecx, &out->edx);
 }
 
-static void identify(struct rawpmu_identity *id)
+static void identify(struct rawpmu_cpu_identity *id)
 {
 	unsigned int i;
 
@@ -97,7 +97,7 @@ static const struct rawpmu_pmu *intern(struct rawpmu_pmu *pmu)
 
 static int examine_this_cpu(unsigned int cpu)
 {
-	struct rawpmu_identity id = {};
+	struct rawpmu_cpu_identity id = {};
 	struct rawpmu_pmu pmu;
 
 	/* Padding too, for intern(). */

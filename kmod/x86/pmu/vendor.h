@@ -10,7 +10,7 @@ struct rawpmu_leaf {
 };
 
 /* What one core says of itself. A leaf or register that it lacks is zero. */
-struct rawpmu_identity {
+struct rawpmu_cpu_identity {
 	bool intel;				/* Centaur and Zhaoxin have its counters too */
 	unsigned int family;
 	unsigned int model;
@@ -38,7 +38,7 @@ struct rawpmu_arch_event_def {
  * @events: indexed as rawpmu_pmu.events_listed is
  */
 struct rawpmu_pmu_vendor {
-	void (*describe)(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu);
+	void (*describe)(const struct rawpmu_cpu_identity *id, struct rawpmu_pmu *pmu);
 	enum rawpmu_pmu_role (*alias)(const struct rawpmu_pmu *pmu, u32 msr, unsigned int *counter);
 	const struct rawpmu_arch_event_def *events;
 };
@@ -59,6 +59,6 @@ static inline bool rawpmu_msr_in_block(u32 msr, u32 first, u32 count, u32 stride
 }
 
 /* pmu_intel_models.c: adds what only the table of cores or a module parameter tells. */
-void rawpmu_pmu_intel_model(const struct rawpmu_identity *id, struct rawpmu_pmu *pmu);
+void rawpmu_pmu_intel_model(const struct rawpmu_cpu_identity *id, struct rawpmu_pmu *pmu);
 
 #endif

@@ -13,7 +13,7 @@
 #define LEAF7_HYBRID		BIT(15)
 #define LEAF7_1_0X23		BIT(8)
 
-static struct rawpmu_pmu intel(struct rawpmu_identity id)
+static struct rawpmu_pmu intel(struct rawpmu_cpu_identity id)
 {
 	struct rawpmu_pmu pmu = {};
 	u32 first_atom = 0;
@@ -27,7 +27,7 @@ static struct rawpmu_pmu intel(struct rawpmu_identity id)
 
 static void core_2_has_narrow_counters(struct kunit *test)
 {
-	struct rawpmu_pmu pmu = intel((struct rawpmu_identity){
+	struct rawpmu_pmu pmu = intel((struct rawpmu_cpu_identity){
 		.model = 0x17, .perfmon = { 0x07280202, 0, 0, 0x503 },
 	});
 
@@ -42,7 +42,7 @@ static void core_2_has_narrow_counters(struct kunit *test)
 
 static void leaf_0x23_overrides_leaf_0xa(struct kunit *test)
 {
-	struct rawpmu_pmu skymont = intel((struct rawpmu_identity){
+	struct rawpmu_pmu skymont = intel((struct rawpmu_cpu_identity){
 		.model = 0xbd,
 		.features.edx = LEAF7_HYBRID,
 		.more_features.eax = LEAF7_1_0X23,
@@ -62,7 +62,7 @@ static void leaf_0x23_overrides_leaf_0xa(struct kunit *test)
 
 static void nonsense_from_a_hypervisor_is_cut_down(struct kunit *test)
 {
-	struct rawpmu_identity id = { .perfmon = { 0xff30ff05, 0, ~0U, 0x61f } };
+	struct rawpmu_cpu_identity id = { .perfmon = { 0xff30ff05, 0, ~0U, 0x61f } };
 
 	KUNIT_EXPECT_EQ(test, intel(id).general, 0x3ff);
 	KUNIT_EXPECT_EQ(test, intel(id).fixed, 0x7f);
@@ -143,7 +143,7 @@ static void whatever_fits_gets_a_counter(struct kunit *test)
 
 static void a_zen_flop_event_takes_a_pair(struct kunit *test)
 {
-	struct rawpmu_identity zen = { .family = 0x17, .amd_features.ecx = BIT(23) };
+	struct rawpmu_cpu_identity zen = { .family = 0x17, .amd_features.ecx = BIT(23) };
 	struct setup *setup = test->priv;
 	const struct rawpmu_assignment *used = setup->schedules[0].arch.assignments;
 
@@ -164,7 +164,7 @@ static void an_offcore_value_gets_the_register_that_takes_it(struct kunit *test)
 	struct setup *setup = test->priv;
 	const struct rawpmu_schedule *schedule = &setup->schedules[0];
 
-	setup->pmu = intel((struct rawpmu_identity){
+	setup->pmu = intel((struct rawpmu_cpu_identity){
 		.model = 0x5c, .perfmon = { 0x07300404, 0, 0, 0x603 },
 	});
 	KUNIT_ASSERT_EQ(test, add(setup, 0x1b7, 0x10001), 0);
@@ -180,7 +180,7 @@ static void the_second_register_may_have_more_bits(struct kunit *test)
 {
 	struct setup *setup = test->priv;
 
-	setup->pmu = intel((struct rawpmu_identity){
+	setup->pmu = intel((struct rawpmu_cpu_identity){
 		.model = 0x57, .perfmon = { 0x07280203, 0, 0, 0x503 },
 	});
 	KUNIT_ASSERT_EQ(test, add(setup, 0x1b7, 0x10100), 0);
@@ -193,7 +193,7 @@ static void an_absent_architectural_event_is_refused(struct kunit *test)
 {
 	struct setup *setup = test->priv;
 
-	setup->pmu = intel((struct rawpmu_identity){
+	setup->pmu = intel((struct rawpmu_cpu_identity){
 		.model = 0x1a, .perfmon = { 0x07300403, 0x44, 0, 0x603 },
 	});
 	KUNIT_EXPECT_EQ(test, add(setup, 0xc4, 0), 0);
@@ -204,7 +204,7 @@ static void an_absent_architectural_event_is_refused(struct kunit *test)
 
 static void transactions_can_spoil_counter_3(struct kunit *test)
 {
-	struct rawpmu_identity skylake = {
+	struct rawpmu_cpu_identity skylake = {
 		.model = 0x5e,
 		.features = { .ebx = LEAF7_RTM, .edx = LEAF7_FORCE_ABORT },
 		.perfmon = { 0x07300404, 0, 0, 0x603 },

@@ -91,7 +91,7 @@ static void an_intel_core_is_recognized(struct kunit *test)
 {
 	const struct intel_chip *chip = test->param_value;
 	u32 first_atom = 0;
-	struct rawpmu_identity id = {
+	struct rawpmu_cpu_identity id = {
 		.intel = true,
 		.family = 6,
 		.model = chip->cpuid.model,
@@ -125,7 +125,7 @@ static void an_intel_core_is_recognized(struct kunit *test)
 
 static void centaur_is_no_broadwell(struct kunit *test)
 {
-	struct rawpmu_identity id = {
+	struct rawpmu_cpu_identity id = {
 		.family = 6, .model = 0x47, .perfmon = { 0x07300802, 0x18, 0, 0x603 },
 	};
 	struct rawpmu_pmu pmu = {};
@@ -165,7 +165,7 @@ KUNIT_ARRAY_PARAM_DESC(amd_chips, amd_chips, name);
 static void an_amd_core_is_recognized(struct kunit *test)
 {
 	const struct amd_chip *chip = test->param_value;
-	struct rawpmu_identity id = {
+	struct rawpmu_cpu_identity id = {
 		.family = chip->family,
 		.amd_features.ecx = BIT(23),
 		.amd_perfmon = chip->leaf_80000022,
