@@ -16,6 +16,7 @@
 
 #include "core/history.h"
 #include "core/request.h"
+#include "syscall/layout.h"
 
 /* A register that did not hold the value that we wrote. */
 struct rawpmu_mismatch {
@@ -182,6 +183,14 @@ static inline unsigned int rawpmu_arch_syscall_index(const struct rawpmu_syscall
 
 /* Its enum rawpmu_syscall_kind. Every syscall of a traced thread asks, so it must be quick. */
 static inline u8 rawpmu_arch_syscall_kind(const struct rawpmu_syscall *syscall);
+
+/* Its layout, as uapi/syscall/layout.h has it. For a number out of range it is any layout. */
+static inline u8 rawpmu_arch_syscall_layout(const struct rawpmu_syscall *syscall);
+static inline u8 rawpmu_arch_syscall_pointer_size(const struct rawpmu_syscall *syscall);
+
+/* Around a read of user memory, with interrupts off. A hit would mislead a debugger. */
+static inline unsigned long rawpmu_arch_suspend_watchpoints(void);
+static inline void rawpmu_arch_resume_watchpoints(unsigned long suspended);
 
 bool rawpmu_arch_syscall_maps_vdso(const struct rawpmu_syscall *syscall);
 

@@ -61,7 +61,7 @@ static void init(struct rawpmu_thread *thread, struct task_struct *task,
 	counted->rdpmc = wanted && same_thread_group(task, current) && !rawpmu_is_user_worker(task);
 }
 
-static void execed(struct rawpmu_thread *thread, u32 old_tid)
+static void execed(struct rawpmu_thread *thread, u32 old_tid, const struct linux_binprm *bprm)
 {
 	rawpmu_counted_of(thread)->rdpmc = false;
 }

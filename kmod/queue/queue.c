@@ -20,6 +20,11 @@ struct rawpmu_spare_slots {
 	u8 memory[];
 };
 
+struct rawpmu_long_slot {
+	struct rcu_head rcu;
+	struct rawpmu_slot slot;
+};
+
 int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
 		      const struct rawpmu_trace_config *config, const struct rawpmu_slots_ops *ops)
 {
@@ -33,9 +38,10 @@ int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
 	return rawpmu_ring_alloc(req, &queue->ring, config->ring_size);
 }
 
-void rawpmu_queue_set_slot_size(struct rawpmu_queue *queue, size_t size)
+void rawpmu_queue_set_slot_size(struct rawpmu_queue *queue, size_t size, size_t extra)
 {
 	queue->slot_size = sizeof(struct rawpmu_slot) + size;
+	queue->long_slot_size = extra ? sizeof(struct rawpmu_long_slot) + size + extra : 0;
 }
 
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue)
@@ -57,11 +63,53 @@ static void free_spare_slots(struct rcu_head *rcu)
 	kvfree(container_of(rcu, struct rawpmu_spare_slots, rcu));
 }
 
+static void free_long_slot(struct rcu_head *rcu)
+{
+	kfree(container_of(rcu, struct rawpmu_long_slot, rcu));
+}
+
+/* Under the queue's lock. The slot is freed if the writer has enough. */
+static void give_long_slot(struct rawpmu_slots *slots, struct rawpmu_long_slot *slot)
+{
+	int i;
+
+	for (i = 0; i < RAWPMU_LONG_SLOTS; i++) {
+		if (!slots->long_slots[i]) {
+			WRITE_ONCE(slots->long_slots[i], slot);
+			return;
+		}
+	}
+	call_rcu(&slot->rcu, free_long_slot);
+}
+
+void rawpmu_queue_add_long_slots(struct rawpmu_queue *queue, struct rawpmu_slots *slots)
+{
+	struct rawpmu_long_slot *slot;
+	int i;
+
+	for (i = 0; i < RAWPMU_LONG_SLOTS && queue->long_slot_size; i++) {
+		if (READ_ONCE(slots->long_slots[i]))
+			continue;
+		slot = kmalloc(queue->long_slot_size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+		if (!slot)
+			return;
+		raw_spin_lock_irq(&queue->lock);
+		give_long_slot(slots, slot);
+		raw_spin_unlock_irq(&queue->lock);
+	}
+}
+
 void rawpmu_slots_release(struct rawpmu_slots *slots)
 {
+	int i;
+
 	/* The caller may hold a raw lock, under which nothing can be freed. */
 	if (slots->spare)
 		call_rcu(&slots->spare->rcu, free_spare_slots);
+	for (i = 0; i < RAWPMU_LONG_SLOTS; i++) {
+		if (slots->long_slots[i])
+			call_rcu(&slots->long_slots[i]->rcu, free_long_slot);
+	}
 }
 
 static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
@@ -79,14 +127,38 @@ static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
 	queue->last = &slot->next;
 }
 
-struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue,
-					     struct rawpmu_slots *slots, bool last)
+static bool needs_long_slot(const struct rawpmu_queue *queue, const struct rawpmu_record *record)
 {
+	return sizeof(struct rawpmu_slot) + record->size > queue->slot_size;
+}
+
+static struct rawpmu_record *take_long_slot(struct rawpmu_queue *queue, struct rawpmu_slots *slots)
+{
+	int i;
+
+	for (i = 0; i < RAWPMU_LONG_SLOTS; i++) {
+		struct rawpmu_long_slot *taken = slots->long_slots[i];
+
+		if (!taken)
+			continue;
+		WRITE_ONCE(slots->long_slots[i], NULL);
+		append_slot(queue, &taken->slot, slots, 0);
+		return (void *)taken->slot.record;
+	}
+	return NULL;
+}
+
+struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+					     const struct rawpmu_record *record)
+{
+	bool last = record->type == RAWPMU_RECORD_END;
 	struct rawpmu_spare_slots *spare = READ_ONCE(slots->spare);
 	u64 free = ~slots->taken & (spare ? U64_MAX : BIT_ULL(RAWPMU_OWN_SLOTS) - 1);
 	struct rawpmu_slot *slot;
 	size_t index;
 
+	if (needs_long_slot(queue, record))
+		return take_long_slot(queue, slots);
 	if (!last && !free)
 		return NULL;
 	index = last ? RAWPMU_OWN_SLOTS : __ffs64(free);
@@ -127,6 +199,8 @@ static void release_first_slot(struct rawpmu_queue *queue)
 	}
 	if (owner) {
 		WRITE_ONCE(owner->taken, owner->taken & ~slot->bit);
+		if (!map && needs_long_slot(queue, record_in(slot)))
+			give_long_slot(owner, container_of(slot, struct rawpmu_long_slot, slot));
 		WRITE_ONCE(owner->used, owner->used - 1);
 		queue->ops->put(owner);
 	}
@@ -173,7 +247,10 @@ static void collect_consumed(struct rawpmu_queue *queue, struct list_head *consu
 void rawpmu_queue_destroy(struct rawpmu_queue *queue)
 {
 	while (queue->first) {
+		/* A writer's task work may still be adding long slots. */
+		raw_spin_lock_irq(&queue->lock);
 		release_first_slot(queue);
+		raw_spin_unlock_irq(&queue->lock);
 		cond_resched();
 	}
 	rawpmu_map_records_free(&queue->delivered);

@@ -16,10 +16,15 @@
 #include "mount.h"
 #include "ring.h"
 
+/* Only a syscall's entry and one later record of it can have arguments. */
+#define RAWPMU_LONG_SLOTS	2
+
 /**
  * struct rawpmu_slots - the slots of one writer
  * @memory: rawpmu_queue_slots_size() bytes
  * @spare: NULL, or more slots, from rawpmu_queue_add_spare_slots()
+ * @long_slots: free slots for records that the others are too short for, or NULL; the
+ *	queue's lock. One that is taken belongs to the queue, which gives it back if it can.
  * @taken: a bit for each slot that holds a whole record; the queue's lock
  * @used: how many of its records are not in the ring yet; the queue's lock
  * @closed: the writer has made its last record, or is about to
@@ -27,6 +32,7 @@
 struct rawpmu_slots {
 	void *memory;
 	struct rawpmu_spare_slots *spare;
+	struct rawpmu_long_slot *long_slots[RAWPMU_LONG_SLOTS];
 	u64 taken;
 	unsigned int used;
 	bool closed;
@@ -47,7 +53,7 @@ struct rawpmu_slots {
  * @finish_last: writes what follows the fixed part of the writer's last @record to
  *	@out. Nothing changes after that record, so its slot need not hold the rest.
  *
- * They run under the queue's lock, except for @put while the queue is destroyed.
+ * They run under the queue's lock.
  */
 struct rawpmu_slots_ops {
 	void (*get)(struct rawpmu_slots *slots);
@@ -60,7 +66,7 @@ struct rawpmu_slots_ops {
 struct rawpmu_slot {
 	struct rawpmu_slot *next;
 	struct rawpmu_slots *owner;	/* who waits for it, if anyone */
-	u64 bit;			/* in the owner's taken; 0 for a MAP or a last record */
+	u64 bit;			/* in the owner's taken; 0 for a MAP, long or last record */
 	u8 record[];
 };
 
@@ -95,6 +101,7 @@ struct rawpmu_map_record {
  * @reader_root: the mount of the reader's root directory; only ever compared
  * @ops: for the writers
  * @slot_size: 0 if writers have no slots, so that what does not fit is dropped
+ * @long_slot_size: 0 if no record is too long for that
  * @wakeup_bytes: the reader is woken when more than this becomes unread
  * @clock_offset_ns: of the reader's time namespace
  * @used_before: the unread bytes at rawpmu_queue_lock()
@@ -115,6 +122,7 @@ struct rawpmu_queue {
 	const struct vfsmount *reader_root;
 	const struct rawpmu_slots_ops *ops;
 	u32 slot_size;
+	u32 long_slot_size;
 	u32 wakeup_bytes;
 	s64 clock_offset_ns;
 	u64 used_before;
@@ -132,14 +140,20 @@ int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
 /* Only once no probe can add to it. */
 void rawpmu_queue_destroy(struct rawpmu_queue *queue);
 
-/* Gives writers slots for records of up to @size bytes. Only while there is no writer. */
-void rawpmu_queue_set_slot_size(struct rawpmu_queue *queue, size_t size);
+/*
+ * Gives writers slots for records of up to @size bytes, and long slots for those with
+ * up to @extra bytes more. Only while there is no writer.
+ */
+void rawpmu_queue_set_slot_size(struct rawpmu_queue *queue, size_t size, size_t extra);
 
 /* The memory that each writer sets aside. */
 size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue);
 
 /* By the writer itself, where it can sleep. False if it has none and memory ran out. */
 bool rawpmu_queue_add_spare_slots(const struct rawpmu_queue *queue, struct rawpmu_slots *slots);
+
+/* Allocates the long slots that a writer lacks. It may sleep. A failure shows as a drop. */
+void rawpmu_queue_add_long_slots(struct rawpmu_queue *queue, struct rawpmu_slots *slots);
 
 /* Once no slot is in use. Never sleeps. */
 void rawpmu_slots_release(struct rawpmu_slots *slots);
@@ -188,9 +202,9 @@ static inline void rawpmu_queue_commit(struct rawpmu_queue *queue, struct rawpmu
 	rawpmu_ring_advance(&queue->ring, size);
 }
 
-/* NULL if all are in use. The @last record always has one, for its fixed part only. */
-struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue,
-					     struct rawpmu_slots *slots, bool last);
+/* NULL if all are in use. An END record always has one, for its fixed part only. */
+struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+					     const struct rawpmu_record *record);
 
 void rawpmu_queue_drop(struct rawpmu_queue *queue);
 

@@ -8,6 +8,7 @@
 
 #include "core/context.h"
 
+struct linux_binprm;
 struct rawpmu_thread;
 
 /**
@@ -57,7 +58,7 @@ struct rawpmu_feature {
 	void (*end_attach)(struct rawpmu_context *ctx, struct task_struct *task, bool attached);
 	void (*fork)(struct rawpmu_thread *thread, struct rawpmu_thread *child,
 		     struct task_struct *task, u32 flags);
-	void (*exec)(struct rawpmu_thread *thread, u32 old_tid);
+	void (*exec)(struct rawpmu_thread *thread, u32 old_tid, const struct linux_binprm *bprm);
 	void (*end)(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status);
 	void (*release)(struct rawpmu_thread *thread);
 	void (*task_work)(struct rawpmu_thread *thread);

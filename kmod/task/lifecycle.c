@@ -140,7 +140,7 @@ static void execed(struct rawpmu_thread *thread, void *arg)
 	if (secure)
 		WRITE_ONCE(thread->attachment.needs_ptrace, true);
 	rawpmu_thread_take_ids(thread, current);
-	rawpmu_call_features(thread->ctx, exec, thread, old_tid);
+	rawpmu_call_features(thread->ctx, exec, thread, old_tid, bprm);
 }
 
 void rawpmu_probe_exec(void *data, struct task_struct *task, pid_t old_pid,

@@ -35,7 +35,7 @@ static void hit_breakpoint(unsigned long address)
 static void flag_gap(struct rawpmu_traced *traced)
 {
 	rawpmu_recording_pause(traced);
-	rawpmu_history_restart(&traced->history, true);
+	rawpmu_history_restart(&traced->history, rawpmu_trace_has_branches(traced->trace));
 	rawpmu_recording_resume(traced);
 }
 

@@ -4,6 +4,7 @@
 #include <trace/events/signal.h>
 #include <trace/events/syscalls.h>
 
+#include "arguments.h"
 #include "core/tracepoint.h"
 #include "emulation.h"
 #include "probes.h"
@@ -21,13 +22,20 @@ static unsigned int users;
 
 static int register_all(void)
 {
-	int err = rawpmu_arch_watch_traps(&rawpmu_emulation_traps);
+	int err = rawpmu_arguments_alloc();
 
 	if (err)
 		return err;
-	err = rawpmu_probes_register(probes);
+	err = rawpmu_arch_watch_traps(&rawpmu_emulation_traps);
 	if (err)
-		rawpmu_arch_unwatch_traps();
+		goto free;
+	err = rawpmu_probes_register(probes);
+	if (!err)
+		return 0;
+
+	rawpmu_arch_unwatch_traps();
+free:
+	rawpmu_arguments_free();
 	return err;
 }
 
@@ -46,4 +54,5 @@ void rawpmu_trace_probes_put(void)
 		return;
 	rawpmu_probes_unregister(probes);
 	rawpmu_arch_unwatch_traps();
+	rawpmu_arguments_free();
 }

@@ -3,6 +3,7 @@
 #include <linux/smp.h>
 
 #include "count/thread.h"
+#include "identity.h"
 #include "record.h"
 
 /* Branches follow the fixed part, so it cannot grow. New data goes in a struct rawpmu_payload. */
@@ -14,11 +15,33 @@ size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int
 	       (shape->timed ? ALIGN(nr_branches * sizeof(struct rawpmu_timing), 8) : 0);
 }
 
-/* Writes all that follows the fixed part of @record. */
+/* A record's payloads: its thread's identity or not, and then those that are ready at @args. */
+struct payloads {
+	bool identity;
+	const void *args;
+	size_t args_size;
+};
+
+static size_t size_of_payloads(const struct payloads *payloads)
+{
+	return (payloads->identity ? RAWPMU_IDENTITY_SIZE : 0) + payloads->args_size;
+}
+
+/* Writes all that follows the fixed part of @record. @payloads is NULL if it has none. */
 static __always_inline void write_rest(const struct rawpmu_traced *traced,
-				       const struct rawpmu_record *record, struct rawpmu_record *out)
+				       const struct rawpmu_record *record,
+				       const struct payloads *payloads, struct rawpmu_record *out)
 {
 	rawpmu_record_write_branches(out + 1, record, &traced->history);
+	if (payloads) {
+		void *args = (void *)out + record->size - record->nr_counts * sizeof(u64) -
+			     payloads->args_size;
+
+		if (payloads->identity)
+			rawpmu_identity_write(traced, args - RAWPMU_IDENTITY_SIZE);
+		if (payloads->args_size)
+			memcpy(args, payloads->args, payloads->args_size);
+	}
 	if (unlikely(record->nr_counts))
 		rawpmu_counted_write(traced->counts, (void *)out + record->size);
 }
@@ -26,7 +49,9 @@ static __always_inline void write_rest(const struct rawpmu_traced *traced,
 static void finish_last(struct rawpmu_slots *slots, const struct rawpmu_record *record,
 			struct rawpmu_record *out)
 {
-	write_rest(container_of(slots, struct rawpmu_traced, writer.slots), record, out);
+	const struct payloads payloads = { .identity = record->flags & RAWPMU_FLAG_PAYLOAD };
+
+	write_rest(container_of(slots, struct rawpmu_traced, writer.slots), record, &payloads, out);
 }
 
 const struct rawpmu_slots_ops rawpmu_record_slots_ops = {
@@ -36,28 +61,28 @@ const struct rawpmu_slots_ops rawpmu_record_slots_ops = {
 };
 
 /* For a record that does not fit in the ring. False if it was dropped. */
-static noinline bool put_in_slot(struct rawpmu_traced *traced, const struct rawpmu_record *record)
+static noinline bool put_in_slot(struct rawpmu_traced *traced, const struct rawpmu_record *record,
+				 const struct payloads *payloads)
 {
 	struct rawpmu_writer *writer = &traced->writer;
-	bool last = record->type == RAWPMU_RECORD_END;
 	struct rawpmu_record *out = NULL;
 
 	/* Without the wait, nothing would bound the memory that ended threads hold. */
 	if (rawpmu_writer_waits(writer))
-		out = rawpmu_queue_take_slot(writer->queue, &writer->slots, last);
+		out = rawpmu_queue_take_slot(writer->queue, &writer->slots, record);
 	if (!out) {
 		rawpmu_queue_drop(writer->queue);
 		return false;
 	}
 	*out = *record;
-	if (!last)
-		write_rest(traced, record, out);
+	if (record->type != RAWPMU_RECORD_END)
+		write_rest(traced, record, payloads, out);
 	return true;
 }
 
 /* False if it was dropped. */
-static bool send(struct rawpmu_traced *traced, struct rawpmu_queue *queue,
-		 struct rawpmu_record *record)
+static __always_inline bool send(struct rawpmu_traced *traced, struct rawpmu_queue *queue,
+				 struct rawpmu_record *record, const struct payloads *payloads)
 {
 	struct rawpmu_record *out;
 	bool kept = true;
@@ -72,37 +97,74 @@ static bool send(struct rawpmu_traced *traced, struct rawpmu_queue *queue,
 	out = rawpmu_queue_reserve(queue, record->size);
 	if (likely(out)) {
 		*out = *record;
-		write_rest(traced, record, out);
+		write_rest(traced, record, payloads, out);
 		rawpmu_queue_commit(queue, out, record->size);
 	} else {
-		kept = put_in_slot(traced, record);
+		kept = put_in_slot(traced, record, payloads);
 	}
 	if (unlikely(rawpmu_queue_unlock(queue)))
 		rawpmu_context_wake(traced->writer.thread->ctx);
 	return kept;
 }
 
-void rawpmu_record_emit(struct rawpmu_traced *traced, struct rawpmu_record *record)
+/* An EXIT that only brings late arguments. The next record makes up for it, so a reader may drop it. */
+static bool is_aside(const struct rawpmu_traced *traced, const struct rawpmu_record *record)
 {
+	return record->type == RAWPMU_RECORD_EXIT &&
+	       traced->trace->config.flags & RAWPMU_TRACE_NO_EXIT;
+}
+
+/* It is inlined twice, so that records without payloads pay nothing for them. False if unsent. */
+static __always_inline bool emit(struct rawpmu_traced *traced, struct rawpmu_record *record,
+				 const struct payloads *payloads)
+{
+	bool aside = payloads && is_aside(traced, record);
 	const struct rawpmu_thread *thread = traced->writer.thread;
 	struct rawpmu_trace *trace = traced->trace;
 
 	if (unlikely(trace->config.flags & RAWPMU_TRACE_NO_RING || thread->attachment.awaits_exec))
-		return;
+		return false;
 
 	rawpmu_history_describe(&traced->history, &trace->mode.shape, traced->reported, record);
 	record->size = rawpmu_record_size(&trace->mode.shape, record->nr_branches);
+	if (payloads && size_of_payloads(payloads)) {
+		record->flags |= RAWPMU_FLAG_PAYLOAD;
+		record->size += size_of_payloads(payloads);
+	}
 	record->pid = thread->pid;
 	record->tid = thread->tid;
 	record->cpu = raw_smp_processor_id();
-	if (unlikely(traced->counts))
+	if (aside)
+		record->nr_counts = 0;
+	else if (unlikely(traced->counts))
 		rawpmu_counted_describe(traced->counts, record);
 
 	/* After a drop, the next record still counts from the last one sent. */
-	if (unlikely(!send(traced, &trace->queue, record)))
-		return;
+	if (unlikely(!send(traced, &trace->queue, record, payloads)))
+		return false;
+	if (aside)
+		return true;
 	WRITE_ONCE(traced->reported, traced->history.total);
 	/* An END that is in a slot gets its counts only when it moves to the ring. */
 	if (unlikely(traced->counts) && record->type != RAWPMU_RECORD_END)
 		rawpmu_counted_reported(traced->counts);
+	return true;
+}
+
+void rawpmu_record_emit_plain(struct rawpmu_traced *traced, struct rawpmu_record *record)
+{
+	emit(traced, record, NULL);
+}
+
+void rawpmu_record_emit_with(struct rawpmu_traced *traced, struct rawpmu_record *record,
+			     const void *args, size_t args_size)
+{
+	struct payloads payloads = { .args = args, .args_size = args_size };
+
+	if (unlikely(rawpmu_identity_changed(traced)) && !is_aside(traced, record)) {
+		rawpmu_identity_update(traced);
+		payloads.identity = traced->trace->config.flags & RAWPMU_TRACE_IDENTITY;
+	}
+	if (unlikely(!emit(traced, record, &payloads)) && payloads.identity)
+		rawpmu_identity_forget(traced);
 }

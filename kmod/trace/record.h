@@ -29,6 +29,18 @@ static inline void rawpmu_record_write_branches(void *out, const struct rawpmu_r
  * Completes @record, whose type, ip and type's own fields are set, and sends it with
  * the history as it stands. Only the thread's owner may call it, with interrupts off.
  */
-void rawpmu_record_emit(struct rawpmu_traced *traced, struct rawpmu_record *record);
+void rawpmu_record_emit_plain(struct rawpmu_traced *traced, struct rawpmu_record *record);
+
+/*
+ * The same for the current task's own record. It adds the task's identity if that has
+ * changed, and @args_size bytes of payloads.
+ */
+void rawpmu_record_emit_with(struct rawpmu_traced *traced, struct rawpmu_record *record,
+			     const void *args, size_t args_size);
+
+static inline void rawpmu_record_emit(struct rawpmu_traced *traced, struct rawpmu_record *record)
+{
+	rawpmu_record_emit_with(traced, record, NULL, 0);
+}
 
 #endif

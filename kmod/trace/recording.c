@@ -28,7 +28,7 @@ void rawpmu_recording_load(struct rawpmu_thread *thread)
 		return;
 
 	/* If it was stopped after KVM_RUN's exit, it runs unrecorded until the next syscall. */
-	if (unlikely(traced->just_attached) && rawpmu_in_guest_run()) {
+	if (unlikely(traced->just_attached) && !traced->paused && rawpmu_in_guest_run()) {
 		traced->paused = true;
 		rawpmu_history_restart(&traced->history, true);
 	}

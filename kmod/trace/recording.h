@@ -27,7 +27,7 @@ void rawpmu_recording_pause(struct rawpmu_traced *traced);
 
 static inline void rawpmu_recording_resume(struct rawpmu_traced *traced)
 {
-	if (!traced->paused)
+	if (!traced->paused || !rawpmu_trace_has_branches(traced->trace))
 		return;
 	traced->paused = false;
 	rawpmu_arch_recorder_start(&traced->trace->mode, &traced->history);

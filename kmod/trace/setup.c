@@ -2,6 +2,7 @@
 /* Setting a context up for tracing. */
 #include <linux/log2.h>
 #include <linux/slab.h>
+#include <linux/user_namespace.h>
 
 #include "claim/claim.h"
 #include "maps/file.h"
@@ -11,16 +12,17 @@
 
 #define TRACE_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \
 			 RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE | \
-			 RAWPMU_TRACE_MAPS)
+			 RING_FLAGS | RAWPMU_TRACE_NO_BRANCHES)
+#define RING_FLAGS	(RAWPMU_TRACE_MAPS | RAWPMU_TRACE_ARGS | RAWPMU_TRACE_IDENTITY)
 #define MODE_FILTERS	(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL)
 #define ALL_FILTERS	(MODE_FILTERS | RAWPMU_BRANCH_ANY | RAWPMU_BRANCH_CALL_STACK)
 
 static int check_ring(struct rawpmu_request *req, struct rawpmu_trace_config *config)
 {
 	if (config->flags & RAWPMU_TRACE_NO_RING) {
-		if (config->ring_size || config->wakeup_bytes || config->flags & RAWPMU_TRACE_MAPS)
+		if (config->ring_size || config->wakeup_bytes || config->flags & RING_FLAGS)
 			return rawpmu_refuse(req, -EINVAL,
-					     "a ring size or map records are asked for, but no ring");
+					     "a ring size, map records or payloads are asked for, but no ring");
 		return 0;
 	}
 
@@ -65,10 +67,13 @@ static int check_filter(struct rawpmu_request *req, const struct rawpmu_trace_co
 }
 
 /* Fills in the defaults of the filter and the depth. */
-static void choose_mode(struct rawpmu_request *req, struct rawpmu_trace *trace)
+static int choose_mode(struct rawpmu_request *req, struct rawpmu_trace *trace)
 {
 	struct rawpmu_trace_config *config = &trace->config;
+	int err = check_filter(req, config);
 
+	if (err)
+		return err;
 	if (!(config->filter & MODE_FILTERS))
 		config->filter |= RAWPMU_BRANCH_USER;
 	if (!(config->filter & ~MODE_FILTERS))
@@ -83,6 +88,20 @@ static void choose_mode(struct rawpmu_request *req, struct rawpmu_trace *trace)
 		.kernel = config->filter & RAWPMU_BRANCH_KERNEL,
 	};
 	rawpmu_arch_recorder_prepare(&trace->mode, config->filter);
+	return rawpmu_trace_permitted(req, trace);
+}
+
+static int choose_no_branches(struct rawpmu_request *req, struct rawpmu_trace *trace)
+{
+	struct rawpmu_trace_config *config = &trace->config;
+
+	if (config->filter || config->depth ||
+	    config->flags & (RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE | RAWPMU_TRACE_NO_RING))
+		return rawpmu_refuse(req, -EINVAL,
+				     "a trace without branches needs a ring, and takes no filter, depth, timing or exclusive use");
+	/* Its histories stay empty, and so never overrun this depth. */
+	trace->mode = (struct rawpmu_recorder_mode){ .ctx = req->ctx, .shape.depth = 1 };
+	return 0;
 }
 
 static int prepare(struct rawpmu_request *req, struct rawpmu_trace *trace)
@@ -93,14 +112,20 @@ static int prepare(struct rawpmu_request *req, struct rawpmu_trace *trace)
 	if (config->flags & ~TRACE_FLAGS)
 		return rawpmu_refuse(req, -EINVAL, "unknown trace flags %#x",
 				     config->flags & ~TRACE_FLAGS);
-	err = check_ring(req, config) ?: check_filter(req, config);
+	err = check_ring(req, config);
 	if (err)
 		return err;
-	choose_mode(req, trace);
-	err = rawpmu_trace_permitted(req, trace);
+	err = rawpmu_trace_has_branches(trace) ? choose_mode(req, trace) :
+						 choose_no_branches(req, trace);
 	if (err || !rawpmu_trace_has_ring(trace))
 		return err;
-	return rawpmu_queue_init(req, &trace->queue, config, &rawpmu_record_slots_ops);
+
+	if (config->flags & RAWPMU_TRACE_ARGS)
+		trace->args_room = min_t(u32, RAWPMU_MAX_ARGS_SIZE, config->ring_size / 4);
+	err = rawpmu_queue_init(req, &trace->queue, config, &rawpmu_record_slots_ops);
+	if (!err)
+		trace->user_ns = get_user_ns(current_user_ns());
+	return err;
 }
 
 static bool needs_claim(const struct rawpmu_trace *trace)
@@ -258,6 +283,8 @@ int rawpmu_trace_open_mapped(struct rawpmu_request *req, struct rawpmu_open_mapp
 
 void rawpmu_trace_close(struct rawpmu_trace *trace)
 {
-	if (rawpmu_trace_has_ring(trace))
-		rawpmu_queue_destroy(&trace->queue);
+	if (!rawpmu_trace_has_ring(trace))
+		return;
+	rawpmu_queue_destroy(&trace->queue);
+	put_user_ns(trace->user_ns);
 }

@@ -2,7 +2,9 @@
 /* Recording a traced thread's syscalls. */
 #include <linux/nospec.h>
 
+#include "arguments.h"
 #include "emulation.h"
+#include "identity.h"
 #include "record.h"
 #include "recording.h"
 #include "syscall.h"
@@ -38,15 +40,37 @@ static __always_inline bool note_syscall(struct rawpmu_traced *traced, struct pt
 	return chosen;
 }
 
-static void emit_syscall(struct rawpmu_traced *traced, enum rawpmu_record_type type,
-			 struct pt_regs *regs, long ret)
+static struct rawpmu_record *syscall_record(struct rawpmu_traced *traced,
+					    enum rawpmu_record_type type, struct pt_regs *regs,
+					    long ret)
 {
 	struct rawpmu_record *record = &traced->syscall;
 
 	record->type = type;
 	record->ip = instruction_pointer(regs);
 	record->syscall.ret = ret;
-	rawpmu_record_emit(traced, record);
+	return record;
+}
+
+static __always_inline void emit_entry(struct rawpmu_traced *traced, struct pt_regs *regs)
+{
+	struct rawpmu_record *record = syscall_record(traced, RAWPMU_RECORD_ENTER, regs, 0);
+
+	if (rawpmu_arch_syscall_layout(&record->syscall) || rawpmu_identity_changed(traced))
+		rawpmu_arguments_emit_entry(traced, record);
+	else
+		rawpmu_record_emit_plain(traced, record);
+}
+
+static __always_inline void emit_exit(struct rawpmu_traced *traced, struct pt_regs *regs)
+{
+	struct rawpmu_record *record = syscall_record(traced, RAWPMU_RECORD_EXIT, regs,
+						      rawpmu_arch_syscall_result(regs));
+
+	if (likely(traced->in_syscall && !rawpmu_arguments_due(traced)))
+		rawpmu_record_emit_plain(traced, record);
+	else
+		rawpmu_arguments_emit_exit(traced, record);
 }
 
 /*
@@ -79,7 +103,7 @@ static void syscall_entered(struct rawpmu_traced *traced, struct pt_regs *regs)
 	traced->in_syscall = true;
 	if (note_syscall(traced, regs)) {
 		rawpmu_recording_drain(traced);
-		emit_syscall(traced, RAWPMU_RECORD_ENTER, regs, 0);
+		emit_entry(traced, regs);
 	}
 	if (unlikely(traced->kind != RAWPMU_SYSCALL_PLAIN))
 		special_entered(traced, regs);
@@ -103,11 +127,12 @@ static void syscall_leaving(struct rawpmu_traced *traced, struct pt_regs *regs)
 	if (unlikely(!traced->in_syscall))
 		note_syscall(traced, regs);
 
-	if (traced->chosen && !(trace->config.flags & RAWPMU_TRACE_NO_EXIT)) {
+	if (traced->chosen &&
+	    (!(trace->config.flags & RAWPMU_TRACE_NO_EXIT) || rawpmu_arguments_due(traced))) {
 		/* No user branch can have happened since the entry. */
 		if (trace->mode.kernel || !traced->in_syscall)
 			rawpmu_recording_drain(traced);
-		emit_syscall(traced, RAWPMU_RECORD_EXIT, regs, rawpmu_arch_syscall_result(regs));
+		emit_exit(traced, regs);
 	} else if (watchpoint_threatens(traced, true)) {
 		rawpmu_recording_drain(traced);
 	}

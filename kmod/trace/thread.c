@@ -3,8 +3,10 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 
+#include "arguments.h"
 #include "count/thread.h"
 #include "emulation.h"
+#include "identity.h"
 #include "probes.h"
 #include "record.h"
 #include "recording.h"
@@ -22,8 +24,10 @@ static int start(struct rawpmu_context *ctx)
 	size_t largest = rawpmu_record_size(&trace->mode.shape, trace->config.depth) +
 			 rawpmu_counted_record_size(ctx);
 
+	if (trace->config.flags & RAWPMU_TRACE_IDENTITY)
+		largest += RAWPMU_IDENTITY_SIZE;
 	if (!(trace->config.flags & (RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_DROP)))
-		rawpmu_queue_set_slot_size(&trace->queue, largest);
+		rawpmu_queue_set_slot_size(&trace->queue, largest, trace->args_room);
 	return rawpmu_trace_probes_get();
 }
 
@@ -94,14 +98,18 @@ static void init(struct rawpmu_thread *thread, struct task_struct *task,
 		.is_reader = same_thread_group(task, thread->ctx->opener),
 	};
 	traced->counts = rawpmu_counted_of(thread);
+	traced->paused = !rawpmu_trace_has_branches(trace);
 	traced->maps.writer = &traced->writer;
+	rawpmu_identity_forget(traced);
 	seqcount_init(&traced->history.seq);
 
+	/* A child gets its long slots in task work, before its first syscall. */
 	if (creator) {
 		inherit_history(traced, task, rawpmu_traced_of(creator));
 	} else {
 		traced->just_attached = true;
 		rawpmu_maps_join(&traced->maps, trace->attach_space);
+		rawpmu_queue_add_long_slots(&trace->queue, &traced->writer.slots);
 	}
 }
 
@@ -120,7 +128,7 @@ static void forked(struct rawpmu_thread *thread, struct rawpmu_thread *child,
 		rawpmu_maps_forked(&traced->maps, &rawpmu_traced_of(child)->maps, task);
 }
 
-static void execed(struct rawpmu_thread *thread, u32 old_tid)
+static void execed(struct rawpmu_thread *thread, u32 old_tid, const struct linux_binprm *bprm)
 {
 	struct rawpmu_traced *traced = rawpmu_traced_of(thread);
 	struct rawpmu_record record = {
@@ -133,7 +141,9 @@ static void execed(struct rawpmu_thread *thread, u32 old_tid)
 	WRITE_ONCE(traced->reported, traced->history.total);
 	/* The exec left this task alone in its process, so the name is stable. */
 	strscpy(record.exec.comm, current->comm, sizeof(record.exec.comm));
-	rawpmu_record_emit(traced, &record);
+	/* The thread's id may be new to the reader. */
+	rawpmu_identity_forget(traced);
+	rawpmu_arguments_emit_exec(traced, &record, bprm);
 	if (rawpmu_trace_has_maps(traced->trace))
 		rawpmu_maps_execed(&traced->maps);
 }
@@ -148,7 +158,11 @@ static void ended(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u
 
 	/* Its task work may be making MAP records, and none may come after this one. */
 	WRITE_ONCE(traced->writer.slots.closed, true);
-	rawpmu_record_emit(traced, &record);
+	/* In the other cases this runs in another task, or in a program that is not ours to see. */
+	if (reason == RAWPMU_END_EXIT || reason == RAWPMU_END_KILLED)
+		rawpmu_record_emit(traced, &record);
+	else
+		rawpmu_record_emit_plain(traced, &record);
 }
 
 static void release(struct rawpmu_thread *thread)
@@ -171,8 +185,10 @@ static void task_work(struct rawpmu_thread *thread)
 	local_irq_enable();
 
 	rawpmu_emulation_task_work(traced);
-	if (rawpmu_writer_wait(&traced->writer))
-		rawpmu_maps_task_work(&traced->maps);
+	if (!rawpmu_writer_wait(&traced->writer))
+		return;
+	rawpmu_queue_add_long_slots(traced->writer.queue, &traced->writer.slots);
+	rawpmu_maps_task_work(&traced->maps);
 }
 
 const struct rawpmu_feature rawpmu_trace_feature = {

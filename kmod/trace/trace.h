@@ -13,6 +13,8 @@
  * @config: as in use; never changes
  * @queue: its records, unless it has no ring
  * @reg_lock: on the recorder, shared with other tracers
+ * @user_ns: of the ids in its records; holds a reference until the context is closed
+ * @args_room: how much of a record its arguments may take; 0 if it captures none
  * @attach_space: the code of the process that is being attached; the context's attach_lock
  */
 struct rawpmu_trace {
@@ -20,7 +22,16 @@ struct rawpmu_trace {
 	struct rawpmu_trace_config config;
 	struct rawpmu_queue queue;
 	struct rawpmu_reg_lock reg_lock;
+	struct user_namespace *user_ns;
+	u32 args_room;
 	struct rawpmu_space *attach_space;
+};
+
+/* A thread's users and name, as it last reported them. */
+struct rawpmu_seen_identity {
+	kuid_t uid;
+	kuid_t euid;
+	char comm[TASK_COMM_LEN] __aligned(8);
 };
 
 /**
@@ -29,11 +40,15 @@ struct rawpmu_trace {
  * @writer: where its records go
  * @counts: counting's part of the same thread, or NULL
  * @just_attached: it has not run since, so it may be in a syscall whose entry we missed
- * @paused: the recorder stays off until the thread heads back to user mode
+ * @paused: the recorder stays off until the thread heads back to user mode, or for
+ *	good if the context wants no branches
  * @in_syscall: we have seen the entry of the syscall that it is in
  * @chosen: that syscall is recorded
  * @kind: that syscall's enum rawpmu_syscall_kind
  * @syscall: that syscall's entry record, and then its exit record
+ * @capture: what is left to capture at that syscall's exit
+ * @capture_mm_id: the memory that its arguments point into, if some are pending
+ * @identity: as in its records so far
  * @breakpoint: the address of one that it has hit, until task work has looked at it
  * @maps: its part in reporting its process's mappings
  * @reported: the history's total at its previous record
@@ -50,6 +65,9 @@ struct rawpmu_traced {
 	bool chosen;
 	u8 kind;
 	struct rawpmu_record syscall;
+	struct rawpmu_capture_state capture;
+	u64 capture_mm_id;
+	struct rawpmu_seen_identity identity;
 	unsigned long breakpoint;
 	struct rawpmu_maps_thread maps;
 	u64 reported;
@@ -85,6 +103,11 @@ static inline int rawpmu_trace_permitted(struct rawpmu_request *req,
 static inline bool rawpmu_trace_has_ring(const struct rawpmu_trace *trace)
 {
 	return trace && !(trace->config.flags & RAWPMU_TRACE_NO_RING);
+}
+
+static inline bool rawpmu_trace_has_branches(const struct rawpmu_trace *trace)
+{
+	return !(trace->config.flags & RAWPMU_TRACE_NO_BRANCHES);
 }
 
 static inline bool rawpmu_trace_has_maps(const struct rawpmu_trace *trace)

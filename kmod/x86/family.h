@@ -153,6 +153,27 @@ static inline u8 rawpmu_arch_syscall_kind(const struct rawpmu_syscall *syscall)
 	return kind && rawpmu_arch_syscall_index(syscall) < RAWPMU_MAX_SYSCALLS ? kind : 0;
 }
 
+static inline u8 rawpmu_arch_syscall_layout(const struct rawpmu_syscall *syscall)
+{
+	return rawpmu_syscall_layouts[syscall->abi][(u32)syscall->nr % RAWPMU_MAX_SYSCALLS];
+}
+
+static inline u8 rawpmu_arch_syscall_pointer_size(const struct rawpmu_syscall *syscall)
+{
+	return syscall->abi == RAWPMU_ABI_X86_64 ? sizeof(u64) : sizeof(u32);
+}
+
+/* A hit would also stop the recorder. */
+static __always_inline unsigned long rawpmu_arch_suspend_watchpoints(void)
+{
+	return hw_breakpoint_active() ? local_db_save() : 0;
+}
+
+static __always_inline void rawpmu_arch_resume_watchpoints(unsigned long suspended)
+{
+	local_db_restore(suspended);
+}
+
 static inline u64 rawpmu_arch_mm_id(const struct mm_struct *mm)
 {
 	return mm->context.ctx_id;

@@ -3,6 +3,7 @@
 #include <asm/prctl.h>
 
 #include "arch.h"
+#include "syscall/x86.h"
 
 #define COMMON_SYSCALLS						\
 	[__NR_exit]		= RAWPMU_SYSCALL_LEAVE,		\

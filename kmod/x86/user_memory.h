@@ -5,16 +5,8 @@
 
 #include <linux/sched.h>
 #include <linux/uaccess.h>
-#include <asm/debugreg.h>
 
-/*
- * Watchpoints must be off during a read: a hit would stop the recorder and mislead
- * a debugger. Pass the result to local_db_restore().
- */
-static __always_inline unsigned long rawpmu_suspend_watchpoints(void)
-{
-	return hw_breakpoint_active() ? local_db_save() : 0;
-}
+#include "arch.h"
 
 /* Returns how many bytes were resident. */
 static inline unsigned int rawpmu_read_user(void *to, u64 address, unsigned int size)
@@ -23,9 +15,9 @@ static inline unsigned int rawpmu_read_user(void *to, u64 address, unsigned int 
 
 	if (!current->mm)
 		return 0;
-	dr7 = rawpmu_suspend_watchpoints();
+	dr7 = rawpmu_arch_suspend_watchpoints();
 	size -= copy_from_user_nmi(to, (const void __user *)address, size);
-	local_db_restore(dr7);
+	rawpmu_arch_resume_watchpoints(dr7);
 	return size;
 }
 

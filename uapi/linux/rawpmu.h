@@ -459,6 +459,8 @@ struct rawpmu_identity {
 #define RAWPMU_ARG_PENDING	(1U << 2)
 /* It was read after the syscall, because it could not be read before. */
 #define RAWPMU_ARG_LATE		(1U << 3)
+/* In an EXEC's argv: the program is a script, so an interpreter's words replace the first. */
+#define RAWPMU_ARG_SCRIPT	(1U << 4)
 
 /**
  * struct rawpmu_argument - a copy of what a syscall's argument points to
@@ -471,7 +473,8 @@ struct rawpmu_identity {
  * ENTER has those that the program passes. EXIT has an address that the call returns,
  * as accept() does. An argument with RAWPMU_ARG_PENDING comes again with RAWPMU_ARG_LATE:
  * in EXEC if the call was a successful exec, and otherwise in EXIT. That EXIT is made even
- * with RAWPMU_TRACE_NO_EXIT.
+ * with RAWPMU_TRACE_NO_EXIT, and then has no counts and is nobody's previous record.
+ * EXEC also has the path and argv if the call had no ENTER.
  *
  * Another thread can change the memory between this copy and the kernel's own.
  */

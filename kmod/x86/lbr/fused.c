@@ -115,11 +115,11 @@ static u32 first_pass(struct rawpmu_batch *batch)
 	if (!in_task() || !current->mm)
 		return U32_MAX;
 
-	dr7 = rawpmu_suspend_watchpoints();
+	dr7 = rawpmu_arch_suspend_watchpoints();
 	pagefault_disable();
 	find_common(batch, &left);
 	pagefault_enable();
-	local_db_restore(dr7);
+	rawpmu_arch_resume_watchpoints(dr7);
 	return left;
 }
 

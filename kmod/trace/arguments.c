@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Capturing a syscall's arguments from the current task's memory.
+ *
+ * A probe cannot wait for a page. But the kernel brings in what the call needs, so an
+ * argument that is not resident at the entry is read again afterwards.
+ */
+#include <linux/binfmts.h>
+#include <linux/percpu.h>
+#include <linux/uaccess.h>
+
+#include "arguments.h"
+#include "compat/dumpable.h"
+#include "record.h"
+#include "syscall/capture.h"
+
+/* The values of a capture's source. */
+enum { MEMORY_HIDDEN, MEMORY_VISIBLE };
+
+/* A record's size must be known before it gets room in the ring, so arguments come here first. */
+static char __percpu *buffers;
+
+int rawpmu_arguments_alloc(void)
+{
+	buffers = __alloc_percpu(RAWPMU_MAX_ARGS_SIZE + RAWPMU_CAPTURE_SLACK, sizeof(u64));
+	return buffers ? 0 : -ENOMEM;
+}
+
+void rawpmu_arguments_free(void)
+{
+	free_percpu(buffers);
+}
+
+static bool capture_read(const struct rawpmu_capture *capture, void *to, u64 from, u32 size)
+{
+	const void __user *user = u64_to_user_ptr(from);
+
+	return capture->source == MEMORY_VISIBLE && !copy_from_user(to, user, size);
+}
+
+static long capture_read_string(const struct rawpmu_capture *capture, char *to, u64 from, u32 room)
+{
+	if (capture->source != MEMORY_VISIBLE)
+		return -EPERM;
+	return strncpy_from_user(to, u64_to_user_ptr(from), room);
+}
+
+/* As with ptrace, a process that is not dumpable shows its memory only to CAP_SYS_PTRACE. */
+static bool may_see_memory(const struct rawpmu_traced *traced)
+{
+	return traced->writer.thread->attachment.privileged || rawpmu_owner_may_dump_current();
+}
+
+/* Returns what finish() needs to restore the watchpoints. */
+static __always_inline unsigned long begin(struct rawpmu_capture *capture,
+					   struct rawpmu_traced *traced, u8 flags, bool visible)
+{
+	char *buffer = this_cpu_ptr(buffers);
+
+	*capture = (struct rawpmu_capture){
+		.at = buffer,
+		.end = buffer + traced->trace->args_room,
+		.state = &traced->capture,
+		.pointer_size = rawpmu_arch_syscall_pointer_size(&traced->syscall.syscall),
+		.flags = visible ? flags : flags & ~RAWPMU_ARG_PENDING,
+		.source = visible ? MEMORY_VISIBLE : MEMORY_HIDDEN,
+	};
+	pagefault_disable();
+	return rawpmu_arch_suspend_watchpoints();
+}
+
+static __always_inline void finish(const struct rawpmu_capture *capture,
+				   struct rawpmu_traced *traced, struct rawpmu_record *record,
+				   unsigned long watchpoints)
+{
+	const char *buffer = capture->end - traced->trace->args_room;
+
+	rawpmu_arch_resume_watchpoints(watchpoints);
+	pagefault_enable();
+	rawpmu_record_emit_with(traced, record, buffer, capture->at - buffer);
+}
+
+void rawpmu_arguments_emit_entry(struct rawpmu_traced *traced, struct rawpmu_record *record)
+{
+	const struct rawpmu_syscall *syscall = &record->syscall;
+	unsigned int layout = rawpmu_arch_syscall_layout(syscall);
+	struct rawpmu_capture capture;
+	unsigned long watchpoints;
+
+	if (!layout || !traced->trace->args_room ||
+	    rawpmu_arch_syscall_index(syscall) >= RAWPMU_MAX_SYSCALLS) {
+		rawpmu_record_emit(traced, record);
+		return;
+	}
+
+	watchpoints = begin(&capture, traced, RAWPMU_ARG_PENDING, may_see_memory(traced));
+	capture_passed(&capture, layout, syscall->args);
+	traced->capture_mm_id = rawpmu_arch_mm_id(current->mm);
+	if (traced->trace->config.flags & RAWPMU_TRACE_NO_EXIT)
+		traced->capture.returns = false;
+	finish(&capture, traced, record, watchpoints);
+}
+
+static void clear_due(struct rawpmu_traced *traced)
+{
+	traced->capture.pending = 0;
+	traced->capture.returns = false;
+}
+
+void rawpmu_arguments_emit_exit(struct rawpmu_traced *traced, struct rawpmu_record *record)
+{
+	const struct rawpmu_syscall *syscall = &record->syscall;
+	bool late = traced->capture.pending;
+	struct rawpmu_capture capture;
+	unsigned long watchpoints;
+
+	if (!rawpmu_arguments_due(traced)) {
+		rawpmu_record_emit(traced, record);
+		return;
+	}
+
+	/* An exec that fails late leaves the task in the new program's memory. */
+	watchpoints = begin(&capture, traced, late ? RAWPMU_ARG_LATE : 0,
+			    may_see_memory(traced) &&
+			    traced->capture_mm_id == rawpmu_arch_mm_id(current->mm));
+	if (late)
+		capture_passed(&capture, rawpmu_arch_syscall_layout(syscall), syscall->args);
+	else if (syscall->ret >= 0)
+		capture_returned(&capture);
+	clear_due(traced);
+	finish(&capture, traced, record, watchpoints);
+}
+
+/* For execveat(), the kernel has put "/dev/fd/N" before the path that was passed. */
+static const char *passed_path(const struct linux_binprm *bprm)
+{
+	const char *rest;
+
+	if (!bprm->fdpath)
+		return bprm->filename;
+	rest = strchrnul(bprm->filename + strlen("/dev/fd/"), '/');
+	return *rest ? rest + 1 : rest;
+}
+
+static void capture_exec_path(struct rawpmu_capture *capture, const struct linux_binprm *bprm)
+{
+	size_t room = capture_path_room(capture, RAWPMU_PAYLOAD_PATH);
+	ssize_t length;
+
+	if (!capture_wants(capture, RAWPMU_PAYLOAD_PATH))
+		return;
+	length = strscpy(capture_data(capture), passed_path(bprm), room);
+	capture_add(capture, RAWPMU_PAYLOAD_PATH, 0, length < 0 ? RAWPMU_ARG_CUT : 0,
+		    length < 0 ? room : length + 1);
+}
+
+/* The old memory has gone, but the kernel has copied both for the new program. */
+void rawpmu_arguments_emit_exec(struct rawpmu_traced *traced, struct rawpmu_record *record,
+				const struct linux_binprm *bprm)
+{
+	const struct mm_struct *mm = current->mm;
+	struct rawpmu_capture capture;
+	unsigned long watchpoints;
+
+	if (traced->trace->args_room && !(traced->in_syscall && traced->chosen))
+		traced->capture.pending = BIT(RAWPMU_PAYLOAD_PATH) | BIT(RAWPMU_PAYLOAD_ARGV);
+	if (!traced->capture.pending) {
+		rawpmu_record_emit(traced, record);
+		return;
+	}
+
+	/* A tracer that may not see the new program has lost the thread by now. */
+	watchpoints = begin(&capture, traced, RAWPMU_ARG_LATE, true);
+	capture_exec_path(&capture, bprm);
+	capture_new_argv(&capture, mm->arg_start, mm->arg_end,
+			 bprm->interp == bprm->filename ? 0 : RAWPMU_ARG_SCRIPT);
+	clear_due(traced);
+	finish(&capture, traced, record, watchpoints);
+}
