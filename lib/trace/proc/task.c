@@ -48,6 +48,11 @@ bool task_read_status(pid_t tid, struct task_status *status)
 
 		if (!value)
 			continue;
+		if (!strcmp(key, "Uid:")) {
+			status->uid = strtoul(value, &value, 10);
+			status->euid = strtoul(value, NULL, 10);
+			continue;
+		}
 		if (!strcmp(key, "State:"))
 			status->dead = *value == 'Z' || *value == 'X';
 		else if (!strcmp(key, "Tgid:"))

@@ -10,6 +10,7 @@
 /* In a mask, signal N is bit N - 1. */
 struct task_status {
 	pid_t pid, tracer;
+	uid_t uid, euid;
 	long threads, seccomp_mode, seccomp_filters;
 	bool dead;
 	uint64_t pending, shared_pending, blocked, ignored, caught;

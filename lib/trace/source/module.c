@@ -2,12 +2,16 @@
 /* The module as a source of records. */
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
+#include "clocks.h"
 #include "core/failure.h"
 #include "core/no-module.h"
 #include "rawpmu-filter.h"
 #include "source.h"
 #include "spooler.h"
+
+#define LOOK_EVERY_MS	20
 
 /* The first name in @filter that needs more than @supported, or NULL. */
 static const char *find_unsupported(uint32_t filter, uint32_t supported)
@@ -23,16 +27,18 @@ static const char *find_unsupported(uint32_t filter, uint32_t supported)
 }
 
 /* Missing hardware replaces any other cause, since no permission would help then. */
-static int explain_refusal(uint32_t filter)
+static int explain_refusal(const struct rawpmu_trace_config *config)
 {
 	char cause[RAWPMU_ERROR_SIZE];
 	struct rawpmu_caps *caps;
 	const char *unsupported;
 	int error = errno;
 
+	if (config->flags & RAWPMU_TRACE_NO_BRANCHES)
+		return -1;
 	snprintf(cause, sizeof(cause), "%s", rawpmu_error());
 	caps = rawpmu_get_caps();
-	unsupported = caps ? find_unsupported(filter, caps->filters) : NULL;
+	unsupported = caps ? find_unsupported(config->filter, caps->filters) : NULL;
 	if (caps && caps->recorder == RAWPMU_RECORDER_NONE)
 		rawpmu_fail(ENODEV, "no branch recorder (%s)", caps->no_recorder_reason);
 	else if (unsupported)
@@ -50,7 +56,7 @@ static int module_start(struct rawpmu_source *source, struct rawpmu_trace_config
 		return rawpmu_fail(EINVAL, "a source needs a ring, so it cannot have RAWPMU_TRACE_NO_RING");
 	source->pmu = rawpmu_open_to_trace();
 	if (!source->pmu || rawpmu_trace(source->pmu, config))
-		return explain_refusal(config->filter);
+		return explain_refusal(config);
 	source->fd = source->pmu->fd;
 	/* Threads that never wait need nobody to make room for them. */
 	if (config->flags & RAWPMU_TRACE_DROP)
@@ -75,17 +81,85 @@ static int module_detach(struct rawpmu_source *source)
 	return rawpmu_detach(source->pmu);
 }
 
-static int module_read(struct rawpmu_source *source, const struct rawpmu_record **record,
-		       const struct rawpmu_places **places, int timeout_ms)
+static inline int read_next(struct rawpmu_source *source, const struct rawpmu_record **record,
+			    const struct rawpmu_places **places, int timeout_ms)
 {
 	int got = source->spooler ? spooler_read(source->spooler, record, timeout_ms) :
 				    rawpmu_read(source->pmu, record, timeout_ms);
 
-	return got > 0 ? source_find_places(source, *record, places) : got;
+	if (got <= 0)
+		return got;
+	/* The record is ours to write, in the ring too. */
+	if (source->late.left_out)
+		((struct rawpmu_record *)*record)->seq -= source->late.left_out;
+	return source_find_places(source, *record, places);
+}
+
+static int hold(struct rawpmu_source *source, const struct rawpmu_record *record,
+		const struct rawpmu_places *places)
+{
+	return late_hold(&source->late, record, places, rawpmu_source_history_id(source),
+			 source->info.flags & RAWPMU_TRACE_NO_EXIT);
+}
+
+/* Reads on until the first of the held records is due, and gives that. */
+static int read_held(struct rawpmu_source *source, const struct rawpmu_record **record,
+		     const struct rawpmu_places **places, int timeout_ms)
+{
+	struct late *late = &source->late;
+	const struct held *held;
+	int wait_ms = 0;
+
+	/* A reader that is behind goes by the records' own time, not by the clock. */
+	while (late_wait_ms(late, late->last->record->time_ns)) {
+		int got = read_next(source, record, places, wait_ms);
+
+		wait_ms = 0;
+		if (got > 0) {
+			if (hold(source, *record, *places))
+				return -1;
+			continue;
+		}
+		if (got < 0 && errno != EAGAIN)
+			return -1;
+		wait_ms = got ? late_wait_ms(late, now_ns()) : 0;
+		if (!wait_ms)
+			break;
+		if (!timeout_ms)
+			return -1;
+		/* The ring may wake us only when it is much fuller. */
+		wait_ms = MIN(wait_ms, LOOK_EVERY_MS);
+		if (timeout_ms > 0) {
+			wait_ms = MIN(wait_ms, timeout_ms);
+			timeout_ms -= wait_ms;
+		}
+	}
+	held = late_take(late);
+	*record = held->record;
+	*places = held->has_places ? &held->places : NULL;
+	return 1;
+}
+
+static int module_read(struct rawpmu_source *source, const struct rawpmu_record **record,
+		       const struct rawpmu_places **places, int timeout_ms)
+{
+	int got;
+
+	if (source->late.taken)
+		late_release(&source->late);
+	if (!source->late.first) {
+		got = read_next(source, record, places, timeout_ms);
+		if (got <= 0 || !late_is_awaited(*record))
+			return got;
+		if (hold(source, *record, *places))
+			return -1;
+	}
+	return read_held(source, record, places, timeout_ms);
 }
 
 static void module_stop(struct rawpmu_source *source)
 {
+	late_free(&source->late);
 	spooler_stop(source->spooler);
 	source->spooler = NULL;
 	rawpmu_close(source->pmu);

@@ -117,6 +117,8 @@ static uint64_t bare_history_id(struct histories *table, const struct rawpmu_rec
 
 uint64_t rawpmu_source_history_id(const struct rawpmu_source *source)
 {
+	if (source->late.taken)
+		return source->late.taken->history_id;
 	if (source->bare_record)
 		return bare_history_id(source->bare_histories, source->bare_record);
 	if (source->reader)

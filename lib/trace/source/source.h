@@ -4,6 +4,7 @@
 #define TRACE_SOURCE_H
 
 #include "identities.h"
+#include "late.h"
 #include "rawpmu-source.h"
 
 /* The public calls of the same names. A source that is not live lacks the first three. */
@@ -35,6 +36,7 @@ struct rawpmu_source {
 	const struct rawpmu_record *bare_record;
 
 	struct identities identities;
+	struct late late;		/* the module's records that are held back */
 };
 
 /* NULL after a failure. From here on, rawpmu_source_close() undoes any part of the setup. */

@@ -247,6 +247,8 @@ static void follow_path(struct step_thread *thread, struct step_code *code)
 
 static bool must_run_free(const struct step_thread *thread)
 {
+	if (step_tracer.config->flags & RAWPMU_TRACE_NO_BRANCHES)
+		return true;
 	/* Any other code segment has a base of its own. */
 	if (thread->regs.cs != USER64_CS && thread->regs.cs != USER32_CS)
 		return true;

@@ -7,6 +7,7 @@
 
 #include "core/failure.h"
 #include "rawpmu.h"
+#include "syscall/layout.h"
 
 /* The first message in each direction. Only records follow. */
 struct step_request {
@@ -22,6 +23,8 @@ struct step_reply {
 /* Room for any record. */
 union step_record {
 	struct rawpmu_snapshot with_branches;
+	char bytes[sizeof(struct rawpmu_snapshot) + sizeof(struct rawpmu_payload) +
+		   sizeof(struct rawpmu_identity) + RAWPMU_MAX_ARGS_SIZE + RAWPMU_CAPTURE_SLACK];
 	struct {
 		struct rawpmu_record record;
 		char name[RAWPMU_MAP_NAME_SIZE];

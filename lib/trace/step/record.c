@@ -3,6 +3,8 @@
 #include <sys/param.h>
 
 #include "maps.h"
+#include "payloads.h"
+#include "protocol.h"
 #include "rawpmu-syscalls.h"
 #include "record.h"
 #include "send.h"
@@ -44,18 +46,25 @@ static void copy_history(struct rawpmu_snapshot *out, const struct step_history 
 /* @head has the type, the ip and what goes with the type. */
 void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
 {
-	struct rawpmu_snapshot out = { .record = *head };
+	size_t branches_size, payloads_size;
+	union step_record out;
 
+	out.record = *head;
 	if (step_keeps_stacks())
-		step_stack_copy(thread, &out);
-	else
-		copy_history(&out, &thread->history);
+		step_stack_copy(thread, &out.with_branches);
+	else if (step_tracer.config->depth)
+		copy_history(&out.with_branches, &thread->history);
 	/* An exit follows its entry with no user code between. After a gap there is still the ip. */
 	if ((out.record.fresh || out.record.flags & RAWPMU_FLAG_GAP) &&
 	    head->type != RAWPMU_RECORD_EXIT)
 		out.record.flags |= step_maps_before_record(thread);
 	thread->history.fresh = 0;
-	step_send(thread, &out.record, out.record.nr_branches * sizeof(*out.branches));
+
+	branches_size = out.record.nr_branches * sizeof(struct rawpmu_branch);
+	payloads_size = step_write_payloads(thread, head, out.bytes + sizeof(*head) + branches_size);
+	if (payloads_size)
+		out.record.flags |= RAWPMU_FLAG_PAYLOAD;
+	step_send(thread, &out.record, branches_size + payloads_size);
 }
 
 void step_emit_syscall(struct step_thread *thread, enum rawpmu_record_type type, uint64_t ip)

@@ -53,8 +53,10 @@ void step_send(struct step_thread *thread, struct rawpmu_record *record, size_t 
 	record->cpu = thread->cpu;
 
 	step_send_lost(flags);
-	if (step_tracer.lost || !send_record(record, flags))
+	if (step_tracer.lost || !send_record(record, flags)) {
 		step_tracer.lost++;
+		thread->has_identity = false;
+	}
 }
 
 void step_send_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name,
@@ -62,7 +64,7 @@ void step_send_map(struct step_thread *thread, const struct rawpmu_map *map, con
 {
 	union step_record out;
 
-	memset(&out, 0, sizeof(out));
+	memset(&out, 0, sizeof(out.record) + sizeof(out.name));
 	out.record.type = RAWPMU_RECORD_MAP;
 	out.record.flags = flags;
 	out.record.map = *map;

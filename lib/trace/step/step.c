@@ -18,7 +18,8 @@
 #include "tracer.h"
 
 #define KNOWN_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \
-			 RAWPMU_TRACE_MAPS)
+			 RAWPMU_TRACE_MAPS | RAWPMU_TRACE_ARGS | RAWPMU_TRACE_IDENTITY | \
+			 RAWPMU_TRACE_NO_BRANCHES)
 #define KNOWN_FILTERS	(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_ANY | RAWPMU_BRANCH_CALL_STACK)
 
 struct stepper {
@@ -67,6 +68,9 @@ static int check_config(struct rawpmu_trace_config *config)
 		return rawpmu_fail(EINVAL, "a depth of %u is more than the %d that stepping keeps",
 				   config->depth, RAWPMU_MAX_DEPTH);
 
+	if (config->flags & RAWPMU_TRACE_NO_BRANCHES)
+		return config->filter || config->depth ?
+		       rawpmu_fail(EINVAL, "a trace without branches takes no filter or depth") : 0;
 	if (!(config->filter & ~RAWPMU_BRANCH_USER))
 		config->filter = RAWPMU_BRANCH_ANY;
 	config->filter |= RAWPMU_BRANCH_USER;

@@ -59,6 +59,7 @@ void step_identify_syscall(struct step_thread *thread, const struct rawpmu_sysca
 		step_tracer.error = ENOMEM;
 	}
 	thread->in_syscall = true;
+	thread->entry_recorded = false;
 	thread->child_reported = false;
 }
 

@@ -10,6 +10,7 @@
 
 #include "cpu-limit.h"
 #include "rawpmu.h"
+#include "syscall/layout.h"
 
 #define STEP_SIGNAL(signo)	(1ULL << ((signo) - 1))
 #define STEP_MAX_PATH		64
@@ -134,10 +135,14 @@ struct step_thread {
 	struct step_maps maps;
 	uint64_t map_records;	/* how many existed when it last left a syscall */
 	struct step_signals signals;
+	bool has_identity;
+	struct rawpmu_identity identity;	/* as in its records so far */
 
 	struct rawpmu_syscall call;
 	int native_nr;		/* the x86-64 syscall that does the job of @call */
 	bool in_syscall;
+	bool entry_recorded;	/* with its arguments */
+	struct rawpmu_capture_state capture;
 	bool exit_withheld;	/* only ptrace interrupted @call, which will go on */
 	bool child_reported;
 	long long wait_start_ns;
