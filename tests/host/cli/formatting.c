@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "harness.h"
+#include "tools/rawpmu/common/numbers.h"
 #include "tools/rawpmu/common/output.h"
 #include "tools/rawpmu/print/history-cache.h"
-#include "tools/rawpmu/print/numbers.h"
 
 #define expect_number(put, room, format, value) do {	\
 	char got[(room) + 1], wanted[32];		\

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes a value as one name from a table, or as a set of flags. */
+#include "common/numbers.h"
 #include "constants/constants.h"
-#include "print/numbers.h"
 
 const struct constant *find_constant(const struct constant *table, uint32_t value)
 {

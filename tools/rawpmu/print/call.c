@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes a syscall with its arguments, and its result. */
 #include "common/escape.h"
+#include "common/numbers.h"
 #include "print/call.h"
-#include "print/numbers.h"
 #include "print/record-args.h"
 #include "print/record-names.h"
 #include "print/sockaddr.h"

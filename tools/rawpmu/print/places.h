@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "print/numbers.h"
+#include "common/numbers.h"
 #include "rawpmu-symbols.h"
 
 /* Each text that follows fits in this. */

@@ -5,9 +5,9 @@
 
 #include "common/escape.h"
 #include "common/message.h"
+#include "common/numbers.h"
 #include "events/event-group.h"
 #include "events/event-options.h"
-#include "print/numbers.h"
 #include "print/record-counts.h"
 
 static const char **lists;

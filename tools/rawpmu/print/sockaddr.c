@@ -9,8 +9,8 @@
 #include <linux/vm_sockets.h>
 
 #include "common/escape.h"
+#include "common/numbers.h"
 #include "constants/constants.h"
-#include "print/numbers.h"
 #include "print/sockaddr.h"
 
 #define FAMILY_SIZE	sizeof(sa_family_t)

@@ -2,7 +2,7 @@
 /* Formats numbers, several digits at a time. */
 #include <string.h>
 
-#include "print/numbers.h"
+#include "common/numbers.h"
 
 #define TEN(d)		d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
 #define SIXTEEN(d)	TEN(d) d "a" d "b" d "c" d "d" d "e" d "f"
