@@ -99,7 +99,7 @@ static struct sample openat_exit(int64_t ret)
 	return sample;
 }
 
-#define OPENAT	"[91] openat(-100, 0x5000, 0x41, 0644)"
+#define OPENAT	"[91] openat(AT_FDCWD, 0x5000, O_WRONLY|O_CREAT, 0644)"
 
 static void a_call_takes_one_line(void **state)
 {

@@ -115,7 +115,7 @@ done
 
 expect_error 125 'give -o FILE' rawpmu record -- true
 expect_error 2 'one trace file' rawpmu report
-expect_error 2 'goes with --summary' rawpmu report --depth 3 kept
+expect_error 2 'does not go with --summary' rawpmu report --summary -c kept
 expect_error 1 "cannot open 'nonesuch'" rawpmu report nonesuch
 expect_error 1 'Is a directory' rawpmu report .
 expect_error 1 'not a trace file' rawpmu report all.json

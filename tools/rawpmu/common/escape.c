@@ -33,6 +33,16 @@ static int decode(const unsigned char *text, uint32_t *code)
 	return length;
 }
 
+bool is_utf8(const char *text)
+{
+	uint32_t code;
+	int length = 1;
+
+	for (; *text && length; text += length)
+		length = decode((const unsigned char *)text, &code);
+	return length;
+}
+
 /* The last two ranges break lines or change the direction of writing. */
 static bool is_control(uint32_t code)
 {

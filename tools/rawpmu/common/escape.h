@@ -4,6 +4,7 @@
 #define ESCAPE_H
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -23,6 +24,8 @@ void print_text(FILE *file, const char *text);
  */
 char *put_escaped(char *end, const char *text);
 char *put_json_escaped(char *end, const char *text);
+
+bool is_utf8(const char *text);
 
 /* A JSON string. JSON cannot hold invalid UTF-8, so such a byte becomes the text \xNN. */
 json_t *json_text(const char *text);

@@ -259,6 +259,11 @@ void output_printf(FILE *file, const char *format, ...)
 	output_commit(file, text + length);
 }
 
+bool output_is_terminal(void)
+{
+	return output.file && isatty(output.fd);
+}
+
 bool output_can_seek(void)
 {
 	return !output.is_stream && lseek(output.fd, 0, SEEK_CUR) >= 0;

@@ -33,6 +33,8 @@ void output_printf(FILE *file, const char *format, ...) __attribute__((format(pr
  */
 void output_in_place(FILE *file, const void *data, size_t size);
 
+bool output_is_terminal(void);
+
 /* Whether output_overwrite() can work, which it cannot on a pipe or a standard stream. */
 bool output_can_seek(void);
 

@@ -1,8 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The constants of the socket calls. */
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <netinet/udp.h>
 #include <sys/socket.h>
 
-#include "constants/constants.h"
+#include <linux/netlink.h>
+
+#include "constants/decoders.h"
+
+/* The bits of socket()'s type that are not flags. */
+#define SOCKET_TYPE_MASK	0xf
 
 const struct constant address_families[] = {
 	CONSTANT(AF_UNSPEC), CONSTANT(AF_UNIX), CONSTANT(AF_INET), CONSTANT(AF_INET6),
@@ -17,4 +25,142 @@ const struct constant address_families[] = {
 	CONSTANT(AF_IEEE802154), CONSTANT(AF_CAIF), CONSTANT(AF_ALG), CONSTANT(AF_NFC),
 	CONSTANT(AF_VSOCK), CONSTANT(AF_KCM), CONSTANT(AF_QIPCRTR), CONSTANT(AF_SMC),
 	CONSTANT(AF_XDP), CONSTANT(AF_MCTP), {}
+};
+
+static const struct constant socket_types[] = {
+	CONSTANT(SOCK_STREAM), CONSTANT(SOCK_DGRAM), CONSTANT(SOCK_RAW), CONSTANT(SOCK_RDM),
+	CONSTANT(SOCK_SEQPACKET), CONSTANT(SOCK_DCCP), CONSTANT(SOCK_PACKET), {}
+};
+
+static const struct constant socket_bits[] = {
+	CONSTANT(SOCK_CLOEXEC), CONSTANT(SOCK_NONBLOCK), {}
+};
+
+CHOICE(ip_protocol, CONSTANT(IPPROTO_IP), CONSTANT(IPPROTO_TCP), CONSTANT(IPPROTO_UDP),
+       CONSTANT(IPPROTO_ICMP), CONSTANT(IPPROTO_ICMPV6), CONSTANT(IPPROTO_IGMP),
+       CONSTANT(IPPROTO_DCCP), CONSTANT(IPPROTO_IPV6), CONSTANT(IPPROTO_GRE),
+       CONSTANT(IPPROTO_ESP), CONSTANT(IPPROTO_AH), CONSTANT(IPPROTO_SCTP),
+       CONSTANT(IPPROTO_UDPLITE), CONSTANT(IPPROTO_RAW), CONSTANT(IPPROTO_MPTCP))
+CHOICE(netlink_protocol, CONSTANT(NETLINK_ROUTE), CONSTANT(NETLINK_USERSOCK),
+       CONSTANT(NETLINK_SOCK_DIAG), CONSTANT(NETLINK_NFLOG), CONSTANT(NETLINK_XFRM),
+       CONSTANT(NETLINK_SELINUX), CONSTANT(NETLINK_AUDIT), CONSTANT(NETLINK_CONNECTOR),
+       CONSTANT(NETLINK_NETFILTER), CONSTANT(NETLINK_KOBJECT_UEVENT), CONSTANT(NETLINK_GENERIC),
+       CONSTANT(NETLINK_RDMA), CONSTANT(NETLINK_CRYPTO))
+CHOICE(direction, CONSTANT(SHUT_RD), CONSTANT(SHUT_WR), CONSTANT(SHUT_RDWR))
+FLAGS(message_flags, CONSTANT(MSG_OOB), CONSTANT(MSG_PEEK), CONSTANT(MSG_DONTROUTE),
+      CONSTANT(MSG_CTRUNC), CONSTANT(MSG_TRUNC), CONSTANT(MSG_DONTWAIT), CONSTANT(MSG_EOR),
+      CONSTANT(MSG_WAITALL), CONSTANT(MSG_CONFIRM), CONSTANT(MSG_ERRQUEUE),
+      CONSTANT(MSG_NOSIGNAL), CONSTANT(MSG_MORE), CONSTANT(MSG_WAITFORONE), CONSTANT(MSG_BATCH),
+      CONSTANT(MSG_ZEROCOPY), CONSTANT(MSG_FASTOPEN), CONSTANT(MSG_CMSG_CLOEXEC))
+CHOICE(level, CONSTANT(SOL_SOCKET), CONSTANT(SOL_IP), CONSTANT(SOL_TCP), CONSTANT(SOL_UDP),
+       CONSTANT(SOL_IPV6), CONSTANT(SOL_ICMPV6), CONSTANT(SOL_RAW), CONSTANT(SOL_PACKET),
+       CONSTANT(SOL_NETLINK), CONSTANT(SOL_ALG), CONSTANT(SOL_TLS), CONSTANT(SOL_XDP))
+CHOICE(socket_option, CONSTANT(SO_DEBUG), CONSTANT(SO_REUSEADDR), CONSTANT(SO_TYPE),
+       CONSTANT(SO_ERROR), CONSTANT(SO_DONTROUTE), CONSTANT(SO_BROADCAST), CONSTANT(SO_SNDBUF),
+       CONSTANT(SO_RCVBUF), CONSTANT(SO_KEEPALIVE), CONSTANT(SO_OOBINLINE), CONSTANT(SO_PRIORITY),
+       CONSTANT(SO_LINGER), CONSTANT(SO_REUSEPORT), CONSTANT(SO_PASSCRED), CONSTANT(SO_PEERCRED),
+       CONSTANT(SO_RCVLOWAT), CONSTANT(SO_SNDLOWAT), CONSTANT(SO_RCVTIMEO_OLD),
+       CONSTANT(SO_SNDTIMEO_OLD), CONSTANT(SO_BINDTODEVICE), CONSTANT(SO_ATTACH_FILTER),
+       CONSTANT(SO_DETACH_FILTER), CONSTANT(SO_TIMESTAMP_OLD), CONSTANT(SO_ACCEPTCONN),
+       CONSTANT(SO_PEERSEC), CONSTANT(SO_SNDBUFFORCE), CONSTANT(SO_RCVBUFFORCE),
+       CONSTANT(SO_PASSSEC), CONSTANT(SO_TIMESTAMPNS_OLD), CONSTANT(SO_MARK),
+       CONSTANT(SO_TIMESTAMPING_OLD), CONSTANT(SO_PROTOCOL), CONSTANT(SO_DOMAIN),
+       CONSTANT(SO_BUSY_POLL), CONSTANT(SO_INCOMING_CPU), CONSTANT(SO_ATTACH_BPF),
+       CONSTANT(SO_COOKIE), CONSTANT(SO_PEERGROUPS), CONSTANT(SO_ZEROCOPY),
+       CONSTANT(SO_BINDTOIFINDEX), CONSTANT(SO_TIMESTAMP_NEW), CONSTANT(SO_TIMESTAMPNS_NEW),
+       CONSTANT(SO_TIMESTAMPING_NEW), CONSTANT(SO_RCVTIMEO_NEW), CONSTANT(SO_SNDTIMEO_NEW))
+CHOICE(ip_option, CONSTANT(IP_TOS), CONSTANT(IP_TTL), CONSTANT(IP_HDRINCL), CONSTANT(IP_OPTIONS),
+       CONSTANT(IP_PKTINFO), CONSTANT(IP_MTU_DISCOVER), CONSTANT(IP_RECVERR),
+       CONSTANT(IP_RECVTTL), CONSTANT(IP_RECVTOS), CONSTANT(IP_MTU), CONSTANT(IP_FREEBIND),
+       CONSTANT(IP_TRANSPARENT), CONSTANT(IP_BIND_ADDRESS_NO_PORT), CONSTANT(IP_MULTICAST_IF),
+       CONSTANT(IP_MULTICAST_TTL), CONSTANT(IP_MULTICAST_LOOP), CONSTANT(IP_ADD_MEMBERSHIP),
+       CONSTANT(IP_DROP_MEMBERSHIP))
+CHOICE(ipv6_option, CONSTANT(IPV6_UNICAST_HOPS), CONSTANT(IPV6_MULTICAST_IF),
+       CONSTANT(IPV6_MULTICAST_HOPS), CONSTANT(IPV6_MULTICAST_LOOP),
+       CONSTANT(IPV6_ADD_MEMBERSHIP), CONSTANT(IPV6_DROP_MEMBERSHIP), CONSTANT(IPV6_MTU_DISCOVER),
+       CONSTANT(IPV6_MTU), CONSTANT(IPV6_RECVERR), CONSTANT(IPV6_V6ONLY),
+       CONSTANT(IPV6_RECVPKTINFO), CONSTANT(IPV6_PKTINFO), CONSTANT(IPV6_RECVHOPLIMIT),
+       CONSTANT(IPV6_RECVTCLASS), CONSTANT(IPV6_TCLASS), CONSTANT(IPV6_TRANSPARENT),
+       CONSTANT(IPV6_FREEBIND))
+CHOICE(tcp_option, CONSTANT(TCP_NODELAY), CONSTANT(TCP_MAXSEG), CONSTANT(TCP_CORK),
+       CONSTANT(TCP_KEEPIDLE), CONSTANT(TCP_KEEPINTVL), CONSTANT(TCP_KEEPCNT),
+       CONSTANT(TCP_SYNCNT), CONSTANT(TCP_LINGER2), CONSTANT(TCP_DEFER_ACCEPT),
+       CONSTANT(TCP_WINDOW_CLAMP), CONSTANT(TCP_INFO), CONSTANT(TCP_QUICKACK),
+       CONSTANT(TCP_CONGESTION), CONSTANT(TCP_MD5SIG), CONSTANT(TCP_USER_TIMEOUT),
+       CONSTANT(TCP_FASTOPEN), CONSTANT(TCP_NOTSENT_LOWAT), CONSTANT(TCP_FASTOPEN_CONNECT),
+       CONSTANT(TCP_ULP))
+CHOICE(udp_option, CONSTANT(UDP_CORK), CONSTANT(UDP_ENCAP), CONSTANT(UDP_SEGMENT),
+       CONSTANT(UDP_GRO))
+CHOICE(netlink_option, CONSTANT(NETLINK_ADD_MEMBERSHIP), CONSTANT(NETLINK_DROP_MEMBERSHIP),
+       CONSTANT(NETLINK_PKTINFO), CONSTANT(NETLINK_NO_ENOBUFS),
+       CONSTANT(NETLINK_LIST_MEMBERSHIPS), CONSTANT(NETLINK_CAP_ACK), CONSTANT(NETLINK_EXT_ACK),
+       CONSTANT(NETLINK_GET_STRICT_CHK))
+
+static char *family(char *text, const __u64 *args, int index)
+{
+	return put_choice(text, address_families, (int)args[index]);
+}
+
+static char *socket_type(char *text, const __u64 *args, int index)
+{
+	uint32_t type = args[index];
+
+	return put_more_flags(put_hex_choice(text, socket_types, type & SOCKET_TYPE_MASK),
+			      socket_bits, type & ~SOCKET_TYPE_MASK);
+}
+
+static char *accept_flags(char *text, const __u64 *args, int index)
+{
+	return put_flag_set(text, socket_bits, (uint32_t)args[index]);
+}
+
+static char *protocol(char *text, const __u64 *args, int index)
+{
+	switch ((int)args[0]) {
+	case AF_INET:
+	case AF_INET6:
+		return ip_protocol(text, args, index);
+	case AF_NETLINK:
+		return netlink_protocol(text, args, index);
+	default:
+		return put_hex_or_zero(text, (uint32_t)args[index]);
+	}
+}
+
+static char *option(char *text, const __u64 *args, int index)
+{
+	switch ((int)args[index - 1]) {
+	case SOL_SOCKET:
+		return socket_option(text, args, index);
+	case SOL_IP:
+		return ip_option(text, args, index);
+	case SOL_IPV6:
+		return ipv6_option(text, args, index);
+	case SOL_TCP:
+		return tcp_option(text, args, index);
+	case SOL_UDP:
+		return udp_option(text, args, index);
+	case SOL_NETLINK:
+		return netlink_option(text, args, index);
+	default:
+		return put_signed(text, (int)args[index]);
+	}
+}
+
+const struct decoded_call network_calls[] = {
+	DECODE(accept, [1] = pointer, [2] = pointer),
+	DECODE(accept4, [1] = pointer, [2] = pointer, [3] = accept_flags),
+	DECODE(getsockopt, [1] = level, [2] = option),
+	DECODE(recvfrom, [3] = message_flags, [4] = pointer, [5] = pointer),
+	DECODE(recvmmsg, [3] = message_flags, [4] = pointer),
+	DECODE(recvmmsg_time64, [3] = message_flags, [4] = pointer),
+	DECODE(recvmsg, [2] = message_flags),
+	DECODE(sendmmsg, [3] = message_flags),
+	DECODE(sendmsg, [2] = message_flags),
+	DECODE(sendto, [3] = message_flags, [4] = pointer),
+	DECODE(setsockopt, [1] = level, [2] = option),
+	DECODE(shutdown, [1] = direction),
+	DECODE(socket, [0] = family, [1] = socket_type, [2] = protocol),
+	DECODE(socketpair, [0] = family, [1] = socket_type, [2] = protocol),
+	{}
 };

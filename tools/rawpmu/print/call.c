@@ -3,7 +3,7 @@
 #include "common/escape.h"
 #include "common/numbers.h"
 #include "print/call.h"
-#include "print/record-args.h"
+#include "print/colour.h"
 #include "print/record-names.h"
 #include "print/sockaddr.h"
 #include "print/syscall-signatures.h"
@@ -34,19 +34,39 @@ static char *put_argv(char *text, struct rawpmu_arg argv)
 	return stpcpy(text, "]");
 }
 
-static char *put_copy(char *text, const struct record_args *args, enum record_arg kind,
-		      const struct rawpmu_syscall *call)
+char *put_copy(char *text, const struct record_args *args, enum record_arg kind)
 {
 	const struct rawpmu_arg *arg = &args->of[kind];
-	uint64_t pointer = call->args[arg->index];
 
 	if (!arg->data)
-		return pointer ? stpcpy(put_hex(text, pointer), " /* unread */") : stpcpy(text, "NULL");
+		return stpcpy(text, "???");
+	text = put_colour(text, COLOUR_COPY);
 	if (kind == ARG_ARGV)
-		return put_argv(text, *arg);
-	if (kind == ARG_SOCKADDR)
-		return put_cut_mark(put_sockaddr(text, arg), arg);
-	return put_string(text, arg);
+		text = put_argv(text, *arg);
+	else if (kind == ARG_SOCKADDR)
+		text = put_cut_mark(put_sockaddr(text, arg), arg);
+	else
+		text = put_string(text, arg);
+	return put_colour(text, COLOUR_NONE);
+}
+
+/* In some calls the register leads to a structure that points to the address. */
+static char *put_pointee(char *text, const struct record_args *args, enum record_arg kind,
+			 const struct rawpmu_syscall *call, const char *name)
+{
+	uint64_t address = call->args[args->of[kind].index];
+
+	if (!args->of[kind].data)
+		return address ? stpcpy(put_hex(text, address), " /* unread */") : stpcpy(text, "NULL");
+	if (kind != ARG_SOCKADDR)
+		return put_copy(text, args, kind);
+	if (!strcmp(name, "socketcall"))
+		return stpcpy(put_copy(stpcpy(text, "[..., "), args, kind), ", ...]");
+	if (!strcmp(name, "sendmsg") || !strcmp(name, "recvmsg"))
+		return stpcpy(put_copy(stpcpy(text, "{msg_name="), args, kind), ", ...}");
+	if (strstr(name, "mmsg"))
+		return stpcpy(put_copy(stpcpy(text, "[{msg_hdr={msg_name="), args, kind), ", ...}}, ...]");
+	return put_copy(text, args, kind);
 }
 
 static char *put_register(char *text, char letter, uint64_t value, bool is_32bit)
@@ -67,31 +87,39 @@ static char *put_register(char *text, char letter, uint64_t value, bool is_32bit
 	}
 }
 
+char *put_arguments(char *text, const struct rawpmu_syscall *call, const struct record_args *args)
+{
+	const struct syscall_signature *signature = syscall_signature(call);
+	const bool is_32bit = call->abi == RAWPMU_ABI_I386;
+	const char *subcall = is_32bit ? rawpmu_syscall_subcall(call) : NULL;
+
+	*text++ = '(';
+	for (int i = 0; signature->letters[i]; i++) {
+		enum record_arg kind = record_arg_at(args, i);
+		char *start = i ? mempcpy(text, ", ", 2) : text;
+
+		if (!i && subcall)
+			text = stpcpy(start, subcall);
+		else if (kind != NR_RECORD_ARGS)
+			text = put_pointee(start, args, kind, call, signature->name);
+		else if (signature->decoders[i])
+			text = signature->decoders[i](start, call->args, i) ?: text;
+		else
+			text = put_register(start, signature->letters[i], call->args[i], is_32bit);
+	}
+	*text++ = ')';
+	return text;
+}
+
 char *put_call(char *text, const struct rawpmu_record *record, const struct rawpmu_record *later)
 {
-	const struct rawpmu_syscall *call = &record->syscall;
-	const struct syscall_signature *signature = syscall_signature(call);
-	const char *subcall = rawpmu_syscall_subcall(call);
 	struct record_args args;
 
 	find_record_args(&args, record);
 	if (later)
 		add_record_args(&args, later);
-	text = stpcpy(put_syscall_name(text, signature), "(");
-	for (int i = 0; signature->letters[i]; i++) {
-		enum record_arg kind = record_arg_at(&args, i);
-
-		if (i)
-			text = stpcpy(text, ", ");
-		if (kind != NR_RECORD_ARGS)
-			text = put_copy(text, &args, kind, call);
-		else if (!i && subcall)
-			text = stpcpy(text, subcall);
-		else
-			text = put_register(text, signature->letters[i], call->args[i],
-					    call->abi == RAWPMU_ABI_I386);
-	}
-	return stpcpy(text, ")");
+	text = put_syscall_name(put_colour(text, COLOUR_NAME), syscall_signature(&record->syscall));
+	return put_arguments(put_colour(text, COLOUR_NONE), &record->syscall, &args);
 }
 
 char *put_result(char *text, const struct rawpmu_syscall *call)
@@ -106,6 +134,8 @@ char *put_result(char *text, const struct rawpmu_syscall *call)
 	if (!name)
 		return put_signed(text, call->ret);
 	meaning = strerrordesc_np(error);
+	text = put_colour(text, COLOUR_FAILURE);
 	text = stpcpy(meaning ? stpcpy(text, "-1 ") : stpcpy(text, "? "), name);
-	return stpcpy(stpcpy(stpcpy(text, " ("), meaning ?: "interrupted"), ")");
+	text = stpcpy(stpcpy(stpcpy(text, " ("), meaning ?: "interrupted"), ")");
+	return put_colour(text, COLOUR_NONE);
 }

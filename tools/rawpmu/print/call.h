@@ -3,7 +3,7 @@
 #ifndef CALL_H
 #define CALL_H
 
-#include "rawpmu-args.h"
+#include "print/record-args.h"
 
 /* Room for a call and its result: four arguments from memory, each byte escaped, and the rest. */
 #define CALL_TEXT_SIZE	(4 * 4 * RAWPMU_MAX_ARGS_SIZE + 8192)
@@ -14,6 +14,10 @@
  * arguments then take the place of the first record's.
  */
 char *put_call(char *text, const struct rawpmu_record *record, const struct rawpmu_record *later);
+
+/* Parts of that: the list in parentheses, and one argument that was copied from memory. */
+char *put_arguments(char *text, const struct rawpmu_syscall *call, const struct record_args *args);
+char *put_copy(char *text, const struct record_args *args, enum record_arg kind);
 
 /* Writes " = 3", or " = -1 ENOENT (No such file or directory)", from an EXIT record. */
 char *put_result(char *text, const struct rawpmu_syscall *call);

@@ -7,20 +7,26 @@
 #include "common/output.h"
 #include "common/untraced.h"
 #include "print/history-cache.h"
+#include "print/json-args.h"
 #include "print/places.h"
 #include "print/printer.h"
 #include "print/read-loop.h"
 #include "print/record-counts.h"
 #include "print/record-names.h"
 #include "print/syscall-signatures.h"
+#include "print/times.h"
+#include "print/view.h"
 #include "rawpmu-syscalls.h"
 
 /* Room for all of a record and of a branch, but for names of code and counts. */
-#define RECORD_ROOM	1024
+#define RECORD_ROOM	2048
 #define BRANCH_ROOM	160
 /* Parts of a record's room. */
-#define THREAD_ROOM	64
+#define THREAD_ROOM	208
+#define USUAL_THREAD_ROOM 96
 #define CALL_ROOM	256
+
+#define NR_CACHED_CPUS	16
 
 /* Each of these writes what comes before a value, and then the value. They return the end. */
 static inline char *put_bool(char *text, const char *key, bool value)
@@ -44,29 +50,56 @@ static char *put_keys(char *text, const struct place_text *keys)
 	return mempcpy(text, keys->text, keys->length);
 }
 
-/* Most records come from the thread and the CPU of the one before. */
-static char *put_thread(char *text, const struct rawpmu_record *record)
+struct thread_keys {
+	uint32_t pid, tid, cpu;
+	bool has_identity;
+	struct rawpmu_identity identity;
+	size_t length, length_without_comm;
+	char text[THREAD_ROOM];
+};
+
+static __attribute__((noinline)) void make_thread_keys(struct thread_keys *keys,
+						       const struct rawpmu_record *record,
+						       const struct rawpmu_identity *identity)
 {
-	static struct {
-		uint32_t pid, tid, cpu;
-		size_t length;
-		char text[THREAD_ROOM];
-	} last;
+	char *end = put_unsigned(stpcpy(keys->text, ",\"pid\":"), record->pid);
 
-	if (last.pid != record->pid || last.tid != record->tid || last.cpu != record->cpu ||
-	    !last.length) {
-		char *end = put_unsigned(stpcpy(last.text, ",\"pid\":"), record->pid);
-
-		end = put_unsigned(stpcpy(end, ",\"tid\":"), record->tid);
-		end = put_unsigned(stpcpy(end, ",\"cpu\":"), record->cpu);
-		last.length = end - last.text;
-		last.pid = record->pid;
-		last.tid = record->tid;
-		last.cpu = record->cpu;
+	end = put_unsigned(stpcpy(end, ",\"tid\":"), record->tid);
+	end = put_unsigned(stpcpy(end, ",\"cpu\":"), record->cpu);
+	if (identity) {
+		keys->identity = *identity;
+		end = put_unsigned(stpcpy(end, ",\"uid\":"), identity->uid);
+		if (identity->euid != identity->uid)
+			end = put_unsigned(stpcpy(end, ",\"euid\":"), identity->euid);
 	}
+	keys->length_without_comm = end - keys->text;
+	if (identity)
+		end = stpcpy(put_json_escaped(stpcpy(end, ",\"comm\":\""), identity->comm), "\"");
+	keys->length = end - keys->text;
+	keys->pid = record->pid;
+	keys->tid = record->tid;
+	keys->cpu = record->cpu;
+	keys->has_identity = identity;
+}
+
+/* Most records come from a thread that has just made one, on the same CPU. */
+static char *put_thread(char *text, const struct rawpmu_record *record,
+			const struct rawpmu_identity *identity)
+{
+	static struct thread_keys by_cpu[NR_CACHED_CPUS];
+	struct thread_keys *keys = &by_cpu[record->cpu % NR_CACHED_CPUS];
+
+	if (keys->pid != record->pid || keys->tid != record->tid || keys->cpu != record->cpu ||
+	    !keys->length || keys->has_identity != !!identity ||
+	    (identity && memcmp(&keys->identity, identity, sizeof(*identity))))
+		make_thread_keys(keys, record, identity);
 	/* A copy of fixed size needs no call. */
-	memcpy(text, last.text, sizeof(last.text));
-	return text + last.length;
+	if (keys->length <= USUAL_THREAD_ROOM)
+		memcpy(text, keys->text, USUAL_THREAD_ROOM);
+	else
+		memcpy(text, keys->text, THREAD_ROOM);
+	/* An exec has the name in a field of its own. */
+	return text + (record->type == RAWPMU_RECORD_EXEC ? keys->length_without_comm : keys->length);
 }
 
 static bool is_same_call(const struct rawpmu_syscall *a, const struct rawpmu_syscall *b)
@@ -101,11 +134,12 @@ static char *put_call(char *text, const struct rawpmu_syscall *call)
 static char *put_syscall(char *text, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
-	const char *subcall = rawpmu_syscall_subcall(call);
+	const char *subcall = call->abi == RAWPMU_ABI_I386 ? rawpmu_syscall_subcall(call) : NULL;
 
 	text = put_call(text, call);
 	if (subcall)
 		text = put_name(text, ",\"subcall\":", subcall);
+	text = put_json_args(text, record);
 	if (record->type != RAWPMU_RECORD_EXIT)
 		return text;
 
@@ -177,7 +211,7 @@ static char *put_details(char *text, const struct rawpmu_record *record,
 	case RAWPMU_RECORD_FORK:
 		return put_fork(text, record);
 	case RAWPMU_RECORD_EXEC:
-		return put_exec(text, &record->exec);
+		return put_json_args(put_exec(text, &record->exec), record);
 	case RAWPMU_RECORD_SIGNAL:
 		return put_signal(text, &record->signal);
 	case RAWPMU_RECORD_END:
@@ -237,14 +271,14 @@ static char *put_flags(char *text, unsigned int flags)
 	return stpcpy(text, "]");
 }
 
-/* Prints the branches and ends the record. */
+/* Prints as many branches as the key's variant says, and ends the record. */
 static void print_branches(FILE *file, const struct rawpmu_record *record,
 			   const struct rawpmu_places *places, struct history_key key)
 {
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
 	const struct rawpmu_branch *branches = rawpmu_branches(record);
 	const struct place_text *from[RAWPMU_MAX_DEPTH], *to[RAWPMU_MAX_DEPTH];
-	const size_t count = record->nr_branches;
+	const size_t count = key.variant;
 	size_t room = (count + 1) * BRANCH_ROOM;
 	char *start, *text;
 
@@ -272,9 +306,9 @@ static void print_branches(FILE *file, const struct rawpmu_record *record,
 }
 
 static void print_history(FILE *file, const struct rawpmu_record *record,
-			  const struct rawpmu_places *places)
+			  const struct rawpmu_places *places, unsigned int count)
 {
-	struct history_key key = { .id = rawpmu_timings(record) ? 0 : read_history_id(record) };
+	struct history_key key = { rawpmu_timings(record) || !count ? 0 : read_history_id(record), count };
 	size_t size;
 	const char *cached = history_cache_find(key, &size);
 
@@ -293,22 +327,28 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	const struct place_text *ip = NULL;
 	const char *type = record_type_name(record->type);
 	size_t room = RECORD_ROOM + record_counts_room();
+	struct shown shown;
 	char *text;
 
 	if (!type)
 		return;
+	view_record(&shown, record);
 	if (places && has_ip(record)) {
 		ip = place_json(places->ip, PLACE_IP);
 		room += ip->length;
 	}
-	/* The name of a map is within its record. */
-	text = output_reserve(file, room + (size_t)record->size * LONGEST_ESCAPE);
+	/* Arguments and the name of a map are within their record. */
+	text = output_reserve(file, room + (size_t)record->size * JSON_ARG_GROWTH);
 
 	text = put_name(text, "{\"type\":", type);
 	text = put_unsigned(stpcpy(text, ",\"seq\":"), record->seq);
-	text = put_thread(text, record);
+	text = put_thread(text, record, shown.identity);
 	text = put_unsigned(stpcpy(text, ",\"time_ns\":"), record->time_ns);
+	if (view.time_style)
+		text = stpcpy(put_utc(stpcpy(text, ",\"time\":\""), record->time_ns + view.epoch_ns), "\"");
 	text = put_details(text, record, places);
+	if (view.durations && shown.has_duration)
+		text = put_unsigned(stpcpy(text, ",\"duration_ns\":"), shown.duration_ns);
 	if (has_ip(record))
 		text = put_address(text, ",\"ip\":", record->ip);
 	if (ip)
@@ -318,9 +358,14 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 		output_commit(file, stpcpy(text, "}\n"));
 		return;
 	}
-	text = put_unsigned(stpcpy(text, ",\"fresh\":"), record->fresh);
-	output_commit(file, put_flags(text, record->flags));
-	print_history(file, record, places);
+	text = put_unsigned(stpcpy(text, ",\"fresh\":"), shown.fresh);
+	output_commit(file, put_flags(text, shown.flags));
+	print_history(file, record, places, shown.nr_branches);
 }
 
-const struct printer json_printer = { .print = print_record };
+static void begin(FILE *file, const struct rawpmu_file_info *info)
+{
+	view_begin(info);
+}
+
+const struct printer json_printer = { .begin = begin, .print = print_record };

@@ -28,9 +28,13 @@ struct printer {
 extern const struct printer text_printer;
 extern const struct printer entry_text_printer;	/* when no exits will come */
 extern const struct printer json_printer;
+extern const struct printer text_totals_printer;
+extern const struct printer json_totals_printer;
 
-static inline const struct printer *choose_printer(bool json, uint32_t trace_flags)
+static inline const struct printer *choose_printer(bool json, bool totals, uint32_t trace_flags)
 {
+	if (totals)
+		return json ? &json_totals_printer : &text_totals_printer;
 	if (json)
 		return &json_printer;
 	return trace_flags & RAWPMU_TRACE_NO_EXIT ? &entry_text_printer : &text_printer;

@@ -39,7 +39,8 @@ static inline void add_record_args(struct record_args *args, const struct rawpmu
 static inline void find_record_args(struct record_args *args, const struct rawpmu_record *record)
 {
 	args->present = 0;
-	add_record_args(args, record);
+	if (record->flags & RAWPMU_FLAG_PAYLOAD)
+		add_record_args(args, record);
 }
 
 /* Which of them the syscall's argument with this index leads to, or NR_RECORD_ARGS. */

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "constants/decoders.h"
 #include "rawpmu.h"
 
 #define SYSCALL_NAME_SIZE	48
@@ -17,6 +18,7 @@ struct syscall_signature {
 	 * long is l (signed), u (unsigned) or p (hex). An unknown call has six p.
 	 */
 	const char *letters;
+	decoder *const *decoders;	/* six; each that is not NULL overrules its letter */
 	int32_t nr;
 	uint32_t abi;
 	uint8_t name_length;

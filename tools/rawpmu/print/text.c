@@ -6,6 +6,7 @@
 #include "common/escape.h"
 #include "common/output.h"
 #include "print/call.h"
+#include "print/colour.h"
 #include "print/history-cache.h"
 #include "print/places.h"
 #include "print/printer.h"
@@ -13,6 +14,8 @@
 #include "print/record-counts.h"
 #include "print/record-names.h"
 #include "print/syscall-signatures.h"
+#include "print/times.h"
+#include "print/view.h"
 #include "rawpmu-syscalls.h"
 
 /* A syscall's entry is held back here, so that its exit can share the line. Type 0 if none is. */
@@ -20,8 +23,10 @@ static union record_copy held;
 static struct rawpmu_places room_for_places;
 static const struct rawpmu_places *held_places;
 static uint64_t held_history_id;
+static struct shown held_shown;
+static struct rawpmu_identity held_identity;
 
-#define LINE_SIZE	(BRANCH_TEXT_SIZE + 64)
+#define LINE_SIZE	(BRANCH_TEXT_SIZE + 96)
 
 /* The functions named put_*() write within this room, and return the end of their text. */
 static char *reserve_record(FILE *file)
@@ -47,29 +52,38 @@ static char *put_timing(char *text, const struct rawpmu_timing *timing)
 }
 
 static char *put_branches(char *text, const struct rawpmu_record *record,
-			  const struct rawpmu_places *places, int count)
+			  const struct rawpmu_places *places, const struct shown *shown)
 {
 	const struct rawpmu_timing *timings = rawpmu_timings(record);
 	const struct rawpmu_branch *branches = rawpmu_branches(record);
+	const int count = shown->nr_branches, fresh = shown->fresh;
+	const int first_faint = uses_colour ? fresh : count;
 
 	for (int i = 0; i < count; i++) {
-		text = i < record->fresh ? stpcpy(text, "    > ") : stpcpy(text, "      ");
+		text = i < fresh ? stpcpy(text, "    > ") : stpcpy(text, "      ");
+		if (i >= first_faint)
+			text = stpcpy(text, COLOUR_OLD);
 		if (places)
 			text = put_branch(text, &branches[i], &places->branches[i]);
 		else
 			text = put_hex(stpcpy(put_hex(text, branches[i].from), " -> "), branches[i].to);
 		if (timings)
 			text = put_timing(text, &timings[i]);
+		if (i >= first_faint)
+			text = stpcpy(text, COLOUR_NONE);
 		*text++ = '\n';
 	}
 	return text;
 }
 
-/* Ends the record's line, and adds its newest branches. With an id, those must be all. */
+/* Ends the record's line, and adds its newest branches. The id is its history's, or 0. */
 static char *put_history(char *text, const struct rawpmu_record *record,
-			 const struct rawpmu_places *places, int count, uint64_t id)
+			 const struct rawpmu_places *places, const struct shown *shown, uint64_t id)
 {
-	struct history_key key = { rawpmu_timings(record) ? 0 : id, record->fresh };
+	struct history_key key = {
+		.id = rawpmu_timings(record) || !shown->nr_branches ? 0 : id,
+		.variant = shown->nr_branches << 8 | shown->fresh,
+	};
 	size_t size;
 	const char *cached = history_cache_find(key, &size);
 
@@ -78,49 +92,89 @@ static char *put_history(char *text, const struct rawpmu_record *record,
 	if (cached) {
 		memcpy(text, cached, size);
 	} else {
-		size = put_branches(text, record, places, count) - text;
+		size = put_branches(text, record, places, shown) - text;
 		history_cache_add(key, text, size);
 	}
 	text += size;
 
-	if (record->flags & RAWPMU_FLAG_INEXACT)
+	if (shown->flags & RAWPMU_FLAG_INEXACT)
 		text = stpcpy(text, "      (inexact: a source whose code has gone may be a few bytes early)\n");
-	if (record->flags & RAWPMU_FLAG_GAP)
+	if (shown->flags & RAWPMU_FLAG_GAP)
 		return stpcpy(text, "      (gap: what came before this is not known)\n");
-	return record->flags & RAWPMU_FLAG_OVERRUN ? stpcpy(text, "      ...\n") : text;
+	return shown->flags & RAWPMU_FLAG_OVERRUN ? stpcpy(text, "      ...\n") : text;
+}
+
+/* A name must not seem to end early, so it also has these two characters escaped. */
+static char *put_comm(char *text, const char *comm)
+{
+	char escaped[sizeof(held_identity.comm) * LONGEST_ESCAPE];
+	const char *end = put_escaped(escaped, comm);
+
+	*text++ = '<';
+	for (const char *next = escaped; next < end; next++) {
+		if (*next == '>' || *next == ']')
+			text = put_hex_bytes(stpcpy(text, "\\x"), next, 1);
+		else
+			*text++ = *next;
+	}
+	return stpcpy(text, ">");
+}
+
+/* Starts a line with the thread and the time. The identity may be NULL. */
+static char *put_prefix(char *text, const struct rawpmu_record *record,
+			const struct rawpmu_identity *identity, enum rawpmu_abi abi)
+{
+	text = put_unsigned(stpcpy(text, "["), record->tid);
+	if (view.names_each_line && identity)
+		text = put_comm(text, identity->comm);
+	if (abi != RAWPMU_ABI_X86_64)
+		text = stpcpy(stpcpy(text, " "), rawpmu_abi_name(abi));
+	text = stpcpy(text, "] ");
+	if (view.time_style)
+		text = stpcpy(put_time(text, record->time_ns + view.epoch_ns, view.time_style), " ");
+	return text;
+}
+
+static char *put_outcome(char *text, const struct rawpmu_record *record, const struct shown *shown)
+{
+	text = put_result(text, &record->syscall);
+	if (view.durations && shown->has_duration)
+		text = stpcpy(put_seconds(stpcpy(text, " <"), shown->duration_ns), ">");
+	return text;
 }
 
 static char *put_held_call(char *text, const struct rawpmu_record *later)
 {
-	const struct rawpmu_record *record = &held.record;
-
-	text = put_unsigned(stpcpy(text, "["), record->tid);
-	if (record->syscall.abi != RAWPMU_ABI_X86_64)
-		text = stpcpy(stpcpy(text, " "), rawpmu_abi_name(record->syscall.abi));
-	return put_call(stpcpy(text, "] "), record, later);
+	text = put_prefix(text, &held.record, held_shown.identity, held.record.syscall.abi);
+	return put_call(text, &held.record, later);
 }
 
 static void end_held(FILE *file, char *text)
 {
-	output_commit(file, put_history(text, &held.record, held_places, held.record.nr_branches,
-					held_history_id));
+	output_commit(file, put_history(text, &held.record, held_places, &held_shown, held_history_id));
 	held.record.type = 0;
 }
 
-static void release_held(FILE *file, const char *ending)
+static void release_held(FILE *file, const struct rawpmu_record *later, const char *ending)
 {
 	if (held.record.type)
-		end_held(file, stpcpy(put_held_call(reserve_record(file), NULL), ending));
+		end_held(file, stpcpy(put_held_call(reserve_record(file), later), ending));
 }
 
-static void hold(const struct rawpmu_record *record, const struct rawpmu_places *places)
+static void hold(const struct rawpmu_record *record, const struct rawpmu_places *places,
+		 const struct shown *shown)
 {
 	memcpy(&held, record, record->size);
 	held_history_id = read_history_id(record);
+	held_shown = *shown;
+	if (shown->identity) {
+		held_identity = *shown->identity;
+		held_shown.identity = &held_identity;
+	}
 	held_places = places ? &room_for_places : NULL;
 	if (places)
 		memcpy(room_for_places.branches, places->branches,
-		       record->nr_branches * sizeof(*places->branches));
+		       shown->nr_branches * sizeof(*places->branches));
 }
 
 static bool has_held_branches(const struct rawpmu_record *record)
@@ -133,23 +187,43 @@ static bool has_held_branches(const struct rawpmu_record *record)
 }
 
 /* Whether this exit adds nothing to the held entry but the result. */
-static bool completes_held(const struct rawpmu_record *record)
+static bool completes_held(const struct rawpmu_record *record, const struct shown *shown)
 {
 	return held.record.type && record->type == RAWPMU_RECORD_EXIT &&
 	       record->tid == held.record.tid && record->syscall.nr == held.record.syscall.nr &&
-	       !(record->flags & ~held.record.flags & ~RAWPMU_FLAG_PAYLOAD) &&
-	       has_held_branches(record);
+	       !(shown->flags & ~held_shown.flags & ~RAWPMU_FLAG_PAYLOAD) &&
+	       (!view.depth || has_held_branches(record));
 }
 
-static char *put_exec(char *text, const struct rawpmu_record *record)
+static char *put_exec(char *text, const struct rawpmu_record *record, bool adds_arguments)
 {
 	char comm[sizeof(record->exec.comm) + 1] = {};
+	struct record_args args = {};
 
 	memcpy(comm, record->exec.comm, sizeof(record->exec.comm));
 	text = stpcpy(put_escaped(stpcpy(text, "--- exec \""), comm), "\"");
 	if (record->exec.old_tid != record->tid)
 		text = put_unsigned(stpcpy(text, " by thread "), record->exec.old_tid);
+	if (adds_arguments)
+		add_record_args(&args, record);
+	if (has_record_arg(&args, ARG_PATH))
+		text = put_copy(stpcpy(text, ", path="), &args, ARG_PATH);
+	if (has_record_arg(&args, ARG_ARGV))
+		text = put_copy(stpcpy(text, ", argv="), &args, ARG_ARGV);
 	return stpcpy(text, " ---");
+}
+
+/* The arguments come again only if the exit has any of its own. */
+static char *put_resumed(char *text, const struct rawpmu_record *record, const struct shown *shown)
+{
+	struct record_args args;
+
+	text = put_syscall_name(stpcpy(text, "<... "), syscall_signature(&record->syscall));
+	text = stpcpy(text, " resumed>");
+	find_record_args(&args, record);
+	if (args.present)
+		text = put_arguments(stpcpy(text, " "), &record->syscall, &args);
+	return put_outcome(text, record, shown);
 }
 
 static char *put_fork(char *text, const struct rawpmu_fork *fork)
@@ -185,71 +259,122 @@ static char *put_end(char *text, const struct rawpmu_end *end)
 
 /* Most of these show only their fresh branches: an earlier line has the rest. */
 static char *put_event(char *text, const struct rawpmu_record *record,
-		       const struct rawpmu_places *places)
+		       const struct rawpmu_places *places, struct shown shown, bool adds_arguments)
 {
-	int branches = record->fresh;
+	text = put_prefix(text, record, shown.identity, RAWPMU_ABI_X86_64);
+	if (record->type == RAWPMU_RECORD_SIGNAL)
+		text = put_colour(text, COLOUR_FAILURE);
+	else if (record->type != RAWPMU_RECORD_EXIT)
+		text = put_colour(text, COLOUR_EVENT);
 
-	text = stpcpy(put_unsigned(stpcpy(text, "["), record->tid), "] ");
 	switch (record->type) {
 	case RAWPMU_RECORD_EXIT:
-		text = put_syscall_name(stpcpy(text, "<... "), syscall_signature(&record->syscall));
-		text = put_result(stpcpy(text, " resumed>"), &record->syscall);
+		text = put_resumed(text, record, &shown);
 		break;
 	case RAWPMU_RECORD_FORK:
 		text = put_fork(text, &record->fork);
 		break;
 	case RAWPMU_RECORD_EXEC:
-		text = put_exec(text, record);
+		text = put_exec(text, record, adds_arguments);
 		break;
 	case RAWPMU_RECORD_SIGNAL:
 		text = put_signal(text, record, places);
-		branches = record->nr_branches;
 		break;
 	case RAWPMU_RECORD_END:
 		text = put_end(text, &record->end);
 		break;
 	default:
 		text = stpcpy(stpcpy(stpcpy(text, "--- "), record_type_name(record->type)), " ---");
-		branches = record->nr_branches;
 	}
-	return put_history(text, record, places, branches,
-			   branches == record->nr_branches ? read_history_id(record) : 0);
+	if (record->type != RAWPMU_RECORD_SIGNAL && record->type != RAWPMU_RECORD_SNAPSHOT)
+		shown.nr_branches = shown.fresh;
+	return put_history(put_colour(text, COLOUR_NONE), record, places, &shown,
+			   shown.nr_branches == record->nr_branches ? read_history_id(record) : 0);
+}
+
+static void print_identity(FILE *file, const struct rawpmu_record *record,
+			   const struct rawpmu_identity *identity)
+{
+	char *text = put_prefix(reserve_record(file), record, identity, RAWPMU_ABI_X86_64);
+
+	text = put_escaped(stpcpy(put_colour(text, COLOUR_EVENT), "--- \""), identity->comm);
+	text = put_unsigned(stpcpy(text, "\", pid "), record->pid);
+	text = put_unsigned(stpcpy(text, ", uid "), identity->uid);
+	if (identity->euid != identity->uid)
+		text = put_unsigned(stpcpy(text, ", euid "), identity->euid);
+	output_commit(file, stpcpy(put_colour(stpcpy(text, " ---"), COLOUR_NONE), "\n"));
+}
+
+static void print_lost(FILE *file, uint64_t count)
+{
+	char *text = put_colour(reserve_record(file), COLOUR_FAILURE);
+
+	text = stpcpy(put_unsigned(stpcpy(text, "!!! lost "), count), " records !!!");
+	output_commit(file, stpcpy(put_colour(text, COLOUR_NONE), "\n"));
 }
 
 static void release_unfinished(FILE *file)
 {
-	release_held(file, " <unfinished ...>");
+	release_held(file, NULL, " <unfinished ...>");
+}
+
+/* Returns whether the held entry took the record's arguments. */
+static bool release_before(FILE *file, const struct rawpmu_record *record)
+{
+	bool is_its_exec = record->type == RAWPMU_RECORD_EXEC && record->exec.old_tid == held.record.tid &&
+			   !strncmp(syscall_signature(&held.record.syscall)->name, "execve", 6);
+
+	if (record->type == RAWPMU_RECORD_END && record->tid == held.record.tid)
+		release_held(file, NULL, " = ?");
+	release_held(file, is_its_exec ? record : NULL, " <unfinished ...>");
+	return is_its_exec;
 }
 
 static void print_record(FILE *file, const struct rawpmu_record *record,
 			 const struct rawpmu_places *places)
 {
+	bool has_shown_arguments;
+	struct shown shown;
+
 	if (!record_type_name(record->type) || record->type == RAWPMU_RECORD_MAP)
 		return;
-	if (completes_held(record)) {
-		char *text = put_result(put_held_call(reserve_record(file), record), &record->syscall);
+	view_record(&shown, record);
+	if (completes_held(record, &shown)) {
+		char *text = put_outcome(put_held_call(reserve_record(file), record), record, &shown);
 
 		end_held(file, record_counts_put_call(text, record));
+		if (shown.is_new_identity)
+			print_identity(file, record, shown.identity);
 		return;
 	}
 
-	if (record->type == RAWPMU_RECORD_END && record->tid == held.record.tid)
-		release_held(file, " = ?");
-	release_unfinished(file);
+	has_shown_arguments = held.record.type && release_before(file, record);
+	if (shown.is_new_identity)
+		print_identity(file, record, shown.identity);
 	if (record->type == RAWPMU_RECORD_ENTER)
-		hold(record, places);
+		hold(record, places, &shown);
 	else if (record->type == RAWPMU_RECORD_LOST)
-		output_printf(file, "!!! lost %llu records !!!\n", record->lost.count);
+		print_lost(file, record->lost.count);
 	else
-		output_commit(file, put_event(reserve_record(file), record, places));
+		output_commit(file, put_event(reserve_record(file), record, places, shown,
+					      !has_shown_arguments));
 }
 
 static void print_without_exits(FILE *file, const struct rawpmu_record *record,
 				const struct rawpmu_places *places)
 {
 	print_record(file, record, places);
-	release_held(file, "");
+	release_held(file, NULL, "");
 }
 
-const struct printer text_printer = { .print = print_record, .idle = release_unfinished };
-const struct printer entry_text_printer = { .print = print_without_exits };
+static void begin(FILE *file, const struct rawpmu_file_info *info)
+{
+	view_begin(info);
+	start_colour(output_is_terminal());
+}
+
+const struct printer text_printer = {
+	.begin = begin, .print = print_record, .idle = release_unfinished
+};
+
+const struct printer entry_text_printer = { .begin = begin, .print = print_without_exits };

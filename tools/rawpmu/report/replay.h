@@ -7,7 +7,7 @@
 #include "rawpmu-file.h"
 
 #define REPLAY_OPTIONS \
-	{ 'e', "syscalls", "LIST", "only these syscalls, by name or number" }, \
+	{ 'e', "syscalls", "LIST", "only these syscalls: names, numbers, %classes, !NAME" }, \
 	{ 'p', "pid", "LIST", "only these processes" }, \
 	{ 't', "tid", "LIST", "only these threads" }, \
 	LINES_OPTION

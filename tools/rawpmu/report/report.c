@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rawpmu report: what trace would have shown, from a file. */
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "common/command.h"
 #include "common/message.h"
 #include "common/output.h"
 #include "common/run-options.h"
+#include "print/view.h"
 #include "report/replay.h"
 #include "report/summary.h"
 
@@ -14,13 +16,13 @@ enum { OPTION_DEPTH = OPTION_LONG_ONLY, OPTION_JSON, OPTION_SUMMARY };
 
 static struct {
 	const char *output;
-	unsigned int depth;
 	bool json;
 	bool summary;
 	bool lines;
 	bool no_symbols;
 	const struct printer *printer;
 	FILE *file;
+	bool has_begun;
 } report;
 
 static void take_options(int argc, char **argv)
@@ -35,12 +37,15 @@ static void take_options(int argc, char **argv)
 		if (key == 'o')
 			report.output = optarg;
 		else if (key == OPTION_DEPTH)
-			report.depth = parse_number("--depth", optarg, 1, RAWPMU_MAX_DEPTH);
-		else
+			view.depth = parse_number("--depth", optarg, 0, RAWPMU_MAX_DEPTH);
+		/* Here -t chooses threads, so getopt takes strace's -tt for -t with the value "t". */
+		else if (key == 't' && (!strcmp(optarg, "t") || !strcmp(optarg, "tt")))
+			view.time_style = TIME_SECONDS + strlen(optarg);
+		else if (!take_view_option(key))
 			take_replay_option(key);
 	}
-	if (report.depth && !report.summary)
-		usage_error("--depth goes with --summary");
+	if (report.summary && (view.totals || view.only_fresh))
+		usage_error("%s does not go with --summary", view.totals ? "-c" : "--fresh");
 	if (report.no_symbols && (report.summary || report.lines))
 		usage_error("--%s does not go with --no-symbols", report.lines ? "lines" : "summary");
 }
@@ -48,8 +53,15 @@ static void take_options(int argc, char **argv)
 static bool print_record(const struct rawpmu_record *record, const struct rawpmu_places *places,
 			 bool is_chosen)
 {
+	/* As in trace, names and users are told unless this is a command, which starts with exec. */
+	if (!report.has_begun && record->type != RAWPMU_RECORD_MAP) {
+		view.tells_identities |= record->type != RAWPMU_RECORD_EXEC;
+		report.has_begun = true;
+	}
 	if (is_chosen)
 		report.printer->print(report.file, record, report.no_symbols ? NULL : places);
+	else
+		view_skip(record);
 	return output_end_record();
 }
 
@@ -62,11 +74,13 @@ static int run_report(int argc, char **argv)
 	take_options(argc, argv);
 	info = replay_open(argc, argv, report.output);
 	if (report.summary)
-		report.printer = summary_printer(report.json, report.depth ?: RAWPMU_MAX_DEPTH);
+		report.printer = summary_printer(report.json, MIN(view.depth, RAWPMU_MAX_DEPTH));
 	else
-		report.printer = choose_printer(report.json, info->flags);
+		report.printer = choose_printer(report.json, view.totals, info->flags);
 	report.file = output_open(report.output, STDOUT_FILENO);
 	output_begin();
+	if (report.printer->begin)
+		report.printer->begin(report.file, info);
 	written = replay_run(print_record);
 	if (report.printer->idle)
 		report.printer->idle(report.file);
@@ -82,14 +96,16 @@ const struct command report_command = {
 	.summary = "Show a recorded trace",
 	.options = (const struct option_spec[]){
 		REPLAY_OPTIONS,
+		{ OPTION_DEPTH, "depth", "N", "only the newest N branches; 0 for none" },
+		VIEW_OPTIONS,
 		NO_SYMBOLS_OPTION,
 		{ OPTION_SUMMARY, "summary", NULL, "count the distinct paths to each syscall" },
-		{ OPTION_DEPTH, "depth", "N", "a path is the newest N branches" },
 		JSON_OPTION(OPTION_JSON),
 		OUTPUT_OR_STDOUT_OPTION,
 		{}
 	},
 	.notes = "Needs no module. FILE is from 'rawpmu record', or - for standard input.\n"
+		 "-tt adds the time of day, and -ttt the seconds since 1970.\n"
 		 "A file that was cut short gives every whole record, and the status 1.",
 	.run = run_report,
 };

@@ -2,10 +2,13 @@
 /* rawpmu snapshot: a traced thread's history now. */
 #include <errno.h>
 #include <limits.h>
+#include <unistd.h>
 
 #include "common/command.h"
 #include "common/message.h"
+#include "print/colour.h"
 #include "print/printer.h"
+#include "print/view.h"
 #include "rawpmu-source.h"
 
 enum { OPTION_JSON = OPTION_LONG_ONLY };
@@ -32,6 +35,8 @@ static int run_snapshot(int argc, char **argv)
 	while ((key = next_option(&snapshot_command, argc, argv)) != -1) {
 		if (key == OPTION_JSON)
 			printer = &json_printer;
+		else if (key == OPTION_COLOR)
+			choose_colour(optarg);
 		else if (key == OPTION_LINES)
 			symbol_flags |= RAWPMU_SYMBOLS_LINES;
 		else
@@ -50,6 +55,7 @@ static int run_snapshot(int argc, char **argv)
 		die("%s", rawpmu_error());
 	}
 	symbols = allocated(rawpmu_symbols_open(NULL, symbol_flags));
+	start_colour(isatty(STDOUT_FILENO));
 	printer->print(stdout, &snapshot.record,
 		       no_symbols ? NULL : find_places(symbols, &snapshot.record));
 	rawpmu_symbols_close(symbols);
@@ -64,6 +70,7 @@ const struct command snapshot_command = {
 		{ OPTION_JSON, "json", NULL, "write a JSON object" },
 		LINES_OPTION,
 		NO_SYMBOLS_OPTION,
+		COLOR_OPTION,
 		{}
 	},
 	.notes = "The thread may be running, asleep or stopped, but the module must be tracing it.",

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rawpmu trace: the branches that led to each syscall. */
+#include <sys/param.h>
+
 #include "common/claim-note.h"
 #include "common/command.h"
 #include "common/message.h"
+#include "print/view.h"
 #include "rawpmu-source.h"
 #include "trace/options.h"
 
@@ -10,6 +13,9 @@ enum { OPTION_JSON = OPTION_OWN };
 
 static const struct option_spec options[] = {
 	TRACE_OPTIONS,
+	VIEW_OPTIONS,
+	{ 't', "timestamps", NULL, "add the time; -tt with microseconds, -ttt since 1970" },
+	{ 'f', "follow-forks", NULL, "no effect: children are always followed" },
 	NO_SYMBOLS_OPTION,
 	JSON_OPTION(OPTION_JSON),
 	OUTPUT_OR_STDERR_OPTION,
@@ -27,13 +33,19 @@ static int run_trace(int argc, char **argv)
 			json = true;
 		else if (key == OPTION_NO_SYMBOLS)
 			request.source_flags |= RAWPMU_SOURCE_NO_PLACES;
-		else
+		else if (key == 't')
+			view.time_style = MIN(view.time_style + 1, TIME_SINCE_EPOCH);
+		else if (key != 'f' && !take_view_option(key))
 			take_trace_option(&request, key);
 	}
 	take_trace_target(&request, argv + optind);
 	if (request.source_flags == (RAWPMU_SOURCE_NO_PLACES | RAWPMU_SOURCE_LINES))
 		usage_error("--lines does not go with --no-symbols");
-	request.printer = choose_printer(json, request.config.flags);
+	/* A command's own name and user are no news. */
+	view.tells_identities |= !request.argv[0];
+	if (view.totals)
+		request.source_flags = RAWPMU_SOURCE_NO_PLACES;
+	request.printer = choose_printer(json, view.totals, request.config.flags);
 	if (json && !request.run.output)
 		skip_claim_note();
 	return run_tracer(&request);
@@ -41,7 +53,7 @@ static int run_trace(int argc, char **argv)
 
 const struct command trace_command = {
 	.name = "trace",
-	.synopsis = "[OPTION...] (-p PID | -- CMD...)",
+	.synopsis = "[OPTION...] (-p PID[,PID...] [--tree] | -G CGROUP | -a | -- CMD...)",
 	.summary = "Show each syscall with the branches that led to it",
 	.options = options,
 	.notes = "Filters: any, any_call, any_ret, call, ind_call, jump, ind_jmp, cond, call_stack,\n"
