@@ -51,8 +51,8 @@ refused 'empty item' -e read,,write
 refused "from 0 to 1023, not '1024'" -e 1024
 refused "unknown branch filter 'calls'" -j u,calls
 refused 'call_stack goes with no other' -j call_stack -j cond
-refused "from 1 to 32, not '0'" --depth 0
-refused "from 1 to 32, not '33'" --depth 33
+refused "from 0 to 32, not '-1'" --depth -1
+refused "from 0 to 32, not '33'" --depth 33
 refused "not '-1'" --depth -1
 refused 'power of two' --ring-size 5000
 refused "not '128M'" --ring-size 128M

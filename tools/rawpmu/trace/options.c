@@ -37,7 +37,10 @@ void take_trace_option(struct trace_request *request, int key)
 		record_counts_choose(optarg);
 		break;
 	case OPTION_DEPTH:
-		config->depth = parse_number("--depth", optarg, 1, RAWPMU_MAX_DEPTH);
+		config->depth = parse_number("--depth", optarg, 0, RAWPMU_MAX_DEPTH);
+		config->flags &= ~RAWPMU_TRACE_NO_BRANCHES;
+		if (!config->depth)
+			config->flags |= RAWPMU_TRACE_NO_BRANCHES;
 		break;
 	case OPTION_DROP:
 		config->flags |= RAWPMU_TRACE_DROP;
@@ -47,6 +50,9 @@ void take_trace_option(struct trace_request *request, int key)
 		break;
 	case OPTION_LINES:
 		request->source_flags |= RAWPMU_SOURCE_LINES;
+		break;
+	case OPTION_NO_ARGS:
+		request->no_args = true;
 		break;
 	case OPTION_NO_EXIT:
 		config->flags |= RAWPMU_TRACE_NO_EXIT;
@@ -67,6 +73,7 @@ void take_trace_option(struct trace_request *request, int key)
 
 void take_trace_target(struct trace_request *request, char **operands)
 {
+	request->config.flags |= RAWPMU_TRACE_IDENTITY | (request->no_args ? 0 : RAWPMU_TRACE_ARGS);
 	request->argv = operands;
 	if (!request->run.pid && !request->argv[0])
 		usage_error("nothing to trace: give -p PID or -- CMD");

@@ -11,6 +11,7 @@ enum {
 	OPTION_DEPTH,
 	OPTION_DROP,
 	OPTION_EXCLUSIVE,
+	OPTION_NO_ARGS,
 	OPTION_NO_EXIT,
 	OPTION_RING_SIZE,
 	OPTION_STEP,
@@ -21,10 +22,11 @@ enum {
 #define TRACE_OPTIONS \
 	{ 'e', "syscalls", "LIST", "only these syscalls, by name or number" }, \
 	{ 'j', "filter", "LIST", "only these branches (default: any,u)" }, \
-	{ OPTION_DEPTH, "depth", "N", "at most N branches in a history" }, \
+	{ OPTION_DEPTH, "depth", "N", "at most N branches in a history; 0 for none" }, \
 	{ OPTION_TIMING, "timing", NULL, "add mispredictions and cycles" }, \
 	LINES_OPTION, \
 	{ OPTION_COUNT, "count", "EVENTS", "add the thread's counts since its last record" }, \
+	{ OPTION_NO_ARGS, "no-args", NULL, "do not capture paths, socket addresses or argv" }, \
 	{ OPTION_NO_EXIT, "no-exit", NULL, "leave out syscall exits, and so results" }, \
 	PID_OPTION("attach to a running process; Ctrl-C detaches"), \
 	USER_OPTION, \

@@ -9,6 +9,7 @@
 struct trace_request {
 	struct rawpmu_trace_config config;
 	unsigned int source_flags;	/* RAWPMU_SOURCE_* */
+	bool no_args;
 	bool step;
 	struct run_options run;
 	char **argv;			/* CMD, unless there is a pid */
