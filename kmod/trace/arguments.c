@@ -7,6 +7,7 @@
  */
 #include <linux/binfmts.h>
 #include <linux/percpu.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "arguments.h"
@@ -17,18 +18,35 @@
 /* The values of a capture's source. */
 enum { MEMORY_HIDDEN, MEMORY_VISIBLE };
 
-/* A record's size must be known before it gets room in the ring, so arguments come here first. */
-static char __percpu *buffers;
-
-int rawpmu_arguments_alloc(void)
-{
-	buffers = __alloc_percpu(RAWPMU_MAX_ARGS_SIZE + RAWPMU_CAPTURE_SLACK, sizeof(u64));
-	return buffers ? 0 : -ENOMEM;
-}
+/*
+ * A record's size must be known before it gets room in the ring, so arguments come here
+ * first. It is from kmalloc, because the check of a copy to vmalloc memory can take a lock.
+ */
+static DEFINE_PER_CPU(char *, cpu_buffer);
 
 void rawpmu_arguments_free(void)
 {
-	free_percpu(buffers);
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		kfree(per_cpu(cpu_buffer, cpu));
+		per_cpu(cpu_buffer, cpu) = NULL;
+	}
+}
+
+int rawpmu_arguments_alloc(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		per_cpu(cpu_buffer, cpu) = kmalloc_node(RAWPMU_MAX_ARGS_SIZE + RAWPMU_CAPTURE_SLACK,
+							GFP_KERNEL, cpu_to_node(cpu));
+		if (!per_cpu(cpu_buffer, cpu)) {
+			rawpmu_arguments_free();
+			return -ENOMEM;
+		}
+	}
+	return 0;
 }
 
 static bool capture_read(const struct rawpmu_capture *capture, void *to, u64 from, u32 size)
@@ -55,7 +73,7 @@ static bool may_see_memory(const struct rawpmu_traced *traced)
 static __always_inline unsigned long begin(struct rawpmu_capture *capture,
 					   struct rawpmu_traced *traced, u8 flags, bool visible)
 {
-	char *buffer = this_cpu_ptr(buffers);
+	char *buffer = __this_cpu_read(cpu_buffer);
 
 	*capture = (struct rawpmu_capture){
 		.at = buffer,

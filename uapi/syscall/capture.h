@@ -11,7 +11,10 @@
 
 #include "layout.h"
 
-/* Each is false or negative unless all that it needs is readable. */
+/*
+ * Each is false or negative unless all that it needs is readable. @to is on the stack
+ * or in the capture's buffer, as a hardened kernel demands.
+ */
 static bool capture_read(const struct rawpmu_capture *capture, void *to, __u64 from, __u32 size);
 /* Returns the string's length; or @room, without a NUL, if it is that long. */
 static long capture_read_string(const struct rawpmu_capture *capture, char *to, __u64 from,
@@ -198,6 +201,7 @@ static inline void capture_expect(struct rawpmu_capture *capture, unsigned int i
 				  __u64 length_at)
 {
 	struct rawpmu_capture_state *state = capture->state;
+	__s32 room;
 
 	if (!address)
 		return;
@@ -205,8 +209,7 @@ static inline void capture_expect(struct rawpmu_capture *capture, unsigned int i
 	state->index = index;
 	state->address = address;
 	state->length_at = length_at;
-	if (!capture_read(capture, &state->room, length_at, sizeof(state->room)))
-		state->room = -1;
+	state->room = capture_read(capture, &room, length_at, sizeof(room)) ? room : -1;
 }
 
 /* The arguments that lead to an address are not readable. */
