@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * Separate debug files. libdwfl's own search can wait for a
- * FIFO or a debuginfod server, and the traced threads would wait with it.
+ * Separate debug files. libdwfl's own search can wait for a FIFO, or
+ * without end for a debuginfod server, and the trace would wait with it.
  */
 #include <limits.h>
 #include <stdio.h>
@@ -11,6 +11,7 @@
 
 #include "array-size.h"
 #include "image.h"
+#include "trace/names/debuginfod.h"
 
 #define DEBUG_ROOT	"/usr/lib/debug"
 
@@ -28,13 +29,11 @@ static bool has_checksum(int fd, GElf_Word wanted)
 	return !size && checksum == wanted;
 }
 
-/* Only the file that was split from this very build will do. */
-static struct image *try_debug(const char *path, const struct rawpmu_object *wanted,
-			       GElf_Word checksum)
+/* Only the file that was split from this very build will do. Takes over the descriptor. */
+static struct image *check_debug(int fd, const struct rawpmu_object *wanted, GElf_Word checksum)
 {
 	struct rawpmu_object found = {};
-	struct stat info;
-	struct image *debug = image_open(open_regular(path, &info));
+	struct image *debug = image_open(fd);
 
 	if (!debug)
 		return NULL;
@@ -44,6 +43,14 @@ static struct image *try_debug(const char *path, const struct rawpmu_object *wan
 		return debug;
 	image_close(debug);
 	return NULL;
+}
+
+static struct image *try_debug(const char *path, const struct rawpmu_object *wanted,
+			       GElf_Word checksum)
+{
+	struct stat info;
+
+	return check_debug(open_regular(path, &info), wanted, checksum);
 }
 
 static struct image *find_by_build_id(const struct rawpmu_object *wanted)
@@ -57,8 +64,7 @@ static struct image *find_by_build_id(const struct rawpmu_object *wanted)
 	return try_debug(path, wanted, 0);
 }
 
-/* A file's name, padded, and then that file's checksum. This is not worth loading libdw for. */
-static const char *read_debug_link(Elf *elf, GElf_Word *checksum)
+static Elf_Scn *find_section(Elf *elf, const char *wanted)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
@@ -68,38 +74,37 @@ static const char *read_debug_link(Elf *elf, GElf_Word *checksum)
 		return NULL;
 	while ((section = next_section(elf, section, SHT_PROGBITS, &header))) {
 		const char *name = elf_strptr(elf, names, header.sh_name);
-		Elf_Data *link;
 
-		if (!name || strcmp(name, ".gnu_debuglink"))
-			continue;
-		link = elf_getdata(section, NULL);
-		if (!link || link->d_size <= sizeof(*checksum) ||
-		    !memchr(link->d_buf, 0, link->d_size - sizeof(*checksum)))
-			return NULL;
-		memcpy(checksum, (char *)link->d_buf + link->d_size - sizeof(*checksum),
-		       sizeof(*checksum));
-		return link->d_buf;
+		if (name && !strcmp(name, wanted))
+			break;
 	}
-	return NULL;
+	return section;
 }
 
-struct image *image_find_debug(struct image *image, const char *path)
+/* A file's name, padded, and then that file's checksum. This is not worth loading libdw for. */
+static const char *read_debug_link(Elf *elf, GElf_Word *checksum)
+{
+	Elf_Data *link = elf_getdata(find_section(elf, ".gnu_debuglink"), NULL);
+
+	if (!link || link->d_size <= sizeof(*checksum) ||
+	    !memchr(link->d_buf, 0, link->d_size - sizeof(*checksum)))
+		return NULL;
+	memcpy(checksum, (char *)link->d_buf + link->d_size - sizeof(*checksum), sizeof(*checksum));
+	return link->d_buf;
+}
+
+static struct image *find_by_link(struct image *image, const char *path,
+				  const struct rawpmu_object *wanted)
 {
 	static const struct {
 		const char *before, *after;
 	} folders[] = { { "", "" }, { "", "/.debug" }, { DEBUG_ROOT, "" } };
-	const char *link, *slash = strrchr(path, '/');
-	struct rawpmu_object wanted = {};
-	struct image *debug = NULL;
 	GElf_Word checksum = 0;
+	const char *link = read_debug_link(image_elf(image), &checksum), *slash = strrchr(path, '/');
+	struct image *debug = NULL;
 
-	image_identify(image, &wanted);
-	if (wanted.build_id_size)
-		debug = find_by_build_id(&wanted);
-	link = debug ? NULL : read_debug_link(image_elf(image), &checksum);
 	if (!link || !slash || strchr(link, '/'))
-		return debug;
-
+		return NULL;
 	for (size_t i = 0; !debug && i < ARRAY_SIZE(folders); i++) {
 		char guess[PATH_MAX];
 
@@ -107,7 +112,37 @@ struct image *image_find_debug(struct image *image, const char *path)
 			 (int)(slash - path), path, folders[i].after, link);
 		/* The link may repeat the file's own name. */
 		if (strcmp(guess, path))
-			debug = try_debug(guess, &wanted, checksum);
+			debug = try_debug(guess, wanted, checksum);
 	}
 	return debug;
+}
+
+static bool is_stripped(Elf *elf, bool lines)
+{
+	GElf_Shdr header;
+
+	return !next_section(elf, NULL, SHT_SYMTAB, &header) ||
+	       (lines && !find_section(elf, ".debug_line") && !find_section(elf, ".zdebug_line"));
+}
+
+static struct image *find_on_servers(struct image *image, const struct rawpmu_object *wanted,
+				     bool lines)
+{
+	struct image *debug;
+
+	if (!wanted->build_id_size || image->is_not_served || !has_debug_servers() ||
+	    !is_stripped(image_elf(image), lines))
+		return NULL;
+	debug = check_debug(fetch_debug_file(wanted->build_id, wanted->build_id_size), wanted, 0);
+	image->is_not_served = !debug;
+	return debug;
+}
+
+struct image *image_find_debug(struct image *image, const char *path, bool lines)
+{
+	struct rawpmu_object wanted = {};
+
+	image_identify(image, &wanted);
+	return (wanted.build_id_size ? find_by_build_id(&wanted) : NULL) ?:
+	       find_by_link(image, path, &wanted) ?: find_on_servers(image, &wanted, lines);
 }

@@ -54,7 +54,7 @@ bool image_read_names(struct image *image, const char *path, bool lines)
 {
 	if (!image->has_debug && (lines || !image->has_functions)) {
 		image->has_debug = true;
-		image->debug = image_find_debug(image, path);
+		image->debug = image_find_debug(image, path, lines);
 	}
 	if (!image->has_functions) {
 		image->has_functions = true;
@@ -62,7 +62,7 @@ bool image_read_names(struct image *image, const char *path, bool lines)
 			return false;
 	}
 	if (lines)
-		image_read_lines(image->debug ?: image);
+		image_read_lines(image);
 	return true;
 }
 
@@ -81,7 +81,7 @@ bool image_describe_in(struct pool *pool, struct image *image, struct rawpmu_pla
 	if (!lines || place->source)
 		return true;
 
-	source = image_find_line(image->debug ?: image, address, &place->line);
+	source = image_find_line(image, address, &place->line);
 	if (source)
 		place->source = join(pool, source, strnlen(source, LONGEST_NAME), "");
 	return !source || place->source;

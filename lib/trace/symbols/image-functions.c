@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Reads a file's functions from its symbol table and its PLT. */
+/* Reads a file's functions from its symbol table or Go's, and from its PLT. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,6 +148,38 @@ static bool add_symbols(struct functions *functions, struct image *file, GElf_Wo
 	return true;
 }
 
+static bool add_go_table(struct functions *functions, const struct pclntab *table)
+{
+	char *names = functions_reserve_names(functions, table->names_size);
+	struct function *next = functions_reserve(functions, table->nr_functions);
+	struct go_function found;
+
+	if (!names || !next)
+		return false;
+	memcpy(names, table->bytes + table->names, table->names_size);
+	for (size_t i = 0; i < table->nr_functions; i++) {
+		if (pclntab_function(table, i, &found))
+			*next++ = (struct function){
+				found.start, found.end, .name = functions->names_size + found.name,
+			};
+	}
+	functions->count = next - functions->all;
+	functions->names_size += table->names_size;
+	return true;
+}
+
+static bool add_go_functions(struct functions *functions, struct image *image)
+{
+	struct go_program program = {};
+	bool added;
+
+	if (!go_program_open(&program, image_elf(image), image->fd))
+		return true;
+	added = add_go_table(functions, &program.table);
+	go_program_close(&program);
+	return added;
+}
+
 static bool add_stub(struct functions *functions, uint64_t start, size_t size, const char *name)
 {
 	size_t length = strnlen(name, LONGEST_NAME);
@@ -271,7 +303,8 @@ static bool add_functions(struct functions *functions, struct image *image)
 		functions_empty(functions);
 	if (!functions->count && !add_symbols(functions, image, SHT_SYMTAB))
 		return false;
-	if (!functions->count && !add_symbols(functions, image, SHT_DYNSYM))
+	if (!functions->count &&
+	    (!add_symbols(functions, image, SHT_DYNSYM) || !add_go_functions(functions, image)))
 		return false;
 	return add_stubs(image) && functions_index(functions);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Source lines. */
+/* Source lines, from DWARF or else from Go's own table. */
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -15,7 +15,7 @@ struct unit_range {
 	Dwarf_Die unit;
 };
 
-void image_read_lines(struct image *image)
+static void open_dwarf(struct image *image)
 {
 	if (image->has_dwarf)
 		return;
@@ -25,6 +25,18 @@ void image_read_lines(struct image *image)
 		dwarf_end(image->dwarf);
 		image->dwarf = NULL;
 	}
+}
+
+void image_read_lines(struct image *image)
+{
+	struct image *file = image->debug ?: image;
+
+	open_dwarf(file);
+	if (file->dwarf || image->has_go)
+		return;
+	image->has_go = true;
+	if (go_program_open(&image->go, image_elf(image), image->fd) && !image_is_intact(image))
+		go_program_close(&image->go);
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -107,7 +119,7 @@ static bool find_unit(struct image *image, uint64_t address, Dwarf_Die *unit)
 	return image->unit_ranges && search_index(image, address, unit);
 }
 
-const char *image_find_line(struct image *image, uint64_t address, uint32_t *line)
+static const char *find_dwarf_line(struct image *image, uint64_t address, uint32_t *line)
 {
 	Dwarf_Line *row;
 	Dwarf_Die unit;
@@ -120,4 +132,11 @@ const char *image_find_line(struct image *image, uint64_t address, uint32_t *lin
 		return NULL;
 	*line = number;
 	return dwarf_linesrc(row, NULL, NULL);
+}
+
+const char *image_find_line(struct image *image, uint64_t address, uint32_t *line)
+{
+	if (image->go.elf)
+		return pclntab_line(&image->go.table, address, line);
+	return find_dwarf_line(image->debug ?: image, address, line);
 }

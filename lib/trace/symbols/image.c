@@ -57,6 +57,7 @@ static void close_file(struct image *image)
 	if (image->dwarf)
 		dwarf_end(image->dwarf);
 	free(image->unit_ranges);
+	go_program_close(&image->go);
 	elf_end(image->elf);
 	if (image->fd >= 0)
 		close(image->fd);
@@ -89,6 +90,7 @@ size_t image_suspend(struct image *image)
 	image->unit_ranges = NULL;
 	image->has_debug = false;
 	image->has_dwarf = false;
+	image->has_go = false;
 	/* If it has none because it could not be read, the next time may go better. */
 	image->has_functions = image->functions.count;
 	return sizeof(*image) + functions_size(&image->functions) +

@@ -14,6 +14,7 @@
 #include "functions.h"
 #include "instruction.h"
 #include "pool.h"
+#include "trace/names/go-program.h"
 
 #define IMAGE_BLOCK_SIZE	4096
 #define IMAGE_BLOCKS		8
@@ -35,6 +36,7 @@ struct image {
 		uint64_t address;
 	} *segments;
 	size_t nr_segments;
+	bool is_not_served;	/* debuginfod was asked for its debug file in vain */
 
 	/* Read on first use. */
 	bool has_debug;
@@ -43,6 +45,8 @@ struct image {
 	Dwarf *dwarf;
 	struct unit_range *unit_ranges;
 	size_t nr_unit_ranges;
+	bool has_go;
+	struct go_program go;	/* only for lines */
 	struct image_block {
 		uint64_t start;
 		size_t size;
@@ -104,13 +108,13 @@ static inline bool image_describe(struct image *image, struct rawpmu_place *plac
 /* Reads now what image_describe() would read at first use. False if memory ran out. */
 bool image_read_names(struct image *image, const char *path, bool lines);
 
-/* image-debug.c */
-struct image *image_find_debug(struct image *image, const char *path);
+/* image-debug.c. A server is asked only if the file itself lacks its functions, or @lines. */
+struct image *image_find_debug(struct image *image, const char *path, bool lines);
 
 /* image-functions.c. False if memory ran out. */
 bool image_read_functions(struct image *image);
 
-/* image-lines.c */
+/* image-lines.c. These use the image's debug file, if it has one. */
 void image_read_lines(struct image *image);
 const char *image_find_line(struct image *image, uint64_t address, uint32_t *line);
 

@@ -62,6 +62,11 @@ mkdir -p "$FOUND"
 "$BUILD/tools/events/build-index" small.index none "$EVENTS/perf" "$EVENTS/presets.csv"
 strip -g -o program "$BUILD/tests/fixtures/symbols/loader"
 strip -o library "$BUILD/tests/fixtures/symbols/alpha.so"
+for version in 2 16 26; do
+	gcc -s -nostdlib -static -DGO_VERSION=$version -o go "$ROOT/tests/fixtures/symbols/go-table.S"
+	objcopy --dump-section .gopclntab=pclntab-$version go
+done
+gcc -s -nostdlib -static-pie -DGO_VERSION=26 -DMERGED -o go "$ROOT/tests/fixtures/symbols/go-table.S"
 echo "built after $SECONDS s"
 
 # A small quarantine keeps fork() quick.
@@ -84,7 +89,9 @@ fuzz event-index 1000 4000 "$PWD/small.index"
 fuzz allowlist 2000 300
 fuzz facts 150 2000 "$ROOT"/tests/fixtures/doctor/*.json
 fuzz proc-maps 5000 100
-fuzz elf 2000 20000 "$PWD/program" "$PWD/library"
+fuzz elf 2000 20000 "$PWD/program" "$PWD/library" "$PWD/go"
+fuzz pclntab 10000 400 "$PWD"/pclntab-*
+fuzz symbol 3000 200
 fuzz trace-file 3000 4000 "$ROOT"/tests/fixtures/trace-files/*.rp
 
 # These fork for each input, so they start from what the reader's fuzzing found.
