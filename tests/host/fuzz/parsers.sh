@@ -77,6 +77,7 @@ fuzz number 10000 32
 fuzz cpu-list 5000 64
 fuzz register 3000 64
 fuzz choices 3000 64
+fuzz call 10000 400
 fuzz decode 100 48
 fuzz cpu-id 10000 64
 fuzz event-syntax 1000 300

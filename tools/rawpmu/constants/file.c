@@ -53,6 +53,9 @@ static const struct constant statx_sync_types[] = {
 CHOICE(directory, CONSTANT(AT_FDCWD))
 FLAGS(access_mode, CONSTANT(F_OK), CONSTANT(R_OK), CONSTANT(W_OK), CONSTANT(X_OK))
 FLAGS(access_flags, CONSTANT(AT_SYMLINK_NOFOLLOW), CONSTANT(AT_EACCESS), CONSTANT(AT_EMPTY_PATH))
+FLAGS(handle_flags, CONSTANT(AT_SYMLINK_FOLLOW), CONSTANT(AT_EMPTY_PATH))
+FLAGS(setattr_flags, CONSTANT(AT_SYMLINK_NOFOLLOW), CONSTANT(AT_NO_AUTOMOUNT),
+      CONSTANT(AT_EMPTY_PATH), CONSTANT(AT_RECURSIVE))
 FLAGS(rename_flags, CONSTANT(RENAME_NOREPLACE), CONSTANT(RENAME_EXCHANGE),
       CONSTANT(RENAME_WHITEOUT))
 FLAGS(statx_mask, CONSTANT(STATX_ALL), CONSTANT(STATX_BASIC_STATS), CONSTANT(STATX_TYPE),
@@ -228,10 +231,10 @@ const struct decoded_call file_calls[] = {
 	DECODE(mknod, [1] = node_mode),
 	DECODE(mknodat, [0] = directory, [2] = node_mode),
 	DECODE(mount, [2] = pointer, [3] = mount_flags, [4] = pointer),
-	DECODE(mount_setattr, [0] = directory, [2] = at_flags),
+	DECODE(mount_setattr, [0] = directory, [2] = setattr_flags),
 	DECODE(move_mount, [0] = directory, [2] = directory),
 	DECODE(mq_open, [1] = open_flags),
-	DECODE(name_to_handle_at, [0] = directory, [4] = at_flags),
+	DECODE(name_to_handle_at, [0] = directory, [4] = handle_flags),
 	DECODE(newfstatat, [0] = directory, [3] = at_flags),
 	DECODE(open, [1] = open_flags, [2] = open_mode),
 	DECODE(open_by_handle_at, [0] = directory, [2] = open_flags),

@@ -161,6 +161,6 @@ const struct decoded_call network_calls[] = {
 	DECODE(setsockopt, [1] = level, [2] = option),
 	DECODE(shutdown, [1] = direction),
 	DECODE(socket, [0] = family, [1] = socket_type, [2] = protocol),
-	DECODE(socketpair, [0] = family, [1] = socket_type, [2] = protocol),
+	DECODE(socketpair, [0] = family, [1] = socket_type),
 	{}
 };

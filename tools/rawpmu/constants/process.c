@@ -52,6 +52,14 @@ static const struct constant futex_commands[] = {
 	CONSTANT(FUTEX_CMP_REQUEUE_PI), {}
 };
 
+FLAGS(namespace_flags, CONSTANT(CLONE_NEWTIME), CONSTANT(CLONE_NEWNS), CONSTANT(CLONE_NEWCGROUP),
+      CONSTANT(CLONE_NEWUTS), CONSTANT(CLONE_NEWIPC), CONSTANT(CLONE_NEWUSER),
+      CONSTANT(CLONE_NEWPID), CONSTANT(CLONE_NEWNET))
+LONG_FLAGS(unshare_flags, CONSTANT(CLONE_NEWTIME), CONSTANT(CLONE_VM), CONSTANT(CLONE_FS),
+	   CONSTANT(CLONE_FILES), CONSTANT(CLONE_SIGHAND), CONSTANT(CLONE_THREAD),
+	   CONSTANT(CLONE_NEWNS), CONSTANT(CLONE_SYSVSEM), CONSTANT(CLONE_NEWCGROUP),
+	   CONSTANT(CLONE_NEWUTS), CONSTANT(CLONE_NEWIPC), CONSTANT(CLONE_NEWUSER),
+	   CONSTANT(CLONE_NEWPID), CONSTANT(CLONE_NEWNET))
 FLAGS(wait_options, CONSTANT(WNOHANG), CONSTANT(WEXITED), CONSTANT(WSTOPPED),
       CONSTANT(WCONTINUED), CONSTANT(WNOWAIT), CONSTANT(__WCLONE), CONSTANT(__WALL),
       CONSTANT(__WNOTHREAD))
@@ -116,16 +124,6 @@ static char *signo(char *text, const __u64 *args, int index)
 	return put_signal(text, (int)args[index]);
 }
 
-static char *namespace_flags(char *text, const __u64 *args, int index)
-{
-	return put_flag_set(text, clone_bits, (uint32_t)args[index]);
-}
-
-static char *unshare_flags(char *text, const __u64 *args, int index)
-{
-	return put_flag_set(text, clone_bits, args[index]);
-}
-
 /* The lowest byte is the signal that the parent gets at the child's end. */
 static char *clone_flags(char *text, const __u64 *args, int index)
 {
@@ -151,16 +149,18 @@ static char *futex_operation(char *text, const __u64 *args, int index)
 	return operation & FUTEX_CLOCK_REALTIME ? stpcpy(text, "|FUTEX_CLOCK_REALTIME") : text;
 }
 
+/* The last three arguments: a timeout, a second futex and a further value. */
 static char *futex_value(char *text, const __u64 *args, int index)
 {
 	uint32_t command = args[1] & FUTEX_CMD_MASK;
+	bool has_bitset = command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE_BITSET;
 
-	if (command == FUTEX_WAKE || (command == FUTEX_WAIT && index > 3))
+	if (command == FUTEX_WAKE || (command == FUTEX_WAIT && index > 3) ||
+	    (command == FUTEX_WAKE_BITSET && index == 3) || (has_bitset && index == 4))
 		return NULL;
 	if (index < 5)
 		return pointer(text, args, index);
-	if ((command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE_BITSET) &&
-	    (uint32_t)args[index] == FUTEX_BITSET_MATCH_ANY)
+	if (has_bitset && (uint32_t)args[index] == FUTEX_BITSET_MATCH_ANY)
 		return stpcpy(text, "FUTEX_BITSET_MATCH_ANY");
 	return put_hex_or_zero(text, (uint32_t)args[index]);
 }

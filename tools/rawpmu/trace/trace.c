@@ -22,6 +22,16 @@ static const struct option_spec options[] = {
 	{}
 };
 
+/* A table of totals shows nothing else, so it needs no branch recorder either. */
+static void ask_only_for_calls(struct trace_request *request)
+{
+	request->config.flags &= ~(RAWPMU_TRACE_ARGS | RAWPMU_TRACE_IDENTITY | RAWPMU_TRACE_TIMING);
+	request->config.flags |= RAWPMU_TRACE_NO_BRANCHES;
+	request->config.filter = 0;
+	request->config.depth = 0;
+	request->source_flags = RAWPMU_SOURCE_NO_PLACES;
+}
+
 static int run_trace(int argc, char **argv)
 {
 	struct trace_request request = {};
@@ -44,7 +54,7 @@ static int run_trace(int argc, char **argv)
 	/* A command's own name and user are no news. */
 	view.tells_identities |= !request.argv[0];
 	if (view.totals)
-		request.source_flags = RAWPMU_SOURCE_NO_PLACES;
+		ask_only_for_calls(&request);
 	request.printer = choose_printer(json, view.totals, request.config.flags);
 	if (json && !request.run.output)
 		skip_claim_note();
