@@ -42,10 +42,13 @@ static void append(const char *piece, size_t length, void *arg)
 	struct job *job = arg;
 	size_t taken = MIN(length, job->size - job->length);
 
+	/* Then it may be NULL. */
+	if (!length)
+		return;
 	memcpy(job->name + job->length, piece, taken);
 	job->length += taken;
 	/* libiberty holds memory only while it passes a Rust identifier. */
-	if (job->length == job->size && length && ispunct((unsigned char)*piece) && *piece != '_')
+	if (job->length == job->size && ispunct((unsigned char)*piece) && *piece != '_')
 		longjmp(job->enough, 1);
 }
 
