@@ -20,7 +20,7 @@ stepped trace --json --lines -o trace.json -- ./loader ./alpha.so ./beta.so
 check_loader trace.json
 
 # In these files, an offset is also the linker's address. libc's names are in a debug file.
-libc=$(jq -r '.path // empty | select(test("/libc\\.so"))' trace.json | head -n 1)
+libc=$(jq -r 'select(.type == "map") | .path // empty | select(test("/libc\\.so"))' trace.json | head -n 1)
 id=$(readelf -n "$libc" | awk '/Build ID/ { print $3 }')
 expect_match trace.json "\"build_id\":\"$id\""
 for file in "$PWD/loader" "$PWD/beta.so" "$libc"; do
