@@ -32,7 +32,8 @@ enum entry_type {
 	ENTRY_SOURCE,
 	ENTRY_RECORDS,		/* a block of them; in version 1, a single one */
 	ENTRY_END,
-	ENTRY_PAYLOADS,		/* of the next record */
+	ENTRY_PAYLOADS,		/* of the next record; no longer written */
+	ENTRY_BLOCK_PAYLOADS,	/* of the records in the next block */
 };
 
 /* A block starts with the complement of its size, which tells a cut from a damaged size. */

@@ -87,6 +87,12 @@ void read_object(struct rawpmu_file_reader *reader)
 	memcpy(object.build_id, build_id, object.build_id_size);
 	object.size = get_number(reader, UINT64_MAX);
 	object.mtime_ns = get_number(reader, UINT64_MAX);
+	if (reader->at < reader->end)
+		object.type = get_number(reader, RAWPMU_OBJECT_FILE);
+	if (object.type != RAWPMU_OBJECT_FILE) {
+		object = reader->catalog.own.fileless[object.type].public;
+		length = strlen(object.path);
+	}
 	if (!reader->error && !catalog_add_object(&reader->catalog, &object, length))
 		note_error(reader, ENOMEM);
 }
@@ -98,10 +104,11 @@ void read_function(struct rawpmu_file_reader *reader)
 	struct named_function *function =
 		get_string(reader, &reader->catalog.functions, sizeof(*function));
 
-	if (object->public.type != RAWPMU_OBJECT_FILE)
+	if (!function)
+		return;
+	if (object->public.id < RAWPMU_OBJECT_FILE ||
+	    (object->public.type != RAWPMU_OBJECT_FILE && !*function->name))
 		note_error(reader, EBADMSG);
-	if (function) {
-		function->object = object;
-		function->start = start;
-	}
+	function->object = object;
+	function->start = start;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Reads a record of either version, and lays it out as the module did. */
-#include <sys/param.h>
-
 #include "reader.h"
 
 _Static_assert(sizeof(struct rawpmu_snapshot) + RAWPMU_MAX_COUNTS * sizeof(uint64_t) <=
@@ -14,27 +12,7 @@ static uint8_t *pad(struct rawpmu_file_reader *reader, uint8_t *end)
 	return end;
 }
 
-void read_payloads(struct rawpmu_file_reader *reader)
-{
-	for (size_t left = get_number(reader, UINT16_MAX); left && !reader->error; left--) {
-		struct rawpmu_payload payload = { .type = get_number(reader, UINT32_MAX) };
-		uint8_t *at = reader->payloads + reader->payloads_size;
-		const void *data;
-		size_t size;
-
-		payload.size = get_bytes(reader, UINT16_MAX, &data);
-		size = sizeof(payload) + roundup(payload.size, sizeof(uint64_t));
-		if (size > sizeof(reader->payloads) - reader->payloads_size) {
-			note_error(reader, EBADMSG);
-			return;
-		}
-		memset(at, 0, size);
-		memcpy(mempcpy(at, &payload, sizeof(payload)), data, payload.size);
-		reader->payloads_size += size;
-	}
-}
-
-/* Puts them before the record's counts, which finish at @end. Returns the record's new end. */
+/* Puts the payloads before the record's counts, which finish at @end. Returns the record's new end. */
 static uint8_t *insert_payloads(struct rawpmu_file_reader *reader, uint8_t *end)
 {
 	size_t size = reader->payloads_size;

@@ -116,6 +116,9 @@ static bool find_records(struct rawpmu_file_reader *reader)
 		case ENTRY_PAYLOADS:
 			read_payloads(reader);
 			break;
+		case ENTRY_BLOCK_PAYLOADS:
+			read_block_payloads(reader);
+			break;
 		case ENTRY_RECORDS:
 			return true;
 		case ENTRY_END:
@@ -138,6 +141,8 @@ int rawpmu_file_read(struct rawpmu_file_reader *reader, const struct rawpmu_reco
 
 	if (!reader->in_block && !find_records(reader))
 		return reader->error ? explain(reader) : 0;
+	if (reader->pending_record == reader->nr_records + 1)
+		take_pending_payloads(reader);
 	found = reader->version == 1 ? read_record_of_version_1(reader) : read_record(reader);
 	if (reader->error) {
 		if (reader->is_cut && reader->error == EBADMSG)

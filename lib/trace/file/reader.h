@@ -32,6 +32,11 @@ struct rawpmu_file_reader {
 	} out;
 	size_t payloads_size;
 	uint8_t payloads[UINT16_MAX];	/* for the next record, laid out as there */
+	/* The rest of the block's payloads, in @block_payloads. The first belongs to that record. */
+	const uint8_t *pending;
+	const uint8_t *pending_end;
+	uint64_t pending_record;	/* counts from 1; 0 if there is none */
+	uint8_t block_payloads[UINT16_MAX];
 	uint8_t entry[ENTRY_ROOM];
 	struct file_state state;
 	struct edge edges[NR_EDGES];
@@ -84,8 +89,12 @@ void read_function(struct rawpmu_file_reader *reader);
 struct object *get_object(struct rawpmu_file_reader *reader);
 uint64_t get_address(struct rawpmu_file_reader *reader, const struct rawpmu_place **place);
 
-/* read-record.c. The last two fill in reader->out, and return its places unless there is an error. */
+/* read-payload.c. The first two read an entry. The third takes the next record's from the second. */
 void read_payloads(struct rawpmu_file_reader *reader);
+void read_block_payloads(struct rawpmu_file_reader *reader);
+void take_pending_payloads(struct rawpmu_file_reader *reader);
+
+/* read-record.c. These fill in reader->out, and return its places unless there is an error. */
 const struct rawpmu_places *read_record(struct rawpmu_file_reader *reader);
 const struct rawpmu_places *read_record_of_version_1(struct rawpmu_file_reader *reader);
 

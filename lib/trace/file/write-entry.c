@@ -33,6 +33,11 @@ void send_records(struct rawpmu_file_writer *writer)
 
 	if (writer->start == writer->end)
 		return;
+	if (payloads_size(writer))
+		send_body(writer, ENTRY_BLOCK_PAYLOADS, writer->payloads + ENTRY_HEAD_SIZE,
+			  writer->payloads_end);
+	writer->payloads_end = writer->payloads + ENTRY_HEAD_SIZE;
+	writer->records_passed = 0;
 	body = writer->start - BLOCK_CHECK_SIZE;
 	put_16_bits(body, ~(writer->end - body));
 	send_body(writer, ENTRY_RECORDS, body, writer->end);

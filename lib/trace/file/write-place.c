@@ -23,20 +23,38 @@ static void keep_number(struct rawpmu_file_writer *writer, struct table *numbers
 		writer->error = ENOMEM;
 }
 
+static uint64_t send_object(struct rawpmu_file_writer *writer, const struct rawpmu_object *object)
+{
+	uint8_t *at = put_string(entry_body(writer), object->path, LONGEST_STRING);
+
+	at = put_bytes(at, object->build_id, object->build_id_size);
+	at = put_number(put_number(at, object->size), object->mtime_ns);
+	if (object->type != RAWPMU_OBJECT_FILE)
+		at = put_number(at, object->type);
+	send_entry(writer, ENTRY_OBJECT, at);
+	return RAWPMU_OBJECT_FILE + writer->nr_objects++;
+}
+
 uint64_t number_object(struct rawpmu_file_writer *writer, const struct rawpmu_object *object)
 {
 	uintptr_t number = (uintptr_t)table_get(&writer->objects, object->id);
-	uint8_t *at;
 
 	if (number || object->type != RAWPMU_OBJECT_FILE)
 		return number ?: object->type;
-	at = put_string(entry_body(writer), object->path, LONGEST_STRING);
-	at = put_bytes(at, object->build_id, object->build_id_size);
-	at = put_number(at, object->size);
-	send_entry(writer, ENTRY_OBJECT, put_number(at, object->mtime_ns));
-	number = RAWPMU_OBJECT_FILE + writer->objects.count;
+	number = send_object(writer, object);
 	keep_number(writer, &writer->objects, object->id, number);
 	return number;
+}
+
+/* Older readers take a function only in an object that has an entry. */
+static uint64_t number_functions_object(struct rawpmu_file_writer *writer,
+					const struct rawpmu_object *object)
+{
+	if (object->type >= RAWPMU_OBJECT_FILE)
+		return number_object(writer, object);
+	if (!writer->named_objects[object->type])
+		writer->named_objects[object->type] = send_object(writer, object);
+	return writer->named_objects[object->type];
 }
 
 static int compare_names(const void *left, const void *right)
@@ -60,7 +78,7 @@ static uint64_t number_name(struct rawpmu_file_writer *writer, struct name name)
 		return (*found)->number;
 	}
 	if (name.object) {
-		uint64_t object = number_object(writer, name.object);
+		uint64_t object = number_functions_object(writer, name.object);
 
 		at = put_number(put_number(at, object), name.start);
 		name.number = writer->nr_functions++;
@@ -84,7 +102,7 @@ put_new_place(struct rawpmu_file_writer *writer, uint8_t *at, const struct rawpm
 {
 	uint64_t start = place->symbol ? place->offset - place->symbol_offset : 0;
 
-	*base = number_object(writer, place->object) % NR_BASES;
+	*base = number_functions_object(writer, place->object) % NR_BASES;
 	keep_number(writer, &writer->places, place->id,
 		    (RAWPMU_OBJECT_FILE + writer->places.count) * NR_BASES + *base);
 	at = put_number(at, PLACE_NEW | (place->source ? PLACE_HAS_LINE : 0) |
@@ -107,7 +125,7 @@ uint8_t *put_address(struct rawpmu_file_writer *writer, uint8_t *at, uint64_t ad
 	if (known) {
 		*base = known % NR_BASES;
 		at = put_number(at, known / NR_BASES << 1);
-	} else if (place->object->type != RAWPMU_OBJECT_FILE) {
+	} else if (place->object->type != RAWPMU_OBJECT_FILE && !place->symbol) {
 		*base = place->object->type;
 		at = put_number(at, place->object->type << 1);
 	} else {

@@ -202,20 +202,22 @@ static uint8_t *put_details(uint8_t *at, unsigned int *parts, struct event *even
 	return end;
 }
 
-/* They have an entry of their own, which is shorter than the record. */
-static void send_payloads(struct rawpmu_file_writer *writer, const struct rawpmu_record *record)
+/* They take fewer bytes here than in the record. Only a whole record knows which block it is in. */
+static __attribute__((noinline)) void add_payloads(struct rawpmu_file_writer *writer,
+						   const struct rawpmu_record *record)
 {
 	const struct rawpmu_payload *payload = NULL;
-	uint64_t count = 0;
 	uint8_t *at;
 
-	while ((payload = rawpmu_next_payload(record, payload)))
-		count++;
-	at = put_number(entry_body(writer), count);
-	while ((payload = rawpmu_next_payload(record, payload)))
-		at = put_bytes(put_number(at, payload->type), rawpmu_payload_data(payload),
-			       payload->size);
-	send_entry(writer, ENTRY_PAYLOADS, at);
+	if (payloads_size(writer) + record->size > UINT16_MAX)
+		send_records(writer);
+	at = writer->payloads_end;
+	while ((payload = rawpmu_next_payload(record, payload))) {
+		at = put_number(put_number(at, writer->records_passed), payload->type);
+		at = put_bytes(at, rawpmu_payload_data(payload), payload->size);
+		writer->records_passed = 0;
+	}
+	writer->payloads_end = at;
 }
 
 void add_record(struct rawpmu_file_writer *writer, const struct rawpmu_record *record,
@@ -230,8 +232,6 @@ void add_record(struct rawpmu_file_writer *writer, const struct rawpmu_record *r
 	unsigned int parts = 0;
 	uint8_t base;
 
-	if (record->flags & RAWPMU_FLAG_PAYLOAD)
-		send_payloads(writer, record);
 	at = put_number(at, record->type);
 	at = put_number(at, record->flags & ~RAWPMU_FLAG_PAYLOAD);
 	at = put_change(at, &state->time_ns, record->time_ns);
@@ -280,6 +280,9 @@ void add_record(struct rawpmu_file_writer *writer, const struct rawpmu_record *r
 		for (uint32_t i = 0; i < record->nr_counts; i++)
 			at = put_signed(at, rawpmu_record_counts(record)[i]);
 	}
+	if (record->flags & RAWPMU_FLAG_PAYLOAD)
+		add_payloads(writer, record);
+	writer->records_passed++;
 	*writer->end = parts;
 	writer->end = at;
 }

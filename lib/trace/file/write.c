@@ -34,6 +34,7 @@ struct rawpmu_file_writer *rawpmu_file_create(FILE *stream, const struct rawpmu_
 	}
 	prefault(writer->edge_of_slot, sizeof(writer->edge_of_slot));
 	writer->stream = stream;
+	writer->payloads_end = writer->payloads + ENTRY_HEAD_SIZE;
 	end_block(writer);
 	send_bytes(writer, FILE_MAGIC, FILE_MAGIC_SIZE);
 	send_bytes(writer, &version, sizeof(version));

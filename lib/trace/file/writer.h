@@ -12,6 +12,9 @@ struct rawpmu_file_writer {
 	int error;
 	/* The file's own numbers, by the handle's ids. */
 	struct table objects;
+	/* By type: the objects that stand for [anon] and [kernel] where those have names, or 0. */
+	uint64_t named_objects[RAWPMU_OBJECT_FILE];
+	uint64_t nr_objects;
 	struct table places;	/* each times NR_BASES, plus the index of its base */
 	void *names;		/* a tsearch() tree */
 	const struct name *last_name;	/* in it; a branch most often stays in its function */
@@ -20,7 +23,11 @@ struct rawpmu_file_writer {
 	/* The whole records in @block that the stream has yet to get. */
 	uint8_t *start;
 	uint8_t *end;
+	/* Their payloads end here. The next record is so many after the last that had any. */
+	uint8_t *payloads_end;
+	uint64_t records_passed;
 	uint8_t block[ENTRY_ROOM];
+	uint8_t payloads[ENTRY_ROOM];
 	/* Any other entry. Objects and names go out while the record that needs them is being built. */
 	uint8_t entry[ENTRY_ROOM];
 	/* The ids of the file's histories, by those that the caller gave. */
@@ -77,10 +84,15 @@ static inline uint8_t *put_string(uint8_t *at, const char *text, size_t longest)
 
 /* write-entry.c. A failure is kept in writer->error, and nothing is written after it. */
 void send_bytes(struct rawpmu_file_writer *writer, const void *bytes, size_t size);
-/* Sends the block's whole records. One that is being built stays where it is. */
+/* Sends the block's whole records, after their payloads. One that is being built stays where it is. */
 void send_records(struct rawpmu_file_writer *writer);
 /* Likewise, between records, and then starts an empty block. */
 void end_block(struct rawpmu_file_writer *writer);
+
+static inline size_t payloads_size(const struct rawpmu_file_writer *writer)
+{
+	return writer->payloads_end - (writer->payloads + ENTRY_HEAD_SIZE);
+}
 
 static inline uint8_t *entry_body(struct rawpmu_file_writer *writer)
 {
