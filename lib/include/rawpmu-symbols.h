@@ -66,9 +66,10 @@ struct rawpmu_object {
 
 /**
  * struct rawpmu_place - an offset in a file, wherever that is loaded
- * @object: the file. Each object of another type has just one place.
- * @offset: in the file
- * @symbol: the function, or NULL
+ * @object: the file. An object of another type has one place for all that has no @symbol.
+ * @offset: in the file. In another object it is the address, or 0 without a @symbol.
+ * @symbol: the function, or NULL. Generated code has it from the process's
+ *	/tmp/perf-PID.map, and the kernel from /proc/kallsyms.
  * @symbol_offset: from the function's start
  * @source: the source file, with %RAWPMU_SYMBOLS_LINES; or NULL
  * @line: in @source
@@ -126,7 +127,8 @@ struct rawpmu_symbols;
  *	and filter are read. NULL for a handle that only takes rawpmu_symbols_load().
  * @flags: 0 or %RAWPMU_SYMBOLS_LINES
  *
- * The handle keeps a descriptor open for each file that is mapped.
+ * The handle keeps a descriptor open for each file that is mapped, and for the /tmp
+ * of each process that has generated code.
  *
  * Return: a handle, which rawpmu_symbols_close() frees; or NULL, with errno EINVAL
  * for unknown @flags or a @config without %RAWPMU_TRACE_MAPS, or ENOMEM.
@@ -147,7 +149,8 @@ void rawpmu_symbols_close(struct rawpmu_symbols *symbols);
  * @record: pass every record in order, each before the next is read
  *
  * A branch is named by what was mapped when it ran. The branches of a snapshot
- * are named by what is mapped now.
+ * are named by what is mapped now. Without %RAWPMU_TRACE_DROP, the call may wait
+ * until the record is 20 ms old, for the name of generated code to be written.
  *
  * Return: the places, in a struct that the next call overwrites; or NULL, with
  * errno EINVAL for a record with too many branches, or ENOMEM.

@@ -25,14 +25,21 @@ const struct rawpmu_place *place_in(struct rawpmu_symbols *symbols, const struct
 	return place ?: &fileless[RAWPMU_OBJECT_UNKNOWN];
 }
 
-/* Whether the code that is there now runs from @start to @end with no syscall. */
-static bool runs_straight(const struct space *space, uint64_t start, uint64_t end)
+/*
+ * Whether the code that is there now runs from @start to @end with no syscall.
+ * Generated code cannot be read, so the caller says what to take it for.
+ */
+static bool runs_straight(const struct space *space, uint64_t start, uint64_t end,
+			  bool generated_does)
 {
 	const struct mapping *mapping = space_find(space, start);
 	struct rawpmu_instruction instruction;
 
-	if (!mapping || !mapping->object->image || may_be_rewritten(mapping) ||
-	    end - start > LONGEST_RUN)
+	if (!mapping || end - start > LONGEST_RUN)
+		return false;
+	if (mapping->object->public.type == RAWPMU_OBJECT_ANON)
+		return generated_does;
+	if (!mapping->object->image || may_be_rewritten(mapping))
 		return false;
 	for (; start < end; start += instruction.length) {
 		if (!image_decode(mapping->object->image, start - mapping->start + mapping->offset,
@@ -48,7 +55,7 @@ static bool runs_straight(const struct space *space, uint64_t start, uint64_t en
  * recorded or not, and so after every change to the mappings.
  */
 static int count_recent(const struct rawpmu_symbols *symbols, const struct space *space,
-			const struct rawpmu_record *record)
+			const struct rawpmu_record *record, bool generated_runs_straight)
 {
 	const struct rawpmu_branch *branches = rawpmu_branches(record);
 	uint64_t end = record->ip - (record->type == RAWPMU_RECORD_SIGNAL ? 0 : SYSCALL_SIZE);
@@ -56,7 +63,8 @@ static int count_recent(const struct rawpmu_symbols *symbols, const struct space
 
 	if (symbols->filter != RAWPMU_BRANCH_ANY || record->flags & RAWPMU_FLAG_MAP_RACED)
 		return 0;
-	while (count < record->nr_branches && runs_straight(space, branches[count].to, end))
+	while (count < record->nr_branches &&
+	       runs_straight(space, branches[count].to, end, generated_runs_straight))
 		end = branches[count++].from;
 	return count;
 }
@@ -66,6 +74,10 @@ struct placing {
 	const struct rawpmu_record *record;
 	uint64_t since;
 	int nr_recent;		/* -1 until it is needed */
+	struct process *process;
+	int64_t since_ns;
+	int nr_instant;		/* likewise: those that ran just before the record was made */
+	bool has_timed_name;	/* another record with the same branch could get another */
 	uint64_t version;	/* under which the places may be cached, or 0 */
 	/* The last mapping that was found to have been there all the time. */
 	struct {
@@ -76,6 +88,40 @@ struct placing {
 	} last;
 };
 
+static struct sighting sighting_in(const struct rawpmu_symbols *symbols, struct process *process,
+				   const struct rawpmu_record *record, const struct mapping *mapping,
+				   uint64_t address)
+{
+	int64_t time_ns = (int64_t)record->time_ns;
+
+	return (struct sighting){
+		process, mapping, address, { time_ns, time_ns }, record->tid, .may_wait = symbols->may_wait,
+	};
+}
+
+/* A name for generated code can depend on when the branch ran. A thread spends its waits in syscalls. */
+static __attribute__((noinline)) const struct rawpmu_place *
+name_end(struct rawpmu_symbols *symbols, struct placing *placing, int index,
+	 const struct mapping *mapping, uint64_t address)
+{
+	struct sighting sighting = sighting_in(symbols, placing->process, placing->record, mapping, address);
+	const struct rawpmu_place *plain = place_in(symbols, mapping, address), *place;
+
+	sighting.ran.from_ns = placing->since_ns;
+	place = name_fileless(symbols, plain, &sighting);
+	if (!sighting.depends_on_time)
+		return place;
+	placing->version = 0;
+	placing->has_timed_name = true;
+	if (place != plain || !mapping)
+		return place;
+	if (placing->nr_instant < 0)
+		placing->nr_instant = MIN(count_recent(symbols, placing->space, placing->record, true),
+					  placing->record->fresh);
+	sighting.ran.from_ns = sighting.ran.until_ns;
+	return index < placing->nr_instant ? name_fileless(symbols, plain, &sighting) : plain;
+}
+
 static const struct rawpmu_place *look_up_end(struct rawpmu_symbols *symbols,
 					      struct placing *placing, int index, uint64_t address)
 {
@@ -83,13 +129,13 @@ static const struct rawpmu_place *look_up_end(struct rawpmu_symbols *symbols,
 	bool ambiguous;
 
 	if (placing->record->flags & RAWPMU_FLAG_MAP_PENDING)
-		return place_in(symbols, NULL, address);
+		return name_end(symbols, placing, index, NULL, address);
 	mapping = space_find_since(placing->space, address, placing->since, &ambiguous);
 	if (ambiguous) {
 		/* The answer now depends on the record. */
 		placing->version = 0;
 		if (placing->nr_recent < 0)
-			placing->nr_recent = count_recent(symbols, placing->space, placing->record);
+			placing->nr_recent = count_recent(symbols, placing->space, placing->record, false);
 		mapping = index < placing->nr_recent ? space_find(placing->space, address) : NULL;
 	} else if (mapping && mapping->time <= placing->since) {
 		placing->last.start = mapping->start;
@@ -97,6 +143,8 @@ static const struct rawpmu_place *look_up_end(struct rawpmu_symbols *symbols,
 		placing->last.offset = mapping->offset;
 		placing->last.places = &mapping->object->places[!may_be_rewritten(mapping)];
 	}
+	if (!mapping || mapping->object->public.type != RAWPMU_OBJECT_FILE)
+		return name_end(symbols, placing, index, mapping, address);
 	return place_in(symbols, mapping, address);
 }
 
@@ -150,26 +198,30 @@ static void place_branches(struct rawpmu_symbols *symbols, struct placing *placi
 }
 
 static __attribute__((noinline)) const struct rawpmu_place *
-look_up_ip(struct rawpmu_symbols *symbols, const struct process *process, uint64_t ip)
+look_up_ip(struct rawpmu_symbols *symbols, struct process *process,
+	   const struct rawpmu_record *record)
 {
-	const struct rawpmu_place *place = place_in(symbols, space_find(&process->space, ip), ip);
+	uint64_t ip = record->ip;
+	const struct mapping *mapping = space_find(&process->space, ip);
+	struct sighting sighting = sighting_in(symbols, process, record, mapping, ip);
+	const struct rawpmu_place *place = name_fileless(symbols, place_in(symbols, mapping, ip), &sighting);
 	struct rawpmu_branch branch = { ip, ip };
 
-	if (!symbols->is_out_of_memory)
+	if (!symbols->is_out_of_memory && !sighting.depends_on_time)
 		*known_slot(symbols, branch, process->version) =
 			(struct known_branch){ branch, { place, place }, process->version };
 	return place;
 }
 
 /* It is cached as a branch to itself. */
-static const struct rawpmu_place *place_ip(struct rawpmu_symbols *symbols,
-					   const struct process *process, uint64_t ip)
+static const struct rawpmu_place *place_ip(struct rawpmu_symbols *symbols, struct process *process,
+					   const struct rawpmu_record *record)
 {
-	struct rawpmu_branch branch = { ip, ip };
+	struct rawpmu_branch branch = { record->ip, record->ip };
 	const struct known_branch *known = known_slot(symbols, branch, process->version);
 
 	return is_known(known, branch, process->version) ? known->places.from :
-							   look_up_ip(symbols, process, ip);
+							   look_up_ip(symbols, process, record);
 }
 
 /* The record's branches with symbols->places. */
@@ -191,13 +243,14 @@ static uint64_t since_of(const struct rawpmu_symbols *symbols, const struct thre
 
 /* @previous is the thread's history if the record's old branches are its newest, or else NULL. */
 static __attribute__((noinline)) struct history *
-place_anew(struct rawpmu_symbols *symbols, const struct process *process,
-	   const struct thread *thread, const struct history *previous,
-	   const struct rawpmu_record *record, uint64_t hash)
+place_anew(struct rawpmu_symbols *symbols, struct process *process, struct thread *thread,
+	   const struct history *previous, const struct rawpmu_record *record, uint64_t hash)
 {
 	size_t count = record->nr_branches, fresh = record->fresh;
+	bool is_stack = symbols->filter == RAWPMU_BRANCH_CALL_STACK;
 	struct placing placing = {
-		&process->space, record, since_of(symbols, thread), -1, .version = thread->version,
+		&process->space, record, since_of(symbols, thread), -1, process,
+		is_stack ? (int64_t)record->time_ns : thread->since_ns, -1, .version = thread->version,
 	};
 
 	place_branches(symbols, &placing, 0, fresh);
@@ -206,10 +259,13 @@ place_anew(struct rawpmu_symbols *symbols, const struct process *process,
 		       (count - fresh) * sizeof(*previous->places.branches));
 	} else if (fresh < count) {
 		placing.since = 0;
+		placing.since_ns = is_stack ? placing.since_ns : 0;
 		placing.version = record->flags & RAWPMU_FLAG_MAP_PENDING ? 0 : process->past_version;
 		placing.last.size = 0;
 		place_branches(symbols, &placing, fresh, count);
 	}
+	if (placing.has_timed_name)
+		thread->version = 0;
 	return intern(symbols, record, hash);
 }
 
@@ -217,7 +273,7 @@ place_anew(struct rawpmu_symbols *symbols, const struct process *process,
  * If nothing has changed since a branch ran, the process's version alone decides
  * its places. A history that has only such branches is kept under that version.
  */
-static struct history *find_history(struct rawpmu_symbols *symbols, const struct process *process,
+static struct history *find_history(struct rawpmu_symbols *symbols, struct process *process,
 				    struct thread *thread, const struct history *previous,
 				    const struct rawpmu_record *record)
 {
@@ -239,7 +295,7 @@ static struct history *find_history(struct rawpmu_symbols *symbols, const struct
 	if (history)
 		return history;
 	history = place_anew(symbols, process, thread, previous, record, hash);
-	if (!symbols->is_out_of_memory)
+	if (!symbols->is_out_of_memory && thread->version)
 		history->version = process->version;
 	return history;
 }
@@ -251,7 +307,7 @@ static bool repeats_entry(const struct thread *thread, const struct rawpmu_recor
 	       record->seq == thread->exit_seq;
 }
 
-void place_history(struct rawpmu_symbols *symbols, const struct process *process,
+void place_history(struct rawpmu_symbols *symbols, struct process *process,
 		   struct thread *thread, const struct rawpmu_record *record)
 {
 	size_t old = record->nr_branches - record->fresh;
@@ -259,7 +315,7 @@ void place_history(struct rawpmu_symbols *symbols, const struct process *process
 
 	symbols->places.ip = record->flags & RAWPMU_FLAG_MAP_PENDING ?
 			     place_in(symbols, NULL, record->ip) :
-			     place_ip(symbols, process, record->ip);
+			     place_ip(symbols, process, record);
 	if (!old || !previous || old > previous->nr_branches ||
 	    (!repeats_entry(thread, record) &&
 	     memcmp(rawpmu_branches(record) + record->fresh, previous->branches,
@@ -309,9 +365,9 @@ static void remove_names(struct rawpmu_symbols *symbols, const struct rawpmu_obj
 void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *record)
 {
 	static const struct space nothing;
-	const struct process *process = table_get(&symbols->processes, record->pid);
+	struct process *process = table_get(&symbols->processes, record->pid);
 	struct placing placing = {
-		process ? &process->space : &nothing, record, .since = symbols->now,
+		process ? &process->space : &nothing, record, .since = symbols->now, .process = process,
 	};
 
 	place_branches(symbols, &placing, 0, record->nr_branches);

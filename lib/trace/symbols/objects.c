@@ -12,6 +12,8 @@
 
 /* Scripts run the same programs again and again, so their functions are kept in between. */
 #define MOST_IDLE_BYTES	(16 << 20)
+/* A program can generate code for ever, and places are never freed. */
+#define MOST_NAMED_BYTES (64 << 20)
 
 void objects_init(struct objects *objects, bool lines)
 {
@@ -42,6 +44,7 @@ static void object_free(void *node)
 void objects_free(struct objects *objects)
 {
 	tdestroy(objects->files, object_free);
+	table_clear(&objects->named, NULL);
 	pool_free(&objects->pool);
 }
 
@@ -276,4 +279,45 @@ const struct rawpmu_place *objects_place(struct objects *objects, struct object 
 		return &objects->fileless_places[object->public.type];
 	return table_get(&object->places[with_kind], offset) ?:
 	       add_place(objects, object, offset, with_kind);
+}
+
+/* Our own address is in the hash, so that a traced program cannot make it collide. */
+static uint64_t hash_named(const struct objects *objects, const struct rawpmu_place *place)
+{
+	uint64_t hash = (place->offset ^ (uintptr_t)objects) * HASH_MULTIPLIER + place->symbol_offset;
+
+	for (const char *at = place->symbol; *at; at++)
+		hash = ((hash ^ hash >> 32) + *at) * HASH_MULTIPLIER;
+	return hash;
+}
+
+const struct rawpmu_place *objects_find_named(const struct objects *objects,
+					      const struct rawpmu_place *wanted)
+{
+	const struct rawpmu_place *place = table_get(&objects->named, hash_named(objects, wanted));
+
+	return place && place->offset == wanted->offset && place->symbol_offset == wanted->symbol_offset &&
+	       !strcmp(place->symbol, wanted->symbol) ? place : NULL;
+}
+
+const struct rawpmu_place *objects_named_place(struct objects *objects,
+					       const struct rawpmu_place *wanted)
+{
+	const struct rawpmu_place *plain = &objects->fileless_places[wanted->object->type];
+	uint64_t hash = hash_named(objects, wanted);
+	size_t size = strlen(wanted->symbol) + 1;
+	struct rawpmu_place *place;
+
+	if (table_get(&objects->named, hash))
+		return objects_find_named(objects, wanted) ?: plain;
+	if (objects->named_size > MOST_NAMED_BYTES)
+		return plain;
+	place = pool_alloc(&objects->pool, sizeof(*place) + size);
+	if (!place || !table_add(&objects->named, hash, place))
+		return NULL;
+	*place = *wanted;
+	place->symbol = memcpy(place + 1, wanted->symbol, size);
+	place->id = objects->nr_places++;
+	objects->named_size += sizeof(*place) + size;
+	return place;
 }

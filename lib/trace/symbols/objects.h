@@ -29,6 +29,8 @@ struct objects {
 	/* By type. Their ids are their types too. */
 	struct object fileless[RAWPMU_OBJECT_FILE];
 	struct rawpmu_place fileless_places[RAWPMU_OBJECT_FILE];
+	struct table named;	/* the places with a name in those, by a hash */
+	size_t named_size;
 	struct object *vdso[2];	/* 32-bit, 64-bit */
 	struct object_list idle;	/* those with a suspended image, oldest first */
 	size_t idle_size;
@@ -49,6 +51,15 @@ void object_put(struct object *object);
 /* NULL if memory ran out. */
 const struct rawpmu_place *objects_place(struct objects *objects, struct object *object,
 					 uint64_t offset, bool with_kind);
+
+/*
+ * The place that equals one with a symbol in no file; the second adds it if need be. That
+ * gives the object's plain place if there are too many, and NULL if memory ran out.
+ */
+const struct rawpmu_place *objects_find_named(const struct objects *objects,
+					      const struct rawpmu_place *wanted);
+const struct rawpmu_place *objects_named_place(struct objects *objects,
+					       const struct rawpmu_place *wanted);
 
 /* mapped-file.c. These return a descriptor, or -1 unless the file is certainly the mapped one. */
 int open_mapped_file(struct rawpmu *pmu, const struct rawpmu_record *record, struct stat *info);

@@ -9,8 +9,10 @@ struct process *get_process(struct rawpmu_symbols *symbols, uint32_t pid)
 	if (process)
 		return process;
 	process = table_add_zeroed(&symbols->processes, pid, sizeof(*process));
-	if (process)
+	if (process) {
 		process->needs_reading = symbols->has_lost;
+		process->jit.owner.pid = pid;
+	}
 	return process;
 }
 

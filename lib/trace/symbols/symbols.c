@@ -28,8 +28,12 @@ struct rawpmu_symbols *rawpmu_symbols_open(const struct rawpmu_trace_config *con
 	objects_init(&symbols->objects, flags & RAWPMU_SYMBOLS_LINES);
 	symbols->unused_bits = FIRST_UNUSED_BITS;
 	symbols->known_shift = 64 - KNOWN_BRANCH_BITS + FIRST_UNUSED_BITS;
-	if (config)
+	if (config) {
 		symbols->filter = config->filter & ~(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL);
+		symbols->may_wait = !(config->flags & RAWPMU_TRACE_DROP);
+		/* Otherwise a program could learn the kernel's layout, by jumping there. */
+		symbols->names_kernel = config->filter & RAWPMU_BRANCH_KERNEL;
+	}
 	symbols->filter = symbols->filter ?: RAWPMU_BRANCH_ANY;
 	return symbols;
 }
@@ -43,8 +47,10 @@ static void empty_process(struct process *process)
 
 static void process_free(void *process)
 {
-	if (process)
+	if (process) {
 		empty_process(process);
+		jit_empty(&((struct process *)process)->jit);
+	}
 	free(process);
 }
 
@@ -69,6 +75,7 @@ void rawpmu_symbols_close(struct rawpmu_symbols *symbols)
 	forget_all(symbols);
 	history_hold(&symbols->history, NULL);
 	histories_free(&symbols->histories);
+	kernel_free(&symbols->kernel);
 	objects_free(&symbols->objects);
 	free(symbols);
 }
@@ -110,13 +117,15 @@ static struct thread *get_thread(struct rawpmu_symbols *symbols, uint32_t pid, u
 	return thread;
 }
 
-static void catch_up(struct rawpmu_symbols *symbols, struct process *process, struct thread *thread)
+static void catch_up(struct rawpmu_symbols *symbols, struct process *process, struct thread *thread,
+		     const struct rawpmu_record *record)
 {
 	if (thread->since < process->changed) {
 		space_reported(&process->space, thread->since, symbols->now);
 		process->past_version = ++symbols->last_version;
 	}
 	thread->since = symbols->now;
+	thread->since_ns = (int64_t)record->time_ns;
 }
 
 static bool follow_fork(struct rawpmu_symbols *symbols, const struct process *parent,
@@ -132,6 +141,7 @@ static bool follow_fork(struct rawpmu_symbols *symbols, const struct process *pa
 	if (!child)
 		return false;
 	child->since = creator->since;
+	child->since_ns = creator->since_ns;
 	child->nr_settled = creator->nr_settled;
 	child->version = creator->version;
 	history_hold(&child->history, creator->history);
@@ -139,10 +149,21 @@ static bool follow_fork(struct rawpmu_symbols *symbols, const struct process *pa
 		return true;
 	empty_process(process);
 	note_change(symbols, process);
-	process->version = parent->version;
+	/* Each has its own names for generated code. */
+	if (!parent->jit.is_active)
+		process->version = parent->version;
+	process->forked = symbols->now;
+	jit_fork(&process->jit, &parent->jit, creator->since_ns);
 	process->is_whole = true;
 	process->needs_reading = parent->read.live.count;
 	return space_copy(&process->space, &parent->space);
+}
+
+static void update_jit(struct rawpmu_symbols *symbols, struct process *process,
+		       const struct rawpmu_record *record)
+{
+	if (jit_update(&process->jit, &symbols->jit_limits, record->tid, (int64_t)record->time_ns))
+		note_new_names(symbols, process);
 }
 
 static bool follow_map(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struct process *process,
@@ -153,9 +174,12 @@ static bool follow_map(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struc
 	if (!add_mapping(symbols, pmu, &process->space, record) || !update_reading(process, record))
 		return false;
 	note_change(symbols, process);
+	/* The sooner its /tmp is opened, the likelier the process is to be still there. */
+	if (symbols->places.mapped->type == RAWPMU_OBJECT_ANON)
+		update_jit(symbols, process, record);
 	/* Unless the record that brought it up to date was lost. */
 	if (record->flags & RAWPMU_FLAG_UP_TO_DATE && (thread->since || !symbols->has_lost))
-		catch_up(symbols, process, thread);
+		catch_up(symbols, process, thread, record);
 	return true;
 }
 
@@ -179,14 +203,18 @@ static bool follow_thread(struct rawpmu_symbols *symbols, struct rawpmu *pmu,
 		empty_process(process);
 		note_change(symbols, process);
 		process->is_whole = true;
+		jit_exec(&process->jit, (int64_t)record->time_ns);
 	}
+	jit_learn(&process->jit, record);
 	if (symbols->has_lost)
 		recover_from_loss(symbols, process, record);
 	if (record->type == RAWPMU_RECORD_MAP)
 		return follow_map(symbols, pmu, process, thread, record);
 
+	if (process->jit.is_active)
+		update_jit(symbols, process, record);
 	place_history(symbols, process, thread, record);
-	catch_up(symbols, process, thread);
+	catch_up(symbols, process, thread, record);
 	if (record->type == RAWPMU_RECORD_FORK)
 		return follow_fork(symbols, process, thread, &record->fork);
 	if (record->type == RAWPMU_RECORD_END)
@@ -203,6 +231,8 @@ static void follow_no_thread(struct rawpmu_symbols *symbols, const struct rawpmu
 		forget_all(symbols);
 		symbols->has_lost = true;
 	}
+	/* It has kernel branches only if its tracer asked for them. */
+	symbols->names_kernel |= record->type == RAWPMU_RECORD_SNAPSHOT;
 	place_snapshot(symbols, record);
 }
 
@@ -227,6 +257,8 @@ const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols
 	}
 	if (++symbols->now == FIRST_RECORDS)
 		use_whole_tables(symbols);
+	if (symbols->names_kernel)
+		update_kernel_names(symbols, (int64_t)record->time_ns);
 	symbols->is_out_of_memory = false;
 	symbols->places.mapped = &symbols->objects.fileless[RAWPMU_OBJECT_UNKNOWN].public;
 
@@ -256,10 +288,12 @@ void rawpmu_symbols_unload(struct rawpmu_symbols *symbols, pid_t pid)
 const struct rawpmu_place *rawpmu_symbols_find(struct rawpmu_symbols *symbols, pid_t pid,
 					       uint64_t address, uint32_t *map_flags)
 {
-	const struct process *process = table_get(&symbols->processes, pid);
+	struct process *process = table_get(&symbols->processes, pid);
 	const struct mapping *mapping = process ? space_find(&process->space, address) : NULL;
+	int64_t now = now_ns();
 
 	if (map_flags)
 		*map_flags = mapping ? mapping->flags : RAWPMU_MAP_GONE;
-	return place_in(symbols, mapping, address);
+	return name_fileless(symbols, place_in(symbols, mapping, address),
+			     &(struct sighting){ process, mapping, address, { now, now }, .tid = pid });
 }

@@ -3,6 +3,8 @@
 #ifndef SYMBOLS_H
 #define SYMBOLS_H
 
+#include "jit/jit.h"
+#include "kernel/kernel.h"
 #include "space.h"
 #include "trace/common/histories.h"
 
@@ -23,12 +25,15 @@ struct process {
 	uint64_t read_from_ns;
 	uint64_t read_until_ns;
 	struct space read;
+	uint64_t forked;	/* when, or 0 */
+	struct jit jit;
 };
 
 struct thread {
 	uint32_t pid;
 	uint64_t exit_seq;	/* if its latest record was an entry, the seq after that; or 0 */
 	uint64_t since;		/* its next fresh branches ran after this time */
+	int64_t since_ns;	/* the same by the clock */
 	struct history *history;	/* held; NULL if it is empty */
 	/* So many of its newest branches have the places that this version gives, unless that is 0. */
 	uint32_t nr_settled;
@@ -47,6 +52,8 @@ struct rawpmu_symbols {
 	struct table threads;	/* by tid */
 	uint64_t now;
 	uint32_t filter;
+	bool may_wait;		/* threads wait for the reader, so it loses nothing by waiting */
+	bool names_kernel;
 	bool has_lost;
 	bool is_out_of_memory;
 	/* Those of the last record, or NULL. The next record is likely to have the same. */
@@ -55,6 +62,8 @@ struct rawpmu_symbols {
 	uint32_t tid;
 	uint64_t last_version;
 	struct history *history;	/* held: the last record's, or NULL if it had no branches */
+	struct jit_limits jit_limits;
+	struct kernel kernel;
 	struct rawpmu_places places;
 	struct histories histories;
 	unsigned int unused_bits;	/* at the top of a history's hash */
@@ -62,12 +71,18 @@ struct rawpmu_symbols {
 	struct known_branch known[1 << KNOWN_BRANCH_BITS];
 };
 
+/* Leaves behind all that is cached for the process. */
+static inline void note_new_names(struct rawpmu_symbols *symbols, struct process *process)
+{
+	process->version = ++symbols->last_version;
+	process->past_version = ++symbols->last_version;
+}
+
 /* Must go with every change to a process's space. */
 static inline void note_change(struct rawpmu_symbols *symbols, struct process *process)
 {
 	process->changed = symbols->now;
-	process->version = ++symbols->last_version;
-	process->past_version = ++symbols->last_version;
+	note_new_names(symbols, process);
 }
 
 /* process.c. These return NULL or false if memory ran out. */
@@ -75,10 +90,26 @@ struct process *get_process(struct rawpmu_symbols *symbols, uint32_t pid);
 bool add_mapping(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struct space *space,
 		 const struct rawpmu_record *record);
 
+/* An address at which a thread ran. */
+struct sighting {
+	struct process *process;	/* may be NULL if @mapping is */
+	const struct mapping *mapping;
+	uint64_t address;
+	struct period ran;
+	uint32_t tid;
+	bool may_wait;
+	bool depends_on_time;		/* set with the result: it must not be cached */
+};
+
+/* fileless.c. @plain is what place_in() gave, and is returned unless there is a better one. */
+const struct rawpmu_place *name_fileless(struct rawpmu_symbols *symbols,
+					 const struct rawpmu_place *plain, struct sighting *sighting);
+void update_kernel_names(struct rawpmu_symbols *symbols, int64_t time_ns);
+
 /* history.c. The last two set symbols->history, and the first of them symbols->places.ip. */
 const struct rawpmu_place *place_in(struct rawpmu_symbols *symbols, const struct mapping *mapping,
 				    uint64_t address);
-void place_history(struct rawpmu_symbols *symbols, const struct process *process,
+void place_history(struct rawpmu_symbols *symbols, struct process *process,
 		   struct thread *thread, const struct rawpmu_record *record);
 void place_snapshot(struct rawpmu_symbols *symbols, const struct rawpmu_record *record);
 

@@ -90,6 +90,7 @@ fuzz event-index 1000 4000 "$PWD/small.index"
 fuzz allowlist 2000 300
 fuzz facts 150 2000 "$ROOT"/tests/fixtures/doctor/*.json
 fuzz proc-maps 5000 100
+fuzz perf-map 2000 300
 fuzz elf 2000 20000 "$PWD/program" "$PWD/library" "$PWD/go"
 fuzz pclntab 10000 400 "$PWD"/pclntab-*
 fuzz symbol 3000 200

@@ -114,3 +114,9 @@ rewritten()
 	expect_equal "the kinds in $1" "$(marks "$1" '.branches[1] | .from_sym + ":" + .kind' | xargs)" \
 		'patched+0x2:cond patched+0x2:unknown patched+0x2:unknown'
 }
+
+# generated FILE: for each of generator's marks, the name of its ip and of the call's target.
+generated()
+{
+	marks "$1" 'select(.ip_obj == "[anon]") | "\(.ip_sym) \(.branches[0].to_sym)"' | paste -sd '|'
+}
