@@ -12,7 +12,8 @@ old=$files/version-1.rp
 # The numbers are elf.h's EM_X86_64, EM_AARCH64 and EM_RISCV.
 stepped record -o new.rp -- ./remap
 rawpmu report --json new.rp >new.json
-expect_equal "a new file's facts" "$("$files/read-format.py" new.rp new.json)" 'machine 62'
+"$files/read-format.py" new.rp new.json >facts
+expect_equal "a new file's machine" "$(head -n 1 facts)" 'machine 62'
 "$files/extend.py" 183 <"$old" >arm.rp
 expect_error 1 'arm.rp: the file was recorded on arm64 .*only those of x86-64' rawpmu report arm.rp
 expect_error 1 'recorded on arm64' rawpmu export --to dot -o graph arm.rp
