@@ -47,6 +47,18 @@ _rawpmu_events()
 		awk '/^  [^ ]/ && $1 ~ /^[[:alnum:]_.-]+$/ { print $1 }')
 }
 
+# One level at a time, as for folders. Bash is left to quote the backslashes of systemd's names.
+_rawpmu_cgroups()
+{
+	local mount
+
+	mount=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
+	[ -n "$mount" ] || return
+	compopt -o nospace -o filenames
+	_rawpmu_offer < <(find "$mount/${cur%"${cur##*/}"}" -mindepth 1 -maxdepth 1 -type d \
+		-printf '%p/\n' 2>/dev/null | cut -c $((${#mount} + 2))-)
+}
+
 _rawpmu_value()
 {
 	case ${long[$1]}=${value[$1]} in
@@ -58,7 +70,12 @@ _rawpmu_value()
 	--to=*) _rawpmu_offer < <(sed -n '1s/.*--to \([^ ]*\).*/\1/p' <<<"$help" | tr '|' '\n') ;;
 	--only=*) _rawpmu_offer < <(printf '%s\n' user kernel) ;;
 	--user=*) _rawpmu_offer < <(compgen -u) ;;
-	--pid=*) _pids ;;
+	--pid=*) _rawpmu_offer_in_list < <(compgen -G '/proc/[0-9]*' | cut -d / -f 3) ;;
+	--cgroup=*) _rawpmu_cgroups ;;
+	--color=*) _rawpmu_offer < <(printf '%s\n' auto always never) ;;
+	--syscalls=*)
+		_rawpmu_offer_in_list < <("$rawpmu" help trace | grep '^Classes' | grep -oE '%[a-z]+')
+		;;
 	*=FILE | *=PATH | *=OUT) _filedir ;;
 	esac
 }

@@ -175,6 +175,24 @@ static void json_repeats_nothing_stale(void **state)
 	free(text);
 }
 
+/* The upper digits of a time are cached, and so are the names of syscalls, in a small table. */
+static void json_caches_nothing_wrong(void **state)
+{
+	static const uint64_t times[] = { 99999999, 100000000, 100000001, 200000000, 5, UINT64_MAX };
+	struct sample sample = openat_entry();
+
+	for (int nr = 0; nr < 600; nr++) {
+		char *text, wanted[80];
+
+		sample.record.time_ns = times[nr % ARRAY_SIZE(times)];
+		sample.record.syscall.nr = nr;
+		text = printed(&json_printer, (const struct sample[]){ sample, {} });
+		snprintf(wanted, sizeof(wanted), "\"time_ns\":%llu,\"nr\":%d,", sample.record.time_ns, nr);
+		assert_non_null(strstr(text, wanted));
+		free(text);
+	}
+}
+
 static void timing(void **state)
 {
 	struct sample sample = with_history(RAWPMU_RECORD_SNAPSHOT, 2);
@@ -225,6 +243,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_call_is_split_when_it_must_be),
 		cmocka_unit_test(exit_in_json),
 		cmocka_unit_test(json_repeats_nothing_stale),
+		cmocka_unit_test(json_caches_nothing_wrong),
 		cmocka_unit_test(timing),
 		cmocka_unit_test(other_records),
 	};

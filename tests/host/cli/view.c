@@ -157,6 +157,16 @@ static void late_arguments_come_where_they_can(void **state)
 		      "{\"path\":\"/b\",\"late\":[\"path\"]}\n");
 }
 
+static void a_script_keeps_the_argv_that_was_passed(void **state)
+{
+	with(enter(91, 0, EXECVE), ARGV, "\1\4\0s\0\2\0");
+	with(add(RAWPMU_RECORD_EXEC, 91, 0), ARGV, "\1\30\0sh\0\0./s\0\0x\0")->exec =
+		(struct rawpmu_exec){ 91, "s" };
+	expect_report("", "[91] execve(0x3, [\"s\", ???], 0) <unfinished ...>\n"
+			  "[91] --- exec \"s\", interpreter=[\"sh\", \"./s\", \"x\"] ---\n");
+	expect_report("--json | jq .script", "null\ntrue\n");
+}
+
 static void socket_addresses_in_json(void **state)
 {
 	with(enter(91, 0, SENDMSG), SOCKADDR, "\1\0\1\0\0a\0b");
@@ -272,6 +282,7 @@ int main(int argc, char **argv)
 	static const struct CMUnitTest cases[] = {
 		cmocka_unit_test(strings_are_escaped_and_marked),
 		cmocka_unit_test(late_arguments_come_where_they_can),
+		cmocka_unit_test(a_script_keeps_the_argv_that_was_passed),
 		cmocka_unit_test(socket_addresses_in_json),
 		cmocka_unit_test(names_and_users_outlast_a_filter),
 		cmocka_unit_test(durations_span_other_records_but_no_loss),

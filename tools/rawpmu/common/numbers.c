@@ -6,13 +6,15 @@
 
 #define TEN(d)		d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
 #define SIXTEEN(d)	TEN(d) d "a" d "b" d "c" d "d" d "e" d "f"
-#define TEN_TO_THE_8	100000000ULL
 #define EIGHT_ZEROS	0x3030303030303030ULL
 
 static const char hex_pairs[] =
 	SIXTEEN("0") SIXTEEN("1") SIXTEEN("2") SIXTEEN("3") SIXTEEN("4") SIXTEEN("5")
 	SIXTEEN("6") SIXTEEN("7") SIXTEEN("8") SIXTEEN("9") SIXTEEN("a") SIXTEEN("b")
 	SIXTEEN("c") SIXTEEN("d") SIXTEEN("e") SIXTEEN("f");
+
+static const char decimal_pairs[] =
+	TEN("0") TEN("1") TEN("2") TEN("3") TEN("4") TEN("5") TEN("6") TEN("7") TEN("8") TEN("9");
 
 static inline void put_four_hex_digits(char *text, uint64_t value)
 {
@@ -69,7 +71,7 @@ static inline char *put_first_digits(char *text, uint32_t value)
 	return text + 8 - zeros;
 }
 
-static inline char *put_eight_digits(char *text, uint32_t value)
+inline char *put_eight_digits(char *text, uint32_t value)
 {
 	uint64_t digits = eight_digits(value) | EIGHT_ZEROS;
 
@@ -94,6 +96,8 @@ char *put_unsigned(char *text, uint64_t value)
 		*text = (char)('0' + value);
 		return text + 1;
 	}
+	if (value < 100)
+		return mempcpy(text, &decimal_pairs[2 * value], 2);
 	return value < TEN_TO_THE_8 ? put_first_digits(text, value) : put_long(text, value);
 }
 

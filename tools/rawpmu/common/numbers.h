@@ -18,6 +18,10 @@ char *put_hex(char *text, uint64_t value);
 char *put_unsigned(char *text, uint64_t value);
 char *put_signed(char *text, int64_t value);
 
+/* For a value below this, with leading zeros. */
+#define TEN_TO_THE_8	100000000ULL
+char *put_eight_digits(char *text, uint32_t value);
+
 static inline char *put_hex_or_zero(char *text, uint64_t value)
 {
 	return value ? put_hex(text, value) : put_unsigned(text, 0);

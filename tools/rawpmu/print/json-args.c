@@ -131,6 +131,8 @@ char *put_json_payloads(char *text, const struct rawpmu_record *record)
 	}
 	if (!flags)
 		return text;
+	if (flags & RAWPMU_ARG_SCRIPT)
+		text = stpcpy(text, ",\"script\":true");
 	text = put_marked(text, ",\"cut\":[", &args, RAWPMU_ARG_CUT);
 	text = put_marked(text, ",\"pending\":[", &args, RAWPMU_ARG_PENDING);
 	return put_marked(text, ",\"late\":[", &args, RAWPMU_ARG_LATE);

@@ -24,9 +24,10 @@
 /* Parts of a record's room. */
 #define THREAD_ROOM	208
 #define USUAL_THREAD_ROOM 96
-#define CALL_ROOM	256
+#define CALL_ROOM	112
 
 #define NR_CACHED_CPUS	16
+#define NR_CACHED_CALLS	251
 
 /* Each of these writes what comes before a value, and then the value. They return the end. */
 static inline char *put_bool(char *text, const char *key, bool value)
@@ -102,33 +103,69 @@ static char *put_thread(char *text, const struct rawpmu_record *record,
 	return text + (record->type == RAWPMU_RECORD_EXEC ? keys->length_without_comm : keys->length);
 }
 
-static bool is_same_call(const struct rawpmu_syscall *a, const struct rawpmu_syscall *b)
+struct number_text {
+	uint64_t value;
+	size_t length;
+	char text[32];
+};
+
+/* A register often holds what it did in the record before. */
+static inline char *put_register(char *text, struct number_text *last, uint64_t value)
 {
-	return a->nr == b->nr && a->abi == b->abi && !memcmp(a->args, b->args, sizeof(a->args));
+	if (last->value != value || !last->length) {
+		last->value = value;
+		last->length = put_hex(last->text, value) - last->text;
+	}
+	memcpy(text, last->text, sizeof(last->text));
+	return text + last->length;
 }
 
-/* An exit repeats all this from its entry, which is often the record before. */
-static char *put_call(char *text, const struct rawpmu_syscall *call)
+/* The upper digits change ten times a second. */
+static char *put_time_ns(char *text, uint64_t ns)
 {
-	static struct {
-		struct rawpmu_syscall call;
-		size_t length;
-		char text[CALL_ROOM];
-	} last;
+	static struct number_text last;
 
-	if (!is_same_call(&last.call, call) || !last.length) {
-		char *end = put_signed(stpcpy(last.text, ",\"nr\":"), call->nr);
-
-		end = put_syscall_name(stpcpy(end, ",\"name\":\""), syscall_signature(call));
-		end = put_name(end, "\",\"abi\":", rawpmu_abi_name(call->abi));
-		end = put_hex(stpcpy(end, ",\"args\":[\""), call->args[0]);
-		for (size_t i = 1; i < ARRAY_SIZE(call->args); i++)
-			end = put_hex(stpcpy(end, "\",\""), call->args[i]);
-		last.length = stpcpy(end, "\"]") - last.text;
-		last.call = *call;
+	if (ns < TEN_TO_THE_8)
+		return put_unsigned(text, ns);
+	if (last.value != ns / TEN_TO_THE_8) {
+		last.value = ns / TEN_TO_THE_8;
+		last.length = put_unsigned(last.text, last.value) - last.text;
 	}
 	memcpy(text, last.text, sizeof(last.text));
-	return text + last.length;
+	return put_eight_digits(text + last.length, ns % TEN_TO_THE_8);
+}
+
+static char *put_call_name(char *text, const struct rawpmu_syscall *call)
+{
+	static struct call_name {
+		int32_t nr;
+		uint32_t abi;
+		size_t length;
+		char text[CALL_ROOM];
+	} names[NR_CACHED_CALLS];
+	struct call_name *name = &names[(uint32_t)call->nr % NR_CACHED_CALLS];
+
+	if (name->nr != call->nr || name->abi != call->abi || !name->length) {
+		char *end = put_signed(stpcpy(name->text, ",\"nr\":"), call->nr);
+
+		end = put_syscall_name(stpcpy(end, ",\"name\":\""), syscall_signature(call));
+		name->length = put_name(end, "\",\"abi\":", rawpmu_abi_name(call->abi)) - name->text;
+		name->nr = call->nr;
+		name->abi = call->abi;
+	}
+	memcpy(text, name->text, sizeof(name->text));
+	return text + name->length;
+}
+
+static char *put_name_and_registers(char *text, const struct rawpmu_syscall *call)
+{
+	static struct number_text last[ARRAY_SIZE(call->args)];
+
+	text = stpcpy(put_call_name(text, call), ",\"args\":[\"");
+#pragma GCC unroll 6
+	for (size_t i = 0; i < ARRAY_SIZE(last); i++)
+		text = stpcpy(put_register(text, &last[i], call->args[i]), "\",\"");
+	return stpcpy(text - 2, "]");
 }
 
 static char *put_syscall(char *text, const struct rawpmu_record *record)
@@ -136,7 +173,7 @@ static char *put_syscall(char *text, const struct rawpmu_record *record)
 	const struct rawpmu_syscall *call = &record->syscall;
 	const char *subcall = call->abi == RAWPMU_ABI_I386 ? rawpmu_syscall_subcall(call) : NULL;
 
-	text = put_call(text, call);
+	text = put_name_and_registers(text, call);
 	if (subcall)
 		text = put_name(text, ",\"subcall\":", subcall);
 	text = put_json_args(text, record);
@@ -260,6 +297,9 @@ static const struct {
 static char *put_flags(char *text, unsigned int flags)
 {
 	text = stpcpy(text, ",\"flags\":[");
+	flags &= ~RAWPMU_FLAG_PAYLOAD;
+	if (flags == RAWPMU_FLAG_OVERRUN)
+		return stpcpy(text, "\"overrun\"]");
 	for (size_t i = 0; flags && i < ARRAY_SIZE(flag_names); i++) {
 		if (!(flags & flag_names[i].flag))
 			continue;
@@ -324,9 +364,10 @@ static void print_history(FILE *file, const struct rawpmu_record *record,
 static void print_record(FILE *file, const struct rawpmu_record *record,
 			 const struct rawpmu_places *places)
 {
+	static struct number_text last_ip;
 	const struct place_text *ip = NULL;
 	const char *type = record_type_name(record->type);
-	size_t room = RECORD_ROOM + record_counts_room();
+	size_t room = RECORD_ROOM + (record->nr_counts ? record_counts_room() : 0);
 	struct shown shown;
 	char *text;
 
@@ -340,20 +381,27 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	/* Arguments and the name of a map are within their record. */
 	text = output_reserve(file, room + (size_t)record->size * JSON_ARG_GROWTH);
 
-	text = put_name(text, "{\"type\":", type);
+	/* A constant string needs no call. */
+	if (record->type == RAWPMU_RECORD_ENTER)
+		text = put_name(text, "{\"type\":", "enter");
+	else if (record->type == RAWPMU_RECORD_EXIT)
+		text = put_name(text, "{\"type\":", "exit");
+	else
+		text = put_name(text, "{\"type\":", type);
 	text = put_unsigned(stpcpy(text, ",\"seq\":"), record->seq);
 	text = put_thread(text, record, shown.identity);
-	text = put_unsigned(stpcpy(text, ",\"time_ns\":"), record->time_ns);
+	text = put_time_ns(stpcpy(text, ",\"time_ns\":"), record->time_ns);
 	if (view.time_style)
 		text = stpcpy(put_utc(stpcpy(text, ",\"time\":\""), record->time_ns + view.epoch_ns), "\"");
 	text = put_details(text, record, places);
 	if (view.durations && shown.has_duration)
 		text = put_unsigned(stpcpy(text, ",\"duration_ns\":"), shown.duration_ns);
 	if (has_ip(record))
-		text = put_address(text, ",\"ip\":", record->ip);
+		text = stpcpy(put_register(stpcpy(text, ",\"ip\":\""), &last_ip, record->ip), "\"");
 	if (ip)
 		text = put_keys(text, ip);
-	text = record_counts_put_json(text, record);
+	if (record->nr_counts)
+		text = record_counts_put_json(text, record);
 	if (record->type == RAWPMU_RECORD_LOST) {
 		output_commit(file, stpcpy(text, "}\n"));
 		return;

@@ -19,7 +19,7 @@ static inline bool has_record_arg(const struct record_args *args, enum record_ar
 	return args->present & 1U << kind;
 }
 
-/* The record's arguments replace earlier ones, except that an unread one loses no data. */
+/* The record's arguments replace earlier ones, unless they are unread or an interpreter's argv. */
 static inline void add_record_args(struct record_args *args, const struct rawpmu_record *record)
 {
 	const struct rawpmu_payload *payload = NULL;
@@ -30,7 +30,7 @@ static inline void add_record_args(struct record_args *args, const struct rawpmu
 
 		if (!rawpmu_payload_arg(payload, &arg) || arg.index >= ARRAY_SIZE(record->syscall.args))
 			continue;
-		if (arg.data || !has_record_arg(args, kind))
+		if ((arg.data && !(arg.flags & RAWPMU_ARG_SCRIPT)) || !has_record_arg(args, kind))
 			args->of[kind] = arg;
 		args->present |= 1U << kind;
 	}

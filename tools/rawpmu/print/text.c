@@ -198,17 +198,18 @@ static bool completes_held(const struct rawpmu_record *record, const struct show
 static char *put_exec(char *text, const struct rawpmu_record *record, bool adds_arguments)
 {
 	char comm[sizeof(record->exec.comm) + 1] = {};
-	struct record_args args = {};
+	struct record_args args;
 
 	memcpy(comm, record->exec.comm, sizeof(record->exec.comm));
 	text = stpcpy(put_escaped(stpcpy(text, "--- exec \""), comm), "\"");
 	if (record->exec.old_tid != record->tid)
 		text = put_unsigned(stpcpy(text, " by thread "), record->exec.old_tid);
-	if (adds_arguments)
-		add_record_args(&args, record);
-	if (has_record_arg(&args, ARG_PATH))
+	find_record_args(&args, record);
+	if (has_record_arg(&args, ARG_PATH) && adds_arguments)
 		text = put_copy(stpcpy(text, ", path="), &args, ARG_PATH);
-	if (has_record_arg(&args, ARG_ARGV))
+	if (has_record_arg(&args, ARG_ARGV) && (args.of[ARG_ARGV].flags & RAWPMU_ARG_SCRIPT))
+		text = put_copy(stpcpy(text, ", interpreter="), &args, ARG_ARGV);
+	else if (has_record_arg(&args, ARG_ARGV) && adds_arguments)
 		text = put_copy(stpcpy(text, ", argv="), &args, ARG_ARGV);
 	return stpcpy(text, " ---");
 }

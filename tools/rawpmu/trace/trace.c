@@ -66,7 +66,8 @@ const struct command trace_command = {
 	.synopsis = "[OPTION...] (-p PID[,PID...] [--tree] | -G CGROUP | -a | -- CMD...)",
 	.summary = "Show each syscall with the branches that led to it",
 	.options = options,
-	.notes = "Filters: any, any_call, any_ret, call, ind_call, jump, ind_jmp, cond, call_stack,\n"
+	.notes = "Classes for -e: %file, %desc, %network, %process, %signal, %memory, %ipc.\n"
+		 "Filters: any, any_call, any_ret, call, ind_call, jump, ind_jmp, cond, call_stack,\n"
 		 "and u or k for user or kernel mode.\n"
 		 "Branches are listed newest first; '>' marks those new since the thread's last record.\n"
 		 "Exits with CMD's status, or 125 for its own failure.",
