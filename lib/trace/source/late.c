@@ -8,7 +8,7 @@
 #include "late.h"
 
 /* A call that takes longer is shown as it is, and its arguments stay in the later record. */
-#define MAX_WAIT_NS	250000000ULL
+#define MAX_WAIT_NS	2000000000ULL
 #define MAX_HELD_BYTES	(16 << 20)
 
 /* Each of the two records has at most RAWPMU_MAX_ARGS_SIZE of arguments. */
