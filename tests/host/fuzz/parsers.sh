@@ -67,6 +67,7 @@ for version in 2 16 26; do
 	objcopy --dump-section .gopclntab=pclntab-$version go
 done
 gcc -s -nostdlib -static-pie -DGO_VERSION=26 -DMERGED -o go "$ROOT/tests/fixtures/symbols/go-table.S"
+"$BUILD/tests/fixtures/symbols/story" >story.rp
 echo "built after $SECONDS s"
 
 # A small quarantine keeps fork() quick.
@@ -97,8 +98,8 @@ fuzz symbol 3000 200
 fuzz trace-file 3000 4000 "$ROOT"/tests/fixtures/trace-files/*.rp
 
 # These fork for each input, so they start from what the reader's fuzzing found.
-for parser in report-{text,json,summary} export-{perf,ctf,dot}; do
-	fuzz "$parser" 120 4000 "$ROOT"/tests/fixtures/trace-files/*.rp "$PWD"/trace-file/corpus/*
+for parser in report-{text,json,summary} export-{perf,ctf,dot,perfetto,folded}; do
+	fuzz "$parser" 120 4000 "$PWD/story.rp" "$ROOT"/tests/fixtures/trace-files/*.rp "$PWD"/trace-file/corpus/*
 done
 
 failed=(*/failed) passed=(*/passed)

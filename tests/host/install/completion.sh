@@ -46,7 +46,7 @@ expect_offers first.rp trace --output = fir
 expect_offers '' trace --depth fir
 expect_offers --json trace --depth 3 --js
 expect_offers 'u,any u,any_call u,any_ret' trace -j u,an
-expect_offers 'ctf dot perf' export --to ''
+expect_offers 'ctf dot folded perf perfetto' export --to ''
 expect_offers 'always auto' report --color a
 expect_offers read,%network report -e read,%n
 [[ " $(offers trace -p "1,$$") " == *" 1,$$ "* ]] || fail "-p does not offer a second process"

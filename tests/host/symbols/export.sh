@@ -173,7 +173,7 @@ done
 grep -qF 'to_sym = "\\\"\\\\N&lt;\\n\\x1b[1m\\xffé,+0x0"' ctf.txt || fail "CTF lacks the function"
 expect_equal "CTF's lines" "$(wc -l <ctf.txt)" "$(wc -l <report.json)"
 expect_equal "perf's lines" "$(wc -l <perf.txt)" \
-	"$(jq -s 'map(select(.type == "enter" or .fresh > 0)) | length' report.json)"
+	"$(jq -s 'map(select(.type == "enter" or .fresh > 0 or .argv)) | length' report.json)"
 expect_equal "the CSV's lines" "$(wc -l <features.csv)" $(($(grep -c '"type":"enter"' report.json) + 1))
 
 echo old >kept

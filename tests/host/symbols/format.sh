@@ -23,7 +23,7 @@ expect_error 1 'another architecture \(ELF machine 243\)' rawpmu report riscv.rp
 # Unknown payloads change no output. The fixture has timing before them, and counts after.
 "$files/extend.py" 62 <"$old" >payloads.rp
 for command in report 'report --json' 'report --summary' 'export --to dot' 'export --to perf' \
-	'export --to ctf'; do
+	'export --to '{ctf,perfetto,folded}; do
 	read -ra words <<<"$command"
 	rm -rf without with
 	rawpmu "${words[@]}" -o without "$old" 2>/dev/null

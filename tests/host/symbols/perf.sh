@@ -48,6 +48,6 @@ expect_match names '^enter:i386:getppid$'
 
 # Before the first mark two files had one address, and a sample can give it only one name.
 export_run -e getppid -- ./remap
-perf script -F brstacksym >named
+perf script -F brstacksym | grep + >named
 expect_no_match <(sed -n 1p named) 'alpha|beta'
 expect_match <(sed -n 2p named) ' enter\+0x[0-9a-f]+/beta\+0x0/'

@@ -17,7 +17,7 @@ stepped record -o small.rp -- "$known/small"
 "$programs/repeat" small.rp 200000 >long.rp
 mkdir ctf
 ln -s /dev/null ctf/records
-for command in report 'report --json' 'report --summary' 'export --to '{perf,ctf,dot}; do
+for command in report 'report --json' 'report --summary' 'export --to '{perf,ctf,dot,perfetto,folded}; do
 	read -r -a words <<<"$command"
 	output=/dev/null
 	[[ $command != *ctf ]] || output=ctf

@@ -23,6 +23,7 @@ static const char declarations[] =
 	"\tpacket.header := struct { u32 magic; }; };\n"
 	"env { tracer_name = \"rawpmu\"; };\n";
 
+/* The context's last fields depend on the trace. */
 static const char stream_layout[] =
 	"typealias integer { size = 64; align = 8; map = clock.monotonic.value; } := time;\n"
 	"stream {\n"
@@ -30,10 +31,12 @@ static const char stream_layout[] =
 	"\t\ttime timestamp_begin; time timestamp_end; u64 content_size; u64 packet_size;\n"
 	"\t};\n"
 	"\tevent.header := struct { u16 id; time timestamp; };\n"
-	"\tevent.context := struct { u64 seq; u64 time_ns; u32 pid; u32 tid; u32 cpu; };\n"
-	"};\n";
+	"\tevent.context := struct { u64 seq; u64 time_ns; u32 pid; u32 tid; u32 cpu;";
 
 #define CALL_FIELDS	"s32 nr; string name; string abi; x64 args[6]; x64 ip;"
+#define IDENTITY_FIELDS	" string comm; s64 uid;"
+#define ARGUMENT_FIELDS	"\tstring path; string path2; u16 argc; string argv[argc]; string sockaddr;\n" \
+			"\tu8 cut; u8 unread;\n"
 
 /* In the order that export-ctf.c writes them. */
 static const char *const own_fields[] = {
@@ -95,7 +98,7 @@ static void declare_enumeration(FILE *file, const struct ctf_dictionary *diction
 {
 	output_printf(file, "\tenum : u8 {");
 	if (word == PLACE_LINE)
-		declare_label(file, CTF_NO_LINE, 0, true);
+		declare_label(file, CTF_NONE, 0, true);
 	for (unsigned int value = 1; value <= dictionary->counts[end]; value++) {
 		const char *label = place_word(dictionary->places[end][value], word);
 
@@ -141,6 +144,8 @@ static void declare_event(FILE *file, const struct rawpmu_file_info *info, unsig
 {
 	fprintf(file, "event { id = %u; name = \"%s\"; fields := struct {\n\t%s\n",
 		ctf_event_id(type, dictionary), record_type_name(type), own_fields[type]);
+	if (ctf_has_arguments(info, type))
+		fputs(ARGUMENT_FIELDS, file);
 	if (ctf_has_history(type)) {
 		declare_counts(file, info);
 		fprintf(file, "\tu8 fresh; u8 overrun; u8 gap; u8 disturbed; u8 partial; u8 inexact;\n"
@@ -158,6 +163,7 @@ void ctf_declare(FILE *file, const struct rawpmu_file_info *info)
 	fprintf(file, "clock { name = monotonic; freq = %lld; offset_s = %lld; offset = %lld; };\n",
 		(long long)NS_PER_SECOND, epoch / NS_PER_SECOND, epoch % NS_PER_SECOND);
 	fputs(stream_layout, file);
+	fprintf(file, "%s };\n};\n", info->flags & RAWPMU_TRACE_IDENTITY ? IDENTITY_FIELDS : "");
 	declare_kinds(file);
 	for (unsigned int i = 0; (dictionary = ctf_dictionary(i)); i++) {
 		declare_branch(file, info, dictionary);

@@ -17,6 +17,7 @@
 #include "print/record-names.h"
 #include "print/syscall-signatures.h"
 #include "rawpmu-syscalls.h"
+#include "report/export-args.h"
 #include "report/export-ctf.h"
 #include "report/export.h"
 
@@ -79,7 +80,8 @@ static FILE *open_part(const char *directory, const char *name)
 }
 
 /* The metadata is known only at the end. Until then, that of an earlier trace must not stay. */
-static void ctf_open(const char *path, const struct rawpmu_file_info *info)
+static void ctf_open(const char *path, const struct rawpmu_file_info *info,
+		     const struct export_options *options)
 {
 	memset(&ctf, 0, sizeof(ctf));
 	ctf.info = info;
@@ -125,6 +127,66 @@ static char *put_name(char *at, const char *name, size_t longest)
 	at = put_string(put_escaped(at, copy), "");
 	free(copy);
 	return at;
+}
+
+/* Ends the escaped text from start to end. An empty one and a lone dash get other spellings. */
+static char *end_text(char *start, char *end)
+{
+	if (end == start)
+		return put_string(start, "\"\"");
+	if (end == start + 1 && *start == *CTF_NONE)
+		return put_string(start, "\\x2d");
+	return put_string(end, "");
+}
+
+static char *put_identity(char *at, const struct rawpmu_identity *identity)
+{
+	if (!identity)
+		return put_integer(put_string(at, CTF_NONE), -1, 64);
+	return put_integer(end_text(at, put_escaped(at, identity->comm)), identity->uid, 64);
+}
+
+static char *put_argument(char *at, enum record_arg kind, const struct rawpmu_arg *arg)
+{
+	char *end;
+
+	if (!arg->data)
+		return put_string(at, CTF_NONE);
+	end = put_bare_argument(at, kind, arg);
+	return end_text(at, arg->flags & RAWPMU_ARG_CUT ? stpcpy(end, "...") : end);
+}
+
+static char *put_argv(char *at, struct rawpmu_arg argv)
+{
+	char *end = at + sizeof(uint16_t);
+	struct rawpmu_arg string;
+	uint16_t count = 0;
+
+	for (; rawpmu_argv_take(&argv, &string); count++)
+		end = put_argument(end, ARG_ARGV, &string);
+	memcpy(at, &count, sizeof(count));
+	return end;
+}
+
+static char *put_all_arguments(char *at, const struct rawpmu_record *record)
+{
+	static const char none[] = CTF_NONE "\0" CTF_NONE "\0\0\0" CTF_NONE "\0\0";
+	struct record_args args;
+	unsigned int flags;
+
+	find_record_args(&args, record);
+	if (!args.present)
+		return mempcpy(at, none, sizeof(none));
+	commit(at);
+	at = reserve(ARGUMENTS_TEXT_SIZE);
+	for (enum record_arg kind = 0; kind < NR_RECORD_ARGS; kind++) {
+		struct rawpmu_arg arg = has_record_arg(&args, kind) ? args.of[kind] : (struct rawpmu_arg){};
+
+		at = kind == ARG_ARGV ? put_argv(at, arg) : put_argument(at, kind, &arg);
+	}
+	flags = arguments_flags(&args);
+	at = put_integer(at, !!(flags & RAWPMU_ARG_CUT), 8);
+	return put_integer(at, !!(flags & RAWPMU_ARG_UNREAD), 8);
 }
 
 static char *put_call(char *at, const struct rawpmu_record *record)
@@ -186,7 +248,7 @@ static char *put_counts_and_flags(char *at, const struct rawpmu_record *record)
 static char *put_words(char *at, const struct rawpmu_place *place)
 {
 	for (int word = 0; word < NR_PLACE_WORDS; word++) {
-		const char *text = place_word(place, word) ?: CTF_NO_LINE;
+		const char *text = place_word(place, word) ?: CTF_NONE;
 
 		commit(at);
 		at = put_string(reserve(strlen(text)), text);
@@ -316,7 +378,11 @@ static bool ctf_add(const struct rawpmu_record *record, const struct rawpmu_plac
 	at = put_integer(at, record->pid, 32);
 	at = put_integer(at, record->tid, 32);
 	at = put_integer(at, record->cpu, 32);
+	if (ctf.info->flags & RAWPMU_TRACE_IDENTITY)
+		at = put_identity(at, read_identity(record));
 	at = put_details(at, record);
+	if (ctf_has_arguments(ctf.info, record->type))
+		at = put_all_arguments(at, record);
 	if (ctf_has_history(record->type)) {
 		commit(put_counts_and_flags(at, record));
 		dictionary = add_history(record, places);

@@ -49,6 +49,12 @@ static inline bool ctf_has_history(unsigned int type)
 	return type != RAWPMU_RECORD_LOST && type != RAWPMU_RECORD_MAP;
 }
 
+static inline bool ctf_has_arguments(const struct rawpmu_file_info *info, unsigned int type)
+{
+	return info->flags & RAWPMU_TRACE_ARGS &&
+	       (type == RAWPMU_RECORD_ENTER || type == RAWPMU_RECORD_EXIT || type == RAWPMU_RECORD_EXEC);
+}
+
 static inline uint16_t ctf_event_id(unsigned int type, const struct ctf_dictionary *dictionary)
 {
 	return dictionary->number << 4 | type;
@@ -61,7 +67,7 @@ static inline uint8_t ctf_kind_value(uint32_t kind)
 }
 
 /* babeltrace2 2.0 shows an empty string as what the field held before. */
-#define CTF_NO_LINE	"-"
+#define CTF_NONE	"-"
 
 void ctf_declare(FILE *file, const struct rawpmu_file_info *info);
 

@@ -9,6 +9,7 @@
 #include "print/places.h"
 #include "print/read-loop.h"
 #include "rawpmu-syscalls.h"
+#include "report/export-args.h"
 #include "report/export.h"
 #include "report/tally.h"
 
@@ -18,6 +19,9 @@
 #define MANY_EDGES	400
 /* For all of a line but a name of code. */
 #define LINE_ROOM	128
+/* A note beside a syscall lists its commonest arguments. */
+#define NOTE_LINES	5
+#define NOTE_WIDTH	100
 
 /* A syscall's node has no place, and its ABI and number for an address. */
 struct edge {
@@ -27,6 +31,8 @@ struct edge {
 };
 
 static struct tally edges;
+/* A key is a syscall as a number, and then a text with its NUL. */
+static struct tally arguments;
 /* By an edge's number, the last call that counted it. */
 static uint64_t *last_call;
 static uint64_t nr_calls;
@@ -38,7 +44,8 @@ struct history {
 	struct tallied *edges[2 * RAWPMU_MAX_DEPTH];
 };
 
-static void dot_open(const char *path, const struct rawpmu_file_info *info)
+static void dot_open(const char *path, const struct rawpmu_file_info *info,
+		     const struct export_options *options)
 {
 	file = output_open(path, -1);
 	last_call = allocated(calloc(MOST_EDGES, sizeof(*last_call)));
@@ -81,6 +88,28 @@ static void add_history(const struct rawpmu_record *record, const struct rawpmu_
 	history_cache_add(key, history.edges, history.count * sizeof(void *));
 }
 
+static void add_arguments(const struct rawpmu_record *record)
+{
+	static struct {
+		uint64_t call;
+		char text[ARGUMENTS_TEXT_SIZE];
+	} key;
+	struct record_args args;
+	char *end;
+
+	find_record_args(&args, record);
+	if (!args.present)
+		return;
+	key.call = call_as_number(&record->syscall);
+	end = put_named_arguments(key.text, &args);
+	*end = '\0';
+	/* Without room for it, it counts among the syscall's other arguments. */
+	if (!tally_add(&arguments, &key, end + 1 - (char *)&key, false)) {
+		*key.text = '\0';
+		tally_add(&arguments, &key, sizeof(key.call) + 1, true);
+	}
+}
+
 static bool dot_add(const struct rawpmu_record *record, const struct rawpmu_places *places,
 		    bool is_chosen)
 {
@@ -90,6 +119,7 @@ static bool dot_add(const struct rawpmu_record *record, const struct rawpmu_plac
 
 	if (!is_chosen || record->type != RAWPMU_RECORD_ENTER)
 		return true;
+	add_arguments(record);
 	key = (struct history_key){ read_history_id(record), call_as_number(&record->syscall) };
 	cached = history_cache_find(key, &size);
 	if (!cached) {
@@ -160,6 +190,53 @@ static void print_edge(struct tally *nodes, const struct tallied *tallied)
 	output_commit(file, text);
 }
 
+/* By syscall, and then the commonest first. */
+static int compare_arguments(const void *a, const void *b)
+{
+	const struct tallied *first = *(struct tallied *const *)a, *second = *(struct tallied *const *)b;
+
+	if (first->key[0] != second->key[0])
+		return first->key[0] < second->key[0] ? -1 : 1;
+	if (first->count != second->count)
+		return first->count > second->count ? -1 : 1;
+	return first->number < second->number ? -1 : 1;
+}
+
+static void print_note_line(uint64_t count, const char *line)
+{
+	char shown[NOTE_WIDTH + sizeof("...")], *text;
+	size_t length = strnlen(line, NOTE_WIDTH);
+
+	/* Not within a character. */
+	while ((line[length] & 0xc0) == 0x80)
+		length--;
+	stpcpy(mempcpy(shown, line, length), line[length] ? "..." : "");
+	text = output_reserve(file, LINE_ROOM + sizeof(shown) * strlen("&amp;"));
+	output_commit(file, stpcpy(put_label(stpcpy(put_unsigned(text, count), " "), shown), "\\l"));
+}
+
+/* Prints the note of the syscall whose arguments start there. Returns where the next one's do. */
+static size_t print_note(struct tally *nodes, size_t at)
+{
+	const uint64_t call = arguments.all[at]->key[0];
+	uint32_t node = number_node(nodes, (struct endpoint){ NULL, call });
+	uint64_t others = 0;
+
+	output_printf(file, "\tnote%u [shape=note, label=\"", node);
+	for (int lines = 0; at < arguments.count && arguments.all[at]->key[0] == call; at++) {
+		const char *line = (const char *)&arguments.all[at]->key[1];
+
+		if (*line && lines++ < NOTE_LINES)
+			print_note_line(arguments.all[at]->count, line);
+		else
+			others += arguments.all[at]->count;
+	}
+	if (others)
+		print_note_line(others, "with others");
+	output_printf(file, "\"];\n\tn%u -> note%u [style=dashed, color=gray50, dir=none];\n", node, node);
+	return at;
+}
+
 static bool dot_close(void)
 {
 	struct tally nodes = {};
@@ -176,7 +253,12 @@ static bool dot_close(void)
 		print_edge(&nodes, edges.all[i]);
 		output_end_record();
 	}
+	if (arguments.count)
+		qsort(arguments.all, arguments.count, sizeof(void *), compare_arguments);
+	for (size_t at = 0; at < arguments.count; output_end_record())
+		at = print_note(&nodes, at);
 	fputs("}\n", file);
+	tally_free(&arguments);
 	tally_free(&nodes);
 	tally_free(&edges);
 	free(last_call);

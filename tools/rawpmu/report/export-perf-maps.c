@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "rawpmu-args.h"
 #include "report/export-perf.h"
 #include "report/tally.h"
 
@@ -124,6 +125,15 @@ static void put_exec(const struct rawpmu_record *record)
 
 	memcpy(comm, record->exec.comm, sizeof(record->exec.comm));
 	perf_file_put(PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, ids, sizeof(ids), comm);
+}
+
+void perf_maps_name_thread(const struct rawpmu_record *record)
+{
+	const struct rawpmu_identity *identity = rawpmu_record_identity(record);
+	uint32_t ids[] = { record->pid, record->tid };
+
+	if (identity)
+		perf_file_put(PERF_RECORD_COMM, 0, ids, sizeof(ids), identity->comm);
 }
 
 void perf_maps_follow(const struct rawpmu_record *record, const struct rawpmu_places *places)

@@ -13,13 +13,16 @@
 #include "print/read-loop.h"
 #include "print/record-names.h"
 #include "rawpmu-syscalls.h"
+#include "report/export-args.h"
 #include "report/export-perf.h"
 #include "report/export.h"
 #include "report/tally.h"
 
 #define NR_RECENT_EVENTS	512
+/* A sample's size has 16 bits. */
+#define LONGEST_TEXT		60000
 
-/* The entries of the branch stack or of the call chain follow it. */
+/* A call chain or a branch stack follows it, as a count and its entries. */
 struct sample {
 	struct perf_event_header header;
 	uint64_t id;
@@ -27,7 +30,6 @@ struct sample {
 	uint32_t pid, tid;
 	uint64_t time;
 	uint32_t cpu, reserved;
-	uint64_t count;
 };
 
 union entries {
@@ -37,11 +39,11 @@ union entries {
 
 static bool has_call_stacks;
 
-/* The events of entries and of exits, by the syscall's number. */
+/* The events of entries and of exits, without arguments and with, by the syscall's number. */
 static struct recent_event {
 	uint64_t call;
 	uint64_t id;
-} recent_events[2][NR_RECENT_EVENTS];
+} recent_events[2][2][NR_RECENT_EVENTS];
 
 static uint64_t branch_sample_type_of(uint32_t filter)
 {
@@ -68,7 +70,8 @@ static uint64_t branch_sample_type_of(uint32_t filter)
 	return type;
 }
 
-static void perf_open(const char *path, const struct rawpmu_file_info *info)
+static void perf_open(const char *path, const struct rawpmu_file_info *info,
+		      const struct export_options *options)
 {
 	struct perf_event_attr attr = {
 		/* As "branches" with this period, perf would take it for Intel's BTS. */
@@ -92,28 +95,28 @@ static void perf_open(const char *path, const struct rawpmu_file_info *info)
 }
 
 /* Events are named as "enter:openat", "exit:i386:mmap2" and "signal". */
-static uint64_t event_of_call(const struct rawpmu_record *record)
+static uint64_t event_of_call(const struct rawpmu_record *record, bool has_text)
 {
 	const char *type = record_type_name(record->type);
 	const struct rawpmu_syscall *call = &record->syscall;
 	bool is_native = call->abi == RAWPMU_ABI_X86_64;
-	char name[128];
+	char name[PERF_EVENT_NAME_SIZE];
 
 	snprintf(name, sizeof(name), "%s:%s%s%s", type, is_native ? "" : rawpmu_abi_name(call->abi),
 		 is_native ? "" : ":", rawpmu_syscall_name(call->abi, call->nr));
-	return perf_file_event(name, false) ?: perf_file_event(type, true);
+	return perf_file_event(name, has_text, false) ?: perf_file_event(type, has_text, true);
 }
 
-static uint64_t event_of(const struct rawpmu_record *record)
+static uint64_t event_of(const struct rawpmu_record *record, bool has_text)
 {
 	uint64_t call = call_as_number(&record->syscall);
 	struct recent_event *recent;
 
 	if (record->type != RAWPMU_RECORD_ENTER && record->type != RAWPMU_RECORD_EXIT)
-		return perf_file_event(record_type_name(record->type), true);
-	recent = &recent_events[record->type == RAWPMU_RECORD_EXIT][call % NR_RECENT_EVENTS];
+		return perf_file_event(record_type_name(record->type), has_text, true);
+	recent = &recent_events[record->type == RAWPMU_RECORD_EXIT][has_text][call % NR_RECENT_EVENTS];
 	if (!recent->id || recent->call != call)
-		*recent = (struct recent_event){ call, event_of_call(record) };
+		*recent = (struct recent_event){ call, event_of_call(record, has_text) };
 	return recent->id;
 }
 
@@ -200,53 +203,86 @@ static void add_timing(struct perf_branch_entry *branches, const struct rawpmu_t
 	}
 }
 
-static void put_sample(const struct rawpmu_record *record, const struct rawpmu_places *places)
+static void *put_text(struct perf_text *raw, const struct rawpmu_record *record,
+		      const struct record_args *args)
 {
-	size_t count = has_call_stacks ? record->nr_branches : MIN(record->fresh, record->nr_branches);
-	const uint64_t chain_start[] = { PERF_CONTEXT_USER, record->ip }, id = event_of(record);
+	size_t length = put_named_arguments(raw->text, args) - raw->text, padded;
+
+	/* Only a damaged file has so much. */
+	if (length > LONGEST_TEXT)
+		length = stpcpy(raw->text + LONGEST_TEXT, "...") - raw->text;
+	padded = roundup(length + 1, sizeof(uint64_t));
+	memset(raw->text + length, 0, padded - length);
+	*raw = (struct perf_text){
+		.size = sizeof(*raw) - sizeof(raw->size) + padded,
+		.tracepoint = PERF_TEXT_TRACEPOINT,
+		.tid = record->tid,
+		.text_offset = sizeof(*raw) - sizeof(raw->size),
+		.text_size = length + 1,
+	};
+	return raw->text + padded;
+}
+
+static void put_sample(const struct rawpmu_record *record, const struct rawpmu_places *places,
+		       const struct record_args *args)
+{
+	uint64_t count = has_call_stacks ? record->nr_branches : MIN(record->fresh, record->nr_branches);
+	/* An exec comes before the mappings of its new program. */
+	const uint64_t ip = record->type == RAWPMU_RECORD_EXEC ? 0 : record->ip;
+	const uint64_t chain_start[] = { count + 2, PERF_CONTEXT_USER, ip };
+	const uint64_t id = event_of(record, args->present);
 	struct sample *sample;
 	const void *entries;
 	union entries room;
 	size_t size;
 	void *at;
 
-	if (record->ip)
-		perf_maps_correct(record, record->ip, places->ip);
+	if (ip)
+		perf_maps_correct(record, ip, places->ip);
 	entries = entries_of(record, places, count, &room, &size);
 
 	/* All of perf's records are multiples of 8 bytes, so this one is aligned. */
-	sample = perf_file_reserve(sizeof(*sample) + sizeof(chain_start) + size);
+	sample = perf_file_reserve(sizeof(*sample) + sizeof(chain_start) + size +
+				   (args->present ? ARGUMENTS_TEXT_SIZE : 0));
 	*sample = (struct sample){
 		{ .type = PERF_RECORD_SAMPLE, .misc = PERF_RECORD_MISC_USER },
-		id, record->ip, record->pid, record->tid, record->time_ns,
-		.cpu = record->cpu, .count = count,
+		id, ip, record->pid, record->tid, record->time_ns, .cpu = record->cpu,
 	};
 	at = sample + 1;
-	if (has_call_stacks) {
-		at = mempcpy(at, chain_start, sizeof(chain_start));
-		sample->count += ARRAY_SIZE(chain_start);
+	if (has_call_stacks)
+		at = mempcpy(mempcpy(at, chain_start, sizeof(chain_start)), entries, size);
+	if (args->present)
+		at = put_text(at, record, args);
+	if (!has_call_stacks) {
+		struct perf_branch_entry *branches = mempcpy(at, &count, sizeof(count));
+
+		at = mempcpy(branches, entries, size);
+		if (rawpmu_timings(record))
+			add_timing(branches, rawpmu_timings(record), count);
 	}
-	memcpy(at, entries, size);
-	if (!has_call_stacks && rawpmu_timings(record))
-		add_timing(at, rawpmu_timings(record), count);
-	sample->header.size = (char *)at + size - (char *)sample;
+	sample->header.size = (char *)at - (char *)sample;
 	perf_file_commit(&sample->header);
 }
 
 /* The call stack at an exit, a fork or an end only repeats that of the entry. */
-static bool is_sampled(const struct rawpmu_record *record)
+static bool is_sampled(const struct rawpmu_record *record, const struct record_args *args)
 {
 	if (record->type == RAWPMU_RECORD_ENTER || record->type == RAWPMU_RECORD_SIGNAL)
 		return true;
-	return !has_call_stacks && record->nr_branches && record->fresh &&
+	return (args->present || (!has_call_stacks && record->nr_branches && record->fresh)) &&
 	       record_type_name(record->type);
 }
 
 static bool perf_add(const struct rawpmu_record *record, const struct rawpmu_places *places,
 		     bool is_chosen)
 {
-	if (is_chosen && is_sampled(record))
-		put_sample(record, places);
+	struct record_args args;
+
+	find_record_args(&args, record);
+	if (record->flags & RAWPMU_FLAG_PAYLOAD)
+		perf_maps_name_thread(record);
+	if (is_chosen && is_sampled(record, &args))
+		put_sample(record, places, &args);
 	if (record->type == RAWPMU_RECORD_LOST) {
 		uint64_t id_and_count[] = { 0, record->lost.count };
 

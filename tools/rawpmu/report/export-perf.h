@@ -9,12 +9,29 @@
 
 #define PERF_LONGEST_BUILD_ID	20
 #define PERF_LONGEST_PATH	4095
+#define PERF_EVENT_NAME_SIZE	128
 
-/* export-perf-file.c. Every event has the same attributes. Dies if it cannot open. */
+/* export-perf-file.c. Events start from the same attributes. Dies if it cannot open. */
 void perf_file_open(const char *path, const struct perf_event_attr *attr);
 
-/* The id for samples of the event with this name. 0 if it is new and there are too many. */
-uint64_t perf_file_event(const char *name, bool force);
+/*
+ * The id for samples of the event with this name. 0 if it is new and there are too many.
+ * With has_text, the event is a tracepoint, and each sample has a struct perf_text.
+ */
+uint64_t perf_file_event(const char *name, bool has_text, bool force);
+
+/* A sample's raw data. It comes after a call chain, but before a branch stack. */
+struct perf_text {
+	uint32_t size;		/* of the rest, which is padded so that the whole is a multiple of 8 */
+	uint16_t tracepoint;
+	uint16_t flags;
+	uint32_t tid;
+	uint16_t text_offset;	/* from tracepoint */
+	uint16_t text_size;	/* with its NUL */
+	char text[];
+};
+
+#define PERF_TEXT_TRACEPOINT	1
 
 /* Lists the object's build id. False if it has none that perf can hold. */
 bool perf_file_add_build_id(const struct rawpmu_object *object);
@@ -31,6 +48,9 @@ bool perf_file_close(void);
 
 /* export-perf-maps.c. It takes every record, after that record's sample. */
 void perf_maps_follow(const struct rawpmu_record *record, const struct rawpmu_places *places);
+
+/* Before the record's sample: tells perf if the thread has a new name. */
+void perf_maps_name_thread(const struct rawpmu_record *record);
 
 /*
  * Before a sample: makes perf take one of its addresses for the place that it was.

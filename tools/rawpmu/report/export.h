@@ -5,10 +5,18 @@
 
 #include "rawpmu-file.h"
 
+/* Each is for one format. */
+struct export_options {
+	unsigned int depth;	/* perfetto */
+	bool by_time;		/* folded */
+	bool has_arguments;	/* folded */
+};
+
 struct exporter {
 	const char *name;
-	/* Dies if it cannot. */
-	void (*open)(const char *path, const struct rawpmu_file_info *info);
+	/* Dies if it cannot. What it gets lasts until close(). */
+	void (*open)(const char *path, const struct rawpmu_file_info *info,
+		     const struct export_options *options);
 	/*
 	 * These two return false after a failure, which they have reported. add() takes
 	 * every record, since those that were not chosen may carry mappings.
@@ -20,6 +28,8 @@ struct exporter {
 
 extern const struct exporter ctf_exporter;
 extern const struct exporter dot_exporter;
+extern const struct exporter folded_exporter;
 extern const struct exporter perf_exporter;
+extern const struct exporter perfetto_exporter;
 
 #endif /* EXPORT_H */
