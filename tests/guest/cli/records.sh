@@ -35,6 +35,7 @@ expect_same got wanted
 
 expect_status 1 rawpmu trace -e openat,write -o text -- cat nonesuch
 expect_match text '^\[[0-9]+\] --- exec "cat" ---$'
+expect_match text '^\[[0-9]+\] --- path="/.*/cat", argv=\["cat", "nonesuch"\] ---$'
 expect_match text 'openat\(AT_FDCWD, "nonesuch", O_RDONLY\) = -1 ENOENT \(No such file or directory\)$'
 expect_match text '^\[[0-9]+\] \+\+\+ exited with 1 \+\+\+$'
 expect_no_match text mmap

@@ -151,7 +151,7 @@ static void late_arguments_come_where_they_can(void **state)
 		      "[91] execve(\"/b\", 0x2000, 0) <unfinished ...>\n"
 		      "[91] --- exec \"b\" ---\n"
 		      "[92] <... accept resumed> (3, {sa_family=AF_UNIX}, NULL) = 4\n"
-		      "[93] --- exec \"c\", path=\"/c\" ---\n");
+		      "[93] --- exec \"c\" ---\n[93] --- path=\"/c\" ---\n");
 	expect_report("-t 91 -e rename " ARGUMENT_KEYS,
 		      "{\"path\":null,\"pending\":[\"path\"]}\n{\"path\":\"a\",\"late\":[\"path\"]}\n"
 		      "{\"path\":\"/b\",\"late\":[\"path\"]}\n");
@@ -163,7 +163,7 @@ static void a_script_keeps_the_argv_that_was_passed(void **state)
 	with(add(RAWPMU_RECORD_EXEC, 91, 0), ARGV, "\1\30\0sh\0\0./s\0\0x\0")->exec =
 		(struct rawpmu_exec){ 91, "s" };
 	expect_report("", "[91] execve(0x3, [\"s\", ???], 0) <unfinished ...>\n"
-			  "[91] --- exec \"s\", interpreter=[\"sh\", \"./s\", \"x\"] ---\n");
+			  "[91] --- exec \"s\" ---\n[91] --- interpreter=[\"sh\", \"./s\", \"x\"] ---\n");
 	expect_report("--json | jq .script", "null\ntrue\n");
 }
 

@@ -16,8 +16,7 @@ struct constant {
 #define NAMED(name, value)	{ (uint32_t)(value), sizeof(name) - 1, name }
 #define CONSTANT(name)		NAMED(#name, name)
 
-/* Room for the longest list of flags. The functions named put_*() return its end, with no NUL. */
-#define CONSTANTS_TEXT_SIZE	1024
+/* The functions named put_*() need at most 1 KiB of room, and return the end, with no NUL. */
 
 /* NULL if the table lacks it. */
 const struct constant *find_constant(const struct constant *table, uint32_t value);

@@ -9,17 +9,15 @@
 #include "common/numbers.h"
 #include "constants/constants.h"
 
-/*
- * Writes args[index] within CONSTANTS_TEXT_SIZE, and returns the end. Returns NULL
- * if the other arguments say that the call does not use this one.
- */
-typedef char *decoder(char *text, const __u64 *args, int index);
-
 /* A table of these ends with an empty entry, and the first that fits a call counts. */
 struct decoded_call {
 	char name[23];
 	bool is_i386_only;
-	decoder *decoders[6];	/* NULL for a plain number */
+	/*
+	 * Each writes args[index] and returns the end, or returns NULL if the other
+	 * arguments say that the call ignores this one. A plain number has no decoder.
+	 */
+	char *(*decoders[6])(char *text, const __u64 *args, int index);
 };
 
 #define DECODE(name, ...)	{ #name, false, { __VA_ARGS__ } }
@@ -29,11 +27,11 @@ extern const struct decoded_call file_calls[], memory_calls[], network_calls[], 
 
 /* Each defines a decoder from a list of constants. */
 #define DEFINE_DECODER(name, put, type, ...)					\
+	static const struct constant name##_names[] = { __VA_ARGS__, {} };	\
+										\
 	static char *name(char *text, const __u64 *args, int index)		\
 	{									\
-		static const struct constant table[] = { __VA_ARGS__, {} };	\
-										\
-		return put(text, table, (type)args[index]);			\
+		return put(text, name##_names, (type)args[index]);		\
 	}
 #define CHOICE(name, ...)	DEFINE_DECODER(name, put_choice, int, __VA_ARGS__)
 #define HEX_CHOICE(name, ...)	DEFINE_DECODER(name, put_hex_choice, uint32_t, __VA_ARGS__)

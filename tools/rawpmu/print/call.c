@@ -102,8 +102,8 @@ char *put_arguments(char *text, const struct rawpmu_syscall *call, const struct 
 			text = stpcpy(start, subcall);
 		else if (kind != NR_RECORD_ARGS)
 			text = put_pointee(start, args, kind, call, signature->name);
-		else if (signature->decoders[i])
-			text = signature->decoders[i](start, call->args, i) ?: text;
+		else if (signature->decoded->decoders[i])
+			text = signature->decoded->decoders[i](start, call->args, i) ?: text;
 		else
 			text = put_register(start, signature->letters[i], call->args[i], is_32bit);
 	}

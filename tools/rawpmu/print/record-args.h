@@ -3,8 +3,9 @@
 #ifndef RECORD_ARGS_H
 #define RECORD_ARGS_H
 
-#include "array-size.h"
 #include "rawpmu-args.h"
+
+#define NR_REGISTERS	6
 
 /* In the order of their payloads' types. */
 enum record_arg { ARG_PATH, ARG_PATH2, ARG_ARGV, ARG_SOCKADDR, NR_RECORD_ARGS };
@@ -28,7 +29,7 @@ static inline void add_record_args(struct record_args *args, const struct rawpmu
 	while ((payload = rawpmu_next_payload(record, payload))) {
 		enum record_arg kind = payload->type - RAWPMU_PAYLOAD_PATH;
 
-		if (!rawpmu_payload_arg(payload, &arg) || arg.index >= ARRAY_SIZE(record->syscall.args))
+		if (!rawpmu_payload_arg(payload, &arg) || arg.index >= NR_REGISTERS)
 			continue;
 		if ((arg.data && !(arg.flags & RAWPMU_ARG_SCRIPT)) || !has_record_arg(args, kind))
 			args->of[kind] = arg;

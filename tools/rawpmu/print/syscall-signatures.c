@@ -181,7 +181,7 @@ static const char *letters_of(enum rawpmu_abi abi, const char *name)
 	return found ? found->letters : "pppppp";
 }
 
-static decoder *const *decoders_of(enum rawpmu_abi abi, const char *name)
+static const struct decoded_call *find_decoded(enum rawpmu_abi abi, const char *name)
 {
 	static const struct decoded_call none, *const tables[] = {
 		file_calls, memory_calls, network_calls, process_calls
@@ -191,10 +191,10 @@ static decoder *const *decoders_of(enum rawpmu_abi abi, const char *name)
 		for (const struct decoded_call *call = tables[i]; call->name[0]; call++) {
 			if (call->name[0] == name[0] && !strcmp(call->name, name) &&
 			    (!call->is_i386_only || abi == RAWPMU_ABI_I386))
-				return call->decoders;
+				return call;
 		}
 	}
-	return none.decoders;
+	return &none;
 }
 
 static __attribute__((noinline)) void look_up(struct syscall_signature *signature,
@@ -204,7 +204,7 @@ static __attribute__((noinline)) void look_up(struct syscall_signature *signatur
 
 	*signature = (struct syscall_signature){
 		.letters = letters_of(call->abi, name),
-		.decoders = decoders_of(call->abi, name),
+		.decoded = find_decoded(call->abi, name),
 		.nr = call->nr,
 		.abi = call->abi,
 		.name_length = strnlen(name, sizeof(signature->name) - 1),

@@ -18,7 +18,7 @@ struct syscall_signature {
 	 * long is l (signed), u (unsigned) or p (hex). An unknown call has six p.
 	 */
 	const char *letters;
-	decoder *const *decoders;	/* six; each that is not NULL overrules its letter */
+	const struct decoded_call *decoded;	/* a decoder overrules its argument's letter */
 	int32_t nr;
 	uint32_t abi;
 	uint8_t name_length;

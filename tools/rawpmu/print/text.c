@@ -195,22 +195,14 @@ static bool completes_held(const struct rawpmu_record *record, const struct show
 	       (!view.depth || has_held_branches(record));
 }
 
-static char *put_exec(char *text, const struct rawpmu_record *record, bool adds_arguments)
+static char *put_exec(char *text, const struct rawpmu_record *record)
 {
 	char comm[sizeof(record->exec.comm) + 1] = {};
-	struct record_args args;
 
 	memcpy(comm, record->exec.comm, sizeof(record->exec.comm));
 	text = stpcpy(put_escaped(stpcpy(text, "--- exec \""), comm), "\"");
 	if (record->exec.old_tid != record->tid)
 		text = put_unsigned(stpcpy(text, " by thread "), record->exec.old_tid);
-	find_record_args(&args, record);
-	if (has_record_arg(&args, ARG_PATH) && adds_arguments)
-		text = put_copy(stpcpy(text, ", path="), &args, ARG_PATH);
-	if (has_record_arg(&args, ARG_ARGV) && (args.of[ARG_ARGV].flags & RAWPMU_ARG_SCRIPT))
-		text = put_copy(stpcpy(text, ", interpreter="), &args, ARG_ARGV);
-	else if (has_record_arg(&args, ARG_ARGV) && adds_arguments)
-		text = put_copy(stpcpy(text, ", argv="), &args, ARG_ARGV);
 	return stpcpy(text, " ---");
 }
 
@@ -260,7 +252,7 @@ static char *put_end(char *text, const struct rawpmu_end *end)
 
 /* Most of these show only their fresh branches: an earlier line has the rest. */
 static char *put_event(char *text, const struct rawpmu_record *record,
-		       const struct rawpmu_places *places, struct shown shown, bool adds_arguments)
+		       const struct rawpmu_places *places, struct shown shown)
 {
 	text = put_prefix(text, record, shown.identity, RAWPMU_ABI_X86_64);
 	if (record->type == RAWPMU_RECORD_SIGNAL)
@@ -276,7 +268,7 @@ static char *put_event(char *text, const struct rawpmu_record *record,
 		text = put_fork(text, &record->fork);
 		break;
 	case RAWPMU_RECORD_EXEC:
-		text = put_exec(text, record, adds_arguments);
+		text = put_exec(text, record);
 		break;
 	case RAWPMU_RECORD_SIGNAL:
 		text = put_signal(text, record, places);
@@ -304,6 +296,29 @@ static void print_identity(FILE *file, const struct rawpmu_record *record,
 	if (identity->euid != identity->uid)
 		text = put_unsigned(stpcpy(text, ", euid "), identity->euid);
 	output_commit(file, stpcpy(put_colour(stpcpy(text, " ---"), COLOUR_NONE), "\n"));
+}
+
+/* If the entry's line has them already, only an interpreter's argv is news. */
+static void print_exec_arguments(FILE *file, const struct rawpmu_record *record,
+				 const struct rawpmu_identity *identity, bool are_shown)
+{
+	char *start = put_prefix(reserve_record(file), record, identity, RAWPMU_ABI_X86_64);
+	char *text = start;
+	struct record_args args;
+
+	find_record_args(&args, record);
+	if (has_record_arg(&args, ARG_PATH) && !are_shown)
+		text = put_copy(stpcpy(text, "--- path="), &args, ARG_PATH);
+	if (has_record_arg(&args, ARG_ARGV)) {
+		bool is_script = args.of[ARG_ARGV].flags & RAWPMU_ARG_SCRIPT;
+
+		if (is_script || !are_shown) {
+			text = stpcpy(text, text == start ? "--- " : ", ");
+			text = put_copy(stpcpy(text, is_script ? "interpreter=" : "argv="), &args, ARG_ARGV);
+		}
+	}
+	if (text != start)
+		output_commit(file, stpcpy(text, " ---\n"));
 }
 
 static void print_lost(FILE *file, uint64_t count)
@@ -357,8 +372,9 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	else if (record->type == RAWPMU_RECORD_LOST)
 		print_lost(file, record->lost.count);
 	else
-		output_commit(file, put_event(reserve_record(file), record, places, shown,
-					      !has_shown_arguments));
+		output_commit(file, put_event(reserve_record(file), record, places, shown));
+	if (record->type == RAWPMU_RECORD_EXEC)
+		print_exec_arguments(file, record, shown.identity, has_shown_arguments);
 }
 
 static void print_without_exits(FILE *file, const struct rawpmu_record *record,
