@@ -73,6 +73,9 @@ for trace in any.rp "$ROOT"/tests/fixtures/trace-files/version-[12].rp; do
 done
 expect_lines <(events 'select(.name == "getpid").args.branches' --depth 2 any.rp | sed 's/+0x[0-9a-f]*//g') \
 	'ret      returns_too -> inner' 'ret      returns -> returns_too'
+# The command's own execve has no entry.
+expect_lines <(events 'select(.name == "exec").args | .path, .argv' any.rp) "$programs/nested" \
+	"[\"$programs/nested\"]"
 
 echo "calls that do not pair up"
 "$programs/story" >story.rp

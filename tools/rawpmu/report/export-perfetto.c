@@ -130,22 +130,21 @@ static void end_with_code_path(char *text, const struct rawpmu_record *record,
 	output_commit(timeline.file, text);
 }
 
-/* They are in the call's text too, but a query finds them more easily on their own. */
-static char *put_paths(char *text, const struct whole_call *call)
+/* A call's text has them too, but a query finds them more easily on their own. */
+static char *put_copies(char *text, const struct record_args *args)
 {
-	struct record_args args;
-
-	find_call_args(&args, call);
 	for (enum record_arg kind = 0; kind < NR_RECORD_ARGS; kind++) {
-		if (!has_record_arg(&args, kind) || kind == ARG_ARGV)
+		if (!has_record_arg(args, kind))
 			continue;
 		text = stpcpy(stpcpy(text, ",\""), argument_name(kind));
-		if (args.of[kind].data)
-			text = put_member(text, "\":", put_bare_argument(scratch, kind, &args.of[kind]));
-		else
+		if (!args->of[kind].data)
 			text = stpcpy(text, "\":null");
+		else if (kind == ARG_ARGV)
+			text = put_member(text, "\":", put_copy(scratch, args, kind));
+		else
+			text = put_member(text, "\":", put_bare_argument(scratch, kind, &args->of[kind]));
 	}
-	return arguments_flags(&args) & RAWPMU_ARG_CUT ? stpcpy(text, ",\"cut\":true") : text;
+	return arguments_flags(args) & RAWPMU_ARG_CUT ? stpcpy(text, ",\"cut\":true") : text;
 }
 
 static void add_call(const struct whole_call *call)
@@ -153,6 +152,7 @@ static void add_call(const struct whole_call *call)
 	const struct rawpmu_record *record = call->first;
 	char *text = start_event(2 * (CALL_TEXT_SIZE + ARGUMENTS_TEXT_SIZE) + record_counts_room(),
 				 syscall_signature(&record->syscall)->name, record->pid, record->tid);
+	struct record_args args;
 
 	text = put_time(text, "syscall", record, call->duration_ns);
 	text = put_member(text, ",\"call\":", put_call(scratch, record, call->later));
@@ -166,7 +166,8 @@ static void add_call(const struct whole_call *call)
 		text = stpcpy(text, ",\"resumed\":true");
 	if (record->syscall.abi != RAWPMU_ABI_X86_64)
 		text = put_member(text, ",\"abi\":", stpcpy(scratch, rawpmu_abi_name(record->syscall.abi)));
-	text = put_paths(text, call);
+	find_call_args(&args, call);
+	text = put_copies(text, &args);
 	if (*call->names.thread)
 		text = put_comm(text, ",\"comm\":", call->names.thread);
 	if (call->uid >= 0)
@@ -176,11 +177,14 @@ static void add_call(const struct whole_call *call)
 
 static char *put_details(char *text, const struct rawpmu_record *record)
 {
+	struct record_args args;
+
 	switch (record->type) {
 	case RAWPMU_RECORD_FORK:
 		return put_unsigned(stpcpy(text, ",\"child\":"), record->fork.child);
 	case RAWPMU_RECORD_EXEC:
-		return put_comm(text, ",\"comm\":", record->exec.comm);
+		find_record_args(&args, record);
+		return put_copies(put_comm(text, ",\"comm\":", record->exec.comm), &args);
 	case RAWPMU_RECORD_SIGNAL:
 		text = put_signed(stpcpy(text, ",\"code\":"), record->signal.code);
 		return put_member(text, ",\"addr\":", put_hex(scratch, record->signal.addr));
@@ -196,8 +200,8 @@ static void add_instant(const struct rawpmu_record *record, const struct rawpmu_
 {
 	const char *type = record_type_name(record->type);
 	bool is_signal = record->type == RAWPMU_RECORD_SIGNAL;
-	char *text = start_event(0, is_signal ? signal_name(record->signal.signo) : type, record->pid,
-				 record->tid);
+	char *text = start_event(2 * ARGUMENTS_TEXT_SIZE, is_signal ? signal_name(record->signal.signo) : type,
+				 record->pid, record->tid);
 
 	text = put_details(put_time(text, type, record, -1), record);
 	if (is_signal)
