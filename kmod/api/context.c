@@ -6,6 +6,7 @@
 #include "count/requests.h"
 #include "msr/msr.h"
 #include "task/detach.h"
+#include "task/scope.h"
 #include "trace/setup.h"
 
 /* Ended threads can use these until RCU has freed them. */
@@ -13,6 +14,7 @@ static void release(struct rawpmu_context *ctx)
 {
 	rawpmu_count_put(ctx->count);
 	kfree(ctx->trace);
+	kfree(ctx->scope);
 }
 
 struct rawpmu_context *rawpmu_context_open(void)
@@ -39,6 +41,8 @@ void rawpmu_context_close(struct rawpmu_context *ctx)
 	rawpmu_control(NULL, undo_all, ctx);
 
 	/* No probe can reach the context now. Task work and snapshots still can. */
+	if (ctx->scope)
+		rawpmu_scope_destroy(ctx->scope);
 	irq_work_sync(&ctx->wakeup);
 	rawpmu_trace_close(ctx->trace);
 	rawpmu_context_put(ctx);

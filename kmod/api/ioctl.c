@@ -10,6 +10,8 @@
 #include "ioctl.h"
 #include "msr/msr.h"
 #include "task/attach.h"
+#include "task/attach_scope.h"
+#include "task/attach_tree.h"
 #include "task/detach.h"
 #include "trace/setup.h"
 #include "trace/snapshot.h"
@@ -19,6 +21,10 @@ union args {
 	struct rawpmu_trace_config trace;
 	struct rawpmu_trace_end trace_end;
 	struct rawpmu_attach attach;
+	struct rawpmu_attach_tree tree;
+	struct rawpmu_attach_cgroup cgroup;
+	struct rawpmu_attach_all all;
+	struct rawpmu_scope_status scope_status;
 	struct rawpmu_detach detach;
 	struct rawpmu_untraced untraced;
 	struct rawpmu_snapshot_request snapshot;
@@ -57,6 +63,10 @@ static const struct layout layouts[] = {
 	LAYOUT(RAWPMU_IOC_TRACE, rawpmu_trace_config, syscalls_32, PINNED_REPLY),
 	LAYOUT(RAWPMU_IOC_TRACE_END, rawpmu_trace_end, reserved, NO_REPLY),
 	LAYOUT(RAWPMU_IOC_ATTACH, rawpmu_attach, reserved, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_ATTACH_TREE, rawpmu_attach_tree, tid, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_ATTACH_CGROUP, rawpmu_attach_cgroup, fd, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_ATTACH_ALL, rawpmu_attach_all, reserved, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_SCOPE_STATUS, rawpmu_scope_status, busy, REPLY),
 	LAYOUT(RAWPMU_IOC_DETACH, rawpmu_detach, reserved, NO_REPLY),
 	LAYOUT(RAWPMU_IOC_UNTRACED, rawpmu_untraced, displaced, REPLY),
 	LAYOUT(RAWPMU_IOC_SNAPSHOT, rawpmu_snapshot_request, reserved, NO_REPLY),
@@ -125,6 +135,14 @@ static int run(struct rawpmu_request *req, unsigned int cmd, union args *args)
 		return rawpmu_trace_end(req, &args->trace_end);
 	case RAWPMU_IOC_ATTACH:
 		return rawpmu_attach(req, &args->attach);
+	case RAWPMU_IOC_ATTACH_TREE:
+		return rawpmu_attach_tree(req, &args->tree);
+	case RAWPMU_IOC_ATTACH_CGROUP:
+		return rawpmu_attach_cgroup(req, &args->cgroup);
+	case RAWPMU_IOC_ATTACH_ALL:
+		return rawpmu_attach_all(req, &args->all);
+	case RAWPMU_IOC_SCOPE_STATUS:
+		return rawpmu_get_scope_status(req, &args->scope_status);
 	case RAWPMU_IOC_DETACH:
 		return rawpmu_detach(req, &args->detach);
 	case RAWPMU_IOC_UNTRACED:

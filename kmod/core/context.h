@@ -39,6 +39,7 @@ enum rawpmu_untraced_cause {
 	RAWPMU_UNTRACED_NO_MEMORY,
 	RAWPMU_UNTRACED_SECURE_EXEC,
 	RAWPMU_UNTRACED_DISPLACED,
+	RAWPMU_UNTRACED_BUSY,
 	RAWPMU_NR_UNTRACED_CAUSES
 };
 
@@ -65,6 +66,8 @@ enum rawpmu_untraced_cause {
  * @threads: those attached; rawpmu_thread_lock
  * @nr_threads: those that have not yet ended
  * @had_threads: tells a context whose threads have all ended from a new one
+ * @scope: NULL, or where its threads come from. It is set once, before any is linked.
+ * @awaits_threads: its scope has not been closed
  * @incomplete: some thread that it should follow is not followed
  * @untraced: how many such threads there were, by cause
  * @trace: NULL, or what it traces. It is also fixed once @ring_mapped is set.
@@ -100,6 +103,8 @@ struct rawpmu_context {
 	struct list_head threads;
 	atomic_t nr_threads;
 	bool had_threads;
+	struct rawpmu_scope *scope;
+	bool awaits_threads;
 	bool incomplete;
 	atomic64_t untraced[RAWPMU_NR_UNTRACED_CAUSES];
 

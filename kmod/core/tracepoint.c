@@ -15,7 +15,8 @@ static void match(struct tracepoint *tracepoint, void *probes)
 static int register_probe(const struct rawpmu_probe *probe)
 {
 	if (probe->tracepoint)
-		return tracepoint_probe_register(probe->tracepoint, probe->function, NULL);
+		return tracepoint_probe_register_prio(probe->tracepoint, probe->function, NULL,
+						      probe->priority);
 	pr_err_ratelimited("this kernel lacks the tracepoint %s\n", probe->name);
 	return -ENOENT;
 }

@@ -9,12 +9,20 @@
 struct rawpmu_probe {
 	const char *name;
 	void *function;
+	int priority;			/* a higher one runs first */
 	struct tracepoint *tracepoint;	/* looked up at the first registration */
 };
 
 /* Registering by name checks no prototype, so the sizeof does. */
-#define RAWPMU_PROBE(event, handler) \
-	{ #event, (void *)(handler) + 0 * sizeof((check_trace_callback_type_##event(handler), 0)) }
+#define RAWPMU_PROBE_AT(priority, event, handler) {						\
+	#event, (void *)(handler) + 0 * sizeof((check_trace_callback_type_##event(handler), 0)),	\
+	priority										\
+}
+#define RAWPMU_PROBE(event, handler)	RAWPMU_PROBE_AT(TRACEPOINT_DEFAULT_PRIO, event, handler)
+
+/* It runs before the module's other probes on that tracepoint. */
+#define RAWPMU_EARLY_PROBE(event, handler) \
+	RAWPMU_PROBE_AT(TRACEPOINT_DEFAULT_PRIO + 1, event, handler)
 
 /*
  * Registers all of @probes or none, under rawpmu_control_lock. After unregistering,

@@ -58,7 +58,8 @@ static void init(struct rawpmu_thread *thread, struct task_struct *task,
 				count->flags & RAWPMU_COUNT_RDPMC;
 
 	counted->count = count;
-	counted->rdpmc = wanted && same_thread_group(task, current) && !rawpmu_is_user_worker(task);
+	counted->rdpmc = wanted && task && same_thread_group(task, current) &&
+			 !rawpmu_is_user_worker(task);
 }
 
 static void execed(struct rawpmu_thread *thread, u32 old_tid, const struct linux_binprm *bprm)

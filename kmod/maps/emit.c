@@ -285,8 +285,16 @@ static void emit_new_process(struct emitter *emitter, const struct rawpmu_maps_t
 
 static void start_space(struct emitter *emitter, struct rawpmu_maps_thread *maps)
 {
-	emitter->space = rawpmu_space_create(emitter->ctx, current, emitter->mm);
-	emit_new_process(emitter, maps);
+	/* Another thread of the process may be in the scope already. */
+	struct rawpmu_space *shared = maps->space == &rawpmu_unknown_space ?
+		rawpmu_space_find(emitter->ctx, current, emitter->mm) : NULL;
+
+	emitter->space = shared ?: rawpmu_space_create(emitter->ctx, current, emitter->mm);
+	/* A space outlasts its threads' ends, at which the reader forgets the process. */
+	if (shared)
+		emit_range(emitter, RAWPMU_ALL_ADDRESSES, EMIT_ALL);
+	else
+		emit_new_process(emitter, maps);
 	rawpmu_maps_leave(maps);
 	WRITE_ONCE(maps->space, emitter->space);
 }

@@ -63,11 +63,14 @@ static inline void rawpmu_maps_note_untraced(struct pt_regs *regs, bool leaving)
 		rawpmu_spaces_note_syscall(regs, leaving, NULL, NULL);
 }
 
-/* The next four run in probes, and leave the rest to rawpmu_maps_task_work(). */
+/* The next five run in probes, and leave the rest to rawpmu_maps_task_work(). */
 
 /* @up_to_date says that the thread's records hold all its branches. */
 void rawpmu_maps_syscall_left(struct rawpmu_maps_thread *maps, bool up_to_date);
 void rawpmu_maps_execed(struct rawpmu_maps_thread *maps);
+
+/* The thread has joined a scope. */
+void rawpmu_maps_joined_scope(struct rawpmu_maps_thread *maps);
 
 /* After the FORK record. @task is the child. */
 void rawpmu_maps_forked(const struct rawpmu_maps_thread *creator, struct rawpmu_maps_thread *child,

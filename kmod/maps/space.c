@@ -22,6 +22,14 @@ DEFINE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
 /* For changing the table, which is read under RCU. No other lock is taken under it. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 
+struct rawpmu_space rawpmu_unknown_space = {
+	.mm_id = U64_MAX,
+	.ref = REFCOUNT_INIT(1),
+	.lock = __RAW_SPIN_LOCK_UNLOCKED(rawpmu_unknown_space.lock),
+	.version = 1,
+	.always_uncertain = true,
+};
+
 /* Each mapping syscall visits all spaces of its memory with interrupts off, so they are limited. */
 static void add_to_table(struct rawpmu_space *space)
 {

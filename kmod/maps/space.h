@@ -60,6 +60,12 @@ struct rawpmu_space {
 
 extern DECLARE_HASHTABLE(rawpmu_spaces, RAWPMU_SPACE_HASH_BITS);
 
+/*
+ * Stands in until a thread that has joined a scope can describe its process. It is of no
+ * memory, and every address in it is uncertain, since the reader may remember an older state.
+ */
+extern struct rawpmu_space rawpmu_unknown_space;
+
 static inline struct hlist_head *rawpmu_space_bucket(u64 mm_id)
 {
 	return &rawpmu_spaces[hash_64(mm_id, RAWPMU_SPACE_HASH_BITS)];

@@ -39,6 +39,12 @@ void rawpmu_maps_execed(struct rawpmu_maps_thread *maps)
 	rawpmu_task_work_queue(maps->writer->thread, current);
 }
 
+void rawpmu_maps_joined_scope(struct rawpmu_maps_thread *maps)
+{
+	rawpmu_maps_join(maps, &rawpmu_unknown_space);
+	maps->left_syscall = true;
+}
+
 /* The child already has task work, to allocate its spare. */
 void rawpmu_maps_forked(const struct rawpmu_maps_thread *creator, struct rawpmu_maps_thread *child,
 			const struct task_struct *task)
@@ -48,7 +54,7 @@ void rawpmu_maps_forked(const struct rawpmu_maps_thread *creator, struct rawpmu_
 	child->left_syscall = true;
 	child->up_to_date = true;
 	child->version = creator->version;
-	if (task->signal == current->signal) {
+	if (task->signal == current->signal || space == &rawpmu_unknown_space) {
 		rawpmu_maps_join(child, space);
 	} else if (rawpmu_maps_unchanged(creator)) {
 		/* So the records until now describe the memory as fork found it. */

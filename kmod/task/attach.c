@@ -9,7 +9,7 @@
 #include "core/account.h"
 #include "detach.h"
 #include "probes.h"
-#include "thread.h"
+#include "scope.h"
 
 #define ATTACH_FLAGS	(RAWPMU_ATTACH_PROCESS | RAWPMU_ATTACH_ON_EXEC | RAWPMU_ATTACH_NO_FOLLOW)
 /* Two or three are usual. The bound is for a process that outruns us. */
@@ -45,31 +45,30 @@ struct candidate {
 	bool linked;
 };
 
-/* PF_EXITING is set before the exit probe takes rawpmu_thread_lock. */
-static bool is_wanted(const struct attach *attach, const struct task_struct *task)
+/* One that has yet to run, or that the kernel has made to exec a program, joins by itself. */
+static bool is_wanted_by_scope(const struct rawpmu_scope *scope, struct task_struct *task)
 {
+	return READ_ONCE(scope->state) != RAWPMU_SCOPE_CLOSED && READ_ONCE(task->mm) &&
+	       !(READ_ONCE(task->__state) & TASK_NEW) && rawpmu_scope_contains(scope, task);
+}
+
+/* PF_EXITING is set before the exit probe takes rawpmu_thread_lock. */
+static bool is_wanted(const struct attach *attach, struct task_struct *task)
+{
+	const struct rawpmu_scope *scope = attach->req->ctx->scope;
+
 	if (READ_ONCE(task->flags) & (PF_EXITING | PF_KTHREAD))
+		return false;
+	if (scope && !is_wanted_by_scope(scope, task))
 		return false;
 	if (rawpmu_is_user_worker(task))
 		return attach->with_workers;
 	return task == attach->target || attach->flags & RAWPMU_ATTACH_PROCESS;
 }
 
-/* Returns NULL, another context's thread that must end first, or an ERR_PTR(). Under RCU. */
 static struct rawpmu_thread *find_conflict(struct attach *attach, struct task_struct *task)
 {
-	const struct rawpmu_context *ctx = attach->req->ctx;
-	struct rawpmu_thread *displaced = NULL, *found;
-	unsigned int id;
-
-	rawpmu_for_each_feature(id, ctx) {
-		found = ctx->features[id]->find_conflict(attach->req, task,
-							 attach->attachment.privileged);
-		if (IS_ERR(found))
-			return found;
-		displaced = displaced ?: found;
-	}
-	return displaced;
+	return rawpmu_thread_find_conflict(attach->req, task, attach->attachment.privileged);
 }
 
 /* Skips a task that has exited, or that was attached meanwhile as the child of another. */
@@ -87,7 +86,7 @@ static int link_thread(struct attach *attach, struct candidate *candidate,
 	if (IS_ERR(other))
 		return PTR_ERR(other);
 	if (other) {
-		rawpmu_thread_lose(other, RAWPMU_UNTRACED_DISPLACED);
+		rawpmu_count_untraced(other->ctx, RAWPMU_UNTRACED_DISPLACED);
 		rawpmu_thread_unlink(other);
 		list_add_tail(&other->node, displaced);
 	}
@@ -138,18 +137,12 @@ static int wait_for_birth(struct attach *attach, struct task_struct *task)
 static int prepare_thread(struct attach *attach, struct candidate *candidate)
 {
 	int err = wait_for_birth(attach, candidate->task);
-	struct rawpmu_thread *thread;
 
 	if (err)
 		return err;
-	thread = rawpmu_thread_alloc(attach->req->ctx, GFP_KERNEL);
-	if (!thread)
-		return -ENOMEM;
-	candidate->thread = thread;
-
-	thread->attachment = attach->attachment;
-	rawpmu_call_features(thread->ctx, init, thread, candidate->task, NULL);
-	return rawpmu_thread_fill_spare(thread, GFP_KERNEL) ? 0 : -ENOMEM;
+	candidate->thread = rawpmu_thread_prepare(attach->req->ctx, candidate->task,
+						  &attach->attachment);
+	return candidate->thread ? 0 : -ENOMEM;
 }
 
 /* Attaching a thread again changes nothing, so it must not seem to add anything. */
@@ -170,6 +163,7 @@ static int check_attached(struct attach *attach, const struct rawpmu_thread *thr
  */
 static int find_missing(struct attach *attach, int room)
 {
+	struct rawpmu_scope *scope = attach->req->ctx->scope;
 	struct rawpmu_thread *thread;
 	struct task_struct *task;
 	int missing = 0, err = 0;
@@ -183,6 +177,11 @@ static int find_missing(struct attach *attach, int room)
 			err = check_attached(attach, thread);
 		else
 			err = PTR_ERR_OR_ZERO(find_conflict(attach, task));
+		if (err && scope) {
+			rawpmu_scope_miss(scope, task, RAWPMU_UNTRACED_BUSY);
+			err = 0;
+			continue;
+		}
 		if (err)
 			break;
 		if (!thread && missing++ < room)
@@ -278,7 +277,6 @@ static int attach_threads(struct attach *attach)
 	int passes = MAX_PASSES, ret;
 
 	lockdep_assert_held(&ctx->attach_lock);
-	attach->attachment.id = ++ctx->last_attach_id ?: ++ctx->last_attach_id;
 
 	/*
 	 * A new thread is on its process's list before its creator's fork probe
@@ -291,8 +289,11 @@ static int attach_threads(struct attach *attach)
 		ret = rawpmu_refuse(attach->req, -EAGAIN,
 				    "the process makes threads faster than they can be attached: stop it first");
 
+	/* A scope keeps what it has got. */
+	if (ctx->scope)
+		return 0;
 	if (ret)
-		rawpmu_undo_attach(attach->req, attach->attachment.id);
+		rawpmu_undo_attach(attach->req);
 	else if (!attach->found_any)
 		ret = rawpmu_refuse(attach->req, -ESRCH,
 				    "thread %d has exited or belongs to the kernel",
@@ -348,21 +349,67 @@ static int attach_between_hooks(struct attach *attach)
 	return ret;
 }
 
-static int lock_and_attach(struct attach *attach)
+static struct attach whole_process(struct rawpmu_request *req, struct task_struct *task,
+				   const struct rawpmu_attachment *attachment)
 {
-	struct rawpmu_request *req = attach->req;
+	return (struct attach){
+		.req = req,
+		.target = task,
+		.flags = RAWPMU_ATTACH_PROCESS,
+		.attachment = *attachment,
+	};
+}
+
+int rawpmu_attach_root(struct rawpmu_request *req, struct task_struct *task,
+		       const struct rawpmu_attachment *attachment)
+{
+	struct attach attach = whole_process(req, task, attachment);
+
+	return attach_between_hooks(&attach);
+}
+
+int rawpmu_attach_process(struct rawpmu_request *req, struct task_struct *task,
+			  const struct rawpmu_attachment *attachment)
+{
+	struct attach attach = whole_process(req, task, attachment);
+	int ret = find_missing(&attach, 0);
+
+	if (ret <= 0)
+		return ret;
+	ret = attach_between_hooks(&attach);
+	/* It may have exited meanwhile. */
+	return ret && ret != -ESRCH ? ret : 1;
+}
+
+int rawpmu_run_attach(struct rawpmu_request *req,
+		      int (*attach)(struct rawpmu_request *req, void *arg), void *arg)
+{
 	struct rawpmu_context *ctx = req->ctx;
 	int err = mutex_lock_killable(&ctx->attach_lock);
 
 	if (err)
 		return err;
-	err = ctx->following ? check_features(req) : rawpmu_control(req, start_following, NULL);
-	err = err ?: attach_between_hooks(attach);
+	if (ctx->scope)
+		err = rawpmu_refuse(req, -EINVAL, "a context with a scope takes no other attach");
+	else if (ctx->following)
+		err = check_features(req);
+	else
+		err = rawpmu_control(req, start_following, NULL);
+	ctx->last_attach_id = ctx->last_attach_id + 1 ?: 1;
+	err = err ?: attach(req, arg);
 	/* If no thread was ever linked, the set-up may change again. */
 	if (err && ctx->following && !ctx->had_threads)
 		rawpmu_control(req, stop_following, NULL);
 	mutex_unlock(&ctx->attach_lock);
 	return err;
+}
+
+static int attach_target(struct rawpmu_request *req, void *arg)
+{
+	struct attach *attach = arg;
+
+	attach->attachment.id = req->ctx->last_attach_id;
+	return attach_between_hooks(attach);
 }
 
 int rawpmu_attach(struct rawpmu_request *req, struct rawpmu_attach *args)
@@ -396,7 +443,7 @@ int rawpmu_attach(struct rawpmu_request *req, struct rawpmu_attach *args)
 		/* The first test keeps ordinary users out of the audit log. */
 		attach.attachment.privileged = ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE) &&
 					       rawpmu_capable(req, CAP_SYS_PTRACE);
-		err = lock_and_attach(&attach);
+		err = rawpmu_run_attach(req, attach_target, &attach);
 	}
 	put_task_struct(attach.target);
 	return err;

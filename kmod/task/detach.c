@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Detaching threads, and counting those that could not be followed. */
 #include "detach.h"
+#include "join.h"
 #include "probes.h"
 #include "sched.h"
-#include "thread.h"
 
 /* No attach has this id. */
 #define EVERY_ATTACH	0
@@ -39,30 +39,105 @@ static void detach(struct rawpmu_context *ctx, u32 attach_id)
 		rawpmu_end_threads(&unlinked, RAWPMU_END_DETACHED);
 }
 
+/* Marks them and moves them to the list's start. False if there are none. */
+static bool mark_evicted(struct rawpmu_context *ctx, bool all)
+{
+	struct rawpmu_thread *thread, *next;
+	bool any = false;
+
+	raw_spin_lock_irq(&rawpmu_thread_lock);
+	list_for_each_entry_safe(thread, next, &ctx->threads, node) {
+		/* A linked thread's task is alive, since its exit probe needs this lock. */
+		if (!all && rawpmu_scope_keeps(thread, (struct task_struct *)thread->task))
+			continue;
+		WRITE_ONCE(thread->evicted, true);
+		list_move(&thread->node, &ctx->threads);
+		any = true;
+	}
+	raw_spin_unlock_irq(&rawpmu_thread_lock);
+	return any;
+}
+
+static bool end_first_evicted(struct rawpmu_context *ctx)
+{
+	struct rawpmu_thread *thread;
+	bool found;
+
+	raw_spin_lock_irq(&rawpmu_thread_lock);
+	thread = list_first_entry_or_null(&ctx->threads, struct rawpmu_thread, node);
+	found = thread && thread->evicted;
+	if (found)
+		rawpmu_thread_let_go(thread, RAWPMU_END_DETACHED);
+	raw_spin_unlock_irq(&rawpmu_thread_lock);
+	return found;
+}
+
+/*
+ * Ends the threads that have left the context's scope, or @all of its threads. Each stays
+ * linked until no CPU has it loaded. Otherwise its task would not know that it must leave
+ * before its next record, and could join again before its end.
+ */
+static void evict(struct rawpmu_context *ctx, bool all)
+{
+	lockdep_assert_held(&rawpmu_control_lock);
+
+	if (!mark_evicted(ctx, all))
+		return;
+	rawpmu_sched_sync();
+	while (end_first_evicted(ctx))
+		cond_resched();
+}
+
+static int detach_all(struct rawpmu_request *req, void *arg)
+{
+	struct rawpmu_context *ctx = arg;
+
+	if (!ctx->scope) {
+		detach(ctx, EVERY_ATTACH);
+	} else if (rawpmu_scope_close(ctx->scope)) {
+		evict(ctx, true);
+		rawpmu_unwatch_scope(ctx->scope);
+		/* Pairs with rawpmu_threads_ended(). */
+		smp_store_release(&ctx->awaits_threads, false);
+		rawpmu_context_wake(ctx);
+	}
+	return 0;
+}
+
 void rawpmu_detach_close(struct rawpmu_context *ctx)
 {
 	if (!ctx->following)
 		return;
-	detach(ctx, EVERY_ATTACH);
+	detach_all(NULL, ctx);
 	rawpmu_stop_following(ctx);
-}
-
-static int detach_request(struct rawpmu_request *req, void *attach_id)
-{
-	detach(req->ctx, *(u32 *)attach_id);
-	return 0;
-}
-
-void rawpmu_undo_attach(struct rawpmu_request *req, u32 attach_id)
-{
-	rawpmu_control(req, detach_request, &attach_id);
 }
 
 int rawpmu_detach(struct rawpmu_request *req, struct rawpmu_detach *args)
 {
-	if (args->reserved)
-		return -EINVAL;
-	return rawpmu_control(req, detach_request, &(u32){ EVERY_ATTACH });
+	return args->reserved ? -EINVAL : rawpmu_control(req, detach_all, req->ctx);
+}
+
+static int undo_attach(struct rawpmu_request *req, void *unused)
+{
+	detach(req->ctx, req->ctx->last_attach_id);
+	return 0;
+}
+
+void rawpmu_undo_attach(struct rawpmu_request *req)
+{
+	lockdep_assert_held(&req->ctx->attach_lock);
+	rawpmu_control(req, undo_attach, NULL);
+}
+
+static int detach_leavers(struct rawpmu_request *req, void *ctx)
+{
+	evict(ctx, false);
+	return 0;
+}
+
+void rawpmu_detach_leavers(struct rawpmu_context *ctx)
+{
+	rawpmu_control(NULL, detach_leavers, ctx);
 }
 
 int rawpmu_get_untraced(struct rawpmu_request *req, struct rawpmu_untraced *args)

@@ -9,8 +9,11 @@
 int rawpmu_detach(struct rawpmu_request *req, struct rawpmu_detach *args);
 int rawpmu_get_untraced(struct rawpmu_request *req, struct rawpmu_untraced *args);
 
-/* Undoes one attach, children included. */
-void rawpmu_undo_attach(struct rawpmu_request *req, u32 attach_id);
+/* Undoes the attach that is under way, children included. */
+void rawpmu_undo_attach(struct rawpmu_request *req);
+
+/* Ends the threads that are no longer in the context's scope. It may sleep. */
+void rawpmu_detach_leavers(struct rawpmu_context *ctx);
 
 /* The rest need rawpmu_control_lock. */
 

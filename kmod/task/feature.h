@@ -11,6 +11,13 @@
 struct linux_binprm;
 struct rawpmu_thread;
 
+/* Where a task is when it joins a scope. The other probes of that place run afterwards. */
+enum rawpmu_join_point {
+	RAWPMU_JOIN_FROM_USER,	/* at a syscall's entry, or at a signal */
+	RAWPMU_JOIN_AT_EXEC,
+	RAWPMU_JOIN_AT_SYSCALL_EXIT,
+};
+
 /**
  * struct rawpmu_feature - one feature's hooks. Those from @start on are optional.
  * @follows_workers: it also wants the threads that the kernel adds to a process
@@ -20,7 +27,8 @@ struct rawpmu_thread;
  *	Returns NULL, a thread that must end first, or an ERR_PTR(). It runs under
  *	RCU, and again under rawpmu_thread_lock.
  * @init: sets up a thread's zeroed state before it is linked. @creator is NULL
- *	if it is being attached; otherwise this runs in the creator's fork probe.
+ *	if it is being attached; otherwise this runs in the creator's fork probe. @task is
+ *	NULL too if the thread is for a scope's reserve, and the context may then be closed.
  * @load: gives the hardware to the current task's thread
  * @unload: takes it back from all the threads that this CPU has loaded
  * @start: prepares for the context's first thread, in the control worker
@@ -28,6 +36,8 @@ struct rawpmu_thread;
  * @begin_attach: runs before a process's threads are attached, unless they are to
  *	start at an exec. It may sleep, and the context's attach_lock is held.
  * @end_attach: runs afterwards, likewise
+ * @makes_threads_wait: whether a slow reader holds up the context's threads. Only tracing has it.
+ * @join: current has joined a scope, with a thread from its reserve, and has task work
  * @fork: the thread has created @task. @child is NULL if that is not followed, and
  *	@flags, which are RAWPMU_FORK_*, then say why. It does not run for user workers.
  * @exec: the thread has started a new program, and had the id @old_tid before. It does
@@ -37,9 +47,9 @@ struct rawpmu_thread;
  * @task_work: runs before the thread returns to user mode, after
  *	rawpmu_task_work_queue(). It may sleep.
  *
- * @load, @unload, @fork, @exec and @end run with interrupts off, the first two also in the
- * context switch. During @fork and @exec the thread is not loaded. @state_size, @init and
- * @release may run in a probe, and @release under the lock of a queue.
+ * @load, @unload, @join, @fork, @exec and @end run with interrupts off, the first two also in
+ * the context switch. During @join, @fork and @exec the thread is not loaded. @state_size,
+ * @find_conflict, @init and @release may run in a probe, and @release under the lock of a queue.
  */
 struct rawpmu_feature {
 	bool follows_workers;
@@ -56,6 +66,8 @@ struct rawpmu_feature {
 	void (*stop)(struct rawpmu_context *ctx);
 	void (*begin_attach)(struct rawpmu_context *ctx, struct task_struct *task);
 	void (*end_attach)(struct rawpmu_context *ctx, struct task_struct *task, bool attached);
+	bool (*makes_threads_wait)(const struct rawpmu_context *ctx);
+	void (*join)(struct rawpmu_thread *thread, enum rawpmu_join_point point);
 	void (*fork)(struct rawpmu_thread *thread, struct rawpmu_thread *child,
 		     struct task_struct *task, u32 flags);
 	void (*exec)(struct rawpmu_thread *thread, u32 old_tid, const struct linux_binprm *bprm);

@@ -7,6 +7,7 @@
 #include "core/account.h"
 #include "lifecycle.h"
 #include "sched.h"
+#include "scope.h"
 #include "task_work.h"
 
 /* With RT's sleeping locks in the allocator, a probe cannot allocate at all. */
@@ -42,6 +43,16 @@ static void renew_spare(struct rawpmu_thread *thread, struct task_struct *task)
 		rawpmu_task_work_queue(thread, task);
 }
 
+/* In a scope the child tries to join by itself, and must not be counted again then. */
+static void lose_child(struct rawpmu_context *ctx, const struct task_struct *task,
+		       enum rawpmu_untraced_cause cause)
+{
+	if (ctx->scope)
+		rawpmu_scope_miss(ctx->scope, task, cause);
+	else
+		rawpmu_count_untraced(ctx, cause);
+}
+
 /* Returns the thread for @task, or NULL with the cause added to the RAWPMU_FORK_* in *@flags. */
 static struct rawpmu_thread *follow_child(struct rawpmu_thread *creator, struct task_struct *task,
 					  u32 *flags)
@@ -53,18 +64,19 @@ static struct rawpmu_thread *follow_child(struct rawpmu_thread *creator, struct 
 		return NULL;
 	}
 	if (!child) {
-		rawpmu_thread_lose(creator, RAWPMU_UNTRACED_NO_MEMORY);
+		lose_child(creator->ctx, task, RAWPMU_UNTRACED_NO_MEMORY);
 		*flags |= RAWPMU_FORK_UNTRACED | RAWPMU_FORK_NO_MEMORY;
 		return NULL;
 	}
 	if (!rawpmu_account_charge(creator->ctx->account, 1)) {
-		rawpmu_thread_lose(creator, RAWPMU_UNTRACED_AT_LIMIT);
+		lose_child(creator->ctx, task, RAWPMU_UNTRACED_AT_LIMIT);
 		*flags |= RAWPMU_FORK_UNTRACED | RAWPMU_FORK_AT_LIMIT;
 		return NULL;
 	}
 
 	creator->spare = NULL;
 	child->attachment = creator->attachment;
+	child->evicted = creator->evicted;
 	rawpmu_call_features(child->ctx, init, child, task, creator);
 	rawpmu_thread_link(child, task);
 	renew_spare(child, task);
@@ -78,6 +90,9 @@ static void forked(struct rawpmu_thread *thread, void *arg)
 	struct rawpmu_thread *child = follow_child(thread, task, &flags);
 
 	rawpmu_call_features(thread->ctx, fork, thread, child, task, flags);
+	/* CLONE_INTO_CGROUP can put it outside. It has yet to run, so no CPU has loaded it. */
+	if (child && thread->ctx->scope && !rawpmu_scope_keeps(child, task))
+		rawpmu_thread_let_go(child, RAWPMU_END_DETACHED);
 	renew_spare(thread, current);
 }
 
@@ -132,9 +147,8 @@ static void execed(struct rawpmu_thread *thread, void *arg)
 
 	thread->attachment.awaits_exec = false;
 	if (secure && !thread->attachment.privileged) {
-		rawpmu_thread_lose(thread, RAWPMU_UNTRACED_SECURE_EXEC);
-		rawpmu_thread_unlink(thread);
-		rawpmu_thread_end(thread, RAWPMU_END_EXEC, 0);
+		rawpmu_count_untraced(thread->ctx, RAWPMU_UNTRACED_SECURE_EXEC);
+		rawpmu_thread_let_go(thread, RAWPMU_END_EXEC);
 		return;
 	}
 	if (secure)

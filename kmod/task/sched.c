@@ -30,7 +30,7 @@ void rawpmu_sched_load(void)
 	unsigned int id;
 
 	rawpmu_for_each_thread(thread, current) {
-		if (thread->attachment.awaits_exec)
+		if (thread->attachment.awaits_exec || READ_ONCE(thread->evicted))
 			continue;
 		rawpmu_for_each_feature(id, thread->ctx) {
 			__this_cpu_write(loaded[id], thread->ctx->features[id]);

@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 
 #include "compat/task_work.h"
+#include "scope.h"
 #include "task_work.h"
 
 bool rawpmu_task_is_dying(void)
@@ -30,8 +31,11 @@ static void run_task_work(struct callback_head *work)
 
 	rawpmu_call_features(thread->ctx, task_work, thread);
 	/* A failure shows at the next fork, which also tries again. */
-	if (!READ_ONCE(thread->unlinked) && !rawpmu_task_is_dying())
+	if (!READ_ONCE(thread->unlinked) && !rawpmu_task_is_dying()) {
 		rawpmu_thread_fill_spare(thread, GFP_KERNEL);
+		if (thread->ctx->scope)
+			rawpmu_scope_fill_reserve(thread->ctx->scope);
+	}
 
 	rawpmu_thread_put(thread);
 	/* The module's exit waits for the few instructions after this. */

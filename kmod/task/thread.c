@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of followed threads, and their lifetime. */
+#include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -56,7 +57,40 @@ struct task_struct *rawpmu_get_task(struct rawpmu_request *req, pid_t tid)
 	return task;
 }
 
-struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx, gfp_t gfp)
+struct task_struct *rawpmu_get_next_process(struct pid_namespace *ns, int *id)
+{
+	struct task_struct *process = NULL;
+	struct pid *pid;
+
+	do {
+		cond_resched();
+		rcu_read_lock();
+		pid = find_ge_pid(*id, ns);
+		if (pid) {
+			*id = pid_nr_ns(pid, ns) + 1;
+			process = get_pid_task(pid, PIDTYPE_TGID);
+		}
+		rcu_read_unlock();
+	} while (pid && !process);
+	return process;
+}
+
+struct rawpmu_thread *rawpmu_thread_find_conflict(struct rawpmu_request *req,
+						  struct task_struct *task, bool privileged)
+{
+	struct rawpmu_thread *displaced = NULL, *found;
+	unsigned int id;
+
+	rawpmu_for_each_feature(id, req->ctx) {
+		found = req->ctx->features[id]->find_conflict(req, task, privileged);
+		if (IS_ERR(found))
+			return found;
+		displaced = displaced ?: found;
+	}
+	return displaced;
+}
+
+static struct rawpmu_thread *alloc_thread(struct rawpmu_context *ctx, gfp_t gfp)
 {
 	struct rawpmu_thread *thread;
 	size_t offsets[RAWPMU_NR_FEATURES] = {}, size = sizeof(*thread);
@@ -87,8 +121,23 @@ bool rawpmu_thread_fill_spare(struct rawpmu_thread *thread, gfp_t gfp)
 {
 	if (!thread->attachment.follow || thread->spare)
 		return true;
-	thread->spare = rawpmu_thread_alloc(thread->ctx, gfp);
+	thread->spare = alloc_thread(thread->ctx, gfp);
 	return thread->spare;
+}
+
+struct rawpmu_thread *rawpmu_thread_prepare(struct rawpmu_context *ctx, struct task_struct *task,
+					    const struct rawpmu_attachment *attachment)
+{
+	struct rawpmu_thread *thread = alloc_thread(ctx, GFP_KERNEL);
+
+	if (!thread)
+		return NULL;
+	thread->attachment = *attachment;
+	rawpmu_call_features(ctx, init, thread, task, NULL);
+	if (rawpmu_thread_fill_spare(thread, GFP_KERNEL))
+		return thread;
+	rawpmu_thread_put(thread);
+	return NULL;
 }
 
 static void free_thread(struct rawpmu_thread *thread)
@@ -149,10 +198,10 @@ void rawpmu_thread_unlink(struct rawpmu_thread *thread)
 	WRITE_ONCE(thread->unlinked, true);
 }
 
-void rawpmu_thread_lose(const struct rawpmu_thread *thread, enum rawpmu_untraced_cause cause)
+void rawpmu_count_untraced(struct rawpmu_context *ctx, enum rawpmu_untraced_cause cause)
 {
-	atomic64_inc(&thread->ctx->untraced[cause]);
-	WRITE_ONCE(thread->ctx->incomplete, true);
+	atomic64_inc(&ctx->untraced[cause]);
+	WRITE_ONCE(ctx->incomplete, true);
 }
 
 void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status)
@@ -171,5 +220,8 @@ void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reas
 bool rawpmu_threads_ended(struct rawpmu_context *ctx)
 {
 	/* Pairs with rawpmu_thread_link(), which counts the thread first. */
-	return smp_load_acquire(&ctx->had_threads) && !atomic_read_acquire(&ctx->nr_threads);
+	if (!smp_load_acquire(&ctx->had_threads))
+		return false;
+	/* Pairs with the detach that closes a scope, after which no thread is linked. */
+	return !smp_load_acquire(&ctx->awaits_threads) && !atomic_read_acquire(&ctx->nr_threads);
 }

@@ -26,16 +26,29 @@ struct rawpmu_attachment {
 	bool awaits_exec;
 };
 
+/* For the attach under way, if it is of other processes and all that they create. */
+static inline struct rawpmu_attachment rawpmu_privileged_attachment(const struct rawpmu_context *ctx)
+{
+	return (struct rawpmu_attachment){
+		.id = ctx->last_attach_id,
+		.follow = true,
+		.privileged = true,
+		.needs_ptrace = true,
+	};
+}
+
 /**
  * struct rawpmu_thread - one task, as one context follows it
  * @hash: in rawpmu_threads
  * @task: the key. It holds no reference, so only compare it.
  * @ctx: holds a reference
- * @node: in the context's threads. Whoever unlinks the thread may then use it.
+ * @node: in the context's threads. Whoever unlinks the thread may then use it. Before it
+ *	is linked, it may be in a scope's reserve.
  * @ref: one for being linked, one for pending task work, and the features' own
  * @pid: in the context's PID namespace
  * @tid: likewise
  * @attachment: how it came to be followed
+ * @evicted: its scope is about to end it, and no CPU loads it again
  * @unlinked: it has ended, or is about to
  * @cached: its memory is from the threads' own cache, not from kmalloc
  * @work_pending: @work is queued
@@ -58,6 +71,7 @@ struct rawpmu_thread {
 	u32 pid;
 	u32 tid;
 	struct rawpmu_attachment attachment;
+	bool evicted;
 	bool unlinked;
 	bool cached;
 	bool work_pending;
@@ -125,7 +139,19 @@ struct rawpmu_thread *rawpmu_thread_find(const struct task_struct *task,
 /* Finds a task by its id in the caller's namespace, 0 being the caller, and takes a reference. */
 struct task_struct *rawpmu_get_task(struct rawpmu_request *req, pid_t tid);
 
-struct rawpmu_thread *rawpmu_thread_alloc(struct rawpmu_context *ctx, gfp_t gfp);
+/*
+ * Finds the first process whose id in @ns is *@id or more, takes a reference, and moves *@id
+ * past it. NULL if there is none. It may sleep.
+ */
+struct task_struct *rawpmu_get_next_process(struct pid_namespace *ns, int *id);
+
+/* Asks each feature's find_conflict hook, and returns as that does. */
+struct rawpmu_thread *rawpmu_thread_find_conflict(struct rawpmu_request *req,
+						  struct task_struct *task, bool privileged);
+
+/* Makes a thread that is ready to be linked. It may sleep. NULL without memory. */
+struct rawpmu_thread *rawpmu_thread_prepare(struct rawpmu_context *ctx, struct task_struct *task,
+					    const struct rawpmu_attachment *attachment);
 void rawpmu_thread_put(struct rawpmu_thread *thread);
 
 /* Allocates its spare, if it needs one and has none. False without memory. */
@@ -136,13 +162,20 @@ void rawpmu_thread_link(struct rawpmu_thread *thread, struct task_struct *task);
 void rawpmu_thread_unlink(struct rawpmu_thread *thread);
 void rawpmu_thread_take_ids(struct rawpmu_thread *thread, struct task_struct *task);
 
-/* Notes that a child of @thread, or the rest of its own life, will not be followed. */
-void rawpmu_thread_lose(const struct rawpmu_thread *thread, enum rawpmu_untraced_cause cause);
+/* Notes that a thread, or the rest of its life, will not be followed. */
+void rawpmu_count_untraced(struct rawpmu_context *ctx, enum rawpmu_untraced_cause cause);
 
 /* Ends an unlinked thread that no CPU has loaded, and puts it. */
 void rawpmu_thread_end(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status);
 
-/* True once every thread of @ctx has ended. Their last records are then visible. */
+/* Unlinks and ends a thread that no CPU has loaded. Needs rawpmu_thread_lock. */
+static inline void rawpmu_thread_let_go(struct rawpmu_thread *thread, enum rawpmu_end_reason reason)
+{
+	rawpmu_thread_unlink(thread);
+	rawpmu_thread_end(thread, reason, 0);
+}
+
+/* True once every thread of @ctx has ended, and none can come. Their last records are visible. */
 bool rawpmu_threads_ended(struct rawpmu_context *ctx);
 
 #endif

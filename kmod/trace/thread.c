@@ -17,6 +17,11 @@ static int permitted(struct rawpmu_request *req)
 	return rawpmu_trace_permitted(req, req->ctx->trace);
 }
 
+static bool makes_threads_wait(const struct rawpmu_context *ctx)
+{
+	return !(ctx->trace->config.flags & (RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_DROP));
+}
+
 /* Only now is it known whether records will have counts. */
 static int start(struct rawpmu_context *ctx)
 {
@@ -26,7 +31,7 @@ static int start(struct rawpmu_context *ctx)
 
 	if (trace->config.flags & RAWPMU_TRACE_IDENTITY)
 		largest += RAWPMU_IDENTITY_SIZE;
-	if (!(trace->config.flags & (RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_DROP)))
+	if (makes_threads_wait(ctx))
 		rawpmu_queue_set_slot_size(&trace->queue, largest, trace->args_room);
 	return rawpmu_trace_probes_get();
 }
@@ -95,7 +100,7 @@ static void init(struct rawpmu_thread *thread, struct task_struct *task,
 		.slots.memory = traced->slots,
 		.thread = thread,
 		.queue = &trace->queue,
-		.is_reader = same_thread_group(task, thread->ctx->opener),
+		.is_reader = task && same_thread_group(task, thread->ctx->opener),
 	};
 	traced->counts = rawpmu_counted_of(thread);
 	traced->paused = !rawpmu_trace_has_branches(trace);
@@ -108,9 +113,26 @@ static void init(struct rawpmu_thread *thread, struct task_struct *task,
 		inherit_history(traced, task, rawpmu_traced_of(creator));
 	} else {
 		traced->just_attached = true;
-		rawpmu_maps_join(&traced->maps, trace->attach_space);
+		if (task)
+			rawpmu_maps_join(&traced->maps, trace->attach_space);
 		rawpmu_queue_add_long_slots(&trace->queue, &traced->writer.slots);
 	}
+}
+
+static void joined(struct rawpmu_thread *thread, enum rawpmu_join_point point)
+{
+	struct rawpmu_traced *traced = rawpmu_traced_of(thread);
+
+	if (rawpmu_trace_has_maps(traced->trace))
+		rawpmu_maps_joined_scope(&traced->maps);
+	if (point == RAWPMU_JOIN_FROM_USER)
+		return;
+
+	/* The syscall began outside the scope, if there was one at all. It ends as it began. */
+	traced->in_syscall = true;
+	traced->kind = RAWPMU_SYSCALL_PLAIN;
+	if (point == RAWPMU_JOIN_AT_SYSCALL_EXIT)
+		rawpmu_maps_note_untraced(task_pt_regs(current), true);
 }
 
 static void forked(struct rawpmu_thread *thread, struct rawpmu_thread *child,
@@ -202,6 +224,8 @@ const struct rawpmu_feature rawpmu_trace_feature = {
 	.stop = stop,
 	.begin_attach = begin_attach,
 	.end_attach = end_attach,
+	.makes_threads_wait = makes_threads_wait,
+	.join = joined,
 	.fork = forked,
 	.exec = execed,
 	.end = ended,

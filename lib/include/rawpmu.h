@@ -125,6 +125,62 @@ int rawpmu_choose_syscall(struct rawpmu_trace_config *config,
 int rawpmu_attach(struct rawpmu *pmu, pid_t tid, unsigned int flags);
 
 /**
+ * rawpmu_attach_tree() - attach a process, its descendants, and all that they create
+ * @pmu: a context as for rawpmu_attach()
+ * @pid: any thread of the process, or 0 for the caller
+ *
+ * It attaches all of them or none, however they fork meanwhile. If the process that
+ * opened @pmu is among the descendants, that one is left out. It needs %CAP_SYS_PTRACE.
+ *
+ * Return: 0, or -1 with errno as for rawpmu_attach().
+ */
+int rawpmu_attach_tree(struct rawpmu *pmu, pid_t pid);
+
+/**
+ * rawpmu_attach_cgroup() - trace whatever is in a cgroup or below it, from now on
+ * @pmu: a context that is set up to trace, and has attached nothing
+ * @fd: the cgroup's directory in a cgroup2 filesystem. It may be closed afterwards.
+ *
+ * Threads are attached as they come in, and get their END record as they go out. The
+ * process that opened @pmu is left out, and so is any outside its PID namespace. The
+ * records end only after rawpmu_detach(), and the context takes no other attach.
+ *
+ * A thread that cannot be attached is no failure. rawpmu_get_untraced() and
+ * rawpmu_get_busy() count those.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %EPERM: this needs %CAP_SYS_PTRACE.
+ * - %EBADF: @fd is not such a directory.
+ * - %EINVAL: the context does not trace, or has attached before.
+ */
+int rawpmu_attach_cgroup(struct rawpmu *pmu, int fd);
+
+/**
+ * rawpmu_attach_all() - trace the whole machine
+ * @pmu: a context as for rawpmu_attach_cgroup(), with %RAWPMU_TRACE_DROP or no ring
+ *
+ * This is rawpmu_attach_cgroup() for every thread that runs a program.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %EPERM: this needs %CAP_SYS_PTRACE.
+ * - %EINVAL: the context does not trace, would make threads wait, or has attached before.
+ */
+int rawpmu_attach_all(struct rawpmu *pmu);
+
+/**
+ * rawpmu_get_busy() - count the threads of a cgroup or the machine that others kept from us
+ * @pmu: the context
+ *
+ * Another context traces such a thread with %CAP_SYS_PTRACE, or leaves it too few
+ * counters. The thread is attached at its first syscall after that has ended.
+ *
+ * Return: how many there have been, or -1 with errno.
+ */
+int64_t rawpmu_get_busy(struct rawpmu *pmu);
+
+/**
  * rawpmu_detach() - stop following every thread of a context
  * @pmu: the context
  *

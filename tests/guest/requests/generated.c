@@ -66,7 +66,7 @@ static bool is_documented(int error)
 {
 	static const int errors[] = {
 		E2BIG, EINVAL, EPERM, ENODEV, EOPNOTSUPP, EBUSY, ESRCH, ENODATA, ENOSPC, ENXIO, EIO,
-		EACCES, ENOENT, EFAULT, ENOMEM,
+		EACCES, ENOENT, EFAULT, ENOMEM, EBADF,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++) {

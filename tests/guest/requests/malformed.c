@@ -83,6 +83,11 @@ static void spoil_field(const struct field *field)
 		expect_error(field, INT32_MAX, ESRCH);
 		expect_error(field, -example_thread, ESRCH);
 		break;
+	case FIELD_CGROUP:
+		expect_error(field, UINT32_MAX, EBADF);
+		expect_error(field, INT32_MAX, EBADF);
+		expect_error(field, pmu->fd, EBADF);
+		break;
 	default:
 		for (unsigned int i = 0; i + (field->type == FIELD_INPUT) < NR_BAD_POINTERS; i++)
 			expect_error(field, bad_pointer(i), EFAULT);

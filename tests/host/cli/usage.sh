@@ -44,6 +44,16 @@ expect_error 125 '--user goes with a command' rawpmu trace --user root -p 1
 # shellcheck disable=SC2016
 expect_error 125 'this tracer' sh -c 'exec rawpmu trace -p $$'
 refused 'not both' -p 1
+refused 'give -a or a command, not both' -a
+refused '--tree goes with -p only' --tree
+refused '-G takes one cgroup' -G one -G two
+refused 'not an empty one' -G ''
+refused 'empty item' -p 1,,2
+expect_error 125 'only one of -p, -G and -a' rawpmu trace -a -p 1
+expect_error 125 '--user goes with a command, not with -G' rawpmu trace --user root -G unit
+expect_error 125 '-a needs the module' rawpmu trace --step -a
+expect_error 125 '--tree needs the module' rawpmu record -o file --step --tree -p 1
+expect_error 125 '--step takes one process with -p, not 2' rawpmu trace --step -p 1,2,1
 refused "unknown option '-Z'" -Z
 refused "'--frob'" --frob
 refused "unknown syscall 'raed'" -e write,raed
@@ -53,7 +63,6 @@ refused "unknown branch filter 'calls'" -j u,calls
 refused 'call_stack goes with no other' -j call_stack -j cond
 refused "from 0 to 32, not '-1'" --depth -1
 refused "from 0 to 32, not '33'" --depth 33
-refused "not '-1'" --depth -1
 refused 'power of two' --ring-size 5000
 refused "not '128M'" --ring-size 128M
 refused "not '17592186044417M'" --ring-size 17592186044417M

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "counting.h"
 #include "ioctl-requests.h"
@@ -20,6 +22,24 @@ static void fill_trace(struct arena *arena)
 static void fill_attach(struct arena *arena)
 {
 	arena->attach.tid = example_thread;
+}
+
+static void fill_tree(struct arena *arena)
+{
+	arena->tree.tid = example_thread;
+}
+
+/* Nothing is in it, so that no record changes the module's state. */
+static void fill_cgroup(struct arena *arena)
+{
+	static const char path[] = "/sys/fs/cgroup/empty";
+	static int fd;
+
+	if (!fd) {
+		mkdir(path, 0755);
+		must(fd = open(path, O_RDONLY | O_CLOEXEC));
+	}
+	arena->cgroup.fd = fd;
 }
 
 static void fill_snapshot(struct arena *arena)
@@ -105,6 +125,7 @@ static void fill_allowed(struct arena *arena)
 #define UP_TO(member, most)	FIELD(NUMBER, member, most)
 #define ANY(member)		UP_TO(member, UINT64_MAX)
 #define THREAD(member)		FIELD(THREAD, member, 0)
+#define CGROUP(member)		FIELD(CGROUP, member, 0)
 #define INPUT(member)		FIELD(INPUT, member, 0)
 #define OUTPUT(member)		FIELD(OUTPUT, member, 0)
 
@@ -130,7 +151,7 @@ static void fill_allowed(struct arena *arena)
 const struct request_kind request_kinds[] = {
 	{ REPLIES(WHY, why), NEEDS_NOTHING, NULL, { RESERVED(why.reserved) } },
 	{ REPLIES(TRACE, trace), NEEDS_NOTHING, fill_trace, {
-		BITS(trace.flags, THROUGH(RAWPMU_TRACE_MAPS)),
+		BITS(trace.flags, THROUGH(RAWPMU_TRACE_NO_BRANCHES)),
 		BITS(trace.filter, THROUGH(RAWPMU_BRANCH_CALL_STACK)),
 		ANY(trace.depth), UP_TO(trace.ring_size, RAWPMU_MAX_RING_SIZE),
 		UP_TO(trace.wakeup_bytes, RAWPMU_MIN_RING_SIZE / 2), ANY(trace.syscalls_64[0]),
@@ -143,6 +164,12 @@ const struct request_kind request_kinds[] = {
 	{ ASKS(ATTACH, attach), NEEDS_TRACE, fill_attach, {
 		BITS(attach.flags, THROUGH(RAWPMU_ATTACH_NO_FOLLOW)), THREAD(attach.tid),
 		RESERVED(attach.reserved),
+	} },
+	{ ASKS(ATTACH_TREE, tree), NEEDS_TRACE, fill_tree, { THREAD(tree.tid) } },
+	{ ASKS(ATTACH_CGROUP, cgroup), NEEDS_TRACE, fill_cgroup, { CGROUP(cgroup.fd) } },
+	{ ASKS(ATTACH_ALL, all), NEEDS_NO_RING, NULL, { RESERVED(all.reserved) } },
+	{ REPLIES(SCOPE_STATUS, scope_status), NEEDS_THREAD, NULL, {
+		RESERVED(scope_status.reserved), ANY(scope_status.busy),
 	} },
 	{ ASKS(DETACH, detach), NEEDS_THREAD, NULL, { RESERVED(detach.reserved) } },
 	{ ASKS(SNAPSHOT, snapshot), NEEDS_THREAD, fill_snapshot, {
@@ -217,7 +244,9 @@ struct rawpmu *context_for(const struct request_kind *kind)
 	struct rawpmu_counter_set set = instructions_and_fast();
 	struct rawpmu *pmu;
 
-	if (kind->need == NEEDS_TRACE || kind->need == NEEDS_THREAD)
+	if (kind->need == NEEDS_NO_RING)
+		tracer.config = (struct rawpmu_trace_config){ .flags = RAWPMU_TRACE_NO_RING };
+	if (kind->need != NEEDS_NOTHING && kind->need != NEEDS_COUNT)
 		start_tracer(&tracer);
 	pmu = tracer.pmu ?: open_context();
 	if (kind->need == NEEDS_COUNT)

@@ -5,6 +5,7 @@
 
 #include <linux/rawpmu_count.h>
 #include <linux/rawpmu_msr.h>
+#include <linux/rawpmu_scope.h>
 
 #include "harness.h"
 
@@ -20,6 +21,10 @@ struct arena {
 		struct rawpmu_trace_end trace_end;
 		struct rawpmu_untraced untraced;
 		struct rawpmu_attach attach;
+		struct rawpmu_attach_tree tree;
+		struct rawpmu_attach_cgroup cgroup;
+		struct rawpmu_attach_all all;
+		struct rawpmu_scope_status scope_status;
 		struct rawpmu_detach detach;
 		struct rawpmu_snapshot_request snapshot;
 		struct rawpmu_open_mapped open_mapped;
@@ -46,6 +51,7 @@ enum field_type {
 	FIELD_BITS,	/* only those of @limit are valid */
 	FIELD_NUMBER,	/* none above @limit is valid */
 	FIELD_THREAD,
+	FIELD_CGROUP,	/* a descriptor */
 	FIELD_INPUT,	/* these two are pointers */
 	FIELD_OUTPUT,
 };
@@ -58,7 +64,7 @@ struct field {
 };
 
 /* What a context needs before the example works. */
-enum need { NEEDS_NOTHING, NEEDS_TRACE, NEEDS_THREAD, NEEDS_COUNT };
+enum need { NEEDS_NOTHING, NEEDS_TRACE, NEEDS_NO_RING, NEEDS_THREAD, NEEDS_COUNT };
 
 struct request_kind {
 	const char *name;

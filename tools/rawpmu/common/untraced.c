@@ -25,6 +25,7 @@ static const struct {
 		"exec", "following a setuid or other secure exec needs CAP_SYS_PTRACE"
 	},
 	[UNTRACED_DISPLACED] = { "displaced", "a tracer with CAP_SYS_PTRACE took over" },
+	[UNTRACED_BUSY] = { "busy", "another tracer was there first; 'rawpmu status' lists the tracers" },
 };
 
 #define SENTENCE	"%" PRIu64 " thread%s went untraced, with any descendants: %s"
@@ -62,8 +63,11 @@ enum untraced_cause untraced_add(struct untraced *untraced, const struct rawpmu_
 
 void untraced_ask(struct untraced *untraced, struct rawpmu *pmu)
 {
+	int64_t busy = rawpmu_get_busy(pmu);
 	struct rawpmu_untraced threads;
 
+	if (busy > 0)
+		untraced->count[UNTRACED_BUSY] = busy;
 	/* Only an older module refuses, and that leaves what the records have shown. */
 	if (rawpmu_get_untraced(pmu, &threads))
 		return;

@@ -16,6 +16,7 @@ enum untraced_cause {
 	UNTRACED_UNKNOWN,	/* in a file of release 0.1.0 */
 	UNTRACED_SECURE_EXEC,
 	UNTRACED_DISPLACED,
+	UNTRACED_BUSY,		/* in a cgroup or the machine; no record shows it */
 	NR_UNTRACED_CAUSES
 };
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses the options of trace and record. */
-#include <unistd.h>
-
 #include "common/message.h"
 #include "print/record-counts.h"
 #include "rawpmu-filter.h"
@@ -22,9 +20,21 @@ void take_trace_option(struct trace_request *request, int key)
 {
 	struct rawpmu_trace_config *config = &request->config;
 
-	if (take_run_option(&request->run, key))
-		return;
 	switch (key) {
+	case 'a':
+		request->target.all = true;
+		config->flags |= RAWPMU_TRACE_DROP;
+		break;
+	case 'G':
+		if (request->target.cgroup)
+			usage_error("-G takes one cgroup: give one that the others are below");
+		if (!*optarg)
+			usage_error("-G needs a cgroup's path, not an empty one");
+		request->target.cgroup = optarg;
+		break;
+	case 'p':
+		target_add_pids(&request->target, optarg);
+		break;
 	case 'e':
 		if (rawpmu_choose_syscall_list(config, optarg))
 			usage_error("-e: %s", rawpmu_error());
@@ -66,22 +76,26 @@ void take_trace_option(struct trace_request *request, int key)
 	case OPTION_TIMING:
 		config->flags |= RAWPMU_TRACE_TIMING;
 		break;
+	case OPTION_TREE:
+		request->target.tree = true;
+		break;
 	default:
-		take_event_option(key);
+		if (!take_run_option(&request->run, key))
+			take_event_option(key);
 	}
 }
 
 void take_trace_target(struct trace_request *request, char **operands)
 {
+	const char *option = target_option(&request->target);
+
 	request->config.flags |= RAWPMU_TRACE_IDENTITY | (request->no_args ? 0 : RAWPMU_TRACE_ARGS);
 	request->argv = operands;
-	if (!request->run.pid && !request->argv[0])
-		usage_error("nothing to trace: give -p PID or -- CMD");
-	if (request->run.pid && request->argv[0])
-		usage_error("give -p PID or a command, not both");
-	if (request->run.pid && request->run.user)
-		usage_error("--user goes with a command, not with -p");
-	/* Each record that we wrote would make another. */
-	if (request->run.pid == getpid())
-		die("cannot attach to process %d: that is this tracer", request->run.pid);
+	if (!option && !request->argv[0])
+		usage_error("nothing to trace: give -p PID, -G CGROUP, -a or -- CMD");
+	if (option && request->argv[0])
+		usage_error("give %s or a command, not both", option);
+	if (option && request->run.user)
+		usage_error("--user goes with a command, not with %s", option);
+	target_check(&request->target, request->step);
 }

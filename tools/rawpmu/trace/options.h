@@ -16,8 +16,11 @@ enum {
 	OPTION_RING_SIZE,
 	OPTION_STEP,
 	OPTION_TIMING,
+	OPTION_TREE,
 	OPTION_OWN,	/* the first that is free for a command */
 };
+
+#define TRACE_TARGETS	"(-p PID,... [--tree] | -G CGROUP | -a | -- CMD...)"
 
 #define TRACE_OPTIONS \
 	{ 'e', "syscalls", "LIST", "only these syscalls, by name or number" }, \
@@ -28,12 +31,15 @@ enum {
 	{ OPTION_COUNT, "count", "EVENTS", "add the thread's counts since its last record" }, \
 	{ OPTION_NO_ARGS, "no-args", NULL, "do not capture paths, socket addresses or argv" }, \
 	{ OPTION_NO_EXIT, "no-exit", NULL, "leave out syscall exits, and so results" }, \
-	PID_OPTION("attach to a running process; Ctrl-C detaches"), \
+	{ 'p', "pid", "PID,...", "attach to running processes; Ctrl-C detaches" }, \
+	{ OPTION_TREE, "tree", NULL, "with -p, also the descendants that exist already" }, \
+	{ 'G', "cgroup", "CGROUP", "all that is in this cgroup or below, until Ctrl-C" }, \
+	{ 'a', "all", NULL, "the whole machine, with --drop, until Ctrl-C" }, \
 	USER_OPTION, \
 	{ OPTION_STEP, "step", NULL, "single-step: slow, but needs no module or PMU" }, \
 	{ OPTION_EXCLUSIVE, "exclusive", NULL, "keep perf from taking the recorder" }, \
 	{ OPTION_DROP, "drop", NULL, "drop records rather than make threads wait" }, \
-	{ OPTION_RING_SIZE, "ring-size", "BYTES", "a power of two from 4K to 64M (default: 1M)" }, \
+	{ OPTION_RING_SIZE, "ring-size", "BYTES", "a power of two from 4K to 64M (1M; 16M with -a)" }, \
 	EVENTS_FILE_OPTION
 
 /* Takes -o too, which each command describes itself. */

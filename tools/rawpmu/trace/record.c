@@ -97,7 +97,7 @@ static int run_record(int argc, char **argv)
 
 const struct command record_command = {
 	.name = "record",
-	.synopsis = "[OPTION...] -o FILE (-p PID | -- CMD...)",
+	.synopsis = "[OPTION...] -o FILE " TRACE_TARGETS,
 	.summary = "Keep a trace in a file, for report and export",
 	.options = (const struct option_spec[]){
 		TRACE_OPTIONS,

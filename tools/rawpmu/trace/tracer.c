@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs a trace: opens the source, starts the target, and deals with signals until the end. */
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,8 @@
 #define GRACE_MS	500
 /* A signal that comes this long after we detached is a new one, and not the same sent twice. */
 #define INSIST_MS	1000
+/* Nothing waits for us with -a, so the ring must hold all that comes while we are held up. */
+#define MACHINE_RING_SIZE	(16U << 20)
 
 struct tracer {
 	const struct trace_request *request;
@@ -31,6 +34,7 @@ struct tracer {
 	long long detached_at_ms;	/* 0 until then */
 	char *full_cause;		/* why the spool is full, until that has been told */
 	struct untraced untraced;
+	uint64_t dropped;		/* records */
 };
 
 static void detach(struct tracer *tracer)
@@ -86,7 +90,7 @@ static void check_signals(void *arg)
 	if (take_stop_signal()) {
 		if (tracer->detached_at_ms && now_ms() >= tracer->detached_at_ms + INSIST_MS)
 			give_up();
-		if (tracer->request->run.pid)
+		if (!tracer->request->argv[0])
 			detach(tracer);
 		else if (!tracer->let_go_at_ms || tracer->outlived_signal)
 			tracer->let_go_at_ms = now_ms() + GRACE_MS;
@@ -124,10 +128,21 @@ static void explain_untraced(struct untraced *untraced, const struct rawpmu_reco
 		     record->pid);
 }
 
-/* These causes count as our own failure. The others follow from who may trace what. */
-static bool lacked_resources(const struct untraced *untraced)
+/*
+ * Tells what is missing, and returns whether that counts as our own failure. It does not if
+ * it follows from who may trace what, or from --drop for a command or processes.
+ */
+static bool tell_losses(struct tracer *tracer)
 {
-	return untraced->count[UNTRACED_AT_LIMIT] || untraced->count[UNTRACED_NO_MEMORY];
+	bool dropped = tracer->dropped && target_is_scope(&tracer->request->target);
+	const uint64_t *untraced = tracer->untraced.count;
+
+	untraced_note_totals(&tracer->untraced);
+	if (dropped)
+		note("%" PRIu64 " record%s lost, since the ring was full: choose syscalls with -e, or raise --ring-size",
+		     tracer->dropped, tracer->dropped == 1 ? " was" : "s were");
+	return dropped || untraced[UNTRACED_AT_LIMIT] || untraced[UNTRACED_NO_MEMORY] ||
+	       untraced[UNTRACED_BUSY];
 }
 
 static void print_held_back(const struct tracer *tracer)
@@ -143,6 +158,8 @@ static bool print_record(const struct rawpmu_record *record, const struct rawpmu
 	bool written;
 
 	tracer->request->printer->print(tracer->file, record, places);
+	if (record->type == RAWPMU_RECORD_LOST)
+		tracer->dropped += record->lost.count;
 	explain_untraced(&tracer->untraced, record);
 	written = output_end_record();
 	check_signals(tracer);
@@ -179,14 +196,30 @@ static struct rawpmu_source *open_step(struct trace_request *request)
 	return source;
 }
 
-static struct rawpmu_source *open_module(struct trace_request *request)
+static struct rawpmu_source *open_with_ring(struct trace_request *request, uint32_t size)
 {
 	struct rawpmu_trace_config *config = &request->config;
-	struct rawpmu_source *source;
 
-	/* Waking us for each record would cost the traced threads more than making it. */
-	config->wakeup_bytes = (config->ring_size ?: RAWPMU_DEFAULT_RING_SIZE) / 4;
-	source = rawpmu_source_open_module(config, request->source_flags);
+	config->ring_size = size;
+	/*
+	 * Waking us for each record would cost the traced threads more than making it. But
+	 * a ring that nobody waits for should stay nearly empty.
+	 */
+	config->wakeup_bytes = size / (request->target.all ? 64 : 4);
+	return rawpmu_source_open_module(config, request->source_flags);
+}
+
+static struct rawpmu_source *open_module(struct trace_request *request)
+{
+	uint32_t least = request->config.ring_size ?: RAWPMU_DEFAULT_RING_SIZE;
+	uint32_t size = request->target.all && !request->config.ring_size ? MACHINE_RING_SIZE : least;
+	struct rawpmu_source *source = open_with_ring(request, size);
+
+	/* Without CAP_IPC_LOCK, ulimit -l may allow less. */
+	while (!source && errno == ENOMEM && size > least) {
+		size /= 2;
+		source = open_with_ring(request, size);
+	}
 	if (!source && errno == ENOENT)
 		die("%s; --step traces a small program without the module", rawpmu_error());
 	if (!source && errno == ENODEV)
@@ -199,15 +232,21 @@ static struct rawpmu_source *open_module(struct trace_request *request)
 	return source;
 }
 
-static void start(struct rawpmu_source *source, const struct trace_request *request)
+static void start(struct tracer *tracer)
 {
-	if (request->run.pid) {
-		catch_stop_signals();
-		if (rawpmu_source_attach(source, request->run.pid))
-			die("cannot attach to process %d: %s", request->run.pid, rawpmu_error());
-	} else {
+	const struct trace_request *request = tracer->request;
+
+	if (request->argv[0]) {
 		child_before_spawn();
-		child_after_spawn(rawpmu_source_spawn(source, request->argv, child_prepare, NULL));
+		child_after_spawn(rawpmu_source_spawn(tracer->source, request->argv, child_prepare,
+						      NULL));
+		return;
+	}
+	catch_stop_signals();
+	target_attach(&request->target, tracer->source, request->step);
+	if (target_is_scope(&request->target)) {
+		untraced_ask(&tracer->untraced, rawpmu_source_context(tracer->source));
+		untraced_note_first(&tracer->untraced);
 	}
 }
 
@@ -250,7 +289,7 @@ int run_tracer(struct trace_request *request)
 	tracer.source = request->step ? open_step(request) : open_module(request);
 	rawpmu_source_on_full(tracer.source, on_full, &tracer);
 	tracer.file = output_open(request->run.output, STDERR_FILENO);
-	start(tracer.source, request);
+	start(&tracer);
 	allow_many_files();
 	output_begin();
 	if (request->printer->begin)
@@ -265,8 +304,8 @@ int run_tracer(struct trace_request *request)
 	whole &= output_close();
 	rawpmu_source_close(tracer.source);
 	tell_full(&tracer);
-	untraced_note_totals(&tracer.untraced);
+	whole &= !tell_losses(&tracer);
 
-	status = request->run.pid ? 0 : child_wait();
-	return whole && !lacked_resources(&tracer.untraced) ? status : failure_status();
+	status = request->argv[0] ? child_wait() : 0;
+	return whole ? status : failure_status();
 }

@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Traces a command or a process, and gives the records to a printer. */
+/* Traces a command or what is running already, and gives the records to a printer. */
 #ifndef TRACER_H
 #define TRACER_H
 
 #include "common/run-options.h"
 #include "print/printer.h"
+#include "trace/target.h"
 
 struct trace_request {
 	struct rawpmu_trace_config config;
 	unsigned int source_flags;	/* RAWPMU_SOURCE_* */
 	bool no_args;
 	bool step;
-	struct run_options run;
-	char **argv;			/* CMD, unless there is a pid */
+	struct run_options run;		/* without its pid */
+	struct trace_target target;
+	char **argv;			/* CMD; empty if there is a target */
 	const struct printer *printer;
 };
 
