@@ -32,7 +32,7 @@ END
 echo load >site/load
 
 # shellcheck disable=SC2016
-sh -c 'echo $$ >"$1/cgroup.procs"; exec /usr/sbin/nginx -e stderr -c "$2"' - \
+sh -c 'echo $$ >"$1/cgroup.procs"; exec "$BUILD/tests/nginx" -e stderr -c "$2"' - \
 	"$CGROUPS/web" "$PWD/nginx.conf" &
 master=$!
 get() { curl --noproxy '*' -fsS "$@" >/dev/null; }
