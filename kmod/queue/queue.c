@@ -73,7 +73,7 @@ static void give_long_slot(struct rawpmu_slots *slots, struct rawpmu_long_slot *
 {
 	int i;
 
-	for (i = 0; i < RAWPMU_LONG_SLOTS; i++) {
+	for (i = 0; RAWPMU_KEEPS_LONG_SLOTS && i < RAWPMU_LONG_SLOTS; i++) {
 		if (!slots->long_slots[i]) {
 			WRITE_ONCE(slots->long_slots[i], slot);
 			return;
@@ -87,7 +87,9 @@ void rawpmu_queue_add_long_slots(struct rawpmu_queue *queue, struct rawpmu_slots
 	struct rawpmu_long_slot *slot;
 	int i;
 
-	for (i = 0; i < RAWPMU_LONG_SLOTS && queue->long_slot_size; i++) {
+	if (!RAWPMU_KEEPS_LONG_SLOTS || !queue->long_slot_size)
+		return;
+	for (i = 0; i < RAWPMU_LONG_SLOTS; i++) {
 		if (READ_ONCE(slots->long_slots[i]))
 			continue;
 		slot = kmalloc(queue->long_slot_size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
@@ -99,17 +101,33 @@ void rawpmu_queue_add_long_slots(struct rawpmu_queue *queue, struct rawpmu_slots
 	}
 }
 
-void rawpmu_slots_release(struct rawpmu_slots *slots)
+void rawpmu_queue_alloc_long_slot(const struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+				  size_t size)
+{
+	if (RAWPMU_KEEPS_LONG_SLOTS || !queue->long_slot_size)
+		return;
+	rawpmu_slots_free_long(slots);
+	size = size ? sizeof(struct rawpmu_long_slot) + size : queue->long_slot_size;
+	slots->long_slots[0] = kmalloc(size, GFP_ATOMIC | __GFP_ACCOUNT | __GFP_NOWARN);
+}
+
+void rawpmu_slots_free_long(struct rawpmu_slots *slots)
 {
 	int i;
 
-	/* The caller may hold a raw lock, under which nothing can be freed. */
-	if (slots->spare)
-		call_rcu(&slots->spare->rcu, free_spare_slots);
 	for (i = 0; i < RAWPMU_LONG_SLOTS; i++) {
 		if (slots->long_slots[i])
 			call_rcu(&slots->long_slots[i]->rcu, free_long_slot);
+		slots->long_slots[i] = NULL;
 	}
+}
+
+void rawpmu_slots_release(struct rawpmu_slots *slots)
+{
+	/* The caller may hold a raw lock, under which nothing can be freed. */
+	if (slots->spare)
+		call_rcu(&slots->spare->rcu, free_spare_slots);
+	rawpmu_slots_free_long(slots);
 }
 
 static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
@@ -125,11 +143,6 @@ static void append_slot(struct rawpmu_queue *queue, struct rawpmu_slot *slot,
 	slot->next = NULL;
 	*queue->last = slot;
 	queue->last = &slot->next;
-}
-
-static bool needs_long_slot(const struct rawpmu_queue *queue, const struct rawpmu_record *record)
-{
-	return sizeof(struct rawpmu_slot) + record->size > queue->slot_size;
 }
 
 static struct rawpmu_record *take_long_slot(struct rawpmu_queue *queue, struct rawpmu_slots *slots)
@@ -157,7 +170,7 @@ struct rawpmu_record *rawpmu_queue_take_slot(struct rawpmu_queue *queue, struct 
 	struct rawpmu_slot *slot;
 	size_t index;
 
-	if (needs_long_slot(queue, record))
+	if (rawpmu_queue_needs_long_slot(queue, record))
 		return take_long_slot(queue, slots);
 	if (!last && !free)
 		return NULL;
@@ -199,7 +212,7 @@ static void release_first_slot(struct rawpmu_queue *queue)
 	}
 	if (owner) {
 		WRITE_ONCE(owner->taken, owner->taken & ~slot->bit);
-		if (!map && needs_long_slot(queue, record_in(slot)))
+		if (!map && rawpmu_queue_needs_long_slot(queue, record_in(slot)))
 			give_long_slot(owner, container_of(slot, struct rawpmu_long_slot, slot));
 		WRITE_ONCE(owner->used, owner->used - 1);
 		queue->ops->put(owner);

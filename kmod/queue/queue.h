@@ -16,15 +16,20 @@
 #include "mount.h"
 #include "ring.h"
 
-/* Only a syscall's entry and one later record of it can have arguments. */
-#define RAWPMU_LONG_SLOTS	2
+/*
+ * A record with arguments may need a long slot, which its probe allocates then. With
+ * PREEMPT_RT it cannot, so each writer keeps some. Only a syscall's entry and one later
+ * record of it can have arguments.
+ */
+#define RAWPMU_KEEPS_LONG_SLOTS	IS_ENABLED(CONFIG_PREEMPT_RT)
+#define RAWPMU_LONG_SLOTS	(RAWPMU_KEEPS_LONG_SLOTS ? 2 : 1)
 
 /**
  * struct rawpmu_slots - the slots of one writer
  * @memory: rawpmu_queue_slots_size() bytes
  * @spare: NULL, or more slots, from rawpmu_queue_add_spare_slots()
- * @long_slots: free slots for records that the others are too short for, or NULL; the
- *	queue's lock. One that is taken belongs to the queue, which gives it back if it can.
+ * @long_slots: free slots for records that the others are too short for, or NULL. One that
+ *	is taken belongs to the queue. If writers keep them, it gives them back under its lock.
  * @taken: a bit for each slot that holds a whole record; the queue's lock
  * @used: how many of its records are not in the ring yet; the queue's lock
  * @closed: the writer has made its last record, or is about to
@@ -152,8 +157,24 @@ size_t rawpmu_queue_slots_size(const struct rawpmu_queue *queue);
 /* By the writer itself, where it can sleep. False if it has none and memory ran out. */
 bool rawpmu_queue_add_spare_slots(const struct rawpmu_queue *queue, struct rawpmu_slots *slots);
 
-/* Allocates the long slots that a writer lacks. It may sleep. A failure shows as a drop. */
+/* If writers keep long slots, allocates those that one lacks. It may sleep. */
 void rawpmu_queue_add_long_slots(struct rawpmu_queue *queue, struct rawpmu_slots *slots);
+
+/*
+ * Otherwise the writer's probe allocates one, with no lock held, for its next record. That
+ * has @size bytes, or any number if 0. Without memory the record may be dropped.
+ */
+void rawpmu_queue_alloc_long_slot(const struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+				  size_t size);
+
+/* Frees the long slots that a writer has not used. Never sleeps. */
+void rawpmu_slots_free_long(struct rawpmu_slots *slots);
+
+static inline bool rawpmu_queue_needs_long_slot(const struct rawpmu_queue *queue,
+						const struct rawpmu_record *record)
+{
+	return sizeof(struct rawpmu_slot) + record->size > queue->slot_size;
+}
 
 /* Once no slot is in use. Never sleeps. */
 void rawpmu_slots_release(struct rawpmu_slots *slots);

@@ -172,6 +172,27 @@ static void capture_exec_path(struct rawpmu_capture *capture, const struct linux
 		    length < 0 ? room : length + 1);
 }
 
+static bool exec_has_arguments(const struct rawpmu_traced *traced)
+{
+	return traced->capture.pending ||
+	       (traced->trace->args_room && !(traced->in_syscall && traced->chosen));
+}
+
+void rawpmu_probe_before_exec(void *data, struct task_struct *task, pid_t old_pid,
+			      struct linux_binprm *bprm)
+{
+	struct rawpmu_thread *thread;
+	struct rawpmu_traced *traced;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	thread = rawpmu_find_traced(current);
+	traced = thread ? rawpmu_traced_of(thread) : NULL;
+	if (traced && exec_has_arguments(traced))
+		rawpmu_queue_alloc_long_slot(traced->writer.queue, &traced->writer.slots, 0);
+	local_irq_restore(flags);
+}
+
 /* The old memory has gone, but the kernel has copied both for the new program. */
 void rawpmu_arguments_emit_exec(struct rawpmu_traced *traced, struct rawpmu_record *record,
 				const struct linux_binprm *bprm)
@@ -180,12 +201,12 @@ void rawpmu_arguments_emit_exec(struct rawpmu_traced *traced, struct rawpmu_reco
 	struct rawpmu_capture capture;
 	unsigned long watchpoints;
 
-	if (traced->trace->args_room && !(traced->in_syscall && traced->chosen))
-		traced->capture.pending = BIT(RAWPMU_PAYLOAD_PATH) | BIT(RAWPMU_PAYLOAD_ARGV);
-	if (!traced->capture.pending) {
+	if (!exec_has_arguments(traced)) {
 		rawpmu_record_emit(traced, record);
 		return;
 	}
+	if (!traced->capture.pending)
+		traced->capture.pending = BIT(RAWPMU_PAYLOAD_PATH) | BIT(RAWPMU_PAYLOAD_ARGV);
 
 	/* A tracer that may not see the new program has lost the thread by now. */
 	watchpoints = begin(&capture, traced, RAWPMU_ARG_LATE, true);
@@ -194,4 +215,6 @@ void rawpmu_arguments_emit_exec(struct rawpmu_traced *traced, struct rawpmu_reco
 			 bprm->interp == bprm->filename ? 0 : RAWPMU_ARG_SCRIPT);
 	clear_due(traced);
 	finish(&capture, traced, record, watchpoints);
+	if (!RAWPMU_KEEPS_LONG_SLOTS)
+		rawpmu_slots_free_long(&traced->writer.slots);
 }

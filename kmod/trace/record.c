@@ -15,11 +15,20 @@ size_t rawpmu_record_size(const struct rawpmu_history_shape *shape, unsigned int
 	       (shape->timed ? ALIGN(nr_branches * sizeof(struct rawpmu_timing), 8) : 0);
 }
 
-/* A record's payloads: its thread's identity or not, and then those that are ready at @args. */
+/**
+ * struct payloads - those of one record
+ * @identity: the thread's identity comes first
+ * @args: the others, ready to copy
+ * @args_size: their size
+ * @may_allocate: if the record needs a long slot, it is not dropped but tried again
+ * @needs_slot: set in that case
+ */
 struct payloads {
 	bool identity;
 	const void *args;
 	size_t args_size;
+	bool may_allocate;
+	bool needs_slot;
 };
 
 static size_t size_of_payloads(const struct payloads *payloads)
@@ -60,16 +69,22 @@ const struct rawpmu_slots_ops rawpmu_record_slots_ops = {
 	.finish_last = finish_last,
 };
 
-/* For a record that does not fit in the ring. False if it was dropped. */
+/* For a record that does not fit in the ring. False if it got no slot. */
 static noinline bool put_in_slot(struct rawpmu_traced *traced, const struct rawpmu_record *record,
-				 const struct payloads *payloads)
+				 struct payloads *payloads)
 {
 	struct rawpmu_writer *writer = &traced->writer;
 	struct rawpmu_record *out = NULL;
 
 	/* Without the wait, nothing would bound the memory that ended threads hold. */
-	if (rawpmu_writer_waits(writer))
+	if (rawpmu_writer_waits(writer)) {
+		if (payloads && payloads->may_allocate &&
+		    rawpmu_queue_needs_long_slot(writer->queue, record)) {
+			payloads->needs_slot = true;
+			return false;
+		}
 		out = rawpmu_queue_take_slot(writer->queue, &writer->slots, record);
+	}
 	if (!out) {
 		rawpmu_queue_drop(writer->queue);
 		return false;
@@ -80,9 +95,9 @@ static noinline bool put_in_slot(struct rawpmu_traced *traced, const struct rawp
 	return true;
 }
 
-/* False if it was dropped. */
+/* False if it is neither in the ring nor in a slot. */
 static __always_inline bool send(struct rawpmu_traced *traced, struct rawpmu_queue *queue,
-				 struct rawpmu_record *record, const struct payloads *payloads)
+				 struct rawpmu_record *record, struct payloads *payloads)
 {
 	struct rawpmu_record *out;
 	bool kept = true;
@@ -116,7 +131,7 @@ static bool is_aside(const struct rawpmu_traced *traced, const struct rawpmu_rec
 
 /* It is inlined twice, so that records without payloads pay nothing for them. False if unsent. */
 static __always_inline bool emit(struct rawpmu_traced *traced, struct rawpmu_record *record,
-				 const struct payloads *payloads)
+				 struct payloads *payloads)
 {
 	bool aside = payloads && is_aside(traced, record);
 	const struct rawpmu_thread *thread = traced->writer.thread;
@@ -156,15 +171,43 @@ void rawpmu_record_emit_plain(struct rawpmu_traced *traced, struct rawpmu_record
 	emit(traced, record, NULL);
 }
 
+static noinline bool emit_payloads(struct rawpmu_traced *traced, struct rawpmu_record *record,
+				   struct payloads *payloads)
+{
+	return emit(traced, record, payloads);
+}
+
+/* Nothing can be allocated under the queue's lock, and the ring may have room again by now. */
+static noinline bool emit_with_long_slot(struct rawpmu_traced *traced, struct rawpmu_record *record,
+					 struct payloads *payloads)
+{
+	struct rawpmu_writer *writer = &traced->writer;
+	bool sent;
+
+	rawpmu_queue_alloc_long_slot(writer->queue, &writer->slots, record->size);
+	payloads->may_allocate = false;
+	sent = emit_payloads(traced, record, payloads);
+	rawpmu_slots_free_long(&writer->slots);
+	return sent;
+}
+
 void rawpmu_record_emit_with(struct rawpmu_traced *traced, struct rawpmu_record *record,
 			     const void *args, size_t args_size)
 {
-	struct payloads payloads = { .args = args, .args_size = args_size };
+	struct payloads payloads = {
+		.args = args,
+		.args_size = args_size,
+		/* An EXEC is made under a lock, so it has had its slot allocated. */
+		.may_allocate = !RAWPMU_KEEPS_LONG_SLOTS && record->type != RAWPMU_RECORD_EXEC,
+	};
 
 	if (unlikely(rawpmu_identity_changed(traced)) && !is_aside(traced, record)) {
 		rawpmu_identity_update(traced);
 		payloads.identity = traced->trace->config.flags & RAWPMU_TRACE_IDENTITY;
 	}
-	if (unlikely(!emit(traced, record, &payloads)) && payloads.identity)
+	if (likely(emit_payloads(traced, record, &payloads)) ||
+	    (payloads.needs_slot && emit_with_long_slot(traced, record, &payloads)))
+		return;
+	if (payloads.identity)
 		rawpmu_identity_forget(traced);
 }

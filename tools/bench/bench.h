@@ -47,6 +47,7 @@ const char *number(double value);
 
 void bench_syscalls(void);
 void bench_unchosen(void);
+void bench_arguments(void);
 void bench_switch(void);
 void bench_idle(void);
 void bench_counters(void);

@@ -66,7 +66,10 @@ static double slab_per_thread(const struct monitor *monitor, uint32_t flags, uns
 {
 	struct crowd *crowd = allocate_shared(sizeof(*crowd));
 	struct job job = {
-		.monitor = monitor, .config.flags = flags, .work = weigh_threads, .arg = crowd
+		.monitor = monitor,
+		.config.flags = flags | RAWPMU_TRACE_ARGS | RAWPMU_TRACE_IDENTITY,
+		.work = weigh_threads,
+		.arg = crowd,
 	};
 
 	snprintf(cgroup, sizeof(cgroup), "/sys/fs/cgroup/rawpmu-bench-XXXXXX");

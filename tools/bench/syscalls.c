@@ -2,6 +2,7 @@
 /* What tracing adds to one syscall, and to one context switch. */
 #include <cpuid.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 #include "monitor.h"
@@ -97,6 +98,38 @@ void bench_syscalls(void)
 		  work_unit());
 	print_row("An exit record", "at most 500 more", judge_counts(leaving <= 500), "%s %s",
 		  number(leaving), work_unit());
+}
+
+static double work_with(uint32_t flags, struct call call)
+{
+	struct job job = { .monitor = &rawpmu_monitor, .config.flags = flags };
+
+	return cost_in_job(&job, call, CALLS).median.work;
+}
+
+static void print_capture(const char *work, struct call call, int most)
+{
+	double added = work_with(RAWPMU_TRACE_ARGS | RAWPMU_TRACE_IDENTITY, call) - work_with(0, call);
+	char target[24];
+
+	snprintf(target, sizeof(target), "at most %d", most);
+	print_row(work, most ? target : "-", most ? judge_counts(added <= most) : NO_TARGET, "%s %s",
+		  number(added), work_unit());
+}
+
+static struct call access_of(size_t length)
+{
+	char *path = memset(allocate(length + 1), '/', length);
+
+	return (struct call){ .nr = SYS_access, .arg = path, .hops = FEW };
+}
+
+void bench_arguments(void)
+{
+	print_capture("Capturing a path of 32 bytes", access_of(32), 500);
+	print_capture("The same, 128 bytes", access_of(128), 500);
+	print_capture("The same, 4,000 bytes", access_of(4000), 0);
+	print_capture("Capture, in a call without such arguments", getppid_after(FEW), 20);
 }
 
 /* It records a syscall that the work never makes. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What only the module has to get right in capturing arguments. host/args/calls.c has the rest. */
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/capability.h>
 #include <pthread.h>
 #include <signal.h>
@@ -166,6 +167,31 @@ static void long_arguments_survive_a_full_ring(void)
 	}
 }
 
+static void fill_the_ring_and_exec(void)
+{
+	char *argv[] = { absent_page(long_string('x', 3000), 3001), NULL };
+
+	/* These leave less room than the argv needs. */
+	for (int i = 0; i < 4; i++)
+		syscall(SYS_rename, long_string('a', 3300), NULL);
+	execv(low_page("/bin/true", 10), argv);
+}
+
+static void so_does_a_late_argv(void)
+{
+	char exe[32], path[PATH_MAX];
+	pid_t child;
+
+	tracer.config.ring_size = 16 << 10;
+	tracer.config.depth = 1;
+	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_X86_64, SYS_execve));
+	child = start(fill_the_ring_and_exec, 0);
+	snprintf(exe, sizeof(exe), "/proc/%d/exe", child);
+	wait_until(realpath(exe, path) && !strcmp(basename(path), "true") && is_asleep(child));
+	assert_string_equal(describe_arguments(skip_to_record(&tracer, RAWPMU_RECORD_EXEC)),
+			    "exec 1:[x*3000]L");
+}
+
 static void rename_huge(void)
 {
 	syscall(SYS_rename, long_string('a', PAGE), long_string('b', PAGE));
@@ -282,6 +308,7 @@ int main(int argc, char **argv)
 		isolated_test(except_to_cap_sys_ptrace),
 		isolated_test(a_secure_exec_shows_nothing_of_the_new_program),
 		isolated_test(long_arguments_survive_a_full_ring),
+		isolated_test(so_does_a_late_argv),
 		isolated_test(the_smallest_ring_takes_a_quarter),
 		isolated_test(memory_that_changes_gives_whole_strings),
 		isolated_test(a_dropped_identity_is_sent_again),

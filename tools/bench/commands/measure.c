@@ -17,6 +17,7 @@ static const struct part {
 } parts[] = {
 	{ "syscalls", bench_syscalls },
 	{ "unchosen", bench_unchosen },
+	{ "arguments", bench_arguments },
 	{ "switch", bench_switch },
 	{ "idle", bench_idle },
 	{ "counters", bench_counters },
