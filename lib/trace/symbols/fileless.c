@@ -18,11 +18,10 @@ static const struct rawpmu_place *name_generated(struct rawpmu_symbols *symbols,
 						 const struct rawpmu_place *plain,
 						 struct sighting *sighting)
 {
-	struct process *process = sighting->process;
-	struct jit_answer answer = jit_find(&process->jit, &symbols->jit_limits, &(struct jit_query){
-		sighting->address, sighting->ran, sighting->tid,
-		.is_inherited = sighting->mapping->time < process->forked, .may_wait = sighting->may_wait,
-	});
+	const struct jit_query query = {
+		sighting->address, sighting->mapping->time, sighting->ran, sighting->tid, sighting->may_wait,
+	};
+	struct jit_answer answer = jit_find(&sighting->process->jit, &symbols->jit_limits, &query);
 
 	sighting->depends_on_time = answer.depends_on_time;
 	if (!answer.line)

@@ -152,8 +152,7 @@ static bool follow_fork(struct rawpmu_symbols *symbols, const struct process *pa
 	/* Each has its own names for generated code. */
 	if (!parent->jit.is_active)
 		process->version = parent->version;
-	process->forked = symbols->now;
-	jit_fork(&process->jit, &parent->jit, creator->since_ns);
+	jit_fork(&process->jit, &parent->jit, creator->since_ns, symbols->now);
 	process->is_whole = true;
 	process->needs_reading = parent->read.live.count;
 	return space_copy(&process->space, &parent->space);

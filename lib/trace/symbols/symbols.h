@@ -25,7 +25,6 @@ struct process {
 	uint64_t read_from_ns;
 	uint64_t read_until_ns;
 	struct space read;
-	uint64_t forked;	/* when, or 0 */
 	struct jit jit;
 };
 

@@ -101,3 +101,15 @@ expect_equal "in a snapshot, the name" \
 	"$(rawpmu snapshot --json "$target" | jq -r '.branches[0].to_sym')" f+0x10
 kill "$target"
 wait "$tracer"
+
+# A real runtime, against what perf makes of its map. There is a call of getuid in the compiled function.
+rawpmu record -e getuid -o node.rp -- node --perf-basic-prof --always-sparkplug -e '
+	function hot() { return process.getuid() }
+	for (let i = 0; i < 100; i++) hot()'
+rawpmu report --json node.rp |
+	jq -r '.branches[] | select(.from_obj == "[anon]") | .from_sym | gsub(" "; "")' | sort -u >ours
+expect_match ours '^[A-Za-z]+:.hot'
+rawpmu export --to perf -o perf.data node.rp
+perf report -b --stdio -q --sort dso_from,symbol_from -F dso_from,symbol_from -t '|' >report
+expect_same <(sed 's/+0x[0-9a-f]*$//' ours | sort -u) \
+	<(sed -n 's/^\[JIT\][^|]*|\[\.\]//p' report | cut -d '|' -f 1 | tr -d ' ' | sort -u)

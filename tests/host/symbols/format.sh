@@ -43,6 +43,42 @@ expect_equal "the long payloads" "$(grep -c " 70001 $(printf 'ff%.0s' {1..3000})
 rawpmu report --json "$files/version-1-payloads.rp" >fixture.json 2>/dev/null
 expect_same fixture.json <(rawpmu report --json "$old" 2>/dev/null)
 
+# check_caller FILE: it has what tests/fixtures/trace-files/caller.c does.
+check_caller()
+{
+	rawpmu report --json "$1" >caller.json 2>/dev/null
+	"$files/read-format.py" "$1" caller.json >/dev/null
+	jq -c 'select(.type == "enter") | [.comm, .name] +
+		[to_entries[] | select(.key | IN("path", "path2", "argv", "sockaddr")) | .value]' \
+		caller.json >calls
+	expect_same calls - <<-'END'
+		["caller","openat","/absent/file"]
+		["caller","openat",null]
+		["caller","rename","/absent/old","/absent/new"]
+		["caller","prctl"]
+		["renamed","connect",{"family":"inet","addr":"127.0.0.1","port":80}]
+		["renamed","execve","/absent/program",["absent","","two words"]]
+		["renamed","exit"]
+	END
+}
+
+# The module recorded this file for user 1000, and every later release must read it.
+check_caller "$files/version-2-payloads.rp"
+expect_equal "its users" "$(jq .uid caller.json | uniq)" 1000
+
+# Likewise "record -j u,k -e getppid -- generator name=f run".
+rawpmu report --json "$files/version-2-names.rp" >names.json 2>/dev/null
+"$files/read-format.py" "$files/version-2-names.rp" names.json >/dev/null
+expect_equal "its names" "$(marks names.json '.ip_obj, .ip_sym, .branches[0].to_obj' | xargs)" \
+	'[anon] f+0x7 [kernel]'
+expect_match names.json '"to_sym":"rawpmu_probe_sys_exit\+0x0"'
+
+# A trace without branches.
+stepped record --depth 0 -o bare.rp -- "$BUILD/tests/fixtures/trace-files/caller"
+check_caller bare.rp
+stepped record --depth 0 -o bare.rp -- ./remap
+expect_equal "the branches at depth 0" "$(rawpmu report --json bare.rp | jq '.branches | length' | uniq)" 0
+
 # Histories that come again, and branches that have only moved.
 for how in '' move; do
 	"$programs/repeat" new.rp 300 $how >again.rp

@@ -9,7 +9,14 @@
 name=$'my "function" \e[31m'
 stepped record -o trace.rp -- "$programs/generator" "name=$name" run
 rawpmu report --json trace.rp >trace.json
-rm "/tmp/perf-$(marks trace.json .pid).map"
+map=/tmp/perf-$(marks trace.json .pid).map
+trap 'rm -f "$map"' EXIT
+
+# perf reads the same map for an export.
+rawpmu export --to perf -o perf.data trace.rp
+perf script -F event,ip,sym,symoff -G >samples
+expect_equal "perf's name" "$(sed -nE 's/.*enter:getppid: +[0-9a-f]+ //p' samples)" "$name+0x7"
+rm "$map"
 
 rawpmu report --json trace.rp >trace.json
 expect_equal "the names" "$(generated trace.json)" "$name+0x7 $name+0x0"

@@ -253,14 +253,25 @@ static void a_late_reader_gives_no_name_from_the_wrong_time(void **state)
 	assert_string_equal(name_at(pid, 0, ran[2]), "b+0");
 
 	/* The file's date is that of its last line. */
+	start = now();
+	usleep(3 * WHILE_US);
 	append("10000000 10 c\n");
 	usleep(WHILE_US);
-	start = now();
+	assert_string_equal(name_at(pid, 0, start), "b+0");
+	expect_name(0, "c+0");
+}
+
+static void a_much_later_line_names_only_later_records(void **state)
+{
+	int64_t start = now();
+
+	append("10000000 10 overwritten\n");
+	usleep(3 * WHILE_US);
+	write_map(pid, O_TRUNC, "10000000 10 later\n");
 	usleep(WHILE_US);
-	append("10000000 10 d\n");
-	usleep(WHILE_US);
+	start_program(start);
 	assert_string_equal(name_at(pid, 0, start), "");
-	expect_name(0, "d+0");
+	expect_name(0, "later+0");
 }
 
 static void a_branch_from_before_a_wait_is_not_renamed(void **state)
@@ -416,6 +427,7 @@ int main(int argc, char **argv)
 		CASE(a_half_written_line_gives_no_name),
 		CASE(a_later_line_replaces_an_earlier_one),
 		CASE(a_late_reader_gives_no_name_from_the_wrong_time),
+		CASE(a_much_later_line_names_only_later_records),
 		CASE(a_branch_from_before_a_wait_is_not_renamed),
 		CASE(a_line_may_come_just_after_its_code_ran),
 		CASE(an_earlier_process_gives_no_names),

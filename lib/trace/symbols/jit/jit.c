@@ -7,8 +7,9 @@
 #include "jit.h"
 #include "rawpmu-args.h"
 
-/* A line may be written this long after its code ran. */
-#define GRACE_NS	(20 * NS_PER_MS)
+/* A line may be written this long after its code ran. The reader waits for less. */
+#define GRACE_NS	(100 * NS_PER_MS)
+#define WAIT_NS		(20 * NS_PER_MS)
 #define POLL_US		1000
 /* Most generated code has no map at all, so waits in vain must be rare. */
 #define NO_WAITS_NS	NS_PER_SECOND
@@ -26,7 +27,7 @@ static struct stale_lines stale_lines_of(const struct jit *jit)
 	return (struct stale_lines){ jit->owner.started_ns, jit->nr_stale };
 }
 
-void jit_fork(struct jit *child, const struct jit *parent, int64_t time_ns)
+void jit_fork(struct jit *child, const struct jit *parent, int64_t time_ns, uint64_t time)
 {
 	struct map_owner *owner = &child->owner;
 
@@ -43,6 +44,7 @@ void jit_fork(struct jit *child, const struct jit *parent, int64_t time_ns)
 		child->inherited.file = parent->file;
 		child->inherited.stale = stale_lines_of(parent);
 		child->inherited.fork_ns = time_ns;
+		child->inherited.forked = time;
 	}
 	if (child->inherited.file)
 		child->inherited.file->users++;
@@ -155,7 +157,7 @@ static struct jit_answer find(struct jit *jit, const struct jit_query *query)
 
 	if (jit->file)
 		own = jit_lines_find(&jit->file->lines, stale_lines_of(jit), query->address, ran);
-	if (query->is_inherited && jit->inherited.file)
+	if (jit->inherited.file && query->mapped < jit->inherited.forked)
 		inherited = find_inherited(jit, query->address);
 	if (!own.line)
 		return own.depends_on_time ? own : inherited;
@@ -176,7 +178,7 @@ struct jit_answer jit_find(struct jit *jit, struct jit_limits *limits, const str
 	catch_up(jit, limits, query->tid, time_ns);
 	answer = find(jit, query);
 	while (!answer.line && !answer.depends_on_time && query->may_wait && jit->file &&
-	       time_ns <= jit->checked_ns && jit->checked_ns < time_ns + GRACE_NS &&
+	       !jit->is_guessed && time_ns <= jit->checked_ns && jit->checked_ns < time_ns + WAIT_NS &&
 	       jit->checked_ns >= limits->next_wait_ns) {
 		if (has_waited)
 			usleep(POLL_US);

@@ -29,19 +29,20 @@ struct jit {
 		struct map_file *file;	/* or NULL */
 		struct stale_lines stale;
 		int64_t fork_ns;
+		uint64_t forked;	/* the same in records, as mappings have it */
 	} inherited;
 };
 
 struct jit_query {
 	uint64_t address;
+	uint64_t mapped;	/* when its memory was, in records */
 	struct period ran;
 	uint32_t tid;		/* a thread that was alive at the end of that period */
-	bool is_inherited;	/* the memory was mapped before the process's fork */
 	bool may_wait;
 };
 
 void jit_empty(struct jit *jit);
-void jit_fork(struct jit *child, const struct jit *parent, int64_t time_ns);
+void jit_fork(struct jit *child, const struct jit *parent, int64_t time_ns, uint64_t time);
 void jit_exec(struct jit *jit, int64_t time_ns);
 
 void jit_learn_slowly(struct jit *jit, const struct rawpmu_record *record);

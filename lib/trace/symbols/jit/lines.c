@@ -174,8 +174,9 @@ struct jit_answer jit_lines_find(const struct jit_lines *lines, struct stale_lin
 			search_block(&search, table_get(&lines->newest,
 							key_of(lines, address - (1ULL << level), level)));
 	}
-	/* If only one name was ever given, it does not matter when. */
-	if (!search.unseen && (!agree(&search, 0, INT64_MAX, &line) || line))
+	/* If only one name was ever given, it holds from its first line on. */
+	if (!search.unseen &&
+	    (!agree(&search, 0, INT64_MAX, &line) || (line && line->written.from_ns <= ran.until_ns)))
 		return (struct jit_answer){ line, false };
 
 	/* The last line that was certainly there replaces those before it. */

@@ -42,7 +42,7 @@ struct stale_lines {
 
 struct jit_answer {
 	const struct jit_line *line;	/* NULL if none covers the address, or it is not certain which */
-	bool depends_on_time;		/* lines disagree about the address */
+	bool depends_on_time;		/* code that ran there later could get another answer */
 };
 
 void jit_lines_empty(struct jit_lines *lines);
