@@ -106,10 +106,9 @@ wait "$tracer"
 rawpmu record -e getuid -o node.rp -- node --perf-basic-prof --always-sparkplug -e '
 	function hot() { return process.getuid() }
 	for (let i = 0; i < 100; i++) hot()'
-rawpmu report --json node.rp |
-	jq -r '.branches[] | select(.from_obj == "[anon]") | .from_sym | gsub(" "; "")' | sort -u >ours
-expect_match ours '^[A-Za-z]+:.hot'
+rawpmu report --json node.rp >node.json
+jq -r '.branches[] | [.from_obj, .from_sym], [.to_obj, .to_sym] | select(.[0] == "[anon]")[1]' node.json |
+	sort -u >ours
+expect_match ours '^JS:.hot '
 rawpmu export --to perf -o perf.data node.rp
-perf report -b --stdio -q --sort dso_from,symbol_from -F dso_from,symbol_from -t '|' >report
-expect_same <(sed 's/+0x[0-9a-f]*$//' ours | sort -u) \
-	<(sed -n 's/^\[JIT\][^|]*|\[\.\]//p' report | cut -d '|' -f 1 | tr -d ' ' | sort -u)
+expect_same ours <(perf script -F brstacksym --no-demangle | grep -o 'JS:[^/]*' | sort -u)

@@ -65,3 +65,13 @@ trap 'sysctl -q kernel.perf_event_paranoid="$paranoid"' EXIT
 sysctl -q kernel.perf_event_paranoid=2
 without -syslog
 expect_equal "without CAP_SYSLOG, the names" "$(sort -u names)" '[kernel]'
+
+# A module that is loaded after the names were read.
+modprobe -r msr
+rawpmu trace -j k,ind_call --json -e read -o later.json -- \
+	sh -c 'until [ -e done ]; do head -c 8 /dev/cpu/0/msr; sleep 0.2; done' >/dev/null 2>&1 &
+wait_until grep -qs '"to_sym":"[a-z_]*+0x0","to_obj":"\[kernel\]"' later.json
+modprobe msr
+wait_until grep -q '"to_sym":"msr_read+0x0"' later.json
+touch 'done'
+wait $!
