@@ -74,16 +74,20 @@ static const struct rawpmu_places *follow(struct rawpmu_record *record, pid_t pr
 	return places;
 }
 
-/* The process starts a program, which maps memory for code. */
-static void start_program(int64_t time_ns)
+static void map_code(int64_t time_ns)
 {
 	struct {
 		struct rawpmu_record record;
 		char name[8];
 	} map = { .record.map = { CODE, CODE + (1 << 24), .flags = RAWPMU_MAP_WRITABLE } };
 
-	follow(&(struct rawpmu_record){ .exec.old_tid = pid }, pid, RAWPMU_RECORD_EXEC, time_ns);
 	follow(&map.record, pid, RAWPMU_RECORD_MAP, time_ns);
+}
+
+static void start_program(int64_t time_ns)
+{
+	follow(&(struct rawpmu_record){ .exec.old_tid = pid }, pid, RAWPMU_RECORD_EXEC, time_ns);
+	map_code(time_ns);
 	follow(&(struct rawpmu_record){}, pid, RAWPMU_RECORD_EXIT, time_ns);
 }
 
@@ -153,7 +157,7 @@ static void lines_as_runtimes_write_them(void **state)
 	       "0x0000000010000010 0x0000000000000010 void java.lang.Thread.run()\n"
 	       "1000002A A JS:*f /a b.js:1:2\r\n"
 	       "\n# a comment\nnonsense\n10000040 10\n10000040 0 empty\n10000040 ffffffffffffffff wraps\n"
-	       "  10000050\t10\t tabs \n"
+	       "  10000050\t10\t tabs \t\n"
 	       "10001000 100000 large\n"
 	       "10000060 10 no newline");
 	expect_name(0xf, "plain+f");
@@ -239,10 +243,11 @@ static void a_later_line_replaces_an_earlier_one(void **state)
 
 static void a_late_reader_gives_no_name_from_the_wrong_time(void **state)
 {
+	static const char *const lines[] = { "10000000 10 a\n", "10000000 10 b\n", "10000010 10 other\n" };
 	int64_t start = now(), ran[3];
 
 	for (int i = 0; i < 3; i++) {
-		append((const char *[]){ "10000000 10 a\n", "10000000 10 b\n", "10000010 10 other\n" }[i]);
+		append(lines[i]);
 		usleep(WHILE_US);
 		ran[i] = now();
 		usleep(WHILE_US);
@@ -330,8 +335,7 @@ static void an_earlier_process_gives_no_names(void **state)
 	/* Likewise if only /proc says when the process started. */
 	must(utimensat(AT_FDCWD, map_of(pid), dates, 0));
 	open_symbols(RAWPMU_TRACE_DROP);
-	follow(&(struct rawpmu_snapshot){ .record.map = { CODE, CODE + 0x100 } }.record, pid,
-	       RAWPMU_RECORD_MAP, now());
+	map_code(now());
 	expect_name(0x10, "");
 	append("10000020 10 newest\n");
 	expect_name(0x20, "newest+0");

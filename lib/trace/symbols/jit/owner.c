@@ -20,6 +20,7 @@
 /* In /proc/PID/stat, counting from 1. */
 #define NAME_FIELD	2
 #define START_FIELD	22
+#define ALL_MAY_READ	0004
 #define MOST_FDS	4096
 
 /* A directory of /proc stays that of one process, even after its id is used again. */
@@ -162,7 +163,7 @@ bool owner_trusts(const struct map_owner *owner, const struct stat *info)
 	if (owner->has_uids && (info->st_uid == owner->uid || info->st_uid == owner->euid))
 		return true;
 	/* A hard link or a mount could have put a secret there. */
-	return (!info->st_uid || info->st_uid == geteuid()) && info->st_mode & S_IROTH;
+	return (!info->st_uid || info->st_uid == geteuid()) && info->st_mode & ALL_MAY_READ;
 }
 
 /* It goes by the name, since stat() could wait for a file's server. */
