@@ -148,6 +148,7 @@ enum rawpmu_syscall_kind {
 	RAWPMU_SYSCALL_PLAIN,
 	RAWPMU_SYSCALL_LEAVE,		/* exit or exec: the task's memory may go */
 	RAWPMU_SYSCALL_IOCTL,		/* descriptor, request */
+	RAWPMU_SYSCALL_SETUID,		/* it can change the real or the effective user */
 	RAWPMU_SYSCALL_URETPROBE,	/* made by the trampoline of a return probe */
 
 	/* The rest can change executable mappings. */

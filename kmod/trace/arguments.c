@@ -6,9 +6,11 @@
  * argument that is not resident at the entry is read again afterwards.
  */
 #include <linux/binfmts.h>
+#include <linux/mm.h>
 #include <linux/percpu.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <asm/word-at-a-time.h>
 
 #include "arguments.h"
 #include "compat/dumpable.h"
@@ -56,11 +58,53 @@ static bool capture_read(const struct rawpmu_capture *capture, void *to, u64 fro
 	return capture->source == MEMORY_VISIBLE && !copy_from_user(to, user, size);
 }
 
+/* Returns the index of the NUL, or @size. It may write the rest of the NUL's word too. */
+static long copy_to_nul(char *to, const char __user *from, size_t size)
+{
+	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
+	size_t at, words_end = round_down(size, sizeof(long));
+	unsigned long word, zeros;
+
+	if (!user_read_access_begin(from, size))
+		return -EFAULT;
+	for (at = 0; at < words_end; at += sizeof(word)) {
+		unsafe_get_user(word, (const unsigned long __user *)(from + at), fault);
+		*(unsigned long *)(to + at) = word;
+		if (has_zero(word, &zeros, &constants)) {
+			user_read_access_end();
+			return at + find_zero(create_zero_mask(prep_zero_mask(word, zeros, &constants)));
+		}
+	}
+	for (; at < size; at++) {
+		unsafe_get_user(to[at], from + at, fault);
+		if (!to[at])
+			break;
+	}
+	user_read_access_end();
+	return at;
+
+fault:
+	user_read_access_end();
+	return -EFAULT;
+}
+
+/* strncpy_from_user() would check our buffer anew for each string, at twice the cost of a path. */
 static long capture_read_string(const struct rawpmu_capture *capture, char *to, u64 from, u32 room)
 {
+	long done = 0;
+
 	if (capture->source != MEMORY_VISIBLE)
 		return -EPERM;
-	return strncpy_from_user(to, u64_to_user_ptr(from), room);
+	/* A page at a time, since the next one may be absent. */
+	while (done < room) {
+		size_t size = min_t(size_t, room - done, PAGE_SIZE - offset_in_page(from + done));
+		long length = copy_to_nul(to + done, u64_to_user_ptr(from + done), size);
+
+		if (length < (long)size)
+			return length < 0 ? length : done + length;
+		done += length;
+	}
+	return room;
 }
 
 /* As with ptrace, a process that is not dumpable shows its memory only to CAP_SYS_PTRACE. */
@@ -101,7 +145,7 @@ static __always_inline void finish(const struct rawpmu_capture *capture,
 void rawpmu_arguments_emit_entry(struct rawpmu_traced *traced, struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *syscall = &record->syscall;
-	unsigned int layout = rawpmu_arch_syscall_layout(syscall);
+	unsigned int layout = traced->layout;
 	struct rawpmu_capture capture;
 	unsigned long watchpoints;
 
@@ -142,7 +186,7 @@ void rawpmu_arguments_emit_exit(struct rawpmu_traced *traced, struct rawpmu_reco
 			    may_see_memory(traced) &&
 			    traced->capture_mm_id == rawpmu_arch_mm_id(current->mm));
 	if (late)
-		capture_passed(&capture, rawpmu_arch_syscall_layout(syscall), syscall->args);
+		capture_passed(&capture, traced->layout, syscall->args);
 	else if (syscall->ret >= 0)
 		capture_returned(&capture);
 	clear_due(traced);

@@ -10,10 +10,13 @@
 /* With the payload's head. */
 #define RAWPMU_IDENTITY_SIZE	(sizeof(struct rawpmu_payload) + sizeof(struct rawpmu_identity))
 
-/* Makes the thread's next record report them. */
+/*
+ * Makes the thread's next record report them, since no name lacks its last NUL. A thread's
+ * users change only by its own exec or setuid call, and those come here.
+ */
 static inline void rawpmu_identity_forget(struct rawpmu_traced *traced)
 {
-	traced->identity.uid = INVALID_UID;
+	traced->identity.comm[TASK_COMM_LEN - 1] = '?';
 }
 
 /*
@@ -22,13 +25,10 @@ static inline void rawpmu_identity_forget(struct rawpmu_traced *traced)
  */
 static __always_inline bool rawpmu_identity_changed(const struct rawpmu_traced *traced)
 {
-	const struct rawpmu_seen_identity *seen = &traced->identity;
-	const u64 *comm = (const void *)current->comm, *seen_comm = (const void *)seen->comm;
-	const struct cred *cred = current_real_cred();
+	const u64 *comm = (const void *)current->comm, *seen = (const void *)traced->identity.comm;
 
 	static_assert(TASK_COMM_LEN == 2 * sizeof(u64));
-	return !uid_eq(cred->uid, seen->uid) || !uid_eq(cred->euid, seen->euid) ||
-	       data_race(comm[0] != seen_comm[0] || comm[1] != seen_comm[1]);
+	return data_race(comm[0] != seen[0] || comm[1] != seen[1]);
 }
 
 static inline void rawpmu_identity_update(struct rawpmu_traced *traced)

@@ -33,6 +33,7 @@ static __always_inline bool note_syscall(struct rawpmu_traced *traced, struct pt
 
 	rawpmu_arch_syscall_identify(regs, syscall);
 	traced->kind = rawpmu_arch_syscall_kind(syscall);
+	traced->layout = rawpmu_arch_syscall_layout(syscall);
 	chosen = is_chosen(traced->trace, syscall);
 	traced->chosen = chosen;
 	if (chosen)
@@ -56,18 +57,30 @@ static __always_inline void emit_entry(struct rawpmu_traced *traced, struct pt_r
 {
 	struct rawpmu_record *record = syscall_record(traced, RAWPMU_RECORD_ENTER, regs, 0);
 
-	if (rawpmu_arch_syscall_layout(&record->syscall) || rawpmu_identity_changed(traced))
+	if (traced->layout || rawpmu_identity_changed(traced))
 		rawpmu_arguments_emit_entry(traced, record);
 	else
 		rawpmu_record_emit_plain(traced, record);
 }
 
+static __always_inline struct rawpmu_record *exit_record(struct rawpmu_traced *traced,
+							 struct pt_regs *regs)
+{
+	return syscall_record(traced, RAWPMU_RECORD_EXIT, regs, rawpmu_arch_syscall_result(regs));
+}
+
+/* This may be the thread's first record, so it has the identity if need be. */
+static noinline void drain_and_emit_exit(struct rawpmu_traced *traced, struct pt_regs *regs)
+{
+	rawpmu_recording_drain(traced);
+	rawpmu_arguments_emit_exit(traced, exit_record(traced, regs));
+}
+
 static __always_inline void emit_exit(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
-	struct rawpmu_record *record = syscall_record(traced, RAWPMU_RECORD_EXIT, regs,
-						      rawpmu_arch_syscall_result(regs));
+	struct rawpmu_record *record = exit_record(traced, regs);
 
-	if (likely(traced->in_syscall && !rawpmu_arguments_due(traced)))
+	if (likely(!rawpmu_arguments_due(traced)))
 		rawpmu_record_emit_plain(traced, record);
 	else
 		rawpmu_arguments_emit_exit(traced, record);
@@ -115,6 +128,8 @@ static noinline void special_leaving(struct rawpmu_traced *traced, struct pt_reg
 {
 	if (rawpmu_syscall_kind_maps(traced->kind))
 		rawpmu_maps_note_syscall(&traced->maps, regs, true);
+	else if (traced->kind == RAWPMU_SYSCALL_SETUID)
+		rawpmu_identity_forget(traced);
 	else if (traced->kind == RAWPMU_SYSCALL_URETPROBE)
 		rawpmu_emulation_uretprobe(traced, regs);
 }
@@ -130,9 +145,10 @@ static void syscall_leaving(struct rawpmu_traced *traced, struct pt_regs *regs)
 	if (traced->chosen &&
 	    (!(trace->config.flags & RAWPMU_TRACE_NO_EXIT) || rawpmu_arguments_due(traced))) {
 		/* No user branch can have happened since the entry. */
-		if (trace->mode.kernel || !traced->in_syscall)
-			rawpmu_recording_drain(traced);
-		emit_exit(traced, regs);
+		if (unlikely(trace->mode.kernel || !traced->in_syscall))
+			drain_and_emit_exit(traced, regs);
+		else
+			emit_exit(traced, regs);
 	} else if (watchpoint_threatens(traced, true)) {
 		rawpmu_recording_drain(traced);
 	}

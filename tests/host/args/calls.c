@@ -21,6 +21,7 @@
 #define PAGE		4096
 #define I386_OPENAT	295
 #define I386_EXECVE	11
+#define I386_SETREUID32	203
 #define I386_SOCKETCALL	102
 #define X32		0x40000000
 #define X32_EXECVE	520
@@ -347,6 +348,9 @@ static void identities(void)
 	if (!getuid())
 		must(setresuid(TEST_UID, TEST_UID + 1, 0));
 	getppid();
+	if (getuid() != geteuid())
+		assert_int_equal((int)i386_syscall(I386_SETREUID32, UINT32_MAX, (void *)TEST_UID, 0), 0);
+	getppid();
 }
 
 static void expect_identity(const char *comm, uid_t uid, uid_t euid)
@@ -373,9 +377,11 @@ static void records_have_their_thread_s_name_and_user(void)
 	skip_to_mark();
 	expect_identity("by another", uid, uid);
 	skip_to_mark();
+	expect_identity("by another", uid ?: TEST_UID, uid ?: TEST_UID + 1);
+	skip_to_mark();
 	while (record->type != RAWPMU_RECORD_END || record->tid != record->pid) {
 		if (record->tid == record->pid)
-			expect_identity("by another", uid ?: TEST_UID, uid ?: TEST_UID + 1);
+			expect_identity("by another", uid ?: TEST_UID, uid ?: TEST_UID);
 		assert_true(read_record());
 	}
 }
