@@ -145,7 +145,7 @@ static __always_inline void finish(const struct rawpmu_capture *capture,
 void rawpmu_arguments_emit_entry(struct rawpmu_traced *traced, struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *syscall = &record->syscall;
-	unsigned int layout = traced->layout;
+	unsigned int layout = rawpmu_arch_syscall_layout(syscall);
 	struct rawpmu_capture capture;
 	unsigned long watchpoints;
 
@@ -186,7 +186,7 @@ void rawpmu_arguments_emit_exit(struct rawpmu_traced *traced, struct rawpmu_reco
 			    may_see_memory(traced) &&
 			    traced->capture_mm_id == rawpmu_arch_mm_id(current->mm));
 	if (late)
-		capture_passed(&capture, traced->layout, syscall->args);
+		capture_passed(&capture, rawpmu_arch_syscall_layout(syscall), syscall->args);
 	else if (syscall->ret >= 0)
 		capture_returned(&capture);
 	clear_due(traced);

@@ -95,12 +95,17 @@ static noinline bool put_in_slot(struct rawpmu_traced *traced, const struct rawp
 	return true;
 }
 
+static __always_inline void unlock(const struct rawpmu_traced *traced, struct rawpmu_queue *queue)
+{
+	if (unlikely(rawpmu_queue_unlock(queue)))
+		rawpmu_context_wake(traced->writer.thread->ctx);
+}
+
 /* False if it is neither in the ring nor in a slot. */
 static __always_inline bool send(struct rawpmu_traced *traced, struct rawpmu_queue *queue,
 				 struct rawpmu_record *record, struct payloads *payloads)
 {
 	struct rawpmu_record *out;
-	bool kept = true;
 
 	rawpmu_queue_lock(queue);
 	record->time_ns = rawpmu_queue_now_ns(queue);
@@ -110,16 +115,17 @@ static __always_inline bool send(struct rawpmu_traced *traced, struct rawpmu_que
 						   traced->in_syscall);
 
 	out = rawpmu_queue_reserve(queue, record->size);
-	if (likely(out)) {
-		*out = *record;
-		write_rest(traced, record, payloads, out);
-		rawpmu_queue_commit(queue, out, record->size);
-	} else {
-		kept = put_in_slot(traced, record, payloads);
+	if (unlikely(!out)) {
+		bool kept = put_in_slot(traced, record, payloads);
+
+		unlock(traced, queue);
+		return kept;
 	}
-	if (unlikely(rawpmu_queue_unlock(queue)))
-		rawpmu_context_wake(traced->writer.thread->ctx);
-	return kept;
+	*out = *record;
+	write_rest(traced, record, payloads, out);
+	rawpmu_queue_commit(queue, out, record->size);
+	unlock(traced, queue);
+	return true;
 }
 
 /* An EXIT that only brings late arguments. The next record makes up for it, so a reader may drop it. */

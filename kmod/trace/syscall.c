@@ -33,7 +33,6 @@ static __always_inline bool note_syscall(struct rawpmu_traced *traced, struct pt
 
 	rawpmu_arch_syscall_identify(regs, syscall);
 	traced->kind = rawpmu_arch_syscall_kind(syscall);
-	traced->layout = rawpmu_arch_syscall_layout(syscall);
 	chosen = is_chosen(traced->trace, syscall);
 	traced->chosen = chosen;
 	if (chosen)
@@ -53,14 +52,17 @@ static struct rawpmu_record *syscall_record(struct rawpmu_traced *traced,
 	return record;
 }
 
-static __always_inline void emit_entry(struct rawpmu_traced *traced, struct pt_regs *regs)
+static __always_inline void drain_and_emit_entry(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
 	struct rawpmu_record *record = syscall_record(traced, RAWPMU_RECORD_ENTER, regs, 0);
 
-	if (traced->layout || rawpmu_identity_changed(traced))
+	if (rawpmu_arch_syscall_layout(&record->syscall) || rawpmu_identity_changed(traced)) {
+		rawpmu_recording_drain(traced);
 		rawpmu_arguments_emit_entry(traced, record);
-	else
+	} else {
+		rawpmu_recording_drain(traced);
 		rawpmu_record_emit_plain(traced, record);
+	}
 }
 
 static __always_inline struct rawpmu_record *exit_record(struct rawpmu_traced *traced,
@@ -114,10 +116,8 @@ static noinline void special_entered(struct rawpmu_traced *traced, struct pt_reg
 static void syscall_entered(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
 	traced->in_syscall = true;
-	if (note_syscall(traced, regs)) {
-		rawpmu_recording_drain(traced);
-		emit_entry(traced, regs);
-	}
+	if (note_syscall(traced, regs))
+		drain_and_emit_entry(traced, regs);
 	if (unlikely(traced->kind != RAWPMU_SYSCALL_PLAIN))
 		special_entered(traced, regs);
 	if (watchpoint_threatens(traced, false))

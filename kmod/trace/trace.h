@@ -45,7 +45,6 @@ struct rawpmu_seen_identity {
  * @in_syscall: we have seen the entry of the syscall that it is in
  * @chosen: that syscall is recorded
  * @kind: that syscall's enum rawpmu_syscall_kind
- * @layout: where it has arguments to capture
  * @syscall: that syscall's entry record, and then its exit record
  * @capture: what is left to capture at that syscall's exit
  * @capture_mm_id: the memory that its arguments point into, if some are pending
@@ -65,7 +64,6 @@ struct rawpmu_traced {
 	bool in_syscall;
 	bool chosen;
 	u8 kind;
-	u8 layout;
 	struct rawpmu_record syscall;
 	struct rawpmu_capture_state capture;
 	u64 capture_mm_id;
