@@ -110,7 +110,9 @@ int rawpmu_source_attach(struct rawpmu_source *source, pid_t pid);
  * @timeout_ms: how long a live source waits for a record; for ever if negative.
  *	A file waits as its stream does.
  *
- * Skip records and payloads of types that you do not know.
+ * Skip records and payloads of types that you do not know. The module's source holds
+ * records back for up to two seconds after one with %RAWPMU_ARG_PENDING, so that it
+ * can put the late argument there.
  *
  * Return: 1; 0 after the last record; or -1. After errno EAGAIN for a timeout or
  * EINTR for a signal, a live source can be read again. A file gives EIO
@@ -203,7 +205,8 @@ const struct rawpmu_file_info *rawpmu_source_get_info(const struct rawpmu_source
  * rawpmu_source_fd() - get a descriptor to wait for records with poll()
  * @source: any
  *
- * Wait only after a read has failed with EAGAIN.
+ * Wait only after a read has failed with EAGAIN. With %RAWPMU_TRACE_ARGS, wait with
+ * a timeout: records that the source holds back do not make it readable.
  *
  * Return: a descriptor that the source owns, or -1 for a file or a stopped source.
  */
