@@ -66,6 +66,15 @@ sysctl -q kernel.perf_event_paranoid=2
 without -syslog
 expect_equal "without CAP_SYSLOG, the names" "$(sort -u names)" '[kernel]'
 
+# A snapshot of a thread that sleeps.
+rawpmu trace -j k --json -e clock_nanosleep -o sleep.json -- sleep 600 &
+wait_until grep -qs clock_nanosleep sleep.json
+sleeper=$(jq -s '.[0].pid' sleep.json)
+expect_status 0 rawpmu snapshot --json "$sleeper"
+kill "$sleeper"
+wait $! || true
+expect_match out '"from_sym":"rawpmu_[a-z_]*\+0x[0-9a-f]+","from_obj":"\[kernel\]"'
+
 # A module that is loaded after the names were read.
 modprobe -r msr
 rawpmu trace -j k,ind_call --json -e read -o later.json -- \
