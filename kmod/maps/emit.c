@@ -13,6 +13,9 @@
 #include "file.h"
 #include "maps.h"
 
+/* How long the attach of a scope waits for a lock of any one process. */
+#define PATIENCE	(HZ / 20)
+
 /* Which of a range's mappings get a record. Code that has gone always gets one. */
 enum which {
 	EMIT_ALL,
@@ -30,6 +33,8 @@ enum which {
  * @pid: for the records
  * @tid: likewise
  * @keep: a record that does not fit in the ring is kept rather than dropped
+ * @impatient: it gives up on a lock at @deadline, since any user can keep a process stuck
+ * @deadline: in jiffies
  * @file: empty, or the file of the next mapping, while its private mount is being made
  * @mount: that mount, or NULL
  * @consumed: MAP records to free once the mapping lock is dropped
@@ -43,6 +48,8 @@ struct emitter {
 	u32 pid;
 	u32 tid;
 	bool keep;
+	bool impatient;
+	unsigned long deadline;
 	struct path file;
 	struct rawpmu_mount *mount;
 	struct list_head consumed;
@@ -139,12 +146,42 @@ static bool emit_next(struct emitter *emitter, struct rawpmu_range *range, enum 
 	return true;
 }
 
-/* Runs emit_next() under the mapping lock, which it drops to make a mount. False if killed. */
+/* Between two tries for a lock. False once it is time to give up. */
+static bool wait_a_little(const struct emitter *emitter)
+{
+	schedule_timeout_killable(1);
+	return time_before(jiffies, emitter->deadline);
+}
+
+/* These two return false if the caller was killed, or has given up. */
+static bool lock_mappings(const struct emitter *emitter)
+{
+	if (!emitter->impatient)
+		return !mmap_read_lock_killable(emitter->mm);
+	while (!mmap_read_trylock(emitter->mm)) {
+		if (!wait_a_little(emitter))
+			return false;
+	}
+	return true;
+}
+
+static bool lock_exec(const struct emitter *emitter, struct task_struct *task)
+{
+	if (!emitter->impatient)
+		return !down_read_killable(&task->signal->exec_update_lock);
+	while (!down_read_trylock(&task->signal->exec_update_lock)) {
+		if (!wait_a_little(emitter))
+			return false;
+	}
+	return true;
+}
+
+/* Runs emit_next() under the mapping lock, which it drops to make a mount. False without it. */
 static bool emit_next_locked(struct emitter *emitter, struct rawpmu_range *range, enum which which)
 {
 	bool done = false;
 
-	while (!done && !mmap_read_lock_killable(emitter->mm)) {
+	while (!done && lock_mappings(emitter)) {
 		done = emit_next(emitter, range, which);
 		mmap_read_unlock(emitter->mm);
 		if (!done)
@@ -216,25 +253,24 @@ static struct mm_struct *get_process_mm(struct task_struct *process)
 	return mm;
 }
 
-static void emit_process(struct emitter *emitter, struct task_struct *task)
+/* False if some of it has not been described. */
+static bool emit_process(struct emitter *emitter, struct task_struct *task)
 {
 	struct rawpmu_space *old = emitter->space;
+	bool done;
 
 	/* An exec drops its lock before it maps the program, which it does with no syscall. */
-	if (rawpmu_space_is_of(old, emitter->mm)) {
-		emit_range(emitter, RAWPMU_ALL_ADDRESSES, EMIT_NEW);
-		return;
-	}
+	if (rawpmu_space_is_of(old, emitter->mm))
+		return emit_range(emitter, RAWPMU_ALL_ADDRESSES, EMIT_NEW);
 	emitter->space = rawpmu_space_find(emitter->ctx, task, emitter->mm) ?:
 			rawpmu_space_create(emitter->ctx, task, emitter->mm);
-	if (!old) {
-		emit_range(emitter, RAWPMU_ALL_ADDRESSES, EMIT_ALL);
-		return;
-	}
+	if (!old)
+		return emit_range(emitter, RAWPMU_ALL_ADDRESSES, EMIT_ALL);
 	/* There was an exec, and a thread that joined the old space has yet to notice. */
-	emit_afresh(emitter, RAWPMU_ALL_ADDRESSES, 0);
+	done = emit_afresh(emitter, RAWPMU_ALL_ADDRESSES, 0);
 	rawpmu_space_invalidate(old);
 	rawpmu_space_put(old);
+	return done;
 }
 
 void rawpmu_maps_attach(struct rawpmu_context *ctx, struct rawpmu_queue *queue,
@@ -248,15 +284,17 @@ void rawpmu_maps_attach(struct rawpmu_context *ctx, struct rawpmu_queue *queue,
 		.tid = task_pid_nr_ns(task, ctx->pid_ns),
 		/* Nobody waits for these records, so only a privileged caller's may pile up. */
 		.keep = !same_thread_group(task, current),
+		.impatient = ctx->scope,
+		.deadline = jiffies + PATIENCE,
 		.consumed = LIST_HEAD_INIT(emitter.consumed),
 	};
 
 	/* Without this, the old program's mappings could come after the record of an exec. */
-	if (down_read_killable(&task->signal->exec_update_lock))
+	if (!lock_exec(&emitter, task))
 		return;
 	emitter.mm = get_process_mm(task);
-	if (emitter.mm)
-		emit_process(&emitter, task);
+	if (emitter.mm && !emit_process(&emitter, task))
+		rawpmu_space_needs_describing(emitter.space);
 	*space = emitter.space;
 	up_read(&task->signal->exec_update_lock);
 	if (emitter.mm)

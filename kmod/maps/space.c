@@ -274,6 +274,17 @@ void rawpmu_space_invalidate(struct rawpmu_space *space)
 	raw_spin_unlock_irq(&space->lock);
 }
 
+void rawpmu_space_needs_describing(struct rawpmu_space *space)
+{
+	const struct rawpmu_map_change all = {
+		.range = RAWPMU_ALL_ADDRESSES, .makes_code = true, .replaces = true,
+	};
+
+	raw_spin_lock_irq(&space->lock);
+	add_pending(space, &space->unowned, &all);
+	raw_spin_unlock_irq(&space->lock);
+}
+
 bool rawpmu_space_is_uncertain(struct rawpmu_space *space, unsigned long address,
 			       const struct rawpmu_map_change *own)
 {

@@ -119,6 +119,9 @@ void rawpmu_space_read_version(struct rawpmu_space *space, unsigned long *versio
 /* Changes the version, so that its threads look at their memory again. */
 void rawpmu_space_invalidate(struct rawpmu_space *space);
 
+/* Leaves all of it for the next thread that leaves a syscall to describe. */
+void rawpmu_space_needs_describing(struct rawpmu_space *space);
+
 /* Whether the records so far may be wrong about @address, for a change other than @own. */
 bool rawpmu_space_is_uncertain(struct rawpmu_space *space, unsigned long address,
 			       const struct rawpmu_map_change *own);

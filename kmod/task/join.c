@@ -52,7 +52,9 @@ static void join(struct rawpmu_scope *scope, enum rawpmu_join_point point)
 	struct rawpmu_thread *thread, *displaced;
 
 	if (!scope->nr_reserved) {
-		rawpmu_scope_miss(scope, current, RAWPMU_UNTRACED_NO_MEMORY);
+		/* At a syscall's exit it misses no record, and tries again at the next entry. */
+		if (point != RAWPMU_JOIN_AT_SYSCALL_EXIT)
+			rawpmu_scope_miss(scope, current, RAWPMU_UNTRACED_NO_MEMORY);
 		goto refill;
 	}
 	if (!rawpmu_account_charge(scope->ctx->account, 1)) {

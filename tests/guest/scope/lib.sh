@@ -35,6 +35,12 @@ stop_tracing()
 	expect_equal "the tracer's status, with '$(cat trace.err)'," "$status" "$2"
 }
 
+# The threads that were still traced at the end of a JSON trace.
+detached()
+{
+	sed -n 's/.*"tid":\([0-9]*\),.*"reason":"detached".*/\1/p' trace.out | sort -n | xargs
+}
+
 # run_known CGROUP: a shell moves itself there, and becomes a known program. Sets $known_pid.
 run_known()
 {

@@ -9,6 +9,7 @@
 
 URL=http://127.0.0.1:8080
 REQUESTS=20	# before the reload, and again after it
+BURST=100	# during it
 
 mkdir -p "$CGROUPS/web" site
 cat >nginx.conf <<-END
@@ -69,10 +70,19 @@ through_reload()
 	start_tracing trace --json "${@:2}"
 	request "$name-old"
 	old_workers=$(cat "/proc/$master/task/$master/children")
+	echo burst >"site/$name-burst"
+	ab -q -n "$BURST" -c 4 "$URL/$name-burst" >ab.out &
+	wait_until grep -q "$name-burst" access.log
 	kill -HUP "$master"
+	wait $!
 	wait_until has_new_workers
 	request "$name-new"
-	[ "$name" = tree ] || run_known web
+	if [ "$name" = tree ]; then
+		echo >go
+		wait "$known_pid"
+	else
+		run_known web
+	fi
 	stop_tracing INT 0
 	expect_no_match trace.err .
 
@@ -80,17 +90,23 @@ through_reload()
 	grep -F '"name":"openat"' trace.out | grep -F /site/ |
 		jq -r 'select(.type == "enter") | "\(.pid) \(.path) \(.comm) \(.ip_sym)"' >opens
 	grep -F "/site/$name-" opens | cut -d' ' -f1,2 | sort >opened
-	expect_equal 'requests served' "$(wc -l <served)" $((2 * REQUESTS))
+	[ "$(wc -l <served)" -ge $((2 * REQUESTS + BURST)) ] || fail 'some requests were not served'
 	expect_equal 'workers that served' "$(cut -d' ' -f1 served | uniq | wc -l)" 4
 	expect_same served opened
 	expect_match opens '/site/load '
 	if grep -vE ' nginx [_a-z]*open(64)?\+0x' opens; then
 		fail 'those opens have the wrong process name or function'
 	fi
+	check_known
 }
 
-through_reload tree --tree -p "$master"
+# The known program is no descendant of nginx, so for --tree its shell waits beside it.
+mkfifo go
+# shellcheck disable=SC2016
+sh -c 'read -r _ <go; exec "$1"' - "$known/small" &
+known_pid=$!
+echo "$known_pid" >"$CGROUPS/web/cgroup.procs"
+
+through_reload tree --tree -p "$master,$known_pid"
 through_reload cgroup -G web
-check_known
 through_reload all -a
-check_known
