@@ -20,8 +20,6 @@ enum {
 	OPTION_OWN,	/* the first that is free for a command */
 };
 
-#define TRACE_TARGETS	"(-p PID,... [--tree] | -G CGROUP | -a | -- CMD...)"
-
 #define TRACE_OPTIONS \
 	{ 'e', "syscalls", "LIST", "only these syscalls, by name or number" }, \
 	{ 'j', "filter", "LIST", "only these branches (default: any,u)" }, \

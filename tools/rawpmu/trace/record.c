@@ -97,7 +97,7 @@ static int run_record(int argc, char **argv)
 
 const struct command record_command = {
 	.name = "record",
-	.synopsis = "[OPTION...] -o FILE " TRACE_TARGETS,
+	.synopsis = "[OPTION...] -o FILE (-p PID[,PID...] [--tree] | -G CGROUP | -a | -- CMD...)",
 	.summary = "Keep a trace in a file, for report and export",
 	.options = (const struct option_spec[]){
 		TRACE_OPTIONS,
