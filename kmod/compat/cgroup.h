@@ -6,11 +6,20 @@
 #include <linux/cgroup.h>
 
 #ifndef CONFIG_CGROUPS
-#define cgroup_get_from_fd(fd)			((struct cgroup *)ERR_PTR(-EBADF))
-#define cgroup_path(cgroup, buffer, size)	0
-#define cgroup_get(cgroup)			((void)(cgroup))
-#define cgroup_put(cgroup)			((void)(cgroup))
-#define task_under_cgroup_hierarchy(task, top)	true
+struct cgroup;
+
+static inline struct cgroup *cgroup_get_from_fd(int fd)
+{
+	return ERR_PTR(-EBADF);
+}
+
+static inline int cgroup_path(struct cgroup *cgroup, char *buffer, size_t size)
+{
+	return -EINVAL;
+}
+
+static inline void cgroup_get(struct cgroup *cgroup) {}
+static inline void cgroup_put(struct cgroup *cgroup) {}
 #endif
 
 #endif

@@ -100,7 +100,6 @@ static void init(struct rawpmu_thread *thread, struct task_struct *task,
 		.slots.memory = traced->slots,
 		.thread = thread,
 		.queue = &trace->queue,
-		.is_reader = task && same_thread_group(task, thread->ctx->opener),
 	};
 	traced->counts = rawpmu_counted_of(thread);
 	traced->paused = !rawpmu_trace_has_branches(trace);
@@ -109,14 +108,19 @@ static void init(struct rawpmu_thread *thread, struct task_struct *task,
 	seqcount_init(&traced->history.seq);
 
 	/* A child gets its long slots in task work, before its first syscall. */
-	if (creator) {
-		inherit_history(traced, task, rawpmu_traced_of(creator));
-	} else {
+	if (!creator) {
 		traced->just_attached = true;
-		if (task)
-			rawpmu_maps_join(&traced->maps, trace->attach_space);
 		rawpmu_queue_add_long_slots(&trace->queue, &traced->writer.slots);
 	}
+	/* It is for a scope's reserve. */
+	if (!task)
+		return;
+
+	traced->writer.is_reader = same_thread_group(task, thread->ctx->opener);
+	if (creator)
+		inherit_history(traced, task, rawpmu_traced_of(creator));
+	else
+		rawpmu_maps_join(&traced->maps, trace->attach_space);
 }
 
 static void joined(struct rawpmu_thread *thread, enum rawpmu_join_point point)
