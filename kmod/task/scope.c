@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which tasks a scope contains, and the threads that it holds ready for them. */
-#include <linux/pid_namespace.h>
-#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
-#include "compat/cgroup.h"
 #include "scope.h"
 
 /* A task that joins replaces what it took, so this need only last while a few do so at once. */
@@ -50,22 +47,6 @@ void rawpmu_scope_destroy(struct rawpmu_scope *scope)
 	if (cgroup)
 		cgroup_put(cgroup);
 	kvfree(scope->missed);
-}
-
-bool rawpmu_scope_contains(const struct rawpmu_scope *scope, struct task_struct *task)
-{
-	const struct rawpmu_context *ctx = scope->ctx;
-	struct cgroup *cgroup;
-	bool inside;
-
-	rcu_read_lock();
-	cgroup = rcu_dereference(scope->cgroup);
-	inside = !cgroup || task_under_cgroup_hierarchy(task, cgroup);
-	rcu_read_unlock();
-
-	/* Each record that the reader wrote would make another. */
-	return inside && !same_thread_group(task, ctx->opener) &&
-	       (ctx->pid_ns == &init_pid_ns || task_pid_nr_ns(task, ctx->pid_ns));
 }
 
 void rawpmu_scope_miss(struct rawpmu_scope *scope, const struct task_struct *task,

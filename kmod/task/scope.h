@@ -3,8 +3,11 @@
 #ifndef RAWPMU_TASK_SCOPE_H
 #define RAWPMU_TASK_SCOPE_H
 
+#include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
 #include <linux/workqueue.h>
 
+#include "compat/cgroup.h"
 #include "thread.h"
 
 enum rawpmu_scope_state {
@@ -53,8 +56,18 @@ struct rawpmu_scope *rawpmu_scope_create(struct rawpmu_context *ctx, struct cgro
 /* Once no probe or request can use it. It may sleep, and the caller then frees the scope. */
 void rawpmu_scope_destroy(struct rawpmu_scope *scope);
 
-/* Safe in a probe. */
-bool rawpmu_scope_contains(const struct rawpmu_scope *scope, struct task_struct *task);
+/* This and the next need RCU, or interrupts off. */
+static inline bool rawpmu_scope_contains(const struct rawpmu_scope *scope, struct task_struct *task)
+{
+	struct cgroup *cgroup = rcu_dereference_check(scope->cgroup, irqs_disabled());
+	const struct rawpmu_context *ctx = scope->ctx;
+
+	if (cgroup && !task_under_cgroup_hierarchy(task, cgroup))
+		return false;
+	/* Each record that the reader wrote would make another. */
+	return !same_thread_group(task, ctx->opener) &&
+	       (ctx->pid_ns == &init_pid_ns || task_pid_nr_ns(task, ctx->pid_ns));
+}
 
 /* Whether @thread, which is @task's in a context with a scope, may go on. */
 static inline bool rawpmu_scope_keeps(const struct rawpmu_thread *thread, struct task_struct *task)
