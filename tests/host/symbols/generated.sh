@@ -22,7 +22,7 @@ rawpmu report --json trace.rp >trace.json
 expect_equal "the names" "$(generated trace.json)" "$name+0x7 $name+0x0"
 "$ROOT/tests/fixtures/trace-files/read-format.py" trace.rp trace.json >/dev/null
 rawpmu report trace.rp >text
-expect_match text 'my .?"function.?" .*\[31m\+0x0'
+expect_match text ' -> my .?"function.?" .*\[31m\+0x0\[anon\]$'
 expect_no_match text $'\e'
 rawpmu export --to dot -o graph trace.rp
 expect_match graph 'my .*function.*\+0x0'

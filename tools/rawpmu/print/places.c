@@ -110,6 +110,9 @@ static __attribute__((noinline)) struct place_text *make_plain(const struct rawp
 			cut--;
 		end = stpcpy(text + cut, CUT_MARK);
 	}
+	/* A program can call its generated code "main". This takes the room of the address. */
+	if (place->symbol && place->object->type != RAWPMU_OBJECT_FILE)
+		end = stpcpy(end, place->object->path);
 	return keep(text, end);
 }
 
@@ -119,7 +122,7 @@ char *put_place(char *text, const struct rawpmu_place *place, uint64_t address)
 
 	if (!texts->plain)
 		texts->plain = make_plain(place);
-	if (place->object->type != RAWPMU_OBJECT_FILE)
+	if (place->object->type != RAWPMU_OBJECT_FILE && !place->symbol)
 		text = put_hex(text, address);
 	return mempcpy(text, texts->plain->text, texts->plain->length);
 }

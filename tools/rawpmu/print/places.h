@@ -13,7 +13,8 @@
 
 /*
  * Writes "main+0x1c", or without a function "/bin/ls+0x4a10", or without a file
- * "0x7f00[anon]". A source line follows in brackets. Returns the end, with no NUL.
+ * "name+0x1c[anon]" or "0x7f00[anon]". A source line follows in brackets. Returns
+ * the end, with no NUL.
  */
 char *put_place(char *text, const struct rawpmu_place *place, uint64_t address);
 void print_place(FILE *file, const struct rawpmu_place *place, uint64_t address);
