@@ -119,17 +119,13 @@ static inline bool rawpmu_argv_take(struct rawpmu_arg *argv, struct rawpmu_arg *
 static inline const struct rawpmu_identity *
 rawpmu_record_identity(const struct rawpmu_record *record)
 {
-	const struct rawpmu_payload *payload = NULL;
+	const struct rawpmu_payload *payload = rawpmu_next_payload(record, NULL);
+	const struct rawpmu_identity *identity;
 
-	while ((payload = rawpmu_next_payload(record, payload))) {
-		const struct rawpmu_identity *identity =
-			(const struct rawpmu_identity *)rawpmu_payload_data(payload);
-
-		if (payload->type == RAWPMU_PAYLOAD_IDENTITY && payload->size >= sizeof(*identity) &&
-		    !identity->comm[sizeof(identity->comm) - 1])
-			return identity;
-	}
-	return NULL;
+	if (!payload || payload->type != RAWPMU_PAYLOAD_IDENTITY || payload->size < sizeof(*identity))
+		return NULL;
+	identity = (const struct rawpmu_identity *)rawpmu_payload_data(payload);
+	return identity->comm[sizeof(identity->comm) - 1] ? NULL : identity;
 }
 
 #ifdef __cplusplus

@@ -55,7 +55,8 @@
 
 /*
  * The most that is kept of a path with its NUL, of an argv's strings, and of all the
- * payloads of one syscall's arguments. Those also take at most a quarter of the ring.
+ * payloads of one record's arguments. Those also take at most a quarter of the ring.
+ * An ENTER to which a reader has added late arguments can have twice that.
  */
 #define RAWPMU_MAX_PATH_SIZE	4096
 #define RAWPMU_MAX_ARGC		1024
@@ -436,7 +437,7 @@ struct rawpmu_lost {
 };
 
 enum rawpmu_payload_type {
-	RAWPMU_PAYLOAD_IDENTITY = 1,	/* struct rawpmu_identity */
+	RAWPMU_PAYLOAD_IDENTITY = 1,	/* struct rawpmu_identity; it comes first */
 	/* The rest are a struct rawpmu_argument. */
 	RAWPMU_PAYLOAD_PATH,
 	RAWPMU_PAYLOAD_PATH2,		/* a call's second path, as in rename() */
@@ -474,7 +475,7 @@ struct rawpmu_identity {
  * as accept() does. An argument with RAWPMU_ARG_PENDING comes again with RAWPMU_ARG_LATE:
  * in EXEC if the call was a successful exec, and otherwise in EXIT. That EXIT is made even
  * with RAWPMU_TRACE_NO_EXIT, and then has no counts and is nobody's previous record.
- * EXEC also has the path and argv if the call had no ENTER.
+ * If the call had no ENTER, as when seccomp denied it, EXEC or EXIT has its arguments too.
  *
  * Another thread can change the memory between this copy and the kernel's own.
  */

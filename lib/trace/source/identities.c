@@ -5,7 +5,6 @@
 
 #include "core/failure.h"
 #include "identities.h"
-#include "rawpmu-args.h"
 
 int identities_update(struct identities *identities, const struct rawpmu_record *record)
 {

@@ -3,7 +3,7 @@
 #ifndef TRACE_SOURCE_IDENTITIES_H
 #define TRACE_SOURCE_IDENTITIES_H
 
-#include "rawpmu.h"
+#include "rawpmu-args.h"
 #include "trace/common/table.h"
 
 /* It starts as all zero. */
@@ -21,7 +21,7 @@ static inline int identities_follow(struct identities *identities,
 				    const struct rawpmu_record *record)
 {
 	if (record->tid == identities->tid && record->type <= RAWPMU_RECORD_EXIT &&
-	    !(record->flags & RAWPMU_FLAG_PAYLOAD))
+	    !rawpmu_record_identity(record))
 		return 1;
 	return identities_update(identities, record);
 }

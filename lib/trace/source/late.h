@@ -33,10 +33,12 @@ struct late {
 static inline bool late_is_awaited(const struct rawpmu_record *record)
 {
 	const struct rawpmu_payload *payload = NULL;
-	struct rawpmu_arg arg;
 
 	while ((payload = rawpmu_next_payload(record, payload))) {
-		if (rawpmu_payload_arg(payload, &arg) && arg.flags & RAWPMU_ARG_PENDING)
+		const struct rawpmu_argument *argument = rawpmu_payload_data(payload);
+
+		if (payload->type >= RAWPMU_PAYLOAD_PATH && payload->type <= RAWPMU_PAYLOAD_SOCKADDR &&
+		    argument->flags & RAWPMU_ARG_PENDING)
 			return true;
 	}
 	return false;

@@ -95,16 +95,18 @@ static inline int read_next(struct rawpmu_source *source, const struct rawpmu_re
 	return source_find_places(source, *record, places);
 }
 
-static int hold(struct rawpmu_source *source, const struct rawpmu_record *record,
-		const struct rawpmu_places *places)
+static __attribute__((noinline)) int hold(struct rawpmu_source *source,
+					  const struct rawpmu_record *record,
+					  const struct rawpmu_places *places)
 {
 	return late_hold(&source->late, record, places, rawpmu_source_history_id(source),
 			 source->info.flags & RAWPMU_TRACE_NO_EXIT);
 }
 
 /* Reads on until the first of the held records is due, and gives that. */
-static int read_held(struct rawpmu_source *source, const struct rawpmu_record **record,
-		     const struct rawpmu_places **places, int timeout_ms)
+static __attribute__((noinline)) int
+read_held(struct rawpmu_source *source, const struct rawpmu_record **record,
+	  const struct rawpmu_places **places, int timeout_ms)
 {
 	struct late *late = &source->late;
 	const struct held *held;

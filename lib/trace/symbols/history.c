@@ -300,13 +300,6 @@ static struct history *find_history(struct rawpmu_symbols *symbols, struct proce
 	return history;
 }
 
-/* An exit that comes straight after its entry, with nothing fresh, has the same branches. */
-static bool repeats_entry(const struct thread *thread, const struct rawpmu_record *record)
-{
-	return record->type == RAWPMU_RECORD_EXIT && !record->fresh && thread->exit_seq &&
-	       record->seq == thread->exit_seq;
-}
-
 void place_history(struct rawpmu_symbols *symbols, struct process *process,
 		   struct thread *thread, const struct rawpmu_record *record)
 {

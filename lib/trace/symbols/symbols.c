@@ -244,12 +244,20 @@ static void use_whole_tables(struct rawpmu_symbols *symbols)
 	symbols->known_shift = 64 - KNOWN_BRANCH_BITS;
 }
 
-const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols,
-						  struct rawpmu *pmu,
-						  const struct rawpmu_record *record)
+/* False if time alone can change a name, or the exit itself can. */
+static bool can_share_places(const struct rawpmu_symbols *symbols, const struct rawpmu_record *record)
+{
+	return record->type == RAWPMU_RECORD_ENTER && !(record->flags & RAWPMU_FLAG_MAP_PENDING) &&
+	       record->syscall.nr != SYS_getpid && !symbols->process->jit.is_active &&
+	       !symbols->has_lost && !symbols->names_kernel;
+}
+
+static __attribute__((noinline)) const struct rawpmu_places *
+follow_record(struct rawpmu_symbols *symbols, struct rawpmu *pmu, const struct rawpmu_record *record)
 {
 	struct rawpmu_places *places;
 
+	symbols->entry_places = NULL;
 	if (record->nr_branches > RAWPMU_MAX_DEPTH || record->fresh > record->nr_branches) {
 		rawpmu_fail(EINVAL, "a record has more branches than it can");
 		return NULL;
@@ -275,6 +283,29 @@ const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols
 	places = &symbols->history->places;
 	places->ip = symbols->places.ip;
 	places->mapped = symbols->places.mapped;
+	if (record->pid && can_share_places(symbols, record)) {
+		symbols->entry_places = places;
+		symbols->entry_ip = record->ip;
+	}
+	return places;
+}
+
+const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols,
+						  struct rawpmu *pmu,
+						  const struct rawpmu_record *record)
+{
+	struct rawpmu_places *places = symbols->entry_places;
+	struct thread *thread = symbols->thread;
+
+	/* Nearly every second record is an exit that only repeats the entry just before it. */
+	if (!places || !thread || !repeats_entry(thread, record) || record->tid != symbols->tid ||
+	    record->ip != symbols->entry_ip || record->nr_branches != symbols->history->nr_branches ||
+	    record->flags & (RAWPMU_FLAG_MAP_PENDING | RAWPMU_FLAG_PAYLOAD))
+		return follow_record(symbols, pmu, record);
+
+	symbols->entry_places = NULL;
+	thread->exit_seq = 0;
+	thread->since_ns = (int64_t)record->time_ns;
 	return places;
 }
 

@@ -59,6 +59,8 @@ struct rawpmu_symbols {
 	struct thread *thread;
 	struct process *process;
 	uint32_t tid;
+	struct rawpmu_places *entry_places;	/* of the last record, if an exit can share them */
+	uint64_t entry_ip;
 	uint64_t last_version;
 	struct history *history;	/* held: the last record's, or NULL if it had no branches */
 	struct jit_limits jit_limits;
@@ -70,9 +72,17 @@ struct rawpmu_symbols {
 	struct known_branch known[1 << KNOWN_BRANCH_BITS];
 };
 
+/* An exit that comes straight after its entry, with nothing fresh, has the same branches. */
+static inline bool repeats_entry(const struct thread *thread, const struct rawpmu_record *record)
+{
+	return record->type == RAWPMU_RECORD_EXIT && !record->fresh && thread->exit_seq &&
+	       record->seq == thread->exit_seq;
+}
+
 /* Leaves behind all that is cached for the process. */
 static inline void note_new_names(struct rawpmu_symbols *symbols, struct process *process)
 {
+	symbols->entry_places = NULL;
 	process->version = ++symbols->last_version;
 	process->past_version = ++symbols->last_version;
 }

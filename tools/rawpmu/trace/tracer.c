@@ -22,6 +22,8 @@
 #define GRACE_MS	500
 /* A signal that comes this long after we detached is a new one, and not the same sent twice. */
 #define INSIST_MS	1000
+/* While records keep coming, we look for signals at every so many. */
+#define SIGNALS_EVERY	16
 /* Nothing waits for us with -a, so the ring must hold all that comes while we are held up. */
 #define MACHINE_RING_SIZE	(16U << 20)
 
@@ -160,9 +162,11 @@ static bool print_record(const struct rawpmu_record *record, const struct rawpmu
 	tracer->request->printer->print(tracer->file, record, places);
 	if (record->type == RAWPMU_RECORD_LOST)
 		tracer->dropped += record->lost.count;
-	explain_untraced(&tracer->untraced, record);
+	if (record->type == RAWPMU_RECORD_FORK || record->type == RAWPMU_RECORD_END)
+		explain_untraced(&tracer->untraced, record);
 	written = output_end_record();
-	check_signals(tracer);
+	if (record->seq % SIGNALS_EVERY == 0)
+		check_signals(tracer);
 	return written;
 }
 
