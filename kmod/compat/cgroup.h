@@ -1,12 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a kernel without cgroups does not declare. */
+/* What we need of cgroups, in a kernel without them too. */
 #ifndef RAWPMU_COMPAT_CGROUP_H
 #define RAWPMU_COMPAT_CGROUP_H
 
 #include <linux/cgroup.h>
 
-#ifndef CONFIG_CGROUPS
+#ifdef CONFIG_CGROUPS
+static inline bool rawpmu_cgroup_is_removed(const struct cgroup *cgroup)
+{
+	return !(READ_ONCE(cgroup->self.flags) & CSS_ONLINE);
+}
+#else
 struct cgroup;
+
+static inline bool rawpmu_cgroup_is_removed(const struct cgroup *cgroup)
+{
+	return true;
+}
 
 static inline struct cgroup *cgroup_get_from_fd(int fd)
 {

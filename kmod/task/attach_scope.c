@@ -34,6 +34,18 @@ static int check_features(struct rawpmu_request *req, bool whole_machine)
 	return 0;
 }
 
+static bool is_removed(const struct rawpmu_scope *scope)
+{
+	struct cgroup *cgroup;
+	bool removed;
+
+	rcu_read_lock();
+	cgroup = rcu_dereference(scope->cgroup);
+	removed = cgroup && rawpmu_cgroup_is_removed(cgroup);
+	rcu_read_unlock();
+	return removed;
+}
+
 static int install(struct rawpmu_request *req, void *scope)
 {
 	struct rawpmu_context *ctx = req->ctx;
@@ -41,6 +53,11 @@ static int install(struct rawpmu_request *req, void *scope)
 
 	if (err)
 		return err;
+	/* Only from here on does a probe see the cgroup being made anew. */
+	if (is_removed(scope)) {
+		rawpmu_unwatch_scope(scope);
+		return rawpmu_refuse(req, -ENOENT, "the cgroup has been removed");
+	}
 	ctx->scope = scope;
 	WRITE_ONCE(ctx->awaits_threads, true);
 	/* Pairs with rawpmu_threads_ended(). */

@@ -40,6 +40,7 @@ enum rawpmu_join_point {
  * @join: current has joined a scope, with a thread from its reserve, and has task work
  * @fork: the thread has created @task. @child is NULL if that is not followed, and
  *	@flags, which are RAWPMU_FORK_*, then say why. It does not run for user workers.
+ * @prepare_exec: runs just before @exec, with interrupts off but no lock held
  * @exec: the thread has started a new program, and had the id @old_tid before. It does
  *	not run if a secure exec ends the thread.
  * @end: the thread has been unlinked, and no CPU has it loaded
@@ -70,6 +71,7 @@ struct rawpmu_feature {
 	void (*join)(struct rawpmu_thread *thread, enum rawpmu_join_point point);
 	void (*fork)(struct rawpmu_thread *thread, struct rawpmu_thread *child,
 		     struct task_struct *task, u32 flags);
+	void (*prepare_exec)(struct rawpmu_thread *thread);
 	void (*exec)(struct rawpmu_thread *thread, u32 old_tid, const struct linux_binprm *bprm);
 	void (*end)(struct rawpmu_thread *thread, enum rawpmu_end_reason reason, u32 status);
 	void (*release)(struct rawpmu_thread *thread);

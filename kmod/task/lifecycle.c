@@ -160,6 +160,16 @@ static void execed(struct rawpmu_thread *thread, void *arg)
 void rawpmu_probe_exec(void *data, struct task_struct *task, pid_t old_pid,
 		       struct linux_binprm *bprm)
 {
+	struct rawpmu_thread *thread;
+	unsigned long flags;
+
+	/* Whoever ends a thread from elsewhere unlinks or evicts it, and then sends an IPI. */
+	local_irq_save(flags);
+	rawpmu_for_each_thread(thread, current) {
+		if (!READ_ONCE(thread->evicted))
+			rawpmu_call_features(thread->ctx, prepare_exec, thread);
+	}
+	local_irq_restore(flags);
 	visit_current(execed, bprm);
 }
 

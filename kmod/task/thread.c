@@ -12,10 +12,10 @@ DEFINE_RAW_SPINLOCK(rawpmu_thread_lock);
 DEFINE_HASHTABLE(rawpmu_threads, RAWPMU_THREAD_HASH_BITS);
 
 /*
- * A traced thread needs a little over 3 KiB, and its spare as much again. kmalloc
- * would round each up to 4 KiB, so they have a cache that fits nine in a slab.
+ * A traced thread needs up to 3.75 KiB, and its spare as much again. kmalloc would
+ * round each up to 4 KiB, so they have a cache of their own.
  */
-#define CACHED_SIZE	3584
+#define CACHED_SIZE	3840
 
 static struct kmem_cache *cache;
 

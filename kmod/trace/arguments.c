@@ -142,15 +142,23 @@ static __always_inline void finish(const struct rawpmu_capture *capture,
 	rawpmu_record_emit_with(traced, record, buffer, capture->at - buffer);
 }
 
+/* The layout of a syscall whose arguments are wanted, or else 0. */
+static unsigned int wanted_layout(const struct rawpmu_traced *traced,
+				  const struct rawpmu_syscall *syscall)
+{
+	if (!traced->trace->args_room || rawpmu_arch_syscall_index(syscall) >= RAWPMU_MAX_SYSCALLS)
+		return 0;
+	return rawpmu_arch_syscall_layout(syscall);
+}
+
 void rawpmu_arguments_emit_entry(struct rawpmu_traced *traced, struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *syscall = &record->syscall;
-	unsigned int layout = rawpmu_arch_syscall_layout(syscall);
+	unsigned int layout = wanted_layout(traced, syscall);
 	struct rawpmu_capture capture;
 	unsigned long watchpoints;
 
-	if (!layout || !traced->trace->args_room ||
-	    rawpmu_arch_syscall_index(syscall) >= RAWPMU_MAX_SYSCALLS) {
+	if (!layout) {
 		rawpmu_record_emit(traced, record);
 		return;
 	}
@@ -169,13 +177,28 @@ static void clear_due(struct rawpmu_traced *traced)
 	traced->capture.returns = false;
 }
 
+/* Seccomp denied the call, or it began before the attach. Its registers still have the arguments. */
+static void make_up_for_entry(struct rawpmu_traced *traced, const struct rawpmu_syscall *syscall)
+{
+	unsigned int layout = wanted_layout(traced, syscall);
+
+	/* But not those of an exec that worked. */
+	if (!layout || (RAWPMU_LAYOUT_KIND(layout) == RAWPMU_LAYOUT_EXEC && !syscall->ret))
+		return;
+	traced->capture.pending = U8_MAX;
+	traced->capture_mm_id = rawpmu_arch_mm_id(current->mm);
+}
+
 void rawpmu_arguments_emit_exit(struct rawpmu_traced *traced, struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *syscall = &record->syscall;
-	bool late = traced->capture.pending;
 	struct rawpmu_capture capture;
 	unsigned long watchpoints;
+	bool late;
 
+	if (!traced->in_syscall)
+		make_up_for_entry(traced, syscall);
+	late = traced->capture.pending;
 	if (!rawpmu_arguments_due(traced)) {
 		rawpmu_record_emit(traced, record);
 		return;
@@ -222,19 +245,12 @@ static bool exec_has_arguments(const struct rawpmu_traced *traced)
 	       (traced->trace->args_room && !(traced->in_syscall && traced->chosen));
 }
 
-void rawpmu_probe_before_exec(void *data, struct task_struct *task, pid_t old_pid,
-			      struct linux_binprm *bprm)
+void rawpmu_arguments_prepare_exec(struct rawpmu_thread *thread)
 {
-	struct rawpmu_thread *thread;
-	struct rawpmu_traced *traced;
-	unsigned long flags;
+	struct rawpmu_traced *traced = rawpmu_traced_of(thread);
 
-	local_irq_save(flags);
-	thread = rawpmu_find_traced(current);
-	traced = thread ? rawpmu_traced_of(thread) : NULL;
-	if (traced && exec_has_arguments(traced))
+	if (exec_has_arguments(traced))
 		rawpmu_queue_alloc_long_slot(traced->writer.queue, &traced->writer.slots, 0);
-	local_irq_restore(flags);
 }
 
 /* The old memory has gone, but the kernel has copied both for the new program. */

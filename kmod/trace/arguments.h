@@ -22,7 +22,6 @@ void rawpmu_arguments_emit_exec(struct rawpmu_traced *traced, struct rawpmu_reco
 				const struct linux_binprm *bprm);
 
 /* Allocates what the last of those may need, before the lock under which it runs is taken. */
-void rawpmu_probe_before_exec(void *data, struct task_struct *task, pid_t old_pid,
-			      struct linux_binprm *bprm);
+void rawpmu_arguments_prepare_exec(struct rawpmu_thread *thread);
 
 #endif

@@ -19,6 +19,11 @@ static inline void rawpmu_identity_forget(struct rawpmu_traced *traced)
 	traced->identity.comm[TASK_COMM_LEN - 1] = '?';
 }
 
+static inline bool rawpmu_identity_forgotten(const struct rawpmu_traced *traced)
+{
+	return traced->identity.comm[TASK_COMM_LEN - 1];
+}
+
 /*
  * These two are for the current task. Another thread may be renaming it, and then the
  * name can be half old until the next record.

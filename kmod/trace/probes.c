@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hooking into syscalls, signals and traps, for as long as a context traces threads. */
 #include <linux/sched/signal.h>
-#include <trace/events/sched.h>
 #include <trace/events/signal.h>
 #include <trace/events/syscalls.h>
 
@@ -16,7 +15,6 @@ static struct rawpmu_probe probes[] = {
 	RAWPMU_PROBE(sys_enter, rawpmu_probe_sys_enter),
 	RAWPMU_PROBE(sys_exit, rawpmu_probe_sys_exit),
 	RAWPMU_PROBE(signal_deliver, rawpmu_probe_signal),
-	RAWPMU_EARLY_PROBE(sched_process_exec, rawpmu_probe_before_exec),
 	{}
 };
 

@@ -101,6 +101,15 @@ static __always_inline void unlock(const struct rawpmu_traced *traced, struct ra
 		rawpmu_context_wake(traced->writer.thread->ctx);
 }
 
+/* Whether the ring's latest record is the thread's previous one, and has the same branches. */
+static __always_inline bool repeats_history(const struct rawpmu_traced *traced,
+					    const struct rawpmu_queue *queue,
+					    const struct rawpmu_record *record)
+{
+	return !record->fresh && traced->trace->config.flags & RAWPMU_TRACE_REPEATS &&
+	       traced->next_seq == queue->sent && record->nr_branches && !record->nr_counts;
+}
+
 /* False if it is neither in the ring nor in a slot. */
 static __always_inline bool send(struct rawpmu_traced *traced, struct rawpmu_queue *queue,
 				 struct rawpmu_record *record, struct payloads *payloads)
@@ -122,8 +131,16 @@ static __always_inline bool send(struct rawpmu_traced *traced, struct rawpmu_que
 		return kept;
 	}
 	*out = *record;
-	write_rest(traced, record, payloads, out);
-	rawpmu_queue_commit(queue, out, record->size);
+	if (!payloads && repeats_history(traced, queue, record)) {
+		out->size = sizeof(*out);
+		out->nr_branches = 0;
+		out->flags = record->flags | RAWPMU_FLAG_REPEATS;
+		rawpmu_queue_commit(queue, out, sizeof(*out));
+	} else {
+		write_rest(traced, record, payloads, out);
+		rawpmu_queue_commit(queue, out, record->size);
+		traced->next_seq = queue->sent;
+	}
 	unlock(traced, queue);
 	return true;
 }

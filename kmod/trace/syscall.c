@@ -82,7 +82,7 @@ static __always_inline void emit_exit(struct rawpmu_traced *traced, struct pt_re
 {
 	struct rawpmu_record *record = exit_record(traced, regs);
 
-	if (likely(!rawpmu_arguments_due(traced)))
+	if (likely(!rawpmu_arguments_due(traced) && !rawpmu_identity_forgotten(traced)))
 		rawpmu_record_emit_plain(traced, record);
 	else
 		rawpmu_arguments_emit_exit(traced, record);

@@ -231,6 +231,7 @@ const struct rawpmu_feature rawpmu_trace_feature = {
 	.makes_threads_wait = makes_threads_wait,
 	.join = joined,
 	.fork = forked,
+	.prepare_exec = rawpmu_arguments_prepare_exec,
 	.exec = execed,
 	.end = ended,
 	.release = release,

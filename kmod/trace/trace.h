@@ -52,6 +52,7 @@ struct rawpmu_seen_identity {
  * @breakpoint: the address of one that it has hit, until task work has looked at it
  * @maps: its part in reporting its process's mappings
  * @reported: the history's total at its previous record
+ * @next_seq: one more than the number of its latest record that went straight to the ring
  * @history: its branches
  * @slots: the memory of @writer's slots
  */
@@ -71,6 +72,7 @@ struct rawpmu_traced {
 	unsigned long breakpoint;
 	struct rawpmu_maps_thread maps;
 	u64 reported;
+	u64 next_seq;
 	struct rawpmu_history history;
 	u8 slots[] __aligned(8);
 };

@@ -110,6 +110,8 @@ enum rawpmu_abi {
 #define RAWPMU_TRACE_IDENTITY	(1U << 8)
 /* Make records without histories. This leaves the recorder alone, and needs none. */
 #define RAWPMU_TRACE_NO_BRANCHES (1U << 9)
+/* Allow RAWPMU_FLAG_REPEATS, which nearly halves what passes through the ring. */
+#define RAWPMU_TRACE_REPEATS	(1U << 10)
 
 /**
  * struct rawpmu_trace_config - RAWPMU_IOC_TRACE, once for each context
@@ -333,6 +335,11 @@ enum rawpmu_record_type {
 
 /* The record has one struct rawpmu_payload or more. */
 #define RAWPMU_FLAG_PAYLOAD	(1U << 11)
+/*
+ * Its branches and their timing are those of the record just before it in the ring. They
+ * are left out, so nr_branches is 0. It has no payloads or counts.
+ */
+#define RAWPMU_FLAG_REPEATS	(1U << 12)
 
 enum rawpmu_end_reason {
 	RAWPMU_END_EXIT,	/* status is the exit code */

@@ -54,9 +54,14 @@ static int module_start(struct rawpmu_source *source, struct rawpmu_trace_config
 {
 	if (config->flags & RAWPMU_TRACE_NO_RING)
 		return rawpmu_fail(EINVAL, "a source needs a ring, so it cannot have RAWPMU_TRACE_NO_RING");
+	/* Only the spooler keeps the previous record, and our caller never sees the flag. */
+	config->flags &= ~RAWPMU_TRACE_REPEATS;
+	if (!(config->flags & RAWPMU_TRACE_DROP))
+		config->flags |= RAWPMU_TRACE_REPEATS;
 	source->pmu = rawpmu_open_to_trace();
 	if (!source->pmu || rawpmu_trace(source->pmu, config))
 		return explain_refusal(config);
+	config->flags &= ~RAWPMU_TRACE_REPEATS;
 	source->fd = source->pmu->fd;
 	/* Threads that never wait need nobody to make room for them. */
 	if (config->flags & RAWPMU_TRACE_DROP)

@@ -52,6 +52,8 @@ struct spooler {
 	char *next;		/* the next record in @batch; it may be incomplete */
 	char *end;
 	uint64_t nr_read;
+	struct rawpmu_record *previous;		/* in @batch, or else @kept */
+	struct rawpmu_snapshot kept;		/* without its payloads and counts */
 	char batch[UINT16_MAX + BATCH_SIZE] __attribute__((aligned(8)));
 };
 
@@ -162,6 +164,7 @@ struct spooler *spooler_start(struct rawpmu *pmu)
 	spooler->owner = getpid();
 	spooler->next = spooler->batch;
 	spooler->end = spooler->batch;
+	spooler->previous = &spooler->kept.record;
 	store(spooler->header->keep_file_id, 1);
 
 	spooler->stop_fd = eventfd(0, EFD_CLOEXEC);
@@ -215,10 +218,20 @@ static bool has_record(const struct spooler *spooler)
 	       left >= ((const struct rawpmu_record *)spooler->next)->size;
 }
 
+static size_t size_with_history(const struct rawpmu_record *record)
+{
+	size_t count = MIN(record->nr_branches, RAWPMU_MAX_DEPTH);
+	size_t timing = record->flags & RAWPMU_FLAG_TIMING ? count * sizeof(struct rawpmu_timing) : 0;
+
+	return sizeof(*record) + count * sizeof(struct rawpmu_branch) + roundup(timing, 8);
+}
+
 static __attribute__((noinline)) int refill(struct spooler *spooler, int timeout_ms)
 {
 	size_t left = spooler->end - spooler->next;
 
+	spooler->previous = memmove(&spooler->kept, spooler->previous,
+				    size_with_history(spooler->previous));
 	spooler->next = memmove(spooler->batch, spooler->next, left);
 	spooler->end = spooler->batch + left;
 	/* The module can let go of the files of all records before these bytes. */
@@ -241,10 +254,21 @@ static __attribute__((noinline)) int refill(struct spooler *spooler, int timeout
 	return 1;
 }
 
+/* The caller is done with the previous record, so its branches can stay where they are. */
+static void repeat_history(struct rawpmu_record *previous, const struct rawpmu_record *record)
+{
+	uint8_t nr_branches = previous->nr_branches;
+
+	*previous = *record;
+	previous->flags &= ~RAWPMU_FLAG_REPEATS;
+	previous->nr_branches = nr_branches;
+	previous->size = size_with_history(previous);
+}
+
 int spooler_read(struct spooler *spooler, const struct rawpmu_record **record, int timeout_ms)
 {
 	int got = has_record(spooler) ? 1 : refill(spooler, timeout_ms);
-	const struct rawpmu_record *next = (const void *)spooler->next;
+	struct rawpmu_record *next = (void *)spooler->next;
 
 	if (got <= 0)
 		return got;
@@ -252,6 +276,10 @@ int spooler_read(struct spooler *spooler, const struct rawpmu_record **record, i
 		store(spooler->header->keep_file_id, next->map.file_id);
 	spooler->next += next->size;
 	store(spooler->nr_read, spooler->nr_read + 1);
-	*record = next;
+	if (next->flags & RAWPMU_FLAG_REPEATS)
+		repeat_history(spooler->previous, next);
+	else
+		spooler->previous = next;
+	*record = spooler->previous;
 	return 1;
 }

@@ -24,7 +24,7 @@ void spooler_stop(struct spooler *spooler);
 void spooler_on_full(struct spooler *spooler, void (*tell)(const char *cause, void *arg),
 		     void *arg);
 
-/* As rawpmu_read(). */
+/* As rawpmu_read(), but a record with RAWPMU_FLAG_REPEATS comes with its branches. */
 int spooler_read(struct spooler *spooler, const struct rawpmu_record **record, int timeout_ms);
 
 #endif /* TRACE_SPOOLER_H */

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/capability.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -68,6 +69,33 @@ static void nothing_is_captured_unless_asked_for(void)
 	while ((record = next_record(&tracer)))
 		assert_false(record->flags & RAWPMU_FLAG_PAYLOAD);
 	assert_true(tracer.next_seq > 4);
+}
+
+static void rename_denied(void)
+{
+	filter_syscall(SYS_rename, SECCOMP_RET_ERRNO | EPERM);
+	syscall(SYS_rename, low_page("no/a", 5), low_page("no/b", 5));
+}
+
+static void a_call_that_seccomp_denies_has_them_in_its_exit(void)
+{
+	start(rename_denied, 0);
+	expect(EXIT, "exit 0:\"no/a\"L 1:\"no/b\"L");
+}
+
+static void an_exit_can_repeat_its_entry_s_history(void)
+{
+	const struct rawpmu_record *record;
+
+	start(rename_absent, RAWPMU_TRACE_REPEATS);
+	assert_int_not_equal(expect_record(&tracer, RAWPMU_RECORD_ENTER)->nr_branches, 0);
+	/* This one has a payload. */
+	assert_int_not_equal(expect_record(&tracer, RAWPMU_RECORD_EXIT)->nr_branches, 0);
+	assert_false(expect_record(&tracer, RAWPMU_RECORD_ENTER)->flags & RAWPMU_FLAG_REPEATS);
+	record = expect_record(&tracer, RAWPMU_RECORD_EXIT);
+	assert_true(record->flags & RAWPMU_FLAG_REPEATS);
+	assert_int_equal(record->size, sizeof(*record));
+	assert_int_equal(record->syscall.ret, -ENOENT);
 }
 
 static void hide_and_show(void)
@@ -304,6 +332,8 @@ int main(int argc, char **argv)
 		isolated_test(an_absent_page_is_read_at_the_exit),
 		isolated_test(only_that_exit_is_made_if_none_is_wanted),
 		isolated_test(nothing_is_captured_unless_asked_for),
+		isolated_test(a_call_that_seccomp_denies_has_them_in_its_exit),
+		isolated_test(an_exit_can_repeat_its_entry_s_history),
 		isolated_test(a_process_that_is_not_dumpable_shows_nothing),
 		isolated_test(except_to_cap_sys_ptrace),
 		isolated_test(a_secure_exec_shows_nothing_of_the_new_program),

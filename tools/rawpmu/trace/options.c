@@ -97,5 +97,8 @@ void take_trace_target(struct trace_request *request, char **operands)
 		usage_error("give %s or a command, not both", option);
 	if (option && request->run.user)
 		usage_error("--user goes with a command, not with %s", option);
+	if (request->config.flags & RAWPMU_TRACE_NO_BRANCHES &&
+	    (request->config.filter || request->config.flags & (RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE)))
+		usage_error("--depth 0 records no branches, so it does not go with -j, --timing or --exclusive");
 	target_check(&request->target, request->step);
 }

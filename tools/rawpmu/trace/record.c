@@ -7,6 +7,7 @@
 #include "common/message.h"
 #include "print/read-loop.h"
 #include "print/record-counts.h"
+#include "print/view.h"
 #include "rawpmu-file.h"
 #include "trace/options.h"
 
@@ -85,8 +86,10 @@ static int run_record(int argc, char **argv)
 	struct trace_request request = { .printer = &file_printer };
 	int key;
 
-	while ((key = next_option(&record_command, argc, argv)) != -1)
-		take_trace_option(&request, key);
+	while ((key = next_option(&record_command, argc, argv)) != -1) {
+		if (key != OPTION_FRESH && key != OPTION_TIME)
+			take_trace_option(&request, key);
+	}
 	take_trace_target(&request, argv + optind);
 	if (!request.run.output)
 		usage_error("nowhere to record to: give -o FILE");
@@ -101,6 +104,8 @@ const struct command record_command = {
 	.summary = "Keep a trace in a file, for report and export",
 	.options = (const struct option_spec[]){
 		TRACE_OPTIONS,
+		{ OPTION_FRESH, "fresh", NULL, "no effect: give it to report" },
+		{ OPTION_TIME, "time", NULL, "no effect: the file always has times" },
 		OUTPUT_OPTION("FILE", "the trace file, which only its owner can read"),
 		{}
 	},

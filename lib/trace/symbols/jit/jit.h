@@ -3,10 +3,10 @@
 #ifndef JIT_JIT_H
 #define JIT_JIT_H
 
-#include <linux/rawpmu.h>
 #include <sys/syscall.h>
 
 #include "map-file.h"
+#include "rawpmu-args.h"
 
 /* What all processes share. It starts as all zero. */
 struct jit_limits {
@@ -50,7 +50,7 @@ void jit_learn_slowly(struct jit *jit, const struct rawpmu_record *record);
 /* Notes the process's user and its own pid, which /proc lacks once it has gone. */
 static inline void jit_learn(struct jit *jit, const struct rawpmu_record *record)
 {
-	if (record->flags & RAWPMU_FLAG_PAYLOAD || record->syscall.nr == SYS_getpid)
+	if (rawpmu_record_identity(record) || record->syscall.nr == SYS_getpid)
 		jit_learn_slowly(jit, record);
 }
 
