@@ -68,8 +68,8 @@ struct rawpmu_object {
  * struct rawpmu_place - an offset in a file, wherever that is loaded
  * @object: the file. An object of another type has one place for all that has no @symbol.
  * @offset: in the file. In another object it is the address, or 0 without a @symbol.
- * @symbol: the function, or NULL. Generated code has it from the process's
- *	/tmp/perf-PID.map, and the kernel from /proc/kallsyms.
+ * @symbol: the function, or NULL. It is demangled unless $RAWPMU_DEMANGLE is 0. Generated
+ *	code has it from the process's /tmp/perf-PID.map, and the kernel from /proc/kallsyms.
  * @symbol_offset: from the function's start
  * @source: the source file, with %RAWPMU_SYMBOLS_LINES; or NULL
  * @line: in @source
@@ -150,7 +150,8 @@ void rawpmu_symbols_close(struct rawpmu_symbols *symbols);
  *
  * A branch is named by what was mapped when it ran. The branches of a snapshot
  * are named by what is mapped now. Without %RAWPMU_TRACE_DROP, the call may wait
- * until the record is 20 ms old, for the name of generated code to be written.
+ * until the record is 20 ms old, for the name of generated code to be written. With
+ * $DEBUGINFOD_URLS it may wait for a server. A long symbol is demangled in a thread.
  *
  * Return: the places, in a struct that the next call overwrites; or NULL, with
  * errno EINVAL for a record with too many branches, or ENOMEM.

@@ -9,7 +9,7 @@
 known=$BUILD/tests/fixtures/known
 
 expect_status 0 rawpmu trace -j k -e exit_group -- "$known/small"
-expect_match err '0xffff.* -> 0xffff'
+expect_match err '\[kernel\] -> .*\[kernel\]'
 
 mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security
 echo confidentiality >/sys/kernel/security/lockdown
