@@ -16,13 +16,13 @@ writes()
 mkfifo /run/pager
 exec 7<>/run/pager
 rawpmu trace -e write --depth 8 -o /run/pager -- sh -c \
-	"$(writes 3000); grep -m 3000 -c ' write(1, .*, 1)' </run/pager >/run/count" 7<&-
-expect_equal "the pager's count" "$(cat /run/count)" 3000
+	"$(writes 5000); grep -m 5000 -c ' write(1, .*, 1)' </run/pager >/run/count" 7<&-
+expect_equal "the pager's count" "$(cat /run/count)" 5000
 exec 7<&-
 
 # Nobody reads the output, and the spool can have no file. That is told while the program waits.
 exec 7<>/run/pager
-TMPDIR=/absent rawpmu trace --no-symbols -o /run/pager -- sh -c "exec $(writes 10000)" 2>err 7<&- &
+TMPDIR=/absent rawpmu trace --no-symbols -o /run/pager -- sh -c "exec $(writes 17000)" 2>err 7<&- &
 tracer=$!
 wait_until grep -q spool err
 expect_equal "the note" "$(cat err)" "rawpmu: the spool is full, so traced threads wait for the output:\
