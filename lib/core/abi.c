@@ -7,6 +7,7 @@
 #include "rawpmu-msr.h"
 
 FROZEN(rawpmu_arch_event, 32);
+FROZEN(rawpmu_argument, 2);
 FROZEN(rawpmu_branch, 16);
 FROZEN(rawpmu_counter, 32);
 FROZEN(rawpmu_counter_set, 2056);

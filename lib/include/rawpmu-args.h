@@ -32,6 +32,8 @@ extern "C" {
  * @size: the bytes at @data, with that NUL
  * @index: which of the syscall's args leads to it
  * @flags: RAWPMU_ARG_*
+ *
+ * Callers allocate it, so it is frozen.
  */
 struct rawpmu_arg {
 	const char *data;

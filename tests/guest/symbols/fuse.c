@@ -113,7 +113,7 @@ static int be_an_appimage(void)
 {
 	pid_t server;
 
-	calls_before_reply = 20;
+	calls_before_reply = 40;
 	mount_fuse();
 	server = start_child(serve);
 	expect_exit(start_child(run_program), 0);

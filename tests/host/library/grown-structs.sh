@@ -8,8 +8,8 @@
 . "$ROOT/tests/support/lib.sh"
 
 # A record holds the last, so it cannot grow either.
-FROZEN=(arch_event branch counter counter_set msr_field msr_op msr_rule payload reader record
-	timing syscall)
+FROZEN=(arch_event argument branch counter counter_set msr_field msr_op msr_rule payload reader
+	record timing syscall)
 
 # grow FOLDER PATTERN: copies the headers, and adds a field to the structures that match.
 grow()
