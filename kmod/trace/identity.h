@@ -24,15 +24,13 @@ static inline bool rawpmu_identity_forgotten(const struct rawpmu_traced *traced)
 	return traced->identity.comm[TASK_COMM_LEN - 1];
 }
 
-/*
- * These two are for the current task. Another thread may be renaming it, and then the
- * name can be half old until the next record.
- */
+/* These two are for the current task, which another thread may be renaming. */
 static __always_inline bool rawpmu_identity_changed(const struct rawpmu_traced *traced)
 {
 	const u64 *comm = (const void *)current->comm, *seen = (const void *)traced->identity.comm;
 
 	static_assert(TASK_COMM_LEN == 2 * sizeof(u64));
+	/* A rename that this misses shows in the next record. */
 	return data_race(comm[0] != seen[0] || comm[1] != seen[1]);
 }
 

@@ -74,7 +74,7 @@ const char *describe_arguments(const struct rawpmu_record *record)
 			assert_int_equal(((const char *)rawpmu_payload_data(payload))[at], 0);
 		if (payload->type == RAWPMU_PAYLOAD_IDENTITY)
 			continue;
-		assert_true(rawpmu_payload_arg(payload, &arg));
+		require(rawpmu_payload_arg(payload, &arg), "a payload is no argument");
 		put_argument(out, payload->type, &arg);
 		any = true;
 	}

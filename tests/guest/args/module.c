@@ -139,7 +139,7 @@ static void except_to_cap_sys_ptrace(void)
 
 static void a_secure_exec_shows_nothing_of_the_new_program(void)
 {
-	char *argv[] = { absent_string("secret"), NULL };
+	char *const argv[] = { absent_string("secret"), NULL };
 
 	tracer.config.flags = RAWPMU_TRACE_ARGS | RAWPMU_TRACE_IDENTITY;
 	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_X86_64, SYS_execve));
@@ -197,7 +197,7 @@ static void long_arguments_survive_a_full_ring(void)
 
 static void fill_the_ring_and_exec(void)
 {
-	char *argv[] = { absent_page(long_string('x', 3000), 3001), NULL };
+	char *const argv[] = { absent_page(long_string('x', 3000), 3001), NULL };
 
 	/* These leave less room than the argv needs. */
 	for (int i = 0; i < 4; i++)

@@ -86,7 +86,8 @@ def our_calls(path):
         calls = threads[record["tid"]]
         if record["type"] == "enter":
             calls.append({"name": record["name"], "result": None})
-            calls[-1].update((key, record[key]) for key in record.keys() & {"path", "path2", "argv"})
+            for key in record.keys() & {"path", "path2", "argv"}:
+                calls[-1][key] = record[key]
         elif record["type"] == "exit" and calls:
             calls[-1]["result"] = record.get("error", record["ret"])
         if "sockaddr" in record:

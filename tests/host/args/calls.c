@@ -198,7 +198,7 @@ static void exec_script(void)
 static void exec_at(void)
 {
 	int folder = openat(AT_FDCWD, low_page("/bin", 5), O_PATH);
-	char *argv[] = { absent_string("name"), NULL };
+	char *const argv[] = { absent_string("name"), NULL };
 
 	syscall(SYS_execveat, folder, absent_string("true"), absent_page(argv, sizeof(argv)), NULL, 0);
 }

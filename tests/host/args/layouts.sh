@@ -26,11 +26,11 @@ strace_lines()
 for i in {0..5}; do
 	strace -qqq -n -P "arg$i" ./every-call 2>&1 | strace_lines | { grep "arg$i$" || :; }
 done | sort -u >paths
-strace -qqq -n ./every-call 2>&1 | tee all | strace_lines | sort -u >strings
+strace -qqq -n ./every-call 2>&1 | strace_lines | sort -u >quoted
 [ "$(wc -l <paths)" -gt 200 ] || fail "strace found too few paths: $(cat paths)"
 
 comm -13 ours paths >missing
 # Calls from 452 on are newer than this strace.
-comm -23 ours strings | awk '$1 % 1024 < 452' >extra
+comm -23 ours quoted | awk '$1 % 1024 < 452' >extra
 expect_equal "what is not captured" "$(cat missing)" ""
 expect_equal "what is no string" "$(cat extra)" ""
