@@ -73,8 +73,8 @@ static void give_long_slot(struct rawpmu_slots *slots, struct rawpmu_long_slot *
 {
 	int i;
 
-	for (i = 0; RAWPMU_KEEPS_LONG_SLOTS && i < RAWPMU_LONG_SLOTS; i++) {
-		if (!slots->long_slots[i]) {
+	for (i = 0; i < RAWPMU_LONG_SLOTS; i++) {
+		if (RAWPMU_KEEPS_LONG_SLOTS && !slots->long_slots[i]) {
 			WRITE_ONCE(slots->long_slots[i], slot);
 			return;
 		}
