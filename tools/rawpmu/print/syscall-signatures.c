@@ -9,9 +9,10 @@
 
 #define NR_CACHED	512
 
+/* It has no pointers, so start-up relocates none. */
 struct signature {
-	const char *name;
-	const char *letters;
+	char name[32];
+	char letters[8];
 };
 
 /* Both tables are in strcmp() order. */
