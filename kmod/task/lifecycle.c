@@ -145,6 +145,9 @@ static void execed(struct rawpmu_thread *thread, void *arg)
 	bool secure = bprm->secureexec || !rawpmu_owner_may_dump_current();
 	u32 old_tid = thread->tid;
 
+	/* Its features may not have prepared for the exec, and it makes no more records but its last. */
+	if (thread->evicted)
+		return;
 	thread->attachment.awaits_exec = false;
 	if (secure && !thread->attachment.privileged) {
 		rawpmu_count_untraced(thread->ctx, RAWPMU_UNTRACED_SECURE_EXEC);

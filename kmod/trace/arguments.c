@@ -8,6 +8,7 @@
 #include <linux/binfmts.h>
 #include <linux/mm.h>
 #include <linux/percpu.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 #include <asm/word-at-a-time.h>
@@ -177,13 +178,19 @@ static void clear_due(struct rawpmu_traced *traced)
 	traced->capture.returns = false;
 }
 
+/* Whether the old program has gone. If its exec failed after that, the task is about to die. */
+static bool has_left_program(const struct rawpmu_syscall *exec)
+{
+	return !exec->ret || fatal_signal_pending(current) ||
+	       sigismember(&current->pending.signal, SIGSEGV);
+}
+
 /* Seccomp denied the call, or it began before the attach. Its registers still have the arguments. */
 static void make_up_for_entry(struct rawpmu_traced *traced, const struct rawpmu_syscall *syscall)
 {
 	unsigned int layout = wanted_layout(traced, syscall);
 
-	/* But not those of an exec that worked. */
-	if (!layout || (RAWPMU_LAYOUT_KIND(layout) == RAWPMU_LAYOUT_EXEC && !syscall->ret))
+	if (!layout || (RAWPMU_LAYOUT_KIND(layout) == RAWPMU_LAYOUT_EXEC && has_left_program(syscall)))
 		return;
 	traced->capture.pending = U8_MAX;
 	traced->capture_mm_id = rawpmu_arch_mm_id(current->mm);

@@ -482,7 +482,9 @@ struct rawpmu_identity {
  * as accept() does. An argument with RAWPMU_ARG_PENDING comes again with RAWPMU_ARG_LATE:
  * in EXEC if the call was a successful exec, and otherwise in EXIT. That EXIT is made even
  * with RAWPMU_TRACE_NO_EXIT, and then has no counts and is nobody's previous record.
- * If the call had no ENTER, as when seccomp denied it, EXEC or EXIT has its arguments too.
+ *
+ * If the call had no ENTER, as when seccomp denied it, EXEC or EXIT has its arguments. No
+ * EXIT is made only for that.
  *
  * Another thread can change the memory between this copy and the kernel's own.
  */
