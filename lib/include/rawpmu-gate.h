@@ -97,6 +97,18 @@ int rawpmu_gate_choose_bits(struct rawpmu_gate *gate, const char *name,
 			    unsigned int argument, uint32_t bits);
 
 /**
+ * rawpmu_gate_choose_without_bits() - make a syscall wait unless an argument has certain bits
+ * @gate: before its command is spawned
+ * @name: as for rawpmu_gate_choose()
+ * @argument: from 0 to 5
+ * @bits: the call waits if the argument has none of them. Not 0.
+ *
+ * Return: as rawpmu_gate_choose_bits(). Here too, i386's calls always wait.
+ */
+int rawpmu_gate_choose_without_bits(struct rawpmu_gate *gate, const char *name,
+				    unsigned int argument, uint32_t bits);
+
+/**
  * rawpmu_gate_spawn() - run a gate's one command
  * @gate: with at least one syscall chosen
  * @argv: the command, as for rawpmu_spawn()

@@ -49,6 +49,26 @@ const char *rawpmu_syscall_name(enum rawpmu_abi abi, int nr);
 const char *rawpmu_syscall_subcall(const struct rawpmu_syscall *call);
 
 /**
+ * rawpmu_syscall_native() - find the x86-64 syscall that does the job of a call in any ABI
+ * @call: from an ENTER or EXIT record
+ *
+ * That is mmap for i386's mmap2, and connect for a socketcall that connects.
+ *
+ * Return: its number, which is below %RAWPMU_MAX_SYSCALLS; or -1, with errno ENOENT
+ * if there is none, or ENOMEM.
+ */
+int rawpmu_syscall_native(const struct rawpmu_syscall *call);
+
+/**
+ * rawpmu_syscall_parse_native() - find the number of an x86-64 syscall
+ * @name: its name, or "syscall_NR" for a call that is too new to have one
+ *
+ * Return: the number, which is below %RAWPMU_MAX_SYSCALLS; or -1, with errno EINVAL
+ * for an unknown name or ENOMEM.
+ */
+int rawpmu_syscall_parse_native(const char *name);
+
+/**
  * rawpmu_choose_syscall_name() - add a syscall to those that are recorded
  * @config: not yet in use
  * @name: such as "openat"

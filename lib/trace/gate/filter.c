@@ -90,6 +90,8 @@ static int emit_call(struct builder *out, enum rawpmu_abi abi, int index, uint32
 			continue;
 		if (subcall)
 			when = (struct condition){ 0, SUBCALL_MASK, IF_EQUAL, subcall };
+		else if (abi != RAWPMU_ABI_I386 && choice->without)
+			when = (struct condition){ choice->argument, choice->bits, IF_EQUAL, 0 };
 		else if (abi != RAWPMU_ABI_I386)
 			when = has_bits(choice->argument, choice->bits);
 		emit_rule(out, number, when, SECCOMP_RET_USER_NOTIF);

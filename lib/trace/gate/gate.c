@@ -13,6 +13,7 @@
 #include "core/failure.h"
 #include "core/no-module.h"
 #include "gate.h"
+#include "rawpmu-syscalls.h"
 #include "trace/syscalls/native.h"
 
 #define NR_ARGUMENTS	6
@@ -79,14 +80,14 @@ int rawpmu_gate_status(const struct rawpmu_gate *gate)
 }
 
 static int add_choice(struct rawpmu_gate *gate, const char *name, unsigned int argument,
-		      uint32_t bits)
+		      uint32_t bits, bool without)
 {
 	struct gate_choice *choice;
 	int nr;
 
 	if (gate->command)
 		return rawpmu_fail(EINVAL, "syscalls must be chosen before the command starts");
-	nr = syscall_parse_native(name);
+	nr = rawpmu_syscall_parse_native(name);
 	if (nr < 0)
 		return -1;
 
@@ -95,25 +96,37 @@ static int add_choice(struct rawpmu_gate *gate, const char *name, unsigned int a
 		return rawpmu_fail(ENOMEM, "%m");
 	gate->choices = choice;
 	choice += gate->nr_choices++;
-	*choice = (struct gate_choice){ .nr = nr, .argument = argument, .bits = bits };
+	*choice = (struct gate_choice){ .nr = nr, .argument = argument, .bits = bits, .without = without };
 	snprintf(choice->name, sizeof(choice->name), "%s", name);
 	return 0;
 }
 
 int rawpmu_gate_choose(struct rawpmu_gate *gate, const char *name)
 {
-	return add_choice(gate, name, 0, 0);
+	return add_choice(gate, name, 0, 0, false);
 }
 
-int rawpmu_gate_choose_bits(struct rawpmu_gate *gate, const char *name,
-			    unsigned int argument, uint32_t bits)
+static int choose_by_bits(struct rawpmu_gate *gate, const char *name, unsigned int argument,
+			  uint32_t bits, bool without)
 {
 	if (argument >= NR_ARGUMENTS)
 		return rawpmu_fail(EINVAL, "argument %u is not between 0 and %d", argument,
 				   NR_ARGUMENTS - 1);
 	if (!bits)
-		return rawpmu_fail(EINVAL, "no bits were given, so no call would be chosen");
-	return add_choice(gate, name, argument, bits);
+		return rawpmu_fail(EINVAL, "no bits were given, so there is nothing to choose by");
+	return add_choice(gate, name, argument, bits, without);
+}
+
+int rawpmu_gate_choose_bits(struct rawpmu_gate *gate, const char *name,
+			    unsigned int argument, uint32_t bits)
+{
+	return choose_by_bits(gate, name, argument, bits, false);
+}
+
+int rawpmu_gate_choose_without_bits(struct rawpmu_gate *gate, const char *name,
+				    unsigned int argument, uint32_t bits)
+{
+	return choose_by_bits(gate, name, argument, bits, true);
 }
 
 bool rawpmu_gate_still_waits(struct rawpmu_gate *gate)

@@ -12,6 +12,7 @@ struct gate_choice {
 	int nr;			/* in x86-64 */
 	unsigned int argument;
 	uint32_t bits;		/* 0 for every such call */
+	bool without;		/* the calls that have none of the bits */
 };
 
 struct rawpmu_gate {

@@ -9,6 +9,7 @@
 #include "names.h"
 #include "native.h"
 #include "number.h"
+#include "rawpmu-syscalls.h"
 
 /* The i386 calls whose name is not x86-64's with a suffix. */
 static const struct {
@@ -98,7 +99,18 @@ int syscall_to_native(const struct rawpmu_syscall *call, int *native)
 	return 0;
 }
 
-int syscall_parse_native(const char *name)
+int rawpmu_syscall_native(const struct rawpmu_syscall *call)
+{
+	int native;
+
+	if (syscall_to_native(call, &native))
+		return -1;
+	if (native < 0 || native >= RAWPMU_MAX_SYSCALLS)
+		return rawpmu_fail(ENOENT, "no x86-64 syscall does the job of this one");
+	return native;
+}
+
+int rawpmu_syscall_parse_native(const char *name)
 {
 	int nr = syscall_find_native(name);
 	uint64_t number;

@@ -13,7 +13,4 @@
  */
 int syscall_to_native(const struct rawpmu_syscall *call, int *native);
 
-/* The number of an x86-64 name, or of "syscall_NR" for a call too new to have one. */
-int syscall_parse_native(const char *name);
-
 #endif /* TRACE_SYSCALLS_NATIVE_H */

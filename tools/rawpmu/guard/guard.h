@@ -8,6 +8,9 @@
 
 #include "rawpmu-gate.h"
 
+#define code_branch_kind guard_branch_kind
+#define code_return_is_proper guard_return_is_proper
+
 /* memory.c: the code of a process, while one of its threads waits. */
 
 enum code_origin {

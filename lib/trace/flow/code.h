@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the instructions around an address are, whether they came from a file or from memory. */
+#ifndef TRACE_FLOW_CODE_H
+#define TRACE_FLOW_CODE_H
+
+#include "trace/symbols/image.h"
+
+#define CODE_BEFORE	64
+#define CODE_AFTER	16
+
+/* The bytes around an address, which is at bytes[CODE_BEFORE]. */
+struct code {
+	uint8_t bytes[CODE_BEFORE + CODE_AFTER];
+	size_t before, after;	/* how many could be read */
+	bool is_64bit;
+};
+
+/* False unless at least the byte at @offset could be read. */
+bool code_read(struct image *image, uint64_t offset, struct code *code);
+
+/* The RAWPMU_BRANCH_* of the instruction, or 0. */
+uint32_t code_branch_kind(const struct code *code);
+
+/* Whether a function may return there: after a call, or where the kernel or the C library has it return. */
+bool code_is_return_target(const struct code *code);
+
+/* Whether a return from one to the other is what programs do by design. */
+bool code_return_is_proper(const struct code *from, const struct code *to);
+
+#endif /* TRACE_FLOW_CODE_H */
