@@ -20,6 +20,7 @@ static const struct command *const commands[] = {
 	&snapshot_command,
 	&stat_command,
 	&guard_command,
+	&learn_command,
 	&scan_command,
 	&events_command,
 	&encode_command,

@@ -76,7 +76,7 @@ _rawpmu_value()
 	--syscalls=*)
 		_rawpmu_offer_in_list < <("$rawpmu" help trace | grep '^Classes' | grep -oE '%[a-z]+')
 		;;
-	*=FILE | *=PATH | *=OUT) _filedir ;;
+	*=FILE | *=PATH | *=OUT | *=PROFILE) _filedir ;;
 	esac
 }
 
@@ -84,7 +84,7 @@ _rawpmu_value()
 _rawpmu_operand()
 {
 	case $command:$1 in
-	report: | export: | msr:allow) _filedir ;;
+	report: | export: | learn:* | msr:allow) _filedir ;;
 	snapshot:) _pids ;;
 	encode:* | events:*) _rawpmu_events ;;
 	msr:) _rawpmu_offer < <(_rawpmu_entries msr) ;;
@@ -108,7 +108,7 @@ _rawpmu()
 {
 	# shellcheck disable=SC2034
 	local cur prev words cword split
-	local rawpmu=$1 command help word operand='' event_options=() i
+	local rawpmu=$1 command help word operand='' runs_operand=false event_options=() i
 	local -A long=() value=()
 
 	_init_completion -s -n : || return
@@ -123,11 +123,13 @@ _rawpmu()
 	fi
 	help=$("$rawpmu" help "$command" 2>/dev/null) || return
 	_rawpmu_read_options
+	# An operand starts CMD even without a "--", unless it may be a file.
+	[[ ${help%%$'\n'*} != *'-- CMD'* || ${help%%$'\n'*} = *'FILE...'* ]] || runs_operand=true
 
 	for ((i = 2; i <= cword; i++)); do
 		word=${words[i]}
 		if [[ ${words[i - 1]} = -- && $help = *'-- CMD'* ]] ||
-			[[ $word != -* && ${help%%$'\n'*} = *'-- CMD'* && ($word || i -lt cword) ]]; then
+			[[ $word != -* && $runs_operand = true && ($word || i -lt cword) ]]; then
 			_command_offset "$(_rawpmu_offset "$i")"
 			return
 		elif ((i == cword)); then
@@ -143,7 +145,7 @@ _rawpmu()
 
 	if $split; then
 		[ -z "${value[$prev]-}" ] || _rawpmu_value "$prev"
-	elif [[ $cur = -* || ${help%%$'\n'*} = *'-- CMD'* ]]; then
+	elif [[ $cur = -* || $runs_operand = true ]]; then
 		_rawpmu_offer < <(printf '%s\n' "${long[@]}" | sort -u)
 	else
 		_rawpmu_operand "$operand"

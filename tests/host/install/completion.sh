@@ -42,6 +42,9 @@ done
 touch first.rp
 expect_offers first.rp report --json fir
 expect_offers first.rp trace -o fir
+expect_offers first.rp report --profile fir
+expect_offers first.rp learn -o fir
+expect_offers first.rp learn -o profile one.rp fir
 expect_offers first.rp trace --output = fir
 expect_offers '' trace --depth fir
 expect_offers --json trace --depth 3 --js
@@ -61,6 +64,7 @@ expect_offers '' nonesuch -
 # What follows is the traced command's line, with or without "--".
 expect_offers sha256sum trace -- sha256su
 expect_offers sha256sum trace --depth = 3 -- sha256su
+expect_offers sha256sum learn -o profile -- sha256su
 expect_offers sha256sum stat -a sha256su
 expect_offers sha256sum msr write pmc0 0 -- sha256su
 expect_offers --directory trace -- ls --director

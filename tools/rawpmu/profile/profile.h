@@ -16,6 +16,9 @@ struct profile;
 struct profile *profile_load(const char *path);
 void profile_free(struct profile *profile);
 
+/* Adds the lines of an open file in the same way. */
+void profile_add_file(struct profile *profile, FILE *file, const char *path);
+
 /* Whether a line allows any branch to this place, whatever guard's rules say of it. */
 bool profile_allows(const struct profile *profile, const struct rawpmu_place *target);
 
@@ -57,5 +60,8 @@ const struct departure *departures_check(struct departures *departures, const st
 /* For every record of the source, in order. */
 void departures_follow(struct departures *departures, const struct rawpmu_record *record,
 		       const struct rawpmu_places *places);
+
+/* Whether a record that has not been followed is the EXIT of a call without an ENTER. */
+bool departures_lacks_entry(struct departures *departures, const struct rawpmu_record *record);
 
 #endif /* PROFILE_H */

@@ -9,13 +9,15 @@
 #include "common/output.h"
 #include "common/run-options.h"
 #include "print/view.h"
+#include "report/departed.h"
 #include "report/replay.h"
 #include "report/summary.h"
 
-enum { OPTION_DEPTH = OPTION_LONG_ONLY, OPTION_JSON, OPTION_SUMMARY };
+enum { OPTION_DEPTH = OPTION_LONG_ONLY, OPTION_JSON, OPTION_PROFILE, OPTION_SUMMARY };
 
 static struct {
 	const char *output;
+	const char *profile;
 	bool json;
 	bool summary;
 	bool lines;
@@ -36,6 +38,8 @@ static void take_options(int argc, char **argv)
 		report.no_symbols |= key == OPTION_NO_SYMBOLS;
 		if (key == 'o')
 			report.output = optarg;
+		else if (key == OPTION_PROFILE)
+			report.profile = optarg;
 		else if (key == OPTION_DEPTH)
 			view.depth = parse_number("--depth", optarg, 0, RAWPMU_MAX_DEPTH);
 		/* Here -t chooses threads, so getopt takes strace's -tt for -t with the value "t". */
@@ -46,6 +50,8 @@ static void take_options(int argc, char **argv)
 	}
 	if (report.summary && (view.totals || view.only_fresh))
 		usage_error("%s does not go with --summary", view.totals ? "-c" : "--fresh");
+	if (report.profile && (report.summary || view.totals))
+		usage_error("%s does not go with --profile", view.totals ? "-c" : "--summary");
 	if (report.no_symbols && (report.summary || report.lines))
 		usage_error("--%s does not go with --no-symbols", report.lines ? "lines" : "summary");
 }
@@ -58,7 +64,9 @@ static bool print_record(const struct rawpmu_record *record, const struct rawpmu
 		view.tells_identities |= record->type != RAWPMU_RECORD_EXEC;
 		report.has_begun = true;
 	}
-	if (is_chosen)
+	if (report.profile)
+		departed_take(report.file, record, places, is_chosen);
+	else if (is_chosen)
 		report.printer->print(report.file, record, report.no_symbols ? NULL : places);
 	else
 		view_skip(record);
@@ -68,7 +76,7 @@ static bool print_record(const struct rawpmu_record *record, const struct rawpmu
 static int run_report(int argc, char **argv)
 {
 	const struct rawpmu_file_info *info;
-	bool written;
+	bool written, has_departures;
 
 	memset(&report, 0, sizeof(report));
 	take_options(argc, argv);
@@ -77,6 +85,8 @@ static int run_report(int argc, char **argv)
 		report.printer = summary_printer(report.json, MIN(view.depth, RAWPMU_MAX_DEPTH));
 	else
 		report.printer = choose_printer(report.json, view.totals, info->flags);
+	if (report.profile)
+		departed_open(report.profile, info, report.json, report.no_symbols);
 	report.file = output_open(report.output, STDOUT_FILENO);
 	output_begin();
 	if (report.printer->begin)
@@ -87,7 +97,8 @@ static int run_report(int argc, char **argv)
 	if (report.printer->end)
 		report.printer->end(report.file, written);
 	written = output_close();
-	return replay_close() && written ? 0 : STATUS_FAILURE;
+	has_departures = report.profile && departed_close();
+	return replay_close() && written && !has_departures ? 0 : STATUS_FAILURE;
 }
 
 const struct command report_command = {
@@ -100,6 +111,7 @@ const struct command report_command = {
 		VIEW_OPTIONS,
 		NO_SYMBOLS_OPTION,
 		{ OPTION_SUMMARY, "summary", NULL, "count the distinct paths to each syscall" },
+		{ OPTION_PROFILE, "profile", "PROFILE", "only the calls that depart from it; status 1 if any" },
 		JSON_OPTION(OPTION_JSON),
 		OUTPUT_OR_STDOUT_OPTION,
 		{}
