@@ -20,7 +20,7 @@ void gather_begin(struct gatherer *gatherer, const struct rawpmu_file_info *info
 		note("%s shows only part of each path, so guard will catch less: record with -j any_ret,ind_call,ind_jmp and without -e",
 		     name);
 	lines_add(gatherer->learnt, &line);
-	gatherer->paths = paths_open(line.view.depth, true);
+	gatherer->paths = paths_open(true);
 }
 
 void gather_end(struct gatherer *gatherer)

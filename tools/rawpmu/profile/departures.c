@@ -12,12 +12,17 @@
 #include "profile/sensitive.h"
 #include "rawpmu-syscalls.h"
 
+#define STUB_SIZE	16
+#define NEW_BRANCH	"a branch that the profile lacks"
+
 struct departures {
 	const struct profile *profile;
 	struct paths *paths;
 	struct locator locator;
 	bool covers_all;	/* a learnt run had every syscall, so one that it lacks was never made */
-	bool saw_as_much;	/* each learnt run showed as much of a path as this source does */
+	/* The learnt runs would have shown any step among this many of a history's newest branches. */
+	unsigned int sight;
+	unsigned int unsure_sight;	/* likewise for a step that may have returned */
 	bool has_site[RAWPMU_MAX_SYSCALLS];
 	struct departure departure;
 };
@@ -31,6 +36,18 @@ static void require_learnt_syscalls(const struct profile *profile)
 	}
 }
 
+/* The run that showed least decides. A path is not always as long, so a quarter of the depth is a margin. */
+static void take_view(struct departures *departures, struct trace_view learnt, struct trace_view ours)
+{
+	unsigned int sight = learnt.is_chosen || learnt.kinds & ~ours.kinds ? 0 : learnt.depth * 3 / 4;
+
+	departures->covers_all |= !learnt.is_chosen;
+	departures->sight = MIN(departures->sight, sight);
+	if (ours.is_chosen || ours.kinds != learnt.kinds)
+		sight = 0;
+	departures->unsure_sight = MIN(departures->unsure_sight, sight);
+}
+
 struct departures *departures_open(const struct profile *profile, const struct rawpmu_file_info *info)
 {
 	struct departures *departures = allocated(calloc(1, sizeof(*departures)));
@@ -41,22 +58,21 @@ struct departures *departures_open(const struct profile *profile, const struct r
 	if (fault)
 		die("cannot compare the trace with a profile: %s", fault);
 	departures->profile = profile;
-	departures->saw_as_much = true;
+	departures->sight = RAWPMU_MAX_DEPTH;
+	departures->unsure_sight = RAWPMU_MAX_DEPTH;
 	for (size_t i = 0; i < profile->nr_lines; i++) {
 		const struct line *line = profile->lines[i];
 
 		if (line->type == LINE_SITE)
 			departures->has_site[line->number] = true;
-		if (line->type != LINE_RECORDED)
-			continue;
-		has_runs = true;
-		departures->covers_all |= !line->view.is_chosen;
-		departures->saw_as_much &= !line->view.is_chosen && !(line->view.kinds & ~view.kinds);
-		view.depth = MIN(view.depth, line->view.depth);
+		if (line->type == LINE_RECORDED) {
+			has_runs = true;
+			take_view(departures, line->view, view);
+		}
 	}
 	if (has_runs)
 		require_learnt_syscalls(profile);
-	departures->paths = paths_open(view.depth, false);
+	departures->paths = paths_open(false);
 	return departures;
 }
 
@@ -130,28 +146,50 @@ static bool is_stub_of(const struct rawpmu_place *stub, const struct rawpmu_plac
 	return end - length == function->symbol || *(end - length - 1) == '_';
 }
 
-/* NULL if the profile has the step, or could not have seen it. Otherwise the cause. */
-static const char *compare_step(struct departures *departures, const struct rawpmu_branch_places *step,
-				int nr, bool is_sure)
+/* The stubs of i386 have no names, nor do those of a file without section headers. */
+static bool may_be_stub(const struct rawpmu_branch_places *branch)
 {
+	return branch->from->kind == RAWPMU_BRANCH_IND_JUMP && !is_inner_jump(branch) && !branch->from->symbol &&
+	       branch->from->offset % STUB_SIZE == 0;
+}
+
+/* With lazy binding, a function's first call comes from the loader, and the rest from its stub. */
+static bool has_other_binding(const struct profile *profile, struct line key)
+{
+	if (!strcmp(key.from.id, ID_LOADER))
+		return lines_find_target(profile, key.number, key.to);
+	key.from = (struct location){ .id = ID_LOADER };
+	return lines_find(profile, &key);
+}
+
+/* NULL if the profile has the step, or may have had no way to see it. Otherwise the cause. */
+static const char *compare_step(struct departures *departures, const struct path *path, unsigned int index, int nr)
+{
+	const struct rawpmu_branch_places *branch = &path->steps[index]->places;
 	const struct profile *profile = departures->profile;
 	struct line key = { .type = LINE_BRANCH, .number = nr };
+	bool is_sure = index >= path->nr_unsure;
+	bool was_in_sight = step_depth(path, path->steps[index]) <=
+			    (is_sure ? departures->sight : departures->unsure_sight);
 
-	if (!locate_branch(&departures->locator, step, &key) || lines_find(profile, &key) ||
-	    profile_allows(profile, step->to))
+	if (!locate_branch(&departures->locator, branch, &key) || lines_find(profile, &key) ||
+	    profile_allows(profile, branch->to))
 		return NULL;
-	/* With lazy binding, a function's first call comes from the loader and the rest from its stub. */
-	if (is_stub_of(step->from, step->to)) {
-		key.from = (struct location){ .id = ID_LOADER };
-		if (!is_sure || !departures->saw_as_much || lines_find(profile, &key))
+	/* A call by name has not been diverted, so only a certain one counts. */
+	if (!strcmp(key.from.id, ID_LOADER) || is_stub_of(branch->from, branch->to))
+		return is_sure && was_in_sight && !has_other_binding(profile, key) ? NEW_BRANCH : NULL;
+	if (may_be_stub(branch)) {
+		if (has_other_binding(profile, key))
 			return NULL;
+		was_in_sight &= is_sure;
 	}
-	if (!lines_find_target(profile, nr, key.to))
-		return departures->saw_as_much ? "a branch that the profile lacks" : NULL;
-	if (!strcmp(key.from.id, ID_LOADER) && !is_stub(step->from))
-		return NULL;
-	/* The learnt runs saw the way on from this target, so they would have seen this way to it. */
-	return "a branch to a target that the profile has only from elsewhere";
+	/*
+	 * The learnt runs saw the way on from a known target, so they would have seen this way to it.
+	 * That does not hold for a jump whose return may have gone unnoticed.
+	 */
+	if ((was_in_sight || !is_inner_jump(branch)) && lines_find_target(profile, nr, key.to))
+		return "a branch to a target that the profile has only from elsewhere";
+	return was_in_sight ? NEW_BRANCH : NULL;
 }
 
 /* The oldest step that departs is the one that was diverted, and the rest follow from it. */
@@ -159,7 +197,7 @@ static bool path_departs(struct departures *departures, const struct path *path,
 {
 	for (unsigned int i = 0; i < path->nr_steps; i++) {
 		const struct step *step = path->steps[i];
-		const char *cause = compare_step(departures, &step->places, nr, i >= path->nr_unsure);
+		const char *cause = compare_step(departures, path, i, nr);
 
 		if (cause) {
 			departures->departure = (struct departure){

@@ -106,11 +106,13 @@ bool locate_branch(struct locator *locator, const struct rawpmu_branch_places *b
 
 	line->from = location_in(from->id, branch->from);
 	line->to = location_in(to->id, branch->to);
-	/* Lazy binding enters the loader and leaves it by jumps, and only at a function's first call. */
-	if (branch->from->kind == RAWPMU_BRANCH_IND_JUMP && from->is_loader != to->is_loader) {
+	/* Lazy binding passes through the loader without a call, and only at a function's first use. */
+	if (branch->from->kind != RAWPMU_BRANCH_IND_CALL && from->is_loader != to->is_loader) {
 		if (to->is_loader)
 			return false;
 		line->from = (struct location){ .id = ID_LOADER };
+	} else if (!(branch->from->kind & (RAWPMU_BRANCH_IND_CALL | RAWPMU_BRANCH_IND_JUMP))) {
+		return false;
 	}
 	/* The kernel runs a copy of a branch that has a uprobe. */
 	return branch->to->object->type != RAWPMU_OBJECT_UNKNOWN &&

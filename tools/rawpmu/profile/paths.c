@@ -7,35 +7,44 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/syscall.h>
 
 #include "common/exit-status.h"
 #include "profile/paths.h"
+#include "rawpmu-syscalls.h"
 
 /* A check looks at fewer branches than were learnt, because the same path is not always as long. */
 #define CHECKED_BRANCHES	96
 #define LONGEST_CALL		8
+#define CALL_SLOTS		1024
 /* How compilers align a function when they optimise for speed. */
 #define FUNCTION_ALIGNMENT	16
-/* Where there are no symbols, a function is taken to be no longer than this. */
+/* Guesses for files without symbols: the size of a function, and of what an ifunc chooses. */
 #define LONGEST_FUNCTION	4096
+#define LONGEST_VARIANT		16384
+
+struct cursor {
+	uint64_t end;		/* counts steps, of which the ring has the latest */
+	uint32_t clock;		/* counts branches of every kind */
+	bool has_missed;	/* branches since the newest step */
+};
 
 struct thread {
 	uint32_t tid;		/* first, so that a pointer to a tid is a key */
 	bool is_in_call;
-	bool has_missed;	/* branches since the newest step */
-	uint64_t start;		/* these count steps, and only the latest are in the ring */
-	uint64_t end;
-	bool follows_missed[PATH_ROOM];
+	uint64_t start;		/* no older step is part of a path */
+	struct cursor cursor;
 	struct step ring[PATH_ROOM];
 };
 
 struct paths {
-	unsigned int depth;
 	bool to_learn;
 	void *threads;
 	struct thread *latest;
 	struct thread stranger;	/* stands in for one that has had no record */
 	struct path path;
+	unsigned int nr_at_return;	/* no return has followed the path's later steps */
+	uint64_t calls[CALL_SLOTS];	/* a cache of the addresses of indirect calls */
 };
 
 const char *paths_view(const struct rawpmu_file_info *info, struct trace_view *view)
@@ -56,11 +65,10 @@ const char *paths_view(const struct rawpmu_file_info *info, struct trace_view *v
 	return NULL;
 }
 
-struct paths *paths_open(unsigned int depth, bool to_learn)
+struct paths *paths_open(bool to_learn)
 {
 	struct paths *paths = allocated(calloc(1, sizeof(*paths)));
 
-	paths->depth = depth;
 	paths->to_learn = to_learn;
 	return paths;
 }
@@ -115,24 +123,57 @@ static void forget(struct paths *paths, uint32_t tid)
 	paths->latest = NULL;
 }
 
-/* Puts the newest @count branches after the thread's steps, and returns where they end. */
-static uint64_t append(const struct paths *paths, struct thread *thread, const struct rawpmu_record *record,
-		       const struct rawpmu_places *places, unsigned int count)
+static uint64_t *call_slot(struct paths *paths, uint64_t address)
+{
+	return &paths->calls[address / LONGEST_CALL % CALL_SLOTS];
+}
+
+/* Locks and allocators make these calls only now and then, in the middle of any work. */
+static bool is_incidental(const struct rawpmu_record *record)
+{
+	if (record->type != RAWPMU_RECORD_ENTER)
+		return false;
+	switch (record->syscall.abi == RAWPMU_ABI_X86_64 ? record->syscall.nr : rawpmu_syscall_native(&record->syscall)) {
+	case SYS_brk:
+	case SYS_futex:
+	case SYS_madvise:
+	case SYS_mmap:
+	case SYS_mprotect:
+	case SYS_mremap:
+	case SYS_munmap:
+	case SYS_sched_yield:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* Puts the newest @count branches after the thread's steps, and returns what its cursor would then be. */
+static struct cursor append(struct paths *paths, struct thread *thread, const struct rawpmu_record *record,
+			    const struct rawpmu_places *places, unsigned int count)
 {
 	const struct rawpmu_branch *branches = rawpmu_branches(record);
-	uint64_t end = thread->end;
-	bool has_missed = thread->has_missed || count > paths->depth || record->flags & RAWPMU_FLAG_OVERRUN ||
-			  (record->flags & RAWPMU_FLAG_GAP && count == record->nr_branches);
+	unsigned int least_index = is_incidental(record) ? RAWPMU_MAX_DEPTH : 0;
+	struct cursor cursor = thread->cursor;
 
-	for (unsigned int i = MIN(count, paths->depth); i--;) {
-		if (places->branches[i].from->kind & RAWPMU_BRANCH_DIRECT)
-			continue;
-		thread->follows_missed[end % PATH_ROOM] = has_missed;
-		has_missed = false;
-		thread->ring[end++ % PATH_ROOM] = (struct step){ places->branches[i], branches[i] };
+	if (record->flags & RAWPMU_FLAG_OVERRUN || (record->flags & RAWPMU_FLAG_GAP && count == record->nr_branches)) {
+		cursor.has_missed = true;
+		cursor.clock += RAWPMU_MAX_DEPTH;
 	}
-	thread->has_missed = has_missed;
-	return end;
+	cursor.clock += count;
+	for (unsigned int i = count; i--;) {
+		uint32_t kind = places->branches[i].from->kind;
+
+		if (kind & RAWPMU_BRANCH_DIRECT)
+			continue;
+		if (kind == RAWPMU_BRANCH_IND_CALL)
+			*call_slot(paths, branches[i].from) = branches[i].from;
+		thread->ring[cursor.end++ % PATH_ROOM] = (struct step){
+			places->branches[i], branches[i], cursor.clock - i, least_index + i, cursor.has_missed,
+		};
+		cursor.has_missed = false;
+	}
+	return cursor;
 }
 
 void paths_follow(struct paths *paths, const struct rawpmu_record *record,
@@ -158,10 +199,10 @@ void paths_follow(struct paths *paths, const struct rawpmu_record *record,
 		count = record->nr_branches;
 	}
 	if (count || record->flags & RAWPMU_FLAG_GAP)
-		thread->end = append(paths, thread, record, places, count);
+		thread->cursor = append(paths, thread, record, places, count);
 	/* A handler's path has nothing to do with what the signal interrupted. */
 	if (record->type == RAWPMU_RECORD_SIGNAL || record->type == RAWPMU_RECORD_EXEC)
-		thread->start = thread->end;
+		thread->start = thread->cursor.end;
 	if (record->type != RAWPMU_RECORD_SIGNAL)
 		thread->is_in_call = record->type != RAWPMU_RECORD_EXIT;
 }
@@ -180,11 +221,6 @@ bool is_stub(const struct rawpmu_place *place)
 	return at && !strcmp(at, "@plt");
 }
 
-static bool is_inner_jump(const struct rawpmu_branch_places *branch)
-{
-	return branch->from->kind == RAWPMU_BRANCH_IND_JUMP && branch->from->object == branch->to->object;
-}
-
 /* Whether a jump within a file may be a tail call. Most are switches, which vary with the input. */
 static bool may_enter_function(const struct rawpmu_branch_places *jump, bool to_learn)
 {
@@ -197,52 +233,78 @@ static bool may_enter_function(const struct rawpmu_branch_places *jump, bool to_
 	return is_aligned && !is_stub(jump->from);
 }
 
-/* Whether a return is that of the function at @entry, rather than of one that it called. */
-static bool leaves_function(const struct rawpmu_branch_places *ret, const struct rawpmu_place *entry,
-			    bool to_learn)
+static bool is_near(const struct rawpmu_place *a, const struct rawpmu_place *b, uint64_t distance)
 {
-	uint64_t size = ret->from->offset - entry->offset;
-	bool seems_to = size < LONGEST_FUNCTION && ret->to->offset - entry->offset > size;
+	return a->offset - b->offset + distance < 2 * distance;
+}
 
-	if (!entry->symbol || !ret->from->symbol)
-		return seems_to;
-	return ret->from->offset - ret->from->symbol_offset == entry->offset - entry->symbol_offset &&
-	       (seems_to || !to_learn);
+/* Whether a return is that of the function that a jump entered, rather than of one that this called. */
+static bool ends_jump(const struct paths *paths, const struct rawpmu_branch_places *ret, unsigned int index)
+{
+	const struct rawpmu_branch_places *jump = &paths->path.steps[index]->places;
+	const struct rawpmu_place *entry = jump->to;
+	uint64_t size = ret->from->offset - entry->offset;
+
+	if (!is_inner_jump(jump) || entry->object != ret->from->object)
+		return false;
+	if (size < LONGEST_FUNCTION && ret->to->offset - entry->offset > size)
+		return true;
+	/* The variants of a string function call nothing, but jump into each other. */
+	if (index >= paths->nr_at_return && is_near(ret->from, entry, LONGEST_VARIANT) &&
+	    !is_near(ret->to, entry, LONGEST_VARIANT))
+		return true;
+	return !paths->to_learn && entry->symbol && ret->from->symbol && ret->from->symbol_offset == size;
+}
+
+static bool returns_from(const struct step *ret, uint64_t call)
+{
+	return ret->branch.to - call - 1 < LONGEST_CALL;
 }
 
 /* Direct calls are not recorded, so most returns end none of the steps. Returns how many remain. */
-static unsigned int take_return(const struct step *const *steps, unsigned int count, const struct step *ret,
-				bool to_learn)
+static unsigned int take_return(struct paths *paths, const struct step *ret)
 {
-	const struct rawpmu_object *object = ret->places.to->object;
+	const struct rawpmu_object *file = ret->places.to->object;
+	const struct step *const *steps = paths->path.steps;
+	unsigned int count = paths->path.nr_steps;
 
 	for (unsigned int i = count; i--;) {
-		if (ret->branch.to - steps[i]->branch.from - 1 < LONGEST_CALL &&
-		    steps[i]->places.from->kind == RAWPMU_BRANCH_IND_CALL)
+		if (returns_from(ret, steps[i]->branch.from) && steps[i]->places.from->kind == RAWPMU_BRANCH_IND_CALL)
 			return i;
 	}
+	/* An indirect call that is no step is older than all those that are sure. */
+	if (count > paths->path.nr_unsure && !paths->to_learn &&
+	    (returns_from(ret, *call_slot(paths, ret->branch.to - 1)) ||
+	     returns_from(ret, *call_slot(paths, ret->branch.to - LONGEST_CALL))))
+		count = paths->path.nr_unsure;
 	/* No direct branch leaves a file, so this ends all steps since the thread was last in that one. */
-	if (ret->places.from->object != object) {
-		while (count && steps[count - 1]->places.to->object != object)
+	if (ret->places.from->object != file) {
+		while (count && steps[count - 1]->places.to->object != file)
 			count--;
 		return count;
 	}
-	/* A function that a tail call entered returns for its caller too. */
-	if (count && is_inner_jump(&steps[count - 1]->places) && steps[count - 1]->places.to->object == object &&
-	    leaves_function(&ret->places, steps[count - 1]->places.to, to_learn))
+	while (count && ends_jump(paths, &ret->places, count - 1))
 		count--;
 	return count;
 }
 
-static void take_step(struct path *path, const struct step *step, bool to_learn)
+/* So does the loader of i386, when it has bound a function. */
+static bool enters_by_return(const struct rawpmu_branch_places *ret)
+{
+	return !ret->to->symbol_offset && ret->to->symbol && ret->from->object != ret->to->object;
+}
+
+static void take_step(struct paths *paths, const struct step *step)
 {
 	uint32_t kind = step->places.from->kind;
+	struct path *path = &paths->path;
 
 	/* The kind is not known in generated code. */
-	if (kind == RAWPMU_BRANCH_RETURN || !kind) {
-		path->nr_steps = take_return(path->steps, path->nr_steps, step, to_learn);
+	if ((kind == RAWPMU_BRANCH_RETURN || !kind) && !enters_by_return(&step->places)) {
+		path->nr_steps = path->nr_steps ? take_return(paths, step) : 0;
 		path->nr_unsure = MIN(path->nr_unsure, path->nr_steps);
-	} else if (!is_inner_jump(&step->places) || may_enter_function(&step->places, to_learn)) {
+		paths->nr_at_return = path->nr_steps;
+	} else if (!is_inner_jump(&step->places) || may_enter_function(&step->places, paths->to_learn)) {
 		path->steps[path->nr_steps++] = step;
 	}
 }
@@ -264,22 +326,27 @@ static void drop_unsure(struct path *path, const struct rawpmu_object *file)
 	path->nr_unsure = kept;
 }
 
-static void find_steps(struct path *path, const struct thread *thread, uint64_t start, uint64_t end, bool to_learn)
+static void find_steps(struct paths *paths, const struct thread *thread, uint64_t start, uint64_t end)
 {
 	const struct rawpmu_object *file = NULL;
+	struct path *path = &paths->path;
 
+	path->nr_steps = 0;
+	path->nr_unsure = 0;
+	paths->nr_at_return = 0;
 	for (uint64_t at = start; at < end; at++) {
 		const struct step *step = &thread->ring[at % PATH_ROOM];
 
-		if (thread->follows_missed[at % PATH_ROOM] && !to_learn) {
+		if (step->follows_missed && !paths->to_learn) {
 			path->nr_unsure = path->nr_steps;
 			file = NULL;
 		}
 		if (path->nr_unsure && step->places.from->object != file) {
 			file = step->places.from->object;
 			drop_unsure(path, file);
+			paths->nr_at_return = path->nr_steps;
 		}
-		take_step(path, step, to_learn);
+		take_step(paths, step);
 	}
 }
 
@@ -287,18 +354,15 @@ const struct path *paths_find(struct paths *paths, const struct rawpmu_record *c
 			      const struct rawpmu_places *places)
 {
 	struct thread *known = find_thread(paths, call->tid), *thread = known ?: &paths->stranger;
-	bool had_missed = thread->has_missed;
-	uint64_t end = append(paths, thread, call, places, known ? call->fresh : call->nr_branches);
-	uint64_t count = MIN(end - thread->start, paths->to_learn ? PATH_ROOM : CHECKED_BRANCHES);
+	struct cursor cursor = append(paths, thread, call, places, known ? call->fresh : call->nr_branches);
+	uint64_t count = MIN(cursor.end - thread->start, paths->to_learn ? PATH_ROOM : CHECKED_BRANCHES);
 	struct path *path = &paths->path;
 
-	path->nr_steps = 0;
-	path->nr_unsure = 0;
-	find_steps(path, thread, end - count, end, paths->to_learn);
-	if (thread->has_missed && !paths->to_learn) {
+	find_steps(paths, thread, cursor.end - count, cursor.end);
+	if (cursor.has_missed && !paths->to_learn) {
 		path->nr_unsure = path->nr_steps;
 		drop_unsure(path, places->ip->object);
 	}
-	thread->has_missed = had_missed;
+	path->clock = cursor.clock;
 	return path;
 }

@@ -6,6 +6,8 @@
 #ifndef PATHS_H
 #define PATHS_H
 
+#include <sys/param.h>
+
 #include "profile/lines.h"
 #include "rawpmu-file.h"
 
@@ -17,13 +19,23 @@
 struct step {
 	struct rawpmu_branch_places places;
 	struct rawpmu_branch branch;
+	uint32_t clock;		/* the thread's count of branches */
+	uint8_t index;		/* in the first history that had it; past any depth if that came by chance */
+	bool follows_missed;	/* the branches just before it are not known */
 };
 
 struct path {
 	unsigned int nr_steps;
 	unsigned int nr_unsure;	/* of the oldest: later branches are missing, so they may have returned */
+	uint32_t clock;		/* at the call */
 	const struct step *steps[PATH_ROOM];	/* oldest first */
 };
+
+/* How deep a history must be to show the step in any run that takes this path. */
+static inline unsigned int step_depth(const struct path *path, const struct step *step)
+{
+	return MIN(step->index, path->clock - step->clock) + 1;
+}
 
 /* Follows the threads of one source. */
 struct paths;
@@ -31,11 +43,8 @@ struct paths;
 /* NULL if a trace shows paths, and then fills in @view. Otherwise says what is wrong with it. */
 const char *paths_view(const struct rawpmu_file_info *info, struct trace_view *view);
 
-/*
- * Takes the newest @depth branches of each history. To learn, a path has every step that a check
- * might find, even with less of the history or with other symbols.
- */
-struct paths *paths_open(unsigned int depth, bool to_learn);
+/* To learn, a path has every step that a check might find, with another history or other symbols. */
+struct paths *paths_open(bool to_learn);
 void paths_close(struct paths *paths);
 
 /* For every record, in order. */
@@ -48,6 +57,12 @@ const struct path *paths_find(struct paths *paths, const struct rawpmu_record *c
 
 /* Whether the record is the EXIT of a call without an ENTER. It must not have been followed. */
 bool paths_lacks_entry(struct paths *paths, const struct rawpmu_record *record);
+
+/* Whether a branch is an indirect jump that stays in its file. */
+static inline bool is_inner_jump(const struct rawpmu_branch_places *branch)
+{
+	return branch->from->kind == RAWPMU_BRANCH_IND_JUMP && branch->from->object == branch->to->object;
+}
 
 /* Whether the place is in a stub of the PLT. */
 bool is_stub(const struct rawpmu_place *place);
