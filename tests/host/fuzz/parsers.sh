@@ -94,11 +94,12 @@ fuzz proc-maps 5000 100
 fuzz perf-map 2000 300
 fuzz elf 2000 20000 "$PWD/program" "$PWD/library" "$PWD/go"
 fuzz pclntab 10000 400 "$PWD"/pclntab-*
+fuzz profile 3000 1500 "$ROOT"/tests/fixtures/profile/*.profile
 fuzz symbol 3000 200
 fuzz trace-file 3000 4000 "$ROOT"/tests/fixtures/trace-files/*.rp
 
 # These fork for each input, so they start from what the reader's fuzzing found.
-for parser in report-{text,json,summary} export-{perf,ctf,dot,perfetto,folded}; do
+for parser in learn report-{text,json,summary} export-{perf,ctf,dot,perfetto,folded}; do
 	fuzz "$parser" 120 4000 "$PWD/story.rp" "$ROOT"/tests/fixtures/trace-files/*.rp "$PWD"/trace-file/corpus/*
 done
 

@@ -53,7 +53,7 @@ struct departures *departures_open(const struct profile *profile, const struct r
 	struct departures *departures = allocated(calloc(1, sizeof(*departures)));
 	struct trace_view view;
 	const char *fault = paths_view(info, &view);
-	bool has_runs = false;
+	bool has_runs = false, has_learnt = false;
 
 	if (fault)
 		die("cannot compare the trace with a profile: %s", fault);
@@ -63,6 +63,7 @@ struct departures *departures_open(const struct profile *profile, const struct r
 	for (size_t i = 0; i < profile->nr_lines; i++) {
 		const struct line *line = profile->lines[i];
 
+		has_learnt |= line->type == LINE_BRANCH || line->type == LINE_FILE || line->type == LINE_SITE;
 		if (line->type == LINE_SITE)
 			departures->has_site[line->number] = true;
 		if (line->type == LINE_RECORDED) {
@@ -70,6 +71,9 @@ struct departures *departures_open(const struct profile *profile, const struct r
 			take_view(departures, line->view, view);
 		}
 	}
+	/* Otherwise one that was cut short would let everything pass. */
+	if (has_learnt && !has_runs)
+		die("the profile is incomplete: it has learnt lines, but no line 'recorded'");
 	if (has_runs)
 		require_learnt_syscalls(profile);
 	departures->paths = paths_open(false);
@@ -149,7 +153,7 @@ static bool is_stub_of(const struct rawpmu_place *stub, const struct rawpmu_plac
 /* The stubs of i386 have no names, nor do those of a file without section headers. */
 static bool may_be_stub(const struct rawpmu_branch_places *branch)
 {
-	return branch->from->kind == RAWPMU_BRANCH_IND_JUMP && !is_inner_jump(branch) && !branch->from->symbol &&
+	return branch->from->kind == RAWPMU_BRANCH_IND_JUMP && !branch->from->symbol &&
 	       branch->from->offset % STUB_SIZE == 0;
 }
 
@@ -176,8 +180,11 @@ static const char *compare_step(struct departures *departures, const struct path
 	    profile_allows(profile, branch->to))
 		return NULL;
 	/* A call by name has not been diverted, so only a certain one counts. */
-	if (!strcmp(key.from.id, ID_LOADER) || is_stub_of(branch->from, branch->to))
-		return is_sure && was_in_sight && !has_other_binding(profile, key) ? NEW_BRANCH : NULL;
+	if (!strcmp(key.from.id, ID_LOADER) || is_stub_of(branch->from, branch->to)) {
+		bool is_certain = is_sure && was_in_sight && !is_inner_jump(branch);
+
+		return is_certain && !has_other_binding(profile, key) ? NEW_BRANCH : NULL;
+	}
 	if (may_be_stub(branch)) {
 		if (has_other_binding(profile, key))
 			return NULL;
@@ -219,7 +226,7 @@ static bool site_departs(struct departures *departures, const struct rawpmu_plac
 		departures->departure = (struct departure){ .cause = "a site of this syscall that the profile lacks" };
 	else
 		return false;
-	return !profile_allows(departures->profile, site);
+	return true;
 }
 
 static void blame_if_changed(struct departures *departures, const struct rawpmu_place *place)

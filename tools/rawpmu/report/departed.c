@@ -112,7 +112,7 @@ static void print_as_json(FILE *file, const struct rawpmu_record *call, const st
 	fprintf(file, ",\"rule\":\"%s\",\"cause\":", departure->type == DEPARTURE_CHANGED ? "changed" : "profile");
 	print_json(file, json_text(departure->cause));
 	if (departure->type == DEPARTURE_CHANGED) {
-		fputs(",\"file\":", file);
+		fputs(",\"object\":", file);
 		print_json(file, json_text(departure->object->path));
 	} else if (departure->has_branch) {
 		print_json_branch(file, departure);
