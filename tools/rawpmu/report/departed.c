@@ -106,7 +106,9 @@ static void print_as_json(FILE *file, const struct rawpmu_record *call, const st
 	FILE *usual = allocated(open_memstream(&object, &size));
 
 	json_printer.print(usual, call, departed.no_symbols ? NULL : places);
-	fwrite(allocated(fclose(usual) ? NULL : object), 1, size - strlen("}\n"), file);
+	if (fclose(usual))
+		allocated(NULL);
+	fwrite(object, 1, size - strlen("}\n"), file);
 	free(object);
 
 	fprintf(file, ",\"rule\":\"%s\",\"cause\":", departure->type == DEPARTURE_CHANGED ? "changed" : "profile");
