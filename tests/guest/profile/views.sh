@@ -27,8 +27,8 @@ expect_view()
 	done
 }
 
-for build in 64 32 stripped static; do
-	expect_view "$build" "$WIDE" {log,tail}-to-{system,spawn}
+for kind in 64 32 stripped static; do
+	expect_view "$kind" "$WIDE" {log,tail}-to-{system,spawn}
 done
 expect_view 64 "$WIDE --depth 16" {log,tail}-to-{system,spawn}
 # These show the way into system(), and not the direct call of spawn().

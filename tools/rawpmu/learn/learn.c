@@ -71,13 +71,14 @@ static bool take_record(const struct rawpmu_record *record, const struct rawpmu_
 
 static void learn_trace_file(FILE *file, const char *path)
 {
+	const struct record_handler handler = { .take = take_record };
 	struct rawpmu_source *source = rawpmu_source_open_file(file, 0);
 
 	if (!source)
 		die("%s: %s", path, rawpmu_error());
 	learn.has_traces = true;
 	gather_begin(&learn.gatherer, rawpmu_source_get_info(source), path);
-	if (read_records(source, &(struct record_handler){ .take = take_record }, NULL) != READ_ALL)
+	if (read_records(source, &handler, NULL) != READ_ALL)
 		die("%s: %s", path, rawpmu_error());
 	gather_end(&learn.gatherer);
 	rawpmu_source_close(source);

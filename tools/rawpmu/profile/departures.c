@@ -23,6 +23,7 @@ struct departures {
 	/* The learnt runs would have shown any step among this many of a history's newest branches. */
 	unsigned int sight;
 	unsigned int unsure_sight;	/* likewise for a step that may have returned */
+	bool has_changed_file;	/* one has been mapped */
 	bool has_site[RAWPMU_MAX_SYSCALLS];
 	struct departure departure;
 };
@@ -30,7 +31,9 @@ struct departures {
 static void require_learnt_syscalls(const struct profile *profile)
 {
 	for (int nr = 0; nr < RAWPMU_MAX_SYSCALLS; nr++) {
-		if (sensitive_was_added(nr) && !lines_find(profile, &(struct line){ .type = LINE_SYSCALL, .number = nr }))
+		struct line key = { .type = LINE_SYSCALL, .number = nr };
+
+		if (sensitive_was_added(nr) && !lines_find(profile, &key))
 			die("the profile was not learnt with -e %s, so it cannot judge those calls: learn it again",
 			    rawpmu_syscall_name(RAWPMU_ABI_X86_64, nr));
 	}
@@ -89,40 +92,34 @@ void departures_close(struct departures *departures)
 	free(departures);
 }
 
-void departures_follow(struct departures *departures, const struct rawpmu_record *record,
-		       const struct rawpmu_places *places)
-{
-	paths_follow(departures->paths, record, places);
-}
-
 bool departures_lacks_entry(struct departures *departures, const struct rawpmu_record *record)
 {
 	return paths_lacks_entry(departures->paths, record);
 }
 
-static const struct located_file *compare_file(struct departures *departures, const struct rawpmu_object *object)
+/* Whether the profile lacks the file, but has another of its name. */
+static bool has_changed(struct departures *departures, const struct rawpmu_object *object)
 {
 	struct located_file *file = locate_file(&departures->locator, object);
 	const struct profile *profile = departures->profile;
-	bool has_namesake = false;
+	bool is_listed = false, has_namesake = false;
 	char *path;
 
-	if (file->is_seen)
-		return file;
+	if (file->is_seen || file->id[0] == '[')
+		return file->has_changed;
 	path = escape_text(object->path);
-	file->is_seen = true;
-	file->is_listed = file->id[0] == '[';
-	for (size_t i = 0; i < profile->nr_lines; i++) {
+	for (size_t i = 0; i < profile->nr_lines && !is_listed; i++) {
 		const struct line *line = profile->lines[i];
 
 		if (line->type == LINE_FILE) {
-			file->is_listed |= !strcmp(line->to.id, file->id);
+			is_listed = !strcmp(line->to.id, file->id);
 			has_namesake |= is_same_name(line->path, path);
 		}
 	}
-	file->has_changed = has_namesake && !file->is_listed;
 	free(path);
-	return file;
+	file->is_seen = true;
+	file->has_changed = has_namesake && !is_listed;
+	return file->has_changed;
 }
 
 /* The length without the suffix of large files, since open64 and open are one function. */
@@ -229,42 +226,63 @@ static bool site_departs(struct departures *departures, const struct rawpmu_plac
 	return true;
 }
 
-static void blame_if_changed(struct departures *departures, const struct rawpmu_place *place)
+static bool is_library(const struct rawpmu_object *object)
 {
-	struct departure *departure = &departures->departure;
-
-	if (departure->object || !compare_file(departures, place->object)->has_changed)
-		return;
-	departure->type = DEPARTURE_CHANGED;
-	departure->object = place->object;
-	departure->cause = place->object->build_id_size ?
-			   "the profile is of another build of this file" :
-			   "this file has no build id, and its size or date is not the profile's";
+	return strstr(basename(object->path), ".so");
 }
 
-/* New code may well take a new way through files that have stayed the same. */
-static void find_changed_file(struct departures *departures, const struct path *path,
-			      const struct rawpmu_record *call, const struct rawpmu_places *places)
+/*
+ * New code may well take a new way through files that have stayed the same. A library that has
+ * changed matters only then, but a program's own calls cannot be judged at all.
+ */
+static const struct rawpmu_object *find_changed_file(struct departures *departures, const struct path *path,
+						     const struct rawpmu_place *site, bool departs)
 {
-	for (unsigned int i = 0; i < path->nr_steps; i++) {
-		blame_if_changed(departures, path->steps[i]->places.from);
-		blame_if_changed(departures, path->steps[i]->places.to);
+	const struct rawpmu_object *last = site->object;
+
+	if (has_changed(departures, last))
+		return last;
+	for (uint64_t at = path->end; at-- > path->start;) {
+		const struct rawpmu_object *object = path->ring[at % PATH_ROOM].places.from->object;
+
+		if (object != last && has_changed(departures, object) && (departs || !is_library(object)))
+			return object;
+		last = object;
 	}
-	blame_if_changed(departures, places->ip);
-	for (unsigned int i = 0; i < call->nr_branches; i++)
-		blame_if_changed(departures, places->branches[i].from);
+	if (departs && departures->departure.has_branch &&
+	    has_changed(departures, departures->departure.places.to->object))
+		return departures->departure.places.to->object;
+	return NULL;
 }
 
 const struct departure *departures_check(struct departures *departures, const struct rawpmu_record *call,
 					 const struct rawpmu_places *places, int nr)
 {
+	const struct rawpmu_object *changed = NULL;
 	const struct path *path;
+	bool departs;
 
 	if (!departures->covers_all && !departures->has_site[nr])
 		return NULL;
 	path = paths_find(departures->paths, call, places);
-	if (!path_departs(departures, path, nr) && !site_departs(departures, places->ip, nr))
-		return NULL;
-	find_changed_file(departures, path, call, places);
-	return &departures->departure;
+	departs = path_departs(departures, path, nr) || site_departs(departures, places->ip, nr);
+	if (departs || departures->has_changed_file)
+		changed = find_changed_file(departures, path, places->ip, departs);
+	if (changed)
+		departures->departure = (struct departure){
+			.type = DEPARTURE_CHANGED,
+			.cause = changed->build_id_size ? "the profile is of another build of this file" :
+				 "this file has no build id, and its size or date is not the profile's",
+			.object = changed,
+		};
+	return departs || changed ? &departures->departure : NULL;
+}
+
+void departures_follow(struct departures *departures, const struct rawpmu_record *record,
+		       const struct rawpmu_places *places)
+{
+	if (record->type == RAWPMU_RECORD_MAP)
+		departures->has_changed_file |= has_changed(departures, places->mapped);
+	else
+		paths_follow(departures->paths, record, places);
 }

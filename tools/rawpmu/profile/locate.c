@@ -9,17 +9,22 @@
 #include "common/numbers.h"
 #include "profile/locate.h"
 
+/* NULL for a real file. The vDSO has a build id, but a profile should outlast an update of the kernel. */
+static const char *name_in_brackets(const struct rawpmu_object *object)
+{
+	if (object->type != RAWPMU_OBJECT_FILE)
+		return object->type == RAWPMU_OBJECT_ANON ? "[anon]" : "[unknown]";
+	if (object->path[0] == '[')
+		return strcmp(object->path, "[vdso]") ? "[kernel]" : "[vdso]";
+	return NULL;
+}
+
 void file_id(const struct rawpmu_object *object, char id[FILE_ID_SIZE])
 {
-	if (object->type == RAWPMU_OBJECT_ANON)
-		strcpy(id, "[anon]");
-	else if (object->type != RAWPMU_OBJECT_FILE)
-		strcpy(id, "[unknown]");
-	/* It has a build id, but a profile should outlast an update of the kernel. */
-	else if (!strcmp(object->path, "[vdso]"))
-		strcpy(id, "[vdso]");
-	else if (object->path[0] == '[')
-		strcpy(id, "[kernel]");
+	const char *name = name_in_brackets(object);
+
+	if (name)
+		stpcpy(id, name);
 	else if (object->build_id_size)
 		*put_hex_bytes(id, object->build_id, object->build_id_size) = '\0';
 	else

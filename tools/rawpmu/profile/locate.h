@@ -24,8 +24,7 @@ char *name_places(const struct rawpmu_place *from, const struct rawpmu_place *to
 struct located_file {
 	char id[FILE_ID_SIZE];
 	bool is_loader;
-	bool is_seen;		/* these three are the user's */
-	bool is_listed;
+	bool is_seen;		/* these two are the caller's */
 	bool has_changed;
 };
 

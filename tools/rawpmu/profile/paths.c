@@ -326,7 +326,7 @@ static void drop_unsure(struct path *path, const struct rawpmu_object *file)
 	path->nr_unsure = kept;
 }
 
-static void find_steps(struct paths *paths, const struct thread *thread, uint64_t start, uint64_t end)
+static void find_steps(struct paths *paths)
 {
 	const struct rawpmu_object *file = NULL;
 	struct path *path = &paths->path;
@@ -334,8 +334,8 @@ static void find_steps(struct paths *paths, const struct thread *thread, uint64_
 	path->nr_steps = 0;
 	path->nr_unsure = 0;
 	paths->nr_at_return = 0;
-	for (uint64_t at = start; at < end; at++) {
-		const struct step *step = &thread->ring[at % PATH_ROOM];
+	for (uint64_t at = path->start; at < path->end; at++) {
+		const struct step *step = &path->ring[at % PATH_ROOM];
 
 		if (step->follows_missed && !paths->to_learn) {
 			path->nr_unsure = path->nr_steps;
@@ -358,11 +358,14 @@ const struct path *paths_find(struct paths *paths, const struct rawpmu_record *c
 	uint64_t count = MIN(cursor.end - thread->start, paths->to_learn ? PATH_ROOM : CHECKED_BRANCHES);
 	struct path *path = &paths->path;
 
-	find_steps(paths, thread, cursor.end - count, cursor.end);
+	path->clock = cursor.clock;
+	path->ring = thread->ring;
+	path->start = cursor.end - count;
+	path->end = cursor.end;
+	find_steps(paths);
 	if (cursor.has_missed && !paths->to_learn) {
 		path->nr_unsure = path->nr_steps;
 		drop_unsure(path, places->ip->object);
 	}
-	path->clock = cursor.clock;
 	return path;
 }

@@ -29,6 +29,10 @@ struct path {
 	unsigned int nr_unsure;	/* of the oldest: later branches are missing, so they may have returned */
 	uint32_t clock;		/* at the call */
 	const struct step *steps[PATH_ROOM];	/* oldest first */
+	/* The branches that they were found among, each at its number modulo PATH_ROOM. */
+	const struct step *ring;
+	uint64_t start;
+	uint64_t end;
 };
 
 /* How deep a history must be to show the step in any run that takes this path. */
