@@ -178,6 +178,9 @@ static inline void rawpmu_arch_syscall_read_args(struct pt_regs *regs,
 						 struct rawpmu_syscall *syscall);
 static inline long rawpmu_arch_syscall_result(struct pt_regs *regs);
 
+/* The register that unwind tables can use in place of the stack pointer. */
+static inline unsigned long rawpmu_arch_frame_pointer(struct pt_regs *regs);
+
 /* Where @syscall is in a struct rawpmu_trace_config: in syscalls_32 or not, and at which bit. */
 static inline bool rawpmu_arch_syscall_is_32bit(const struct rawpmu_syscall *syscall);
 static inline unsigned int rawpmu_arch_syscall_index(const struct rawpmu_syscall *syscall);

@@ -9,18 +9,28 @@
 #ifdef HAVE_EXEC_STATE
 #include <linux/sched/exec_state.h>
 
-/* Only a task's own exec replaces its state. */
-static inline bool rawpmu_owner_may_dump_current(void)
+/* The caller has a reference to @task, and to its @mm. */
+static inline bool rawpmu_owner_may_dump(struct task_struct *task, struct mm_struct *mm)
 {
-	const struct task_exec_state *state = rcu_dereference_protected(current->exec_state, true);
+	const struct task_exec_state *state;
+	bool dumpable;
 
-	return READ_ONCE(state->dumpable) == TASK_DUMPABLE_OWNER;
+	rcu_read_lock();
+	state = rcu_dereference(task->exec_state);
+	dumpable = state && READ_ONCE(state->dumpable) == TASK_DUMPABLE_OWNER;
+	rcu_read_unlock();
+	return dumpable;
 }
 #else
-static inline bool rawpmu_owner_may_dump_current(void)
+static inline bool rawpmu_owner_may_dump(struct task_struct *task, struct mm_struct *mm)
 {
-	return get_dumpable(current->mm) == SUID_DUMP_USER;
+	return get_dumpable(mm) == SUID_DUMP_USER;
 }
 #endif
+
+static inline bool rawpmu_owner_may_dump_current(void)
+{
+	return rawpmu_owner_may_dump(current, current->mm);
+}
 
 #endif

@@ -79,9 +79,9 @@ static void send(struct emitter *emitter, struct rawpmu_map_record *map)
 		if (emitter->maps && emitter->maps->up_to_date)
 			record->flags = RAWPMU_FLAG_UP_TO_DATE;
 	}
-	rawpmu_queue_put_map(emitter->queue, emitter->maps ? &emitter->maps->writer->slots : NULL,
-			     map, emitter->keep, &emitter->consumed);
-	wake_up_interruptible_all(&emitter->ctx->readers);
+	if (rawpmu_queue_put_map(emitter->queue, emitter->maps ? &emitter->maps->writer->slots : NULL,
+				 map, emitter->keep, &emitter->consumed))
+		wake_up_interruptible_all(&emitter->ctx->readers);
 }
 
 /* After each record, without the mapping lock. False if the caller or its context is ending. */

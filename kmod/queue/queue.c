@@ -35,6 +35,7 @@ int rawpmu_queue_init(struct rawpmu_request *req, struct rawpmu_queue *queue,
 	queue->ops = ops;
 	queue->clock_offset_ns = rawpmu_clock_offset_ns();
 	queue->wakeup_bytes = config->wakeup_bytes;
+	queue->lazy_maps = config->flags & RAWPMU_TRACE_LAZY_MAPS;
 	return rawpmu_ring_alloc(req, &queue->ring, config->ring_size);
 }
 
@@ -345,9 +346,11 @@ static bool add_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
 	return true;
 }
 
-void rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+bool rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
 			  struct rawpmu_map_record *map, bool keep, struct list_head *consumed)
 {
+	bool wake = true;
+
 	raw_spin_lock_irq(&queue->lock);
 	/* A writer's last record takes this lock, and comes before the queue is destroyed. */
 	if (!slots || !READ_ONCE(slots->closed)) {
@@ -356,11 +359,14 @@ void rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots
 		else
 			rawpmu_queue_drop(queue);
 		collect_consumed(queue, consumed);
+		wake = !queue->lazy_maps || map || queue->first ||
+		       rawpmu_ring_used(&queue->ring) > queue->wakeup_bytes;
 	}
 	raw_spin_unlock_irq(&queue->lock);
 
 	/* The mapping still holds its file, so this is not the last reference. */
 	rawpmu_map_record_free(map);
+	return wake;
 }
 
 struct rawpmu_map_record *rawpmu_queue_take_map(struct rawpmu_queue *queue, u64 file_id)

@@ -108,6 +108,7 @@ struct rawpmu_map_record {
  * @slot_size: 0 if writers have no slots, so that what does not fit is dropped
  * @long_slot_size: 0 if no record is too long for that
  * @wakeup_bytes: the reader is woken when more than this becomes unread
+ * @lazy_maps: that holds for MAP records too
  * @clock_offset_ns: of the reader's time namespace
  * @used_before: the unread bytes at rawpmu_queue_lock()
  * @head_before: the ring's head then
@@ -129,6 +130,7 @@ struct rawpmu_queue {
 	u32 slot_size;
 	u32 long_slot_size;
 	u32 wakeup_bytes;
+	bool lazy_maps;
 	s64 clock_offset_ns;
 	u64 used_before;
 	u64 head_before;
@@ -245,10 +247,10 @@ static inline bool rawpmu_queue_unlock(struct rawpmu_queue *queue)
 /*
  * Adds a MAP record, and takes it over with its path. If the ring has no room it is
  * dropped, unless @keep; then it counts as one of @slots, if those are given. A NULL
- * @map counts as a drop. The caller wakes the reader, and frees the records that this
- * adds to @consumed.
+ * @map counts as a drop. The caller frees the records that this adds to @consumed.
+ * Returns whether the caller must wake the reader.
  */
-void rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
+bool rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
 			  struct rawpmu_map_record *map, bool keep, struct list_head *consumed);
 
 /* Takes out the oldest MAP record that the reader still wants if it has this id, or returns NULL. */

@@ -39,10 +39,20 @@ void rawpmu_recording_load(struct rawpmu_thread *thread)
 		rawpmu_arch_recorder_start(&traced->trace->mode, &traced->history);
 }
 
+void rawpmu_recording_note_registers(struct rawpmu_traced *traced)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	WRITE_ONCE(traced->user.ip, instruction_pointer(regs));
+	WRITE_ONCE(traced->user.sp, user_stack_pointer(regs));
+	WRITE_ONCE(traced->user.fp, rawpmu_arch_frame_pointer(regs));
+}
+
 void rawpmu_recording_unload(void)
 {
 	struct rawpmu_traced *traced = __this_cpu_read(rawpmu_current_traced);
 
+	rawpmu_recording_note_registers(traced);
 	if (!traced->paused)
 		rawpmu_arch_recorder_stop(&traced->trace->mode, &traced->history);
 	__this_cpu_write(rawpmu_current_traced, NULL);

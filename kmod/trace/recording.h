@@ -22,6 +22,9 @@ static inline void rawpmu_recording_drain(struct rawpmu_traced *traced)
 		rawpmu_arch_recorder_drain(&traced->trace->mode, &traced->history);
 }
 
+/* Keeps its user registers for a snapshot, since a module cannot pin another task's stack. */
+void rawpmu_recording_note_registers(struct rawpmu_traced *traced);
+
 /* Gives up the recorder across kernel work that would upset it. */
 void rawpmu_recording_pause(struct rawpmu_traced *traced);
 

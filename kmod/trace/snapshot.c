@@ -7,6 +7,7 @@
 #include <linux/uaccess.h>
 
 #include "core/clock.h"
+#include "inspect.h"
 #include "record.h"
 #include "recording.h"
 #include "snapshot.h"
@@ -36,8 +37,10 @@ static int check_access(struct rawpmu_request *req, struct task_struct *task,
 
 static void drain_if_running(void *traced)
 {
-	if (traced == __this_cpu_read(rawpmu_current_traced))
-		rawpmu_recording_drain(traced);
+	if (traced != __this_cpu_read(rawpmu_current_traced))
+		return;
+	rawpmu_recording_drain(traced);
+	rawpmu_recording_note_registers(traced);
 }
 
 /* Returns the history's total as of the copy. */
@@ -87,6 +90,8 @@ static int take_snapshot(struct rawpmu_request *req, struct task_struct *task,
 	snapshot.record.time_ns = ktime_get_mono_fast_ns() + rawpmu_clock_offset_ns();
 	if (thread->ctx != req->ctx)
 		snapshot.record.flags |= RAWPMU_FLAG_FOREIGN;
+	else if (args->flags & RAWPMU_SNAPSHOT_INSPECT)
+		rawpmu_inspect(task, traced, &snapshot);
 
 	/* Again, since the thread may have passed through a secure exec. */
 	err = check_access(req, task, thread);
@@ -110,7 +115,7 @@ int rawpmu_snapshot(struct rawpmu_request *req, struct rawpmu_snapshot_request *
 	struct task_struct *task;
 	int err;
 
-	if (args->reserved)
+	if (args->reserved || args->flags & ~RAWPMU_SNAPSHOT_INSPECT)
 		return -EINVAL;
 	task = rawpmu_get_task(req, args->tid);
 	if (!task)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recording a traced thread's syscalls. */
 #include <linux/nospec.h>
+#include <linux/sched/signal.h>
+#include <linux/seccomp.h>
 
 #include "arguments.h"
 #include "emulation.h"
@@ -134,13 +136,32 @@ static noinline void special_leaving(struct rawpmu_traced *traced, struct pt_reg
 		rawpmu_emulation_uretprobe(traced, regs);
 }
 
+/*
+ * For a syscall that seccomp has skipped. If a signal ended its wait for a listener, it has
+ * done nothing yet. So it can start again after the handler, as if the signal had come first.
+ */
+static void restart_if_interrupted(struct pt_regs *regs)
+{
+	if (syscall_get_error(current, regs) == -ERESTARTSYS &&
+	    seccomp_mode(&current->seccomp) == SECCOMP_MODE_FILTER &&
+	    signal_pending(current) && !fatal_signal_pending(current))
+		syscall_set_return_value(current, regs, -ERESTARTNOINTR, 0);
+}
+
+/* For a new child, a fresh attach, or a syscall that seccomp has skipped. */
+static noinline void missed_entry(struct rawpmu_traced *traced, struct pt_regs *regs)
+{
+	note_syscall(traced, regs);
+	if (traced->trace->config.flags & RAWPMU_TRACE_RESTART && traced->seen_from_start)
+		restart_if_interrupted(regs);
+}
+
 static void syscall_leaving(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
 	const struct rawpmu_trace *trace = traced->trace;
 
-	/* No entry was seen: a new child, a fresh attach, or seccomp skipped it. */
 	if (unlikely(!traced->in_syscall))
-		note_syscall(traced, regs);
+		missed_entry(traced, regs);
 
 	if (traced->chosen &&
 	    (!(trace->config.flags & RAWPMU_TRACE_NO_EXIT) || rawpmu_arguments_due(traced))) {

@@ -103,6 +103,7 @@ static void init(struct rawpmu_thread *thread, struct task_struct *task,
 	};
 	traced->counts = rawpmu_counted_of(thread);
 	traced->paused = !rawpmu_trace_has_branches(trace);
+	traced->seen_from_start = creator;
 	traced->maps.writer = &traced->writer;
 	rawpmu_identity_forget(traced);
 	seqcount_init(&traced->history.seq);
@@ -163,6 +164,7 @@ static void execed(struct rawpmu_thread *thread, u32 old_tid, const struct linux
 		.exec.old_tid = old_tid,
 	};
 
+	traced->seen_from_start = true;
 	rawpmu_history_restart(&traced->history, false);
 	WRITE_ONCE(traced->reported, traced->history.total);
 	/* The exec left this task alone in its process, so the name is stable. */

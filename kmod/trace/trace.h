@@ -42,6 +42,7 @@ struct rawpmu_seen_identity {
  * @just_attached: it has not run since, so it may be in a syscall whose entry we missed
  * @paused: the recorder stays off until the thread heads back to user mode, or for
  *	good if the context wants no branches
+ * @seen_from_start: it has been traced since its creation or an exec
  * @in_syscall: we have seen the entry of the syscall that it is in
  * @chosen: that syscall is recorded
  * @kind: that syscall's enum rawpmu_syscall_kind
@@ -50,6 +51,7 @@ struct rawpmu_seen_identity {
  * @capture_mm_id: the memory that its arguments point into, if some are pending
  * @identity: as in its records so far
  * @breakpoint: the address of one that it has hit, until task work has looked at it
+ * @user: its user registers as it last left a CPU or was drained for a snapshot. Others read them.
  * @maps: its part in reporting its process's mappings
  * @reported: the history's total at its previous record
  * @next_seq: one more than the number of its latest record that went straight to the ring
@@ -62,6 +64,7 @@ struct rawpmu_traced {
 	struct rawpmu_counted *counts;
 	bool just_attached;
 	bool paused;
+	bool seen_from_start;
 	bool in_syscall;
 	bool chosen;
 	u8 kind;
@@ -70,6 +73,11 @@ struct rawpmu_traced {
 	u64 capture_mm_id;
 	struct rawpmu_seen_identity identity;
 	unsigned long breakpoint;
+	struct {
+		unsigned long ip;
+		unsigned long sp;
+		unsigned long fp;
+	} user;
 	struct rawpmu_maps_thread maps;
 	u64 reported;
 	u64 next_seq;

@@ -143,6 +143,11 @@ static inline long rawpmu_arch_syscall_result(struct pt_regs *regs)
 	return syscall_get_error(current, regs) ?: in_ia32_syscall() ? (u32)value : value;
 }
 
+static inline unsigned long rawpmu_arch_frame_pointer(struct pt_regs *regs)
+{
+	return frame_pointer(regs);
+}
+
 extern const u8 rawpmu_syscall_kinds[][RAWPMU_MAX_SYSCALLS];
 
 static inline u8 rawpmu_arch_syscall_kind(const struct rawpmu_syscall *syscall)

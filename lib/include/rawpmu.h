@@ -419,7 +419,7 @@ rawpmu_snapshot_self(struct rawpmu *pmu, struct rawpmu_snapshot *snapshot)
 {
 #if defined(__x86_64__) && defined(__LP64__)
 	struct rawpmu_snapshot_request request = {
-		sizeof(request), 0, (uintptr_t)snapshot, sizeof(*snapshot), 0
+		sizeof(request), 0, (uintptr_t)snapshot, sizeof(*snapshot), 0, 0
 	};
 	long ret = SYS_ioctl;
 

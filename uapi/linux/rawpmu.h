@@ -112,6 +112,13 @@ enum rawpmu_abi {
 #define RAWPMU_TRACE_NO_BRANCHES (1U << 9)
 /* Allow RAWPMU_FLAG_REPEATS, which nearly halves what passes through the ring. */
 #define RAWPMU_TRACE_REPEATS	(1U << 10)
+/*
+ * If a signal interrupts a syscall that waits for a seccomp listener, restart it even without
+ * SA_RESTART. Only for threads that have been traced since their creation or an exec.
+ */
+#define RAWPMU_TRACE_RESTART	(1U << 11)
+/* Let wakeup_bytes hold for MAP records too. Otherwise each wakes the reader. */
+#define RAWPMU_TRACE_LAZY_MAPS	(1U << 12)
 
 /**
  * struct rawpmu_trace_config - RAWPMU_IOC_TRACE, once for each context
@@ -204,6 +211,9 @@ struct rawpmu_untraced {
 	__aligned_u64 displaced;
 };
 
+/* Also fill in the record's struct rawpmu_inspection. Only for the context's own threads. */
+#define RAWPMU_SNAPSHOT_INSPECT	(1U << 0)
+
 /**
  * struct rawpmu_snapshot_request - RAWPMU_IOC_SNAPSHOT
  * @size: sizeof(struct rawpmu_snapshot_request)
@@ -211,6 +221,7 @@ struct rawpmu_untraced {
  * @record: where to put a record of type RAWPMU_RECORD_SNAPSHOT
  * @record_size: room at @record; sizeof(struct rawpmu_snapshot) is enough
  * @reserved: zero
+ * @flags: RAWPMU_SNAPSHOT_*
  */
 struct rawpmu_snapshot_request {
 	__u32 size;
@@ -218,6 +229,7 @@ struct rawpmu_snapshot_request {
 	__aligned_u64 record;
 	__u32 record_size;
 	__u32 reserved;
+	__aligned_u64 flags;
 };
 
 /**
@@ -416,6 +428,8 @@ struct rawpmu_end {
 #define RAWPMU_MAP_MISSED	(1U << 5)
 /* The process has written to this private mapping, so its code may not be the file's. */
 #define RAWPMU_MAP_MODIFIED	(1U << 6)
+/* The file is on FUSE, so opening or reading it waits for a process. */
+#define RAWPMU_MAP_FUSE		(1U << 7)
 
 /*
  * What a range of the process now holds, replacing what earlier records said.
@@ -441,6 +455,20 @@ struct rawpmu_map {
 
 struct rawpmu_lost {
 	__aligned_u64 count;
+};
+
+/* The ip or a branch may be in a file's mapping that was written to, as for a breakpoint. */
+#define RAWPMU_INSPECTION_WRITTEN	(1U << 0)
+/* The process is not dumpable, so its own user may not read its memory. */
+#define RAWPMU_INSPECTION_NOT_DUMPABLE	(1U << 1)
+
+/* Where a thread is. This holds for as long as it waits in the kernel. */
+struct rawpmu_inspection {
+	__aligned_u64 ip;
+	__aligned_u64 sp;
+	__aligned_u64 fp;
+	__u32 flags;
+	__u32 reserved;
 };
 
 enum rawpmu_payload_type {
@@ -536,6 +564,7 @@ struct rawpmu_payload {
  * @signal: SIGNAL
  * @end: END, a thread's last record
  * @lost: LOST, which belongs to no thread
+ * @inspection: SNAPSHOT, with RAWPMU_SNAPSHOT_INSPECT
  * @map: MAP, which has no history and does not count as a previous record
  */
 struct rawpmu_record {
@@ -558,6 +587,7 @@ struct rawpmu_record {
 		struct rawpmu_signal signal;
 		struct rawpmu_end end;
 		struct rawpmu_lost lost;
+		struct rawpmu_inspection inspection;
 		struct rawpmu_map map;
 	};
 };

@@ -151,7 +151,7 @@ static void fill_allowed(struct arena *arena)
 const struct request_kind request_kinds[] = {
 	{ REPLIES(WHY, why), NEEDS_NOTHING, NULL, { RESERVED(why.reserved) } },
 	{ REPLIES(TRACE, trace), NEEDS_NOTHING, fill_trace, {
-		BITS(trace.flags, THROUGH(RAWPMU_TRACE_REPEATS)),
+		BITS(trace.flags, THROUGH(RAWPMU_TRACE_LAZY_MAPS)),
 		BITS(trace.filter, THROUGH(RAWPMU_BRANCH_CALL_STACK)),
 		ANY(trace.depth), UP_TO(trace.ring_size, RAWPMU_MAX_RING_SIZE),
 		UP_TO(trace.wakeup_bytes, RAWPMU_MIN_RING_SIZE / 2), ANY(trace.syscalls_64[0]),
@@ -174,7 +174,7 @@ const struct request_kind request_kinds[] = {
 	{ ASKS(DETACH, detach), NEEDS_THREAD, NULL, { RESERVED(detach.reserved) } },
 	{ ASKS(SNAPSHOT, snapshot), NEEDS_THREAD, fill_snapshot, {
 		THREAD(snapshot.tid), OUTPUT(snapshot.record), ANY(snapshot.record_size),
-		RESERVED(snapshot.reserved),
+		RESERVED(snapshot.reserved), BITS(snapshot.flags, RAWPMU_SNAPSHOT_INSPECT),
 	} },
 	{ ASKS(OPEN_MAPPED, open_mapped), NEEDS_THREAD, fill_open_mapped, {
 		RESERVED(open_mapped.reserved), ANY(open_mapped.file_id),

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a monitor would otherwise read in /proc for each waiting syscall, at many times the cost. */
+#include <linux/mm.h>
+#include <linux/sched/mm.h>
+
+#include "compat/dumpable.h"
+#include "inspect.h"
+
+/* The mappings that were last found not to be written to. Most histories have only a few. */
+struct clean_mappings {
+	struct rawpmu_range ranges[4];
+	unsigned int count;
+};
+
+/* Needs the mapping lock. */
+static bool is_written(struct mm_struct *mm, unsigned long address, struct clean_mappings *clean)
+{
+	struct vm_area_struct *vma;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(clean->ranges); i++) {
+		if (address >= clean->ranges[i].start && address < clean->ranges[i].end)
+			return false;
+	}
+	vma = vma_lookup(mm, address);
+	if (!vma)
+		return false;
+	clean->ranges[clean->count++ % ARRAY_SIZE(clean->ranges)] =
+		(struct rawpmu_range){ vma->vm_start, vma->vm_end };
+	/* The first copy of one of its pages gives a mapping an anon_vma. */
+	return !vma_is_anonymous(vma) && READ_ONCE(vma->anon_vma);
+}
+
+static bool ran_in_written(struct mm_struct *mm, const struct rawpmu_snapshot *snapshot)
+{
+	const struct rawpmu_record *record = &snapshot->record;
+	struct clean_mappings clean = {};
+	bool written;
+
+	/* The process can keep its lock for as long as it likes, so do not wait. */
+	if (!mmap_read_trylock(mm))
+		return true;
+	written = is_written(mm, record->inspection.ip - 1, &clean);
+	for (unsigned int i = 0; i < record->nr_branches && !written; i++)
+		written = is_written(mm, snapshot->branches[i].from, &clean) ||
+			  is_written(mm, snapshot->branches[i].to, &clean);
+	mmap_read_unlock(mm);
+	return written;
+}
+
+void rawpmu_inspect(struct task_struct *task, const struct rawpmu_traced *traced,
+		    struct rawpmu_snapshot *snapshot)
+{
+	struct rawpmu_inspection *inspection = &snapshot->record.inspection;
+	struct mm_struct *mm = get_task_mm(task);
+
+	inspection->ip = READ_ONCE(traced->user.ip);
+	inspection->sp = READ_ONCE(traced->user.sp);
+	inspection->fp = READ_ONCE(traced->user.fp);
+	if (!mm)
+		return;
+	if (ran_in_written(mm, snapshot))
+		inspection->flags |= RAWPMU_INSPECTION_WRITTEN;
+	if (!rawpmu_owner_may_dump(task, mm))
+		inspection->flags |= RAWPMU_INSPECTION_NOT_DUMPABLE;
+	mmput(mm);
+}
