@@ -13,7 +13,7 @@
 #ifndef RAWPMU_GATE_H
 #define RAWPMU_GATE_H
 
-#include <rawpmu.h>
+#include <rawpmu-source.h>
 #include <stdbool.h>
 
 #ifdef __cplusplus
@@ -52,6 +52,39 @@ enum rawpmu_verdict {
  */
 struct rawpmu_gate *rawpmu_gate_open(const struct rawpmu_trace_config *config,
 				     unsigned int flags);
+
+/* The callback that gets a gate's records. rawpmu_gate_open_traced() describes it. */
+typedef void rawpmu_follower(const struct rawpmu_record *record, const struct rawpmu_places *places,
+			     void *arg);
+
+/**
+ * rawpmu_gate_open_traced() - make a gate that also traces its command
+ * @config: as for rawpmu_source_open_module(), but without %RAWPMU_TRACE_DROP
+ * @flags: as for rawpmu_gate_open()
+ * @follow: called by rawpmu_gate_serve() as ``follow(record, places, arg)``, for
+ *	each record in order
+ * @arg: for @follow
+ *
+ * Before a call is judged, @follow has had all of its thread's earlier records.
+ * The call's own ENTER record comes afterwards, and only if it is allowed.
+ *
+ * Mapped files are read while calls wait. Those on FUSE are not, because their server
+ * may be waiting too. $DEBUGINFOD_URLS can make calls wait for the network.
+ *
+ * Return: as rawpmu_gate_open(), or with errno as from rawpmu_source_open_module().
+ */
+struct rawpmu_gate *rawpmu_gate_open_traced(struct rawpmu_trace_config *config, unsigned int flags,
+					    rawpmu_follower *follow, void *arg);
+
+/**
+ * rawpmu_gate_source() - get the source of a gate's records
+ * @gate: any
+ *
+ * Do not read from it, attach to it or stop it.
+ *
+ * Return: the source, which the gate owns; or NULL for a gate from rawpmu_gate_open().
+ */
+struct rawpmu_source *rawpmu_gate_source(struct rawpmu_gate *gate);
 
 /**
  * rawpmu_gate_close() - free a gate
@@ -148,7 +181,8 @@ typedef enum rawpmu_verdict rawpmu_judge(const struct rawpmu_record *call,
  *
  * Return: 1; 0 once the command and all its descendants have ended; or -1. errno
  * is EAGAIN for a timeout, EINTR for a signal, EINVAL before the spawn, EPERM if
- * the process may not be killed, ECHILD if someone else reaped the command, or ENOMEM.
+ * the process may not be killed, ECHILD if someone else reaped the command, ENOMEM,
+ * or as from rawpmu_source_read().
  */
 int rawpmu_gate_serve(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg,
 		      int timeout_ms);
@@ -163,6 +197,26 @@ int rawpmu_gate_serve(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg,
  * Return: true if the syscall still waits, and so all that was read is its thread's.
  */
 bool rawpmu_gate_still_waits(struct rawpmu_gate *gate);
+
+/**
+ * rawpmu_gate_places() - get the places of the syscall that is being judged
+ * @gate: within its judge
+ *
+ * Return: the places, valid until the judge returns; or NULL for a gate from
+ * rawpmu_gate_open().
+ */
+const struct rawpmu_places *rawpmu_gate_places(const struct rawpmu_gate *gate);
+
+/**
+ * rawpmu_gate_read_payloads() - read what the syscall that is being judged points to
+ * @gate: within its judge
+ *
+ * Use this to report a call, never to allow one: its memory can still change.
+ *
+ * Return: a copy of the call's record with its thread's identity and its arguments, as
+ * far as they can be read. It is valid until the judge returns. NULL if memory ran out.
+ */
+const struct rawpmu_record *rawpmu_gate_read_payloads(struct rawpmu_gate *gate);
 
 /**
  * rawpmu_gate_status() - say how a gate's command ended

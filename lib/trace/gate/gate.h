@@ -4,8 +4,11 @@
 #define GATE_H
 
 #include <linux/filter.h>
+#include <unistd.h>
 
 #include "rawpmu-gate.h"
+
+#define NR_ARGUMENTS	6
 
 struct gate_choice {
 	char name[32];		/* as the caller spelled it */
@@ -26,7 +29,32 @@ struct rawpmu_gate {
 	int status;
 	int listener;		/* until the filter's last user has ended */
 	uint64_t call_id;	/* of the call being judged */
+	struct rawpmu_snapshot call;
+	struct rawpmu_inspection inspection;	/* of its thread, if there is a source */
+	const struct rawpmu_places *places;	/* likewise */
+	struct rawpmu_record *with_payloads;	/* NULL until it is first asked for */
+
+	struct rawpmu_source *source;	/* or NULL; it owns @pmu */
+	int records_fd;			/* the source's, until its records have ended */
+	rawpmu_follower *follow;
+	void *follow_arg;
 };
+
+static inline void drop_fd(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+/* In records.c. These return 0 or -1. */
+int gate_open_source(struct rawpmu_gate *gate, struct rawpmu_trace_config *config);
+
+/* Gives the follower the records that there are now. */
+int gate_follow(struct rawpmu_gate *gate);
+
+/* Gives it all those before the waiting call, and finds that call's places. */
+int gate_catch_up(struct rawpmu_gate *gate);
 
 /* In filter.c. The caller frees program->filter. */
 int gate_build_filter(const struct rawpmu_gate *gate, struct sock_fprog *program);

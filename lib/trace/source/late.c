@@ -6,6 +6,7 @@
 
 #include "core/failure.h"
 #include "late.h"
+#include "trace/symbols/objects.h"
 
 /* A call that takes longer is shown as it is, and its arguments stay in the later record. */
 #define MAX_WAIT_NS	2000000000ULL
@@ -115,17 +116,21 @@ static struct held *end_wait(struct late *late, const struct rawpmu_record *reco
 	return held;
 }
 
+void late_give_up(struct late *late)
+{
+	for (struct held *held = late->first; held; held = held->next)
+		held->waits = false;
+	table_clear(&late->waiting, NULL);
+}
+
 int late_hold(struct late *late, const struct rawpmu_record *record,
 	      const struct rawpmu_places *places, uint64_t history_id, bool no_exits)
 {
 	struct held *held = end_wait(late, record);
 
 	/* After a lost record, an EXIT could belong to a later call. */
-	if (record->type == RAWPMU_RECORD_LOST) {
-		for (held = late->first; held; held = held->next)
-			held->waits = false;
-		table_clear(&late->waiting, NULL);
-	}
+	if (record->type == RAWPMU_RECORD_LOST)
+		late_give_up(late);
 	if (held && (record->type == RAWPMU_RECORD_EXIT || record->type == RAWPMU_RECORD_EXEC)) {
 		if (complete(late, held, record))
 			return -1;
@@ -153,6 +158,8 @@ int late_hold(struct late *late, const struct rawpmu_record *record,
 	if (places)
 		memcpy(&held->places, places, offsetof(struct rawpmu_places, branches) +
 		       record->nr_branches * sizeof(*places->branches));
+	if (places && late->pins_files)
+		held->pinned = objects_pin(places->branches, record->nr_branches);
 
 	*(late->first ? &late->last->next : &late->first) = held;
 	late->last = held;
@@ -183,8 +190,10 @@ const struct held *late_take(struct late *late)
 
 void late_release(struct late *late)
 {
-	if (late->taken)
-		free(late->taken->record);
+	if (!late->taken)
+		return;
+	objects_unpin(late->taken->places.branches, late->taken->pinned);
+	free(late->taken->record);
 	free(late->taken);
 	late->taken = NULL;
 }

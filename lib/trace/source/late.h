@@ -18,6 +18,7 @@ struct held {
 	bool has_places;
 	struct rawpmu_places places;
 	uint64_t history_id;
+	uint64_t pinned;	/* from objects_pin() */
 };
 
 /* It starts as all zero. */
@@ -28,6 +29,7 @@ struct late {
 	struct table waiting;	/* by thread */
 	struct held *taken;	/* the one that the caller has */
 	uint64_t left_out;	/* EXIT records so far that only brought arguments */
+	bool pins_files;	/* the caller reads the code of a record's branches */
 };
 
 static inline bool late_is_awaited(const struct rawpmu_record *record)
@@ -50,6 +52,9 @@ int late_hold(struct late *late, const struct rawpmu_record *record,
 
 /* How long the first record may still be held at the time @now_ns. 0 if it is due. */
 int late_wait_ms(const struct late *late, uint64_t now_ns);
+
+/* Makes all records due. */
+void late_give_up(struct late *late);
 
 /* Makes the first record the taken one. */
 const struct held *late_take(struct late *late);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statfs.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "objects.h"
@@ -48,12 +49,18 @@ void objects_free(struct objects *objects)
 	pool_free(&objects->pool);
 }
 
+static int compare_inodes(const void *left, const void *right)
+{
+	const struct object *a = left, *b = right;
+
+	return ORDER(a->inode, b->inode) ?: ORDER(a->device, b->device);
+}
+
 static int compare_but_build(const void *left, const void *right)
 {
 	const struct object *a = left, *b = right;
 
-	return ORDER(a->inode, b->inode) ?: ORDER(a->device, b->device) ?:
-	       ORDER(a->public.mtime_ns, b->public.mtime_ns) ?:
+	return compare_inodes(a, b) ?: ORDER(a->public.mtime_ns, b->public.mtime_ns) ?:
 	       ORDER(a->public.size, b->public.size) ?: strcmp(a->public.path, b->public.path);
 }
 
@@ -65,6 +72,18 @@ static int compare(const void *left, const void *right)
 	       memcmp(a->public.build_id, b->public.build_id, RAWPMU_MAX_BUILD_ID);
 }
 
+static bool starts_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
+/* The kernel makes up a file for shared memory. */
+static bool is_memory(const char *name)
+{
+	return starts_with(name, "/dev/zero") || starts_with(name, "/SYSV") ||
+	       starts_with(name, "/anon_hugepage") || starts_with(name, "/memfd:");
+}
+
 static struct object *add_file(struct objects *objects, const struct object *key)
 {
 	size_t size = strlen(key->public.path) + 1;
@@ -74,6 +93,7 @@ static struct object *add_file(struct objects *objects, const struct object *key
 		return NULL;
 	*object = *key;
 	object->owner = objects;
+	object->is_memory = is_memory(key->public.path);
 	object->public.path = memcpy(object + 1, key->public.path, size);
 	if (!tsearch(object, &objects->files, compare)) {
 		free(object);
@@ -111,6 +131,32 @@ void object_put(struct object *object)
 		drop_image(object);
 	while (objects->idle_size > MOST_IDLE_BYTES)
 		drop_image(TAILQ_FIRST(&objects->idle));
+}
+
+static struct object *object_at_end(const struct rawpmu_branch_places *branches, size_t end)
+{
+	return object_of(end % 2 ? branches[end / 2].to : branches[end / 2].from);
+}
+
+uint64_t objects_pin(const struct rawpmu_branch_places *branches, size_t count)
+{
+	uint64_t pinned = 0;
+
+	for (size_t end = 0; end < 2 * count; end++) {
+		struct object *object = object_at_end(branches, end);
+
+		if (object->image && object->users) {
+			object->users++;
+			pinned |= 1ULL << end;
+		}
+	}
+	return pinned;
+}
+
+void objects_unpin(const struct rawpmu_branch_places *branches, uint64_t pinned)
+{
+	for (; pinned; pinned &= pinned - 1)
+		object_put(object_at_end(branches, __builtin_ctzll(pinned)));
 }
 
 /* A FUSE server is asked, and need not answer. */
@@ -180,6 +226,18 @@ static struct object *find_known(struct objects *objects, const char *path, int 
 	       image_shares_build_id((*found)->image, &(*found)->public, fd) ? *found : NULL;
 }
 
+/* Finds the object of a file that is open for another mapping, so that no other can have its inode. */
+static struct object *find_open(struct objects *objects, const char *path, const struct rawpmu_map *map)
+{
+	struct object key = { .device = makedev(map->dev_major, map->dev_minor), .inode = map->inode };
+	struct object **found = tfind(&key, &objects->files, compare_inodes);
+	struct object *object = found ? *found : NULL;
+
+	return object && object->users && object->image && !object->is_on_fuse &&
+	       !strcmp(path, object->public.path) && image_is_intact(object->image) &&
+	       image_shares_build_id(object->image, &object->public, object->image->fd) ? object : NULL;
+}
+
 static struct object *get_vdso(struct objects *objects, const struct rawpmu_record *record)
 {
 	bool is_64bit = record->map.start > UINT32_MAX;
@@ -198,18 +256,6 @@ static struct object *get_vdso(struct objects *objects, const struct rawpmu_reco
 	if (*vdso)
 		(*vdso)->users++;
 	return *vdso;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
-/* The kernel makes up a file for shared memory. */
-static bool is_memory(const char *name)
-{
-	return starts_with(name, "/dev/zero") || starts_with(name, "/SYSV") ||
-	       starts_with(name, "/anon_hugepage") || starts_with(name, "/memfd:");
 }
 
 /* The kernel's own code, such as [uprobes]. /proc puts the process's own memory in brackets too. */
@@ -242,6 +288,11 @@ struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
 	if (is_unlinked && has_unlinked_suffix(name))
 		length = strrchr(name, ' ') - name;
 	memcpy(path, name, length);
+	if (objects->avoids_fuse && record->map.flags & RAWPMU_MAP_FUSE)
+		return get_file(objects, path, NULL);
+	known = find_open(objects, path, &record->map);
+	if (known)
+		return add_user(known);
 	fd = open_mapped_file(pmu, record, &info);
 	known = fd < 0 ? NULL : find_known(objects, path, fd, &info);
 	if (known) {

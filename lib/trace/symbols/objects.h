@@ -16,6 +16,7 @@ struct object {
 	unsigned int users;	/* how many mappings have it */
 	struct image *image;	/* suspended or NULL while it has no users, so that umount works */
 	bool is_on_fuse;
+	bool is_memory;		/* the kernel made its file up, as for a memfd */
 	struct objects *owner;
 	size_t idle_size;	/* of its image, if that is suspended */
 
@@ -38,7 +39,13 @@ struct objects {
 	uint32_t nr_objects;
 	uint32_t nr_places;
 	bool lines;
+	bool avoids_fuse;	/* a server may be waiting for us, so its files get no image */
 };
+
+static inline struct object *object_of(const struct rawpmu_place *place)
+{
+	return (struct object *)place->object;
+}
 
 void objects_init(struct objects *objects, bool lines);
 void objects_free(struct objects *objects);
@@ -47,6 +54,10 @@ void objects_free(struct objects *objects);
 struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
 			   const struct rawpmu_record *record);
 void object_put(struct object *object);
+
+/* Keeps the open files of a history open. Returns a bit for each end that the second must let go of. */
+uint64_t objects_pin(const struct rawpmu_branch_places *branches, size_t count);
+void objects_unpin(const struct rawpmu_branch_places *branches, uint64_t pinned);
 
 /* NULL if memory ran out. */
 const struct rawpmu_place *objects_place(struct objects *objects, struct object *object,

@@ -174,7 +174,7 @@ static bool follow_map(struct rawpmu_symbols *symbols, struct rawpmu *pmu, struc
 		return false;
 	note_change(symbols, process);
 	/* The sooner its /tmp is opened, the likelier the process is to be still there. */
-	if (symbols->places.mapped->type == RAWPMU_OBJECT_ANON)
+	if (symbols->places.mapped->type == RAWPMU_OBJECT_ANON && !symbols->keeps_up)
 		update_jit(symbols, process, record);
 	/* Unless the record that brought it up to date was lost. */
 	if (record->flags & RAWPMU_FLAG_UP_TO_DATE && (thread->since || !symbols->has_lost))
@@ -252,6 +252,21 @@ static bool can_share_places(const struct rawpmu_symbols *symbols, const struct 
 	       !symbols->has_lost && !symbols->names_kernel;
 }
 
+/* Of the record that has just been placed. */
+static struct rawpmu_places *gather_places(struct rawpmu_symbols *symbols)
+{
+	struct rawpmu_places *places;
+
+	if (symbols->is_out_of_memory)
+		return out_of_memory();
+	if (!symbols->history)
+		return &symbols->places;
+	places = &symbols->history->places;
+	places->ip = symbols->places.ip;
+	places->mapped = symbols->places.mapped;
+	return places;
+}
+
 static __attribute__((noinline)) const struct rawpmu_places *
 follow_record(struct rawpmu_symbols *symbols, struct rawpmu *pmu, const struct rawpmu_record *record)
 {
@@ -276,14 +291,8 @@ follow_record(struct rawpmu_symbols *symbols, struct rawpmu *pmu, const struct r
 		forget_all(symbols);
 		return out_of_memory();
 	}
-	if (symbols->is_out_of_memory)
-		return out_of_memory();
-	if (!symbols->history)
-		return &symbols->places;
-	places = &symbols->history->places;
-	places->ip = symbols->places.ip;
-	places->mapped = symbols->places.mapped;
-	if (record->pid && can_share_places(symbols, record)) {
+	places = gather_places(symbols);
+	if (places && symbols->history && record->pid && can_share_places(symbols, record)) {
 		symbols->entry_places = places;
 		symbols->entry_ip = record->ip;
 	}
@@ -307,6 +316,29 @@ const struct rawpmu_places *rawpmu_symbols_follow(struct rawpmu_symbols *symbols
 	thread->exit_seq = 0;
 	thread->since_ns = (int64_t)record->time_ns;
 	return places;
+}
+
+const struct rawpmu_places *symbols_peek(struct rawpmu_symbols *symbols,
+					 const struct rawpmu_record *record)
+{
+	const struct thread *thread = table_get(&symbols->threads, record->tid);
+	struct process *process = table_get(&symbols->processes, record->pid);
+	struct thread copy;
+
+	symbols->entry_places = NULL;
+	symbols->is_out_of_memory = false;
+	symbols->places.mapped = &symbols->objects.fileless[RAWPMU_OBJECT_UNKNOWN].public;
+	if (!thread || !process) {
+		follow_no_thread(symbols, record);
+		return gather_places(symbols);
+	}
+
+	copy = *thread;
+	copy.history = NULL;
+	history_hold(&copy.history, thread->history);
+	place_history(symbols, process, &copy, record);
+	history_hold(&copy.history, NULL);
+	return gather_places(symbols);
 }
 
 void rawpmu_symbols_unload(struct rawpmu_symbols *symbols, pid_t pid)

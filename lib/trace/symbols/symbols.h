@@ -52,6 +52,7 @@ struct rawpmu_symbols {
 	uint64_t now;
 	uint32_t filter;
 	bool may_wait;		/* threads wait for the reader, so it loses nothing by waiting */
+	bool keeps_up;		/* a gate's reader, which sees generated code run while its process lives */
 	bool names_kernel;
 	bool has_lost;
 	bool is_out_of_memory;
@@ -93,6 +94,13 @@ static inline void note_change(struct rawpmu_symbols *symbols, struct process *p
 	process->changed = symbols->now;
 	note_new_names(symbols, process);
 }
+
+/*
+ * symbols.c. The places of a thread's next record, which need not ever come, so nothing is
+ * learnt from it. Otherwise as rawpmu_symbols_follow().
+ */
+const struct rawpmu_places *symbols_peek(struct rawpmu_symbols *symbols,
+					 const struct rawpmu_record *record);
 
 /* process.c. These return NULL or false if memory ran out. */
 struct process *get_process(struct rawpmu_symbols *symbols, uint32_t pid);

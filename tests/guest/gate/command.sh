@@ -3,10 +3,8 @@
 #
 # guard as a command: statuses, users, descendants and signals. Then the example.
 
-# shellcheck source=tests/support/lib.sh
-. "$ROOT/tests/support/lib.sh"
-
-programs=$BUILD/tests/fixtures/gate
+# shellcheck source=tests/guest/gate/lib.sh
+. "$ROOT/tests/guest/gate/lib.sh"
 
 expect_error 125 'nothing to guard' rawpmu guard --audit
 expect_error 125 "no syscall 'nonesuch'" rawpmu guard -e getpid,nonesuch touch ran
@@ -21,14 +19,14 @@ expect_equal "the file of a run that did not start" "$(cat verdicts)" kept
 
 # There, the command's id is that of some other process, whose code would be judged.
 expect_error 125 'another PID namespace' unshare -pf rawpmu guard "$programs/improper-64" chain
-expect_error 137 "rule 'return'" \
+expect_report 137 "rule 'return'" \
 	unshare -pf --mount-proc rawpmu guard "$programs/improper-64" chain-alone
 # The command's own namespace changes nothing.
-expect_error 0 "rule 'return'.*last_link" \
+expect_report 0 "rule 'return'.*last_link" \
 	rawpmu guard unshare -pf --mount-proc "$programs/improper-64" chain
 expect_equal "the outcome in a container" "$(cat out)" 'signal 9, page r--'
 
-expect_error 1 "denied at umask, rule 'gap'" \
+expect_report 1 "denied at umask, rule 'gap'" \
 	rawpmu guard -e umask "$programs/caller" take-recorder x86_64 95
 expect_status 200 rawpmu guard --exclusive "$programs/caller" take-recorder x86_64 10 0 0 4
 expect_match err 'perf_event_open.*busy'
@@ -40,14 +38,14 @@ expect_equal "the outcome" "$(cat out)" 'signal 9, page r--'
 # A file's name stays text. Stripped, the program has no other.
 name=$TMPDIR/$'odd\n\e[1m"\xff'
 strip -o "$name" "$programs/improper-64"
-expect_error 137 'odd.*\\xff\+0x' rawpmu guard "$name" chain-alone
+expect_report 137 'odd.*\\xff\+0x' rawpmu guard "$name" chain-alone
 expect_no_match err $'\e'
-expect_error 137 verdict rawpmu guard --json "$name" chain-alone
+expect_report 137 verdict rawpmu guard --json "$name" chain-alone
 iconv -f UTF-8 -t UTF-8 err >/dev/null
 jq -e '.branch.to_obj | contains("/odd\n\u001b[1m\"\\xff+0x")' err
 
 # guard waits for an orphan and judges its calls.
-expect_error 0 "denied at mprotect, rule 'gap'" \
+expect_report 0 "denied at mprotect, rule 'gap'" \
 	rawpmu guard "$programs/caller" become-orphan take-recorder x86_64 10 0 0 4
 
 # A signal ends CMD, and guard with it, although a descendant goes on.
@@ -76,8 +74,8 @@ wait $!
 mode=$(stat -c %a /dev/rawpmu)
 trap 'chmod "$mode" /dev/rawpmu' EXIT
 chmod 666 /dev/rawpmu
-expect_error 137 "rule 'return'.*last_link" as_nobody rawpmu guard "$programs/improper-64" chain-alone
-expect_error 1 "denied at mprotect, rule 'unreadable'" \
+expect_report 137 "rule 'return'.*last_link" as_nobody rawpmu guard "$programs/improper-64" chain-alone
+expect_report 1 "denied at mprotect, rule 'unreadable'" \
 	as_nobody rawpmu guard "$programs/caller" hide-memory x86_64 10 0 0 4
 expect_status 0 as_nobody rawpmu guard grep NoNewPrivs /proc/self/status
 expect_match out '1$'

@@ -19,5 +19,9 @@ expect_verdict "$stopped" "rule 'unbacked': .*: the call itself, at $anon$" \
 for way in shared memfd written-file; do
 	expect_verdict "$stopped" "killed at mprotect, rule 'unbacked'" --no-jit "$improper" $way
 done
-expect_error 0 "allowed at mprotect, rule 'gap'" \
+expect_report 0 "allowed at mprotect, rule 'gap'" \
 	rawpmu guard --audit "$programs/caller" take-recorder "${mprotect[@]}"
+
+for way in patch memfd; do
+	expect_report 137 "killed at [a-z]+, rule 'unbacked'" rawpmu guard --no-jit "$diverted" $way
+done

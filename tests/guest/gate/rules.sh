@@ -18,10 +18,14 @@ jq -se 'length == 1 and (.[0] | .type == "verdict" and .action == "killed" and .
 	.branch.from_sym == "first_link+0x1" and .branch.to_sym == "last_link+0x0")' verdicts
 
 # 1 is EPERM.
-expect_error 1 "denied at mprotect, rule 'gap'" \
+expect_report 1 "denied at mprotect, rule 'gap'" \
 	rawpmu guard "$programs/caller" take-recorder "${mprotect[@]}"
 
 expect_ordinary 64
 expect_ordinary 32
 expect_status 3 rawpmu guard sh -c 'echo b a | tr " " "\n" | sort | grep -P "^\w$"; exit 3'
 expect_equal "a pipeline's output" "$(cat out err)" $'a\nb'
+
+# The signal comes while the call waits for guard. A call that blocks by itself still gets EINTR, 4.
+expect_status 0 rawpmu guard "$programs/caller" interrupt-wait "${mprotect[@]}"
+expect_status 4 rawpmu guard -e pause "$programs/caller" interrupt-wait x86_64 34

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens and writes the output of a subcommand. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio_ext.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
+#include "common/output-file.h"
 #include "common/output.h"
 
 #define FLUSH_SIZE	(64 << 10)
@@ -25,10 +25,8 @@
 
 static struct {
 	FILE *file;
-	const char *name;
-	int fd;
+	struct output_file target;
 	bool is_stream;		/* shared with CMD, and not ours to empty */
-	bool is_unused;		/* we created it, and the run has not started */
 	bool failed;
 	void (*callback)(void *arg);
 	void *callback_arg;
@@ -52,7 +50,7 @@ static struct {
 static void fail(void)
 {
 	if (!output.failed)
-		note("cannot write to %s: %m", output.name);
+		note("cannot write to %s: %m", output.target.name);
 	output.failed = true;
 }
 
@@ -72,11 +70,11 @@ static int skip_written(struct iovec **parts, int count, size_t written)
 /* CMD shares our streams and may make them non-blocking, which plain stdio takes for an error. */
 static ssize_t write_parts(struct iovec *parts, int count, size_t size)
 {
-	struct pollfd room = { .fd = output.fd, .events = POLLOUT };
+	struct pollfd room = { .fd = output.target.fd, .events = POLLOUT };
 	size_t done = 0;
 
 	while (done < size && !output.failed) {
-		ssize_t written = writev(output.fd, parts, count);
+		ssize_t written = writev(output.target.fd, parts, count);
 
 		if (written >= 0)
 			done += written;
@@ -128,12 +126,6 @@ static ssize_t write_for_stdio(void *cookie, const char *data, size_t size)
 	return write_all(data, size);
 }
 
-static void remove_unused(void)
-{
-	if (output.is_unused)
-		unlink(output.name);
-}
-
 /* As with /dev/stdout. Opened anew, it would write over CMD's own output. */
 static int stream_named(const char *path)
 {
@@ -151,29 +143,16 @@ static int stream_named(const char *path)
 	return -1;
 }
 
-static void open_file(const char *path)
-{
-	const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
-
-	output.name = path;
-	output.fd = open(path, flags | O_EXCL, 0600);
-	output.is_unused = output.fd >= 0;
-	if (output.fd < 0 && errno == EEXIST)
-		output.fd = open(path, flags, 0600);
-	if (output.fd < 0)
-		die("cannot open '%s' for writing: %m", path);
-	atexit(remove_unused);
-}
-
 FILE *output_open(const char *path, int default_fd)
 {
 	output.failed = false;
-	output.fd = path ? stream_named(path) : default_fd;
-	output.is_stream = output.fd >= 0;
+	output.target.fd = path ? stream_named(path) : default_fd;
+	output.is_stream = output.target.fd >= 0;
 	if (path && !output.is_stream)
-		open_file(path);
+		output_file_open(&output.target, path);
 	else
-		output.name = output.fd == STDOUT_FILENO ? "standard output" : "standard error";
+		output.target.name = output.target.fd == STDOUT_FILENO ? "standard output" :
+									 "standard error";
 
 	output.file = allocated(fopencookie(NULL, "w",
 					    (cookie_io_functions_t){ .write = write_for_stdio }));
@@ -184,14 +163,7 @@ FILE *output_open(const char *path, int default_fd)
 
 void output_begin(void)
 {
-	struct stat info;
-
-	output.is_unused = false;
-	if (output.is_stream || fstat(output.fd, &info) || !S_ISREG(info.st_mode))
-		return;
-	if ((info.st_mode & 077) && fchmod(output.fd, info.st_mode & 0700))
-		note("others may read %s: cannot change its mode: %m", output.name);
-	if (info.st_size && ftruncate(output.fd, 0))
+	if (!output.is_stream && !output_file_begin(&output.target))
 		fail();
 }
 
@@ -261,17 +233,17 @@ void output_printf(FILE *file, const char *format, ...)
 
 bool output_is_terminal(void)
 {
-	return output.file && isatty(output.fd);
+	return output.file && isatty(output.target.fd);
 }
 
 bool output_can_seek(void)
 {
-	return !output.is_stream && lseek(output.fd, 0, SEEK_CUR) >= 0;
+	return !output.is_stream && lseek(output.target.fd, 0, SEEK_CUR) >= 0;
 }
 
 void output_overwrite(off_t offset, const void *data, size_t size)
 {
-	if (output_flush() && pwrite(output.fd, data, size, offset) != (ssize_t)size)
+	if (output_flush() && pwrite(output.target.fd, data, size, offset) != (ssize_t)size)
 		fail();
 }
 
@@ -302,7 +274,7 @@ bool output_close(void)
 	write_pending();
 	fclose(output.file);
 	output.file = NULL;
-	if (!output.is_stream && close(output.fd))
+	if (!output.is_stream && close(output.target.fd))
 		fail();
 	return !output.failed;
 }

@@ -3,92 +3,62 @@
 #ifndef GUARD_H
 #define GUARD_H
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "profile/profile.h"
+#include "rawpmu-rules.h"
+#include "trace/tracer.h"
 
-#include "rawpmu-gate.h"
+struct guard {
+	bool audit;
+	bool no_jit;
+	bool json;
+	const char *record_path;	/* or NULL */
+	struct profile *profile;	/* or NULL */
+	struct trace_request request;
 
-#define code_branch_kind guard_branch_kind
-#define code_return_is_proper guard_return_is_proper
-
-/* memory.c: the code of a process, while one of its threads waits. */
-
-enum code_origin {
-	CODE_NONE,		/* nothing executable is there now */
-	CODE_FILE,		/* or the vDSO */
-	CODE_UNBACKED,
-	CODE_KERNEL,		/* the trampolines of uprobes, and the vsyscall page */
+	/* From judge_begin() on. */
+	struct rawpmu_source *source;
+	struct rawpmu_rules *rules;
+	struct departures *departures;	/* with a profile */
 };
 
-struct guard_memory {
-	int bytes_fd, pagemap_fd;
-	struct code_range *ranges;
-	size_t nr_ranges;
-};
-
-/* Returns false with errno set. Close it either way. */
-bool memory_open(struct guard_memory *memory, pid_t tid);
-void memory_close(struct guard_memory *memory);
-enum code_origin memory_origin(const struct guard_memory *memory, uint64_t address);
-
-/* Whether it lies in a page of a file that has been written to, as for a breakpoint. */
-bool memory_is_patched(const struct guard_memory *memory, uint64_t address);
-
-#define CODE_BEFORE	64
-#define CODE_AFTER	16
-
-/* The bytes around an address, which is at bytes[CODE_BEFORE]. */
-struct code {
-	uint8_t bytes[CODE_BEFORE + CODE_AFTER];
-	size_t before, after;	/* how many could be read */
-	bool is_64bit;
-};
-
-/* False unless at least the byte at the address could be read. */
-bool memory_read_code(const struct guard_memory *memory, uint64_t address, struct code *code);
-
-/* code.c: what the instructions at an address are. */
-
-/* The RAWPMU_BRANCH_* of the instruction, or 0. */
-uint32_t code_branch_kind(const struct code *code);
-
-/* Whether a return from one to the other is what programs do by design. */
-bool code_return_is_proper(const struct code *from, const struct code *to);
-
-/* If the code may follow a call that has a breakpoint on it, that call's length. Otherwise 0. */
-size_t code_breakpoint_on_call(const struct code *code);
-
-/* rules.c: judging a history. */
-
-/* In order of rising severity. */
-enum guard_rule {
-	RULE_NONE,
-	RULE_UNBACKED,
-	RULE_UNREADABLE,
-	RULE_RETURN,
-	RULE_GAP,
-};
-
-struct finding {
-	enum guard_rule rule;
-	const struct rawpmu_branch *branch;	/* or NULL */
-	uint32_t kind;				/* of the branch */
-	int error;				/* for RULE_UNREADABLE */
-};
-
-/* The most severe rule that the call breaks. */
-struct finding check_call(const struct rawpmu_record *call);
-
-/* report.c: printing a verdict. */
-
-struct report {
+/* Why a call gets a report, and what becomes of it. */
+struct verdict {
+	enum rawpmu_verdict action;
 	const struct rawpmu_record *call;
-	const char *name;
-	struct finding finding;
-	enum rawpmu_verdict verdict;
+	const struct rawpmu_places *places;
+	int nr;					/* in x86-64 */
+	const struct rawpmu_identity *identity;	/* or NULL */
+	struct rawpmu_finding finding;
+	const struct departure *departure;	/* if set, the cause in place of a rule */
 };
 
-void report_text(FILE *file, const struct report *report);
-void report_json(FILE *file, const struct report *report);
+/* serve.c and audit.c. These return our exit status. */
+int guard_command_at_gate(struct guard *guard);
+int guard_audit_running(struct guard *guard);
+
+/* judge.c */
+void judge_begin(struct guard *guard, struct rawpmu_source *source);
+void judge_end(struct guard *guard);
+
+/* For each record of the source. */
+void judge_follow(const struct rawpmu_record *record, const struct rawpmu_places *places, void *guard);
+
+/*
+ * Completes a verdict that has its call, places and number, from what the rules have
+ * returned. False if there is nothing to report.
+ */
+bool judge_call(struct guard *guard, struct verdict *verdict, const struct rawpmu_finding *finding);
+
+/* report.c */
+void report_verdict(FILE *file, const struct guard *guard, const struct verdict *verdict);
+
+/* recording.c: --record. Without recording_open(), the rest do nothing. */
+void recording_open(const char *path, const char *output_path);
+void recording_begin(const struct rawpmu_source *source);
+void recording_add(const struct rawpmu_record *record, const struct rawpmu_places *places);
+void recording_flush(void);
+
+/* False if some of it could not be written. */
+bool recording_end(bool is_whole);
 
 #endif /* GUARD_H */

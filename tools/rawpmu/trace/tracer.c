@@ -254,8 +254,7 @@ static void start(struct tracer *tracer)
 	}
 }
 
-/* Each mapped file stays open. CMD has started, and keeps the limit that it was given. */
-static void allow_many_files(void)
+void allow_many_files(void)
 {
 	struct rlimit limit;
 
@@ -292,6 +291,8 @@ int run_tracer(struct trace_request *request)
 	request->config.size = sizeof(request->config);
 	tracer.source = request->step ? open_step(request) : open_module(request);
 	rawpmu_source_on_full(tracer.source, on_full, &tracer);
+	if (request->opened)
+		request->opened(tracer.source);
 	tracer.file = output_open(request->run.output, STDERR_FILENO);
 	start(&tracer);
 	allow_many_files();

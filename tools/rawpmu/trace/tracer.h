@@ -16,7 +16,11 @@ struct trace_request {
 	struct trace_target target;
 	char **argv;			/* CMD; empty if there is a target */
 	const struct printer *printer;
+	void (*opened)(struct rawpmu_source *source);	/* before anything is traced; may be NULL */
 };
+
+/* Raises our limit, since each mapped file stays open. CMD must have started, to keep its own. */
+void allow_many_files(void);
 
 /* Returns our exit status. */
 int run_tracer(struct trace_request *request);
