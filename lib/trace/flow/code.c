@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
- * Which returns are proper. Idioms are known by their instructions, not by
- * name, so that static and stripped programs pass too.
+ * The idioms at either end of a branch. They are known by their instructions,
+ * not by name, so that static and stripped programs pass too.
  */
 #include <string.h>
 #include <sys/param.h>
@@ -9,6 +9,7 @@
 
 #include "array-size.h"
 #include "code.h"
+#include "decoded.h"
 
 /* Without its prefixes, a call is still a call. */
 #define SHORTEST_CALL	2
@@ -23,13 +24,18 @@
 #define OPCODE_LOAD	0x8b
 #define REGISTER_SP	4
 
+/* How far before a switch's jump its sum may be. A compiler may put a few other instructions between. */
+#define FURTHEST_SUM	40
+
 #define BYTES(text)	{ text, sizeof(text) - 1 }
 
+struct pattern {
+	char bytes[15];
+	uint8_t size;
+};
+
 /* The code that a function returns to if the kernel or the C library started it without a call. */
-static const struct {
-	const char *bytes;
-	size_t size;
-} landings[] = {
+static const struct pattern landings[] = {
 	/* Signal restorers: rt_sigreturn's number into rax, and the syscall. */
 	BYTES("\x48\xc7\xc0\x0f\0\0\0\x0f\x05"),
 	BYTES("\xb8\x0f\0\0\0\x0f\x05"),
@@ -40,6 +46,16 @@ static const struct {
 	BYTES("\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff"),
 	BYTES("\x8d\x24\x9c\x83\x3c\x24\0"),		/* i386 */
 };
+
+/* A stub only jumps on, and that jump is judged in its turn. */
+static const struct pattern entries[] = {
+	BYTES("\xf3\x0f\x1e\xfa"),	/* endbr64 */
+	BYTES("\xf3\x0f\x1e\xfb"),	/* endbr32 */
+	BYTES("\xff\x25"),		/* jmp *slot */
+	BYTES("\xf2\xff\x25"),		/* bnd jmp *slot */
+};
+
+static const struct pattern i386_stub = BYTES("\xff\xa3");	/* jmp *slot(%ebx) */
 
 bool code_read(struct image *image, uint64_t offset, struct code *code)
 {
@@ -79,14 +95,39 @@ static bool follows_call(const struct code *code)
 	return false;
 }
 
-static bool is_landing(const struct code *code)
+static bool starts_with(const struct code *code, const struct pattern *patterns, size_t count)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(landings); i++) {
-		if (landings[i].size <= code->after &&
-		    !memcmp(code->bytes + CODE_BEFORE, landings[i].bytes, landings[i].size))
+	for (size_t i = 0; i < count; i++) {
+		if (patterns[i].size <= code->after &&
+		    !memcmp(code->bytes + CODE_BEFORE, patterns[i].bytes, patterns[i].size))
 			return true;
 	}
 	return false;
+}
+
+/* A goroutine returns one byte into runtime.goexit, which is a call between two nops. */
+static bool is_goexit(const struct code *code)
+{
+	const uint8_t *at = code->bytes + CODE_BEFORE;
+
+	return code->before >= 2 && code->after >= 7 && !memcmp(at - 2, "\xcc\x90\xe8", 3) &&
+	       !memcmp(at + 5, "\x90\xcc", 2);
+}
+
+/*
+ * Go's signal handler makes it look as if the interrupted instruction had called
+ * runtime.asyncPreempt. That ends by freeing its frame and popping the flags.
+ */
+static bool ends_preemption(const struct code *code)
+{
+	const uint8_t *at = code->bytes + CODE_BEFORE;
+
+	if (code->before < 9)
+		return false;
+	if (!code->is_64bit)
+		return at[-1] == 0x9d && !memcmp(at - 7, "\x81\xc4", 2) && !memcmp(at - 3, "\0", 2);
+	return !memcmp(at - 2, "\x9d\x5d", 2) &&
+	       (!memcmp(at - 9, "\x48\x81\xc4", 3) || !memcmp(at - 6, "\x48\x83", 2));
 }
 
 enum effect {
@@ -151,10 +192,68 @@ static bool is_jump(const struct code *code)
 
 bool code_is_return_target(const struct code *code)
 {
-	return follows_call(code) || is_landing(code);
+	return follows_call(code) || starts_with(code, landings, ARRAY_SIZE(landings)) || is_goexit(code);
 }
 
 bool code_return_is_proper(const struct code *from, const struct code *to)
 {
-	return code_is_return_target(to) || is_jump(from);
+	return code_is_return_target(to) || ends_preemption(from) || is_jump(from);
+}
+
+bool code_is_entry(const struct code *code)
+{
+	return starts_with(code, entries, ARRAY_SIZE(entries)) ||
+	       (!code->is_64bit && starts_with(code, &i386_stub, 1));
+}
+
+bool code_is_padding(const uint8_t *bytes, size_t size, bool is_64bit)
+{
+	struct decoded insn;
+
+	for (size_t at = 0; at < size; at += insn.instruction.length) {
+		if (!decode_fully(bytes + at, size - at, is_64bit, &insn) || !decoded_does_nothing(&insn))
+			return false;
+	}
+	return true;
+}
+
+uint64_t code_jump_table(const struct code *code)
+{
+	struct decoded jump;
+	const ZydisDecodedOperand *target = jump.operands;
+
+	if (!decode_fully(code->bytes + CODE_BEFORE, code->after, code->is_64bit, &jump) ||
+	    !operand_is_memory(target) || target->mem.base || !target->mem.index)
+		return 0;
+	return (uint32_t)target->mem.disp.value;
+}
+
+/* Whether the instructions from @at on add to that register, and then leave it alone. */
+static bool is_summed_at(const struct code *code, size_t at, unsigned int target)
+{
+	struct decoded insn;
+
+	if (!decode_fully(code->bytes + at, CODE_BEFORE - at, code->is_64bit, &insn) ||
+	    !decoded_sums(&insn) || operand_register(insn.operands) != target)
+		return false;
+	for (at += insn.instruction.length; at < CODE_BEFORE; at += insn.instruction.length) {
+		if (!decode_fully(code->bytes + at, CODE_BEFORE - at, code->is_64bit, &insn) ||
+		    decoded_written(&insn) & target || insn.instruction.meta.branch_type)
+			return false;
+	}
+	return true;
+}
+
+bool code_jumps_by_offset(const struct code *code)
+{
+	struct decoded jump;
+
+	if (!decode_fully(code->bytes + CODE_BEFORE, code->after, code->is_64bit, &jump) ||
+	    !operand_register(jump.operands))
+		return false;
+	for (size_t back = 2; back <= MIN(code->before, FURTHEST_SUM); back++) {
+		if (is_summed_at(code, CODE_BEFORE - back, operand_register(jump.operands)))
+			return true;
+	}
+	return false;
 }

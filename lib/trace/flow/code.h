@@ -27,4 +27,16 @@ bool code_is_return_target(const struct code *code);
 /* Whether a return from one to the other is what programs do by design. */
 bool code_return_is_proper(const struct code *from, const struct code *to);
 
+/* Whether it is marked as a target of indirect branches, or is a stub of a PLT. */
+bool code_is_entry(const struct code *code);
+
+/* Whether those bytes are whole instructions that do nothing. */
+bool code_is_padding(const uint8_t *bytes, size_t size, bool is_64bit);
+
+/* For an indirect jump: the address of the table that it indexes, or 0. */
+uint64_t code_jump_table(const struct code *code);
+
+/* For an indirect jump: whether its target was just summed, as for a switch in position-independent code. */
+bool code_jumps_by_offset(const struct code *code);
+
 #endif /* TRACE_FLOW_CODE_H */

@@ -173,12 +173,9 @@ static const char *file_name(const struct pclntab *table, size_t index, uint64_t
 	return (const char *)table->bytes + at;
 }
 
-const char *pclntab_line(const struct pclntab *table, uint64_t address, uint32_t *line)
+static bool find_index(const struct pclntab *table, uint64_t pc, size_t *found)
 {
 	size_t index = 0, after = table->nr_functions;
-	uint64_t pc = address - table->text;
-	int32_t file, number;
-	const char *name;
 
 	while (after - index > 1) {
 		size_t middle = index + (after - index) / 2;
@@ -188,7 +185,25 @@ const char *pclntab_line(const struct pclntab *table, uint64_t address, uint32_t
 		else
 			after = middle;
 	}
-	if (pc < pc_of(table, index) || pc >= pc_of(table, index + 1) || !is_sound(table, index))
+	*found = index;
+	return pc >= pc_of(table, index) && pc < pc_of(table, index + 1) && is_sound(table, index);
+}
+
+bool pclntab_find(const struct pclntab *table, uint64_t address, struct go_function *function)
+{
+	size_t index;
+
+	return find_index(table, address - table->text, &index) && pclntab_function(table, index, function);
+}
+
+const char *pclntab_line(const struct pclntab *table, uint64_t address, uint32_t *line)
+{
+	uint64_t pc = address - table->text;
+	int32_t file, number;
+	const char *name;
+	size_t index;
+
+	if (!find_index(table, pc, &index))
 		return NULL;
 	file = value_at(table, field_of(table, index, FIELD_FILES), pc - pc_of(table, index));
 	number = value_at(table, field_of(table, index, FIELD_LINES), pc - pc_of(table, index));

@@ -37,6 +37,9 @@ bool pclntab_open(struct pclntab *table, const void *bytes, size_t size, size_t 
 /* False if that entry makes no sense. */
 bool pclntab_function(const struct pclntab *table, size_t index, struct go_function *function);
 
+/* The function that has @address. */
+bool pclntab_find(const struct pclntab *table, uint64_t address, struct go_function *function);
+
 /* Returns the source file, or NULL. */
 const char *pclntab_line(const struct pclntab *table, uint64_t address, uint32_t *line);
 

@@ -225,6 +225,23 @@ const struct function *functions_find(struct functions *functions, uint64_t addr
 	return address < label->end ? label : NULL;
 }
 
+bool functions_has_entry(struct functions *functions, uint64_t address)
+{
+	if (!functions->buckets || address < functions->lowest || address > functions->highest)
+		return false;
+	for (int is_label = 0; is_label <= 1; is_label++) {
+		const struct bucket *bucket = bucket_of(functions, address, is_label);
+
+		for (uint32_t i = bucket->first; i < bucket[1].first; i++) {
+			const struct function *function = &functions->all[functions->order[i]];
+
+			if (function->start == address && !(function->is_untyped && function->is_local))
+				return true;
+		}
+	}
+	return false;
+}
+
 /* Aliases are compared by their symbols, but that is over for one that has been found. */
 static __attribute__((noinline)) bool demangle_function(struct functions *functions,
 							struct function *function)

@@ -17,6 +17,7 @@ struct function {
 	bool is_label;		/* it has no size, and @end is its section's */
 	bool is_local;
 	bool is_stub;		/* in the PLT */
+	bool is_untyped : 1;	/* it has neither a size nor a type */
 	bool is_chosen : 1;	/* from all that start there */
 	bool is_demangled : 1;	/* or that has been tried */
 };
@@ -55,6 +56,9 @@ char *functions_reserve_names(struct functions *functions, size_t size);
 bool functions_index(struct functions *functions);
 
 const struct function *functions_find(struct functions *functions, uint64_t address);
+
+/* Whether a symbol starts there that has a size or a type, or that other files could use. */
+bool functions_has_entry(struct functions *functions, uint64_t address);
 
 /*
  * The name to show for a function that was found, demangled at the first call. It

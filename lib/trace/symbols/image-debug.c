@@ -64,29 +64,12 @@ static struct image *find_by_build_id(const struct rawpmu_object *wanted)
 	return try_debug(path, wanted, 0);
 }
 
-static Elf_Scn *find_section(Elf *elf, const char *wanted)
-{
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	while ((section = next_section(elf, section, SHT_PROGBITS, &header))) {
-		const char *name = elf_strptr(elf, names, header.sh_name);
-
-		if (name && !strcmp(name, wanted))
-			break;
-	}
-	return section;
-}
-
 /* A file's name, padded, and then that file's checksum. This is not worth loading libdw for. */
 static const char *read_debug_link(Elf *elf, GElf_Word *checksum)
 {
 	Elf_Data *link = elf_getdata(find_section(elf, ".gnu_debuglink"), NULL);
 
-	if (!link || link->d_size <= sizeof(*checksum) ||
+	if (!link || !link->d_buf || link->d_size <= sizeof(*checksum) ||
 	    !memchr(link->d_buf, 0, link->d_size - sizeof(*checksum)))
 		return NULL;
 	memcpy(checksum, (char *)link->d_buf + link->d_size - sizeof(*checksum), sizeof(*checksum));

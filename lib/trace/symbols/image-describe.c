@@ -6,8 +6,8 @@
 
 #include "image.h"
 
-/* The address that the linker gave an offset. Segments may share a page, but not a byte. */
-static bool address_of(const struct image *image, uint64_t offset, uint64_t *address)
+/* Segments may share a page, but not a byte. */
+bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address)
 {
 	for (size_t i = 0; i < image->nr_segments; i++) {
 		const struct segment *segment = &image->segments[i];
@@ -74,7 +74,7 @@ bool image_describe_in(struct pool *pool, struct image *image, struct rawpmu_pla
 
 	if (!image_read_names(image, place->object->path, lines && !place->source))
 		return false;
-	if (!address_of(image, place->offset, &address))
+	if (!image_address_of(image, place->offset, &address))
 		return true;
 	if (!place->symbol && !name_function(image, address, place, pool))
 		return false;

@@ -112,6 +112,7 @@ static bool add_code_symbols(struct functions *functions, const struct symbol_ta
 			};
 			if (!symbol->st_size) {
 				next->is_label = has_labels;
+				next->is_untyped = GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE;
 				next->end = has_labels ? code.start + code.size : next->start + 1;
 			}
 			next++;
@@ -273,7 +274,7 @@ static bool add_stubs(struct image *image)
 	return added;
 }
 
-static bool read_segments(struct image *image)
+bool image_read_segments(struct image *image)
 {
 	Elf *elf = image_elf(image);
 	GElf_Phdr header;
@@ -309,9 +310,16 @@ static bool add_functions(struct functions *functions, struct image *image)
 	return add_stubs(image) && functions_index(functions);
 }
 
+bool image_read_symbols(struct image *image, struct functions *functions)
+{
+	return add_symbols(functions, image, SHT_SYMTAB) &&
+	       (functions->count || add_symbols(functions, image, SHT_DYNSYM)) &&
+	       functions_index(functions);
+}
+
 bool image_read_functions(struct image *image)
 {
-	bool done = read_segments(image) && add_functions(&image->functions, image);
+	bool done = image_read_segments(image) && add_functions(&image->functions, image);
 
 	if (!done || !image_is_intact(image))
 		functions_empty(&image->functions);

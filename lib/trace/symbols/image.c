@@ -53,6 +53,8 @@ Elf *image_elf(struct image *image)
 
 static void close_file(struct image *image)
 {
+	if (image->flow)
+		image->free_flow(image->flow);
 	/* The command would load libdw for this call. */
 	if (image->dwarf)
 		dwarf_end(image->dwarf);
@@ -84,6 +86,7 @@ size_t image_suspend(struct image *image)
 	image_close(image->debug);
 	image->fd = -1;
 	image->elf = NULL;
+	image->flow = NULL;
 	memset(image->blocks, 0, sizeof(image->blocks));
 	image->debug = NULL;
 	image->dwarf = NULL;
@@ -109,6 +112,23 @@ Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *hea
 			break;
 	}
 	return section;
+}
+
+Elf_Scn *find_section(Elf *elf, const char *wanted)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header)) {
+		const char *name = elf_strptr(elf, names, header.sh_name);
+
+		if (name && header.sh_type != SHT_NOBITS && !strcmp(name, wanted))
+			return section;
+	}
+	return NULL;
 }
 
 /* @notes were read from @offset in the file. libdw would not say where the id is. */
@@ -181,8 +201,7 @@ bool image_is_intact(struct image *image)
 	return !image->has_changed;
 }
 
-/* Returns how many bytes of the file follow in @code, which may be 0. */
-static size_t read_code(struct image *image, uint64_t offset, const uint8_t **code)
+size_t image_bytes(struct image *image, uint64_t offset, const uint8_t **bytes)
 {
 	size_t within = offset % IMAGE_BLOCK_SIZE;
 	struct image_block **slot = &image->blocks[offset / IMAGE_BLOCK_SIZE % IMAGE_BLOCKS];
@@ -199,14 +218,14 @@ static size_t read_code(struct image *image, uint64_t offset, const uint8_t **co
 		size = pread(image->fd, block->bytes, sizeof(block->bytes), (off_t)block->start);
 		block->size = size > 0 && image_is_intact(image) ? size : 0;
 	}
-	*code = block->bytes + within;
+	*bytes = block->bytes + within;
 	return within < block->size ? block->size - within : 0;
 }
 
 bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instruction *instruction)
 {
 	const uint8_t *code;
-	size_t size = read_code(image, offset, &code);
+	size_t size = image_bytes(image, offset, &code);
 
 	return size && rawpmu_decode(code, size, image->is_64bit, instruction);
 }
@@ -214,7 +233,7 @@ bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instructio
 uint32_t image_kind(struct image *image, uint64_t offset)
 {
 	const uint8_t *code;
-	size_t size = read_code(image, offset, &code);
+	size_t size = image_bytes(image, offset, &code);
 
 	return size ? instruction_kind(code, size, image->is_64bit) : 0;
 }

@@ -52,6 +52,9 @@ struct image {
 		size_t size;
 		uint8_t bytes[IMAGE_BLOCK_SIZE + LONGEST_INSTRUCTION];
 	} *blocks[IMAGE_BLOCKS];
+	/* What trace/flow/ has read, and how to free it. */
+	struct flow_file *flow;
+	void (*free_flow)(struct flow_file *flow);
 };
 
 /* Opens nothing but a regular file, and never waits. Returns a descriptor or -1. */
@@ -78,6 +81,9 @@ Elf *image_elf(struct image *image);
 /* The next section of that type after @section, which is NULL to start with. */
 Elf_Scn *next_section(Elf *elf, Elf_Scn *section, GElf_Word type, GElf_Shdr *header);
 
+/* The first section of that name that has contents, or NULL. */
+Elf_Scn *find_section(Elf *elf, const char *wanted);
+
 /* Fills in the size, time and build id. */
 void image_identify(struct image *image, struct rawpmu_object *object);
 
@@ -86,6 +92,9 @@ bool image_shares_build_id(const struct image *image, const struct rawpmu_object
 
 /* Whether all that was read so far is of the file as it was opened. */
 bool image_is_intact(struct image *image);
+
+/* Returns how many bytes of the file follow in @bytes, which may be 0. They last until the next read. */
+size_t image_bytes(struct image *image, uint64_t offset, const uint8_t **bytes);
 
 bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instruction *instruction);
 
@@ -105,6 +114,9 @@ static inline bool image_describe(struct image *image, struct rawpmu_place *plac
 	return image_describe_in(NULL, image, place, lines);
 }
 
+/* The address that the linker gave an offset, once the segments have been read. */
+bool image_address_of(const struct image *image, uint64_t offset, uint64_t *address);
+
 /* Reads now what image_describe() would read at first use. False if memory ran out. */
 bool image_read_names(struct image *image, const char *path, bool lines);
 
@@ -113,6 +125,10 @@ struct image *image_find_debug(struct image *image, const char *path, bool lines
 
 /* image-functions.c. False if memory ran out. */
 bool image_read_functions(struct image *image);
+bool image_read_segments(struct image *image);
+
+/* Fills empty @functions from the file's own symbols alone. False if memory ran out. */
+bool image_read_symbols(struct image *image, struct functions *functions);
 
 /* image-lines.c. These use the image's debug file, if it has one. */
 void image_read_lines(struct image *image);
