@@ -12,8 +12,15 @@
 #include "profile/sensitive.h"
 #include "rawpmu-syscalls.h"
 
+#define CACHE_SLOTS	1021
 #define STUB_SIZE	16
 #define NEW_BRANCH	"a branch that the profile lacks"
+
+/* A branch that the profile has for a syscall. */
+struct known_branch {
+	struct rawpmu_branch_places places;
+	int nr;
+};
 
 struct departures {
 	const struct profile *profile;
@@ -25,6 +32,7 @@ struct departures {
 	unsigned int unsure_sight;	/* likewise for a step that may have returned */
 	bool has_changed_file;	/* one has been mapped */
 	bool has_site[RAWPMU_MAX_SYSCALLS];
+	struct known_branch known[CACHE_SLOTS];
 	struct departure departure;
 };
 
@@ -163,6 +171,11 @@ static bool has_other_binding(const struct profile *profile, struct line key)
 	return lines_find(profile, &key);
 }
 
+static struct known_branch *known_slot(struct departures *departures, const struct rawpmu_branch_places *branch, int nr)
+{
+	return &departures->known[(branch->from->id * 31 + branch->to->id + nr) % CACHE_SLOTS];
+}
+
 /* NULL if the profile has the step, or may have had no way to see it. Otherwise the cause. */
 static const char *compare_step(struct departures *departures, const struct path *path, unsigned int index, int nr)
 {
@@ -174,8 +187,10 @@ static const char *compare_step(struct departures *departures, const struct path
 			    (is_sure ? departures->sight : departures->unsure_sight);
 
 	if (!locate_branch(&departures->locator, branch, &key) || lines_find(profile, &key) ||
-	    profile_allows(profile, branch->to))
+	    profile_allows(profile, branch->to)) {
+		*known_slot(departures, branch, nr) = (struct known_branch){ *branch, nr };
 		return NULL;
+	}
 	/* A call by name has not been diverted, so only a certain one counts. */
 	if (!strcmp(key.from.id, ID_LOADER) || is_stub_of(branch->from, branch->to)) {
 		bool is_certain = is_sure && was_in_sight && !is_inner_jump(branch);
@@ -201,8 +216,12 @@ static bool path_departs(struct departures *departures, const struct path *path,
 {
 	for (unsigned int i = 0; i < path->nr_steps; i++) {
 		const struct step *step = path->steps[i];
-		const char *cause = compare_step(departures, path, i, nr);
+		const struct known_branch *known = known_slot(departures, &step->places, nr);
+		const char *cause;
 
+		if (known->places.from == step->places.from && known->places.to == step->places.to && known->nr == nr)
+			continue;
+		cause = compare_step(departures, path, i, nr);
 		if (cause) {
 			departures->departure = (struct departure){
 				.cause = cause, .has_branch = true, .branch = step->branch, .places = step->places,

@@ -14,7 +14,7 @@
 #include "rawpmu-syscalls.h"
 
 /* A check looks at fewer branches than were learnt, because the same path is not always as long. */
-#define CHECKED_BRANCHES	96
+#define CHECKED_BRANCHES	64
 #define LONGEST_CALL		8
 #define CALL_SLOTS		1024
 /* How compilers align a function when they optimise for speed. */

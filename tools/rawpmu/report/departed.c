@@ -20,7 +20,7 @@ static struct {
 	struct departures *departures;
 	bool json;
 	bool no_symbols;
-	bool has_printed;
+	unsigned long count;
 } departed;
 
 void departed_open(const char *profile, const struct rawpmu_file_info *info, bool json, bool no_symbols)
@@ -35,7 +35,9 @@ bool departed_close(void)
 {
 	departures_close(departed.departures);
 	profile_free(departed.profile);
-	return departed.has_printed;
+	if (departed.count)
+		note("%lu call%s from the profile", departed.count, departed.count == 1 ? " departs" : "s depart");
+	return departed.count;
 }
 
 /* seccomp runs before the entry is recorded, so a call that the gate stopped has only an exit. */
@@ -132,6 +134,6 @@ void departed_take(FILE *file, const struct rawpmu_record *record, const struct 
 		print_as_json(file, record, places, departure);
 	else if (departure)
 		print_as_text(file, record, places, departure, nr);
-	departed.has_printed |= !!departure;
+	departed.count += !!departure;
 	departures_follow(departed.departures, record, places);
 }

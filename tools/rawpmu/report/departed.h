@@ -12,7 +12,7 @@ void departed_open(const char *profile, const struct rawpmu_file_info *info, boo
 void departed_take(FILE *file, const struct rawpmu_record *record, const struct rawpmu_places *places,
 		   bool is_chosen);
 
-/* Returns whether any call was printed. */
+/* Says how many calls were printed, and returns whether any was. */
 bool departed_close(void);
 
 #endif /* DEPARTED_H */
