@@ -28,5 +28,5 @@ expect_error 125 'not learnt with -e openat' rawpmu guard -e openat --profile pr
 rm swap
 cp "$programs/swap-rebuilt" swap
 expect_status 0 rawpmu guard --profile profile -- ./swap job
-expect_match err "denied at clone3?, rule 'changed': .*$PWD/swap"
+expect_match err "denied at clone3?, rule 'changed': $PWD/swap has changed"
 expect_no_match out reached

@@ -22,7 +22,8 @@ expect_view()
 	expect_no_match err .
 	for swap in "${@:3}"; do
 		expect_status 137 rawpmu guard --profile profile -- "$program" log "$swap"
-		expect_match err "killed at clone3?, rule 'profile': .*: ind_(call|jmp) "
+		# Each mmap of i386 is sensitive, and system() makes one first.
+		expect_match err "killed at (clone3?|mmap), rule 'profile': .*: ind_(call|jmp) "
 		expect_no_match out ^reached
 	done
 }

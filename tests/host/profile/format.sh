@@ -35,7 +35,7 @@ departures()
 {
 	sed "$1" "$stored" >edited
 	expect_status "$2" rawpmu report --json --profile edited "$trace"
-	jq -r '"\(.name) \(.ip_sym) \(.rule): \(.cause) \(.object // "")"' out >found
+	jq -r '"\(.name) \(.ip_sym) \(.rule): \(.cause)"' out >found
 }
 
 expect_status 0 rawpmu learn -o copy "$stored"
@@ -74,13 +74,14 @@ expect_error 1 'Is a directory' rawpmu report --profile . "$trace"
 departures '' 0
 expect_no_match found .
 departures /0x1238/d 1
-expect_equal 'without a site' "$(cat found)" 'getppid start+0x161 profile: a site of this syscall that the profile lacks '
+expect_equal 'without a site' "$(cat found)" 'getppid start+0x161 profile: a site of this syscall that the profile lacks'
 departures '/^site mmap/d' 1
-expect_equal 'without mmap' "$(uniq found)" 'mmap run+0xb2 profile: a syscall that the profile lacks '
+expect_equal 'without mmap' "$(uniq found)" 'mmap run+0xb2 profile: a syscall that the profile lacks'
 departures '/^site mmap/d; /32 all/d' 0
 departures "s/$remap/00ff/; s,/dev/shm/fixture,/elsewhere," 1
 expect_equal 'for another build' "$(cut -d ' ' -f 3- found | uniq)" \
-	'changed: the profile is of another build of this file /dev/shm/fixture/remap'
+	'changed: /dev/shm/fixture/remap has changed since the profile was learnt: it has another build id'
+expect_equal 'the changed file' "$(jq -r .object out | uniq)" /dev/shm/fixture/remap
 sed '/^recorded/,$d' "$stored" >short
 expect_error 1 'the profile is incomplete' rawpmu report --profile short "$trace"
 expect_error 1 "kernel's branches" rawpmu report --profile "$stored" "$traces/version-2-names.rp"

@@ -46,4 +46,4 @@ expect_match generated '^unbacked$'
 touch swap
 record touched.rp ./swap generate
 expect_status 1 rawpmu report --profile generated touched.rp
-expect_match out "departs at mmap: this file has no build id, and its size or date is not the profile's: $PWD/swap$"
+expect_match out "departs at mmap: $PWD/swap has changed since the profile was learnt: it has no build id"

@@ -34,6 +34,7 @@ struct departures {
 	bool has_site[RAWPMU_MAX_SYSCALLS];
 	struct known_branch known[CACHE_SLOTS];
 	struct departure departure;
+	char cause[RAWPMU_MAP_NAME_SIZE + 128];
 };
 
 static void require_learnt_syscalls(const struct profile *profile)
@@ -274,6 +275,16 @@ static const struct rawpmu_object *find_changed_file(struct departures *departur
 	return NULL;
 }
 
+static void blame(struct departures *departures, const struct rawpmu_object *object)
+{
+	snprintf(departures->cause, sizeof(departures->cause), "%.*s has changed since the profile was learnt: %s",
+		 RAWPMU_MAP_NAME_SIZE, object->path,
+		 object->build_id_size ? "it has another build id" : "it has no build id, and another size or date");
+	departures->departure = (struct departure){
+		.type = DEPARTURE_CHANGED, .cause = departures->cause, .object = object,
+	};
+}
+
 const struct departure *departures_check(struct departures *departures, const struct rawpmu_record *call,
 					 const struct rawpmu_places *places, int nr)
 {
@@ -288,12 +299,7 @@ const struct departure *departures_check(struct departures *departures, const st
 	if (departs || departures->has_changed_file)
 		changed = find_changed_file(departures, path, places->ip, departs);
 	if (changed)
-		departures->departure = (struct departure){
-			.type = DEPARTURE_CHANGED,
-			.cause = changed->build_id_size ? "the profile is of another build of this file" :
-				 "this file has no build id, and its size or date is not the profile's",
-			.object = changed,
-		};
+		blame(departures, changed);
 	return departs || changed ? &departures->departure : NULL;
 }
 

@@ -62,16 +62,15 @@ static void print_as_text(FILE *file, const struct rawpmu_record *call, const st
 {
 	static union record_copy entry;
 
-	fprintf(file, "[%u] departs at %s: %s: ", call->tid, rawpmu_syscall_name(RAWPMU_ABI_X86_64, nr),
-		departure->cause);
-	if (departure->type == DEPARTURE_CHANGED) {
-		print_text(file, departure->object->path);
-	} else if (departure->has_branch) {
-		fprintf(file, "%s ", rawpmu_kind_name(departure->places.from->kind));
+	fprintf(file, "[%u] departs at %s: ", call->tid, rawpmu_syscall_name(RAWPMU_ABI_X86_64, nr));
+	print_text(file, departure->cause);
+	if (departure->has_branch) {
+		fprintf(file, ": %s ", rawpmu_kind_name(departure->places.from->kind));
 		print_address(file, departure->places.from, departure->branch.from);
 		fputs(" -> ", file);
 		print_address(file, departure->places.to, departure->branch.to);
-	} else {
+	} else if (departure->type == DEPARTURE_PATH) {
+		fputs(": the call itself, at ", file);
 		print_address(file, places->ip, call->ip);
 	}
 	fputc('\n', file);
