@@ -22,6 +22,8 @@
 #define OPCODE_PUSH	0x50	/* plus a register */
 #define OPCODE_STORE	0x89
 #define OPCODE_LOAD	0x8b
+#define OPCODE_RETURN	0xc3
+#define OPCODE_CALL	0xe8
 #define REGISTER_SP	4
 
 /* How far before a switch's jump its sum may be. A compiler may put a few other instructions between. */
@@ -110,7 +112,7 @@ static bool is_goexit(const struct code *code)
 {
 	const uint8_t *at = code->bytes + CODE_BEFORE;
 
-	return code->before >= 2 && code->after >= 7 && !memcmp(at - 2, "\xcc\x90\xe8", 3) &&
+	return code->before && code->after >= 7 && !memcmp(at - 1, "\x90\xe8", 2) &&
 	       !memcmp(at + 5, "\x90\xcc", 2);
 }
 
@@ -204,6 +206,13 @@ bool code_is_entry(const struct code *code)
 {
 	return starts_with(code, entries, ARRAY_SIZE(entries)) ||
 	       (!code->is_64bit && starts_with(code, &i386_stub, 1));
+}
+
+bool code_follows_morestack(const struct code *code)
+{
+	const uint8_t *at = code->bytes + CODE_BEFORE;
+
+	return code->before >= 6 && at[-6] == OPCODE_CALL && at[-1] == OPCODE_RETURN;
 }
 
 bool code_is_padding(const uint8_t *bytes, size_t size, bool is_64bit)

@@ -30,6 +30,9 @@ bool code_return_is_proper(const struct code *from, const struct code *to);
 /* Whether it is marked as a target of indirect branches, or is a stub of a PLT. */
 bool code_is_entry(const struct code *code);
 
+/* Whether it follows a call and a return. With -fsplit-stack, __morestack calls a function's body there. */
+bool code_follows_morestack(const struct code *code);
+
 /* Whether those bytes are whole instructions that do nothing. */
 bool code_is_padding(const uint8_t *bytes, size_t size, bool is_64bit);
 

@@ -18,7 +18,8 @@ static bool may_be_entry(struct site *to)
 static bool call_is_proper(struct site *to)
 {
 	site_locate(to);
-	return site_is_entry(to) || to->is_in_builtins || may_be_entry(to);
+	return site_is_entry(to) || to->is_in_builtins || code_follows_morestack(&to->code) ||
+	       may_be_entry(to);
 }
 
 static bool is_landing_pad(const struct site *to)
@@ -53,29 +54,31 @@ static bool jump_is_proper(struct site *from, struct site *to)
 	site_add_symbol(from);
 	if (share_function(from, to) || fragments_are_joined(from, to))
 		return true;
-	change = stack_change_before(from->file, from->address);
+	change = stack_effect_before(from->file, from->address).change;
 	return change == STACK_SWITCHED || (change && is_resume_point(to));
 }
 
 /* For one that follows no call. */
 static bool return_is_proper(struct site *from, struct site *to)
 {
-	enum stack_change change;
+	struct stack_effect effect;
 	bool is_entry;
 
 	site_locate(to);
 	if (to->is_in_builtins && from->file == to->file && extent_has(&to->fde.code, from->address))
 		return true;
-	change = stack_change_before(from->file, from->address);
-	if (change == STACK_SWITCHED || (change && is_landing_pad(to)))
+	effect = stack_effect_before(from->file, from->address);
+	if (effect.change == STACK_SWITCHED || (effect.change && is_landing_pad(to)))
 		return true;
+	if (effect.has_pushed)
+		return jump_is_proper(from, to);
 
 	/* A fiber is started by a return, and its function returns into one that leaves it for good. */
-	is_entry = may_be_entry(to) || site_is_entry(to);
-	if (is_entry && (change == STACK_RESTORED ||
+	is_entry = site_is_entry(to) || may_be_entry(to);
+	if (is_entry && (effect.change == STACK_RESTORED ||
 			 (from->file == to->file && stack_is_left_after(to->file, to->address))))
 		return true;
-	return change && is_resume_point(to);
+	return effect.change && is_resume_point(to);
 }
 
 static enum flow judge(uint32_t kind, struct site *from, struct site *to)

@@ -22,6 +22,7 @@ struct run {
 	unsigned int copies;	/* the registers that point into the old stack */
 	unsigned int restored;	/* those that were read from memory */
 	bool has_saved;
+	bool has_pushed;
 	enum stack_change change;
 };
 
@@ -60,6 +61,8 @@ static void note_instruction(struct run *run, const struct decoded *insn)
 	const ZydisDecodedOperand *first = &insn->operands[0], *second = &insn->operands[1];
 	unsigned int target = insn->instruction.operand_count_visible ? operand_register(first) : 0;
 
+	if (decoded_written(insn) & SP)
+		run->has_pushed = insn->instruction.mnemonic == ZYDIS_MNEMONIC_PUSH;
 	switch (insn->instruction.mnemonic) {
 	case ZYDIS_MNEMONIC_MOV:
 		note_move(run, first, second);
@@ -87,13 +90,9 @@ static void note_instruction(struct run *run, const struct decoded *insn)
 		run->copies &= ~target;
 		run->restored |= target;
 		break;
-	case ZYDIS_MNEMONIC_PUSH:
-		if (run->change == STACK_LOADED)
-			run->change = STACK_RESTORED;
-		break;
 	default:
-		if (!(first->actions & ZYDIS_OPERAND_ACTION_READ))
-			run->copies &= ~decoded_written(insn);
+		if (target && !(first->actions & ZYDIS_OPERAND_ACTION_READ))
+			run->copies &= ~target;
 	}
 }
 
@@ -133,18 +132,18 @@ static bool follow(struct flow_file *file, uint64_t address, uint64_t branch, st
 	return address == branch;
 }
 
-enum stack_change stack_change_before(struct flow_file *file, uint64_t branch)
+struct stack_effect stack_effect_before(struct flow_file *file, uint64_t branch)
 {
-	enum stack_change change = STACK_KEPT;
+	struct stack_effect effect = {};
 
 	/* Data or padding just before a short run can put one start out of step. */
-	for (uint64_t back = LONGEST_RUN; back >= SHORTEST_RUN && change != STACK_SWITCHED; back /= 2) {
+	for (uint64_t back = LONGEST_RUN; back >= SHORTEST_RUN && !effect.change; back /= 2) {
 		struct run run;
 
 		if (follow(file, branch - MIN(back, branch), branch, &run))
-			change = MAX(change, change_of(file, &run));
+			effect = (struct stack_effect){ change_of(file, &run), run.has_pushed };
 	}
-	return change;
+	return effect;
 }
 
 /* It goes on past each conditional branch, and comes back to its target if that leads nowhere. */

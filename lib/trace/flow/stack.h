@@ -9,12 +9,17 @@
 enum stack_change {
 	STACK_KEPT,
 	STACK_LOADED,		/* the stack pointer gets a new value */
-	STACK_RESTORED,		/* so do all registers that a call preserves, or the target is pushed */
+	STACK_RESTORED,		/* so do all registers that a call preserves */
 	STACK_SWITCHED,		/* the old stack pointer is saved first */
 };
 
+struct stack_effect {
+	enum stack_change change;
+	bool has_pushed;	/* the word that is now on top, so a return is a jump in all but name */
+};
+
 /* For the straight run of instructions that ends at @branch. */
-enum stack_change stack_change_before(struct flow_file *file, uint64_t branch);
+struct stack_effect stack_effect_before(struct flow_file *file, uint64_t branch);
 
 /* Whether the code at @address soon leaves for another stack, itself or through direct calls. */
 bool stack_is_left_after(struct flow_file *file, uint64_t address);

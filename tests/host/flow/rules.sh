@@ -13,6 +13,7 @@ proper	call_site	plain
 proper	call_site	marked
 proper	call_site	stub
 proper	call_site	after_padding
+proper	call_site	after_morestack
 proper	call_site	only_sized
 proper	call_site	uncovered
 call	call_site	middle
@@ -57,6 +58,9 @@ proper	switch_return	plain
 proper	switch_return	uncovered
 proper	one_way		plain
 proper	pivot		landing_pad
+proper	pushed_return	plain
+return	pushed_return	middle
+return	popped_return	plain
 return	return_site	plain
 return	return_site	middle
 return	return_site	uncovered
