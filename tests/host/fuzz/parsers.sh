@@ -67,6 +67,8 @@ for version in 2 16 26; do
 	objcopy --dump-section .gopclntab=pclntab-$version go
 done
 gcc -s -nostdlib -static-pie -DGO_VERSION=26 -DMERGED -o go "$ROOT/tests/fixtures/symbols/go-table.S"
+gcc -nostdlib -static -fno-PIE -Wl,-n,--eh-frame-hdr,-x -o branches-64 "$ROOT/tests/fixtures/flow/branches.S"
+gcc -nostdlib -static -fno-PIE -Wl,-n,-x -m32 -o branches-32 "$ROOT/tests/fixtures/flow/branches.S"
 "$BUILD/tests/fixtures/symbols/story" >story.rp
 echo "built after $SECONDS s"
 
@@ -93,6 +95,7 @@ fuzz facts 150 2000 "$ROOT"/tests/fixtures/doctor/*.json
 fuzz proc-maps 5000 100
 fuzz perf-map 2000 300
 fuzz elf 2000 20000 "$PWD/program" "$PWD/library" "$PWD/go"
+fuzz flow 300 8000 "$PWD"/branches-*
 fuzz pclntab 10000 400 "$PWD"/pclntab-*
 fuzz profile 3000 1500 "$ROOT"/tests/fixtures/profile/*.profile
 fuzz symbol 3000 200
