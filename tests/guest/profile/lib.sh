@@ -37,6 +37,8 @@ END
 # It is one program, which goes by its name. The package redis-server would start it at each boot.
 ln -sf "$(command -v redis-check-rdb)" redis-server
 
+last_words() { tail -n 20 server.err; head -n 3 alarms; }
+
 # serve SERVICE ROUNDS SEED ARGUMENT...: leaves the number of requests in the file "requests".
 serve()
 {
@@ -44,6 +46,7 @@ serve()
 
 	shift 3
 	rm -rf site appendonlydir dump.rdb
+	: >alarms
 	mkdir -p site/list
 	touch site/list/{one,two}
 	case $service in
@@ -54,8 +57,8 @@ serve()
 	rawpmu "$@" >server.out 2>server.err &
 	server=$!
 	if ! /usr/bin/python3 -IS "$FIXTURES/client.py" "$service" "$rounds" "$seed" >requests; then
-		kill "$server"
-		fail "$service did not serve: $(tail -n 40 server.err)"
+		kill "$server" || true
+		fail "$service did not serve: $(last_words)"
 	fi
-	wait "$server" || fail "rawpmu $* failed: $(tail -n 40 server.err)"
+	wait "$server" || fail "rawpmu $* failed: $(last_words)"
 }

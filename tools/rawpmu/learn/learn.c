@@ -122,7 +122,6 @@ static int learn_run(void)
 
 	learn.request.printer = &printer;
 	learn.request.config.filter = GUARD_FILTER;
-	learn.request.config.flags = RAWPMU_TRACE_NO_EXIT;
 	status = run_tracer(&learn.request);
 	learn.request.printer = NULL;
 	if (!learn.is_whole)

@@ -128,11 +128,14 @@ static uint64_t *call_slot(struct paths *paths, uint64_t address)
 	return &paths->calls[address / LONGEST_CALL % CALL_SLOTS];
 }
 
-/* Locks and allocators make these calls only now and then, in the middle of any work. */
+/*
+ * Whether another run may lack the record. Exits can be left out, and locks and allocators
+ * make their calls only now and then, in the middle of any work.
+ */
 static bool is_incidental(const struct rawpmu_record *record)
 {
 	if (record->type != RAWPMU_RECORD_ENTER)
-		return false;
+		return true;
 	switch (record->syscall.abi == RAWPMU_ABI_X86_64 ? record->syscall.nr : rawpmu_syscall_native(&record->syscall)) {
 	case SYS_brk:
 	case SYS_futex:
