@@ -369,6 +369,16 @@ bool rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots
 	return wake;
 }
 
+bool rawpmu_queue_has_backlog(struct rawpmu_queue *queue)
+{
+	bool has_backlog;
+
+	raw_spin_lock_irq(&queue->lock);
+	has_backlog = queue->first || queue->lost != queue->lost_reported;
+	raw_spin_unlock_irq(&queue->lock);
+	return has_backlog;
+}
+
 struct rawpmu_map_record *rawpmu_queue_take_map(struct rawpmu_queue *queue, u64 file_id)
 {
 	struct rawpmu_map_record *map;

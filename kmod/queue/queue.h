@@ -253,6 +253,9 @@ static inline bool rawpmu_queue_unlock(struct rawpmu_queue *queue)
 bool rawpmu_queue_put_map(struct rawpmu_queue *queue, struct rawpmu_slots *slots,
 			  struct rawpmu_map_record *map, bool keep, struct list_head *consumed);
 
+/* Whether records wait for room in the ring. */
+bool rawpmu_queue_has_backlog(struct rawpmu_queue *queue);
+
 /* Takes out the oldest MAP record that the reader still wants if it has this id, or returns NULL. */
 struct rawpmu_map_record *rawpmu_queue_take_map(struct rawpmu_queue *queue, u64 file_id);
 void rawpmu_queue_return_map(struct rawpmu_queue *queue, struct rawpmu_map_record *map);

@@ -8,26 +8,35 @@
 
 /* The mappings that were last found not to be written to. Most histories have only a few. */
 struct clean_mappings {
-	struct rawpmu_range ranges[4];
+	struct {
+		unsigned long start;
+		unsigned long size;
+	} ranges[4];
 	unsigned int count;
 };
 
-/* Needs the mapping lock. */
-static bool is_written(struct mm_struct *mm, unsigned long address, struct clean_mappings *clean)
+static noinline bool look_up(struct mm_struct *mm, unsigned long address, struct clean_mappings *clean)
 {
-	struct vm_area_struct *vma;
+	struct vm_area_struct *vma = vma_lookup(mm, address);
+	unsigned int slot = clean->count++ % ARRAY_SIZE(clean->ranges);
 
-	for (unsigned int i = 0; i < ARRAY_SIZE(clean->ranges); i++) {
-		if (address >= clean->ranges[i].start && address < clean->ranges[i].end)
-			return false;
-	}
-	vma = vma_lookup(mm, address);
 	if (!vma)
 		return false;
-	clean->ranges[clean->count++ % ARRAY_SIZE(clean->ranges)] =
-		(struct rawpmu_range){ vma->vm_start, vma->vm_end };
+	clean->ranges[slot].start = vma->vm_start;
+	clean->ranges[slot].size = vma->vm_end - vma->vm_start;
 	/* The first copy of one of its pages gives a mapping an anon_vma. */
 	return !vma_is_anonymous(vma) && READ_ONCE(vma->anon_vma);
+}
+
+/* Needs the mapping lock. */
+static __always_inline bool is_written(struct mm_struct *mm, unsigned long address,
+				       struct clean_mappings *clean)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(clean->ranges); i++) {
+		if (address - clean->ranges[i].start < clean->ranges[i].size)
+			return false;
+	}
+	return look_up(mm, address, clean);
 }
 
 static bool ran_in_written(struct mm_struct *mm, const struct rawpmu_snapshot *snapshot)
@@ -56,6 +65,8 @@ void rawpmu_inspect(struct task_struct *task, const struct rawpmu_traced *traced
 	inspection->ip = READ_ONCE(traced->user.ip);
 	inspection->sp = READ_ONCE(traced->user.sp);
 	inspection->fp = READ_ONCE(traced->user.fp);
+	if (rawpmu_trace_has_ring(traced->trace) && rawpmu_queue_has_backlog(&traced->trace->queue))
+		inspection->flags |= RAWPMU_INSPECTION_BACKLOG;
 	if (!mm)
 		return;
 	if (ran_in_written(mm, snapshot))

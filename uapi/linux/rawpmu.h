@@ -461,6 +461,8 @@ struct rawpmu_lost {
 #define RAWPMU_INSPECTION_WRITTEN	(1U << 0)
 /* The process is not dumpable, so its own user may not read its memory. */
 #define RAWPMU_INSPECTION_NOT_DUMPABLE	(1U << 1)
+/* Some of the context's records are not in the ring yet, and need a poll(). */
+#define RAWPMU_INSPECTION_BACKLOG	(1U << 2)
 
 /* Where a thread is. This holds for as long as it waits in the kernel. */
 struct rawpmu_inspection {

@@ -27,9 +27,13 @@ static struct rawpmu_gate *new_gate(unsigned int flags)
 		.command_fd = -1,
 		.status = -1,
 		.listener = -1,
-		.records_fd = -1,
+		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
 	};
-	return gate;
+	if (gate->epoll_fd >= 0)
+		return gate;
+	rawpmu_fail(errno, "cannot make a gate: %m");
+	free(gate);
+	return NULL;
 }
 
 struct rawpmu_gate *rawpmu_gate_open(const struct rawpmu_trace_config *config,
@@ -71,8 +75,11 @@ void rawpmu_gate_close(struct rawpmu_gate *gate)
 {
 	if (!gate)
 		return;
-	drop_fd(&gate->listener);
-	drop_fd(&gate->command_fd);
+	if (gate->listener >= 0)
+		close(gate->listener);
+	if (gate->command_fd >= 0)
+		close(gate->command_fd);
+	close(gate->epoll_fd);
 	if (gate->source)
 		rawpmu_source_close(gate->source);
 	else

@@ -3,9 +3,12 @@
 #ifndef GATE_H
 #define GATE_H
 
+#include <errno.h>
 #include <linux/filter.h>
+#include <sys/epoll.h>
 #include <unistd.h>
 
+#include "core/failure.h"
 #include "rawpmu-gate.h"
 
 #define NR_ARGUMENTS	6
@@ -21,6 +24,7 @@ struct gate_choice {
 struct rawpmu_gate {
 	struct rawpmu *pmu;
 	unsigned int flags;
+	int epoll_fd;
 	struct gate_choice *choices;
 	size_t nr_choices;
 
@@ -35,16 +39,24 @@ struct rawpmu_gate {
 	struct rawpmu_record *with_payloads;	/* NULL until it is first asked for */
 
 	struct rawpmu_source *source;	/* or NULL; it owns @pmu */
-	int records_fd;			/* the source's, until its records have ended */
+	bool has_records;		/* until the source's have ended */
 	rawpmu_follower *follow;
 	void *follow_arg;
 };
 
-static inline void drop_fd(int *fd)
+enum gate_event { GATE_CALLS, GATE_END, GATE_RECORDS, NR_GATE_EVENTS };
+
+/* Makes rawpmu_gate_serve() wait for the descriptor. Returns 0 or -1. */
+static inline int gate_watch(struct rawpmu_gate *gate, int fd, enum gate_event event)
 {
-	if (*fd >= 0)
-		close(*fd);
-	*fd = -1;
+	return epoll_ctl(gate->epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){ EPOLLIN, { .u32 = event } }) ?
+	       rawpmu_fail(errno, "cannot watch the command: %m") : 0;
+}
+
+/* Closing would not do, since our caller may have forked. */
+static inline void gate_unwatch(struct rawpmu_gate *gate, int fd)
+{
+	epoll_ctl(gate->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
 }
 
 /* In records.c. These return 0 or -1. */

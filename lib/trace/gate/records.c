@@ -7,6 +7,7 @@
 #include "gate.h"
 #include "trace/common/config.h"
 #include "trace/source/source.h"
+#include "trace/source/spooler.h"
 #include "trace/symbols/symbols.h"
 
 /* Each verdict reads the MAP records before it, so they need not wake us. */
@@ -33,8 +34,8 @@ int gate_open_source(struct rawpmu_gate *gate, struct rawpmu_trace_config *confi
 	gate->source->symbols->objects.avoids_fuse = true;
 	gate->source->symbols->keeps_up = true;
 	gate->pmu = gate->source->pmu;
-	gate->records_fd = gate->source->fd;
-	return 0;
+	gate->has_records = true;
+	return gate_watch(gate, gate->source->fd, GATE_RECORDS);
 }
 
 struct rawpmu_source *rawpmu_gate_source(struct rawpmu_gate *gate)
@@ -47,42 +48,56 @@ const struct rawpmu_places *rawpmu_gate_places(const struct rawpmu_gate *gate)
 	return gate->places;
 }
 
-/* Other threads could make records for ever, so this stops at the first that is newer. */
-static int follow_until(struct rawpmu_gate *gate, uint64_t time_ns, bool needs_all)
+/* Returns 1 and sets *@time_ns, 0 if there is no record now, or -1. */
+static int follow_one(struct rawpmu_gate *gate, uint64_t *time_ns)
 {
-	struct rawpmu_source *source = gate->source;
+	const struct rawpmu_record *record;
+	const struct rawpmu_places *places;
+	int got;
 
-	while (gate->records_fd >= 0) {
-		const struct rawpmu_record *record;
-		const struct rawpmu_places *places;
-		int got = rawpmu_source_read(source, &record, &places, 0);
-
-		if (got > 0) {
-			gate->follow(record, places, gate->follow_arg);
-			if (record->time_ns > time_ns)
-				break;
-		} else if (!got) {
-			gate->records_fd = -1;
-		} else if (errno == EAGAIN) {
-			if (!needs_all || !source->late.first)
-				break;
-			late_give_up(&source->late);
-		} else if (errno != EINTR) {
-			return -1;
-		}
+	if (!gate->has_records)
+		return 0;
+	got = TEMP_FAILURE_RETRY(rawpmu_source_read(gate->source, &record, &places, 0));
+	if (got < 0)
+		return errno == EAGAIN ? 0 : -1;
+	if (!got) {
+		gate->has_records = false;
+		gate_unwatch(gate, gate->source->fd);
+		return 0;
 	}
-	return 0;
+	*time_ns = record->time_ns;
+	gate->follow(record, places, gate->follow_arg);
+	return 1;
 }
 
+/* Threads could make records for ever, so this and the next stop at the first that is too new. */
 int gate_follow(struct rawpmu_gate *gate)
 {
-	return follow_until(gate, now_ns(), false);
+	uint64_t start_ns = now_ns(), time_ns = 0;
+	int got = 1;
+
+	while (got > 0 && time_ns <= start_ns)
+		got = follow_one(gate, &time_ns);
+	return got < 0 ? -1 : 0;
 }
 
 int gate_catch_up(struct rawpmu_gate *gate)
 {
-	if (follow_until(gate, gate->call.record.time_ns, true))
-		return -1;
-	gate->places = symbols_peek(gate->source->symbols, &gate->call.record);
+	bool needs_poll = gate->inspection.flags & RAWPMU_INSPECTION_BACKLOG;
+	struct rawpmu_source *source = gate->source;
+	uint64_t time_ns = 0;
+
+	while (time_ns <= gate->call.record.time_ns &&
+	       (needs_poll || source->late.first || !spooler_is_empty(source->spooler))) {
+		int got = follow_one(gate, &time_ns);
+
+		if (got < 0)
+			return -1;
+		if (!got && !source->late.first)
+			break;
+		if (!got)
+			late_give_up(&source->late);
+	}
+	gate->places = symbols_peek(source->symbols, &gate->call.record);
 	return gate->places ? 0 : -1;
 }

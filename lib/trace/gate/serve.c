@@ -2,7 +2,6 @@
 /* Answering the calls that wait at the gate. */
 #include <errno.h>
 #include <linux/seccomp.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,10 +156,17 @@ static int serve_call(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg)
 	return answer(gate, verdict == RAWPMU_ALLOW && trusted);
 }
 
+static void drop_fd(struct rawpmu_gate *gate, int *fd)
+{
+	gate_unwatch(gate, *fd);
+	close(*fd);
+	*fd = -1;
+}
+
 /* Before Linux 6.11 a zombie still uses its filter, so the end would never come without this. */
 static int reap_command(struct rawpmu_gate *gate)
 {
-	drop_fd(&gate->command_fd);
+	drop_fd(gate, &gate->command_fd);
 	if (TEMP_FAILURE_RETRY(waitpid(gate->command, &gate->status, 0)) < 0)
 		return rawpmu_fail(errno, "cannot wait for the command: %m");
 	return 1;
@@ -168,31 +174,29 @@ static int reap_command(struct rawpmu_gate *gate)
 
 int rawpmu_gate_serve(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg, int timeout_ms)
 {
-	enum { CALLS, END, RECORDS };
-	struct pollfd events[] = {
-		[CALLS] = { .fd = gate->listener, .events = POLLIN },
-		[END] = { .fd = gate->command_fd, .events = POLLIN },
-		[RECORDS] = { .fd = gate->records_fd, .events = POLLIN },
-	};
-	int ready;
+	struct epoll_event ready[NR_GATE_EVENTS];
+	uint32_t events[NR_GATE_EVENTS] = {};
+	int count;
 
 	if (!gate->command)
 		return rawpmu_fail(EINVAL, "the gate has no command yet");
-	if (gate->listener < 0 && gate->command_fd < 0 && gate->records_fd < 0)
+	if (gate->listener < 0 && gate->command_fd < 0 && !gate->has_records)
 		return 0;
 
-	ready = poll(events, ARRAY_SIZE(events), timeout_ms);
-	if (ready < 0)
+	count = epoll_wait(gate->epoll_fd, ready, ARRAY_SIZE(ready), timeout_ms);
+	if (count < 0)
 		return rawpmu_fail(errno, "cannot wait for calls: %m");
-	if (events[END].revents)
+	for (int i = 0; i < count; i++)
+		events[ready[i].data.u32] = ready[i].events;
+	if (events[GATE_END])
 		return reap_command(gate);
-	if (events[CALLS].revents & POLLIN)
+	if (events[GATE_CALLS] & EPOLLIN)
 		return serve_call(gate, judge, arg);
-	/* POLLERR only means that a signal interrupted the listener's poll. */
-	if (events[CALLS].revents & POLLHUP)
-		drop_fd(&gate->listener);
-	/* After a timeout too, since poll() does not show the records that the source holds back. */
+	/* EPOLLERR only means that a signal interrupted the listener's poll. */
+	if (events[GATE_CALLS] & EPOLLHUP)
+		drop_fd(gate, &gate->listener);
+	/* After a timeout too, since a few records do not wake us. */
 	if (gate_follow(gate))
 		return -1;
-	return ready ? 1 : rawpmu_fail(EAGAIN, "no call came in time");
+	return count ? 1 : rawpmu_fail(EAGAIN, "no call came in time");
 }

@@ -171,7 +171,7 @@ static int take_command(struct rawpmu_gate *gate, pid_t child, int from)
 	gate->command_fd = (int)syscall(SYS_pidfd_open, child, 0);
 	if (gate->command_fd < 0)
 		return rawpmu_fail(errno, "cannot watch the command: %m");
-	return 0;
+	return gate_watch(gate, gate->listener, GATE_CALLS) ?: gate_watch(gate, gate->command_fd, GATE_END);
 }
 
 static pid_t launch_command(struct rawpmu_gate *gate, char *const argv[], struct launch *launch)

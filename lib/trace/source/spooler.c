@@ -218,6 +218,11 @@ static bool has_record(const struct spooler *spooler)
 	       left >= ((const struct rawpmu_record *)spooler->next)->size;
 }
 
+bool spooler_is_empty(const struct spooler *spooler)
+{
+	return spooler->next == spooler->end && spooler->position == load(spooler->header->head);
+}
+
 static size_t size_with_history(const struct rawpmu_record *record)
 {
 	size_t count = MIN(record->nr_branches, RAWPMU_MAX_DEPTH);

@@ -24,6 +24,9 @@ void spooler_stop(struct spooler *spooler);
 void spooler_on_full(struct spooler *spooler, void (*tell)(const char *cause, void *arg),
 		     void *arg);
 
+/* Whether all that has been in the ring has been read. It makes no syscall. */
+bool spooler_is_empty(const struct spooler *spooler);
+
 /* As rawpmu_read(), but a record with RAWPMU_FLAG_REPEATS comes with its branches. */
 int spooler_read(struct spooler *spooler, const struct rawpmu_record **record, int timeout_ms);
 
