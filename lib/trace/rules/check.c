@@ -25,7 +25,7 @@ struct inspection {
 	const struct rawpmu_places *places;
 	const struct space *space;
 	bool may_be_patched;
-	struct memory memory;
+	struct memory *memory;
 	/* A newer branch returned out of unbacked code, which may have been rewritten since. */
 	bool left_unbacked;
 };
@@ -47,6 +47,28 @@ static struct rawpmu_finding earlier_finding(const struct rawpmu_rules *rules, u
 	return suspect ? suspect->finding : (struct rawpmu_finding){};
 }
 
+/* A place in a mapping that may have been rewritten is kept apart from the others. */
+static bool is_rewritable(const struct rawpmu_place *place)
+{
+	return table_get(&object_of(place)->places[false], place->offset) == place;
+}
+
+/* For a finding by files, where there is no memory to compare them with. */
+static struct rawpmu_finding unless_rewritable(struct rawpmu_finding finding)
+{
+	if (finding.rule > RAWPMU_RULE_UNREADABLE &&
+	    (is_rewritable(finding.places.from) || is_rewritable(finding.places.to)))
+		return (struct rawpmu_finding){};
+	return finding;
+}
+
+static struct rawpmu_finding check_by_files(struct rawpmu_rules *rules, const struct rawpmu_record *call,
+					    const struct rawpmu_places *places)
+{
+	return worse(unless_rewritable(check_history_by_files(rules, call, places, call->nr_branches)),
+		     unless_rewritable(earlier_finding(rules, call->tid)));
+}
+
 static const struct rawpmu_finding *conclude(struct rawpmu_rules *rules, struct rawpmu_finding finding)
 {
 	if (rules->is_out_of_memory) {
@@ -64,8 +86,7 @@ const struct rawpmu_finding *rawpmu_rules_check(struct rawpmu_rules *rules,
 	struct rawpmu_finding finding;
 
 	rules->is_out_of_memory = false;
-	finding = worse(check_history_by_files(rules, call, places, call->nr_branches),
-			earlier_finding(rules, call->tid));
+	finding = check_by_files(rules, call, places);
 	if (!finding.rule && is_unbacked(object_of(places->ip)))
 		finding.rule = RAWPMU_RULE_UNBACKED;
 	if (call->flags & RAWPMU_FLAG_GAP)
@@ -85,7 +106,7 @@ static enum origin origin_of(struct inspection *inspection, const struct rawpmu_
 		return ORIGIN_UNBACKED;
 	if (!mapping->object->image && object->path[0] == '[')
 		return ORIGIN_NONE;
-	return inspection->may_be_patched && memory_is_patched(&inspection->memory, mapping, address) ?
+	return inspection->may_be_patched && memory_is_patched(inspection->memory, mapping, address) ?
 	       ORIGIN_UNBACKED : ORIGIN_FILE;
 }
 
@@ -97,7 +118,7 @@ static bool read_code(struct inspection *inspection, enum origin origin,
 		return true;
 	/* 64-bit code can make i386 calls too. */
 	code->is_64bit = inspection->call->syscall.abi != RAWPMU_ABI_I386 || address > UINT32_MAX;
-	return memory_read_code(&inspection->memory, address, code);
+	return memory_read_code(inspection->memory, address, code);
 }
 
 /*
@@ -147,6 +168,8 @@ static struct rawpmu_finding check_branch(struct inspection *inspection, size_t 
 		finding.rule = by_files;
 	if (by_files == RAWPMU_RULE_UNREADABLE || by_files == RAWPMU_RULE_UNBACKED)
 		check_in_memory(inspection, &finding, from, to);
+	else if (from == ORIGIN_NONE || to == ORIGIN_NONE)
+		finding = unless_rewritable(finding);
 
 	/* The return itself may have been rewritten or unmapped, and then has no kind. */
 	if (from != ORIGIN_FILE && !(finding.kind & (RAWPMU_BRANCH_IND_CALL | RAWPMU_BRANCH_IND_JUMP)))
@@ -157,13 +180,16 @@ static struct rawpmu_finding check_branch(struct inspection *inspection, size_t 
 /* Files say nothing of code that has been patched, as by a live update. */
 static struct rawpmu_finding confirm(struct inspection *inspection, struct rawpmu_finding finding)
 {
+	enum origin from, to;
+
 	if (finding.rule <= RAWPMU_RULE_UNBACKED)
 		return finding;
 	inspection->may_be_patched = true;
-	if (origin_of(inspection, finding.places.from->object, finding.branch.from) == ORIGIN_UNBACKED ||
-	    origin_of(inspection, finding.places.to->object, finding.branch.to) == ORIGIN_UNBACKED)
+	from = origin_of(inspection, finding.places.from->object, finding.branch.from);
+	to = origin_of(inspection, finding.places.to->object, finding.branch.to);
+	if (from == ORIGIN_UNBACKED || to == ORIGIN_UNBACKED)
 		finding.rule = RAWPMU_RULE_UNBACKED;
-	return finding;
+	return from == ORIGIN_NONE || to == ORIGIN_NONE ? unless_rewritable(finding) : finding;
 }
 
 /* @site is the mapping in which the call was made, or NULL for the vsyscall page. */
@@ -200,10 +226,8 @@ static bool creates_task(int nr)
 /* Files still tell what they can. Only a process that hides must be able to fork and start threads. */
 static struct rawpmu_finding check_hidden(struct inspection *inspection, int error, int nr)
 {
-	const struct rawpmu_record *call = inspection->call;
-	struct rawpmu_finding finding = worse(check_history_by_files(inspection->rules, call,
-								     inspection->places, call->nr_branches),
-					      earlier_finding(inspection->rules, call->tid));
+	struct rawpmu_finding finding = check_by_files(inspection->rules, inspection->call,
+						       inspection->places);
 
 	return creates_task(nr) && (error == EACCES || error == EPERM) ? finding :
 									 worse(finding, unreadable(error));
@@ -221,15 +245,17 @@ static struct rawpmu_finding check_waiting(struct rawpmu_rules *rules, const str
 	const struct mapping *site = space_find(inspection.space, call->ip - SYSCALL_LENGTH);
 	int nr = rawpmu_syscall_native(&call->syscall);
 	struct rawpmu_finding finding = {};
+	struct memory memory;
 
+	inspection.memory = &memory;
 	if (is_plainly_proper(&inspection, site)) {
 		if (gate->inspection.flags & RAWPMU_INSPECTION_NOT_DUMPABLE && !creates_task(nr) &&
 		    !memory_is_permitted((pid_t)call->tid))
 			return unreadable(errno);
 	} else {
-		finding = memory_open(&inspection.memory, (pid_t)call->tid) ?
+		finding = memory_open(&memory, (pid_t)call->tid) ?
 			  inspect(&inspection, site) : check_hidden(&inspection, errno, nr);
-		memory_close(&inspection.memory);
+		memory_close(&memory);
 	}
 
 	/* Where even the call's own code is unknown, skipped branches prove nothing. */

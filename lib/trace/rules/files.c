@@ -15,12 +15,6 @@ static bool is_known(const struct rawpmu_place *place)
 	       (object_of(place)->image || place->object->path[0] != '[');
 }
 
-/* A place in a mapping that may have been rewritten is kept apart from the others. */
-static bool is_as_in_file(const struct rawpmu_place *place)
-{
-	return object_of(place)->image && table_get(&object_of(place)->places[true], place->offset) == place;
-}
-
 static enum rawpmu_rule ask_files(struct rawpmu_rules *rules, const struct rawpmu_place *from,
 				  const struct rawpmu_place *to)
 {
@@ -46,7 +40,7 @@ check_new_branch(struct rawpmu_rules *rules, const struct rawpmu_branch_places *
 
 	if (!is_known(from) || !is_known(to))
 		return least;
-	if (!is_as_in_file(from) || !is_as_in_file(to) || !image_of(from) || !image_of(to))
+	if (!image_of(from) || !image_of(to))
 		return least ?: RAWPMU_RULE_UNREADABLE;
 
 	rule = ask_files(rules, from, to) ?: least;

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Reads a waiting thread's memory. */
 #include <errno.h>
+#include <string.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <unistd.h>
 
+#include "array-size.h"
 #include "memory.h"
 #include "proc.h"
 
@@ -32,9 +34,9 @@ bool memory_is_permitted(pid_t tid)
 
 bool memory_open(struct memory *memory, pid_t tid)
 {
-	*memory = (struct memory){ .bytes_fd = proc_open(tid, "mem"), .pagemap_fd = -1 };
-	if (memory->bytes_fd >= 0)
-		memory->pagemap_fd = proc_open(tid, "pagemap");
+	memory->nr_pages = 0;
+	memory->bytes_fd = proc_open(tid, "mem");
+	memory->pagemap_fd = memory->bytes_fd < 0 ? -1 : proc_open(tid, "pagemap");
 	return memory->pagemap_fd >= 0;
 }
 
@@ -64,6 +66,8 @@ static bool differs_from_file(const struct memory *memory, const struct mapping 
 	if (!image || pread(memory->bytes_fd, now, PAGE_SIZE, (off_t)page) != PAGE_SIZE ||
 	    pread(image->fd, file, PAGE_SIZE, (off_t)(page - mapping->start + mapping->offset)) <= 0)
 		return true;
+	if (!memcmp(now, file, PAGE_SIZE))
+		return false;
 	for (size_t i = 0; i < PAGE_SIZE; i++) {
 		if (now[i] != file[i] && now[i] != OPCODE_INT3)
 			return true;
@@ -74,12 +78,16 @@ static bool differs_from_file(const struct memory *memory, const struct mapping 
 bool memory_is_patched(struct memory *memory, const struct mapping *mapping, uint64_t address)
 {
 	uint64_t page = address - address % PAGE_SIZE;
+	bool is_patched;
 
-	if (page != memory->page || !page) {
-		memory->page = page;
-		memory->is_patched = is_private_copy(memory, page) && differs_from_file(memory, mapping, page);
+	for (size_t i = 0; i < memory->nr_pages; i++) {
+		if (memory->pages[i].start == page)
+			return memory->pages[i].is_patched;
 	}
-	return memory->is_patched;
+	is_patched = is_private_copy(memory, page) && differs_from_file(memory, mapping, page);
+	if (memory->nr_pages < ARRAY_SIZE(memory->pages))
+		memory->pages[memory->nr_pages++] = (struct checked_page){ page, is_patched };
+	return is_patched;
 }
 
 bool memory_read_code(const struct memory *memory, uint64_t address, struct code *code)

@@ -9,9 +9,12 @@
 struct memory {
 	int bytes_fd;
 	int pagemap_fd;
-	/* The latest page that memory_is_patched() has looked at, or 0, and its answer. */
-	uint64_t page;
-	bool is_patched;
+	/* The pages that memory_is_patched() has looked at, and its answers. */
+	struct checked_page {
+		uint64_t start;
+		bool is_patched;
+	} pages[2 * RAWPMU_MAX_DEPTH];
+	size_t nr_pages;
 };
 
 /* These two return false with errno set. Close it either way. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The gate: its verdicts take effect, and nothing gets past it without one. */
+#include <rawpmu-args.h>
 #include <rawpmu-gate.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -341,6 +342,56 @@ static void launch_needs_no_verdict(void)
 	assert_string_equal(court.name, "exit_group");
 }
 
+static struct {
+	unsigned int entries;
+	int last_nr;
+} followed;
+
+static void follow(const struct rawpmu_record *record, const struct rawpmu_places *places, void *arg)
+{
+	assert_ptr_equal(arg, &followed);
+	assert_non_null(places);
+	if (record->type == RAWPMU_RECORD_ENTER) {
+		followed.entries += record->syscall.nr == SYS_mkdir;
+		followed.last_nr = record->syscall.nr;
+	}
+}
+
+static void expect_all_before_the_call(pid_t tid)
+{
+	const struct rawpmu_record *call = rawpmu_gate_read_payloads(gate);
+	struct rawpmu_arg path;
+
+	assert_int_equal(followed.last_nr, SYS_rt_sigaction);
+	assert_int_equal(followed.entries, 0);
+	assert_non_null(strstr(rawpmu_gate_places(gate)->ip->object->path, "/caller"));
+	assert_true(rawpmu_record_arg(call, RAWPMU_PAYLOAD_PATH, &path));
+	assert_string_equal(path.data, "made");
+	assert_string_equal(rawpmu_record_identity(call)->comm, "caller");
+}
+
+static void follower_is_up_to_date_at_a_verdict(void)
+{
+	struct rawpmu_trace_config dropping = { sizeof(dropping), .flags = RAWPMU_TRACE_DROP };
+
+	assert_null(rawpmu_gate_open_traced(&dropping, 0, follow, &followed));
+	assert_int_equal(errno, EINVAL);
+
+	court.meanwhile = expect_all_before_the_call;
+	for (unsigned int allowed = 0; allowed < 2; allowed++) {
+		struct rawpmu_trace_config config = { sizeof(config), .wakeup_bytes = 1 << 18 };
+
+		rawpmu_gate_close(gate);
+		gate = rawpmu_gate_open_traced(&config, 0, follow, &followed);
+		require(gate, "%s", rawpmu_error());
+		succeeds(rawpmu_gate_choose(gate, "mkdir"));
+		run("handle-signal " MKDIR, allowed ? RAWPMU_ALLOW : RAWPMU_DENY);
+		assert_int_equal(court.calls, allowed + 1);
+		assert_int_equal(followed.entries, allowed);
+		assert_int_equal(was_made(), allowed);
+	}
+}
+
 static void mistakes_are_refused(void)
 {
 	static const char *const unknown[] = {
@@ -384,6 +435,7 @@ int main(int argc, char **argv)
 		isolated_test(orphan_is_still_served),
 		isolated_test(only_a_fatal_signal_ends_a_hearing),
 		isolated_test(launch_needs_no_verdict),
+		isolated_test(follower_is_up_to_date_at_a_verdict),
 		isolated_test(mistakes_are_refused),
 	};
 

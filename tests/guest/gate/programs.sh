@@ -44,3 +44,21 @@ let sum = 0;
 for (let i = 0; i < 1e5; i++) sum = add(sum, i);
 try { null.x; } catch (e) { /(a+)b/.test("aab".repeat(1000)); }
 console.log(`${sum} ${add("a", "b")} ${require("child_process").execSync("echo -n child")}`);'
+
+# These write to their own code, run code all over the address space, and trace a child.
+for stressor in icache far-branch vm-segv; do
+	expect_status 0 rawpmu guard stress-ng "--$stressor" 1 "--$stressor-ops" 1 --timeout 2 --verify
+	expect_match err 'successful run completed'
+	expect_no_match err 'rawpmu guard: .* (killed|denied)|fail|unsuccessful'
+done
+
+# A debugger's breakpoint is on a call that the next sensitive call has returned from.
+cat >debugged.c <<'END'
+#include <sys/mman.h>
+static void first(void) {}
+int main(void) { first(); return mprotect(0, 0, PROT_EXEC); }
+END
+gcc -g -o debugged debugged.c
+expect_status 0 rawpmu guard --no-jit -o verdicts gdb -batch -ex 'break main' -ex run -ex continue debugged
+expect_match out 'exited normally'
+expect_equal "the verdicts under gdb" "$(cat verdicts)" ''

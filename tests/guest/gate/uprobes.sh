@@ -44,15 +44,15 @@ expect_equal "the number of branches" "$(wc -l <plain)" 7
 probe p _start direct wrapper leaf
 trace_path >emulated
 expect_same plain emulated
-expect_status 0 rawpmu guard ./probed
+expect_status 0 rawpmu guard --no-jit ./probed
 
 probe p indirect return
 trace_path >copied
 expect_equal "the branches from copies" "$(grep -c '^\[uprobes\]+0x[0-9a-f]*>/' copied)" 4
 expect_equal "the targets" "$(cut -d'>' -f2 copied)" "$(cut -d'>' -f2 plain)"
-expect_status 0 rawpmu guard ./probed
+expect_status 0 rawpmu guard --no-jit ./probed
 
 probe r leaf
 trace_path >returned
 expect_no_match returned 'gap|unknown'
-expect_status 0 rawpmu guard ./probed
+expect_status 0 rawpmu guard --no-jit ./probed

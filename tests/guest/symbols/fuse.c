@@ -148,6 +148,17 @@ static void a_program_on_a_traced_server_is_named(void)
 	assert_int_not_equal(count_lines("-> use_generated_code+0x0"), 0);
 }
 
+/* The server's calls wait for guard, so guard must not wait for the server. */
+static void a_program_on_a_guarded_server_runs(void)
+{
+	char command[2 * PATH_MAX];
+
+	snprintf(command, sizeof(command), "rawpmu guard -e getuid,getppid -o trace.txt -- %s --appimage",
+		 built("tests/guest/symbols/fuse"));
+	assert_int_equal(system(command), 0);	/* NOLINT(cert-env33-c) */
+	assert_int_equal(count_lines("rule '"), count_lines("rule 'unbacked'"));
+}
+
 /* The reader comes to the map record in time, but to the program's branches too late. */
 static void a_program_is_named_after_its_server_has_ended(void)
 {
@@ -202,6 +213,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		isolated_test(a_program_on_a_traced_server_is_named),
+		isolated_test(a_program_on_a_guarded_server_runs),
 		isolated_test(a_program_is_named_after_its_server_has_ended),
 		isolated_test(a_reader_that_waits_for_the_server_can_be_killed),
 	};
