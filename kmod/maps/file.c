@@ -119,8 +119,9 @@ struct rawpmu_map_record *rawpmu_describe_mapping(struct vm_area_struct *vma,
 	 */
 	if (vma->anon_vma && vma->vm_flags & (VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB))
 		fields.flags |= RAWPMU_MAP_MODIFIED;
-	/* Under overlayfs this is the inode that has the data. */
-	if (file_inode(vma->vm_file)->i_sb->s_magic == FUSE_SUPER_MAGIC)
+	/* The data can be in another filesystem than the path, as with overlayfs or FUSE passthrough. */
+	if (file_inode(vma->vm_file)->i_sb->s_magic == FUSE_SUPER_MAGIC ||
+	    file_user_path(vma->vm_file)->dentry->d_sb->s_magic == FUSE_SUPER_MAGIC)
 		fields.flags |= RAWPMU_MAP_FUSE;
 	fields.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
 	return describe_file(&fields, file_user_path(vma->vm_file), mount);

@@ -178,11 +178,16 @@ static void clear_due(struct rawpmu_traced *traced)
 	traced->capture.returns = false;
 }
 
-/* Whether the old program has gone. If its exec failed after that, the task is about to die. */
-static bool has_left_program(const struct rawpmu_syscall *exec)
+/*
+ * Whether the old program has gone. If its exec failed after that, the task is about to die.
+ * Where we could not have missed the entry, seccomp skipped the exec.
+ */
+static bool has_left_program(const struct rawpmu_traced *traced, const struct rawpmu_syscall *exec)
 {
-	return !exec->ret || fatal_signal_pending(current) ||
-	       sigismember(&current->pending.signal, SIGSEGV);
+	if (!exec->ret)
+		return true;
+	return !traced->seen_from_start &&
+	       (fatal_signal_pending(current) || sigismember(&current->pending.signal, SIGSEGV));
 }
 
 /* Seccomp denied the call, or it began before the attach. Its registers still have the arguments. */
@@ -190,7 +195,8 @@ static void make_up_for_entry(struct rawpmu_traced *traced, const struct rawpmu_
 {
 	unsigned int layout = wanted_layout(traced, syscall);
 
-	if (!layout || (RAWPMU_LAYOUT_KIND(layout) == RAWPMU_LAYOUT_EXEC && has_left_program(syscall)))
+	if (!layout ||
+	    (RAWPMU_LAYOUT_KIND(layout) == RAWPMU_LAYOUT_EXEC && has_left_program(traced, syscall)))
 		return;
 	traced->capture.pending = U8_MAX;
 	traced->capture_mm_id = rawpmu_arch_mm_id(current->mm);

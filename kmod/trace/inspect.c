@@ -59,19 +59,29 @@ static bool ran_in_written(struct mm_struct *mm, const struct rawpmu_snapshot *s
 void rawpmu_inspect(struct task_struct *task, const struct rawpmu_traced *traced,
 		    struct rawpmu_snapshot *snapshot)
 {
+	const struct rawpmu_thread *thread = traced->writer.thread;
 	struct rawpmu_inspection *inspection = &snapshot->record.inspection;
-	struct mm_struct *mm = get_task_mm(task);
+	struct mm_struct *mm;
 
+	if (rawpmu_trace_has_ring(traced->trace) && rawpmu_queue_has_backlog(&traced->trace->queue))
+		inspection->flags |= RAWPMU_INSPECTION_BACKLOG;
+	mm = get_task_mm(task);
+	if (!mm)
+		return;
 	inspection->ip = READ_ONCE(traced->user.ip);
 	inspection->sp = READ_ONCE(traced->user.sp);
 	inspection->fp = READ_ONCE(traced->user.fp);
-	if (rawpmu_trace_has_ring(traced->trace) && rawpmu_queue_has_backlog(&traced->trace->queue))
-		inspection->flags |= RAWPMU_INSPECTION_BACKLOG;
-	if (!mm)
-		return;
-	if (ran_in_written(mm, snapshot))
-		inspection->flags |= RAWPMU_INSPECTION_WRITTEN;
+	smp_rmb(); /* The process may have hidden itself just before they were noted. */
 	if (!rawpmu_owner_may_dump(task, mm))
 		inspection->flags |= RAWPMU_INSPECTION_NOT_DUMPABLE;
-	mmput(mm);
+
+	/* As with ptrace, only CAP_SYS_PTRACE sees into such a process. */
+	if (inspection->flags & RAWPMU_INSPECTION_NOT_DUMPABLE && !thread->attachment.privileged)
+		*inspection = (struct rawpmu_inspection){
+			.flags = inspection->flags | RAWPMU_INSPECTION_WRITTEN,
+		};
+	else if (ran_in_written(mm, snapshot))
+		inspection->flags |= RAWPMU_INSPECTION_WRITTEN;
+	/* The last user tears the memory down, which can wait for a FUSE server. */
+	mmput_async(mm);
 }

@@ -43,6 +43,9 @@ void rawpmu_recording_note_registers(struct rawpmu_traced *traced)
 {
 	struct pt_regs *regs = task_pt_regs(current);
 
+	/* They may be a privileged program's already, which its tracer must not see. */
+	if (current->in_execve)
+		return;
 	WRITE_ONCE(traced->user.ip, instruction_pointer(regs));
 	WRITE_ONCE(traced->user.sp, user_stack_pointer(regs));
 	WRITE_ONCE(traced->user.fp, rawpmu_arch_frame_pointer(regs));

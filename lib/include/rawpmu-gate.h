@@ -68,8 +68,8 @@ typedef void rawpmu_follower(const struct rawpmu_record *record, const struct ra
  * Before a call is judged, @follow has had all of its thread's earlier records.
  * The call's own ENTER record comes afterwards, and only if it is allowed.
  *
- * Mapped files are read while calls wait. Those on FUSE are not, because their server
- * may be waiting too. $DEBUGINFOD_URLS can make calls wait for the network.
+ * Mapped files are read while calls wait. Those on FUSE that is mounted later are not, because
+ * its server may be waiting too. $DEBUGINFOD_URLS can make calls wait for the network.
  *
  * Return: as rawpmu_gate_open(), or with errno as from rawpmu_source_open_module().
  */
@@ -211,7 +211,8 @@ const struct rawpmu_places *rawpmu_gate_places(const struct rawpmu_gate *gate);
  * rawpmu_gate_read_payloads() - read what the syscall that is being judged points to
  * @gate: within its judge
  *
- * Use this to report a call, never to allow one: its memory can still change.
+ * Use this to report a call, never to allow one: its memory can still change. A traced gate
+ * reads no arguments once its command has mapped a file that rawpmu_gate_open_traced() avoids.
  *
  * Return: a copy of the call's record with its thread's identity and its arguments, as
  * far as they can be read. It is valid until the judge returns. NULL if memory ran out.

@@ -459,7 +459,10 @@ struct rawpmu_lost {
 
 /* The ip or a branch may be in a file's mapping that was written to, as for a breakpoint. */
 #define RAWPMU_INSPECTION_WRITTEN	(1U << 0)
-/* The process is not dumpable, so its own user may not read its memory. */
+/*
+ * The process is not dumpable, so its own user may not read its memory. Unless the thread was
+ * attached with CAP_SYS_PTRACE, the registers are then 0 and RAWPMU_INSPECTION_WRITTEN is set.
+ */
 #define RAWPMU_INSPECTION_NOT_DUMPABLE	(1U << 1)
 /* Some of the context's records are not in the ring yet, and need a poll(). */
 #define RAWPMU_INSPECTION_BACKLOG	(1U << 2)

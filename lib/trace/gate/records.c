@@ -31,9 +31,10 @@ int gate_open_source(struct rawpmu_gate *gate, struct rawpmu_trace_config *confi
 
 	/* What these would wait for may be waiting at the gate. */
 	gate->source->symbols->may_wait = false;
-	gate->source->symbols->objects.avoids_fuse = true;
 	gate->source->symbols->keeps_up = true;
 	gate->pmu = gate->source->pmu;
+	if (!objects_avoid_new_fuse(&gate->source->symbols->objects))
+		return rawpmu_fail(ENOMEM, "out of memory for the list of mounts");
 	gate->has_records = true;
 	return gate_watch(gate, gate->source->fd, GATE_RECORDS);
 }

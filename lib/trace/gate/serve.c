@@ -13,6 +13,8 @@
 #include "core/failure.h"
 #include "gate.h"
 #include "trace/proc/capture.h"
+#include "trace/source/source.h"
+#include "trace/symbols/symbols.h"
 #include "trace/syscalls/native.h"
 
 bool rawpmu_gate_still_waits(struct rawpmu_gate *gate)
@@ -36,7 +38,8 @@ const struct rawpmu_record *rawpmu_gate_read_payloads(struct rawpmu_gate *gate)
 	end = mempcpy(gate->with_payloads, call, call->size);
 	if (task_read_identity((pid_t)call->tid, &identity))
 		end = task_put_identity(end, &identity);
-	end = task_capture_passed(end, (pid_t)call->tid, &call->syscall, &state);
+	if (!gate->source || !gate->source->symbols->objects.has_avoided_fuse)
+		end = task_capture_passed(end, (pid_t)call->tid, &call->syscall, &state);
 
 	gate->with_payloads->size = end - (char *)gate->with_payloads;
 	if (gate->with_payloads->size > call->size)

@@ -47,26 +47,20 @@ static struct rawpmu_finding earlier_finding(const struct rawpmu_rules *rules, u
 	return suspect ? suspect->finding : (struct rawpmu_finding){};
 }
 
-/* A place in a mapping that may have been rewritten is kept apart from the others. */
-static bool is_rewritable(const struct rawpmu_place *place)
-{
-	return table_get(&object_of(place)->places[false], place->offset) == place;
-}
-
 /* For a finding by files, where there is no memory to compare them with. */
 static struct rawpmu_finding unless_rewritable(struct rawpmu_finding finding)
 {
-	if (finding.rule > RAWPMU_RULE_UNREADABLE &&
-	    (is_rewritable(finding.places.from) || is_rewritable(finding.places.to)))
-		return (struct rawpmu_finding){};
-	return finding;
+	return needs_memory(&finding) ? (struct rawpmu_finding){} : finding;
 }
 
 static struct rawpmu_finding check_by_files(struct rawpmu_rules *rules, const struct rawpmu_record *call,
 					    const struct rawpmu_places *places)
 {
-	return worse(unless_rewritable(check_history_by_files(rules, call, places, call->nr_branches)),
-		     unless_rewritable(earlier_finding(rules, call->tid)));
+	struct rawpmu_finding worst = {};
+
+	for (size_t i = 0; i < call->nr_branches; i++)
+		worst = worse(worst, unless_rewritable(finding_by_files(rules, call, places, i)));
+	return worse(worst, unless_rewritable(earlier_finding(rules, call->tid)));
 }
 
 static const struct rawpmu_finding *conclude(struct rawpmu_rules *rules, struct rawpmu_finding finding)
@@ -121,6 +115,13 @@ static bool read_code(struct inspection *inspection, enum origin origin,
 	return memory_read_code(inspection->memory, address, code);
 }
 
+/* The server of a file on FUSE may be waiting at the gate itself. */
+static bool would_wait(struct inspection *inspection, const struct rawpmu_place *place, uint64_t address)
+{
+	return inspection->rules->source->symbols->objects.has_avoided_fuse && !image_of(place) &&
+	       !memory_has_code(inspection->memory, address);
+}
+
 /*
  * Without a file's tables, only a return can be judged. One out of generated code is not,
  * because virtual machines make up their own return addresses.
@@ -132,12 +133,14 @@ static void check_in_memory(struct inspection *inspection, struct rawpmu_finding
 			 (to == ORIGIN_FILE || (to == ORIGIN_UNBACKED && !inspection->left_unbacked));
 	struct code source, target;
 
-	if (from == ORIGIN_NONE || (from == ORIGIN_UNBACKED && inspection->left_unbacked))
+	if (from == ORIGIN_NONE || (from == ORIGIN_UNBACKED && inspection->left_unbacked) ||
+	    would_wait(inspection, finding->places.from, finding->branch.from))
 		return;
 	if (!read_code(inspection, from, finding->places.from, finding->branch.from, &source))
 		goto unreadable;
 	finding->kind = code_branch_kind(&source);
-	if (!is_judged || finding->kind != RAWPMU_BRANCH_RETURN)
+	if (!is_judged || finding->kind != RAWPMU_BRANCH_RETURN ||
+	    would_wait(inspection, finding->places.to, finding->branch.to))
 		return;
 	if (!read_code(inspection, to, finding->places.to, finding->branch.to, &target))
 		goto unreadable;
@@ -262,8 +265,7 @@ static struct rawpmu_finding check_waiting(struct rawpmu_rules *rules, const str
 	if (!site && gate->places->ip->object->type != RAWPMU_OBJECT_KERNEL)
 		return worse(finding, unreadable(EFAULT));
 	/* A function such as execvp() takes more branches than a short history holds. */
-	if (finding.rule <= RAWPMU_RULE_UNBACKED && call->flags & RAWPMU_FLAG_OVERRUN &&
-	    (nr == SYS_execve || nr == SYS_execveat))
+	if (finding.rule <= RAWPMU_RULE_UNBACKED && (nr == SYS_execve || nr == SYS_execveat))
 		return worse(finding, check_stack(rules, call, &gate->inspection));
 	return finding;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Judges branches by their files, and each pair of places only once. */
 #include "rules.h"
+#include "trace/source/source.h"
 
 /* A program chooses its branches, so their table starts again at this many. */
 #define MOST_BRANCHES	(1 << 19)
@@ -75,17 +76,47 @@ bool history_is_proper(struct rawpmu_rules *rules, const struct rawpmu_record *r
 	return true;
 }
 
-struct rawpmu_finding check_history_by_files(struct rawpmu_rules *rules,
-					     const struct rawpmu_record *record,
-					     const struct rawpmu_places *places, size_t count)
+/*
+ * While another thread changes the mappings, a record's addresses get no places. That must not
+ * hide its branches, so take the mapping that is there, if no other ever was.
+ */
+static const struct rawpmu_place *place_anyway(struct rawpmu_rules *rules, uint32_t pid, uint64_t address)
 {
-	struct rawpmu_finding worst = {};
+	struct rawpmu_symbols *symbols = rules->source->symbols;
+	const struct process *process = table_get(&symbols->processes, pid);
+	const struct mapping *mapping = NULL;
+	const struct rawpmu_place *place;
+	bool is_ambiguous = false;
 
-	for (size_t i = 0; i < count; i++) {
-		enum rawpmu_rule rule = check_branch_by_files(rules, &places->branches[i]);
+	if (process)
+		mapping = space_find_since(&process->space, address, 0, &is_ambiguous);
+	place = place_in(symbols, is_ambiguous ? NULL : mapping, address);
+	rules->is_out_of_memory |= symbols->is_out_of_memory;
+	return place;
+}
 
-		if (rule > worst.rule && rule != RAWPMU_RULE_UNREADABLE)
-			worst = finding_of_branch(rule, record, places, i);
+struct rawpmu_finding finding_by_files(struct rawpmu_rules *rules, const struct rawpmu_record *record,
+				       const struct rawpmu_places *places, size_t index)
+{
+	struct rawpmu_finding finding = finding_of_branch(RAWPMU_RULE_NONE, record, places, index);
+
+	if (record->flags & RAWPMU_FLAG_MAP_PENDING && index < record->fresh) {
+		finding.places.from = place_anyway(rules, record->pid, finding.branch.from);
+		finding.places.to = place_anyway(rules, record->pid, finding.branch.to);
+		finding.kind = finding.places.from->kind;
 	}
-	return worst;
+	finding.rule = check_branch_by_files(rules, &finding.places);
+	return finding.rule && finding.rule != RAWPMU_RULE_UNREADABLE ? finding : (struct rawpmu_finding){};
+}
+
+/* A place in a mapping that may have been rewritten is kept apart from the others. */
+static bool is_rewritable(const struct rawpmu_place *place)
+{
+	return table_get(&object_of(place)->places[false], place->offset) == place;
+}
+
+bool needs_memory(const struct rawpmu_finding *finding)
+{
+	return finding->rule > RAWPMU_RULE_UNREADABLE &&
+	       (is_rewritable(finding->places.from) || is_rewritable(finding->places.to));
 }

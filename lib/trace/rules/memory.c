@@ -21,6 +21,8 @@ bool memory_read(pid_t tid, uint64_t address, void *to, size_t size)
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
 	struct iovec here = { to, size }, there = { (void *)address, size };
 
+	/* A short read sets no errno. */
+	errno = EFAULT;
 	return process_vm_readv(tid, &here, 1, &there, 1, 0) == (ssize_t)size;
 }
 
@@ -48,13 +50,27 @@ void memory_close(struct memory *memory)
 		close(memory->pagemap_fd);
 }
 
-/* A write to a private mapping of a file leaves a copy, which the file no longer backs. */
-static bool is_private_copy(const struct memory *memory, uint64_t page)
+/* What cannot be read counts as a private copy. */
+static uint64_t page_entry(const struct memory *memory, uint64_t address)
 {
 	uint64_t entry = 0;
 
-	if (pread(memory->pagemap_fd, &entry, sizeof(entry), (off_t)(page / PAGE_SIZE * sizeof(entry))) < 0)
-		return true;
+	if (pread(memory->pagemap_fd, &entry, sizeof(entry), (off_t)(address / PAGE_SIZE * sizeof(entry))) < 0)
+		return PAGEMAP_SWAPPED;
+	return entry;
+}
+
+bool memory_has_code(const struct memory *memory, uint64_t address)
+{
+	return page_entry(memory, address - CODE_BEFORE) & page_entry(memory, address + CODE_AFTER - 1) &
+	       PAGEMAP_PRESENT;
+}
+
+/* A write to a private mapping of a file leaves a copy, which the file no longer backs. */
+static bool is_private_copy(const struct memory *memory, uint64_t page)
+{
+	uint64_t entry = page_entry(memory, page);
+
 	return (entry & (PAGEMAP_PRESENT | PAGEMAP_SWAPPED)) && !(entry & PAGEMAP_FILE);
 }
 

@@ -25,6 +25,9 @@ void memory_close(struct memory *memory);
 /* Whether a page of a file's mapping has been written to, other than for breakpoints. */
 bool memory_is_patched(struct memory *memory, const struct mapping *mapping, uint64_t address);
 
+/* Whether the code around an address can be read with no wait for a filesystem. */
+bool memory_has_code(const struct memory *memory, uint64_t address);
+
 /* False unless at least the byte at the address could be read. The caller sets is_64bit. */
 bool memory_read_code(const struct memory *memory, uint64_t address, struct code *code);
 

@@ -43,6 +43,12 @@ void rawpmu_rules_allow(struct rawpmu_rules *rules,
 	rules->allows_arg = arg;
 }
 
+/* One that may yet be excused must not hide one that is certain. */
+static unsigned int rank(const struct rawpmu_finding *finding)
+{
+	return needs_memory(finding) ? 1 : 2 * finding->rule;
+}
+
 /* Keeps the first of the thread's worst findings, with a copy of its record. */
 static void suspect(struct rawpmu_rules *rules, uint32_t tid, const struct rawpmu_finding *finding,
 		    const struct rawpmu_record *record, const struct rawpmu_places *places)
@@ -52,7 +58,7 @@ static void suspect(struct rawpmu_rules *rules, uint32_t tid, const struct rawpm
 			       table_add_zeroed(&rules->suspects, tid, sizeof(*kept));
 
 	rules->is_out_of_memory |= !kept;
-	if (!kept || kept->finding.rule >= finding->rule)
+	if (!kept || rank(&kept->finding) >= rank(finding))
 		return;
 	kept->finding = *finding;
 	kept->finding.earlier = memcpy(&kept->record, record, size);
@@ -65,14 +71,16 @@ static void suspect(struct rawpmu_rules *rules, uint32_t tid, const struct rawpm
 static void follow_branches(struct rawpmu_rules *rules, const struct rawpmu_record *record,
 			    const struct rawpmu_places *places)
 {
-	struct rawpmu_finding finding;
-
 	if (!record->fresh ||
-	    history_is_proper(rules, record, places, rawpmu_source_history_id(rules->source)))
+	    (!(record->flags & RAWPMU_FLAG_MAP_PENDING) &&
+	     history_is_proper(rules, record, places, rawpmu_source_history_id(rules->source))))
 		return;
-	finding = check_history_by_files(rules, record, places, record->fresh);
-	if (finding.rule > RAWPMU_RULE_UNBACKED || (finding.rule && rules->flags & RAWPMU_RULES_NO_JIT))
-		suspect(rules, record->tid, &finding, record, places);
+	for (size_t i = 0; i < record->fresh; i++) {
+		struct rawpmu_finding finding = finding_by_files(rules, record, places, i);
+
+		if (finding.rule > RAWPMU_RULE_UNBACKED || (finding.rule && rules->flags & RAWPMU_RULES_NO_JIT))
+			suspect(rules, record->tid, &finding, record, places);
+	}
 }
 
 static void follow_suspects(struct rawpmu_rules *rules, const struct rawpmu_record *record,

@@ -68,10 +68,12 @@ enum rawpmu_rule check_branch_by_files(struct rawpmu_rules *rules,
 bool history_is_proper(struct rawpmu_rules *rules, const struct rawpmu_record *record,
 		       const struct rawpmu_places *places, uint64_t id);
 
-/* The first of the worst among the @count newest branches. */
-struct rawpmu_finding check_history_by_files(struct rawpmu_rules *rules,
-					     const struct rawpmu_record *record,
-					     const struct rawpmu_places *places, size_t count);
+/* For one of a record's branches. It is empty if only memory can tell. */
+struct rawpmu_finding finding_by_files(struct rawpmu_rules *rules, const struct rawpmu_record *record,
+				       const struct rawpmu_places *places, size_t index);
+
+/* Whether such a finding holds only if the code in memory is still the file's. */
+bool needs_memory(const struct rawpmu_finding *finding);
 
 /* stack.c. For a thread that waits in an exec. */
 struct rawpmu_finding check_stack(struct rawpmu_rules *rules, const struct rawpmu_record *call,

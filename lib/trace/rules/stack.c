@@ -5,6 +5,8 @@
  *
  * Only the library's frames are walked. A program's own can end in any way, as a fiber's do.
  */
+#include <errno.h>
+
 #include "memory.h"
 #include "rules.h"
 #include "trace/source/source.h"
@@ -94,9 +96,13 @@ struct rawpmu_finding check_stack(struct rawpmu_rules *rules, const struct rawpm
 		uint64_t ip = registers.ip;
 		uint32_t map_flags;
 
-		if (!frame || !frame->has_rule ||
-		    !unwind((pid_t)call->tid, &frame->rule, image->is_64bit ? 8 : 4, &registers))
+		if (!frame || !frame->has_rule)
 			break;
+		if (!unwind((pid_t)call->tid, &frame->rule, image->is_64bit ? 8 : 4, &registers)) {
+			if (errno == EFAULT)
+				break;
+			return (struct rawpmu_finding){ .rule = RAWPMU_RULE_UNREADABLE, .error = errno };
+		}
 		caller = rawpmu_symbols_find(symbols, (pid_t)call->pid, registers.ip, &map_flags);
 		if (!may_return_to(rules, caller, map_flags) && is_library(image))
 			return (struct rawpmu_finding){
@@ -109,5 +115,6 @@ struct rawpmu_finding check_stack(struct rawpmu_rules *rules, const struct rawpm
 			};
 		place = caller;
 	}
+	rules->is_out_of_memory |= symbols->is_out_of_memory;
 	return (struct rawpmu_finding){};
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Keeps one object for each mapped file, and one place for each offset seen in it. */
+#include <errno.h>
 #include <linux/magic.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statfs.h>
@@ -46,7 +48,25 @@ void objects_free(struct objects *objects)
 {
 	tdestroy(objects->files, object_free);
 	table_clear(&objects->named, NULL);
+	table_clear(&objects->old_devices, NULL);
 	pool_free(&objects->pool);
+}
+
+bool objects_avoid_new_fuse(struct objects *objects)
+{
+	FILE *mounts = fopen("/proc/self/mountinfo", "re");
+	unsigned int major, minor;
+	bool has_room = true;
+
+	objects->avoids_fuse = true;
+	if (!mounts)
+		return errno != ENOMEM;
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel writes these numbers */
+	while (has_room && fscanf(mounts, "%*u %*u %u:%u%*[^\n]", &major, &minor) == 2)
+		has_room = table_get(&objects->old_devices, makedev(major, minor)) ||
+			   table_add(&objects->old_devices, makedev(major, minor), objects);
+	fclose(mounts);
+	return has_room;
 }
 
 static int compare_inodes(const void *left, const void *right)
@@ -288,8 +308,11 @@ struct object *objects_get(struct objects *objects, struct rawpmu *pmu,
 	if (is_unlinked && has_unlinked_suffix(name))
 		length = strrchr(name, ' ') - name;
 	memcpy(path, name, length);
-	if (objects->avoids_fuse && record->map.flags & RAWPMU_MAP_FUSE)
+	if (objects->avoids_fuse && record->map.flags & RAWPMU_MAP_FUSE &&
+	    !table_get(&objects->old_devices, makedev(record->map.dev_major, record->map.dev_minor))) {
+		objects->has_avoided_fuse = true;
 		return get_file(objects, path, NULL);
+	}
 	known = find_open(objects, path, &record->map);
 	if (known)
 		return add_user(known);

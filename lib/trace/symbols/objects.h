@@ -39,7 +39,10 @@ struct objects {
 	uint32_t nr_objects;
 	uint32_t nr_places;
 	bool lines;
-	bool avoids_fuse;	/* a server may be waiting for us, so its files get no image */
+	/* For objects_avoid_new_fuse(). */
+	bool avoids_fuse;
+	bool has_avoided_fuse;
+	struct table old_devices;
 };
 
 static inline struct object *object_of(const struct rawpmu_place *place)
@@ -49,6 +52,12 @@ static inline struct object *object_of(const struct rawpmu_place *place)
 
 void objects_init(struct objects *objects, bool lines);
 void objects_free(struct objects *objects);
+
+/*
+ * Files on FUSE that is mounted from now on get no image, since its server may be waiting
+ * for us. False if memory ran out.
+ */
+bool objects_avoid_new_fuse(struct objects *objects);
 
 /* What a MAP record maps, with one more user. NULL if memory ran out. */
 struct object *objects_get(struct objects *objects, struct rawpmu *pmu,

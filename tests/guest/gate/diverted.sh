@@ -27,3 +27,5 @@ done
 expect_stopped "write, rule 'return'" -e write "$diverted" write
 expect_stopped "execve, rule 'call': .*: ind_call by_call" "$diverted" call
 expect_stopped "execve, rule 'jump': .*: ind_jmp jump_to\+0x0" "$diverted" jump
+expect_stopped "execve, rule 'return': .*: ret return_into" "$diverted" crowd
+expect_stopped "execve, rule 'call': .* -> other_halves\+0x1$" "$diverted" behind-patch

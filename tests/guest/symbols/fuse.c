@@ -23,6 +23,7 @@
 #define PROGRAM_NODE	2
 #define LARGEST_READ	(128 << 10)
 
+static const char *served = "tests/fixtures/symbols/loader";
 static int device, calls_before_reply;
 static volatile bool *is_reader_in_request;
 
@@ -43,7 +44,7 @@ static struct fuse_attr attributes_of(uint64_t node, int file)
 	};
 }
 
-/* Its one file is the fixture "loader". Nothing is cached for long, so the reader must ask. */
+/* It has one file. Nothing is cached for long, so the reader must ask. */
 static void answer(const struct fuse_in_header *in, int file)
 {
 	const struct fuse_read_in *wanted = (const void *)(in + 1);
@@ -79,7 +80,7 @@ static void serve(void)
 {
 	static uint64_t request[LARGEST_READ / sizeof(uint64_t)];
 	const struct fuse_in_header *in = (const void *)request;
-	int file = open(built("tests/fixtures/symbols/loader"), O_RDONLY);
+	int file = open(built(served), O_RDONLY);
 
 	must(file);
 	while (read(device, request, sizeof(request)) > 0) {
@@ -159,6 +160,17 @@ static void a_program_on_a_guarded_server_runs(void)
 	assert_int_equal(count_lines("rule '"), count_lines("rule 'unbacked'"));
 }
 
+/* Its server is outside the gate, so guard reads the file as any other. */
+static void a_program_on_an_older_mount_is_judged(void)
+{
+	served = "tests/fixtures/gate/diverted";
+	mount_fuse();
+	start_child(serve);
+	/* NOLINTNEXTLINE(cert-env33-c) */
+	assert_int_equal(system("rawpmu guard -o trace.txt -- " PROGRAM " call"), W_EXITCODE(137, 0));
+	assert_int_equal(count_lines("killed at execve, rule 'call'"), 1);
+}
+
 /* The reader comes to the map record in time, but to the program's branches too late. */
 static void a_program_is_named_after_its_server_has_ended(void)
 {
@@ -214,6 +226,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest cases[] = {
 		isolated_test(a_program_on_a_traced_server_is_named),
 		isolated_test(a_program_on_a_guarded_server_runs),
+		isolated_test(a_program_on_an_older_mount_is_judged),
 		isolated_test(a_program_is_named_after_its_server_has_ended),
 		isolated_test(a_reader_that_waits_for_the_server_can_be_killed),
 	};

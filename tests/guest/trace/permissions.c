@@ -5,7 +5,9 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
@@ -187,6 +189,50 @@ static void tracing_ends_at_an_unreadable_exec(void)
 	expect_end_at_exec(0711);
 }
 
+static struct rawpmu_inspection inspect(pid_t tid)
+{
+	struct rawpmu_snapshot_request request = {
+		.size = sizeof(request), .tid = tid, .record = (uintptr_t)&snapshot,
+		.record_size = sizeof(snapshot), .flags = RAWPMU_SNAPSHOT_INSPECT,
+	};
+
+	must(ioctl(tracer.pmu->fd, RAWPMU_IOC_SNAPSHOT, &request));
+	return snapshot.record.inspection;
+}
+
+static void sleep_in_sight(void)
+{
+	must(prctl(PR_SET_DUMPABLE, 1));
+	sleep_after_hops();
+}
+
+static void sleep_in_hiding(void)
+{
+	must(prctl(PR_SET_DUMPABLE, 0));
+	sleep_after_hops();
+}
+
+static void registers_of_a_hidden_process_stay_hidden(void)
+{
+	struct rawpmu_inspection seen;
+	pid_t open, hidden;
+
+	become_member(0);
+	tracer.config.flags = RAWPMU_TRACE_NO_RING;
+	start_tracer(&tracer);
+	succeeds(rawpmu_attach(tracer.pmu, 0, 0));
+	open = start_child(sleep_in_sight);
+	hidden = start_child(sleep_in_hiding);
+	wait_until(is_asleep(open) && is_asleep(hidden));
+
+	seen = inspect(open);
+	assert_in_range(seen.ip, (uintptr_t)hop_syscall_at, (uintptr_t)hop_syscall_at + 16);
+	assert_false(seen.flags & RAWPMU_INSPECTION_NOT_DUMPABLE);
+	seen = inspect(hidden);
+	assert_true(seen.flags & RAWPMU_INSPECTION_NOT_DUMPABLE);
+	assert_int_equal(seen.ip | seen.sp | seen.fp, 0);
+}
+
 static void ptrace_follows_a_setuid_exec(void)
 {
 	join_group(04755);
@@ -317,6 +363,7 @@ int main(int argc, char **argv)
 		isolated_test(tracing_ends_at_a_setuid_exec),
 		isolated_test(tracing_ends_at_a_setgid_exec),
 		isolated_test(tracing_ends_at_an_unreadable_exec),
+		isolated_test(registers_of_a_hidden_process_stay_hidden),
 		isolated_test(ptrace_follows_a_setuid_exec),
 		isolated_test(kernel_branches_need_perfmon),
 		isolated_test(modes_that_claim_the_pmu_need_perfmon),

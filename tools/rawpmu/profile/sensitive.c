@@ -91,11 +91,6 @@ int sensitive_number(const struct rawpmu_syscall *call)
 	return !!(call->args[choice.argument] & choice.bits) == (choice.when == WITH_BITS) ? nr : -1;
 }
 
-bool creates_task(int nr)
-{
-	return nr == SYS_fork || nr == SYS_vfork || nr == SYS_clone || nr == SYS_clone3;
-}
-
 static int choose(struct rawpmu_gate *gate, const char *name, struct choice choice)
 {
 	if (choice.when == WITH_BITS)

@@ -17,9 +17,6 @@ bool sensitive_was_added(int nr);
 /* The x86-64 number of a sensitive call in any ABI, and -1 for another call. */
 int sensitive_number(const struct rawpmu_syscall *call);
 
-/* Whether that x86-64 syscall creates a process or a thread. */
-bool creates_task(int nr);
-
 /* Makes all of them wait at the gate, or dies. */
 void sensitive_choose(struct rawpmu_gate *gate);
 
