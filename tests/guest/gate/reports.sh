@@ -49,7 +49,7 @@ calls()
 {
 	rawpmu report --json "$1" | jq -r 'select(.type == "enter") | .name + " " + (.path // "")'
 }
-rawpmu record -o plain -- "$diverted" plain >/dev/null
+expect_status 0 rawpmu record -o plain -- "$diverted" plain
 expect_status 0 rawpmu guard --record trace "$diverted" plain
 calls plain >expected
 calls trace >recorded

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: sensitive write|mprotect|mmap|execve MAPPINGS COUNT
+ * usage: sensitive write|mprotect|mmap|mmap-file|execve MAPPINGS COUNT
  *
  * Maps its own code MAPPINGS times, and then makes COUNT calls that guard can check.
  */
@@ -38,6 +38,11 @@ static void call_mprotect(void)
 
 static void call_mmap(void)
 {
+	map(page, CODE, MAP_FIXED | MAP_ANONYMOUS, -1);
+}
+
+static void call_mmap_file(void)
+{
 	map(page, CODE, MAP_FIXED, program);
 }
 
@@ -56,6 +61,7 @@ static const struct {
 	{ "write", call_write },
 	{ "mprotect", call_mprotect },
 	{ "mmap", call_mmap },
+	{ "mmap-file", call_mmap_file },
 	{ "execve", call_execve },
 };
 
@@ -73,5 +79,5 @@ int main(int argc, char **argv)
 			kinds[i].call();
 		return 0;
 	}
-	errx(2, "usage: sensitive write|mprotect|mmap|execve MAPPINGS COUNT");
+	errx(2, "usage: sensitive write|mprotect|mmap|mmap-file|execve MAPPINGS COUNT");
 }
