@@ -6,54 +6,59 @@
 #include "compat/dumpable.h"
 #include "inspect.h"
 
+struct span {
+	unsigned long start;
+	unsigned long size;
+};
+
 /* The mappings that were last found not to be written to. Most histories have only a few. */
 struct clean_mappings {
-	struct {
-		unsigned long start;
-		unsigned long size;
-	} ranges[4];
+	struct span spans[4];
 	unsigned int count;
 };
 
-static noinline bool look_up(struct mm_struct *mm, unsigned long address, struct clean_mappings *clean)
+/* A range around the address that was not written to, or an empty one. Needs the mapping lock. */
+static struct span find_clean(struct mm_struct *mm, unsigned long address,
+			      struct clean_mappings *clean)
 {
-	struct vm_area_struct *vma = vma_lookup(mm, address);
-	unsigned int slot = clean->count++ % ARRAY_SIZE(clean->ranges);
+	struct vm_area_struct *vma;
+	struct span span;
 
-	if (!vma)
-		return false;
-	clean->ranges[slot].start = vma->vm_start;
-	clean->ranges[slot].size = vma->vm_end - vma->vm_start;
-	/* The first copy of one of its pages gives a mapping an anon_vma. */
-	return !vma_is_anonymous(vma) && READ_ONCE(vma->anon_vma);
-}
-
-/* Needs the mapping lock. */
-static __always_inline bool is_written(struct mm_struct *mm, unsigned long address,
-				       struct clean_mappings *clean)
-{
-	for (unsigned int i = 0; i < ARRAY_SIZE(clean->ranges); i++) {
-		if (address - clean->ranges[i].start < clean->ranges[i].size)
-			return false;
+	for (unsigned int i = 0; i < ARRAY_SIZE(clean->spans); i++) {
+		if (address - clean->spans[i].start < clean->spans[i].size)
+			return clean->spans[i];
 	}
-	return look_up(mm, address, clean);
+	vma = vma_lookup(mm, address);
+	if (!vma)
+		return (struct span){ address, 1 };
+	/* The first copy of one of its pages gives a mapping an anon_vma. */
+	if (!vma_is_anonymous(vma) && READ_ONCE(vma->anon_vma))
+		return (struct span){};
+	span = (struct span){ vma->vm_start, vma->vm_end - vma->vm_start };
+	clean->spans[clean->count++ % ARRAY_SIZE(clean->spans)] = span;
+	return span;
 }
 
 static bool ran_in_written(struct mm_struct *mm, const struct rawpmu_snapshot *snapshot)
 {
-	const struct rawpmu_record *record = &snapshot->record;
+	const struct rawpmu_branch *branch = snapshot->branches;
+	const struct rawpmu_branch *end = branch + snapshot->record.nr_branches;
 	struct clean_mappings clean = {};
-	bool written;
+	struct span last;
 
 	/* The process can keep its lock for as long as it likes, so do not wait. */
 	if (!mmap_read_trylock(mm))
 		return true;
-	written = is_written(mm, record->inspection.ip - 1, &clean);
-	for (unsigned int i = 0; i < record->nr_branches && !written; i++)
-		written = is_written(mm, snapshot->branches[i].from, &clean) ||
-			  is_written(mm, snapshot->branches[i].to, &clean);
+	/* Going back in time, most addresses are in the same mapping as the one before. */
+	last = find_clean(mm, snapshot->record.inspection.ip - 1, &clean);
+	for (; branch < end && last.size; branch++) {
+		if (branch->to - last.start >= last.size)
+			last = find_clean(mm, branch->to, &clean);
+		if (last.size && branch->from - last.start >= last.size)
+			last = find_clean(mm, branch->from, &clean);
+	}
 	mmap_read_unlock(mm);
-	return written;
+	return !last.size;
 }
 
 void rawpmu_inspect(struct task_struct *task, const struct rawpmu_traced *traced,

@@ -365,7 +365,7 @@ static void expect_all_before_the_call(pid_t tid)
 	assert_int_equal(followed.last_nr, SYS_rt_sigaction);
 	assert_int_equal(followed.entries, 0);
 	assert_non_null(strstr(rawpmu_gate_places(gate)->ip->object->path, "/caller"));
-	assert_true(rawpmu_record_arg(call, RAWPMU_PAYLOAD_PATH, &path));
+	require(rawpmu_record_arg(call, RAWPMU_PAYLOAD_PATH, &path), "the call has no path");
 	assert_string_equal(path.data, "made");
 	assert_string_equal(rawpmu_record_identity(call)->comm, "caller");
 }

@@ -80,7 +80,7 @@ static void serve(void)
 {
 	static uint64_t request[LARGEST_READ / sizeof(uint64_t)];
 	const struct fuse_in_header *in = (const void *)request;
-	int file = open(built(served), O_RDONLY);
+	int file = open(built("%s", served), O_RDONLY);
 
 	must(file);
 	while (read(device, request, sizeof(request)) > 0) {

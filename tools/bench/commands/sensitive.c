@@ -51,7 +51,7 @@ static void call_execve(void)
 {
 	for (int i = 0; i < RAWPMU_MAX_DEPTH; i++)
 		random();
-	execv("/absent", (char *[]){ "absent", NULL });
+	execv("absent", (char *[]){ "absent", NULL });
 }
 
 static const struct {

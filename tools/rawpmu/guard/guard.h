@@ -40,8 +40,8 @@ int guard_audit_running(struct guard *guard);
 void judge_begin(struct guard *guard, struct rawpmu_source *source);
 void judge_end(struct guard *guard);
 
-/* For each record of the source. */
-void judge_follow(const struct rawpmu_record *record, const struct rawpmu_places *places, void *guard);
+/* For each record of the source. @arg is the struct guard. */
+void judge_follow(const struct rawpmu_record *record, const struct rawpmu_places *places, void *arg);
 
 /*
  * Completes a verdict that has its call, places and number, from what the rules have

@@ -33,6 +33,7 @@ struct thread {
 	uint32_t tid;		/* first, so that a pointer to a tid is a key */
 	bool is_in_call;
 	uint64_t start;		/* no older step is part of a path */
+	uint64_t returned;	/* an earlier check found that all older steps have returned */
 	struct cursor cursor;
 	struct step ring[PATH_ROOM];
 };
@@ -329,7 +330,7 @@ static void drop_unsure(struct path *path, const struct rawpmu_object *file)
 	path->nr_unsure = kept;
 }
 
-static void find_steps(struct paths *paths)
+static void find_steps(struct paths *paths, struct thread *thread)
 {
 	const struct rawpmu_object *file = NULL;
 	struct path *path = &paths->path;
@@ -337,7 +338,7 @@ static void find_steps(struct paths *paths)
 	path->nr_steps = 0;
 	path->nr_unsure = 0;
 	paths->nr_at_return = 0;
-	for (uint64_t at = path->start; at < path->end; at++) {
+	for (uint64_t at = MAX(path->start, thread->returned); at < path->end; at++) {
 		const struct step *step = &path->ring[at % PATH_ROOM];
 
 		if (step->follows_missed && !paths->to_learn) {
@@ -350,6 +351,8 @@ static void find_steps(struct paths *paths)
 			paths->nr_at_return = path->nr_steps;
 		}
 		take_step(paths, step);
+		if (!path->nr_steps && !paths->to_learn && at < thread->cursor.end)
+			thread->returned = at + 1;
 	}
 }
 
@@ -365,7 +368,7 @@ const struct path *paths_find(struct paths *paths, const struct rawpmu_record *c
 	path->ring = thread->ring;
 	path->start = cursor.end - count;
 	path->end = cursor.end;
-	find_steps(paths);
+	find_steps(paths, thread);
 	if (cursor.has_missed && !paths->to_learn) {
 		path->nr_unsure = path->nr_steps;
 		drop_unsure(path, places->ip->object);
