@@ -77,6 +77,6 @@ bool needs_memory(const struct rawpmu_finding *finding);
 
 /* stack.c. For a thread that waits in an exec. */
 struct rawpmu_finding check_stack(struct rawpmu_rules *rules, const struct rawpmu_record *call,
-				  const struct rawpmu_inspection *registers);
+				  const struct rawpmu_inspection *at_call);
 
 #endif /* TRACE_RULES_H */

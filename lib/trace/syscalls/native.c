@@ -101,7 +101,7 @@ int syscall_to_native(const struct rawpmu_syscall *call, int *native)
 
 int rawpmu_syscall_native(const struct rawpmu_syscall *call)
 {
-	int native;
+	int native = NO_NATIVE_SYSCALL;
 
 	if (syscall_to_native(call, &native))
 		return -1;
