@@ -69,6 +69,7 @@ is_counted()
 mkfifo go
 # shellcheck disable=SC2016
 sh -c 'read -r _ <go; exec "$0"' "$known/known" &
+wait_until grep -q '(sh) S' "/proc/$!/stat"
 rawpmu stat --json -o pid.json -e instructions:u -p $! &
 wait_until is_counted
 echo >go

@@ -30,12 +30,20 @@ static void expect_error(const struct field *field, uint64_t value, int expected
 	set_field(arena, field, valid);
 }
 
+/* A request that has grown is still valid at the size of its first release. */
+static uint32_t least_size(void)
+{
+	if (kind->number == RAWPMU_IOC_SNAPSHOT)
+		return offsetof(struct rawpmu_snapshot_request, flags);
+	return kind->size;
+}
+
 static void spoil_size(void)
 {
 	const struct field size = { FIELD_NUMBER, "size", 0, sizeof(arena->size) };
 	const uint32_t wrong[] = {
-		0, sizeof(arena->size), kind->size - 1, any_below(kind->size), PAGE + 1, INT32_MAX,
-		UINT32_MAX,
+		0, sizeof(arena->size), least_size() - 1, any_below(least_size()), PAGE + 1,
+		INT32_MAX, UINT32_MAX,
 	};
 	const uint32_t longer[] = { kind->size + 1, kind->size + 8, PAGE };
 
