@@ -212,7 +212,7 @@ struct rawpmu_untraced {
 };
 
 /* Also fill in the record's struct rawpmu_inspection. Only for the context's own threads. */
-#define RAWPMU_SNAPSHOT_INSPECT	(1U << 0)
+#define RAWPMU_SNAPSHOT_INSPECT	(1ULL << 0)
 
 /**
  * struct rawpmu_snapshot_request - RAWPMU_IOC_SNAPSHOT
