@@ -9,19 +9,24 @@
 depth=$(cat /sys/devices/cpu/caps/branches)
 nobody=$(id -u nobody)
 
+# On AMD, branches of a mispredicted path take up entries, and are left out.
+least=$depth
+! grep -q AuthenticAMD /proc/cpuinfo || least=$((depth * 3 / 4))
+
 expect_report 137 "killed at execve, rule 'return'" rawpmu guard -u nobody "$diverted" later
 expect_match err '^  time     20[0-9-]+T[0-9:.]+Z$'
 expect_match err "^  process  [0-9]+ \"diverted\", uid $nobody$"
 expect_match err '^  call     execve\("/bin/echo", \["echo", "reached"\], 0x[0-9a-f]+\)$'
 expect_match err '^    ! ret +return_into\+0x[0-9a-f]+ -> echo_later\+0x0$'
-expect_equal "the branches of both histories" "$(grep -c '^    [ !] .* -> ' err)" $((2 * depth))
+shown=$(grep -c '^    [ !] .* -> ' err)
+((shown >= 2 * least && shown <= 2 * depth)) || fail "two histories of $depth have $shown branches"
 
 before=$(date +%s)
 expect_status 137 rawpmu guard --json -o verdicts -u nobody "$diverted" later
-jq -se --argjson uid "$nobody" --argjson depth "$depth" --argjson before "$before" \
-	--argjson after "$(date +%s)" 'length == 1 and (.[0] |
+jq -se --argjson uid "$nobody" --argjson depth "$depth" --argjson least "$least" \
+	--argjson before "$before" --argjson after "$(date +%s)" 'length == 1 and (.[0] |
 	.comm == "diverted" and .uid == $uid and .path == "/bin/echo" and .argv == ["echo", "reached"] and
-	(.args | length) == 6 and (.branches | length) == $depth and
+	(.args | length) == 6 and (.branches | length | . >= $least and . <= $depth) and
 	(.time | sub("\\..*"; "Z") | fromdate | . >= $before and . <= $after) and
 	.earlier.name == "getppid" and .earlier.time_ns < .time_ns and
 	.branch.to_sym == "echo_later+0x0" and (.branch as $cause | .earlier.branches | index($cause)))' verdicts
