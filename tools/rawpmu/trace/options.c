@@ -33,7 +33,7 @@ void take_trace_option(struct trace_request *request, int key)
 		request->target.cgroup = optarg;
 		break;
 	case 'p':
-		target_add_pids(&request->target, optarg);
+		id_list_add(&request->target.pids, "-p", optarg);
 		break;
 	case 'e':
 		if (rawpmu_choose_syscall_list(config, optarg))

@@ -1,53 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks and attaches processes, a cgroup or the machine. */
-#include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "common/cgroup.h"
 #include "common/message.h"
-#include "common/options.h"
-#include "trace/cgroup.h"
 #include "trace/children.h"
 #include "trace/target.h"
 
 const char *target_option(const struct trace_target *target)
 {
-	if (target->nr_pids)
+	if (target->pids.count)
 		return "-p";
 	if (target->cgroup)
 		return "-G";
 	return target->all ? "-a" : NULL;
-}
-
-static void add_pid(const char *item, void *arg)
-{
-	pid_t pid = (pid_t)parse_number("-p", item, 1, INT_MAX);
-	struct trace_target *target = arg;
-
-	for (size_t i = 0; i < target->nr_pids; i++) {
-		if (target->pids[i] == pid)
-			return;
-	}
-	target->pids = allocated(reallocarray(target->pids, target->nr_pids + 1, sizeof(pid)));
-	target->pids[target->nr_pids++] = pid;
-}
-
-/* pidof and pgrep separate ids by blanks and newlines. */
-static void add_words(const char *item, void *target)
-{
-	char *copy = allocated(strdup(item)), *rest = copy;
-
-	for (const char *word; (word = strsep(&rest, " \t\r\n"));) {
-		if (*word)
-			add_pid(word, target);
-	}
-	free(copy);
-}
-
-void target_add_pids(struct trace_target *target, const char *list)
-{
-	parse_list("-p", list, add_words, target);
 }
 
 static void check_step(const struct trace_target *target)
@@ -57,22 +23,22 @@ static void check_step(const struct trace_target *target)
 			    target_option(target));
 	if (target->tree)
 		usage_error("--tree needs the module, so it does not go with --step");
-	if (target->nr_pids > 1)
-		usage_error("--step takes one process with -p, not %zu", target->nr_pids);
+	if (target->pids.count > 1)
+		usage_error("--step takes one process with -p, not %zu", target->pids.count);
 }
 
 void target_check(struct trace_target *target, bool step)
 {
-	if (!!target->nr_pids + !!target->cgroup + target->all > 1)
+	if (!!target->pids.count + !!target->cgroup + target->all > 1)
 		usage_error("give only one of -p, -G and -a");
-	if (target->tree && !target->nr_pids)
+	if (target->tree && !target->pids.count)
 		usage_error("--tree goes with -p only");
 	if (step)
 		check_step(target);
-	for (size_t i = 0; i < target->nr_pids; i++) {
+	for (size_t i = 0; i < target->pids.count; i++) {
 		/* Each record that we wrote would make another. */
-		if (target->pids[i] == getpid())
-			die("cannot attach to process %d: that is this tracer", target->pids[i]);
+		if (target->pids.ids[i] == getpid())
+			die("cannot attach to process %d: that is this tracer", target->pids.ids[i]);
 	}
 	if (target->cgroup)
 		target->cgroup_fd = open_cgroup(target->cgroup);
@@ -82,10 +48,11 @@ static void attach_processes(const struct trace_target *target, struct rawpmu_so
 			     bool step)
 {
 	/* Before the attach, since later children are traced. */
-	size_t left_out = target->tree ? 0 : count_other_children(target->pids, target->nr_pids);
+	size_t left_out = target->tree ? 0 :
+			  count_other_children(target->pids.ids, target->pids.count);
 
-	for (size_t i = 0; i < target->nr_pids; i++) {
-		pid_t pid = target->pids[i];
+	for (size_t i = 0; i < target->pids.count; i++) {
+		pid_t pid = target->pids.ids[i];
 
 		if (target->tree ? rawpmu_attach_tree(rawpmu_source_context(source), pid) :
 				   rawpmu_source_attach(source, pid))

@@ -5,12 +5,12 @@
 
 #include <stdbool.h>
 
+#include "common/id-list.h"
 #include "rawpmu-source.h"
 
 /* It starts as all zero, and stays so for a command. */
 struct trace_target {
-	pid_t *pids;
-	size_t nr_pids;
+	struct id_list pids;
 	bool tree;
 	const char *cgroup;
 	int cgroup_fd;		/* from target_check() on */
@@ -25,9 +25,6 @@ static inline bool target_is_scope(const struct trace_target *target)
 
 /* The option that was given, or NULL. */
 const char *target_option(const struct trace_target *target);
-
-/* Takes the value of a -p. */
-void target_add_pids(struct trace_target *target, const char *list);
 
 /* After the last option. Dies at a mistake. */
 void target_check(struct trace_target *target, bool step);

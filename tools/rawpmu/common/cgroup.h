@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Finds the cgroup that the user means. */
-#ifndef TRACE_CGROUP_H
-#define TRACE_CGROUP_H
+#ifndef CGROUP_H
+#define CGROUP_H
 
 /* Returns a descriptor of its directory, or dies. */
 int open_cgroup(const char *name);
 
-#endif /* TRACE_CGROUP_H */
+#endif /* CGROUP_H */

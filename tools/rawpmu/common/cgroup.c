@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "common/message.h"
-#include "trace/cgroup.h"
+#include "common/cgroup.h"
 
 #define USUAL_MOUNT	"/sys/fs/cgroup"
 /* What comes before the path in /proc/PID/cgroup. */
