@@ -326,6 +326,32 @@ void rawpmu_arch_rdpmc_allow(void);
 void rawpmu_arch_rdpmc_forbid(void);
 
 /*
+ * Free-running counters
+ */
+
+/**
+ * struct rawpmu_free_register - where an enum rawpmu_free_running is
+ * @address: in the family's own terms
+ * @width: its bits
+ * @shift: turns its unit into that of the count
+ */
+struct rawpmu_free_register {
+	u32 address;
+	u8 width;
+	u8 shift;
+};
+
+/*
+ * Both act on this CPU, which need not have counters, with interrupts off. The first fills
+ * in @reg and returns NULL, or says why there is none. The second returns nonzero for a fault.
+ */
+const char *rawpmu_arch_free_find(enum rawpmu_free_running which, struct rawpmu_free_register *reg);
+int rawpmu_arch_free_read(const struct rawpmu_free_register *reg, u64 *value);
+
+/* The CPUs that share a register of energy with @cpu, which is online. */
+const struct cpumask *rawpmu_arch_energy_cpus(enum rawpmu_free_running which, unsigned int cpu);
+
+/*
  * Raw MSRs, if RAWPMU_HAS_MSRS
  */
 

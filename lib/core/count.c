@@ -43,8 +43,8 @@ int rawpmu_count_threads(struct rawpmu *pmu, const struct rawpmu_counter_set *se
 	return context_request(pmu, RAWPMU_IOC_COUNT, &config);
 }
 
-int rawpmu_count_cpus(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
-		      unsigned int flags, const void *cpus, size_t cpus_size)
+static int count_on_cpus(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
+			 unsigned int flags, const void *cpus, size_t cpus_size, int cgroup_fd)
 {
 	struct rawpmu_count_config config = config_of(set, flags | RAWPMU_COUNT_PER_CPU);
 
@@ -52,7 +52,39 @@ int rawpmu_count_cpus(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
 		return rawpmu_fail(EINVAL, "a set of CPUs cannot have %zu bytes", cpus_size);
 	config.cpus = (uintptr_t)cpus;
 	config.cpus_size = cpus ? cpus_size : 0;
+	config.cgroup_fd = cgroup_fd;
 	return context_request(pmu, RAWPMU_IOC_COUNT, &config);
+}
+
+int rawpmu_count_cpus(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
+		      unsigned int flags, const void *cpus, size_t cpus_size)
+{
+	return count_on_cpus(pmu, set, flags, cpus, cpus_size, 0);
+}
+
+int rawpmu_count_cgroup(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
+			unsigned int flags, const void *cpus, size_t cpus_size, int cgroup_fd)
+{
+	return count_on_cpus(pmu, set, flags | RAWPMU_COUNT_CGROUP, cpus, cpus_size, cgroup_fd);
+}
+
+int rawpmu_count_add_set(struct rawpmu *pmu, const struct rawpmu_counter_set *set)
+{
+	struct rawpmu_count_add_set add = {
+		.size = sizeof(add),
+		.nr_counters = set->nr_counters,
+		.counters = (uintptr_t)set->counters,
+	};
+	int number = ioctl(pmu->fd, RAWPMU_IOC_COUNT_ADD_SET, &add);
+
+	return number < 0 ? rawpmu_request_failed(pmu, errno) : number;
+}
+
+int rawpmu_count_select(struct rawpmu *pmu, int set)
+{
+	struct rawpmu_count_select select = { .size = sizeof(select), .set = set };
+
+	return context_request(pmu, RAWPMU_IOC_COUNT_SELECT, &select);
 }
 
 int rawpmu_count_self(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
@@ -85,15 +117,22 @@ int rawpmu_count_end(struct rawpmu *pmu)
 	return context_request(pmu, RAWPMU_IOC_COUNT_END, &end);
 }
 
-int rawpmu_count_read_sized(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts,
-			    size_t size)
+int rawpmu_count_read_set_sized(struct rawpmu *pmu, unsigned int set, int scope,
+				struct rawpmu_counts *counts, size_t size)
 {
 	if (check_struct_size(size, FIRST_COUNTS_SIZE))
 		return -1;
 	memset(counts, 0, size);
 	counts->size = size;
 	counts->scope = scope;
+	counts->set = set;
 	return context_request(pmu, RAWPMU_IOC_COUNT_READ, counts);
+}
+
+int rawpmu_count_read_sized(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts,
+			    size_t size)
+{
+	return rawpmu_count_read_set_sized(pmu, 0, scope, counts, size);
 }
 
 int rawpmu_count_reset_sized(struct rawpmu *pmu, unsigned int flags,

@@ -11,6 +11,10 @@
  *
  * Counting needs %CAP_PERFMON. It takes the claim, which keeps perf off the PMU,
  * until rawpmu_count_end() or rawpmu_close().
+ *
+ * Free-running counters, such as the TSC and energy, need no claim. To add one, pass
+ * rawpmu_set_add() an &enum rawpmu_free_running, with %RAWPMU_COUNTER_FREE_RUNNING and
+ * both modes. Energy is in units of 2^-32 J, and only rawpmu_count_cpus() counts it.
  */
 #ifndef RAWPMU_COUNT_H
 #define RAWPMU_COUNT_H
@@ -67,7 +71,7 @@ int rawpmu_set_add(struct rawpmu_counter_set *set, uint64_t config, uint64_t con
  * - %ENOSPC: the events do not fit on the hardware at once.
  * - %EINVAL: an event or a flag is wrong, @set is empty, or the call comes too late.
  * - %ENODEV: the machine has no counters, or no core of an event's type.
- * - %EOPNOTSUPP: this CPU cannot count an event.
+ * - %EOPNOTSUPP: this CPU cannot count an event, or lacks a free-running counter.
  * - %EPERM: a capability is missing, or lockdown forbids it.
  * - %EBUSY: perf or another context is using the counters.
  */
@@ -87,6 +91,55 @@ int rawpmu_count_threads(struct rawpmu *pmu, const struct rawpmu_counter_set *se
  */
 int rawpmu_count_cpus(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
 		      unsigned int flags, const void *cpus, size_t cpus_size);
+
+/**
+ * rawpmu_count_cgroup() - count while a cgroup's tasks run, from now on
+ * @pmu: a context that has attached no thread and does not count yet
+ * @set: the events. The module copies them.
+ * @flags: 0, or RAWPMU_COUNT_* flags
+ * @cpus: as for rawpmu_count_cpus()
+ * @cpus_size: likewise
+ * @cgroup_fd: an open directory of cgroup2. The caller may close it afterwards.
+ *
+ * It counts each task for as long as that is in the cgroup or in one below it, and
+ * time_ns is how long such tasks ran. No other context can use the same counters on
+ * those CPUs.
+ *
+ * Return: as rawpmu_count_cpus(), or -1 with %EBADF if @cgroup_fd is no such directory.
+ */
+int rawpmu_count_cgroup(struct rawpmu *pmu, const struct rawpmu_counter_set *set,
+			unsigned int flags, const void *cpus, size_t cpus_size, int cgroup_fd);
+
+/**
+ * rawpmu_count_add_set() - add events that take turns with a context's others
+ * @pmu: a context that counts, and has attached no thread
+ * @set: the events. The module copies them.
+ *
+ * The new set has the flags and CPUs of the first, which is number 0, and may use the
+ * same counters. It counts once rawpmu_count_select() chooses it. A context can have
+ * %RAWPMU_MAX_SETS sets, but only one if it traces or uses RDPMC.
+ *
+ * Return: the set's number, or -1 with an error of rawpmu_count_threads(), or with
+ * %ENODATA if the context counts nothing.
+ */
+int rawpmu_count_add_set(struct rawpmu *pmu, const struct rawpmu_counter_set *set);
+
+/**
+ * rawpmu_count_select() - choose the set that counts from now on, or pause
+ * @pmu: a context that counts
+ * @set: the number of a set, or %RAWPMU_NO_SET for none
+ *
+ * A context starts with set 0, or with none if it has %RAWPMU_COUNT_PAUSED. The call
+ * interrupts the CPUs that are counting for it, and waits for nothing else. So it can
+ * be made every few milliseconds.
+ *
+ * Return: 0, or -1 with errno:
+ *
+ * - %ENODATA: the context counts nothing.
+ * - %EINVAL: there is no such set, or the context uses RDPMC.
+ * - %EPERM: %CAP_PERFMON is missing.
+ */
+int rawpmu_count_select(struct rawpmu *pmu, int set);
 
 /**
  * rawpmu_count_end() - stop counting and give the counters back
@@ -149,7 +202,8 @@ int rawpmu_count_read_sized(struct rawpmu *pmu, int scope, struct rawpmu_counts 
  * @counts: gets the totals. It needs no initial value.
  *
  * A count whose running_ns is 0 while time_ns is not has never run, so its
- * value of 0 means nothing.
+ * value of 0 means nothing. One CPU of each package has its energy, and the others
+ * have such a count. In %RAWPMU_SCOPE_ALL, energy is whole if its running_ns equals time_ns.
  *
  * Return: 0, or -1 with errno:
  *
@@ -159,6 +213,37 @@ int rawpmu_count_read_sized(struct rawpmu *pmu, int scope, struct rawpmu_counts 
 static inline int rawpmu_count_read(struct rawpmu *pmu, int scope, struct rawpmu_counts *counts)
 {
 	return rawpmu_count_read_sized(pmu, scope, counts, sizeof(*counts));
+}
+
+/**
+ * rawpmu_count_read_set_sized() - rawpmu_count_read_set() for other languages' bindings
+ * @pmu: as for rawpmu_count_read_set()
+ * @set: likewise
+ * @scope: likewise
+ * @counts: likewise
+ * @size: the bytes at @counts. Those that the module does not know become zero.
+ *
+ * Return: as rawpmu_count_read_set(), or -1 with %EINVAL if @size is impossible.
+ */
+int rawpmu_count_read_set_sized(struct rawpmu *pmu, unsigned int set, int scope,
+				struct rawpmu_counts *counts, size_t size);
+
+/**
+ * rawpmu_count_read_set() - read the totals of one of a context's sets
+ * @pmu: a context that counts
+ * @set: the set's number. rawpmu_count_read() reads set 0.
+ * @scope: as for rawpmu_count_read(), but %RAWPMU_SCOPE_SELF has only set 0
+ * @counts: gets the totals. It needs no initial value.
+ *
+ * Its time_ns is only the time during which the set was selected. The sum over all sets
+ * is the time for which the context was not paused.
+ *
+ * Return: as rawpmu_count_read(), or -1 with %EINVAL if there is no such set.
+ */
+static inline int rawpmu_count_read_set(struct rawpmu *pmu, unsigned int set, int scope,
+					struct rawpmu_counts *counts)
+{
+	return rawpmu_count_read_set_sized(pmu, set, scope, counts, sizeof(*counts));
 }
 
 /**

@@ -13,6 +13,7 @@
 
 #define RAWPMU_MAX_COUNTS	32
 #define RAWPMU_MAX_COUNTERS	64
+#define RAWPMU_MAX_SETS		64
 #define RAWPMU_MAX_ARCH_EVENTS	16
 
 /*
@@ -29,6 +30,32 @@
 /* The register that takes config1. Without either, the event's code decides. */
 #define RAWPMU_COUNTER_OFFCORE	(1U << 2)
 #define RAWPMU_COUNTER_FRONTEND	(1U << 3)
+/*
+ * config is an enum rawpmu_free_running. It needs both modes and a count of its
+ * own, and all other fields and flags are zero.
+ */
+#define RAWPMU_COUNTER_FREE_RUNNING (1U << 4)
+
+/*
+ * Registers that count all the time. They take no counter, and a context that has
+ * only these takes no claim. RAWPMU_COUNT_RDPMC cannot have them.
+ *
+ * Energy is in units of 2^-32 J, and needs RAWPMU_COUNT_PER_CPU without a cgroup.
+ * Several CPUs share each of its registers. Of those that the context counts on, the
+ * lowest that is online reads it, and has all of the energy in its count.
+ */
+enum rawpmu_free_running {
+	RAWPMU_FREE_TSC,
+	RAWPMU_FREE_APERF,
+	RAWPMU_FREE_MPERF,
+	RAWPMU_FREE_SMI,
+	RAWPMU_FREE_ENERGY_PKG,
+	RAWPMU_FREE_ENERGY_CORES,	/* all cores of a package */
+	RAWPMU_FREE_ENERGY_GPU,
+	RAWPMU_FREE_ENERGY_RAM,
+	RAWPMU_FREE_ENERGY_PSYS,	/* the whole machine */
+	RAWPMU_FREE_ENERGY_CORE,	/* one core, on AMD */
+};
 
 /**
  * struct rawpmu_counter - one event to count
@@ -70,6 +97,10 @@ struct rawpmu_counter {
 #define RAWPMU_COUNT_TRY	(1U << 3)
 /* In a record, a count that never ran is RAWPMU_NOT_COUNTED rather than 0. */
 #define RAWPMU_COUNT_MARK	(1U << 4)
+/* Count nothing until RAWPMU_IOC_COUNT_SELECT. Not with RAWPMU_COUNT_RDPMC. */
+#define RAWPMU_COUNT_PAUSED	(1U << 5)
+/* With RAWPMU_COUNT_PER_CPU: count only while a task in or below a cgroup runs. */
+#define RAWPMU_COUNT_CGROUP	(1U << 6)
 
 /* In place of a count, if the thread ran only on cores that lack its event. */
 #define RAWPMU_NOT_COUNTED	(1ULL << 63)
@@ -84,6 +115,10 @@ struct rawpmu_counter {
  * @cpus_size: the bitmap's bytes; 0 for every CPU, online now or later
  * @rdpmc_mask: written back; the low bits of a count that RDPMC gives
  * @rdpmc: written back; the ECX that reads each count, on every CPU
+ * @cgroup_fd: with RAWPMU_COUNT_CGROUP, an open directory of cgroup2; otherwise zero
+ * @reserved: zero
+ *
+ * The events become the context's set 0.
  */
 struct rawpmu_count_config {
 	__u32 size;
@@ -94,6 +129,38 @@ struct rawpmu_count_config {
 	__u32 cpus_size;
 	__aligned_u64 rdpmc_mask;
 	__u32 rdpmc[RAWPMU_MAX_COUNTS];
+	__s32 cgroup_fd;
+	__u32 reserved;
+};
+
+/**
+ * struct rawpmu_count_add_set - RAWPMU_IOC_COUNT_ADD_SET, before attaching
+ * @size: sizeof(struct rawpmu_count_add_set)
+ * @nr_counters: at most RAWPMU_MAX_COUNTERS
+ * @counters: points to @nr_counters struct rawpmu_counter
+ *
+ * Adds a set of events to a context that counts, and returns its number. Only one
+ * set counts at a time, so they may use the same registers. A context that traces
+ * or has RAWPMU_COUNT_RDPMC has only one.
+ */
+struct rawpmu_count_add_set {
+	__u32 size;
+	__u32 nr_counters;
+	__aligned_u64 counters;
+};
+
+#define RAWPMU_NO_SET		(-1)
+
+/**
+ * struct rawpmu_count_select - RAWPMU_IOC_COUNT_SELECT: choose the set that counts
+ * @size: sizeof(struct rawpmu_count_select)
+ * @set: its number, or RAWPMU_NO_SET to pause
+ *
+ * Every CPU has changed over when it returns. Not with RAWPMU_COUNT_RDPMC.
+ */
+struct rawpmu_count_select {
+	__u32 size;
+	__s32 set;
 };
 
 /* Scopes besides a CPU's number. */
@@ -110,15 +177,22 @@ struct rawpmu_count_config {
 /**
  * struct rawpmu_counts - RAWPMU_IOC_COUNT_READ
  * @size: sizeof(struct rawpmu_counts)
- * @scope: a CPU or RAWPMU_SCOPE_*. The module fills in the rest.
+ * @scope: a CPU or RAWPMU_SCOPE_*. The module fills in the rest, except @set.
  * @nr_counts: how many of @values and @running_ns are in use
  * @flags: RAWPMU_COUNTS_*
  * @disturbed: bit N if someone else used count N's registers. Its value then
  *	lacks what happened meanwhile.
- * @reserved: zero
- * @time_ns: how long the threads ran, or the CPUs were counted, summed
+ * @set: which set to read. RAWPMU_SCOPE_SELF has only set 0.
+ * @reserved: its former name
+ * @time_ns: how long the threads ran, or the CPUs were counted, summed. It grows
+ *	only while the set is selected.
  * @values: totals since the start
  * @running_ns: the part of @time_ns on cores that have the count's event
+ *
+ * For energy, one CPU's @running_ns is the time for which it read the register, so
+ * it is 0 on most. In RAWPMU_SCOPE_ALL, a CPU's time is included whichever CPU read
+ * the register for it. So, as with any count, the total is whole if @running_ns equals
+ * @time_ns.
  */
 struct rawpmu_counts {
 	__u32 size;
@@ -126,7 +200,10 @@ struct rawpmu_counts {
 	__u32 nr_counts;
 	__u32 flags;
 	__u32 disturbed;
-	__u32 reserved;
+	union {
+		__u32 set;
+		__u32 reserved;
+	};
 	__aligned_u64 time_ns;
 	__aligned_u64 values[RAWPMU_MAX_COUNTS];
 	__aligned_u64 running_ns[RAWPMU_MAX_COUNTS];
@@ -216,5 +293,7 @@ struct rawpmu_core_info {
 #define RAWPMU_IOC_COUNT_END	_IO(RAWPMU_IOC_TYPE, 0x52)
 #define RAWPMU_IOC_CORE_INFO	_IO(RAWPMU_IOC_TYPE, 0x53)
 #define RAWPMU_IOC_COUNT_RESET	_IO(RAWPMU_IOC_TYPE, 0x54)
+#define RAWPMU_IOC_COUNT_ADD_SET _IO(RAWPMU_IOC_TYPE, 0x55)
+#define RAWPMU_IOC_COUNT_SELECT	_IO(RAWPMU_IOC_TYPE, 0x56)
 
 #endif /* _UAPI_LINUX_RAWPMU_COUNT_H */
