@@ -111,6 +111,22 @@ static inline bool rawpmu_argv_take(struct rawpmu_arg *argv, struct rawpmu_arg *
 }
 
 /**
+ * rawpmu_argv_flags() - get the flags of an argv as a whole
+ * @argv: an argument of the type %RAWPMU_PAYLOAD_ARGV
+ *
+ * Return: its flags, with %RAWPMU_ARG_CUT also if one of its strings is cut.
+ */
+static inline uint8_t rawpmu_argv_flags(const struct rawpmu_arg *argv)
+{
+	struct rawpmu_arg rest = *argv, string;
+	uint8_t flags = argv->flags;
+
+	while (rawpmu_argv_take(&rest, &string))
+		flags |= string.flags & RAWPMU_ARG_CUT;
+	return flags;
+}
+
+/**
  * rawpmu_record_identity() - find a thread's new name and user in a record
  * @record: a whole record
  *

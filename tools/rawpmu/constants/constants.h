@@ -40,6 +40,4 @@ char *put_more_flags(char *text, const struct constant *table, uint64_t value);
 /* The same without the first bar. A name for 0 must be the first in the table. */
 char *put_flag_set(char *text, const struct constant *table, uint64_t value);
 
-extern const struct constant address_families[];
-
 #endif /* CONSTANTS_H */

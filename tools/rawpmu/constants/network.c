@@ -8,24 +8,10 @@
 #include <linux/netlink.h>
 
 #include "constants/decoders.h"
+#include "rawpmu-words.h"
 
 /* The bits of socket()'s type that are not flags. */
 #define SOCKET_TYPE_MASK	0xf
-
-const struct constant address_families[] = {
-	CONSTANT(AF_UNSPEC), CONSTANT(AF_UNIX), CONSTANT(AF_INET), CONSTANT(AF_INET6),
-	CONSTANT(AF_NETLINK), CONSTANT(AF_PACKET), CONSTANT(AF_AX25), CONSTANT(AF_IPX),
-	CONSTANT(AF_APPLETALK), CONSTANT(AF_NETROM), CONSTANT(AF_BRIDGE), CONSTANT(AF_ATMPVC),
-	CONSTANT(AF_X25), CONSTANT(AF_ROSE), CONSTANT(AF_DECnet), CONSTANT(AF_NETBEUI),
-	CONSTANT(AF_SECURITY), CONSTANT(AF_KEY), CONSTANT(AF_ASH), CONSTANT(AF_ECONET),
-	CONSTANT(AF_ATMSVC), CONSTANT(AF_RDS), CONSTANT(AF_SNA), CONSTANT(AF_IRDA),
-	CONSTANT(AF_PPPOX), CONSTANT(AF_WANPIPE), CONSTANT(AF_LLC), CONSTANT(AF_IB),
-	CONSTANT(AF_MPLS), CONSTANT(AF_CAN), CONSTANT(AF_TIPC), CONSTANT(AF_BLUETOOTH),
-	CONSTANT(AF_IUCV), CONSTANT(AF_RXRPC), CONSTANT(AF_ISDN), CONSTANT(AF_PHONET),
-	CONSTANT(AF_IEEE802154), CONSTANT(AF_CAIF), CONSTANT(AF_ALG), CONSTANT(AF_NFC),
-	CONSTANT(AF_VSOCK), CONSTANT(AF_KCM), CONSTANT(AF_QIPCRTR), CONSTANT(AF_SMC),
-	CONSTANT(AF_XDP), CONSTANT(AF_MCTP), {}
-};
 
 static const struct constant socket_types[] = {
 	CONSTANT(SOCK_STREAM), CONSTANT(SOCK_DGRAM), CONSTANT(SOCK_RAW), CONSTANT(SOCK_RDM),
@@ -98,7 +84,9 @@ CHOICE(netlink_option, CONSTANT(NETLINK_ADD_MEMBERSHIP), CONSTANT(NETLINK_DROP_M
 
 static char *family(char *text, const __u64 *args, int index)
 {
-	return put_choice(text, address_families, (int)args[index]);
+	const char *name = rawpmu_address_family_name((uint32_t)args[index]);
+
+	return name ? stpcpy(text, name) : put_signed(text, (int)args[index]);
 }
 
 static char *socket_type(char *text, const __u64 *args, int index)

@@ -11,10 +11,10 @@
 #include "print/call.h"
 #include "print/json-args.h"
 #include "print/places.h"
-#include "print/record-names.h"
 #include "print/syscall-signatures.h"
 #include "print/times.h"
 #include "rawpmu-syscalls.h"
+#include "rawpmu-words.h"
 
 #define TIME_SIZE	64
 
@@ -106,8 +106,9 @@ static void print_history(FILE *file, const struct rawpmu_record *record,
 {
 	char *text = output_reserve(file, CALL_TEXT_SIZE + RAWPMU_MAX_DEPTH * (BRANCH_TEXT_SIZE + 8));
 
-	text = record->type <= RAWPMU_RECORD_EXIT ? put_call(text, record, NULL) :
-						    stpcpy(text, record_type_name(record->type));
+	text = record->type <= RAWPMU_RECORD_EXIT ?
+	       put_call(text, record, NULL) :
+	       stpcpy(text, rawpmu_record_type_name(record->type));
 	*text++ = '\n';
 	for (size_t i = 0; i < record->nr_branches; i++) {
 		const struct rawpmu_branch *branch = &rawpmu_branches(record)[i];
@@ -206,7 +207,8 @@ static void print_json_earlier(FILE *file, const struct guard *guard, const stru
 	const struct rawpmu_record *record = finding->earlier;
 	char name[64];
 
-	fprintf(file, ",\"earlier\":{\"type\":\"%s\",\"tid\":%u", record_type_name(record->type), record->tid);
+	fprintf(file, ",\"earlier\":{\"type\":\"%s\",\"tid\":%u",
+		rawpmu_record_type_name(record->type), record->tid);
 	if (record->type <= RAWPMU_RECORD_EXIT) {
 		*put_syscall_name(name, syscall_signature(&record->syscall)) = '\0';
 		print_json_text(file, "name", name);

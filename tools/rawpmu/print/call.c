@@ -4,10 +4,10 @@
 #include "common/numbers.h"
 #include "print/call.h"
 #include "print/colour.h"
-#include "print/record-names.h"
 #include "print/sockaddr.h"
 #include "print/syscall-signatures.h"
 #include "rawpmu-syscalls.h"
+#include "rawpmu-words.h"
 
 static char *put_cut_mark(char *text, const struct rawpmu_arg *arg)
 {
@@ -124,8 +124,8 @@ char *put_call(char *text, const struct rawpmu_record *record, const struct rawp
 
 char *put_result(char *text, const struct rawpmu_syscall *call)
 {
-	int error = syscall_error(call);
-	const char *name = error ? error_name(error) : NULL, *meaning;
+	int error = rawpmu_syscall_errno(call);
+	const char *name = error ? rawpmu_errno_name(error) : NULL, *meaning;
 
 	text = stpcpy(text, " = ");
 	if (!error && syscall_signature(call)->returns_address)

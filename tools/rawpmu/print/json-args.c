@@ -6,7 +6,7 @@
 #include "common/numbers.h"
 #include "print/json-args.h"
 #include "print/record-args.h"
-#include "print/sockaddr.h"
+#include "rawpmu-words.h"
 
 static const char keys[NR_RECORD_ARGS][16] = {
 	[ARG_PATH] = "path", [ARG_PATH2] = "path2", [ARG_ARGV] = "argv", [ARG_SOCKADDR] = "sockaddr",
@@ -49,10 +49,9 @@ static char *put_argv(char *text, struct rawpmu_arg *argv)
 	if (!argv->data)
 		return stpcpy(text, "null");
 	*text++ = '[';
-	while (rawpmu_argv_take(&rest, &string)) {
+	while (rawpmu_argv_take(&rest, &string))
 		text = stpcpy(put_string(text, string.data, string.size - 1, &is_exact), ",");
-		argv->flags |= string.flags & RAWPMU_ARG_CUT;
-	}
+	argv->flags = rawpmu_argv_flags(argv);
 	text = stpcpy(text - (text[-1] == ','), "]");
 	if (is_exact)
 		return text;
@@ -65,16 +64,16 @@ static char *put_argv(char *text, struct rawpmu_arg *argv)
 
 static char *put_address(char *text, const struct rawpmu_arg *arg)
 {
-	const size_t start = sizeof(sa_family_t), size = MIN(arg->size, SOCKADDR_MOST_BYTES);
-	struct sockaddr_parts parts;
+	const size_t start = sizeof(sa_family_t), size = MIN(arg->size, RAWPMU_MAX_SOCKADDR_SIZE);
+	struct rawpmu_sockaddr parts;
 	bool is_exact;
 
 	if (!arg->data)
 		return stpcpy(text, "null");
 	if (size < start)
 		return stpcpy(text, "{\"family\":null}");
-	split_sockaddr(&parts, arg);
-	is_exact = parts.is_known && !(parts.is_abstract && memchr(arg->data + start + 1, 0, size - start - 1));
+	rawpmu_sockaddr_split(arg, &parts);
+	is_exact = parts.is_exact;
 
 	text = stpcpy(stpcpy(stpcpy(text, "{\"family\":\""), parts.family), "\"");
 	if (parts.addr[0])

@@ -5,18 +5,17 @@
 #include "array-size.h"
 #include "common/escape.h"
 #include "common/output.h"
-#include "common/untraced.h"
 #include "print/history-cache.h"
 #include "print/json-args.h"
 #include "print/places.h"
 #include "print/printer.h"
 #include "print/read-loop.h"
 #include "print/record-counts.h"
-#include "print/record-names.h"
 #include "print/syscall-signatures.h"
 #include "print/times.h"
 #include "print/view.h"
 #include "rawpmu-syscalls.h"
+#include "rawpmu-words.h"
 
 /* Room for all of a record and of a branch, but for names of code and counts. */
 #define RECORD_ROOM	2048
@@ -172,6 +171,7 @@ static char *put_syscall(char *text, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
 	const char *subcall = call->abi == RAWPMU_ABI_I386 ? rawpmu_syscall_subcall(call) : NULL;
+	const char *error;
 
 	text = put_name_and_registers(text, call);
 	if (subcall)
@@ -181,21 +181,18 @@ static char *put_syscall(char *text, const struct rawpmu_record *record)
 		return text;
 
 	text = put_signed(stpcpy(text, ",\"ret\":"), call->ret);
-	if (syscall_error(call) && error_name(syscall_error(call)))
-		text = put_name(text, ",\"error\":", error_name(syscall_error(call)));
-	return text;
+	error = rawpmu_syscall_errno(call) ? rawpmu_errno_name(rawpmu_syscall_errno(call)) : NULL;
+	return error ? put_name(text, ",\"error\":", error) : text;
 }
 
 static char *put_fork(char *text, const struct rawpmu_record *record)
 {
-	enum untraced_cause cause = untraced_cause_of(record);
+	const char *cause = rawpmu_fork_cause_name(&record->fork);
 
 	text = put_unsigned(stpcpy(text, ",\"child\":"), record->fork.child);
 	text = put_bool(text, ",\"thread\":", record->fork.flags & RAWPMU_FORK_THREAD);
 	text = put_bool(text, ",\"followed\":", !(record->fork.flags & RAWPMU_FORK_UNTRACED));
-	if (cause && cause != UNTRACED_UNKNOWN)
-		text = put_name(text, ",\"cause\":", untraced_cause_name(cause));
-	return text;
+	return cause ? put_name(text, ",\"cause\":", cause) : text;
 }
 
 static char *put_exec(char *text, const struct rawpmu_exec *exec)
@@ -210,7 +207,7 @@ static char *put_exec(char *text, const struct rawpmu_exec *exec)
 static char *put_signal(char *text, const struct rawpmu_signal *signal)
 {
 	text = put_signed(stpcpy(text, ",\"signo\":"), signal->signo);
-	text = put_name(text, ",\"signal\":", signal_name(signal->signo));
+	text = put_name(text, ",\"signal\":", rawpmu_signal_name(signal->signo));
 	text = put_signed(stpcpy(text, ",\"code\":"), signal->code);
 	return put_address(text, ",\"addr\":", signal->addr);
 }
@@ -252,7 +249,7 @@ static char *put_details(char *text, const struct rawpmu_record *record,
 	case RAWPMU_RECORD_SIGNAL:
 		return put_signal(text, &record->signal);
 	case RAWPMU_RECORD_END:
-		text = put_name(text, ",\"reason\":", end_reason_name(record->end.reason));
+		text = put_name(text, ",\"reason\":", rawpmu_end_reason_name(record->end.reason));
 		return put_unsigned(stpcpy(text, ",\"status\":"), record->end.status);
 	case RAWPMU_RECORD_LOST:
 		return put_unsigned(stpcpy(text, ",\"count\":"), record->lost.count);
@@ -261,12 +258,6 @@ static char *put_details(char *text, const struct rawpmu_record *record,
 	default:
 		return text;
 	}
-}
-
-static bool has_ip(const struct rawpmu_record *record)
-{
-	return record->type != RAWPMU_RECORD_END && record->type != RAWPMU_RECORD_LOST &&
-	       record->type != RAWPMU_RECORD_MAP && record->type != RAWPMU_RECORD_SNAPSHOT;
 }
 
 /* A key is left out where the hardware did not say. */
@@ -283,31 +274,14 @@ static char *put_timing(char *text, const struct rawpmu_timing *timing)
 	return text;
 }
 
-static const struct {
-	unsigned int flag;
-	const char *quoted;
-} flag_names[] = {
-	{ RAWPMU_FLAG_OVERRUN, "\"overrun\"" },
-	{ RAWPMU_FLAG_GAP, "\"gap\"" },
-	{ RAWPMU_FLAG_INEXACT, "\"inexact\"" },
-	{ RAWPMU_FLAG_DISTURBED, "\"disturbed\"" },
-	{ RAWPMU_FLAG_PARTIAL, "\"partial\"" },
-};
-
 static char *put_flags(char *text, unsigned int flags)
 {
 	text = stpcpy(text, ",\"flags\":[");
 	flags &= ~RAWPMU_FLAG_PAYLOAD;
 	if (flags == RAWPMU_FLAG_OVERRUN)
 		return stpcpy(text, "\"overrun\"]");
-	for (size_t i = 0; flags && i < ARRAY_SIZE(flag_names); i++) {
-		if (!(flags & flag_names[i].flag))
-			continue;
-		if (text[-1] != '[')
-			*text++ = ',';
-		text = stpcpy(text, flag_names[i].quoted);
-		flags &= ~flag_names[i].flag;
-	}
+	for (const char *name; flags && (name = rawpmu_flags_take_name(&flags));)
+		text = put_name(text, text[-1] == '[' ? "" : ",", name);
 	return stpcpy(text, "]");
 }
 
@@ -366,7 +340,7 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 {
 	static struct number_text last_ip;
 	const struct place_text *ip = NULL;
-	const char *type = record_type_name(record->type);
+	const char *type = rawpmu_record_type_name(record->type);
 	size_t room = RECORD_ROOM + (record->nr_counts ? record_counts_room() : 0);
 	struct shown shown;
 	char *text;
@@ -374,7 +348,7 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	if (!type)
 		return;
 	view_record(&shown, record);
-	if (places && has_ip(record)) {
+	if (places && rawpmu_record_has_ip(record)) {
 		ip = place_json(places->ip, PLACE_IP);
 		room += ip->length;
 	}
@@ -396,7 +370,7 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	text = put_details(text, record, places);
 	if (view.durations && shown.has_duration)
 		text = put_unsigned(stpcpy(text, ",\"duration_ns\":"), shown.duration_ns);
-	if (has_ip(record))
+	if (rawpmu_record_has_ip(record))
 		text = stpcpy(put_register(stpcpy(text, ",\"ip\":\""), &last_ip, record->ip), "\"");
 	if (ip)
 		text = put_keys(text, ip);

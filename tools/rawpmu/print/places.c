@@ -55,17 +55,13 @@ static struct place_text *keep(const char *start, const char *end)
 	return kept;
 }
 
-static char *put_word(char *text, const struct rawpmu_place *place, enum place_word word,
+static char *put_word(char *text, const struct rawpmu_place *place, enum rawpmu_place_word word,
 		      char *(*escape)(char *end, const char *text))
 {
-	if (word == PLACE_LINE)
-		return put_unsigned(stpcpy(escape(text, place->source), ":"), place->line);
-	if (word == PLACE_FUNCTION && place->symbol)
-		return put_hex(stpcpy(escape(text, place->symbol), "+"), place->symbol_offset);
-	text = escape(text, place->object->path);
-	if (place->object->type == RAWPMU_OBJECT_FILE)
-		text = put_hex(stpcpy(text, "+"), place->offset);
-	return text;
+	char suffix[RAWPMU_PLACE_SUFFIX_SIZE];
+
+	text = escape(text, rawpmu_place_name(place, word, suffix));
+	return stpcpy(text, suffix);
 }
 
 static __attribute__((noinline)) struct texts *new_texts(const struct rawpmu_place *place)
@@ -100,10 +96,13 @@ static inline struct texts *texts_of(const struct rawpmu_place *place)
 static __attribute__((noinline)) struct place_text *make_plain(const struct rawpmu_place *place)
 {
 	size_t cut = PLACE_TEXT_SIZE - HEX_SIZE - sizeof(CUT_MARK);
-	char *text = scratch_for(place), *end = put_word(text, place, PLACE_FUNCTION, put_escaped);
+	char *text = scratch_for(place);
+	char *end = put_word(text, place, RAWPMU_PLACE_FUNCTION, put_escaped);
 
-	if (place->source)
-		end = stpcpy(put_word(stpcpy(end, " ("), place, PLACE_LINE, put_escaped), ")");
+	if (place->source) {
+		end = put_word(stpcpy(end, " ("), place, RAWPMU_PLACE_LINE, put_escaped);
+		end = stpcpy(end, ")");
+	}
 	if ((size_t)(end - text) >= cut + sizeof(CUT_MARK)) {
 		/* Not within a character. */
 		while ((text[cut] & 0xc0) == 0x80)
@@ -167,11 +166,11 @@ char *put_branch(char *text, const struct rawpmu_branch *branch,
 	return text + line->length;
 }
 
-const char *place_word(const struct rawpmu_place *place, enum place_word word)
+const char *place_word(const struct rawpmu_place *place, enum rawpmu_place_word word)
 {
 	char *text;
 
-	if (word == PLACE_LINE && !place->source)
+	if (word == RAWPMU_PLACE_LINE && !place->source)
 		return NULL;
 	text = scratch_for(place);
 	*put_word(text, place, word, put_escaped) = '\0';
@@ -190,7 +189,7 @@ static __attribute__((noinline)) struct place_text *make_json(const struct rawpm
 
 	if (role == PLACE_FROM)
 		end = stpcpy(stpcpy(stpcpy(end, ",\"kind\":\""), rawpmu_kind_name(place->kind)), "\"");
-	for (int word = 0; word < (place->source ? NR_PLACE_WORDS : PLACE_LINE); word++) {
+	for (int word = 0; word < (place->source ? NR_PLACE_WORDS : RAWPMU_PLACE_LINE); word++) {
 		end = stpcpy(stpcpy(stpcpy(end, ",\""), keys[role][word]), "\":\"");
 		end = stpcpy(put_word(end, place, word, put_json_escaped), "\"");
 	}

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "common/numbers.h"
-#include "rawpmu-symbols.h"
+#include "rawpmu-words.h"
 
 /* Each text that follows fits in this. */
 #define PLACE_TEXT_SIZE	2048
@@ -24,13 +24,13 @@ void print_place(FILE *file, const struct rawpmu_place *place, uint64_t address)
 char *put_branch(char *text, const struct rawpmu_branch *branch,
 		 const struct rawpmu_branch_places *places);
 
-enum place_word { PLACE_FUNCTION, PLACE_FILE, PLACE_LINE, NR_PLACE_WORDS };
+#define NR_PLACE_WORDS	(RAWPMU_PLACE_LINE + 1)
 
 /*
  * One part, with no address, valid until the next call of any function here. The
  * function is the file if there is none, and the line may be NULL.
  */
-const char *place_word(const struct rawpmu_place *place, enum place_word word);
+const char *place_word(const struct rawpmu_place *place, enum rawpmu_place_word word);
 
 enum place_role { PLACE_FROM, PLACE_TO, PLACE_IP, NR_PLACE_ROLES };
 

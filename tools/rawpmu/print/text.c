@@ -12,11 +12,11 @@
 #include "print/printer.h"
 #include "print/read-loop.h"
 #include "print/record-counts.h"
-#include "print/record-names.h"
 #include "print/syscall-signatures.h"
 #include "print/times.h"
 #include "print/view.h"
 #include "rawpmu-syscalls.h"
+#include "rawpmu-words.h"
 
 /* A syscall's entry is held back here, so that its exit can share the line. Type 0 if none is. */
 static union record_copy held;
@@ -229,7 +229,7 @@ static char *put_fork(char *text, const struct rawpmu_fork *fork)
 static char *put_signal(char *text, const struct rawpmu_record *record,
 			const struct rawpmu_places *places)
 {
-	text = stpcpy(stpcpy(text, "--- "), signal_name(record->signal.signo));
+	text = stpcpy(stpcpy(text, "--- "), rawpmu_signal_name(record->signal.signo));
 	text = put_signed(stpcpy(text, " {code="), record->signal.code);
 	text = stpcpy(put_hex_or_zero(stpcpy(text, ", addr="), record->signal.addr), ", ip=");
 	text = places ? put_place(text, places->ip, record->ip) : put_hex_or_zero(text, record->ip);
@@ -242,11 +242,11 @@ static char *put_end(char *text, const struct rawpmu_end *end)
 	if (end->reason == RAWPMU_END_EXIT)
 		text = put_unsigned(stpcpy(text, "exited with "), end->status);
 	else if (end->reason == RAWPMU_END_KILLED)
-		text = stpcpy(stpcpy(text, "killed by "), signal_name((int)end->status));
+		text = stpcpy(stpcpy(text, "killed by "), rawpmu_signal_name((int)end->status));
 	else if (end->reason == RAWPMU_END_EXEC)
 		text = stpcpy(text, "not followed into a secure exec");
 	else
-		text = stpcpy(text, end_reason_name(end->reason));
+		text = stpcpy(text, rawpmu_end_reason_name(end->reason));
 	return stpcpy(text, " +++");
 }
 
@@ -277,7 +277,8 @@ static char *put_event(char *text, const struct rawpmu_record *record,
 		text = put_end(text, &record->end);
 		break;
 	default:
-		text = stpcpy(stpcpy(stpcpy(text, "--- "), record_type_name(record->type)), " ---");
+		text = stpcpy(stpcpy(text, "--- "), rawpmu_record_type_name(record->type));
+		text = stpcpy(text, " ---");
 	}
 	if (record->type != RAWPMU_RECORD_SIGNAL && record->type != RAWPMU_RECORD_SNAPSHOT)
 		shown.nr_branches = shown.fresh;
@@ -352,7 +353,7 @@ static void print_record(FILE *file, const struct rawpmu_record *record,
 	bool has_shown_arguments;
 	struct shown shown;
 
-	if (!record_type_name(record->type) || record->type == RAWPMU_RECORD_MAP)
+	if (!rawpmu_record_type_name(record->type) || record->type == RAWPMU_RECORD_MAP)
 		return;
 	view_record(&shown, record);
 	if (completes_held(record, &shown)) {

@@ -8,9 +8,9 @@
 #include "array-size.h"
 #include "common/output.h"
 #include "print/printer.h"
-#include "print/record-names.h"
 #include "print/view.h"
 #include "rawpmu-syscalls.h"
+#include "rawpmu-words.h"
 
 #define RULE	"------ ----------- ----------- --------- --------- ----------------\n"
 
@@ -61,7 +61,7 @@ static void count_record(FILE *file, const struct rawpmu_record *record,
 	row = row_of(&record->syscall);
 	row->calls += !shown.had_entry;
 	row->errors += record->type == RAWPMU_RECORD_EXIT && totals.has_exits &&
-		       syscall_error(&record->syscall);
+		       rawpmu_syscall_errno(&record->syscall);
 	row->timed_calls += shown.has_duration;
 	row->ns += shown.duration_ns;
 }

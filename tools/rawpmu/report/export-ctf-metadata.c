@@ -6,7 +6,7 @@
 #include "array-size.h"
 #include "clocks.h"
 #include "common/output.h"
-#include "print/record-names.h"
+#include "rawpmu-words.h"
 #include "report/export-ctf.h"
 
 static const char declarations[] =
@@ -94,16 +94,16 @@ static void declare_kinds(FILE *file)
 }
 
 static void declare_enumeration(FILE *file, const struct ctf_dictionary *dictionary,
-				enum place_role end, enum place_word word)
+				enum place_role end, enum rawpmu_place_word word)
 {
 	output_printf(file, "\tenum : u8 {");
-	if (word == PLACE_LINE)
+	if (word == RAWPMU_PLACE_LINE)
 		declare_label(file, CTF_NONE, 0, true);
 	for (unsigned int value = 1; value <= dictionary->counts[end]; value++) {
 		const char *label = place_word(dictionary->places[end][value], word);
 
 		if (label)
-			declare_label(file, label, value, value == 1 && word != PLACE_LINE);
+			declare_label(file, label, value, value == 1 && word != RAWPMU_PLACE_LINE);
 	}
 	output_printf(file, "\n\t} %s;\n", field_names[end][word]);
 }
@@ -143,7 +143,7 @@ static void declare_event(FILE *file, const struct rawpmu_file_info *info, unsig
 			  const struct ctf_dictionary *dictionary)
 {
 	fprintf(file, "event { id = %u; name = \"%s\"; fields := struct {\n\t%s\n",
-		ctf_event_id(type, dictionary), record_type_name(type), own_fields[type]);
+		ctf_event_id(type, dictionary), rawpmu_record_type_name(type), own_fields[type]);
 	if (ctf_has_arguments(info, type))
 		fputs(ARGUMENT_FIELDS, file);
 	if (ctf_has_history(type)) {

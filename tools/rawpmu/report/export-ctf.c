@@ -14,9 +14,9 @@
 #include "print/history-cache.h"
 #include "print/read-loop.h"
 #include "print/record-counts.h"
-#include "print/record-names.h"
 #include "print/syscall-signatures.h"
 #include "rawpmu-syscalls.h"
+#include "rawpmu-words.h"
 #include "report/export-args.h"
 #include "report/export-ctf.h"
 #include "report/export.h"
@@ -217,7 +217,7 @@ static char *put_details(char *at, const struct rawpmu_record *record)
 		at = put_integer(at, record->signal.addr, 64);
 		return put_integer(at, record->ip, 64);
 	case RAWPMU_RECORD_END:
-		at = put_string(at, end_reason_name(record->end.reason));
+		at = put_string(at, rawpmu_end_reason_name(record->end.reason));
 		return put_integer(at, record->end.status, 32);
 	case RAWPMU_RECORD_LOST:
 		return put_integer(at, record->lost.count, 64);

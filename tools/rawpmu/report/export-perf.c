@@ -11,8 +11,8 @@
 #include "common/output.h"
 #include "print/history-cache.h"
 #include "print/read-loop.h"
-#include "print/record-names.h"
 #include "rawpmu-syscalls.h"
+#include "rawpmu-words.h"
 #include "report/export-args.h"
 #include "report/export-perf.h"
 #include "report/export.h"
@@ -97,7 +97,7 @@ static void perf_open(const char *path, const struct rawpmu_file_info *info,
 /* Events are named as "enter:openat", "exit:i386:mmap2" and "signal". */
 static uint64_t event_of_call(const struct rawpmu_record *record, bool has_text)
 {
-	const char *type = record_type_name(record->type);
+	const char *type = rawpmu_record_type_name(record->type);
 	const struct rawpmu_syscall *call = &record->syscall;
 	bool is_native = call->abi == RAWPMU_ABI_X86_64;
 	char name[PERF_EVENT_NAME_SIZE];
@@ -113,7 +113,7 @@ static uint64_t event_of(const struct rawpmu_record *record, bool has_text)
 	struct recent_event *recent;
 
 	if (record->type != RAWPMU_RECORD_ENTER && record->type != RAWPMU_RECORD_EXIT)
-		return perf_file_event(record_type_name(record->type), has_text, true);
+		return perf_file_event(rawpmu_record_type_name(record->type), has_text, true);
 	recent = &recent_events[record->type == RAWPMU_RECORD_EXIT][has_text][call % NR_RECENT_EVENTS];
 	if (!recent->id || recent->call != call)
 		*recent = (struct recent_event){ call, event_of_call(record, has_text) };
@@ -270,7 +270,7 @@ static bool is_sampled(const struct rawpmu_record *record, const struct record_a
 	if (record->type == RAWPMU_RECORD_ENTER || record->type == RAWPMU_RECORD_SIGNAL)
 		return true;
 	return (args->present || (!has_call_stacks && record->nr_branches && record->fresh)) &&
-	       record_type_name(record->type);
+	       rawpmu_record_type_name(record->type);
 }
 
 static bool perf_add(const struct rawpmu_record *record, const struct rawpmu_places *places,

@@ -12,9 +12,9 @@
 #include "print/places.h"
 #include "print/read-loop.h"
 #include "print/record-counts.h"
-#include "print/record-names.h"
 #include "print/syscall-signatures.h"
 #include "rawpmu-syscalls.h"
+#include "rawpmu-words.h"
 #include "report/export-args.h"
 #include "report/export-stack.h"
 #include "report/export-threads.h"
@@ -189,7 +189,8 @@ static char *put_details(char *text, const struct rawpmu_record *record)
 		text = put_signed(stpcpy(text, ",\"code\":"), record->signal.code);
 		return put_member(text, ",\"addr\":", put_hex(scratch, record->signal.addr));
 	case RAWPMU_RECORD_END:
-		text = put_member(text, ",\"reason\":", stpcpy(scratch, end_reason_name(record->end.reason)));
+		text = put_member(text, ",\"reason\":",
+				  stpcpy(scratch, rawpmu_end_reason_name(record->end.reason)));
 		return put_unsigned(stpcpy(text, ",\"status\":"), record->end.status);
 	default:
 		return put_unsigned(stpcpy(text, ",\"count\":"), record->lost.count);
@@ -198,9 +199,10 @@ static char *put_details(char *text, const struct rawpmu_record *record)
 
 static void add_instant(const struct rawpmu_record *record, const struct rawpmu_places *places)
 {
-	const char *type = record_type_name(record->type);
+	const char *type = rawpmu_record_type_name(record->type);
 	bool is_signal = record->type == RAWPMU_RECORD_SIGNAL;
-	char *text = start_event(2 * ARGUMENTS_TEXT_SIZE, is_signal ? signal_name(record->signal.signo) : type,
+	char *text = start_event(2 * ARGUMENTS_TEXT_SIZE,
+				 is_signal ? rawpmu_signal_name(record->signal.signo) : type,
 				 record->pid, record->tid);
 
 	text = put_details(put_time(text, type, record, -1), record);

@@ -14,7 +14,7 @@
 
 #include "child/child.h"
 #include "common/progress.h"
-#include "print/record-names.h"
+#include "rawpmu-words.h"
 #include "selftest/check.h"
 
 /* Shared with the check's process. */
@@ -153,7 +153,7 @@ static void supervise(pid_t pid, double deadline)
 	if (ready <= 0)
 		add_detail("stopped by %s", ready ? "a signal" : "the time limit");
 	else if (WIFSIGNALED(status))
-		add_detail("crashed with %s", signal_name(WTERMSIG(status)));
+		add_detail("crashed with %s", rawpmu_signal_name(WTERMSIG(status)));
 	else
 		add_detail("ended with status %d", WEXITSTATUS(status));
 }
