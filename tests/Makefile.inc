@@ -2,7 +2,7 @@
 # The tests' programs. Building and installing need nothing of this folder.
 
 TEST_PROGRAMS := $(filter-out $(B)/tests/guest/kunit/%, \
-	$(call programs,tests/host tests/guest tests/fixtures/suspend))
+	$(call programs,tests/host tests/guest tests/fixtures/suspend tests/fixtures/energy))
 TEST_LIBS := -lcmocka -ljansson -lz -pthread
 # Unit tests include the private headers of what they test.
 TEST_CPPFLAGS := -Itests/support -Itests/fixtures/known -iquote . -iquote lib -iquote tools/rawpmu

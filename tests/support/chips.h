@@ -50,6 +50,11 @@ void wrmsr(uint32_t msr, uint64_t value);
 
 uint64_t rdpmc(uint32_t index);
 
+/* Indexes of RDPMC that work the emulator's energy clock. */
+#define ENERGY_STOP		0x2000
+#define ENERGY_RUN		0x2001
+#define ENERGY_SPEND(seconds)	(0x10000 + (seconds))
+
 #define expect_equal(what, actual, expected) \
 	expect_equal_at(__FILE__, __LINE__, what, actual, expected)
 void expect_equal_at(const char *file, int line, const char *what, uint64_t actual,

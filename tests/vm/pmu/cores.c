@@ -28,6 +28,43 @@
 	.xsaves = true,					\
 	.capabilities = 0x303f
 
+#define DOMAIN(name)	PMU_BIT(RAPL_##name)
+
+static const struct pmu_rapl haswell_rapl = {
+	.counting = DOMAIN(PACKAGE) | DOMAIN(RAM) | DOMAIN(CORES) | DOMAIN(GPU),
+	.unit = 14,
+};
+
+static const struct pmu_rapl skylake_rapl = {
+	.counting = DOMAIN(PACKAGE) | DOMAIN(RAM) | DOMAIN(CORES) | DOMAIN(GPU) | DOMAIN(PLATFORM),
+	.unit = 14,
+};
+
+static const struct pmu_rapl ice_lake_rapl = {
+	.counting = DOMAIN(PACKAGE) | DOMAIN(RAM),
+	.zero = DOMAIN(CORES),
+	.unit = 14,
+	.fixed_ram_unit = true,
+};
+
+static const struct pmu_rapl sapphire_rapids_rapl = {
+	.counting = DOMAIN(PACKAGE) | DOMAIN(RAM) | DOMAIN(PLATFORM),
+	.zero = DOMAIN(CORES),
+	.unit = 14,
+	.platform_in_joules = true,
+};
+
+static const struct pmu_rapl alder_lake_rapl = {
+	.counting = DOMAIN(PACKAGE) | DOMAIN(CORES) | DOMAIN(GPU) | DOMAIN(PLATFORM),
+	.zero = DOMAIN(RAM),
+	.unit = 14,
+};
+
+static const struct pmu_rapl zen_rapl = {
+	.counting = DOMAIN(AMD_CORE) | DOMAIN(AMD_PACKAGE),
+	.unit = 16,
+};
+
 static const struct pmu_core no_pmu = { .vendor = PMU_NONE };
 
 static const struct pmu_core haswell = {
@@ -37,6 +74,7 @@ static const struct pmu_core haswell = {
 	.selector_bits = INTEL_SELECTOR,
 	.extra_bits = EXTRAS(0x3fffff8fff, 0, 0xf),
 	.design = HASWELL,
+	.rapl = &haswell_rapl,
 	.lbr = LBR_FORMAT_4,
 	.lbr_depth = 16,
 	.capabilities = 0x32c4,
@@ -53,6 +91,7 @@ static const struct pmu_core skylake = {
 	.extra_bits = EXTRAS(0x3fffff9fff, 0x7fff17, 0x80f),
 	.extra_ignored = { [EXTRA_LOAD_LATENCY] = PMU_BITS(63, 16) },
 	.design = SKYLAKE,
+	.rapl = &skylake_rapl,
 	.lbr = LBR_FORMAT_5,
 	.lbr_depth = 32,
 	.capabilities = 0x33c5,
@@ -66,6 +105,7 @@ static const struct pmu_core ice_lake = {
 	.selector_bits = INTEL_SELECTOR,
 	.extra_bits = EXTRAS(0x3fffffbfff, 0x7fff17, 0xf),
 	.design = SUNNY_COVE,
+	.rapl = &ice_lake_rapl,
 	.lbr = LBR_FORMAT_5,
 	.lbr_depth = 32,
 	.capabilities = 0x3005,
@@ -80,6 +120,7 @@ static const struct pmu_core sapphire_rapids = {
 	.extra_bits = EXTRAS(0x3fffffffff, 0x7fff1f, 0x2f),
 	.prefetch_at_boot = 0x20,
 	.design = GOLDEN_COVE,
+	.rapl = &sapphire_rapids_rapl,
 	.leaf_0a = { 0x08300805, 0, 0xf, 0x8604 },
 	.leaf_1c_eax = 0x4000000b,
 };
@@ -93,6 +134,7 @@ static const struct pmu_core alder_lake_p = {
 	.metrics = true,
 	.extra_bits = EXTRAS(0x3fffffffff, 0x7fff1f, 0x2f),
 	.design = GOLDEN_COVE,
+	.rapl = &alder_lake_rapl,
 	.leaf_0a = { 0x07300605, 0, 0x7, 0x8603 },
 	.leaf_1a_eax = 0x40000001,
 	.leaf_1c_eax = 0x4000000b,
@@ -105,6 +147,7 @@ static const struct pmu_core alder_lake_e = {
 	.selector_bits = INTEL_SELECTOR,
 	.extra_bits = EXTRAS(0xc03fffffffff, 0, 0x3f),
 	.design = GRACEMONT,
+	.rapl = &alder_lake_rapl,
 	.leaf_0a = { 0x07300605, 0, 0x7, 0x8603 },
 	.leaf_1a_eax = 0x20000001,
 	.leaf_1c_eax = 0xc000000b,
@@ -114,6 +157,7 @@ static const struct pmu_core alder_lake_e = {
 #define ARROW_LAKE_H_CORE				\
 	ARCH_LBR_CORE,					\
 	.version = 5,					\
+	.rapl = &alder_lake_rapl,			\
 	.leaf_0a = { 0x07300805, 0, 0x7, 0x8603 }
 
 /* Only the first register has bit 63, for outstanding requests. */
@@ -167,6 +211,7 @@ static const struct pmu_core future = {
 	.selector_bits = INTEL_SELECTOR,
 	.extra_bits = EXTRAS(0xfffffffffff, 0x7fff1f, 0x2f),
 	.design = FUTURE_COVE,
+	.rapl = &alder_lake_rapl,
 	.leaf_0a = { 0x0d300406, 0x1100, 0x7, 0x8603 },
 	.leaf_1c_eax = 0x4000000b,
 	.leaf_23_events = 0xeff,
@@ -178,6 +223,7 @@ static const struct pmu_core zen2 = {
 	.counters = 0x3f,
 	.selector_bits = AMD_SELECTOR,
 	.design = ZEN,
+	.rapl = &zen_rapl,
 };
 
 static const struct pmu_core zen4 = {
@@ -187,6 +233,7 @@ static const struct pmu_core zen4 = {
 	.selector_bits = AMD_SELECTOR,
 	.extra_bits = { [EXTRA_PREFETCH] = 0x2f },
 	.design = ZEN,
+	.rapl = &zen_rapl,
 	.lbr = LBR_AMD,
 	.lbr_depth = 16,
 	.lbr_freezes = true,

@@ -9,6 +9,7 @@
 enum { EAX, EBX, ECX, EDX };
 
 #define LEAF_1_ECX_PDCM			PMU_BIT(15)
+#define LEAF_6_ECX_APERF_MPERF		PMU_BIT(0)
 #define LEAF_7_EBX_PT			PMU_BIT(25)
 #define LEAF_7_EDX_HYBRID		PMU_BIT(15)
 #define LEAF_7_EDX_ARCH_LBR		PMU_BIT(19)
@@ -20,6 +21,7 @@ enum { EAX, EBX, ECX, EDX };
 #define LEAF_23_EBX_UMASK_2		PMU_BIT(0)
 #define LEAF_23_EBX_EQUAL		PMU_BIT(1)
 #define AMD_1_ECX_PERFCTR_CORE		PMU_BIT(23)
+#define AMD_7_EDX_RAPL			PMU_BIT(14)
 #define AMD_21_EAX_PREFETCH_CONTROL	PMU_BIT(13)
 #define AMD_22_EAX_PERFMON_V2		PMU_BIT(0)
 #define AMD_22_EAX_LBR			PMU_BIT(1)
@@ -113,6 +115,9 @@ static void amd_cpuid(const struct pmu_core *core, uint32_t leaf, uint32_t regs[
 		if (core->version >= AMD_PERFCTR_CORE)
 			regs[ECX] |= AMD_1_ECX_PERFCTR_CORE;
 		break;
+	case 0x80000007:
+		regs[EDX] |= AMD_7_EDX_RAPL;
+		break;
 	case 0x80000021:
 		if (core->extra_bits[EXTRA_PREFETCH])
 			regs[EAX] |= AMD_21_EAX_PREFETCH_CONTROL;
@@ -129,6 +134,8 @@ static void amd_cpuid(const struct pmu_core *core, uint32_t leaf, uint32_t regs[
 
 void pmu_cpuid(const struct pmu_core *core, uint32_t leaf, uint32_t subleaf, uint32_t regs[4])
 {
+	if (leaf == 0x6 && core->vendor != PMU_NONE)
+		regs[ECX] |= LEAF_6_ECX_APERF_MPERF;
 	if (core->vendor == PMU_INTEL)
 		intel_cpuid(core, leaf, subleaf, regs);
 	else if (core->vendor == PMU_AMD)

@@ -19,15 +19,15 @@
 #define NEAR_TAKEN	(COND_TAKEN | JUMPS | CALLS | RETURNS)
 #define BRANCHES	(NEAR_TAKEN | NOT_TAKEN | FAR)
 
-/* Per instruction. Eight cycles keep the NMI watchdog close to real time. */
+/* Per instruction. */
 enum {
 	LLC_MISSES = 2,
 	LLC_REFERENCES = 3,
 	BAD_SPECULATION = 4,
-	REFERENCE_CYCLES = 5,
+	REFERENCE_CYCLES = PMU_REFERENCE_CYCLES,
 	FRONTEND_BOUND = 6,
 	LOADS = 7,
-	CYCLES = 8,
+	CYCLES = PMU_CYCLES,
 	RETIRING = 9,
 	PENDING_MISSES = 11,
 	UNDOCUMENTED = 13,

@@ -4,6 +4,7 @@ i386_softmmu_ss.add(files(
   'counters.c',
   'cpuid.c',
   'events.c',
+  'free-running.c',
   'lbr.c',
   'msr.c',
   'msr-amd.c',

@@ -79,6 +79,7 @@ void pmu_reset(struct pmu *pmu)
 		.core = pmu->core,
 		.fault = pmu->fault,
 		.sibling = pmu->sibling,
+		.core_number = pmu->core_number,
 		.mode = PMU_KERNEL,
 		.tally = pmu->tally,
 		.meters = pmu->meters,
@@ -88,6 +89,7 @@ void pmu_reset(struct pmu *pmu)
 	pmu->global_control = pmu->core.counters & PMU_BITS(PMU_FIRST_FIXED - 1, 0);
 	pmu->extra[EXTRA_PREFETCH] = pmu->core.prefetch_at_boot;
 	pmu->lbr.depth = pmu->core.lbr_depth;
+	pmu_free_running_reset(pmu);
 	configure(pmu);
 	set_deadline(pmu);
 }

@@ -23,6 +23,10 @@
 #define PMU_COUNTER_MASK	PMU_BITS(47, 0)
 #define PMU_MAX_LBR		32
 
+/* Per instruction. Eight cycles keep the NMI watchdog close to real time. */
+#define PMU_CYCLES		8ULL
+#define PMU_REFERENCE_CYCLES	5ULL
+
 #define SELECTOR_USER		PMU_BIT(16)
 #define SELECTOR_KERNEL		PMU_BIT(17)
 #define SELECTOR_EDGE		PMU_BIT(18)
@@ -105,6 +109,26 @@ enum pmu_design {
 	SKYMONT = 1 << 9,
 };
 
+enum pmu_domain {
+	RAPL_PACKAGE,
+	RAPL_RAM,
+	RAPL_CORES,
+	RAPL_GPU,
+	RAPL_PLATFORM,
+	RAPL_AMD_CORE,
+	RAPL_AMD_PACKAGE,
+	PMU_NR_DOMAINS,
+};
+
+/* The register of a domain that is in neither set faults. */
+struct pmu_rapl {
+	unsigned int counting;
+	unsigned int zero;
+	unsigned int unit;		/* a count is 2^-unit joules */
+	bool fixed_ram_unit;
+	bool platform_in_joules;
+};
+
 /* One type of core. */
 struct pmu_core {
 	enum pmu_vendor vendor;
@@ -122,6 +146,7 @@ struct pmu_core {
 	bool pt_excludes_lbr;
 	bool tsx_selectors;
 	bool metrics;
+	const struct pmu_rapl *rapl;
 	uint64_t capabilities;
 	uint32_t leaf_0a[4];
 	uint32_t leaf_1a_eax;			/* 0: not hybrid */
@@ -171,6 +196,7 @@ struct pmu {
 	struct pmu_core core;
 	enum pmu_fault fault;
 	struct pmu *sibling;	/* the core's first thread, if this is its second */
+	unsigned int core_number;
 	enum pmu_mode mode;
 
 	uint64_t *tally;			/* PMU_NR_INLINE_WORDS */
@@ -195,6 +221,9 @@ struct pmu {
 
 	struct pmu_lbr lbr;
 	uint64_t xss;
+
+	uint64_t aperf_offset;
+	uint64_t mperf_offset;
 
 	struct pmu_meters {
 		uint64_t msr_reads;
@@ -225,8 +254,10 @@ bool pmu_restore_lbr(struct pmu *pmu, const struct pmu_lbr_state *state);
 bool pmu_read_meter(const struct pmu *pmu, uint32_t index, uint64_t *value);
 bool pmu_rdpmc(struct pmu *pmu, uint32_t index, uint64_t *value);
 
-/* qemu.c: false if the LVT is masked */
+/* qemu.c */
+/* False if the LVT is masked. */
 bool pmu_deliver_interrupt(struct pmu *pmu);
+uint64_t pmu_milliseconds(void);
 
 /* cores.c */
 const struct pmu_core *pmu_find_core(const char *model, unsigned int cpu);
@@ -244,6 +275,13 @@ bool pmu_has_counter(const struct pmu *pmu, unsigned int counter);
 void pmu_counters_configure(struct pmu *pmu);
 uint64_t pmu_counters_settle(struct pmu *pmu);
 uint64_t pmu_counters_headroom(const struct pmu *pmu);
+
+/* free-running.c */
+void pmu_free_running_reset(struct pmu *pmu);
+bool pmu_is_free_running(const struct pmu_core *core, uint32_t msr);
+bool pmu_free_running_msr(struct pmu *pmu, struct pmu_access *access);
+/* False if this index of RDPMC is none of the controls. */
+bool pmu_control_energy(uint32_t index);
 
 /* lbr.c */
 void pmu_lbr_configure(struct pmu *pmu);

@@ -5,6 +5,7 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "qemu/main-loop.h"
+#include "qemu/timer.h"
 #include "cpu.h"
 #include "exec/helper-proto.h"
 #include "hw/boards.h"
@@ -149,6 +150,7 @@ bool pmu_hook_realize(X86CPU *cpu, Error **errp)
 	}
 	if (cpu->thread_id)
 		pmu->sibling = &state_of(OBJECT(qemu_get_cpu(CPU(cpu)->cpu_index - 1)))->pmu;
+	pmu->core_number = cpu->core_id;
 	pmu_reset(pmu);
 	if (!CPU(cpu)->cpu_index)
 		qemu_register_suspend_notifier(&suspend_notifier);
@@ -170,6 +172,11 @@ bool pmu_deliver_interrupt(struct pmu *pmu)
 	if (!locked)
 		qemu_mutex_unlock_iothread();
 	return delivered;
+}
+
+uint64_t pmu_milliseconds(void)
+{
+	return qemu_clock_get_ms(QEMU_CLOCK_VIRTUAL);
 }
 
 static enum pmu_mode current_mode(const CPUX86State *env)
@@ -235,14 +242,22 @@ static void set_edx_eax(CPUX86State *env, uint64_t value)
 bool pmu_hook_msr(CPUX86State *env, bool write, uintptr_t return_address)
 {
 	struct pmu_access access = { .msr = env->regs[R_ECX], .write = write };
-	/* It is no register of the PMU, so the meters leave it out. */
-	bool xss = access.msr == MSR_IA32_XSS && env->pmu->core.xsaves;
+	struct pmu *pmu = env->pmu;
+	bool done;
 
-	if (!xss && !pmu_owns_msr(access.msr))
-		return false;
 	if (write)
 		access.value = env->regs[R_EDX] << 32 | (uint32_t)env->regs[R_EAX];
-	if (!(xss ? pmu_register(&access, &env->pmu->xss, XSS_LBR) : pmu_msr(env->pmu, &access)))
+
+	/* The meters count only the first kind. */
+	if (pmu_owns_msr(access.msr))
+		done = pmu_msr(pmu, &access);
+	else if (pmu_is_free_running(&pmu->core, access.msr))
+		done = pmu_free_running_msr(pmu, &access);
+	else if (access.msr == MSR_IA32_XSS && pmu->core.xsaves)
+		done = pmu_register(&access, &pmu->xss, XSS_LBR);
+	else
+		return false;
+	if (!done)
 		raise_exception_err_ra(env, EXCP0D_GPF, 0, return_address);
 	if (!write)
 		set_edx_eax(env, access.value);
@@ -253,9 +268,9 @@ void pmu_hook_rdpmc(CPUX86State *env, uintptr_t return_address)
 {
 	bool permitted = current_mode(env) == PMU_KERNEL || (env->cr[4] & CR4_PCE_MASK);
 	uint32_t index = env->regs[R_ECX];
-	uint64_t value;
+	uint64_t value = 0;
 
-	if (!pmu_read_meter(env->pmu, index, &value) &&
+	if (!pmu_read_meter(env->pmu, index, &value) && !pmu_control_energy(index) &&
 	    !(permitted && pmu_rdpmc(env->pmu, index, &value)))
 		raise_exception_err_ra(env, EXCP0D_GPF, 0, return_address);
 	set_edx_eax(env, value);
