@@ -103,6 +103,8 @@ uint64_t pmu_counters_settle(struct pmu *pmu)
 		news[i] = pmu->tally[i] - pmu->settled[i];
 		pmu->settled[i] = pmu->tally[i];
 	}
+	if (counting & PMU_BIT(PMU_SLOTS))
+		pmu_metrics_settle(pmu, news[PMU_INSTRUCTIONS]);
 	while (counting) {
 		unsigned int n = pmu_take_bit(&counting);
 		struct pmu_counter *counter = &pmu->counters[n];

@@ -30,11 +30,15 @@ enum {
 	CYCLES = PMU_CYCLES,
 	RETIRING = 9,
 	PENDING_MISSES = 11,
+	ISSUED = RETIRING + BAD_SPECULATION - 1,
 	UNDOCUMENTED = 13,
 	SLOTS = 32,
 	FAST = 1 << 18,
 	FASTEST = 1 << 28,
 };
+
+/* The slots that are left, on a core that has so many in a cycle. */
+#define BACKEND_BOUND(width)	((width) * CYCLES - RETIRING - BAD_SPECULATION - FRONTEND_BOUND)
 
 /* Prime, so that changing any one bit of an extra register changes the rate. */
 #define EXTRA_MODULUS	251
@@ -79,6 +83,12 @@ static const struct event {
 
 	{ OLDER_CORES, 0xc0, 0x01, EVERY, 1, 0x2 },
 	{ OLDER_CORES, 0xc4, 0x01, COND, 1 },
+	{ OLDER_CORES, 0x3c, 0x02, EVERY, REFERENCE_CYCLES },
+	{ OLDER_CORES, 0x0e, 0x01, EVERY, ISSUED },
+	{ OLDER_CORES, 0x9c, 0x01, EVERY, FRONTEND_BOUND },
+	{ OLDER_CORES, 0xc2, 0x02, EVERY, RETIRING },
+	{ HASWELL, 0x0d, 0x03, MISPREDICTS, 1 },
+	{ SKYLAKE | SUNNY_COVE, 0x0d, 0x01, MISPREDICTS, 1 },
 	{ OLDER_CORES, 0xb7, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
 	{ OLDER_CORES, 0xbb, 0x01, EVERY, .extra = EXTRA_OFFCORE_1 },
 
@@ -95,11 +105,17 @@ static const struct event {
 	{ LION_COVE, 0x2a, 0x01, EVERY, .extra = EXTRA_OFFCORE_0 },
 	{ LION_COVE, 0x2b, 0x01, EVERY, .extra = EXTRA_OFFCORE_1 },
 	{ GOLDEN_COVE | LION_COVE, 0xa4, 0x04, EVERY, BAD_SPECULATION, 0x1 },
+	{ SUNNY_COVE, 0x0d, 0x10, MISPREDICTS, 2 },
+	{ GOLDEN_COVE, 0xad, 0x10, MISPREDICTS, 2 },
 
-	{ FUTURE_COVE | SKYMONT | CRESTMONT, 0x73, 0x00, EVERY, BAD_SPECULATION },
+	{ FUTURE_COVE | ATOMS, 0x73, 0x00, EVERY, BAD_SPECULATION },
 	{ FUTURE_COVE | SKYMONT | LION_COVE, 0x9c, 0x01, EVERY, FRONTEND_BOUND },
 	{ FUTURE_COVE | SKYMONT | LION_COVE, 0xc2, 0x02, EVERY, RETIRING },
-	{ CRESTMONT, 0x71, 0x00, EVERY, FRONTEND_BOUND },
+	{ GRACEMONT | CRESTMONT, 0x71, 0x00, EVERY, FRONTEND_BOUND },
+	{ GRACEMONT, 0xc2, 0x00, EVERY, RETIRING },
+	{ GRACEMONT, 0x74, 0x00, EVERY, BACKEND_BOUND(5) },
+	{ CRESTMONT, 0x74, 0x00, EVERY, BACKEND_BOUND(6) },
+	{ SKYMONT, 0xa4, 0x02, EVERY, BACKEND_BOUND(8) },
 	{ CRESTMONT, 0x72, 0x00, EVERY, RETIRING },
 
 	{ ATOMS, 0xc4, 0x7e, COND, 1 },
@@ -125,6 +141,10 @@ static const struct event {
 	{ ZEN, 0x0c6, 0x00, FAR, 1 },
 	{ ZEN, 0x0c8, 0x00, RETURNS, 1 },
 	{ ZEN, 0x0d1, 0x00, COND, 1 },
+	{ ZEN, 0x0c1, 0x00, EVERY, RETIRING },
+	{ ZEN, 0x0aa, 0x07, EVERY, RETIRING + BAD_SPECULATION },
+	{ ZEN, 0x1a0, 0x01, EVERY, FRONTEND_BOUND },
+	{ ZEN, 0x1a0, 0x1e, EVERY, BACKEND_BOUND(6) },
 	{ ZEN, 0x1ee, 0x01, EVERY, UNDOCUMENTED },
 	{ ZEN, 0x1ee, 0x02, EVERY, FAST },
 	{ ZEN, 0x1ee, 0x04, EVERY, FASTEST },
@@ -138,6 +158,17 @@ struct pmu_rate pmu_fixed_rate(unsigned int fixed)
 	};
 
 	return (struct pmu_rate){ .weight = weights[fixed], .tallies = EVERY };
+}
+
+/* The last four are parts of the first four: heavy, mispredicted, fetch latency and memory. */
+unsigned int pmu_metric_weight(unsigned int field)
+{
+	static const unsigned int weights[PMU_MAX_METRICS] = {
+		RETIRING, BAD_SPECULATION, FRONTEND_BOUND, BACKEND_BOUND(SLOTS / CYCLES),
+		2, 3, 5, 10,
+	};
+
+	return weights[field];
 }
 
 static const struct event *find_event(const struct pmu_core *core, uint64_t selector)

@@ -6,6 +6,7 @@ i386_softmmu_ss.add(files(
   'events.c',
   'free-running.c',
   'lbr.c',
+  'metrics.c',
   'msr.c',
   'msr-amd.c',
   'msr-intel.c',

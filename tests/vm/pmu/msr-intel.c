@@ -32,7 +32,7 @@
 #define SELECTOR_ANY_THREAD	PMU_BIT(21)
 #define SELECTOR_IN_TX		PMU_BIT(32)
 #define SELECTOR_IN_TXCP	PMU_BIT(33)
-#define GLOBAL_METRICS		PMU_BIT(48)
+#define HAS_METRICS		PMU_BIT(15)
 #define IN_USE_INTERRUPT	PMU_BIT(63)
 
 static bool selector(struct pmu *pmu, struct pmu_access *access, unsigned int n)
@@ -89,6 +89,12 @@ static uint64_t fixed_control_bits(const struct pmu_core *core)
 static uint64_t control_bits(const struct pmu_core *core)
 {
 	return core->counters | (core->metrics ? GLOBAL_METRICS : 0);
+}
+
+/* A hybrid shows only what all its cores have. */
+static uint64_t capabilities(const struct pmu_core *core)
+{
+	return core->capabilities | (core->metrics && !core->leaf_1a_eax ? HAS_METRICS : 0);
 }
 
 static bool change_status(struct pmu *pmu, struct pmu_access *access)
@@ -149,7 +155,6 @@ static bool global_register(struct pmu *pmu, struct pmu_access *access)
 bool pmu_intel_msr(struct pmu *pmu, struct pmu_access *access)
 {
 	uint32_t msr = access->msr;
-	uint64_t no_metrics = 0;
 
 	switch (msr) {
 	case MSR_SELECTOR ... MSR_SELECTOR + LEGACY_GENERAL - 1:
@@ -165,9 +170,9 @@ bool pmu_intel_msr(struct pmu *pmu, struct pmu_access *access)
 	case MSR_FIXED_CONTROL ... MSR_IN_USE:
 		return pmu->core.version >= 2 && global_register(pmu, access);
 	case MSR_CAPABILITIES:
-		return pmu_read_only(access, pmu->core.capabilities);
+		return pmu_read_only(access, capabilities(&pmu->core));
 	case MSR_METRICS:
-		return pmu->core.metrics && pmu_register(access, &no_metrics, ~0ULL);
+		return pmu_metrics_msr(pmu, access);
 	case MSR_OFFCORE_0:
 		return pmu_extra_register(pmu, access, EXTRA_OFFCORE_0);
 	case MSR_OFFCORE_1:

@@ -198,7 +198,9 @@ bool pmu_rdpmc(struct pmu *pmu, uint32_t index, uint64_t *value)
 
 	switch (index) {
 	case RDPMC_METRICS:
-		*value = 0;
+		settle(pmu);
+		set_deadline(pmu);
+		*value = pmu_metrics_read(pmu);
 		return pmu->core.metrics;
 	case RDPMC_FIXED ... RDPMC_FIXED + PMU_MAX_FIXED - 1:
 		counter = index - RDPMC_FIXED + PMU_FIRST_FIXED;

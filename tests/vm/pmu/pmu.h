@@ -21,6 +21,8 @@
 #define PMU_MAX_FIXED		8
 #define PMU_MAX_COUNTERS	(PMU_FIRST_FIXED + PMU_MAX_FIXED)
 #define PMU_COUNTER_MASK	PMU_BITS(47, 0)
+#define PMU_SLOTS		(PMU_FIRST_FIXED + 3)
+#define PMU_MAX_METRICS		8
 #define PMU_MAX_LBR		32
 
 /* Per instruction. Eight cycles keep the NMI watchdog close to real time. */
@@ -44,6 +46,7 @@
 #define DEBUGCTL_FREEZE_LBR	PMU_BIT(11)
 #define DEBUGCTL_FREEZE_COUNTERS PMU_BIT(12)
 
+#define GLOBAL_METRICS		PMU_BIT(48)
 #define STATUS_LBR_FROZEN	PMU_BIT(58)
 #define STATUS_COUNTERS_FROZEN	PMU_BIT(59)
 
@@ -145,7 +148,7 @@ struct pmu_core {
 	bool xsaves;				/* with the recorder as a component */
 	bool pt_excludes_lbr;
 	bool tsx_selectors;
-	bool metrics;
+	unsigned int metrics;			/* bytes in the metrics register */
 	const struct pmu_rapl *rapl;
 	uint64_t capabilities;
 	uint32_t leaf_0a[4];
@@ -210,6 +213,7 @@ struct pmu {
 	uint64_t global_status;
 	uint64_t debugctl;
 	uint64_t extra[PMU_NR_EXTRAS];
+	uint64_t metric_slots[PMU_MAX_METRICS];
 	/* Worked out from the registers by pmu_counters_configure(). */
 	uint64_t counting[PMU_NR_MODES];
 	uint64_t interrupting;
@@ -269,6 +273,12 @@ void pmu_cpuid(const struct pmu_core *core, uint32_t leaf, uint32_t subleaf, uin
 /* events.c */
 struct pmu_rate pmu_general_rate(const struct pmu *pmu, unsigned int counter);
 struct pmu_rate pmu_fixed_rate(unsigned int fixed);
+unsigned int pmu_metric_weight(unsigned int field);
+
+/* metrics.c */
+void pmu_metrics_settle(struct pmu *pmu, uint64_t instructions);
+uint64_t pmu_metrics_read(const struct pmu *pmu);
+bool pmu_metrics_msr(struct pmu *pmu, struct pmu_access *access);
 
 /* counters.c */
 bool pmu_has_counter(const struct pmu *pmu, unsigned int counter);

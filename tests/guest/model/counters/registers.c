@@ -50,9 +50,9 @@ static void expect_valid_bits(uint32_t msr, uint64_t expected)
 
 static void intel_counter_bits(void)
 {
-	/* Bit 48 enables the metrics, which Linux assumes on a hybrid's big cores. */
+	/* Bit 48 enables the metrics register, which goes with fixed counter 3. */
 	uint64_t global = chip->general | (uint64_t)chip->fixed << 32 |
-			  (is("alderlake P") || is("Lion Cove") ? BIT(48) : 0);
+			  (chip->fixed & BIT(3) ? BIT(48) : 0);
 	uint64_t nibbles = 0;
 
 	for (unsigned int n = 0; n < 10; n++) {
