@@ -30,6 +30,8 @@ union args {
 	struct rawpmu_snapshot_request snapshot;
 	struct rawpmu_open_mapped open_mapped;
 	struct rawpmu_count_config count;
+	struct rawpmu_count_add_set add_set;
+	struct rawpmu_count_select select;
 	struct rawpmu_counts counts;
 	struct rawpmu_count_end count_end;
 	struct rawpmu_count_reset count_reset;
@@ -75,6 +77,8 @@ static const struct layout layouts[] = {
 	LAYOUT(RAWPMU_IOC_COUNT_READ, rawpmu_counts, running_ns, REPLY),
 	LAYOUT(RAWPMU_IOC_COUNT_END, rawpmu_count_end, reserved, NO_REPLY),
 	LAYOUT(RAWPMU_IOC_COUNT_RESET, rawpmu_count_reset, first_cpu, PINNED_REPLY),
+	LAYOUT(RAWPMU_IOC_COUNT_ADD_SET, rawpmu_count_add_set, counters, NO_REPLY),
+	LAYOUT(RAWPMU_IOC_COUNT_SELECT, rawpmu_count_select, set, NO_REPLY),
 	LAYOUT(RAWPMU_IOC_CORE_INFO, rawpmu_core_info, events, REPLY),
 	LAYOUT(RAWPMU_IOC_CLAIM, rawpmu_claim_request, reserved, PINNED_REPLY),
 	LAYOUT(RAWPMU_IOC_MSR_BATCH, rawpmu_msr_batch, values, NO_REPLY),
@@ -153,6 +157,10 @@ static int run(struct rawpmu_request *req, unsigned int cmd, union args *args)
 		return rawpmu_trace_open_mapped(req, &args->open_mapped);
 	case RAWPMU_IOC_COUNT:
 		return rawpmu_count_ioctl(req, &args->count);
+	case RAWPMU_IOC_COUNT_ADD_SET:
+		return rawpmu_count_add_set_ioctl(req, &args->add_set);
+	case RAWPMU_IOC_COUNT_SELECT:
+		return rawpmu_count_select(req, &args->select);
 	case RAWPMU_IOC_COUNT_READ:
 		return rawpmu_count_read(req, &args->counts);
 	case RAWPMU_IOC_COUNT_END:

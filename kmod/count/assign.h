@@ -6,10 +6,10 @@
 #include "count.h"
 
 /*
- * Turns schedules for an idle machine into ones for this machine as it is, and locks
- * their registers. Needs the claim and cpus_read_lock().
+ * Turns @set's schedules for an idle machine into ones for this machine as it is, and adds
+ * their registers to those that @count has locked. Needs the claim and cpus_read_lock().
  */
 int rawpmu_count_assign(struct rawpmu_request *req, struct rawpmu_count *count,
-			const struct rawpmu_events *events);
+			struct rawpmu_set *set, const struct rawpmu_events *events);
 
 #endif

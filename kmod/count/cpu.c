@@ -3,10 +3,12 @@
 #include <linux/cpu.h>
 #include <linux/sched/clock.h>
 
+#include "compat/cgroup.h"
 #include "compat/hrtimer.h"
 #include "core/cpu.h"
 #include "core/notice.h"
 #include "cpu.h"
+#include "free_running.h"
 #include "task/sched.h"
 
 /*
@@ -18,8 +20,9 @@
 
 #define NOT_STARTED	RAWPMU_MAX_CORE_KINDS
 
-/* Each CPU's struct rawpmu_cpu_counts: those that count its current task, and all that it runs. */
+/* Each CPU's struct rawpmu_cpu_counts: for its current task, for cgroups, and for all it runs. */
 static DEFINE_PER_CPU(struct hlist_head, counting_task);
+static DEFINE_PER_CPU(struct hlist_head, counting_cgroup);
 static DEFINE_PER_CPU(struct hlist_head, counting_cpu);
 static DEFINE_PER_CPU(struct hrtimer, collect_timer);
 
@@ -41,79 +44,128 @@ static bool miscounts_here(const struct rawpmu_count *count, const struct rawpmu
 	       !(count->flags & RAWPMU_COUNT_UNCHECKED);
 }
 
+/* The thread whose own totals grow, if any. */
+static struct rawpmu_counted *thread_of(const struct rawpmu_cpu_counts *here)
+{
+	return here->set == here->count->sets[0] ? here->thread : NULL;
+}
+
+static void start_set(struct rawpmu_cpu_counts *here, const struct rawpmu_set *set)
+{
+	const struct rawpmu_schedule *schedule = rawpmu_schedule_of(set, smp_processor_id());
+	const struct rawpmu_counted *thread;
+
+	here->set = set;
+	here->since_ns = local_clock();
+	here->kind = NOT_STARTED;
+	if (set->free)
+		rawpmu_free_start(&here->free, set->free);
+	if (!schedule || READ_ONCE(rebooting) || miscounts_here(here->count, schedule))
+		return;
+	here->kind = schedule - set->schedules;
+	thread = thread_of(here);
+	rawpmu_arch_counters_start(&here->running, schedule,
+				   thread ? thread->totals : this_cpu_ptr(set->totals)->values);
+}
+
+static void notice_disturbed(const struct rawpmu_cpu_counts *here)
+{
+	struct rawpmu_mismatch cause = rawpmu_arch_counters_mismatch(&here->running);
+
+	rawpmu_notice_register(RAWPMU_NOTICE_KIND_COUNT_DISTURBED, here->count->ctx,
+			       smp_processor_id(), cause.msr, cause.ours, cause.found);
+}
+
+/* Adds to the totals, and returns the counts that cannot be trusted. */
+static u32 read_counters(struct rawpmu_cpu_counts *here, bool stopping, u64 *totals,
+			 u64 *thread_totals)
+{
+	const struct rawpmu_schedule *schedule;
+	u32 disturbed;
+
+	if (here->kind == NOT_STARTED)
+		return here->set->scheduled;
+	if (stopping)
+		disturbed = rawpmu_arch_counters_stop(&here->running, totals, thread_totals);
+	else
+		disturbed = rawpmu_arch_counters_collect(&here->running, totals, thread_totals);
+	schedule = &here->set->schedules[here->kind];
+	return miscounts_here(here->count, schedule) ? schedule->counts : disturbed;
+}
+
+/* For a set that is running. */
+static void update(struct rawpmu_cpu_counts *here, bool stopping)
+{
+	struct rawpmu_totals *totals = this_cpu_ptr(here->set->totals);
+	struct rawpmu_counted *thread = thread_of(here);
+	u64 *thread_totals = thread ? thread->totals : NULL;
+	u32 disturbed;
+	u64 elapsed;
+
+	write_seqcount_begin(&here->seq);
+	disturbed = read_counters(here, stopping, totals->values, thread_totals);
+	if (unlikely(disturbed & ~totals->disturbed))
+		notice_disturbed(here);
+	if (here->set->free)
+		disturbed |= rawpmu_free_collect(&here->free, here->set, totals->values,
+						 thread_totals);
+	elapsed = local_clock() - here->since_ns;
+	here->since_ns += elapsed;
+	totals->time_ns += elapsed;
+	totals->disturbed |= disturbed;
+	if (here->set->free & RAWPMU_FREE_ENERGY)
+		rawpmu_free_add_time(&here->free, totals, elapsed);
+	write_seqcount_end(&here->seq);
+
+	if (!thread)
+		return;
+	thread->time_ns[here->kind] += elapsed;
+	if (unlikely(disturbed)) {
+		thread->disturbed |= disturbed;
+		thread->newly_disturbed = true;
+	}
+}
+
+static void stop_set(struct rawpmu_cpu_counts *here)
+{
+	if (!here->set)
+		return;
+	update(here, true);
+	here->set = NULL;
+}
+
+/* For one that is in a list. */
+static void run_selected(struct rawpmu_cpu_counts *here)
+{
+	const struct rawpmu_set *set = here->outside ? NULL : READ_ONCE(here->count->selected);
+
+	if (set == here->set)
+		return;
+	stop_set(here);
+	if (set)
+		start_set(here, set);
+}
+
 static void start(struct rawpmu_count *count, struct rawpmu_counted *thread,
 		  struct hlist_head *list)
 {
-	const struct rawpmu_schedule *schedule = rawpmu_schedule_of(count, smp_processor_id());
 	struct rawpmu_cpu_counts *here = this_cpu_ptr(count->cpu_counts);
 
 	hlist_add_head(&here->node, list);
 	here->count = count;
 	here->thread = thread;
-	here->since_ns = local_clock();
-	here->kind = NOT_STARTED;
 	if (thread)
 		thread->running = true;
 	keep_collecting();
-	if (!schedule || READ_ONCE(rebooting) || miscounts_here(count, schedule))
-		return;
-	here->kind = schedule - count->schedules;
-	rawpmu_arch_counters_start(&here->running, schedule,
-				   thread ? thread->totals : here->totals);
-}
 
-static void note_disturbed(struct rawpmu_cpu_counts *here, u32 counts)
-{
-	struct rawpmu_mismatch cause = rawpmu_arch_counters_mismatch(&here->running);
-
-	if (counts & ~here->disturbed)
-		rawpmu_notice_register(RAWPMU_NOTICE_KIND_COUNT_DISTURBED, here->count->ctx,
-				       smp_processor_id(), cause.msr, cause.ours, cause.found);
-	here->disturbed |= counts;
-	if (here->thread) {
-		here->thread->disturbed |= counts;
-		here->thread->newly_disturbed = true;
-	}
-}
-
-/* Adds to the totals, and returns the counts that cannot be trusted. */
-static u32 read_counters(struct rawpmu_cpu_counts *here, bool stopping)
-{
-	u64 *thread_totals = here->thread ? here->thread->totals : NULL;
-	const struct rawpmu_schedule *schedule;
-	u32 disturbed;
-
-	if (here->kind == NOT_STARTED)
-		return GENMASK(here->count->nr_counts - 1, 0);
-	if (stopping)
-		disturbed = rawpmu_arch_counters_stop(&here->running, here->totals, thread_totals);
-	else
-		disturbed = rawpmu_arch_counters_collect(&here->running, here->totals,
-							 thread_totals);
-	schedule = &here->count->schedules[here->kind];
-	return miscounts_here(here->count, schedule) ? schedule->counts : disturbed;
-}
-
-static void update(struct rawpmu_cpu_counts *here, bool stopping)
-{
-	u32 disturbed;
-	u64 elapsed;
-
-	write_seqcount_begin(&here->seq);
-	disturbed = read_counters(here, stopping);
-	if (unlikely(disturbed))
-		note_disturbed(here, disturbed);
-	elapsed = local_clock() - here->since_ns;
-	here->since_ns += elapsed;
-	here->time_ns += elapsed;
-	write_seqcount_end(&here->seq);
-	if (here->thread)
-		here->thread->time_ns[here->kind] += elapsed;
+	/* Either rawpmu_count_switch() sees us in the list, or we see its choice. */
+	smp_mb();
+	run_selected(here);
 }
 
 static void stop(struct rawpmu_cpu_counts *here)
 {
-	update(here, true);
+	stop_set(here);
 	hlist_del_init(&here->node);
 	if (here->thread)
 		here->thread->running = false;
@@ -123,8 +175,63 @@ void rawpmu_count_collect(struct rawpmu_count *count)
 {
 	struct rawpmu_cpu_counts *here = this_cpu_ptr(count->cpu_counts);
 
-	if (!hlist_unhashed(&here->node))
+	if (here->set)
 		update(here, false);
+}
+
+static bool is_listed(int cpu, void *arg)
+{
+	const struct rawpmu_count *count = arg;
+
+	return !hlist_unhashed_lockless(&per_cpu_ptr(count->cpu_counts, cpu)->node);
+}
+
+static void switch_here(void *arg)
+{
+	struct rawpmu_count *count = arg;
+
+	if (is_listed(smp_processor_id(), count))
+		run_selected(this_cpu_ptr(count->cpu_counts));
+}
+
+void rawpmu_count_switch(struct rawpmu_count *count, struct rawpmu_set *set)
+{
+	/* Its barriers publish the set, and pair with the one in start(). */
+	xchg(&count->selected, set);
+	on_each_cpu_cond_mask(is_listed, switch_here, count, true, count->cpus);
+}
+
+void rawpmu_count_make_way(struct rawpmu_count *count)
+{
+	rawpmu_sched_unload();
+	stop_set(this_cpu_ptr(count->cpu_counts));
+}
+
+void rawpmu_count_go_on(struct rawpmu_count *count)
+{
+	switch_here(count);
+	rawpmu_sched_load();
+}
+
+static bool is_outside(const struct rawpmu_count *count, struct task_struct *task)
+{
+	bool outside;
+
+	rcu_read_lock();
+	outside = count->cgroup && !task_under_cgroup_hierarchy(task, count->cgroup);
+	rcu_read_unlock();
+	return outside;
+}
+
+/* The run queue may be locked, so this must not wake anybody. */
+void rawpmu_count_follow_cgroups(struct task_struct *task)
+{
+	struct rawpmu_cpu_counts *here;
+
+	hlist_for_each_entry(here, this_cpu_ptr(&counting_cgroup), node) {
+		here->outside = is_outside(here->count, task);
+		run_selected(here);
+	}
 }
 
 void rawpmu_count_load(struct rawpmu_counted *thread)
@@ -149,7 +256,8 @@ static void collect_list(struct hlist_head *list)
 	struct rawpmu_cpu_counts *here;
 
 	hlist_for_each_entry(here, list, node) {
-		update(here, false);
+		if (here->set)
+			update(here, false);
 		keep_collecting();
 	}
 }
@@ -158,6 +266,7 @@ static void collect_list(struct hlist_head *list)
 static enum hrtimer_restart collect_this_cpu(struct hrtimer *unused)
 {
 	collect_list(this_cpu_ptr(&counting_task));
+	collect_list(this_cpu_ptr(&counting_cgroup));
 	collect_list(this_cpu_ptr(&counting_cpu));
 	return HRTIMER_NORESTART;
 }
@@ -165,29 +274,44 @@ static enum hrtimer_restart collect_this_cpu(struct hrtimer *unused)
 static void enter_cpu(void *arg)
 {
 	struct rawpmu_count *count = arg;
+	unsigned int cpu = smp_processor_id();
 
-	if (count->flags & RAWPMU_COUNT_PER_CPU &&
-	    cpumask_test_cpu(smp_processor_id(), count->cpus) &&
-	    hlist_unhashed(&this_cpu_ptr(count->cpu_counts)->node))
-		start(count, NULL, this_cpu_ptr(&counting_cpu));
+	if (!(count->flags & RAWPMU_COUNT_PER_CPU) || !cpumask_test_cpu(cpu, count->cpus) ||
+	    is_listed(cpu, count))
+		return;
+	this_cpu_ptr(count->cpu_counts)->outside = is_outside(count, current);
+	start(count, NULL, count->cgroup ? this_cpu_ptr(&counting_cgroup) :
+					   this_cpu_ptr(&counting_cpu));
 }
 
 static void leave_cpu(void *arg)
 {
 	struct rawpmu_count *count = arg;
-	const struct rawpmu_schedule *schedule = rawpmu_schedule_of(count, smp_processor_id());
-	struct rawpmu_cpu_counts *here = this_cpu_ptr(count->cpu_counts);
+	unsigned int cpu = smp_processor_id();
+	int kind = rawpmu_arch_core_kind(cpu);
 
-	if (!cpumask_test_cpu(smp_processor_id(), count->cpus))
+	if (!cpumask_test_cpu(cpu, count->cpus))
 		return;
-	if (count->flags & RAWPMU_COUNT_PER_CPU && !hlist_unhashed(&here->node))
-		stop(here);
+	if (count->flags & RAWPMU_COUNT_PER_CPU && is_listed(cpu, count))
+		stop(this_cpu_ptr(count->cpu_counts));
 
 	/* Another context's thread may be using the same counters just now. */
 	rawpmu_sched_unload();
-	if (schedule)
-		rawpmu_arch_counters_wipe(schedule->units);
+	if (kind >= 0 && count->units[kind])
+		rawpmu_arch_counters_wipe(count->units[kind]);
 	rawpmu_sched_load();
+}
+
+static void choose_reader_here(void *count)
+{
+	rawpmu_count_collect(count);
+	rawpmu_free_choose_reader(count);
+}
+
+void rawpmu_count_choose_readers(struct rawpmu_count *count)
+{
+	if (count->free & RAWPMU_FREE_ENERGY)
+		on_each_cpu_mask(count->cpus, choose_reader_here, count, true);
 }
 
 void rawpmu_count_activate(struct rawpmu_count *count)
@@ -216,13 +340,39 @@ static void for_all_counts_here(smp_call_func_t act)
 
 static void stop_if_miscounting(void *arg)
 {
-	const struct rawpmu_schedule *schedule = rawpmu_schedule_of(arg, smp_processor_id());
+	struct rawpmu_count *count = arg;
+	const struct rawpmu_set *set = this_cpu_ptr(count->cpu_counts)->set;
+	const struct rawpmu_schedule *schedule;
 
 	/* Starting again then programs nothing, and flags the counts as disturbed. */
-	if (schedule && miscounts_here(arg, schedule)) {
-		leave_cpu(arg);
-		enter_cpu(arg);
+	schedule = set ? rawpmu_schedule_of(set, smp_processor_id()) : NULL;
+	if (schedule && miscounts_here(count, schedule)) {
+		leave_cpu(count);
+		enter_cpu(count);
 	}
+}
+
+static void find_free_running(void *arg)
+{
+	struct rawpmu_count *count = arg;
+
+	if (cpumask_test_cpu(smp_processor_id(), count->cpus))
+		rawpmu_free_find(&this_cpu_ptr(count->cpu_counts)->free, count->free);
+}
+
+static void forget_free_running(void *arg)
+{
+	struct rawpmu_count *count = arg;
+
+	this_cpu_ptr(count->cpu_counts)->free.found = 0;
+}
+
+static void choose_all_readers(void)
+{
+	struct rawpmu_count *count;
+
+	list_for_each_entry(count, &all_counts, node)
+		rawpmu_count_choose_readers(count);
 }
 
 static int cpu_came_online(unsigned int cpu)
@@ -235,6 +385,8 @@ static int cpu_came_online(unsigned int cpu)
 
 	/* It may still be pending on the CPU that took it over. */
 	hrtimer_cancel(this_cpu_ptr(&collect_timer));
+	for_all_counts_here(find_free_running);
+	choose_all_readers();
 	for_all_counts_here(enter_cpu);
 	return 0;
 }
@@ -242,6 +394,8 @@ static int cpu_came_online(unsigned int cpu)
 static int cpu_going_offline(unsigned int cpu)
 {
 	for_all_counts_here(leave_cpu);
+	for_all_counts_here(forget_free_running);
+	choose_all_readers();
 
 	/* No state for RDPMC may outlast the CPU or the module, whose exit also comes here. */
 	local_irq_disable();

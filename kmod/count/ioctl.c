@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Fetching what RAWPMU_IOC_COUNT points to. */
+/* Fetching what RAWPMU_IOC_COUNT and RAWPMU_IOC_COUNT_ADD_SET point to. */
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -28,17 +28,33 @@ static int fetch_cpus(struct rawpmu_request *req, const struct rawpmu_count_conf
 	return err;
 }
 
+static struct rawpmu_counter *fetch_counters(struct rawpmu_request *req, u64 address, u32 nr)
+{
+	if (nr > RAWPMU_MAX_COUNTERS)
+		return ERR_PTR(rawpmu_refuse(req, -EINVAL, "a context has at most %u events",
+					     RAWPMU_MAX_COUNTERS));
+	return memdup_user(u64_to_user_ptr(address), nr * sizeof(struct rawpmu_counter));
+}
+
+int rawpmu_count_add_set_ioctl(struct rawpmu_request *req, struct rawpmu_count_add_set *args)
+{
+	struct rawpmu_counter *counters = fetch_counters(req, args->counters, args->nr_counters);
+	int ret;
+
+	if (IS_ERR(counters))
+		return PTR_ERR(counters);
+	ret = rawpmu_count_add_set(req, counters, args->nr_counters);
+	kfree(counters);
+	return ret;
+}
+
 int rawpmu_count_ioctl(struct rawpmu_request *req, struct rawpmu_count_config *config)
 {
 	struct rawpmu_counter *counters;
 	cpumask_var_t cpus;
 	int err;
 
-	if (config->nr_counters > RAWPMU_MAX_COUNTERS)
-		return rawpmu_refuse(req, -EINVAL, "a context has at most %u events",
-				     RAWPMU_MAX_COUNTERS);
-	counters = memdup_user(u64_to_user_ptr(config->counters),
-			       config->nr_counters * sizeof(*counters));
+	counters = fetch_counters(req, config->counters, config->nr_counters);
 	if (IS_ERR(counters))
 		return PTR_ERR(counters);
 	if (!zalloc_cpumask_var(&cpus, GFP_KERNEL)) {

@@ -8,12 +8,23 @@
 
 size_t rawpmu_counted_record_size(const struct rawpmu_context *ctx)
 {
-	return ctx->features[RAWPMU_FEATURE_COUNT] ? ctx->count->nr_counts * sizeof(u64) : 0;
+	if (!ctx->features[RAWPMU_FEATURE_COUNT])
+		return 0;
+	return ctx->count->sets[0]->nr_counts * sizeof(u64);
 }
 
 static int permitted(struct rawpmu_request *req)
 {
-	return rawpmu_count_permitted(req, req->ctx->count);
+	const struct rawpmu_count *count = req->ctx->count;
+	unsigned int i;
+	int err = 0;
+
+	/* Tracing can be set up after the sets were added. */
+	if (req->ctx->trace && count->nr_sets > 1)
+		return rawpmu_refuse(req, -EINVAL, "a context that traces has only one set");
+	for (i = 0; !err && i < count->nr_sets; i++)
+		err = rawpmu_set_permitted(req, count->sets[i]);
+	return err;
 }
 
 static size_t state_size(const struct rawpmu_context *ctx)
@@ -26,7 +37,7 @@ static bool share_registers(const struct rawpmu_count *one, const struct rawpmu_
 	unsigned int kind;
 
 	for (kind = 0; kind < RAWPMU_MAX_CORE_KINDS; kind++) {
-		if (one->schedules[kind].units & other->schedules[kind].units)
+		if (one->units[kind] & other->units[kind])
 			return true;
 	}
 	return false;
@@ -91,31 +102,33 @@ struct activity {
 
 static struct activity activity_of(const struct rawpmu_counted *counted)
 {
-	const struct rawpmu_schedule *schedules = counted->count->schedules;
+	const struct rawpmu_set *set = counted->count->sets[0];
 	struct activity activity = {};
 	unsigned int kind;
 
 	for (kind = 0; kind < RAWPMU_MAX_CORE_KINDS; kind++) {
+		u32 growing = rawpmu_set_growing(set, &set->schedules[kind]);
+
 		if (counted->time_ns[kind] == counted->reported_ns[kind])
 			continue;
-		activity.ran |= schedules[kind].counts;
-		activity.paused |= ~schedules[kind].counts;
+		activity.ran |= growing;
+		activity.paused |= ~growing;
 	}
 	return activity;
 }
 
 void rawpmu_counted_describe(struct rawpmu_counted *counted, struct rawpmu_record *record)
 {
-	struct rawpmu_count *count = counted->count;
+	const struct rawpmu_set *set = counted->count->sets[0];
 
 	if (counted->running)
-		rawpmu_count_collect(count);
+		rawpmu_count_collect(counted->count);
 
-	record->nr_counts = count->nr_counts;
-	record->size += count->nr_counts * sizeof(u64);
+	record->nr_counts = set->nr_counts;
+	record->size += set->nr_counts * sizeof(u64);
 	if (counted->newly_disturbed)
 		record->flags |= RAWPMU_FLAG_DISTURBED;
-	if (unlikely(count->some_cores)) {
+	if (unlikely(set->some_cores)) {
 		struct activity activity = activity_of(counted);
 
 		if (activity.ran & activity.paused)
@@ -129,28 +142,29 @@ static void mark_not_counted(const struct rawpmu_counted *counted, u64 *out)
 	unsigned long never_ran = activity.paused & ~activity.ran;
 	unsigned int i;
 
-	for_each_set_bit(i, &never_ran, counted->count->nr_counts)
+	for_each_set_bit(i, &never_ran, counted->count->sets[0]->nr_counts)
 		out[i] = RAWPMU_NOT_COUNTED;
 }
 
 void rawpmu_counted_write(const struct rawpmu_counted *counted, void *record_end)
 {
 	const struct rawpmu_count *count = counted->count;
-	unsigned int i, nr_counts = count->nr_counts;
+	unsigned int i, nr_counts = count->sets[0]->nr_counts;
 	u64 *out = (u64 *)record_end - nr_counts;
 
 	for (i = 0; i < nr_counts; i++)
 		out[i] = counted->totals[i] - counted->totals[nr_counts + i];
-	if (unlikely(count->some_cores) && count->flags & RAWPMU_COUNT_MARK)
+	if (unlikely(count->sets[0]->some_cores) && count->flags & RAWPMU_COUNT_MARK)
 		mark_not_counted(counted, out);
 }
 
 void rawpmu_counted_reported(struct rawpmu_counted *counted)
 {
-	unsigned int nr_counts = counted->count->nr_counts;
+	const struct rawpmu_set *set = counted->count->sets[0];
+	unsigned int nr_counts = set->nr_counts;
 
 	memcpy(counted->totals + nr_counts, counted->totals, nr_counts * sizeof(u64));
 	counted->newly_disturbed = false;
-	if (unlikely(counted->count->some_cores))
+	if (unlikely(set->some_cores))
 		memcpy(counted->reported_ns, counted->time_ns, sizeof(counted->reported_ns));
 }

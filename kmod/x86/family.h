@@ -20,7 +20,10 @@
 #define RAWPMU_NR_FIXED		16
 #define RAWPMU_NR_COUNTERS	(RAWPMU_FIRST_FIXED + RAWPMU_NR_FIXED)
 
-/* That number is its unit too. pmu/pmu.h has the other units. */
+/* The bytes of Intel's top-down metrics register. Each is a share of fixed counter 3's slots. */
+#define RAWPMU_NR_METRICS	8
+
+/* A counter's number is its unit too. pmu/pmu.h has the other units. */
 #define RAWPMU_UNITS_COUNTERS	GENMASK_ULL(RAWPMU_NR_COUNTERS - 1, 0)
 #define RAWPMU_UNITS_GLOBAL	BIT_ULL(52)
 
@@ -51,12 +54,16 @@ struct rawpmu_assignment {
  * struct rawpmu_arch_schedule - the register values for one kind of core
  * @extras: bit N if extra register N is in use
  * @nr: the number of @assignments
+ * @metric_counts: the counts that come from the metrics register
+ * @metrics: the same, by its byte
  * @extra: the extra registers' values
  * @assignments: in no order
  */
 struct rawpmu_arch_schedule {
 	u8 extras;
 	u8 nr;
+	u32 metric_counts;
+	u32 metrics[RAWPMU_NR_METRICS];
 	u64 extra[RAWPMU_NR_EXTRA_REGS];
 	struct rawpmu_assignment assignments[RAWPMU_NR_COUNTERS];
 };

@@ -80,7 +80,7 @@ int rawpmu_count_add_set(struct rawpmu *pmu, const struct rawpmu_counter_set *se
 	return number < 0 ? rawpmu_request_failed(pmu, errno) : number;
 }
 
-int rawpmu_count_select(struct rawpmu *pmu, int set)
+int rawpmu_count_select(struct rawpmu *pmu, unsigned int set)
 {
 	struct rawpmu_count_select select = { .size = sizeof(select), .set = set };
 

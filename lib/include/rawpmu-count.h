@@ -125,21 +125,20 @@ int rawpmu_count_cgroup(struct rawpmu *pmu, const struct rawpmu_counter_set *set
 int rawpmu_count_add_set(struct rawpmu *pmu, const struct rawpmu_counter_set *set);
 
 /**
- * rawpmu_count_select() - choose the set that counts from now on, or pause
+ * rawpmu_count_select() - choose the set that counts from now on
  * @pmu: a context that counts
- * @set: the number of a set, or %RAWPMU_NO_SET for none
+ * @set: the number of a set
  *
- * A context starts with set 0, or with none if it has %RAWPMU_COUNT_PAUSED. The call
- * interrupts the CPUs that are counting for it, and waits for nothing else. So it can
- * be made every few milliseconds.
+ * A context starts with set 0. The call interrupts the CPUs that are counting for it,
+ * and waits for nothing else. So it can be made every few milliseconds.
  *
  * Return: 0, or -1 with errno:
  *
  * - %ENODATA: the context counts nothing.
- * - %EINVAL: there is no such set, or the context uses RDPMC.
+ * - %EINVAL: there is no such set.
  * - %EPERM: %CAP_PERFMON is missing.
  */
-int rawpmu_count_select(struct rawpmu *pmu, int set);
+int rawpmu_count_select(struct rawpmu *pmu, unsigned int set);
 
 /**
  * rawpmu_count_end() - stop counting and give the counters back
@@ -236,7 +235,7 @@ int rawpmu_count_read_set_sized(struct rawpmu *pmu, unsigned int set, int scope,
  * @counts: gets the totals. It needs no initial value.
  *
  * Its time_ns is only the time during which the set was selected. The sum over all sets
- * is the time for which the context was not paused.
+ * is the whole time.
  *
  * Return: as rawpmu_count_read(), or -1 with %EINVAL if there is no such set.
  */

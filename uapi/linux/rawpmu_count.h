@@ -97,10 +97,8 @@ struct rawpmu_counter {
 #define RAWPMU_COUNT_TRY	(1U << 3)
 /* In a record, a count that never ran is RAWPMU_NOT_COUNTED rather than 0. */
 #define RAWPMU_COUNT_MARK	(1U << 4)
-/* Count nothing until RAWPMU_IOC_COUNT_SELECT. Not with RAWPMU_COUNT_RDPMC. */
-#define RAWPMU_COUNT_PAUSED	(1U << 5)
 /* With RAWPMU_COUNT_PER_CPU: count only while a task in or below a cgroup runs. */
-#define RAWPMU_COUNT_CGROUP	(1U << 6)
+#define RAWPMU_COUNT_CGROUP	(1U << 5)
 
 /* In place of a count, if the thread ran only on cores that lack its event. */
 #define RAWPMU_NOT_COUNTED	(1ULL << 63)
@@ -149,18 +147,16 @@ struct rawpmu_count_add_set {
 	__aligned_u64 counters;
 };
 
-#define RAWPMU_NO_SET		(-1)
-
 /**
  * struct rawpmu_count_select - RAWPMU_IOC_COUNT_SELECT: choose the set that counts
  * @size: sizeof(struct rawpmu_count_select)
- * @set: its number, or RAWPMU_NO_SET to pause
+ * @set: its number
  *
- * Every CPU has changed over when it returns. Not with RAWPMU_COUNT_RDPMC.
+ * Every CPU has changed over when it returns.
  */
 struct rawpmu_count_select {
 	__u32 size;
-	__s32 set;
+	__u32 set;
 };
 
 /* Scopes besides a CPU's number. */

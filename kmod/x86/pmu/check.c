@@ -160,6 +160,8 @@ void rawpmu_arch_counters_wipe(u64 units)
 
 	for_each_set_bit(counter, &idle, BITS_PER_LONG)
 		rawpmu_wrmsr(rawpmu_pmu_counter_msr(pmu, counter), 0);
+	if (pmu->nr_metrics && idle & BIT_ULL(RAWPMU_SLOTS_COUNTER))
+		rawpmu_wrmsr(RAWPMU_MSR_METRICS, 0);
 	if (pmu->global_clear_msr && idle)
 		rawpmu_wrmsr_safe(pmu->global_clear_msr, idle);
 }

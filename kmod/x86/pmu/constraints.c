@@ -27,9 +27,8 @@
 #define FIRST_SMT_EVENT	0xd0
 #define LAST_SMT_EVENT	0xd3
 
-/* With event 0, these unit masks are perf's way to ask for the top-down metrics. */
+/* With event 0, the unit masks from this one on are perf's way to ask for the top-down metrics. */
 #define PERF_FIRST_METRIC	0x80
-#define PERF_LAST_METRIC	0x87
 
 /* CPUID's word is final for these. A core may count a later one that CPUID denies. */
 #define NR_FIRST_ARCH_EVENTS	7
@@ -94,17 +93,21 @@ static u32 general_counters(const struct rawpmu_pmu *pmu, u64 config, u32 named)
 					FIELD_GET(SELECT_UMASK, config));
 }
 
-/* Event 0 counts nothing on Intel's general counters. */
-static int refuse_event_0(struct rawpmu_request *req, u64 config)
+static bool is_metric(const struct rawpmu_pmu *pmu, u64 config)
 {
-	if (FIELD_GET(SELECT_UMASK, config) >= PERF_FIRST_METRIC &&
-	    FIELD_GET(SELECT_UMASK, config) <= PERF_LAST_METRIC)
+	return !pmu->amd && !(config & ~SELECT_UMASK) &&
+	       FIELD_GET(SELECT_UMASK, config) - PERF_FIRST_METRIC < RAWPMU_NR_METRICS;
+}
+
+static int choose_metric(struct rawpmu_request *req, const struct rawpmu_pmu *pmu, u64 config,
+			 struct rawpmu_event_constraints *constraints)
+{
+	constraints->metric = 1 + FIELD_GET(SELECT_UMASK, config) - PERF_FIRST_METRIC;
+	if (constraints->metric > pmu->nr_metrics)
 		return rawpmu_refuse(req, -EOPNOTSUPP,
-				     "event %#llx is perf's code for a part of the top-down metrics register, which rawpmu does not read: count slots and the topdown.* events",
+				     "event %#llx is a part of the top-down metrics register that this CPU lacks, or that a hypervisor hides",
 				     config);
-	return rawpmu_refuse(req, -EOPNOTSUPP,
-			     "event %#llx would count nothing: its event code is 0, and its unit mask names no fixed counter",
-			     config);
+	return 0;
 }
 
 static int choose_counters(struct rawpmu_request *req, const struct rawpmu_pmu *pmu,
@@ -115,6 +118,8 @@ static int choose_counters(struct rawpmu_request *req, const struct rawpmu_pmu *
 	u64 config = counter->config;
 	u32 by_convention = fixed_by_convention(pmu, config);
 
+	if (is_metric(pmu, config))
+		return choose_metric(req, pmu, config, constraints);
 	if (!general && !fixed) {
 		fixed = by_convention ?:
 			intel_fixed_for_code(pmu->fixed_on_general, config & RAWPMU_SELECT_CODE);
@@ -127,9 +132,12 @@ static int choose_counters(struct rawpmu_request *req, const struct rawpmu_pmu *
 	}
 	if (config & ~(RAWPMU_SELECT_CODE | RAWPMU_SELECT_ANY_THREAD))
 		fixed = 0;
+	/* Event 0 counts nothing on Intel's general counters. */
 	if (!unchecked && !pmu->amd && !(config & SELECT_EVENT)) {
 		if (!by_convention && !fixed)
-			return refuse_event_0(req, config);
+			return rawpmu_refuse(req, -EOPNOTSUPP,
+					     "event %#llx would count nothing: its event code is 0, and its unit mask names no fixed counter",
+					     config);
 		general = 0;
 	}
 	if (!unchecked)

@@ -12,6 +12,7 @@
  * @extra: the value for its extra register
  * @extras: the registers that can take that value; later, the one that does
  * @offcore_code: what reads each offcore register
+ * @metric: 1 + its byte of the top-down metrics register, or 0 if it needs a counter
  * @paired: it needs an even counter and the one after it
  * @smt_miscounts: with SMT, some of its count is lost or goes to the other thread
  */
@@ -21,6 +22,7 @@ struct rawpmu_event_constraints {
 	u64 extra;
 	u8 extras;
 	u16 offcore_code[2];
+	u8 metric;
 	bool paired;
 	bool smt_miscounts;
 };

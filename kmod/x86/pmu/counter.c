@@ -4,9 +4,13 @@
  * schedule's own bits of the shared controls change, so several can run side by side.
  */
 #include <linux/bitops.h>
+#include <linux/math64.h>
 
 #include "check.h"
 #include "x86/msr_io.h"
+
+#define METRICS_PAIR	(BIT_ULL(RAWPMU_SLOTS_COUNTER) | RAWPMU_GLOBAL_METRICS)
+#define RDPMC_METRICS	BIT(29)
 
 #define for_each_assignment(used, schedule) \
 	for ((used) = (schedule)->arch.assignments; \
@@ -109,6 +113,24 @@ static u64 fixed_of(u64 control, unsigned int counter)
 	return (control >> rawpmu_fixed_shift(counter)) & RAWPMU_FIXED_FIELD;
 }
 
+static bool reads_metrics(const struct rawpmu_arch_running *running)
+{
+	return (running->programmed & METRICS_PAIR) == METRICS_PAIR;
+}
+
+/* The metrics are right only if both registers start from zero, while neither counts. */
+static void zero_metrics(struct rawpmu_arch_running *running)
+{
+	const struct rawpmu_assignment *used;
+
+	for_each_assignment(used, running->schedule) {
+		if (used->counter == RAWPMU_SLOTS_COUNTER)
+			running->counters[index_of(running, used)].value =
+				set_counter(running->schedule->pmu, used->counter, 0);
+	}
+	rawpmu_wrmsr(RAWPMU_MSR_METRICS, 0);
+}
+
 void rawpmu_arch_counters_start(struct rawpmu_arch_running *running,
 				const struct rawpmu_schedule *schedule, const u64 *totals)
 {
@@ -122,6 +144,8 @@ void rawpmu_arch_counters_start(struct rawpmu_arch_running *running,
 	running->fixed_before = has_fixed(schedule) ? rawpmu_rdmsr(pmu->fixed_control_msr) : 0;
 	for_each_assignment(used, schedule)
 		take_if_idle(running, used);
+	if (schedule->arch.metric_counts && running->programmed & BIT_ULL(RAWPMU_SLOTS_COUNTER))
+		running->programmed |= RAWPMU_GLOBAL_METRICS;
 
 	/* The global control makes them all start, and later stop, at one instant. */
 	if (pmu->global_control_msr) {
@@ -146,6 +170,8 @@ void rawpmu_arch_counters_start(struct rawpmu_arch_running *running,
 			rawpmu_wrmsr_safe(rawpmu_pmu_selector_msr(pmu, used->counter),
 					  used->control);
 	}
+	if (reads_metrics(running))
+		zero_metrics(running);
 	if (fixed != running->fixed_before)
 		rawpmu_wrmsr_safe(pmu->fixed_control_msr, fixed);
 	if (pmu->global_control_msr)
@@ -223,6 +249,34 @@ static void check_controls(struct rawpmu_arch_running *running, bool restore)
 		rawpmu_wrmsr(schedule->pmu->fixed_control_msr, restored);
 }
 
+static void add(unsigned int count, u64 amount, u64 *totals, u64 *more_totals)
+{
+	totals[count] += amount;
+	if (more_totals)
+		more_totals[count] += amount;
+}
+
+/* Both registers must be paused. Returns the counts that cannot be trusted. */
+static u32 add_metrics(struct rawpmu_arch_running *running, u64 *totals, u64 *more_totals)
+{
+	const struct rawpmu_arch_schedule *schedule = &running->schedule->arch;
+	unsigned int byte, count;
+	u64 slots, shares;
+
+	if (running->invalid & METRICS_PAIR)
+		return schedule->metric_counts;
+	slots = native_read_pmc(rawpmu_pmu_rdpmc_index(RAWPMU_SLOTS_COUNTER));
+	shares = native_read_pmc(RDPMC_METRICS);
+	for (byte = 0; byte < RAWPMU_NR_METRICS; byte++, shares >>= BITS_PER_BYTE) {
+		unsigned long counts = schedule->metrics[byte];
+
+		for_each_set_bit(count, &counts, RAWPMU_MAX_COUNTS)
+			add(count, mul_u64_u32_div(slots, shares & U8_MAX, U8_MAX), totals,
+			    more_totals);
+	}
+	return 0;
+}
+
 static u32 add_up(struct rawpmu_arch_running *running, u64 *totals, u64 *more_totals)
 {
 	const struct rawpmu_schedule *schedule = running->schedule;
@@ -249,19 +303,29 @@ static u32 add_up(struct rawpmu_arch_running *running, u64 *totals, u64 *more_to
 			continue;
 		}
 		*last = now;
-		totals[used->count] += delta;
-		if (more_totals)
-			more_totals[used->count] += delta;
+		add(used->count, delta, totals, more_totals);
 	}
+	if (schedule->arch.metric_counts)
+		invalid |= add_metrics(running, totals, more_totals);
 	return invalid;
 }
 
 u32 rawpmu_arch_counters_collect(struct rawpmu_arch_running *running, u64 *totals, u64 *more_totals)
 {
-	check_global(running);
+	u32 invalid, msr = running->schedule->pmu->global_control_msr;
+	u64 global = check_global(running);
+
 	check_controls(running, false);
 	check_extras(running, false);
-	return add_up(running, totals, more_totals);
+	if (!reads_metrics(running))
+		return add_up(running, totals, more_totals);
+
+	/* A share has only 8 bits, so each reading starts afresh. */
+	rawpmu_wrmsr(msr, global & ~METRICS_PAIR);
+	invalid = add_up(running, totals, more_totals);
+	zero_metrics(running);
+	rawpmu_wrmsr(msr, global);
+	return invalid;
 }
 
 u32 rawpmu_arch_counters_stop(struct rawpmu_arch_running *running, u64 *totals, u64 *more_totals)

@@ -6,6 +6,7 @@
 #include "vendor.h"
 
 #define LEAF7_EDX_HYBRID	BIT(15)
+#define CAPABILITY_METRICS	BIT(15)
 
 static unsigned short offcore_events[2];
 module_param_array(offcore_events, ushort, NULL, 0444);
@@ -96,6 +97,9 @@ void rawpmu_pmu_intel_model(const struct rawpmu_cpu_identity *id, struct rawpmu_
 	pmu->fixed_on_general = core->fixed_on_general;
 	pmu->constraints = core->constraints;
 	add_hidden_counters(core, pmu);
+	/* A hybrid may leave the bit clear, for the sake of its Atom cores. */
+	if (pmu->core_type ? pmu->core_type == RAWPMU_CORE_BIG : id->capabilities & CAPABILITY_METRICS)
+		pmu->nr_metrics = core->id == INTEL_CORE_SUNNY_COVE ? 4 : RAWPMU_NR_METRICS;
 	if (id->intel && pmu->unlisted && pmu->version >= 6)
 		assume_recent_core(id, pmu);
 	else

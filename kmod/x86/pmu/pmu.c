@@ -74,6 +74,9 @@ static void drop_absent_registers(struct rawpmu_pmu *pmu)
 		if (pmu->extra_bits[i] && !readable(rawpmu_pmu_extra_msr(i)))
 			pmu->extra_bits[i] = 0;
 	}
+	if (pmu->nr_metrics && (!(rawpmu_pmu_counters(pmu) & BIT_ULL(RAWPMU_SLOTS_COUNTER)) ||
+				!readable(RAWPMU_MSR_METRICS)))
+		pmu->nr_metrics = 0;
 	if (pmu->global_control_msr && !readable(pmu->global_control_msr))
 		pmu->general = 0;
 }

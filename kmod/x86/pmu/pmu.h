@@ -20,6 +20,11 @@ static_assert(RAWPMU_UNIT_FIXED_CONTROL < RAWPMU_UNITS_GLOBAL);
 /* The count of a counter that only extends its neighbour. */
 #define RAWPMU_NO_COUNT		U8_MAX
 
+/* The metrics register goes with this counter, and has its own bit in the global control. */
+#define RAWPMU_SLOTS_COUNTER	(RAWPMU_FIRST_FIXED + 3)
+#define RAWPMU_GLOBAL_METRICS	BIT_ULL(48)
+
+#define RAWPMU_MSR_METRICS	0x329
 #define RAWPMU_MSR_OFFCORE_0	0x1a6
 #define RAWPMU_MSR_OFFCORE_1	0x1a7
 #define RAWPMU_MSR_FRONTEND	0x3f7
@@ -59,6 +64,7 @@ enum { RAWPMU_AMD_LEGACY, RAWPMU_AMD_PERFCTR_CORE, RAWPMU_AMD_PERFMON_V2 };
  * @shares_l2: several cores share a level 2 cache, and so its prefetchers
  * @prefetchers: the bits of MSR 0x1A4 that each turn one off; 0 if unknown
  * @fixed_on_general: bit N if a general counter can stand in for fixed counter N
+ * @nr_metrics: the bytes in its top-down metrics register
  * @general: bit N for general counter N. There may be holes.
  * @fixed: the same for fixed counters
  * @unreliable: general counters that the CPU also uses for itself
@@ -95,6 +101,7 @@ struct rawpmu_pmu {
 	bool shares_l2;
 	u16 prefetchers;
 	u8 fixed_on_general;
+	u8 nr_metrics;
 	u32 general;
 	u32 fixed;
 	u32 unreliable;

@@ -147,6 +147,10 @@ static int collect_constraints(struct scheduler *scheduler, const struct rawpmu_
 		if (err)
 			return err;
 		schedule->counts |= BIT(counter->count);
+		if (event->metric) {
+			schedule->arch.metric_counts |= BIT(counter->count);
+			schedule->arch.metrics[event->metric - 1] |= BIT(counter->count);
+		}
 		if (event->smt_miscounts)
 			schedule->smt_event = counter->config & RAWPMU_SELECT_CODE;
 		applies = true;
@@ -256,6 +260,45 @@ static void assign(struct rawpmu_schedule *schedule, u8 counter, u8 count, u64 s
 	};
 }
 
+/*
+ * The metrics register needs the slots counter, in the mode of all its counts. A count of
+ * slots in that mode shares the counter. Without one, it is programmed and adds to no count.
+ */
+static int reserve_slots(struct scheduler *scheduler, unsigned int kind)
+{
+	const struct rawpmu_event_constraints *events = scheduler->constraints[kind];
+	struct rawpmu_schedule *schedule = &scheduler->schedules[kind];
+	u64 selector = events[__ffs(schedule->arch.metric_counts)].selector;
+	const u64 slots = RAWPMU_UNIT_COUNTER(RAWPMU_SLOTS_COUNTER);
+	struct matching *matching = &scheduler->matching;
+	bool shared = false;
+	unsigned int count;
+
+	if (scheduler->events->uniform)
+		return rawpmu_refuse(scheduler->req, -EINVAL,
+				     "RDPMC cannot read a top-down metric as a count");
+	if (scheduler->avoid & slots)
+		return rawpmu_refuse(scheduler->req, -ENOSPC,
+				     "the top-down metrics need fixed counter 3, which is not free");
+	for (count = 0; count < scheduler->events->nr_counts; count++) {
+		bool same_mode = fixed_control(events[count].selector) == fixed_control(selector);
+
+		if (events[count].metric && !same_mode)
+			return rawpmu_refuse(scheduler->req, -ENOSPC,
+					     "the top-down metrics register counts in only one choice of modes at once");
+		if (!shared && same_mode && events[count].allowed & slots) {
+			matching->allowed[count] = slots;
+			shared = true;
+		} else {
+			matching->allowed[count] &= ~slots;
+		}
+	}
+	matching->wanted &= ~schedule->arch.metric_counts;
+	if (!shared)
+		assign(schedule, RAWPMU_SLOTS_COUNTER, RAWPMU_NO_COUNT, selector, 0);
+	return 0;
+}
+
 static void write_schedule(struct scheduler *scheduler, unsigned int kind)
 {
 	const struct matching *matching = &scheduler->matching;
@@ -280,6 +323,7 @@ static int assign_counters(struct scheduler *scheduler, unsigned long kinds)
 	struct matching *matching = &scheduler->matching;
 	unsigned int kind, count, matched;
 	bool cautious = false;
+	int err;
 
 	*matching = (struct matching){};
 	memset64(matching->allowed, ~scheduler->avoid, RAWPMU_MAX_COUNTS);
@@ -296,6 +340,9 @@ static int assign_counters(struct scheduler *scheduler, unsigned long kinds)
 						    rawpmu_pmu_counters(schedule->pmu);
 			matching->paired |= event->paired ? BIT(count) : 0;
 		}
+		err = schedule->arch.metric_counts ? reserve_slots(scheduler, kind) : 0;
+		if (err)
+			return err;
 	}
 
 	matched = match(matching);
