@@ -41,7 +41,8 @@ unsigned int rawpmu_event_nr_counts(const struct rawpmu_event *event);
  * Return: the index of the event's first count, or -1 with errno set:
  *
  * * %ENOSPC: the set is full
- * * %EOPNOTSUPP: the event has a load latency threshold, which needs PEBS
+ * * %EOPNOTSUPP: the event has a load latency threshold, which needs PEBS, or
+ *   it is a software or tool event, which the module does not count
  */
 int rawpmu_set_add_event(struct rawpmu_counter_set *set, const struct rawpmu_event *event);
 

@@ -73,15 +73,47 @@ enum rawpmu_event_extra {
 };
 
 /**
+ * enum rawpmu_event_source - what counts an event
+ * @RAWPMU_EVENT_CORE: a core's counter. Its config is an event selector
+ * @RAWPMU_EVENT_FREE_RUNNING: a register that always counts, in both modes. Its
+ *	config is an &enum rawpmu_free_running
+ * @RAWPMU_EVENT_SOFTWARE: Linux. Its config is one of PERF_COUNT_SW_*
+ * @RAWPMU_EVENT_TOOL: the program that counts. Its config is an
+ *	&enum rawpmu_event_tool
+ *
+ * An event of any source but the first has one encoding, in which only config,
+ * the modes and the source are not zero.
+ */
+enum rawpmu_event_source {
+	RAWPMU_EVENT_CORE,
+	RAWPMU_EVENT_FREE_RUNNING,
+	RAWPMU_EVENT_SOFTWARE,
+	RAWPMU_EVENT_TOOL,
+};
+
+/**
+ * enum rawpmu_event_tool - the times that perf takes as events
+ * @RAWPMU_EVENT_DURATION_TIME: duration_time, the elapsed time
+ * @RAWPMU_EVENT_USER_TIME: user_time, the CPU time in user mode
+ * @RAWPMU_EVENT_SYSTEM_TIME: system_time, the CPU time in kernel mode
+ */
+enum rawpmu_event_tool {
+	RAWPMU_EVENT_DURATION_TIME,
+	RAWPMU_EVENT_USER_TIME,
+	RAWPMU_EVENT_SYSTEM_TIME,
+};
+
+/**
  * struct rawpmu_encoding - how to program one counter
  * @config: the event selector, as in perf_event_attr: without the mode, enable
- *	and interrupt bits
+ *	and interrupt bits. It means something else if @source is not 0
  * @config1: the value of the extra register, as in perf_event_attr
  * @second_config: the selector to use instead if @config1 goes in MSR 0x1A7; 0
  *	if none is known
  * @general: bit N allows general counter N, if the CPU has it. It is
  *	%RAWPMU_EVENT_ANY_COUNTER if all do, and 0 if only a fixed counter does
- * @fixed: bit N allows fixed counter N, if the CPU has it
+ * @fixed: bit N allows fixed counter N, if the CPU has it. For a field of the
+ *	top-down metrics register, both @general and @fixed are 0
  * @extra: the &enum rawpmu_event_extra that takes @config1
  * @offcore: bit 0 allows MSR 0x1A6, and bit 1 allows MSR 0x1A7
  * @core_type: count only on cores of this RAWPMU_EVENT_CPU_* type;
@@ -90,6 +122,7 @@ enum rawpmu_event_extra {
  *	to this count; otherwise 0
  * @user: count in user mode
  * @kernel: count in kernel mode
+ * @source: the &enum rawpmu_event_source that counts it
  * @reserved: the library writes zeros
  *
  * Its size and layout are frozen, because it is part of &struct rawpmu_event. A
@@ -107,7 +140,8 @@ struct rawpmu_encoding {
 	uint8_t operand;
 	bool user;
 	bool kernel;
-	uint8_t reserved[2];
+	uint8_t source;
+	uint8_t reserved[1];
 };
 
 /**
@@ -228,7 +262,8 @@ const char *rawpmu_catalog_note(const struct rawpmu_catalog *catalog);
  * @catalog: an open catalog
  * @text: a name, a PAPI preset, a raw code or perf's terms, with any modifiers:
  *	"cycles:u", "PAPI_BR_MSP", "r20c4" or "cpu/event=0xc4,umask=0x20/k".
- *	Letter case does not matter
+ *	It may be no core event, as "task-clock" and "msr/tsc/" are. Letter case
+ *	does not matter
  * @event: the caller's struct, to be filled in. After a failure its content is
  *	undefined
  *
@@ -237,7 +272,7 @@ const char *rawpmu_catalog_note(const struct rawpmu_catalog *catalog);
  *
  * Return: 0, or -1 with errno set:
  *
- * * %ENOENT: the CPU has no such core event. rawpmu_error() suggests the nearest
+ * * %ENOENT: the CPU has no such event. rawpmu_error() suggests the nearest
  *   names
  * * %EINVAL: @text is malformed or too long, or a term or modifier does not fit
  *   the event
@@ -269,6 +304,30 @@ int rawpmu_event_parse_list(const struct rawpmu_catalog *catalog, const char *te
 			    struct rawpmu_event **events, size_t *nr_events);
 
 /**
+ * rawpmu_event_parse_file() - append the events of one of nanoBench's configuration files
+ * @catalog: an open catalog of an x86 CPU
+ * @path: a file with lines such as "0E.01.CMSK=1.INV UOPS_ISSUED.STALL_CYCLES"
+ * @events: as for rawpmu_event_parse_list()
+ * @nr_events: as for rawpmu_event_parse_list()
+ *
+ * Each line gives one event, in the file's order, with the name that the line
+ * has. It counts in both modes, and has_mode is false. An event is appended even
+ * if rawpmu_set_add_event() will refuse it, as it does those of load latency.
+ *
+ * A file does not say which type of core it is for. So on a hybrid CPU an event
+ * has an encoding for each type that can take its code, and the caller keeps the
+ * one for the core that it runs on. "cpu_core:", "cpu_atom:" or "cpu_lowpower:"
+ * before @path chooses one type.
+ *
+ * Return: 0, or -1 with errno set as by rawpmu_event_parse_list(), or to:
+ *
+ * * %EINVAL: a line is malformed or does not fit the CPU, or there is no event
+ * * %EFBIG, or any error of opening and reading a file
+ */
+int rawpmu_event_parse_file(const struct rawpmu_catalog *catalog, const char *path,
+			    struct rawpmu_event **events, size_t *nr_events);
+
+/**
  * rawpmu_event_value() - calculate an event's value from a count for each encoding
  * @event: a parsed event
  * @counts: one count for each of the event's encodings, in their order
@@ -296,7 +355,8 @@ const char *rawpmu_core_type_name(unsigned int core_type);
  * @name: the name, which rawpmu_event_parse() takes
  * @summary: a short description; may be empty
  * @details: a longer description, or a preset's operands; may be empty
- * @source: "generic", "cache", "preset", or the name of an event table or file
+ * @source: "generic", "cache", "preset", "free-running", "software", "tool", or
+ *	the name of an event table or file
  * @deprecated: its table says that it should no longer be used
  * @encoding: its encoding on one core type. For a preset only core_type is
  *	meaningful: parse the name for the rest
@@ -324,7 +384,8 @@ typedef int rawpmu_event_visitor(const struct rawpmu_event_info *info, void *arg
  *	for each core type that has it. It returns 0 to go on
  * @arg: passed to @visit
  *
- * The order is generic names, cache names, the tables' names, and presets.
+ * The order is generic names, cache names, the tables' names, presets, and the
+ * events that are no core's. Those come once, with %RAWPMU_EVENT_ANY_CORE.
  * Aliases, and names that only libpfm4 knows, are left out.
  *
  * Return: the first nonzero result of @visit, which ends the walk, or 0. The walk
@@ -342,7 +403,8 @@ int rawpmu_catalog_walk(const struct rawpmu_catalog *catalog, rawpmu_event_visit
  * @visit: as for rawpmu_catalog_walk()
  * @arg: passed to @visit
  *
- * An offcore event is found by either of its two codes. Presets are left out.
+ * An offcore event is found by either of its two codes. Presets, and the events
+ * that are no core's, are left out.
  *
  * Return: the first nonzero result of @visit, which ends the search, or 0. The
  * search itself cannot fail.

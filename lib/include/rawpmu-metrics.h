@@ -21,16 +21,18 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-/* Whole CPUs are counted, all over the machine. Formulas know this as #core_wide. */
-#define RAWPMU_METRIC_ALL_CPUS		(1U << 0)
+/* CPUs are counted, and not threads. Formulas know this as #target_cpu. */
+#define RAWPMU_METRIC_CPUS		(1U << 0)
+/* All that runs on each core is counted, on both SMT threads. Formulas know this as #core_wide. */
+#define RAWPMU_METRIC_WHOLE_CORES	(1U << 1)
 
 /**
  * struct rawpmu_metric - a metric on one core type
  * @name: its name, as its table writes it
  * @unit: the unit of its value, such as "%" or "GHz"; may be empty
  * @summary: a short description; may be empty
- * @lacks: NULL if it can be computed. Otherwise a phrase for what it needs and
- *	rawpmu lacks, such as "the uncore event unc_m_cas_count.rd"
+ * @lacks: NULL if it can be computed. Otherwise what is in the way, such as an
+ *	uncore event, by name
  * @core_type: the RAWPMU_EVENT_CPU_* type on which its events count;
  *	%RAWPMU_EVENT_ANY_CORE unless the CPU is hybrid
  * @nr_events: the number of @events. It is 0 if @lacks is set, or if the metric
@@ -62,7 +64,7 @@ struct rawpmu_metric {
  * @catalog: an open catalog
  * @text: names of metrics and groups, with commas between them, as for perf's -M.
  *	Letter case does not matter
- * @flags: 0 or %RAWPMU_METRIC_ALL_CPUS
+ * @flags: 0, or RAWPMU_METRIC_* flags
  * @metrics: points to the array, which starts as NULL. The call reallocates it
  * @nr_metrics: points to the number of metrics in the array, which starts as 0
  *
@@ -111,7 +113,7 @@ typedef int rawpmu_metric_visitor(const struct rawpmu_metric *metric, void *arg)
 /**
  * rawpmu_metric_walk() - visit every metric in a catalog
  * @catalog: an open catalog
- * @flags: 0 or %RAWPMU_METRIC_ALL_CPUS
+ * @flags: 0, or RAWPMU_METRIC_* flags
  * @visit: called with a &struct rawpmu_metric and @arg for each metric, once for
  *	each core type that has it. The metric is valid until it returns
  * @arg: passed to @visit

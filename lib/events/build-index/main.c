@@ -61,6 +61,14 @@ static int add_arch(struct index *index, const char *tables, enum arch arch,
 	return failed;
 }
 
+static int add_common_metrics(struct loader *loader, const char *tables)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/common/common/metrics.json", tables);
+	return access(path, F_OK) ? 0 : add_table(loader, COMMON_TABLE, path);
+}
+
 int main(int argc, char **argv)
 {
 	struct index index = {};
@@ -73,6 +81,8 @@ int main(int argc, char **argv)
 	}
 	for (enum arch arch = 0; arch < NR_ARCHS && *argv[3] && !failed; arch++)
 		failed = add_arch(&index, argv[3], arch, argv[2]);
+	if (!failed && *argv[3])
+		failed = add_common_metrics(&loader, argv[3]);
 	if (!failed && *argv[4])
 		failed = load_path(&loader, argv[4]);
 	if (failed || index_check(&index, argv[1]) || index_write(&index, argv[1])) {

@@ -28,10 +28,11 @@ static bool has_map(const char *folder)
 	return join(path, folder, MAP_FILE) && !access(path, F_OK);
 }
 
-/* Grows with every event or preset that is added. */
+/* Grows with every event, preset or metric that is added. */
 static size_t size_of_names(const struct index *index)
 {
-	return index->sections[INDEX_EVENTS].size + index->sections[INDEX_PRESETS].size;
+	return index->sections[INDEX_EVENTS].size + index->sections[INDEX_PRESETS].size +
+	       index->sections[INDEX_METRICS].size;
 }
 
 static int load_table(struct rawpmu_catalog *catalog, const char *path, unsigned int core_type,
@@ -50,7 +51,7 @@ static int load_table(struct rawpmu_catalog *catalog, const char *path, unsigned
 	if (failed)
 		return -1;
 	if (size_of_names(loader.index) == before)
-		return rawpmu_fail(EINVAL, "%s holds no core events and no presets%s", path,
+		return rawpmu_fail(EINVAL, "%s holds no core events, presets or metrics%s", path,
 				   loader.saw_uncore ? ", only uncore events: use perf" : "");
 	index_end_table(loader.index, path);
 	return index_check(loader.index, path);
@@ -64,29 +65,33 @@ static int load_row(struct rawpmu_catalog *catalog, const char *folder, const st
 
 	if (!join(path, folder, name))
 		return rawpmu_fail(ENAMETOOLONG, "%s: %m", folder);
-	if (map_row_is_catch_all(map, row, &catalog->cpu) && !catalog->model)
+	if (!row->is_metrics && map_row_is_catch_all(map, row, &catalog->cpu) && !catalog->model)
 		catalog_add_note(catalog, "%s/" MAP_FILE " gives %s to the whole family of %s",
 				 folder, name, catalog->cpu.id);
 	/* People download Intel's files into one folder. */
 	if (access(path, F_OK) && join(flat, folder, basename(name)) && !access(flat, F_OK))
 		return load_table(catalog, flat, row->core_type, folder);
+	/* They may have left the metrics out. */
+	if (row->is_metrics && access(path, F_OK))
+		return 0;
 	return load_table(catalog, path, row->core_type, folder);
 }
 
-/* For each core type, loads the table of the first row that matches. */
+/* For each core type, loads the events and the metrics of the first row that matches. */
 static int load_matching_rows(struct rawpmu_catalog *catalog, const char *folder,
 			      const struct index *map)
 {
-	bool loaded[UINT8_MAX + 1] = {}, any = false;
+	bool loaded[UINT8_MAX + 1][2] = {}, any = false;
 	const struct index_row *row;
 
 	index_for_each(row, map, INDEX_ROWS) {
-		if (loaded[row->core_type] || !map_row_matches(map, row, &catalog->cpu))
+		if (loaded[row->core_type][row->is_metrics] ||
+		    !map_row_matches(map, row, &catalog->cpu))
 			continue;
 		if (load_row(catalog, folder, map, row))
 			return -1;
-		loaded[row->core_type] = true;
-		any = true;
+		loaded[row->core_type][row->is_metrics] = true;
+		any |= !row->is_metrics;
 	}
 	if (!any)
 		return rawpmu_fail(ENOENT,
@@ -159,21 +164,11 @@ static int load_unmapped(struct rawpmu_catalog *catalog, const char *path, unsig
 	return load_table(catalog, path, core_type, NULL);
 }
 
-static unsigned int take_core_type_prefix(const char **path)
-{
-	size_t length = strcspn(*path, ":");
-	unsigned int core_type = (*path)[length] ? core_type_named(*path, length) : 0;
-
-	if (core_type)
-		*path += length + 1;
-	return core_type;
-}
-
 int event_files_load(struct rawpmu_catalog *catalog, const char *path)
 {
 	/* Where perf's folders for each architecture may be, relative to the given one. */
 	static const char *const below[] = { "", "/arch", "/tools/perf/pmu-events/arch" };
-	unsigned int core_type = take_core_type_prefix(&path);
+	unsigned int core_type = core_type_take_prefix(&path);
 	char folder[PATH_MAX];
 
 	if (!*path || strlen(path) >= PATH_MAX - NAME_MAX)

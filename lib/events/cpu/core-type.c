@@ -33,3 +33,13 @@ unsigned int core_type_named(const char *text, size_t length)
 	}
 	return RAWPMU_EVENT_ANY_CORE;
 }
+
+unsigned int core_type_take_prefix(const char **path)
+{
+	size_t length = strcspn(*path, ":");
+	unsigned int core_type = (*path)[length] ? core_type_named(*path, length) : 0;
+
+	if (core_type)
+		*path += length + 1;
+	return core_type;
+}

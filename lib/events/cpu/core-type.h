@@ -8,4 +8,7 @@
 /* The RAWPMU_EVENT_CPU_* that the first length characters name, such as cpu_atom, or 0. */
 unsigned int core_type_named(const char *text, size_t length);
 
+/* If the path starts with cpu_core: or the like, skips that and returns its type. Otherwise 0. */
+unsigned int core_type_take_prefix(const char **path);
+
 #endif

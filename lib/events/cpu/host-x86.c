@@ -5,6 +5,8 @@
 #if defined(__x86_64__) || defined(__i386__)
 
 #include <cpuid.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define PERFMON_V2	(1U << 0)	/* leaf 0x80000022, EAX */
 #define AVX512_BMM	(1U << 23)	/* leaf 0x80000021, EAX */
@@ -76,6 +78,28 @@ int cpu_identify_host(struct cpu *cpu)
 	else if (cpu->vendor == VENDOR_AMD)
 		cpu->zen = zen_generation(cpu->family, read_leaf(7, first.eax));
 	return 0;
+}
+
+/* Where leaf 0x15 lacks the crystal's rate, the TSC has the one in the brand, as in "@ 2.10GHz". */
+int64_t host_tsc_hz(void)
+{
+	struct leaf ratio = read_leaf(0x15, read_leaf(0, 0).eax), brand[4] = {};
+	unsigned int highest = read_leaf(0x80000000, ~0U).eax;
+	const char *rate;
+	char *end;
+	long whole;
+
+	if (ratio.eax && ratio.ebx && ratio.ecx)
+		return (int64_t)ratio.ecx * ratio.ebx / ratio.eax;
+	for (int i = 0; i < 3; i++)
+		brand[i] = read_leaf(0x80000002 + i, highest);
+	rate = strchr((const char *)brand, '@');
+	if (!rate)
+		return 0;
+	whole = strtol(rate + 1, &end, 10);
+	if (*end != '.' || strspn(end + 1, "0123456789") != 2)
+		return 0;
+	return (100 * whole + strtol(end + 1, NULL, 10)) * 10000000;
 }
 
 #endif

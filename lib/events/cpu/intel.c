@@ -72,8 +72,21 @@ const struct uarch *intel_uarch_of(uint32_t native_id)
 	return &intel_uarchs[intel_core_of(0, 0, native_id)->id];
 }
 
+bool intel_is_metric(uint64_t config)
+{
+	return !EVENT_CODE(config) && config >= INTEL_METRIC(0) &&
+	       config < INTEL_METRIC(INTEL_NR_METRICS);
+}
+
+bool intel_is_slots(uint64_t config)
+{
+	return config == FIXED_CODE(3);
+}
+
 bool intel_is_fixed_only(uint64_t config)
 {
+	if (intel_is_metric(config & SELECTOR_EVENT_AND_UMASK))
+		return true;
 	return !EVENT_CODE(config) && UMASK(config) && UMASK(config) <= MAX_FIXED;
 }
 
@@ -83,7 +96,7 @@ uint32_t intel_fixed_counters(const struct uarch *uarch, uint64_t config)
 
 	/* A fixed counter can count for both SMT threads, but has no cmask, edge or inv. */
 	config &= ~SELECTOR_ANY_THREAD;
-	if (config & ~SELECTOR_EVENT_AND_UMASK)
+	if (config & ~SELECTOR_EVENT_AND_UMASK || intel_is_metric(config))
 		return 0;
 	if (intel_is_fixed_only(config))
 		return 1U << (UMASK(config) - 1);

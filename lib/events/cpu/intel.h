@@ -12,7 +12,15 @@ extern const struct uarch intel_uarchs[NR_INTEL_CORES];
 /* The core that EAX of CPUID leaf 0x1A names, or else one with only architectural events. */
 const struct uarch *intel_uarch_of(uint32_t native_id);
 
-/* Whether the selector is perf's pseudo-code for a fixed counter. */
+/* perf's pseudo-code for a field of the top-down metrics register. */
+#define INTEL_METRIC(field)	((0x80 + (field)) << 8)
+#define INTEL_NR_METRICS	8
+
+/* Whether the selector is exactly such a code, or exactly that of fixed counter 3. */
+bool intel_is_metric(uint64_t config);
+bool intel_is_slots(uint64_t config);
+
+/* Whether the selector has perf's pseudo-code for a fixed counter or for the metrics register. */
 bool intel_is_fixed_only(uint64_t config);
 
 /* The counters that can count the selector, as a mask. */

@@ -60,7 +60,8 @@ static int raw_find(const struct rawpmu_catalog *catalog, const struct core *cor
 
 /* In order of precedence. */
 static find_fn * const sources[] = {
-	tables_find, generic_find, cache_find, raw_find, dotted_find, perf_prefixed_find, pfm_find,
+	tables_find, generic_find, topdown_find, cache_find, raw_find, nanobench_find, dotted_find,
+	perf_prefixed_find, pfm_find,
 };
 
 static int find_in_sources(const struct rawpmu_catalog *catalog, const struct core *core,
@@ -119,12 +120,12 @@ int lookup_native(const struct rawpmu_catalog *catalog, const struct core *core,
 
 	snprintf(name, sizeof(name), "%s", text);
 	text_lower(name);
-	if (modifiers_cut(catalog->cpu.vendor, name, &modifiers))
+	if (modifiers_cut(catalog, name, &modifiers))
 		return -1;
 	found = find_in_sources(catalog, core, name, encoding);
 	if (!found && strstr(name, "::") && skip_prefix("perf::", name) == name)
 		found = find_prefixed(catalog, core, name, encoding);
-	if (found > 0)
-		modifiers_apply(&modifiers, encoding);
+	if (found > 0 && modifiers_apply(catalog, core, &modifiers, encoding))
+		return -1;
 	return found;
 }

@@ -1,14 +1,60 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Parses and applies the modifiers after a name. */
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "core/failure.h"
+#include "array-size.h"
+#include "events/catalog/assign.h"
+#include "events/cpu/intel.h"
 #include "events/cpu/selector.h"
 #include "events/names/modifiers.h"
+#include "events/names/sources.h"
+#include "events/text/text.h"
+#include "number.h"
 
 /* Those of perf's modifier letters that cannot be mistaken for a libpfm4 unit mask. */
 #define PERF_LETTERS	"ukhpg"
+
+enum form {
+	NUMBER_FOLLOWS,	/* a word only if the rest is a number, as in c1 */
+	HEX_FOLLOWS,	/* the same, and the number starts with 0x */
+	VALUE_FOLLOWS,	/* the rest must be a number, as in c=1 */
+	FLAG,		/* nothing follows, and the value is 1 */
+};
+
+/* The words that set a field of the selector. */
+static const struct {
+	const char *start, *field;
+	enum form form;
+} field_words[] = {
+	/* libpfm4 */
+	{ "c=", "cmask", VALUE_FOLLOWS },
+	{ "e=", "edge", VALUE_FOLLOWS },
+	{ "i=", "inv", VALUE_FOLLOWS },
+	{ "t=", "any", VALUE_FOLLOWS },
+	{ "e", "edge", FLAG },
+	{ "i", "inv", FLAG },
+	{ "t", "any", FLAG },
+	/* Intel's metrics, and toplev */
+	{ "c", "cmask", NUMBER_FOLLOWS },
+	{ "e", "edge", NUMBER_FOLLOWS },
+	{ "i", "inv", NUMBER_FOLLOWS },
+	{ "eq", "eq", NUMBER_FOLLOWS },
+	{ "amt", "any", NUMBER_FOLLOWS },
+	{ "u", "umask", HEX_FOLLOWS },
+};
+
+#define NEEDS_PEBS	"retirement latency comes only from sampling with PEBS: use perf"
+
+static const struct {
+	const char *word, *cause;
+} refused_words[] = {
+	{ "percore",
+	  "percore asks for a sum over a core's threads: leave it out, and count on each of the core's CPUs" },
+	{ "retire_latency", NEEDS_PEBS },
+	{ "r", NEEDS_PEBS },
+};
 
 static int read_modes(const char *letters, struct modifiers *modifiers)
 {
@@ -33,40 +79,86 @@ static int read_mode(const char *value, enum mode_choice *choice)
 	return 1;
 }
 
+/* What follows the start, or NULL if the word starts otherwise. */
+static const char *after(const char *start, const char *word)
+{
+	return strncmp(word, start, strlen(start)) ? NULL : word + strlen(start);
+}
+
+static bool has_form(const char *rest, enum form form)
+{
+	uint64_t number;
+
+	if (form == FLAG || form == VALUE_FOLLOWS)
+		return form == VALUE_FOLLOWS || !*rest;
+	if (number_parse(rest, NUMBER_DECIMAL_OR_HEX, &number, NULL) == -EINVAL)
+		return false;
+	return form == NUMBER_FOLLOWS || number_has_0x(rest);
+}
+
+static int read_field(enum vendor vendor, const char *word, struct modifiers *modifiers)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(field_words); i++) {
+		const char *rest = after(field_words[i].start, word), *field = field_words[i].field;
+
+		if (!rest || !has_form(rest, field_words[i].form))
+			continue;
+		if (selector_set(vendor, &modifiers->bits, field,
+				 field_words[i].form == FLAG ? "1" : rest))
+			return -1;
+		modifiers->mask |= selector_field(vendor, field)->mask;
+		return 1;
+	}
+	return 0;
+}
+
 /* Returns 1 for a modifier, 0 for any other word, and -1 for a bad modifier. */
 static int read_one(enum vendor vendor, const char *word, struct modifiers *modifiers)
 {
-	static const char letters[] = "ciet";
-	static const char *const fields[] = { "cmask", "inv", "edge", "any" };
-	const char *value, *letter, *field;
+	const char *offcore = after("ocr_msr_val=", word);
 
 	if (!*word)
 		return 0;
 	if (!word[strspn(word, PERF_LETTERS)])
 		return read_modes(word, modifiers);
-	if (word[1] && word[1] != '=')
-		return 0;
-	value = word[1] ? word + 2 : "1";
-	if (*word == 'u' || *word == 'k')
-		return read_mode(value, *word == 'u' ? &modifiers->user : &modifiers->kernel);
-	letter = strchr(letters, *word);
-	if (!letter || !strcmp(word, "c"))
-		return 0;
-	field = fields[letter - letters];
-	if (selector_set(vendor, &modifiers->bits, field, value))
-		return -1;
-	modifiers->mask |= selector_field(vendor, field)->mask;
-	return 1;
+	if (after("u=", word) || after("k=", word))
+		return read_mode(word + 2, *word == 'u' ? &modifiers->user : &modifiers->kernel);
+	if (!strcmp(word, "user") || !strcmp(word, "sup"))
+		return read_modes(*word == 'u' ? "u" : "k", modifiers);
+	if (!strcmp(word, "perf_metrics")) {
+		modifiers->is_slots = true;
+		return 1;
+	}
+	if (offcore) {
+		modifiers->has_offcore = true;
+		return text_parse_value("ocr_msr_val", offcore, UINT64_MAX, &modifiers->offcore) ?: 1;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(refused_words); i++)
+		if (!strcmp(word, refused_words[i].word))
+			return rawpmu_fail(EINVAL, "%s", refused_words[i].cause);
+	return read_field(vendor, word, modifiers);
 }
 
-int modifiers_cut(enum vendor vendor, char *name, struct modifiers *modifiers)
+/* In libpfm4's CPU_CLK_UNHALTED:C01, what looks like a modifier is a unit mask. */
+static bool ends_in_unit_mask(const struct rawpmu_catalog *catalog, const char *name,
+			      const char *colon)
+{
+	char dotted[RAWPMU_EVENT_NAME_SIZE];
+
+	if (strlen(colon + 1) < 2)
+		return false;
+	snprintf(dotted, sizeof(dotted), "%.*s.%s", (int)(colon - name), name, colon + 1);
+	return tables_have(catalog, dotted);
+}
+
+int modifiers_cut(const struct rawpmu_catalog *catalog, char *name, struct modifiers *modifiers)
 {
 	char *colon;
 	int read = 0;
 
 	*modifiers = (struct modifiers){};
-	while ((colon = strrchr(name, ':'))) {
-		read = read_one(vendor, colon + 1, modifiers);
+	while ((colon = strrchr(name, ':')) && !ends_in_unit_mask(catalog, name, colon)) {
+		read = read_one(catalog->cpu.vendor, colon + 1, modifiers);
 		if (read <= 0)
 			break;
 		*colon = '\0';
@@ -82,18 +174,68 @@ static bool mode_counts(enum mode_choice mode, enum mode_choice other)
 	return mode == MODE_ON || (mode == MODE_DEFAULT && other == MODE_OFF);
 }
 
-void modifiers_apply(const struct modifiers *modifiers, struct rawpmu_encoding *encoding)
+static void apply_modes(const struct modifiers *modifiers, struct rawpmu_encoding *encoding)
 {
-	encoding->config = (encoding->config & ~modifiers->mask) | modifiers->bits;
-	if (modifiers->user || modifiers->kernel) {
-		encoding->user = mode_counts(modifiers->user, modifiers->kernel);
-		encoding->kernel = mode_counts(modifiers->kernel, modifiers->user);
-	}
+	if (!modifiers->user && !modifiers->kernel)
+		return;
+	encoding->user = mode_counts(modifiers->user, modifiers->kernel);
+	encoding->kernel = mode_counts(modifiers->kernel, modifiers->user);
 }
 
-void modifiers_apply_all(const struct modifiers *modifiers, struct rawpmu_event *event)
+static int apply_to_non_core(const struct modifiers *modifiers, struct rawpmu_encoding *encoding)
 {
-	for (unsigned int i = 0; i < event->nr_encodings; i++)
-		modifiers_apply(modifiers, &event->encodings[i]);
+	if (modifiers->mask || modifiers->has_offcore || modifiers->is_slots)
+		return rawpmu_fail(EINVAL, "no core counter counts it, so it has no selector to modify");
+	/* perf takes a mode after the name of a time, and it changes nothing. */
+	if (encoding->source != RAWPMU_EVENT_TOOL)
+		apply_modes(modifiers, encoding);
+	if (encoding->source == RAWPMU_EVENT_FREE_RUNNING && encoding->user != encoding->kernel)
+		return rawpmu_fail(EINVAL,
+				   "a free-running counter cannot tell user from kernel mode: leave the mode out");
+	return 0;
+}
+
+int modifiers_apply(const struct rawpmu_catalog *catalog, const struct core *core,
+		    const struct modifiers *modifiers, struct rawpmu_encoding *encoding)
+{
+	uint64_t before = encoding->config;
+
+	if (encoding->source)
+		return apply_to_non_core(modifiers, encoding);
+	apply_modes(modifiers, encoding);
+	encoding->config = (before & ~modifiers->mask) | modifiers->bits;
+	if ((before ^ encoding->config) & selector_code_mask(catalog->cpu.vendor)) {
+		if (encoding->extra)
+			return rawpmu_fail(EINVAL,
+					   "with another unit mask it would not read its extra register");
+		assign_counters(catalog, core, encoding);
+	}
+	if (modifiers->is_slots && !intel_is_slots(encoding->config))
+		return rawpmu_fail(EINVAL, "perf_metrics goes only after TOPDOWN.SLOTS");
+	if (!modifiers->has_offcore)
+		return 0;
+	if (encoding->extra != RAWPMU_EVENT_OFFCORE)
+		return rawpmu_fail(EINVAL, "ocr_msr_val goes only after an offcore response event");
+	encoding->config1 = modifiers->offcore;
+	return 0;
+}
+
+int modifiers_apply_all(const struct rawpmu_catalog *catalog, const struct modifiers *modifiers,
+			struct rawpmu_event *event)
+{
+	bool is_code = modifiers->has_offcore ||
+		       modifiers->mask & selector_code_mask(catalog->cpu.vendor);
+
+	for (unsigned int i = 0; i < event->nr_encodings; i++) {
+		struct rawpmu_encoding *encoding = &event->encodings[i];
+
+		if (is_code && encoding->core_type != event->encodings[0].core_type)
+			return rawpmu_fail(EINVAL,
+					   "the modifier means something else on each core type: write cpu_core/.../ or cpu_atom/.../");
+		if (modifiers_apply(catalog, catalog_core(catalog, encoding->core_type), modifiers,
+				    encoding))
+			return -1;
+	}
 	event->has_mode |= modifiers->user || modifiers->kernel;
+	return 0;
 }

@@ -20,11 +20,22 @@ typedef int find_fn(const struct rawpmu_catalog *catalog, const struct core *cor
 typedef int walk_fn(const struct rawpmu_catalog *catalog, const struct core *core,
 		    rawpmu_event_visitor *visit, void *arg);
 
-find_fn tables_find, generic_find, cache_find, pfm_find;
-walk_fn tables_walk, generic_walk, cache_walk;
+find_fn tables_find, generic_find, topdown_find, cache_find, nanobench_find, pfm_find;
+walk_fn tables_walk, generic_walk, topdown_walk, cache_walk;
 
 /* Whether the name is one of perf's generic or cache names, even if this CPU lacks it. */
 bool generic_is_name(const char *name);
+bool topdown_is_name(const char *name);
 bool cache_is_name(const char *name);
+
+/* Whether a table has the name for any type of core. */
+bool tables_have(const struct rawpmu_catalog *catalog, const char *name);
+
+/*
+ * nanoBench's files leave the filter of a front-end event out. If the encoding has
+ * no extra register, this takes the filter of a listed event with its name and selector.
+ */
+void tables_add_frontend(const struct rawpmu_catalog *catalog, const struct core *core,
+			 const char *name, struct rawpmu_encoding *encoding);
 
 #endif

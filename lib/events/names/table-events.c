@@ -6,7 +6,26 @@
 #include "events/cpu/intel.h"
 #include "events/names/sources.h"
 
-static void encode(const struct rawpmu_catalog *catalog, const struct core *core,
+void tables_add_frontend(const struct rawpmu_catalog *catalog, const struct core *core,
+			 const char *name, struct rawpmu_encoding *encoding)
+{
+	const struct layer *layer;
+
+	if (intel_frontend_or_ldlat(encoding->config) != RAWPMU_EVENT_FRONTEND)
+		return;
+	for_each_layer(layer, catalog) {
+		const struct index_event *event;
+
+		event = index_find(layer->index, layer->table, name, core->table_type);
+		if (!encoding->extra && event && event->config == encoding->config &&
+		    event->extra == RAWPMU_EVENT_FRONTEND) {
+			encoding->extra = event->extra;
+			encoding->config1 = event->config1;
+		}
+	}
+}
+
+static void encode(const struct rawpmu_catalog *catalog, const struct core *core, const char *name,
 		   const struct index_event *event, struct rawpmu_encoding *encoding)
 {
 	encoding->config = event->config;
@@ -18,6 +37,8 @@ static void encode(const struct rawpmu_catalog *catalog, const struct core *core
 	/* The plain OFFCORE_RESPONSE event lists no register, but reads one. */
 	if (!event->extra && core->uarch->offcore[0] && event->config == core->uarch->offcore[0])
 		assign_counters(catalog, core, encoding);
+	if (!event->extra)
+		tables_add_frontend(catalog, core, name, encoding);
 }
 
 static const struct index_event *first_named(const struct rawpmu_catalog *catalog,
@@ -35,6 +56,16 @@ static const struct index_event *first_named(const struct rawpmu_catalog *catalo
 	return NULL;
 }
 
+bool tables_have(const struct rawpmu_catalog *catalog, const char *name)
+{
+	const struct core *core;
+
+	for_each_core(core, catalog)
+		if (first_named(catalog, core, name))
+			return true;
+	return false;
+}
+
 int tables_find(const struct rawpmu_catalog *catalog, const struct core *core, const char *name,
 		struct rawpmu_encoding *encoding)
 {
@@ -45,7 +76,7 @@ int tables_find(const struct rawpmu_catalog *catalog, const struct core *core, c
 	if (event->extra == INDEX_UNKNOWN_EXTRA)
 		return rawpmu_fail(EOPNOTSUPP,
 				   "it needs an extra register that rawpmu does not know");
-	encode(catalog, core, event, encoding);
+	encode(catalog, core, name, event, encoding);
 	return 1;
 }
 
@@ -71,7 +102,7 @@ int tables_walk(const struct rawpmu_catalog *catalog, const struct core *core,
 			if (event->extra == INDEX_UNKNOWN_EXTRA ||
 			    event != first_named(catalog, core, info.name))
 				continue;
-			encode(catalog, core, event, &info.encoding);
+			encode(catalog, core, info.name, event, &info.encoding);
 			stop = visit(&info, arg);
 		}
 	}

@@ -11,7 +11,7 @@ bool uncore_is_pmu(const char *pmu)
 {
 	/* perf's names, then libpfm4's. */
 	static const char *const patterns[] = {
-		"uncore*", "amd_l3", "amd_df", "amd_umc*", "amd_nb", "power", "hisi_*", "arm_cmn*",
+		"uncore*", "amd_l3", "amd_df", "amd_umc*", "amd_nb", "hisi_*", "arm_cmn*",
 		"arm_dsu*", "nest_*", "*_unc", "*_unc_*", "amd64_*_l3", "amd64_*_nb", "*rapl",
 	};
 

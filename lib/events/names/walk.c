@@ -3,11 +3,14 @@
 #include "array-size.h"
 #include "events/catalog/assign.h"
 #include "events/cpu/selector.h"
+#include "events/names/non-core.h"
 #include "events/names/preset-events.h"
 #include "events/names/sources.h"
 
 /* Presets are last, so that a search by code can leave them out: they have no code. */
-static walk_fn * const sources[] = { generic_walk, cache_walk, tables_walk, presets_walk };
+static walk_fn * const sources[] = {
+	generic_walk, topdown_walk, cache_walk, tables_walk, presets_walk,
+};
 
 struct walk {
 	const struct rawpmu_catalog *catalog;
@@ -57,7 +60,8 @@ int rawpmu_catalog_walk(const struct rawpmu_catalog *catalog, rawpmu_event_visit
 {
 	struct walk walk = { .catalog = catalog, .visit = visit, .arg = arg };
 
-	return walk_sources(&walk, RAWPMU_EVENT_ANY_CORE, true);
+	return walk_sources(&walk, RAWPMU_EVENT_ANY_CORE, true) ?:
+	       non_core_walk(catalog, visit, arg);
 }
 
 int rawpmu_catalog_find_code(const struct rawpmu_catalog *catalog, unsigned int core_type,

@@ -4,12 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "events/catalog/assign.h"
+#include "events/cpu/intel.h"
 #include "events/cpu/selector.h"
 #include "events/names/lookup.h"
 #include "events/names/modifiers.h"
+#include "events/names/non-core.h"
 #include "events/names/preset-events.h"
 #include "events/parse/nearest.h"
 #include "events/parse/resolve.h"
+#include "events/tables/nanobench.h"
 #include "events/text/text.h"
 
 static int resolve_on_core(const struct rawpmu_catalog *catalog, const struct core *core,
@@ -34,21 +38,43 @@ static int resolve_on_core(const struct rawpmu_catalog *catalog, const struct co
 	return found;
 }
 
+static bool is_code(const struct rawpmu_catalog *catalog, const char *name)
+{
+	uint64_t config;
+
+	return selector_parse_raw(name, &config) ||
+	       (nanobench_is_code(name) && !tables_have(catalog, name));
+}
+
+int resolve_non_core(const struct rawpmu_catalog *catalog, const char *text,
+		     struct rawpmu_event *event)
+{
+	char name[RAWPMU_EVENT_NAME_SIZE];
+	struct modifiers modifiers;
+	int found;
+
+	snprintf(name, sizeof(name), "%s", text);
+	text_lower(name);
+	if (modifiers_cut(catalog, name, &modifiers))
+		return -1;
+	found = tables_have(catalog, name) ? 0 : non_core_find(catalog, NULL, name, event);
+	return found > 0 && modifiers_apply_all(catalog, &modifiers, event) ? -1 : found;
+}
+
 int resolve_name(const struct rawpmu_catalog *catalog, const struct core *only, const char *text,
 		 struct rawpmu_event *event)
 {
 	char name[RAWPMU_EVENT_NAME_SIZE];
 	struct modifiers modifiers;
 	const struct core *core;
-	uint64_t config;
 
 	snprintf(name, sizeof(name), "%s", text);
 	text_lower(name);
-	if (modifiers_cut(catalog->cpu.vendor, name, &modifiers))
+	if (modifiers_cut(catalog, name, &modifiers))
 		return -1;
 	if (!*name)
 		return rawpmu_fail(EINVAL, "the name is missing");
-	if (!only && catalog->nr_cores > 1 && selector_parse_raw(name, &config))
+	if (!only && catalog->nr_cores > 1 && is_code(catalog, name))
 		return rawpmu_fail(EINVAL,
 				   "a code means something else on each core type: write cpu_core/%s/ or cpu_atom/%s/%s",
 				   name, name,
@@ -58,6 +84,21 @@ int resolve_name(const struct rawpmu_catalog *catalog, const struct core *only, 
 			return -1;
 	if (!event->nr_encodings)
 		return fail_unknown_name(catalog, only, name);
-	modifiers_apply_all(&modifiers, event);
+	return modifiers_apply_all(catalog, &modifiers, event);
+}
+
+int resolve_finish(const struct rawpmu_catalog *catalog, struct rawpmu_event *event)
+{
+	for (unsigned int i = 0; i < event->nr_encodings; i++) {
+		struct rawpmu_encoding *encoding = &event->encodings[i];
+
+		event->has_mode |= !encoding->user || !encoding->kernel;
+		if (encoding->source)
+			continue;
+		assign_finish(catalog, catalog_core(catalog, encoding->core_type), encoding);
+		if (!encoding->general && !encoding->fixed && !intel_is_metric(encoding->config))
+			return rawpmu_fail(EINVAL,
+					   "only a fixed counter counts it, and that has no cmask, edge or inv");
+	}
 	return 0;
 }

@@ -12,4 +12,11 @@
 int resolve_name(const struct rawpmu_catalog *catalog, const struct core *only, const char *text,
 		 struct rawpmu_event *event);
 
+/* For a name such as task-clock or tsc. Returns 1, 0 for any other name, or -1 on failure. */
+int resolve_non_core(const struct rawpmu_catalog *catalog, const char *text,
+		     struct rawpmu_event *event);
+
+/* The last step for every event, after all modifiers: completes and checks its encodings. */
+int resolve_finish(const struct rawpmu_catalog *catalog, struct rawpmu_event *event);
+
 #endif

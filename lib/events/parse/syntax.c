@@ -5,14 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/catalog/assign.h"
 #include "events/names/modifiers.h"
+#include "events/parse/list.h"
 #include "events/parse/resolve.h"
 #include "events/parse/terms.h"
 #include "events/text/text.h"
 #include "rawpmu.h"
-
-#define MAX_LIST	4096
 
 /* Parses the modifiers after a closing slash or brace, with or without a colon. */
 static int read_suffix(const struct rawpmu_catalog *catalog, const char *suffix,
@@ -22,7 +20,7 @@ static int read_suffix(const struct rawpmu_catalog *catalog, const char *suffix,
 
 	snprintf(text, sizeof(text), "%s%s", *suffix && *suffix != ':' ? ":" : "", suffix);
 	text_lower(text);
-	if (modifiers_cut(catalog->cpu.vendor, text, modifiers))
+	if (modifiers_cut(catalog, text, modifiers))
 		return -1;
 	return *text ? rawpmu_fail(EINVAL, "'%s' is not a modifier such as u or k", suffix) : 0;
 }
@@ -40,22 +38,30 @@ static int parse_terms(const struct rawpmu_catalog *catalog, char *text, char *o
 	if (read_suffix(catalog, close + 1, &modifiers) ||
 	    terms_parse(catalog, text, open + 1, event))
 		return -1;
-	modifiers_apply_all(&modifiers, event);
-	return 0;
+	return modifiers_apply_all(catalog, &modifiers, event);
 }
 
-static int finish(const struct rawpmu_catalog *catalog, struct rawpmu_event *event)
+static int parse_name(const struct rawpmu_catalog *catalog, const char *name,
+		      struct rawpmu_event *event)
 {
-	for (unsigned int i = 0; i < event->nr_encodings; i++) {
-		struct rawpmu_encoding *encoding = &event->encodings[i];
+	int found = resolve_non_core(catalog, name, event);
 
-		assign_finish(catalog, catalog_core(catalog, encoding->core_type), encoding);
-		if (!encoding->general && !encoding->fixed)
-			return rawpmu_fail(EINVAL,
-					   "only a fixed counter counts it, and that has no cmask, edge or inv");
-		event->has_mode |= !encoding->user || !encoding->kernel;
-	}
-	return 0;
+	if (found)
+		return found < 0 ? -1 : 0;
+	return resolve_name(catalog, NULL, name, event);
+}
+
+/* An event takes those of its group's modifiers that it can have, and has not chosen itself. */
+static int apply_group(const struct rawpmu_catalog *catalog, struct modifiers group,
+		       struct rawpmu_event *event)
+{
+	enum rawpmu_event_source source = event->encodings[0].source;
+
+	if (source)
+		group = (struct modifiers){ .user = group.user, .kernel = group.kernel };
+	if (event->has_mode || source == RAWPMU_EVENT_FREE_RUNNING)
+		group.user = group.kernel = MODE_DEFAULT;
+	return modifiers_apply_all(catalog, &group, event);
 }
 
 /* group has the modifiers after the braces around the event, and is "" outside braces. */
@@ -73,17 +79,10 @@ static int parse_event(const struct rawpmu_catalog *catalog, const char *text, c
 	memcpy(event->name, name, strlen(name) + 1);
 	slash = strchr(name, '/');
 	if (read_suffix(catalog, group, &modifiers) ||
-	    (slash ? parse_terms(catalog, name, slash, event) :
-		     resolve_name(catalog, NULL, name, event)))
-		goto fail;
-	/* An event's own mode overrides its group's. */
-	if (event->has_mode)
-		modifiers.user = modifiers.kernel = MODE_DEFAULT;
-	modifiers_apply_all(&modifiers, event);
-	if (!finish(catalog, event))
-		return 0;
-fail:
-	return rawpmu_fail(errno, "event '%.100s': %s", text, rawpmu_error());
+	    (slash ? parse_terms(catalog, name, slash, event) : parse_name(catalog, name, event)) ||
+	    apply_group(catalog, modifiers, event) || resolve_finish(catalog, event))
+		return rawpmu_fail(errno, "event '%.100s': %s", text, rawpmu_error());
+	return 0;
 }
 
 int rawpmu_event_parse(const struct rawpmu_catalog *catalog, const char *text,
@@ -112,25 +111,14 @@ static char *next_item(char **rest)
 	return text_trim(item);
 }
 
-struct list {
-	const struct rawpmu_catalog *catalog;
-	struct rawpmu_event *events;
-	size_t nr_events;
-};
-
 static int append(struct list *list, const char *text, const char *group)
 {
-	struct rawpmu_event *events;
+	struct rawpmu_event *event;
 
 	if (!*text)
 		return rawpmu_fail(EINVAL, "the list of events has an empty name");
-	if (list->nr_events >= MAX_LIST)
-		return rawpmu_fail(E2BIG, "a list holds at most %d events", MAX_LIST);
-	events = reallocarray(list->events, list->nr_events + 1, sizeof(*events));
-	if (!events)
-		return rawpmu_fail(ENOMEM, "cannot hold the events: %m");
-	list->events = events;
-	return parse_event(list->catalog, text, group, &events[list->nr_events++]);
+	event = list_add(list);
+	return event ? parse_event(list->catalog, text, group, event) : -1;
 }
 
 /* The events in braces must count at the same time, and share a modifier. */

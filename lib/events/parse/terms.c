@@ -9,6 +9,7 @@
 #include "events/catalog/assign.h"
 #include "events/cpu/intel.h"
 #include "events/cpu/selector.h"
+#include "events/names/non-core.h"
 #include "events/names/uncore.h"
 #include "events/parse/resolve.h"
 #include "events/parse/terms.h"
@@ -82,8 +83,8 @@ static int read_term(enum vendor vendor, char *value, struct terms *terms,
 	char *key = value, *equals = strchr(value, '=');
 	uint64_t period;
 
-	/* A name may have libpfm4's :c=1 after it. */
-	value = equals && !memchr(key, ':', equals - key) ? equals + 1 : NULL;
+	/* A name may have libpfm4's :c=1 after it, and nanoBench's code has .CMSK=1. */
+	value = equals && key + strcspn(key, ":.") > equals ? equals + 1 : NULL;
 	if (value) {
 		*equals = '\0';
 		value = text_trim(value);
@@ -215,12 +216,49 @@ static int start_event(const struct rawpmu_catalog *catalog, const struct core *
 	return text_parse_value("config", terms->base, UINT64_MAX, &event->encodings[0].config);
 }
 
-int terms_parse(const struct rawpmu_catalog *catalog, const char *pmu, char *text,
+static int read_non_core_term(const struct rawpmu_catalog *catalog, const char *pmu, char *value,
+			      struct rawpmu_event *event)
+{
+	char *key = text_trim(strsep(&value, "="));
+	uint64_t code;
+
+	text_lower(key);
+	if (value && !strcmp(key, "name"))
+		return read_label(text_trim(value), event);
+	if (value && strcmp(key, "event") != 0 && strcmp(key, "config") != 0)
+		return rawpmu_fail(EINVAL, "unknown term '%s': %s has event, config and name", key,
+				   pmu);
+	if (!*key)
+		return rawpmu_fail(EINVAL, "a term is empty");
+	if (event->nr_encodings)
+		return rawpmu_fail(EINVAL, "'%s' is a second event here", key);
+	if (!value)
+		return non_core_find(catalog, pmu, key, event);
+	return text_parse_value(key, text_trim(value), UINT64_MAX, &code) ?:
+	       non_core_find_code(catalog, pmu, code, event);
+}
+
+/* msr/tsc/, power/event=2,name=package/ and the like. */
+static int parse_non_core(const struct rawpmu_catalog *catalog, char *pmu, char *text,
+			  struct rawpmu_event *event)
+{
+	text_lower(pmu);
+	while (text)
+		if (read_non_core_term(catalog, pmu, next_term(&text), event) < 0)
+			return -1;
+	if (!event->nr_encodings)
+		return rawpmu_fail(EINVAL, "it needs event=, config= or an event's name");
+	return 0;
+}
+
+int terms_parse(const struct rawpmu_catalog *catalog, char *pmu, char *text,
 		struct rawpmu_event *event)
 {
 	struct terms terms = {};
 	const struct core *only;
 
+	if (non_core_is_pmu(pmu))
+		return parse_non_core(catalog, pmu, text, event);
 	if (find_core(catalog, pmu, &only))
 		return -1;
 	while (text)

@@ -6,7 +6,7 @@
 #include "events/catalog/catalog.h"
 
 /* Parses PMU/TERM,.../, given the PMU and what is between the slashes. Overwrites text. */
-int terms_parse(const struct rawpmu_catalog *catalog, const char *pmu, char *text,
+int terms_parse(const struct rawpmu_catalog *catalog, char *pmu, char *text,
 		struct rawpmu_event *event);
 
 #endif

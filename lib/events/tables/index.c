@@ -13,7 +13,7 @@
 #include "events/tables/index.h"
 
 /* Change the digit with any structure in index.h. */
-#define MAGIC	"rawpmu events 2"
+#define MAGIC	"rawpmu events 3"
 
 /* The sections follow, in order and without padding. */
 struct header {
@@ -73,6 +73,7 @@ static bool find_sections(struct index *index)
 		[INDEX_TABLES] = sizeof(struct index_table),
 		[INDEX_PRESETS] = sizeof(struct index_preset),
 		[INDEX_UNCORE] = sizeof(struct index_uncore),
+		[INDEX_METRICS] = sizeof(struct index_metric),
 		[INDEX_STRINGS] = 1,
 	};
 	const struct header *header = index->mapping;

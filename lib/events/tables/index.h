@@ -20,12 +20,16 @@
 /* The table that supplements table T is called "supplement/T". */
 #define SUPPLEMENT_PREFIX	"supplement/"
 
+/* It has perf's metrics for all CPUs. */
+#define COMMON_TABLE		"common"
+
 /* A row of a map file. */
 struct index_row {
 	uint32_t pattern;	/* of CPU ids */
 	uint32_t table;		/* the name of the table for those CPUs */
 	uint8_t core_type;	/* only Intel's maps give one */
-	uint8_t reserved[3];
+	uint8_t is_metrics;	/* the table is one of Intel's metric files */
+	uint8_t reserved[2];
 };
 
 struct index_table {
@@ -64,12 +68,26 @@ struct index_uncore {
 	uint32_t name;
 };
 
+/* A metric, in the terms of perf's tables. Of two with one name, the first wins. */
+struct index_metric {
+	uint32_t table;		/* the number of its table */
+	uint32_t name;
+	uint32_t formula;
+	uint32_t groups;	/* with semicolons between them */
+	uint32_t unit;		/* after a factor, as in 100% */
+	uint32_t summary, details;
+	uint32_t uncore;	/* the name of its PMU, if that is no core */
+	uint8_t core_type;	/* 0 for all */
+	uint8_t reserved[3];
+};
+
 enum index_section {
 	INDEX_EVENTS,		/* first, for its alignment */
 	INDEX_ROWS,
 	INDEX_TABLES,
 	INDEX_PRESETS,
 	INDEX_UNCORE,
+	INDEX_METRICS,
 	INDEX_STRINGS,
 	NR_INDEX_SECTIONS
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Converts one entry of perf's or Intel's JSON to an event of the index. */
+/* Converts one entry of perf's or Intel's JSON to an event or a metric of the index. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,6 +35,9 @@ const char *const json_keys[NR_JSON_KEYS] = {
 	[KEY_MSR_INDEX] = "MSRIndex",
 	[KEY_MSR_VALUE] = "MSRValue",
 	[KEY_METRIC] = "MetricName",
+	[KEY_EXPRESSION] = "MetricExpr",
+	[KEY_GROUPS] = "MetricGroup",
+	[KEY_SCALE_UNIT] = "ScaleUnit",
 };
 
 /* Bonnell's table gives this code to every fixed counter's event. */
@@ -226,6 +229,26 @@ static void add_uncore(struct loader *loader, const char *name)
 	index_add(loader->index, INDEX_UNCORE, &row, sizeof(row));
 }
 
+/* Its formula is read only when someone asks for the metric. */
+static void add_metric(struct loader *loader, const struct json_event *entry)
+{
+	struct index *index = loader->index;
+	struct index_metric metric = {
+		.table = index_nr_tables(index),
+		.name = index_add_string(index, text_of(entry, KEY_METRIC)),
+		.formula = index_add_string(index, text_of(entry, KEY_EXPRESSION)),
+		.groups = index_add_string(index, text_of(entry, KEY_GROUPS)),
+		.unit = index_add_string(index, text_of(entry, KEY_SCALE_UNIT)),
+		.summary = index_add_string(index, text_of(entry, KEY_SUMMARY)),
+		.details = index_add_string(index, text_of(entry, KEY_DETAILS)),
+		.core_type = loader->core_type,
+	};
+
+	if (!read_unit(entry, &metric.core_type))
+		metric.uncore = index_add_string(index, text_of(entry, KEY_UNIT));
+	index_add(index, INDEX_METRICS, &metric, sizeof(metric));
+}
+
 /* The name supplies a code only where the file gives none. */
 static void use_fixed_code(const struct json_event *entry, const char *name,
 			   struct index_event *event)
@@ -247,6 +270,8 @@ int json_event_add(struct loader *loader, struct json_event *entry)
 	uint64_t selectors[2] = {};
 	struct numbers deprecated;
 
+	if (*text_of(entry, KEY_METRIC))
+		add_metric(loader, entry);
 	if (!read_unit(entry, &event.core_type)) {
 		add_uncore(loader, text_of(entry, KEY_NAME));
 		return 0;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/failure.h"
+#include "events/tables/intel-metrics.h"
 #include "events/tables/json-event.h"
 #include "events/tables/load-json.h"
 #include "events/text/read.h"
@@ -177,7 +178,8 @@ int load_json(struct loader *loader, const char *path, const char *text)
 	if (!root)
 		return -1;
 	/* Other objects, such as perf's metric groups, hold no events. */
-	failed = add_events(loader, path, text, member(root, "Events") ?: root);
+	failed = add_events(loader, path, text, member(root, "Events") ?: root) ?:
+		 intel_metrics_add(loader, path, member(root, "Metrics"));
 	json_decref(root);
 	return failed;
 }

@@ -98,7 +98,9 @@ static int add_row(struct index *index, const struct csv *csv)
 	if (csv->nr_cells <= EVENT_TYPE)
 		return rawpmu_fail(EINVAL,
 				   "expected Family-model,Version,Filename,EventType with commas between them");
-	if (!strcasecmp(cells[EVENT_TYPE], "hybridcore")) {
+	row.is_metrics = !strcasecmp(cells[EVENT_TYPE], "metrics");
+	if (!strcasecmp(cells[EVENT_TYPE], "hybridcore") ||
+	    (row.is_metrics && csv->nr_cells > CORE_TYPE && *cells[CORE_TYPE])) {
 		if (csv->nr_cells <= CORE_TYPE ||
 		    number_parse(cells[CORE_TYPE], NUMBER_DECIMAL_OR_HEX, &core_type, NULL) ||
 		    (core_type != RAWPMU_EVENT_CPU_ATOM && core_type != RAWPMU_EVENT_CPU_CORE))
@@ -106,7 +108,7 @@ static int add_row(struct index *index, const struct csv *csv)
 	} else if (is_misspelt(cells[EVENT_TYPE])) {
 		return rawpmu_fail(EINVAL, "EventType '%.40s' is neither core nor hybridcore",
 				   cells[EVENT_TYPE]);
-	} else if (strcasecmp(cells[EVENT_TYPE], "core") != 0) {
+	} else if (!row.is_metrics && strcasecmp(cells[EVENT_TYPE], "core") != 0) {
 		return 0;
 	}
 	if (index->sections[INDEX_ROWS].size == MAX_ROWS * sizeof(row))

@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+#define TEXT_WORD_CHARACTERS \
+	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+
 /* Cuts the blanks off both ends, in place. */
 char *text_trim(char *text);
 

@@ -30,6 +30,13 @@ static struct rawpmu_counter counter_of(const struct rawpmu_encoding *encoding,
 	bool module_chooses = encoding->general == RAWPMU_EVENT_ANY_COUNTER ||
 			      (!encoding->general && !(encoding->config & 0xff));
 
+	if (encoding->source == RAWPMU_EVENT_FREE_RUNNING)
+		return (struct rawpmu_counter){
+			.config = encoding->config,
+			.flags = RAWPMU_COUNTER_FREE_RUNNING | RAWPMU_COUNTER_USER |
+				 RAWPMU_COUNTER_KERNEL,
+			.count = first_count + encoding->operand,
+		};
 	return (struct rawpmu_counter){
 		.config = encoding->config,
 		.config1 = encoding->config1,
@@ -45,14 +52,27 @@ static struct rawpmu_counter counter_of(const struct rawpmu_encoding *encoding,
 	};
 }
 
+static int check_countable(const struct rawpmu_encoding *encoding)
+{
+	if (encoding->source == RAWPMU_EVENT_SOFTWARE)
+		return rawpmu_fail(EOPNOTSUPP,
+				   "Linux counts that, and no hardware counter: only 'rawpmu stat' takes it");
+	if (encoding->source == RAWPMU_EVENT_TOOL)
+		return rawpmu_fail(EOPNOTSUPP,
+				   "that is a time, and no hardware counter: only 'rawpmu stat' takes it");
+	if (encoding->extra == RAWPMU_EVENT_LDLAT && encoding->config1)
+		return rawpmu_fail(EOPNOTSUPP,
+				   "load latency counts only while sampling with PEBS: use 'perf mem'");
+	return 0;
+}
+
 int rawpmu_set_add_event(struct rawpmu_counter_set *set, const struct rawpmu_event *event)
 {
 	unsigned int first_count = set->nr_counts;
 
 	for (unsigned int i = 0; i < event->nr_encodings; i++) {
-		if (event->encodings[i].extra == RAWPMU_EVENT_LDLAT && event->encodings[i].config1)
-			return rawpmu_fail(EOPNOTSUPP,
-					   "load latency counts only while sampling with PEBS: use 'perf mem'");
+		if (check_countable(&event->encodings[i]))
+			return -1;
 	}
 	if (first_count + rawpmu_event_nr_counts(event) > RAWPMU_MAX_COUNTS ||
 	    set->nr_counters + event->nr_encodings > RAWPMU_MAX_COUNTERS)

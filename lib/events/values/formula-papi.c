@@ -119,7 +119,8 @@ int formula_from_papi(char formula[RAWPMU_EVENT_FORMULA_SIZE], const char *deriv
 	if (strlen(out.text) >= RAWPMU_EVENT_FORMULA_SIZE)
 		return rawpmu_fail(EINVAL, "the formula is longer than %d characters",
 				   RAWPMU_EVENT_FORMULA_SIZE - 1);
-	if (!formula_evaluate(out.text, operands, nr_operands, &value))
+	if (out.text[strspn(out.text, FORMULA_OPERATORS "Nn0123456789. ")] ||
+	    !formula_evaluate(out.text, operands, nr_operands, &value))
 		return rawpmu_fail(EINVAL, "'%.100s' is not a formula of N0 to N%u", expression,
 				   nr_operands - 1);
 	memcpy(formula, out.text, RAWPMU_EVENT_FORMULA_SIZE);

@@ -86,7 +86,7 @@ static int check_event(const struct rawpmu_event_info *info, void *arg)
 			     type == RAWPMU_CORE_LOW_POWER ? model->low_power : model->core];
 
 	if (!strcmp(info->source, "generic") || !strcmp(info->source, "cache") ||
-	    !strcmp(info->source, "preset"))
+	    !strcmp(info->source, "preset") || info->encoding.source)
 		return 0;
 	check_extra(core, info);
 	check_counters(core, info);

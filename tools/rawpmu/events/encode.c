@@ -36,9 +36,10 @@ static void print_event_json(const struct rawpmu_event *event)
 		add_encoding(line, encoding);
 		json_object_set_new(line, "user", json_boolean(encoding->user));
 		json_object_set_new(line, "kernel", json_boolean(encoding->kernel));
-		json_object_set_new(line, "fields",
-				    json_fields(encoding->core_type, RAWPMU_EVENT_NO_EXTRA,
-						encoding->config));
+		if (!encoding->source)
+			json_object_set_new(line, "fields",
+					    json_fields(encoding->core_type, RAWPMU_EVENT_NO_EXTRA,
+							encoding->config));
 		if (encoding->extra)
 			json_object_set_new(line, "extra_fields",
 					    json_fields(encoding->core_type, encoding->extra,

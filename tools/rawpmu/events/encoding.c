@@ -20,6 +20,14 @@ static const struct {
 	[RAWPMU_EVENT_LDLAT] = { "ldlat", RAWPMU_EVENT_MSR_LDLAT },
 };
 
+static const struct {
+	const char *name, *counted_by;
+} sources[] = {
+	[RAWPMU_EVENT_FREE_RUNNING] = { "free-running", "a free-running register" },
+	[RAWPMU_EVENT_SOFTWARE] = { "software", "Linux, as a software event" },
+	[RAWPMU_EVENT_TOOL] = { "tool", "rawpmu stat, as a time" },
+};
+
 const char *extra_name(enum rawpmu_event_extra extra)
 {
 	return extras[extra].name;
@@ -86,8 +94,10 @@ void add_encoding(json_t *object, const struct rawpmu_encoding *encoding)
 {
 	json_object_set_new(object, "config", json_hex(encoding->config));
 	json_object_set_new(object, "config1", json_hex(encoding->config1));
-	json_object_set_new(object, "pmu", json_string(rawpmu_core_type_name(encoding->core_type)));
-	if (!rawpmu_catalog_is_x86(event_catalog()))
+	json_object_set_new(object, "pmu",
+			    json_string(sources[encoding->source].name ?:
+					rawpmu_core_type_name(encoding->core_type)));
+	if (encoding->source || !rawpmu_catalog_is_x86(event_catalog()))
 		return;
 	json_object_set_new(object, "general", json_counters(encoding->general));
 	json_object_set_new(object, "fixed", json_counters(encoding->fixed));
@@ -134,6 +144,8 @@ static void print_ranges(uint32_t counters)
 static void print_counters(const struct rawpmu_encoding *encoding)
 {
 	print_label("counters");
+	if (!encoding->fixed && !encoding->general)
+		fputs("the top-down metrics register, with fixed 3", stdout);
 	if (encoding->fixed) {
 		fputs("fixed", stdout);
 		print_ranges(encoding->fixed);
@@ -164,13 +176,16 @@ static void print_extra(const struct rawpmu_encoding *encoding)
 
 void print_encoding(const struct rawpmu_encoding *encoding)
 {
-	print_label("selector");
-	print_register(encoding->core_type, RAWPMU_EVENT_NO_EXTRA, encoding->config);
+	print_label(encoding->source ? "counted by" : "selector");
+	if (encoding->source)
+		puts(sources[encoding->source].counted_by);
+	else
+		print_register(encoding->core_type, RAWPMU_EVENT_NO_EXTRA, encoding->config);
 	if (!encoding->user || !encoding->kernel) {
 		print_label("mode");
 		puts(encoding->user ? "user only" : "kernel only");
 	}
-	if (rawpmu_catalog_is_x86(event_catalog()))
+	if (!encoding->source && rawpmu_catalog_is_x86(event_catalog()))
 		print_counters(encoding);
 	if (encoding->extra)
 		print_extra(encoding);
