@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "proc-task.h"
 #include "proc.h"
-#include "task.h"
 
 #define STAT_CPU_FIELD	39
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What /proc says of a thread. */
-#ifndef TRACE_PROC_TASK_H
-#define TRACE_PROC_TASK_H
+#ifndef RAWPMU_UTIL_PROC_TASK_H
+#define RAWPMU_UTIL_PROC_TASK_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -26,4 +26,4 @@ void task_read_cpu(pid_t tid, unsigned int *cpu);
 /* Visits a process's threads until a visit returns false. False if they cannot be listed. */
 bool task_visit_threads(pid_t pid, bool (*visit)(pid_t tid, void *arg), void *arg);
 
-#endif /* TRACE_PROC_TASK_H */
+#endif /* RAWPMU_UTIL_PROC_TASK_H */

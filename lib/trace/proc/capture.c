@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "capture.h"
+#include "proc-task.h"
 #include "syscall/capture.h"
 #include "syscall/x86.h"
-#include "task.h"
 #include "trace/syscalls/abi.h"
 
 /* Unlike ptrace, this reads only what the syscall itself could. */

@@ -7,8 +7,8 @@
 
 #include "inject.h"
 #include "maps.h"
+#include "proc-task.h"
 #include "rseq.h"
-#include "trace/proc/task.h"
 
 #define PAGE_BYTES	4096
 

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "clocks.h"
+#include "proc-task.h"
 #include "protocol.h"
 #include "send.h"
-#include "trace/proc/task.h"
 
 /* Returns false if there was no room. A caller that has gone needs no more. */
 static bool send_record(struct rawpmu_record *record, int flags)

@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "clocks.h"
+#include "proc-task.h"
 #include "record.h"
 #include "signal.h"
 #include "sigtrap.h"
-#include "trace/proc/task.h"
 
 #define DEFER_STOPS	256
 #define MAX_STARVED	16

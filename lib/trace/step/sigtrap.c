@@ -5,8 +5,8 @@
  * back before the program's syscalls and before it lets go.
  */
 #include "inject.h"
+#include "proc-task.h"
 #include "sigtrap.h"
-#include "trace/proc/task.h"
 #include "trace/syscalls/abi.h"
 
 #define HANDLER_DEFAULT		0

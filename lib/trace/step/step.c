@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "core/failure.h"
+#include "proc-task.h"
 #include "protocol.h"
 #include "rawpmu-step.h"
 #include "trace/common/config.h"
-#include "trace/proc/task.h"
 #include "tracer.h"
 
 #define KNOWN_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \

@@ -7,6 +7,7 @@
 #include "affinity.h"
 #include "maps.h"
 #include "path.h"
+#include "proc-task.h"
 #include "record.h"
 #include "rseq.h"
 #include "signal.h"
@@ -14,7 +15,6 @@
 #include "stack.h"
 #include "stop.h"
 #include "syscall.h"
-#include "trace/proc/task.h"
 #include "trace/syscalls/abi.h"
 #include "wait.h"
 

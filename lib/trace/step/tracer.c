@@ -21,12 +21,12 @@
 #include <unistd.h>
 
 #include "core/failure.h"
+#include "proc-task.h"
 #include "protocol.h"
 #include "record.h"
 #include "send.h"
 #include "stop.h"
 #include "syscall.h"
-#include "trace/proc/task.h"
 #include "tracer.h"
 
 #define WAKE_UP_US		10000

@@ -39,19 +39,44 @@ struct rawpmu *open_for_counting(void)
 	die("%s", cause);
 }
 
-static int request(struct rawpmu *pmu, const struct event_group *group,
-		   const struct count_scope *scope, unsigned int more_flags)
+static struct rawpmu_counter_set set_of(const struct event_group *group,
+					const struct count_scope *scope)
 {
-	unsigned int flags = scope->flags | more_flags;
 	struct rawpmu_counter_set set = group->set;
 
-	for (unsigned int i = 0; i < set.nr_counters && flags & RAWPMU_COUNT_UNCHECKED; i++) {
+	for (unsigned int i = 0; i < set.nr_counters && scope->flags & RAWPMU_COUNT_UNCHECKED; i++) {
 		if (set.counters[i].general)
 			set.counters[i].general = RAWPMU_EVENT_ANY_COUNTER;
 	}
+	return set;
+}
+
+static int request(struct rawpmu *pmu, const struct event_group *group,
+		   const struct count_scope *scope, unsigned int more_flags)
+{
+	struct rawpmu_counter_set set = set_of(group, scope);
+	unsigned int flags = scope->flags | more_flags;
+
+	if (flags & RAWPMU_COUNT_CGROUP)
+		return rawpmu_count_cgroup(pmu, &set, flags, scope->cpus, scope->cpus_size,
+					   scope->cgroup_fd);
 	if (flags & RAWPMU_COUNT_PER_CPU)
 		return rawpmu_count_cpus(pmu, &set, flags, scope->cpus, scope->cpus_size);
 	return rawpmu_count_threads(pmu, &set, flags);
+}
+
+static bool is_fault_of_event(int error)
+{
+	return error == EINVAL || error == EOPNOTSUPP || error == EIO || error == ENODEV;
+}
+
+bool event_is_refused(struct rawpmu *pmu, const struct rawpmu_event *event,
+		      const struct count_scope *scope)
+{
+	struct event_group alone = {};
+
+	return (rawpmu_set_add_event(&alone.set, event) < 0 ||
+		request(pmu, &alone, scope, RAWPMU_COUNT_TRY)) && is_fault_of_event(errno);
 }
 
 /* The module knows no names, so try each event alone to find one that fails the same way. */
@@ -59,18 +84,22 @@ static _Noreturn void die_refused(struct rawpmu *pmu, const struct event_group *
 				  const struct count_scope *scope)
 {
 	int error = errno;
-	bool of_an_event = error == EINVAL || error == EOPNOTSUPP ||
-			   error == EIO || error == ENODEV;
 	char *cause = allocated(strdup(rawpmu_error()));
 
-	for (unsigned int i = 0; of_an_event && i < group->nr_events; i++) {
-		struct event_group alone = {};
-
-		group_add(&alone, group->events[i]);
-		if (request(pmu, &alone, scope, RAWPMU_COUNT_TRY) && errno == error)
+	for (unsigned int i = 0; is_fault_of_event(error) && i < group->nr_events; i++) {
+		if (event_is_refused(pmu, group->events[i], scope) && errno == error)
 			die("cannot count '%s': %s", group->events[i]->name, rawpmu_error());
 	}
 	die("%s", cause);
+}
+
+void group_add_as_set(struct rawpmu *pmu, const struct event_group *group,
+		      const struct count_scope *scope)
+{
+	struct rawpmu_counter_set set = set_of(group, scope);
+
+	if (rawpmu_count_add_set(pmu, &set) < 0)
+		die("%s", rawpmu_error());
 }
 
 bool group_start(struct rawpmu *pmu, const struct event_group *group,

@@ -12,6 +12,7 @@ struct count_scope {
 	unsigned int flags;	/* RAWPMU_COUNT_* */
 	cpu_set_t *cpus;	/* with RAWPMU_COUNT_PER_CPU; NULL for all */
 	size_t cpus_size;
+	int cgroup_fd;		/* with RAWPMU_COUNT_CGROUP */
 };
 
 /* It starts as all zero. */
@@ -34,6 +35,14 @@ struct rawpmu *open_for_counting(void);
  */
 bool group_start(struct rawpmu *pmu, const struct event_group *group,
 		 const struct count_scope *scope);
+
+/* Adds the group as another set to a context that group_start() has set up, or exits. */
+void group_add_as_set(struct rawpmu *pmu, const struct event_group *group,
+		      const struct count_scope *scope);
+
+/* Whether this machine cannot count the event, even alone. rawpmu_error() then says why. */
+bool event_is_refused(struct rawpmu *pmu, const struct rawpmu_event *event,
+		      const struct count_scope *scope);
 
 #define NOT_COUNTED	((int64_t)RAWPMU_NOT_COUNTED)
 

@@ -5,7 +5,7 @@
 #include "common/escape.h"
 #include "common/output.h"
 #include "common/progress.h"
-#include "count/scan.h"
+#include "scan/scan.h"
 
 /* Names that have the code, and among them those that mean just what was counted. */
 struct names {

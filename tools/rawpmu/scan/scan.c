@@ -13,7 +13,7 @@
 #include "common/progress.h"
 #include "common/run-options.h"
 #include "common/untraced.h"
-#include "count/scan.h"
+#include "scan/scan.h"
 #include "events/event-group.h"
 #include "events/event-options.h"
 #include "rawpmu-msr.h"

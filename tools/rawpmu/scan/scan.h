@@ -37,12 +37,12 @@ struct scan {
 };
 
 /*
- * scan-schedule.c: takes the codes for the next run, and returns how many. The set
+ * schedule.c: takes the codes for the next run, and returns how many. The set
  * has a count for each, or with every_counter one code on each counter.
  */
 unsigned int scan_schedule_run(struct scan *scan, struct rawpmu_counter_set *set);
 
-/* scan-print.c */
+/* print.c */
 struct scan_hit {
 	const struct rawpmu_counter *counter;
 	uint64_t count;

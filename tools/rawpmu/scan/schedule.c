@@ -6,7 +6,7 @@
 #include "common/command.h"
 #include "common/message.h"
 #include "common/progress.h"
-#include "count/scan.h"
+#include "scan/scan.h"
 
 /* Values that every core with such a register takes. */
 #define DEMAND_READS_ANY_RESPONSE	0x10001

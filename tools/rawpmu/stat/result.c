@@ -2,7 +2,7 @@
 /* Mean and spread over runs. A long double holds any 64-bit count exactly. */
 #include <math.h>
 
-#include "count/stat.h"
+#include "stat/result.h"
 
 void result_add(struct stat_result *result, int64_t value)
 {
@@ -14,6 +14,15 @@ void result_add(struct stat_result *result, int64_t value)
 		result->maximum = value;
 	result->mean += distance / ++result->runs;
 	result->squares += distance * (value - result->mean);
+}
+
+void result_add_whole(struct stat_result *result, int64_t value, uint64_t time_ns)
+{
+	result_add(result, value);
+	result->reads++;
+	result->enabled_ns += time_ns;
+	result->selected_ns += time_ns;
+	result->running_ns += time_ns;
 }
 
 int64_t result_mean(const struct stat_result *result)

@@ -1,30 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rawpmu stat: counts for a command, a process or some CPUs. */
+/* rawpmu stat: counts for a command, processes, a cgroup or some CPUs. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cgroup.h"
 #include "common/command.h"
 #include "common/cpus.h"
 #include "common/left-enabled.h"
 #include "common/message.h"
-#include "count/stat.h"
 #include "events/event-options.h"
+#include "stat/run.h"
 
 #define DEFAULT_EVENTS	"cycles,instructions,branches,branch-misses"
 #define MAX_RUNS	1000000
 
-enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_PASSES, OPTION_RESET, OPTION_UNCHECKED };
+enum {
+	OPTION_JSON = OPTION_LONG_ONLY, OPTION_TOPDOWN, OPTION_PASSES, OPTION_MULTIPLEX, OPTION_RESET,
+	OPTION_UNCHECKED, OPTION_ALL_USER, OPTION_ALL_KERNEL,
+};
 
 static const struct option_spec options[] = {
 	{ 'e', "event", "LIST", "what to count (default: " DEFAULT_EVENTS ")" },
+	{ 'M', "metrics", "LIST", "metrics and groups from 'rawpmu events --metrics'" },
+	{ OPTION_TOPDOWN, "topdown", NULL, "level 1 of the top-down analysis" },
+	{ OPTION_ALL_USER, "all-user", NULL, "count in user mode, unless an event says otherwise" },
+	{ OPTION_ALL_KERNEL, "all-kernel", NULL, "the same for kernel mode" },
 	{ 'a', "all-cpus", NULL, "count all that runs, on every CPU" },
 	{ 'C', "cpu", "CPUS", "the same on some CPUs, such as 0,2-3" },
-	{ 'A', "no-aggr", NULL, "with -a or -C, a line for each CPU" },
-	PID_OPTION("count a running process and its new children"),
+	{ 'A', "no-aggr", NULL, "with -a, -C or -G, a line for each CPU" },
+	{ 'p', "pid", "PID,...", "count running processes and their new children" },
+	{ 't', "tid", "TID,...", "the same for single threads" },
+	{ 'G', "cgroup", "CGROUP", "count what runs in a cgroup, or below it" },
+	{ 'D', "delay", "MS", "start counting after MS milliseconds" },
 	{ 'I', "interval-print", "MS", "report every MS milliseconds" },
 	{ 'r', "repeat", "N", "run CMD N times, and report the mean" },
 	{ OPTION_PASSES, "passes", NULL, "rerun CMD for the events that do not fit" },
+	{ OPTION_MULTIPLEX, "multiplex", NULL, "let them take turns instead, and estimate" },
 	JSON_OPTION(OPTION_JSON),
 	{ 'x', "field-separator", "SEP", "write perf's columns, with SEP between them" },
 	OUTPUT_OR_STDERR_OPTION,
@@ -50,6 +62,21 @@ static void take_option(struct stat_request *request, int key)
 		request->scope.flags |= RAWPMU_COUNT_PER_CPU;
 		request->cpu_list = optarg;
 		break;
+	case 'p':
+		id_list_add(&request->pids, "-p", optarg);
+		break;
+	case 't':
+		id_list_add(&request->tids, "-t", optarg);
+		break;
+	case 'G':
+		if (request->cgroup)
+			usage_error("-G takes one cgroup");
+		request->scope.flags |= RAWPMU_COUNT_PER_CPU | RAWPMU_COUNT_CGROUP;
+		request->cgroup = optarg;
+		break;
+	case 'D':
+		request->delay_ms = parse_number("-D", optarg, 0, INT_MAX);
+		break;
 	case 'I':
 		request->interval_ms = parse_number("-I", optarg, 1, INT_MAX);
 		break;
@@ -64,6 +91,15 @@ static void take_option(struct stat_request *request, int key)
 		break;
 	case OPTION_PASSES:
 		request->passes = true;
+		break;
+	case OPTION_MULTIPLEX:
+		request->multiplex = true;
+		break;
+	case OPTION_ALL_USER:
+		request->all_user = true;
+		break;
+	case OPTION_ALL_KERNEL:
+		request->all_kernel = true;
 		break;
 	case OPTION_RESET:
 		request->reset = true;
@@ -82,12 +118,18 @@ static void check_choices(const struct stat_request *request)
 	bool per_cpu = request->scope.flags & RAWPMU_COUNT_PER_CPU;
 	bool reruns = request->passes || request->runs > 1;
 
-	if (!request->argv[0] && !request->run.pid && !per_cpu)
-		usage_error("nothing to count: give -a, -C CPUS, -p PID or -- CMD");
-	if (request->run.pid && per_cpu)
-		usage_error("give -p PID or CPUs, not both");
+	if (!request->argv[0] && counts_command(request))
+		usage_error("nothing to count: give -a, -C CPUS, -G CGROUP, -p PID, -t TID or -- CMD");
+	if (request->pids.count && request->tids.count)
+		usage_error("give -p PID or -t TID, not both");
+	if ((request->pids.count || request->tids.count) && per_cpu)
+		usage_error("give -p or -t, or else CPUs or a cgroup, not both");
 	if (request->each_cpu && !per_cpu)
-		usage_error("-A goes with -a or -C");
+		usage_error("-A goes with -a or -C, or with -G");
+	if (request->passes && request->multiplex)
+		usage_error("give --passes or --multiplex, not both");
+	if (request->all_user && request->all_kernel)
+		usage_error("give --all-user or --all-kernel, not both");
 	if (!request->argv[0] && (reruns || request->run.user))
 		usage_error("-r, --passes and --user go with a command");
 	if (reruns && request->interval_ms)
@@ -131,17 +173,43 @@ static void reset_counters(bool quietly)
 	free(which);
 }
 
+/* An -e or -M. They are parsed last, since --events-file may follow them. */
+struct list {
+	int key;
+	const char *text;
+};
+
+static void parse_lists(struct stat_request *request, const struct list *lists)
+{
+	bool per_cpu = request->scope.flags & RAWPMU_COUNT_PER_CPU;
+	bool whole_cores = per_cpu && !request->cpu_list && !request->cgroup;
+	unsigned int flags = (per_cpu ? RAWPMU_METRIC_CPUS : 0) |
+			     (whole_cores ? RAWPMU_METRIC_WHOLE_CORES : 0);
+
+	if (!lists->key)
+		parse_events(DEFAULT_EVENTS, &request->events, &request->nr_events);
+	for (; lists->key; lists++) {
+		if (lists->key == 'e')
+			parse_events(lists->text, &request->events, &request->nr_events);
+		else if (rawpmu_metric_parse_list(event_catalog(), lists->text, flags,
+						  &request->metrics, &request->nr_metrics))
+			die("%s", rawpmu_error());
+	}
+}
+
 static int run_stat(int argc, char **argv)
 {
-	const char **lists = allocated(calloc(argc + 1, sizeof(*lists)));
+	struct list *lists = allocated(calloc(argc + 1, sizeof(*lists)));
 	struct stat_request request = { .runs = 1 };
 	size_t nr_lists = 0, nr_options = 0;
 	int key, status;
 
 	while ((key = next_option(&stat_command, argc, argv)) != -1) {
 		nr_options++;
-		if (key == 'e')
-			lists[nr_lists++] = optarg;
+		if (key == 'e' || key == 'M')
+			lists[nr_lists++] = (struct list){ key, optarg };
+		else if (key == OPTION_TOPDOWN)
+			lists[nr_lists++] = (struct list){ 'M', "topdown" };
 		else
 			take_option(&request, key);
 	}
@@ -154,32 +222,34 @@ static int run_stat(int argc, char **argv)
 	check_choices(&request);
 	if (request.cpu_list)
 		choose_cpus(&request.scope, request.cpu_list);
-
-	/* Only now, since --events-file may follow -e. */
-	if (!nr_lists)
-		lists[nr_lists++] = DEFAULT_EVENTS;
-	for (size_t i = 0; i < nr_lists; i++)
-		parse_events(lists[i], &request.events, &request.nr_events);
+	if (request.cgroup)
+		request.scope.cgroup_fd = open_cgroup(request.cgroup);
+	parse_lists(&request, lists);
 	free(lists);
 
 	/* Only now, so that a wrong command line changes nothing. */
 	if (request.reset)
 		reset_counters(!stderr_is_for_people(&request));
 	status = run_counters(&request);
+	if (request.metrics)
+		rawpmu_metrics_free(request.metrics, request.nr_metrics);
 	free(request.events);
+	free(request.pids.ids);
+	free(request.tids.ids);
 	CPU_FREE(request.scope.cpus);
 	return status;
 }
 
 const struct command stat_command = {
 	.name = "stat",
-	.synopsis = "[-e EVENT,...] [OPTION...] [-a | -C CPUS | -p PID] [-- CMD...]",
-	.summary = "Count events for a command, a process or some CPUs",
+	.synopsis = "[-e EVENT,...] [-M METRIC,...] [OPTION...] [-- CMD...]",
+	.summary = "Count events and metrics for a command, processes or CPUs",
 	.options = options,
 	.notes = "An event is a name from 'rawpmu events', rNNNN, or cpu/event=N,umask=N,offcore_rsp=N/,\n"
-		 "with :u or :k for one mode only. Nothing is multiplexed or scaled.\n"
-		 "Events in braces, as in {branches,branch-misses}, count in the same pass.\n"
-		 "With -a, -C or -p, counting lasts as long as CMD, or else until Ctrl-C.\n"
+		 "with :u or :k for one mode only. Nothing is scaled without --multiplex.\n"
+		 "Events in braces, as in {branches,branch-misses}, count in the same pass, and so\n"
+		 "do those of a metric. CMD runs once for each pass that the metrics need.\n"
+		 "With -a, -C, -G, -p or -t, counting lasts as long as CMD, or else until Ctrl-C.\n"
 		 "Exits with CMD's status, or 125 for its own failure.",
 	.runs_cmd = true,
 	.run = run_stat,
