@@ -236,6 +236,11 @@ function put_types(source, call, type, lines, count, i)
 			put_text(text[type, "description"])
 		}
 		source = source declaration[type]
+		count = split(names[type], lines, " ")
+		for (i = 1; i <= count; i++) {
+			if (match(text[type, "@" lines[i]], /&enum rawpmu[a-z0-9_]*/))
+				source = source " " substr(text[type, "@" lines[i]], RSTART, RLENGTH)
+		}
 	}
 }
 

@@ -4,7 +4,7 @@
  * schedule's own bits of the shared controls change, so several can run side by side.
  */
 #include <linux/bitops.h>
-#include <linux/math64.h>
+#include <linux/math.h>
 
 #include "check.h"
 #include "x86/msr_io.h"
@@ -271,8 +271,8 @@ static u32 add_metrics(struct rawpmu_arch_running *running, u64 *totals, u64 *mo
 		unsigned long counts = schedule->metrics[byte];
 
 		for_each_set_bit(count, &counts, RAWPMU_MAX_COUNTS)
-			add(count, mul_u64_u32_div(slots, shares & U8_MAX, U8_MAX), totals,
-			    more_totals);
+			add(count, DIV_ROUND_CLOSEST_ULL(slots * (shares & U8_MAX), U8_MAX),
+			    totals, more_totals);
 	}
 	return 0;
 }

@@ -65,6 +65,10 @@ static int find_events(struct metric *metric, const struct metric_place *place,
 	if (*definition->uncore)
 		return rawpmu_fail(ENOENT, "it is for %s, and rawpmu counts only the cores: use perf",
 				   definition->uncore);
+	/* Its tables multiply by a RAPL unit, but no tool gives them energy in that unit. */
+	if (strstr(definition->formula, "energy") && !strcmp(definition->name, "tma_info_system_power"))
+		return rawpmu_fail(EINVAL,
+				   "its formula does not give watts: count power/energy-pkg/, which does");
 	failed = translate(place, definition, &translation);
 	for (word = translation.postfix; !failed && (word = strchr(word, 'N')); word++) {
 		unsigned int operand = strtoul(word + 1, NULL, 10);

@@ -61,7 +61,7 @@ static int raw_find(const struct rawpmu_catalog *catalog, const struct core *cor
 /* In order of precedence. */
 static find_fn * const sources[] = {
 	tables_find, generic_find, topdown_find, cache_find, raw_find, nanobench_find, dotted_find,
-	perf_prefixed_find, pfm_find,
+	perf_prefixed_find, pfm_find, likwid_find,
 };
 
 static int find_in_sources(const struct rawpmu_catalog *catalog, const struct core *core,

@@ -151,12 +151,61 @@ static bool ends_in_unit_mask(const struct rawpmu_catalog *catalog, const char *
 	return tables_have(catalog, dotted);
 }
 
+/* Whether it starts with a colon and one of LIKWID's counters, such as :pmc0. */
+static bool is_likwid_counter(const char *colon)
+{
+	const char *number = after(":pmc", colon) ?: after(":fixc", colon) ?: after(":pwr", colon);
+	size_t digits = number ? strspn(number, "0123456789") : 0;
+
+	return digits && strchr(":", number[digits]);
+}
+
+static int read_likwid_option(enum vendor vendor, const char *word, struct modifiers *modifiers)
+{
+	static const char *const flags[][2] = {
+		{ "edgedetect", "e" }, { "invert", "i" }, { "anythread", "t" },
+	};
+	char cmask[RAWPMU_EVENT_NAME_SIZE];
+
+	if (!strcmp(word, "kernel")) {
+		modifiers->likwid_user = false;
+		return 0;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		if (!strcmp(word, flags[i][0]))
+			return read_field(vendor, flags[i][1], modifiers);
+	if (!after("threshold=", word))
+		return rawpmu_fail(EINVAL,
+				   "of LIKWID's options, only KERNEL, EDGEDETECT, INVERT, ANYTHREAD and THRESHOLD apply");
+	/* LIKWID reads it as hexadecimal, with or without 0x. */
+	word = after("threshold=", word);
+	snprintf(cmask, sizeof(cmask), "c=%s%s", number_has_0x(word) ? "" : "0x", word);
+	return read_field(vendor, cmask, modifiers);
+}
+
+/* As in EVENT:PMC0:EDGEDETECT. The module chooses the counter itself. */
+static int cut_likwid(enum vendor vendor, char *counter, struct modifiers *modifiers)
+{
+	char *rest = counter + 1;
+
+	*counter = '\0';
+	strsep(&rest, ":");
+	modifiers->likwid_user = true;
+	while (rest)
+		if (read_likwid_option(vendor, strsep(&rest, ":"), modifiers) < 0)
+			return -1;
+	return 0;
+}
+
 int modifiers_cut(const struct rawpmu_catalog *catalog, char *name, struct modifiers *modifiers)
 {
 	char *colon;
 	int read = 0;
 
 	*modifiers = (struct modifiers){};
+	colon = strchr(name, ':');
+	if (colon && is_likwid_counter(colon))
+		return cut_likwid(catalog->cpu.vendor, colon, modifiers);
 	while ((colon = strrchr(name, ':')) && !ends_in_unit_mask(catalog, name, colon)) {
 		read = read_one(catalog->cpu.vendor, colon + 1, modifiers);
 		if (read <= 0)
@@ -203,6 +252,7 @@ int modifiers_apply(const struct rawpmu_catalog *catalog, const struct core *cor
 	if (encoding->source)
 		return apply_to_non_core(modifiers, encoding);
 	apply_modes(modifiers, encoding);
+	encoding->kernel &= !modifiers->likwid_user;
 	encoding->config = (before & ~modifiers->mask) | modifiers->bits;
 	if ((before ^ encoding->config) & selector_code_mask(catalog->cpu.vendor)) {
 		if (encoding->extra)

@@ -12,6 +12,7 @@ struct modifiers {
 	uint64_t mask, bits;	/* the selector's bits to replace, and their values */
 	bool has_offcore;
 	uint64_t offcore;	/* replaces an offcore event's request and response bits */
+	bool likwid_user;	/* LIKWID's default, for a core's event: user mode only */
 	bool is_slots;		/* :perf_metrics, which Intel writes after TOPDOWN.SLOTS */
 };
 

@@ -57,6 +57,20 @@ static const struct non_core events[] = {
 	TOOL("system_time", SYSTEM_TIME, 3, "CPU time in kernel mode"),
 };
 
+static const struct {
+	const char *name, *perf;
+} likwid_names[] = {
+	{ "actual_cpu_clock", "aperf" },
+	{ "max_cpu_clock", "mperf" },
+	{ "pwr_pkg_energy", "energy-pkg" },
+	{ "pwr_pp0_energy", "energy-cores" },
+	{ "pwr_pp1_energy", "energy-gpu" },
+	{ "pwr_dram_energy", "energy-ram" },
+	{ "pwr_platform_energy", "energy-psys" },
+	{ "rapl_pkg_energy", "energy-pkg" },
+	{ "rapl_core_energy", "energy-core" },
+};
+
 #define for_each_event(event) \
 	for ((event) = events; (event) < events + ARRAY_SIZE(events); (event)++)
 
@@ -116,6 +130,9 @@ int non_core_find(const struct rawpmu_catalog *catalog, const char *pmu, const c
 {
 	const struct non_core *row;
 
+	for (size_t i = 0; !pmu && i < ARRAY_SIZE(likwid_names); i++)
+		if (!strcmp(name, likwid_names[i].name))
+			name = likwid_names[i].perf;
 	for_each_event(row)
 		if ((!pmu || !strcmp(pmu, row->pmu)) &&
 		    (!strcmp(name, row->name) || (row->alias && !strcmp(name, row->alias))))

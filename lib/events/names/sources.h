@@ -20,7 +20,7 @@ typedef int find_fn(const struct rawpmu_catalog *catalog, const struct core *cor
 typedef int walk_fn(const struct rawpmu_catalog *catalog, const struct core *core,
 		    rawpmu_event_visitor *visit, void *arg);
 
-find_fn tables_find, generic_find, topdown_find, cache_find, nanobench_find, pfm_find;
+find_fn tables_find, generic_find, topdown_find, cache_find, nanobench_find, pfm_find, likwid_find;
 walk_fn tables_walk, generic_walk, topdown_walk, cache_walk;
 
 /* Whether the name is one of perf's generic or cache names, even if this CPU lacks it. */

@@ -49,7 +49,12 @@ icelake | sapphirerapids)
 	;;
 esac
 
-for code in 8000 8300 8700; do
+case $RAWPMU_VM_CPU in
+icelake) lacking=8700 ;;
+haswell | skylake | future) lacking='8000 8300 8700' ;;
+*) lacking= ;;
+esac
+for code in $lacking; do
 	expect_refusal "event 0x$code .*top-down metrics" rawpmu stat -e "$pmu/r$code/" -- true
 done
 expect_refusal 'would count nothing' rawpmu stat -e "$pmu/r4000/" -- true

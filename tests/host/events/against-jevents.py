@@ -5,19 +5,15 @@
 The tables are whichever were downloaded, so nothing here names a release's contents.
 """
 
-import csv
 import json
 import os
-import re
 import subprocess
 import sys
-from pathlib import Path
-from typing import Iterator
-
-BUILD = Path(os.environ["BUILD"])
-ARCH = (BUILD / "event-tables/arch").resolve(strict=True)
 
 sys.dont_write_bytecode = True
+sys.path.insert(0, os.environ["ROOT"] + "/tests/support")
+from event_tables import ARCH, BUILD, cpus_by_table  # noqa: E402
+
 sys.path.insert(0, str(ARCH.parent))
 import jevents  # noqa: E402
 
@@ -27,9 +23,6 @@ EXTRA_TERMS = ("offcore_rsp", "ldlat", "frontend")
 PMUS = ("cpu", "cpu_core", "cpu_atom", "cpu_lowpower")
 KNOWN_MSRS = (0, 0x1A6, 0x1A7, 0x3F6, 0x3F7)
 AT_LEAST = {"x86": 16000, "arm64": 2500, "powerpc": 2400}
-
-# The map gives these to a neighbouring generation. Linux's CPU code does not.
-BETTER_THAN_MAP = {"AuthenticAMD-23-5": "amdzen1", "AuthenticAMD-25-3": "amdzen3"}
 
 # perf gives these names one code on every CPU, even where the vendor gives another.
 OVERRIDDEN = ("inst_retired.any_p", "cpu_clk_unhalted.ref")
@@ -78,33 +71,6 @@ def expected_events(arch: str, table: str) -> dict[tuple[str, str], set[Encoding
                 code = pack(arch, jevents.JsonEvent(entry).event)
                 events.setdefault((name, pmu), set()).add(code)
     return events
-
-
-def candidate_ids(arch: str, patterns: list[str]) -> Iterator[str]:
-    if arch == "arm64":
-        yield from patterns
-    elif arch == "powerpc":
-        yield from (f"0x{version:04x}0200" for version in range(0x40, 0x90))
-    else:
-        for model in range(256):
-            yield from (f"GenuineIntel-6-{model:X}-{step}" for step in (4, 5)[:1 + (model == 0x55)])
-        for family in 18, 19:
-            yield from (f"GenuineIntel-{family}-{model:X}-0" for model in range(16))
-        for family, end in (23, 0x80), (25, 0xB0), (26, 0x30):
-            yield from (f"AuthenticAMD-{family}-{model:X}-0" for model in range(1, end, 16))
-
-
-def cpus_by_table(arch: str) -> dict[str, list[str]]:
-    lines = (ARCH / arch / "mapfile.csv").read_text().splitlines()
-    rows = [row for row in csv.reader(lines) if row[3:] == ["core"] and row[0][0] != "#"]
-    cpus: dict[str, list[str]] = {row[2]: [] for row in rows}
-    for cpu in candidate_ids(arch, [row[0] for row in rows]):
-        for pattern, _, table, _ in rows:
-            pattern = pattern.replace("[:xdigit:]", "0-9a-fA-F")
-            if re.fullmatch(pattern, cpu) or re.fullmatch(pattern, cpu.rpartition("-")[0]):
-                cpus[BETTER_THAN_MAP.get(cpu[:-3], table)].append(cpu)
-                break
-    return {table: ids for table, ids in cpus.items() if ids}
 
 
 def check_table(arch: str, table: str, cpus: list[str]) -> int:

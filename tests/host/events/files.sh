@@ -121,13 +121,14 @@ encodes PAPI_BR_NTK '0x10068 0x40b4'
 as_saved()
 {
 	local change list=(rawpmu events --json --cpu "$1" --events-file "$2")
+	local essence='del(.description, .details) | if .metric then tojson | ascii_downcase else . end'
 
-	"${list[@]}" | jq -c 'del(.description, .details)' >clean
+	"${list[@]}" | jq -c "$essence" >clean
 	cp "$3" original
 	for change in '1s/^/\xef\xbb\xbf/' 's/$/\r/' 's/^/\n \t\n/' 's/$/ \t/' 's/,/ , /g' \
 		'/json\|newlake/!s/.*/\L&/' '/json\|newlake/!s/.*/\U&/' "${@:4}"; do
 		sed "$change" original >"$3"
-		"${list[@]}" | jq -c 'del(.description, .details)' >saved || fail "after $change"
+		"${list[@]}" | jq -c "$essence" >saved || fail "after $change"
 		expect_same clean saved
 	done
 	cp original "$3"

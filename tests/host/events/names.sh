@@ -38,7 +38,6 @@ shows offcore_response.demand_rfo.l2_hit .second_config 0x2b7
 on=(--cpu GenuineIntel-6-55-7)
 encodes cpu_clk_unhalted.thread,CPU_CLK_UNHALTED.THREAD_P,unhalted_core_cycles '0x3c 0x3c 0x3c'
 refuses cpu_clk_unhalted.thred 'nearest: cpu_clk_unhalted.thread,'
-refuses page-faults 'use perf'
 
 # Uncore names, as perf and libpfm4 write them
 for name in unc_m_cas_count.rd UNC_M_CAS_COUNT:RD llc_misses.pcie_read LLC_MISSES:MEM_READ \

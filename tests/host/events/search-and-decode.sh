@@ -10,7 +10,7 @@
 lists()
 {
 	expect_status 0 rawpmu events --json --cpu skylake "${@:2}"
-	expect_equal "the events for ${*:2}" "$(jq -r .event out | paste -sd ' ')" "$1"
+	expect_equal "the events for ${*:2}" "$(jq -r '.event // empty' out | paste -sd ' ')" "$1"
 }
 
 lists 'br_inst_retired.near_taken br_misp_retired.near_taken' NEAR_TAKEN
@@ -20,7 +20,7 @@ expect_error 1 'nearest: LLC-loads' rawpmu events --cpu skylake LLC-laods
 
 # Whatever is listed, encode takes.
 for cpu in skylake alderlake zen3 core2 0x410fd400; do
-	rawpmu events --json --cpu $cpu | jq -r .event | sort -u >listed
+	rawpmu events --json --cpu $cpu | jq -r '.event // empty' | sort -u >listed
 	xargs rawpmu encode --json --cpu $cpu <listed | jq -r .event | sort -u >encoded
 	expect_same listed encoded
 done

@@ -86,6 +86,8 @@ fuzz cpu-id 10000 64
 fuzz event-syntax 1000 300
 fuzz infix 20000 300
 fuzz postfix 20000 300
+fuzz metric 1000 300
+fuzz nanobench 2000 300
 fuzz event-json 500 2000 "$EVENTS"/intel/*.json "$EVENTS"/perf/*/*/*.json "$EVENTS"/perf/*/*.json
 fuzz event-presets 500 2000 "$EVENTS/presets.csv"
 fuzz event-map 300 1000 "$EVENTS/intel/mapfile.csv" "$EVENTS/perf/x86/mapfile.csv"

@@ -73,6 +73,27 @@ static void fill_count_cpus(struct arena *arena)
 	arena->count.cpus_size = sizeof(arena->cpu_bits);
 }
 
+static void fill_count_cgroup(struct arena *arena)
+{
+	int fd;
+
+	fill_cgroup(arena);
+	fd = arena->cgroup.fd;
+	arena->cgroup.fd = 0;
+	fill_count_threads(arena);
+	arena->count.flags = RAWPMU_COUNT_PER_CPU | RAWPMU_COUNT_CGROUP;
+	arena->count.cgroup_fd = fd;
+	arena->counters[0].config = RAWPMU_FREE_APERF;
+	arena->counters[0].flags |= RAWPMU_COUNTER_KERNEL | RAWPMU_COUNTER_FREE_RUNNING;
+}
+
+static void fill_add_set(struct arena *arena)
+{
+	arena->counters[0] = (struct rawpmu_counter){ .config = 0xc0, .flags = RAWPMU_COUNTER_USER };
+	arena->add_set.counters = (uintptr_t)arena->counters;
+	arena->add_set.nr_counters = 1;
+}
+
 static void fill_count_read(struct arena *arena)
 {
 	arena->counts.scope = RAWPMU_SCOPE_ALL;
@@ -136,9 +157,10 @@ static void fill_allowed(struct arena *arena)
 #define REPLIES(request, member) #request, RAWPMU_IOC_##request, SIZE_OF(member), true
 
 #define COUNT_FIELDS \
-	BITS(count.flags, THROUGH(RAWPMU_COUNT_MARK)), INPUT(count.counters), \
+	BITS(count.flags, THROUGH(RAWPMU_COUNT_CGROUP)), INPUT(count.counters), \
+	RESERVED(count.reserved), \
 	UP_TO(count.nr_counters, RAWPMU_MAX_COUNTERS), UP_TO(count.cpus_size, PAGE), \
-	BITS(counters[1].flags, THROUGH(RAWPMU_COUNTER_FRONTEND)), \
+	BITS(counters[1].flags, THROUGH(RAWPMU_COUNTER_FREE_RUNNING)), \
 	UP_TO(counters[1].count, RAWPMU_MAX_COUNTS - 1), ANY(counters[1].config), \
 	ANY(counters[1].config1), ANY(counters[1].general), ANY(counters[1].fixed), \
 	ANY(counters[1].core_type), ANY(counters[1].second_code)
@@ -183,8 +205,17 @@ const struct request_kind request_kinds[] = {
 	{ REPLIES(COUNT, count), NEEDS_NOTHING, fill_count_cpus, {
 		COUNT_FIELDS, INPUT(count.cpus), ANY(cpu_bits),
 	} },
+	{ REPLIES(COUNT, count), NEEDS_NOTHING, fill_count_cgroup, {
+		COUNT_FIELDS, CGROUP(count.cgroup_fd), ANY(counters[0].config),
+	} },
+	{ ASKS(COUNT_ADD_SET, add_set), NEEDS_COUNT, fill_add_set, {
+		INPUT(add_set.counters), UP_TO(add_set.nr_counters, RAWPMU_MAX_COUNTERS),
+		ANY(counters[0].config), UP_TO(counters[0].count, RAWPMU_MAX_COUNTS - 1),
+		BITS(counters[0].flags, THROUGH(RAWPMU_COUNTER_FREE_RUNNING)),
+	} },
+	{ ASKS(COUNT_SELECT, select), NEEDS_COUNT, NULL, { UP_TO(select.set, 0) } },
 	{ REPLIES(COUNT_READ, counts), NEEDS_COUNT, fill_count_read, {
-		ANY(counts.scope), RESERVED(counts.reserved), ANY(counts.nr_counts),
+		ANY(counts.scope), UP_TO(counts.set, 0), ANY(counts.nr_counts),
 	} },
 	{ ASKS(COUNT_END, count_end), NEEDS_COUNT, NULL, { RESERVED(count_end.reserved) } },
 	{ REPLIES(COUNT_RESET, count_reset), NEEDS_NOTHING, NULL, {

@@ -29,6 +29,8 @@ struct arena {
 		struct rawpmu_snapshot_request snapshot;
 		struct rawpmu_open_mapped open_mapped;
 		struct rawpmu_count_config count;
+		struct rawpmu_count_add_set add_set;
+		struct rawpmu_count_select select;
 		struct rawpmu_counts counts;
 		struct rawpmu_count_end count_end;
 		struct rawpmu_count_reset count_reset;

@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# --topdown gives the shares that follow from the amounts in docs/pmu-model.md, on each type of core.
+
+# shellcheck source=tests/guest/metrics/lib.sh
+. "$ROOT/tests/guest/metrics/lib.sh"
+
+# expect_shares CPU SLOTS RETIRING BAD FRONT BACK TOLERANCE: all but the first for each instruction.
+expect_shares()
+{
+	local name slots=$2
+
+	taskset -c "$1" rawpmu stat --json -o stat.json --all-user --topdown -- "$known/known"
+	expect_equal "the lines on CPU $1" "$(grep -c '^{"metric"' stat.json)" 4
+	for name in retiring bad_speculation frontend_bound backend_bound; do
+		expect_near "$name on CPU $1" "$(value_of stat.json "tma_$name")" "100 * ($3) / $slots" "${*: -1}"
+		shift
+	done
+}
+
+if [ "$RAWPMU_VM_CPU" = zen2 ]; then
+	expect_refusal 'no known top-down events' rawpmu stat --topdown -- true
+	exit
+fi
+
+# Mispredictions for each instruction, which some formulas correct for.
+taskset -c 0 rawpmu stat --json -o stat.json -e branch-misses:u -- "$known/known"
+m=$(count_of stat.json branch-misses:u)/$(expected known instructions)
+exact=1e-6 byte=0.4
+
+case $RAWPMU_VM_CPU in
+haswell | skylake) expect_shares 0 32 9 "3 + 4 * $m" 6 "14 - 4 * $m" $exact ;;
+icelake) expect_shares 0 32 9 "4 - 3 * $m" "6 - 2 * $m" "13 + 5 * $m" $byte ;;
+sapphirerapids | alderlake) expect_shares 0 32 9 "4 + 2 * $m" "6 - 2 * $m" 13 $byte ;;&
+alderlake) expect_shares 1 40 9 4 6 21 $exact ;;
+arrowlake-h)
+	expect_shares 0 32 9 4 6 13 $byte
+	expect_shares 1 64 9 4 6 45 $exact
+	expect_shares 2 48 9 4 6 29 $exact
+	;;
+future) expect_shares 0 32 9 4 6 13 $exact ;;
+zen4) expect_shares 0 48 9 4 6 29 $exact ;;
+esac
