@@ -22,6 +22,7 @@ struct cgroup;
  * @flags: RAWPMU_COUNT_*
  * @cpus: where it may count
  * @cpus_named: the request listed them
+ * @pinned_kind: with RAWPMU_COUNT_PINNED, the only kind of core that has schedules
  * @cgroup: NULL, or whose tasks it counts. It is valid until the count is closed.
  * @cpu_counts: its state on each CPU
  * @reg_lock: on the registers of all its sets
@@ -42,6 +43,7 @@ struct rawpmu_count {
 	u32 flags;
 	cpumask_var_t cpus;
 	bool cpus_named;
+	int pinned_kind;
 	struct cgroup *cgroup;
 	struct rawpmu_cpu_counts __percpu *cpu_counts;
 	struct rawpmu_reg_lock reg_lock;

@@ -14,7 +14,8 @@
 #include "thread.h"
 
 #define COUNT_FLAGS	(RAWPMU_COUNT_PER_CPU | RAWPMU_COUNT_RDPMC | RAWPMU_COUNT_UNCHECKED | \
-			 RAWPMU_COUNT_TRY | RAWPMU_COUNT_MARK | RAWPMU_COUNT_CGROUP)
+			 RAWPMU_COUNT_TRY | RAWPMU_COUNT_MARK | RAWPMU_COUNT_CGROUP | \
+			 RAWPMU_COUNT_PINNED)
 
 int rawpmu_count_add_cpu(struct rawpmu_request *req, unsigned int cpu, struct cpumask *cpus)
 {
@@ -35,6 +36,8 @@ static int check_config(struct rawpmu_request *req, const struct rawpmu_count_co
 		return rawpmu_refuse(req, -EINVAL, "unknown count flags %#x", flags & ~COUNT_FLAGS);
 	if (flags & RAWPMU_COUNT_PER_CPU && flags & RAWPMU_COUNT_RDPMC)
 		return rawpmu_refuse(req, -EINVAL, "RDPMC goes with counting threads, not CPUs");
+	if (flags & RAWPMU_COUNT_PER_CPU && flags & RAWPMU_COUNT_PINNED)
+		return rawpmu_refuse(req, -EINVAL, "pinning goes with counting threads, not CPUs");
 	if (flags & RAWPMU_COUNT_CGROUP && !(flags & RAWPMU_COUNT_PER_CPU))
 		return rawpmu_refuse(req, -EINVAL, "a cgroup goes with counting CPUs, not threads");
 	if (cpus && !(flags & RAWPMU_COUNT_PER_CPU))
@@ -92,7 +95,7 @@ static int choose_kinds(struct rawpmu_request *req, const struct rawpmu_count *c
 		if (kind < 0 && cpu_online(cpu))
 			return rawpmu_refuse(req, -ENODEV, "CPU %u has no performance counters",
 					     cpu);
-		if (kind >= 0)
+		if (kind >= 0 && (!(count->flags & RAWPMU_COUNT_PINNED) || kind == count->pinned_kind))
 			set->schedules[kind].pmu = rawpmu_arch_pmu(kind);
 	}
 	return 0;
@@ -230,6 +233,8 @@ static struct rawpmu_count *alloc_count(struct rawpmu_context *ctx, u32 flags,
 	count->ctx = ctx;
 	count->flags = flags;
 	count->cpus_named = cpus;
+	/* An unpinned caller gets the kind of some CPU that it may run on. */
+	count->pinned_kind = rawpmu_arch_core_kind(raw_smp_processor_id());
 	cpumask_copy(count->cpus, cpus ?: cpu_possible_mask);
 	return count;
 }

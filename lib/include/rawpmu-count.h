@@ -284,6 +284,9 @@ struct rawpmu_reader {
  * thread, after ``rawpmu_attach(pmu, 0, 0)``. In any other thread or process, or
  * once the context is closed, RDPMC faults.
  *
+ * On a hybrid CPU, only the counters that all kinds of core have are used. A thread
+ * that stays on one kind gets all of that kind's with %RAWPMU_COUNT_PINNED.
+ *
  * Return: 0, or -1 with an error of rawpmu_count_threads() or rawpmu_attach().
  */
 int rawpmu_count_self(struct rawpmu *pmu, const struct rawpmu_counter_set *set,

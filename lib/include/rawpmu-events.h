@@ -180,7 +180,9 @@ struct rawpmu_catalog;
  * rawpmu_catalog_open() - load the event names of a CPU
  * @cpu: NULL for this machine. Otherwise one of perf's CPU ids, such as
  *	"GenuineIntel-6-5E-3", an x86 model's name, such as "skylake", or an arm64
- *	MIDR or Power PVR after "0x"
+ *	MIDR or Power PVR after "0x". On a hybrid, "cpu_core", "cpu_atom" or
+ *	"cpu_lowpower" is this machine as if it had only those cores, which suits
+ *	%RAWPMU_COUNT_PINNED
  * @files: NULL, or a NULL-terminated list of event files and folders: perf's or
  *	Intel's JSON, a mapfile.csv, or PAPI's presets. "cpu_core:", "cpu_atom:"
  *	or "cpu_lowpower:" before a path says which cores its events are for

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The command.
 
-TOOL_LIBS := -lm -ljansson
+TOOL_LIBS := -lm -ljansson -lZydis -lelf
 
 user: $(B)/bin/rawpmu
 

@@ -19,6 +19,7 @@ static const struct command *const commands[] = {
 	&export_command,
 	&snapshot_command,
 	&stat_command,
+	&measure_command,
 	&guard_command,
 	&learn_command,
 	&scan_command,

@@ -99,6 +99,11 @@ struct rawpmu_counter {
 #define RAWPMU_COUNT_MARK	(1U << 4)
 /* With RAWPMU_COUNT_PER_CPU: count only while a task in or below a cgroup runs. */
 #define RAWPMU_COUNT_CGROUP	(1U << 5)
+/*
+ * Count threads only on the kind of core that the caller is running on, with all of
+ * that kind's counters. On any other, counts are disturbed and RDPMC may fault.
+ */
+#define RAWPMU_COUNT_PINNED	(1U << 6)
 
 /* In place of a count, if the thread ran only on cores that lack its event. */
 #define RAWPMU_NOT_COUNTED	(1ULL << 63)

@@ -41,6 +41,7 @@ static int load_table(struct rawpmu_catalog *catalog, const char *path, unsigned
 	struct loader loader = {
 		.index = &catalog->files,
 		.arch = catalog->cpu.arch,
+		.vendor = catalog->cpu.vendor,
 		.core_type = core_type,
 		.standard_folder = map_folder,
 	};

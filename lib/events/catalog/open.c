@@ -153,6 +153,8 @@ static int choose_cores(struct rawpmu_catalog *catalog)
 		catalog->nr_cores = 1;
 		catalog->cores[0].table_type = core_type;
 		catalog->cores[0].uarch = core_type == RAWPMU_EVENT_CPU_ATOM ? small : big;
+		if (core_type == RAWPMU_EVENT_CPU_LOWPOWER)
+			catalog->cores[0].uarch = model && model->low_power ? model->low_power : small;
 		return 0;
 	}
 	add_core(catalog, RAWPMU_EVENT_CPU_CORE, big);

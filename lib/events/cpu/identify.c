@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/failure.h"
+#include "events/cpu/core-type.h"
 #include "events/cpu/host.h"
 #include "events/cpu/identify.h"
 #include "events/cpu/models.h"
@@ -113,11 +114,27 @@ static int check_stepping(const struct cpu *cpu)
 			   later->name);
 }
 
+/* This machine, as if it had been booted with only one type of core. */
+static int identify_cores(struct cpu *cpu, const char *name, unsigned int core_type)
+{
+	if (cpu_identify_host(cpu))
+		return -1;
+	if (!cpu->is_hybrid)
+		return rawpmu_fail(EINVAL, "%s is no hybrid, so it has no %s", cpu->id, name);
+	cpu->is_hybrid = false;
+	cpu->core_type = core_type;
+	return 0;
+}
+
 int cpu_identify(struct cpu *cpu, const char *id)
 {
+	unsigned int core_type = id ? core_type_named(id, strlen(id)) : 0;
+
 	*cpu = (struct cpu){ .stepping = -1 };
 	if (!id)
 		return cpu_identify_host(cpu);
+	if (core_type)
+		return identify_cores(cpu, id, core_type);
 	if (!parse_id(cpu, id))
 		return rawpmu_fail(EINVAL,
 				   "'%.64s' is not a CPU id: give VENDOR-FAMILY-MODEL[-STEPPING] with a decimal family, as in GenuineIntel-6-5E-3, a name such as skylake, or an arm64 MIDR or Power PVR after 0x",

@@ -32,7 +32,7 @@ static int start_walk(struct walk *walk, const struct rawpmu_catalog *catalog)
 
 static int walk_cores(struct walk *walk, const struct definition *definition)
 {
-	struct metric_place place = { &walk->definitions, &walk->machine };
+	struct metric_place place = { &walk->definitions, &walk->machine, NULL };
 
 	for_each_core(place.core, walk->definitions.catalog) {
 		struct rawpmu_metric *metric;

@@ -9,6 +9,7 @@
 struct loader {
 	struct index *index;		/* receives what is read */
 	enum arch arch;
+	enum vendor vendor;		/* for nanoBench's codes */
 	uint8_t core_type;		/* for the events that name none */
 	const char *standard_folder;	/* has the files that ArchStdEvent refers to, or NULL */
 	struct json_t *standard;	/* their events by name, loaded on first use */

@@ -66,7 +66,6 @@ static void bad_cpus(void)
 static void bad_structures(void)
 {
 	struct rawpmu_count_config config = { .size = sizeof(config), .nr_counters = 1 };
-	struct rawpmu_counts counts = { .size = sizeof(counts), .reserved = 1 };
 
 	pmu = open_context();
 	refused(ioctl(pmu->fd, RAWPMU_IOC_COUNT, &config), EFAULT);
@@ -74,7 +73,8 @@ static void bad_structures(void)
 	refused(ioctl(pmu->fd, RAWPMU_IOC_COUNT, &config), EINVAL);
 	config = (struct rawpmu_count_config){ .size = sizeof(config), .flags = 1 << 9 };
 	refused(ioctl(pmu->fd, RAWPMU_IOC_COUNT, &config), EINVAL);
-	refused(ioctl(pmu->fd, RAWPMU_IOC_COUNT_READ, &counts), EINVAL);
+	config = (struct rawpmu_count_config){ .size = sizeof(config), .reserved = 1 };
+	refused(ioctl(pmu->fd, RAWPMU_IOC_COUNT, &config), EINVAL);
 }
 
 static void requests_out_of_order(void)

@@ -61,12 +61,11 @@ static void only_the_selected_set_counts(void)
 	rawpmu_close(pmu);
 }
 
-static void expect_refusal(int result, int error, const char *words)
-{
-	assert_int_equal(result, -1);
-	assert_int_equal(errno, error);
-	expect_error_text(words);
-}
+#define expect_cause(call, error, words) \
+	do { \
+		refused(call, error); \
+		expect_error_text(words); \
+	} while (0)
 
 static void a_refused_set_changes_nothing(void)
 {
@@ -75,15 +74,15 @@ static void a_refused_set_changes_nothing(void)
 
 	for (int i = 0; i < 12; i++)
 		add_general(&many, unlisted_event(1));
-	expect_refusal(rawpmu_count_add_set(pmu, &set), ENODATA, "counts nothing");
+	expect_cause(rawpmu_count_add_set(pmu, &set), ENODATA, "counts nothing");
 	must(rawpmu_count_threads(pmu, &set, 0));
-	expect_refusal(rawpmu_count_add_set(pmu, &many), ENOSPC, "fit on the counters");
-	expect_refusal(rawpmu_count_select(pmu, 1), EINVAL, "no set 1");
+	expect_cause(rawpmu_count_add_set(pmu, &many), ENOSPC, "fit on the counters");
+	expect_cause(rawpmu_count_select(pmu, 1), EINVAL, "no set 1");
 	for (int i = 1; i < RAWPMU_MAX_SETS; i++)
 		assert_int_equal(rawpmu_count_add_set(pmu, &set), i);
-	expect_refusal(rawpmu_count_add_set(pmu, &set), EINVAL, "at most 64 sets");
+	expect_cause(rawpmu_count_add_set(pmu, &set), EINVAL, "at most 64 sets");
 	must(rawpmu_attach(pmu, 0, 0));
-	expect_refusal(rawpmu_count_add_set(pmu, &set), EINVAL, "before attaching");
+	expect_cause(rawpmu_count_add_set(pmu, &set), EINVAL, "before attaching");
 	spin(LOOPS);
 	expect_spins(first_count(pmu, 0), 1);
 	rawpmu_close(pmu);
@@ -102,7 +101,7 @@ static void a_cgroup_counts_from_each_move(void)
 	uint64_t before;
 
 	close(open_cgroup("counted/below"));
-	expect_refusal(rawpmu_count_cgroup(pmu, &set, 0, NULL, 0, rawpmu_fd(pmu)), EBADF, "cgroup2");
+	expect_cause(rawpmu_count_cgroup(pmu, &set, 0, NULL, 0, pmu->fd), EBADF, "cgroup2");
 	must(rawpmu_count_cgroup(pmu, &set, 0, NULL, 0, fd));
 	close(fd);
 	spin(LOOPS);
@@ -152,8 +151,8 @@ static void free_running_counters_take_no_claim(void)
 	struct rawpmu *pmu = rawpmu_open();
 	uint64_t began = __builtin_ia32_rdtsc(), ticks;
 
-	expect_refusal(rawpmu_count_threads(pmu, &energy, 0), EINVAL, "whole CPUs");
-	expect_refusal(rawpmu_count_threads(pmu, &tsc, RAWPMU_COUNT_RDPMC), EINVAL, "RDPMC");
+	expect_cause(rawpmu_count_threads(pmu, &energy, 0), EINVAL, "whole CPUs");
+	expect_cause(rawpmu_count_threads(pmu, &tsc, RAWPMU_COUNT_RDPMC), EINVAL, "RDPMC");
 	must(rawpmu_count_threads(pmu, &tsc, 0));
 	must(rawpmu_attach(pmu, 0, 0));
 	assert_int_equal(read_number("/proc/sys/kernel/nmi_watchdog"), 1);

@@ -30,6 +30,12 @@ encodes 0E.01.CMSK=1.INV,3C.00.AnyT,B7.01.MSR_RSP0=0x10001 '0x180010e 0x20003c 0
 shows 48.01.CTR=2 .general '[2]'
 refuses 0E.01.CMASK=1 'none of CMSK='
 refuses 0E.01.MSR_PF=0x11 'does not read that MSR'
+printf '\xef\xbb\xbf# Stalls\r\n0E.01.CMSK=1.INV  MY.STALLS \r\n\r\nB7.01.MSR_RSP0=0x10001 MY.READS' >cfg.txt
+on=(--cpu skylake --events-file cfg.txt)
+encodes my.stalls,MY.READS '0x180010e 0x1b7:0x10001'
+printf '\n0E.0G MY.BROKEN' >>cfg.txt
+refuses cycles 'cfg.txt:5: .*0E.0G'
+on=(--cpu skylake)
 
 echo "LIKWID's names, which count in user mode when they have its counter"
 encodes INSTR_RETIRED_ANY:FIXC0,CPU_CLK_UNHALTED_REF:FIXC2,L1D_REPLACEMENT '0xc0 0x300 0x151'

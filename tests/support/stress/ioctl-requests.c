@@ -157,7 +157,7 @@ static void fill_allowed(struct arena *arena)
 #define REPLIES(request, member) #request, RAWPMU_IOC_##request, SIZE_OF(member), true
 
 #define COUNT_FIELDS \
-	BITS(count.flags, THROUGH(RAWPMU_COUNT_CGROUP)), INPUT(count.counters), \
+	BITS(count.flags, THROUGH(RAWPMU_COUNT_PINNED)), INPUT(count.counters), \
 	RESERVED(count.reserved), \
 	UP_TO(count.nr_counters, RAWPMU_MAX_COUNTERS), UP_TO(count.cpus_size, PAGE), \
 	BITS(counters[1].flags, THROUGH(RAWPMU_COUNTER_FREE_RUNNING)), \

@@ -25,6 +25,7 @@ extern const struct command events_command;
 extern const struct command export_command;
 extern const struct command guard_command;
 extern const struct command learn_command;
+extern const struct command measure_command;
 extern const struct command monitor_command;
 extern const struct command msr_command;
 extern const struct command record_command;

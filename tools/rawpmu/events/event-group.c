@@ -39,8 +39,7 @@ struct rawpmu *open_for_counting(void)
 	die("%s", cause);
 }
 
-static struct rawpmu_counter_set set_of(const struct event_group *group,
-					const struct count_scope *scope)
+struct rawpmu_counter_set group_set(const struct event_group *group, const struct count_scope *scope)
 {
 	struct rawpmu_counter_set set = group->set;
 
@@ -54,7 +53,7 @@ static struct rawpmu_counter_set set_of(const struct event_group *group,
 static int request(struct rawpmu *pmu, const struct event_group *group,
 		   const struct count_scope *scope, unsigned int more_flags)
 {
-	struct rawpmu_counter_set set = set_of(group, scope);
+	struct rawpmu_counter_set set = group_set(group, scope);
 	unsigned int flags = scope->flags | more_flags;
 
 	if (flags & RAWPMU_COUNT_CGROUP)
@@ -96,7 +95,7 @@ static _Noreturn void die_refused(struct rawpmu *pmu, const struct event_group *
 void group_add_as_set(struct rawpmu *pmu, const struct event_group *group,
 		      const struct count_scope *scope)
 {
-	struct rawpmu_counter_set set = set_of(group, scope);
+	struct rawpmu_counter_set set = group_set(group, scope);
 
 	if (rawpmu_count_add_set(pmu, &set) < 0)
 		die("%s", rawpmu_error());

@@ -26,6 +26,9 @@ struct event_group {
 /* False, with the cause in rawpmu_error(), if the group is full. Other errors exit. */
 bool group_add(struct event_group *group, const struct rawpmu_event *event);
 
+/* What to give the module for the group. */
+struct rawpmu_counter_set group_set(const struct event_group *group, const struct count_scope *scope);
+
 /* Opens a context for counting, or exits with the cause. */
 struct rawpmu *open_for_counting(void);
 

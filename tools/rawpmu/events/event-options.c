@@ -22,6 +22,12 @@ bool take_event_option(int key)
 	return key == OPTION_CPU_ID || key == OPTION_EVENTS_FILE;
 }
 
+void use_core_type(unsigned int core_type)
+{
+	if (core_type)
+		cpu = rawpmu_core_type_name(core_type);
+}
+
 const struct rawpmu_catalog *event_catalog(void)
 {
 	static struct rawpmu_catalog *catalog;

@@ -13,10 +13,13 @@ enum { OPTION_CPU_ID = OPTION_LONG_ONLY + 1000, OPTION_EVENTS_FILE };
 #define CPU_ID_OPTION \
 	{ OPTION_CPU_ID, "cpu", "ID", "another CPU, such as GenuineIntel-6-5E-3 or skylake" }
 #define EVENTS_FILE_OPTION \
-	{ OPTION_EVENTS_FILE, "events-file", "PATH", "add perf's, Intel's or PAPI's file or folder" }
+	{ OPTION_EVENTS_FILE, "events-file", "PATH", "add perf's, Intel's, PAPI's or nanoBench's" }
 
 /* Takes either option, with its value in optarg. False for any other key. */
 bool take_event_option(int key);
+
+/* Before event_catalog(): names and codes are those of one of a hybrid's types, unless it is 0. */
+void use_core_type(unsigned int core_type);
 
 /*
  * The catalog that the options chose, so call it after the last of them. The

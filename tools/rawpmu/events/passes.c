@@ -1,9 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds each event a pass, by asking the module what fits. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/claim-note.h"
 #include "common/message.h"
 #include "events/passes.h"
+#include "rawpmu-msr.h"
+
+void claim_for_passes(struct rawpmu *pmu, const struct count_scope *scope,
+		      const struct rawpmu_event *first)
+{
+	struct count_scope trial = *scope;
+	struct event_group alone = {};
+	char *cause;
+
+	if (!rawpmu_claim(pmu)) {
+		note_claim(pmu);
+		return;
+	}
+	/* Trying an event gives a more helpful error than the claim does. */
+	cause = allocated(strdup(rawpmu_error()));
+	trial.flags |= RAWPMU_COUNT_TRY;
+	group_add(&alone, first);
+	group_start(pmu, &alone, &trial);
+	die("%s", cause);
+}
 
 bool passes_join(struct passes *passes, size_t pass, struct rawpmu *pmu,
 		 const struct count_scope *scope, const struct rawpmu_event *const *events,
@@ -42,7 +64,8 @@ size_t passes_add(struct passes *passes, struct rawpmu *pmu, const struct count_
 	    events[0]->name, events[nr_events - 1]->name, rawpmu_error());
 }
 
-size_t nr_in_braces(const struct rawpmu_event *events, size_t nr_events)
+/* How many events of a list share braces with its first, that one included. */
+static size_t nr_in_braces(const struct rawpmu_event *events, size_t nr_events)
 {
 	size_t size = 1;
 

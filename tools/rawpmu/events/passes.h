@@ -11,6 +11,10 @@ struct passes {
 	size_t count;
 };
 
+/* So that perf and the watchdog do not come back between trials and passes. Exits on failure. */
+void claim_for_passes(struct rawpmu *pmu, const struct count_scope *scope,
+		      const struct rawpmu_event *first);
+
 /*
  * The calls below ask the module whether events fit, which is quickest if pmu has the claim.
  * They exit if it refuses an event for another cause than room.
@@ -31,8 +35,5 @@ size_t passes_add(struct passes *passes, struct rawpmu *pmu, const struct count_
 /* The same for each event of a list, keeping those in braces together. */
 void passes_add_list(struct passes *passes, struct rawpmu *pmu, const struct count_scope *scope,
 		     const struct rawpmu_event *events, size_t nr_events);
-
-/* How many events of a list share braces with its first, that one included. */
-size_t nr_in_braces(const struct rawpmu_event *events, size_t nr_events);
 
 #endif /* PASSES_H */

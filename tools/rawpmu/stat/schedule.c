@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gives each event a pass, and keeps those of a metric together. */
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/claim-note.h"
 #include "common/message.h"
-#include "rawpmu-msr.h"
 #include "stat/schedule.h"
 
 #define NONE	SIZE_MAX
@@ -49,29 +48,13 @@ void die_no_room(const struct stat_request *request)
 	    ": ask for fewer, rerun a command for the rest with --passes, or estimate with --multiplex");
 }
 
-/* Between trials and between runs, perf and the watchdog must not come back. */
-static void take_claim(struct stat_schedule *schedule, const struct rawpmu_event *event)
-{
-	struct count_scope trial = schedule->request->scope;
-	struct event_group alone = {};
-
-	schedule->claimed = true;
-	if (!rawpmu_claim(schedule->trials)) {
-		note_claim(schedule->trials);
-		return;
-	}
-	/* Trying an event gives a more helpful error than the claim does. */
-	trial.flags |= RAWPMU_COUNT_TRY;
-	group_add(&alone, event);
-	group_start(schedule->trials, &alone, &trial);
-	die("%s", rawpmu_error());
-}
-
 static struct rawpmu *trials_for(struct stat_schedule *schedule, const struct rawpmu_event *event)
 {
 	schedule->trials = schedule->trials ?: open_for_counting();
-	if (!schedule->claimed && source_of(event) == SOURCE_CORE)
-		take_claim(schedule, event);
+	if (!schedule->claimed && source_of(event) == SOURCE_CORE) {
+		claim_for_passes(schedule->trials, &schedule->request->scope, event);
+		schedule->claimed = true;
+	}
 	return schedule->trials;
 }
 
