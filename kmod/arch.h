@@ -367,7 +367,11 @@ const struct cpumask *rawpmu_arch_energy_cpus(enum rawpmu_free_running which, un
  * @clearable: perf leaves other bits set in it too, so a write may clear any bit
  * @narrow: a write to this address takes 32 bits, and extends their sign
  * @canonical_name: for a narrow one that has a wider alias, how a message refers to that
- * @is_command: a write makes it act, as by clearing a status, and is not stored
+ * @is_command: a write makes it act and is not stored, so nothing is ever written back.
+ *	Except in the PMU, where it sets or clears a status, its effect cannot be undone.
+ * @write_only: it is a command, and a read faults
+ * @locks: bits that only a reset can clear
+ * @no_read_back: it does not hold all that was written. Only msr/ sets this.
  * @control: if it changes by itself, as a counter does, the register that starts it
  * @enables: the bits of @control that do so
  */
@@ -381,6 +385,9 @@ struct rawpmu_register {
 	bool narrow;
 	const char *canonical_name;
 	bool is_command;
+	bool write_only;
+	u64 locks;
+	bool no_read_back;
 	u32 control;
 	u64 enables;
 };

@@ -239,7 +239,7 @@ function put_types(source, call, type, lines, count, i)
 		count = split(names[type], lines, " ")
 		for (i = 1; i <= count; i++) {
 			if (match(text[type, "@" lines[i]], /&enum rawpmu[a-z0-9_]*/))
-				source = source " " substr(text[type, "@" lines[i]], RSTART, RLENGTH)
+				source = source substr(text[type, "@" lines[i]], RSTART, RLENGTH) " "
 		}
 	}
 }

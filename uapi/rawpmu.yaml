@@ -187,6 +187,10 @@ attribute-sets:
         name: no-read-back
         type: flag
         doc: Succeed even if the register does not hold the value afterwards.
+      -
+        name: no-undo
+        type: flag
+        doc: Never read the write back or undo it, as for a mailbox. Needs keep.
   -
     name: msr-result
     attributes:
@@ -455,8 +459,8 @@ operations:
       name: msr-batch
       doc: |
         Each CPU in turn runs every access, with interrupts off. A batch that
-        fails has changed nothing. Writes last until the socket closes. Needs
-        CAP_SYS_RAWIO.
+        fails has undone its writes. Writes last until the socket closes. One
+        that cannot be undone, as to a mailbox, needs keep. Needs CAP_SYS_RAWIO.
       attribute-set: msr
       do:
         request:

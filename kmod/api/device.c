@@ -1,17 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /dev/rawpmu: each open file is a context. */
+/* /dev/rawpmu and /dev/rawpmu-msr: each open file is a context. */
 #include <linux/cdev.h>
 #include <linux/compat.h>
-#include <linux/device.h>
 #include <linux/fs.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "compat/device.h"
 #include "context.h"
 #include "device.h"
 #include "ioctl.h"
+#include "msr/msr.h"
 #include "task/thread.h"
 #include "trace/setup.h"
+
+enum { MINOR_MAIN, MINOR_MSR };
+
+#define NR_MINORS	(RAWPMU_HAS_MSRS ? 2 : 1)
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
@@ -38,14 +43,19 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 
 static int device_open(struct inode *inode, struct file *file)
 {
-	struct rawpmu_file *device = kzalloc(sizeof(*device), GFP_KERNEL_ACCOUNT);
+	bool msrs_only = RAWPMU_HAS_MSRS && iminor(inode) == MINOR_MSR;
+	int err = msrs_only ? rawpmu_msr_may_open(file) : 0;
+	struct rawpmu_file *device;
 
+	if (err)
+		return err;
+	device = kzalloc(sizeof(*device), GFP_KERNEL_ACCOUNT);
 	if (!device)
 		return -ENOMEM;
+	device->msrs_only = msrs_only;
 	device->ctx = rawpmu_context_open();
 	if (IS_ERR(device->ctx)) {
-		int err = PTR_ERR(device->ctx);
-
+		err = PTR_ERR(device->ctx);
 		kfree(device);
 		return err;
 	}
@@ -73,46 +83,70 @@ static const struct file_operations device_ops = {
 	.poll = device_poll,
 };
 
+/* The allowlist says who may open the second, so its mode need not. */
+static char *set_mode(devnode_const struct device *dev, umode_t *mode)
+{
+	if (mode && MINOR(dev->devt) == MINOR_MSR)
+		*mode = 0666;
+	return NULL;
+}
+
 /*
- * Not a misc device: those are opened under one mutex for the whole machine, which
+ * Not misc devices: those are opened under one mutex for the whole machine, which
  * a user could hold by keeping a thread from finishing device_open().
  */
-static struct class device_class = { .name = KBUILD_MODNAME };
+static struct class device_class = { .name = KBUILD_MODNAME, .devnode = set_mode };
 static struct cdev cdev;
 static dev_t number;
 
+static int create_nodes(void)
+{
+	static const char *const names[] = { KBUILD_MODNAME, KBUILD_MODNAME "-msr" };
+	int minor, err = 0;
+
+	for (minor = 0; !err && minor < NR_MINORS; minor++)
+		err = PTR_ERR_OR_ZERO(device_create(&device_class, NULL, number + minor, NULL, "%s",
+						    names[minor]));
+	return err;
+}
+
+/* It skips a node that was never created. */
+static void destroy_nodes(void)
+{
+	int minor;
+
+	for (minor = 0; minor < NR_MINORS; minor++)
+		device_destroy(&device_class, number + minor);
+}
+
 int __init rawpmu_device_init(void)
 {
-	int err = alloc_chrdev_region(&number, 0, 1, KBUILD_MODNAME);
+	int err = alloc_chrdev_region(&number, 0, NR_MINORS, KBUILD_MODNAME);
 
 	if (err)
 		return err;
 	err = class_register(&device_class);
 	if (err)
 		goto free_number;
-	err = PTR_ERR_OR_ZERO(device_create(&device_class, NULL, number, NULL, KBUILD_MODNAME));
-	if (err)
-		goto unregister_class;
 
-	/* Last, since the device can be opened from here on. */
+	/* Adding it comes last, since the devices can be opened from then on. */
 	cdev_init(&cdev, &device_ops);
 	cdev.owner = THIS_MODULE;
-	err = cdev_add(&cdev, number, 1);
+	err = create_nodes() ?: cdev_add(&cdev, number, NR_MINORS);
 	if (!err)
 		return 0;
 
-	device_destroy(&device_class, number);
-unregister_class:
+	destroy_nodes();
 	class_unregister(&device_class);
 free_number:
-	unregister_chrdev_region(number, 1);
+	unregister_chrdev_region(number, NR_MINORS);
 	return err;
 }
 
 void rawpmu_device_exit(void)
 {
 	cdev_del(&cdev);
-	device_destroy(&device_class, number);
+	destroy_nodes();
 	class_unregister(&device_class);
-	unregister_chrdev_region(number, 1);
+	unregister_chrdev_region(number, NR_MINORS);
 }

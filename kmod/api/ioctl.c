@@ -130,9 +130,14 @@ static int run_msr_ioctl(struct rawpmu_request *req, unsigned int cmd, union arg
 
 static int run(struct rawpmu_request *req, unsigned int cmd, union args *args)
 {
-	switch (cmd) {
-	case RAWPMU_IOC_WHY:
+	const struct rawpmu_file *file = req->file->private_data;
+
+	if (cmd == RAWPMU_IOC_WHY)
 		return tell_why(req, &args->why);
+	if (file->msrs_only)
+		return run_msr_ioctl(req, cmd, args);
+
+	switch (cmd) {
 	case RAWPMU_IOC_TRACE:
 		return rawpmu_trace_setup(req, &args->trace);
 	case RAWPMU_IOC_TRACE_END:

@@ -10,12 +10,14 @@
 /**
  * struct rawpmu_file - the private data of an open /dev/rawpmu
  * @ctx: its context
+ * @msrs_only: it is /dev/rawpmu-msr
  * @why_lock: guards the rest
  * @refused_tid: the thread that made the latest request that failed
  * @why: the cause of that, for RAWPMU_IOC_WHY
  */
 struct rawpmu_file {
 	struct rawpmu_context *ctx;
+	bool msrs_only;
 	spinlock_t why_lock;
 	pid_t refused_tid;
 	char why[RAWPMU_WHY_SIZE];

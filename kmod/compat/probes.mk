@@ -15,6 +15,7 @@ ccflags-$(call declares,include/linux/fs.h,file_user_path) += -DHAVE_FILE_USER_P
 ccflags-$(call declares,include/linux/fs.h,inode_get_mtime) += -DHAVE_INODE_GET_MTIME
 ccflags-$(call declares,include/trace/events/sched.h,group_dead) += -DHAVE_EXIT_GROUP_DEAD
 ccflags-$(call declares,include/trace/events/task.h,u64 clone_flags) += -DHAVE_U64_CLONE_FLAGS
+ccflags-$(call declares,include/linux/device/class.h,devnode..const) += -DHAVE_CONST_DEVNODE
 ccflags-$(call exports,register_syscore) += -DHAVE_REGISTER_SYSCORE
 ccflags-$(call declares,include/linux/hrtimer.h,hrtimer_setup) += -DHAVE_HRTIMER_SETUP
 ccflags-$(call declares,include/linux/sched.h,task_exec_state) += -DHAVE_EXEC_STATE

@@ -30,7 +30,16 @@ static void look_again(void *unused)
 }
 
 /* The kernel's cgroup mutex lets only one CPU send these at a time. */
-static DEFINE_PER_CPU_ALIGNED(call_single_data_t, move_call) = { .func = look_again };
+static DEFINE_PER_CPU_ALIGNED(call_single_data_t, move_call);
+
+/* The loader does not relocate a module's per-CPU data, so it cannot start with a pointer. */
+static void init_calls(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		INIT_CSD(per_cpu_ptr(&move_call, cpu), look_again, NULL);
+}
 
 /* A task that is on no run queue, or goes to another, passes probe_switch() before it runs. */
 static void tell_cpu_of(const struct task_struct *task)
@@ -58,6 +67,10 @@ static void probe_move(void *data, struct cgroup *to, const char *path, struct t
 		tell_cpu_of(thread);
 	rcu_read_unlock();
 }
+#else
+static void init_calls(void)
+{
+}
 #endif
 
 static struct rawpmu_probe probes[] = {
@@ -77,12 +90,15 @@ static void wait_for_probes(void)
 
 int rawpmu_count_watch_cgroup(const struct rawpmu_count *count)
 {
-	int err;
+	int err = 0;
 
 	lockdep_assert_held(&rawpmu_control_lock);
 	if (!count->cgroup)
 		return 0;
-	err = users ? 0 : rawpmu_probes_register(probes);
+	if (!users) {
+		init_calls();
+		err = rawpmu_probes_register(probes);
+	}
 	if (err) {
 		wait_for_probes();
 		return err;

@@ -1,136 +1,155 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rules that root has loaded on top of the built-in ones. */
+/* Holding the loaded allowlist, and looking requesters up in it. */
+#include <linux/bsearch.h>
+#include <linux/fs.h>
 #include <linux/slab.h>
-#include <linux/uaccess.h>
+#include <linux/user_namespace.h>
 
 #include "allowlist.h"
-#include "arch.h"
-#include "msr.h"
+#include "core/control.h"
 #include "rules.h"
 
-struct allowlist {
-	struct rawpmu_msr_rule *rules;
-	unsigned int count;
-};
+/* Under RCU, so that a read of a register does not wait for the control worker. */
+static struct rawpmu_allowlist __rcu *loaded;
 
-/* Normalised; rawpmu_control_lock. */
-static struct allowlist loaded;
-
-u64 rawpmu_msr_loaded_mask(u32 address)
+const struct rawpmu_allowlist *rawpmu_allowlist(void)
 {
-	return rawpmu_rules_mask(loaded.rules, loaded.count, address);
+	static const struct rawpmu_allowlist empty;
+
+	return rcu_dereference_check(loaded, lockdep_is_held(&rawpmu_control_lock)) ?: &empty;
+}
+
+void rawpmu_allowlist_replace(struct rawpmu_allowlist *list)
+{
+	struct rawpmu_allowlist *old;
+
+	old = rcu_replace_pointer(loaded, list, lockdep_is_held(&rawpmu_control_lock));
+	if (old)
+		kvfree_rcu(old, rcu);
 }
 
 void rawpmu_msr_allowlist_exit(void)
 {
-	kvfree(loaded.rules);
+	kvfree(rcu_dereference_protected(loaded, true));
 }
 
-static int check_allow(struct rawpmu_request *req, const struct rawpmu_msr_rules *args)
-{
-	if (args->cpu || args->reserved)
-		return rawpmu_refuse(req, -EINVAL, "a reserved field is not zero");
-	if (args->nr_rules > RAWPMU_MSR_MAX_RULES)
-		return rawpmu_refuse(req, -EINVAL, "an allowlist has at most %u rules, not %u",
-				     RAWPMU_MSR_MAX_RULES, args->nr_rules);
+#define for_each_grant_of(grant, list, msr)						     \
+	for (grant = (list)->grants + rawpmu_grants_seek((list)->grants, (list)->nr_grants, msr, 0); \
+	     grant < (list)->grants + (list)->nr_grants && grant->address == (msr); grant++)
 
-	/* Otherwise whoever the allowlist binds could lift it. */
-	return rawpmu_require(req, CAP_SYS_RAWIO, "loading an allowlist") ?:
-	       rawpmu_require(req, CAP_SYS_ADMIN, "loading an allowlist") ?:
-	       args->nr_rules ? rawpmu_msr_require_writing(req) : 0;
+static u64 mask_of_group(const struct rawpmu_allowlist *list, u32 address, u32 gid)
+{
+	unsigned int i = rawpmu_grants_seek(list->grants, list->nr_grants, address, gid);
+
+	if (i == list->nr_grants || list->grants[i].address != address || list->grants[i].gid != gid)
+		return 0;
+	return list->grants[i].mask;
 }
 
-static int replace_loaded(struct rawpmu_request *req, void *list)
+u64 rawpmu_allowlist_revoked(const struct rawpmu_allowlist *next, u32 address)
 {
-	kvfree(loaded.rules);
-	loaded = *(struct allowlist *)list;
+	const struct rawpmu_allowlist *list = rawpmu_allowlist();
+	const struct rawpmu_msr_grant *grant;
+	u64 bits = 0;
+
+	for_each_grant_of(grant, list, address)
+		bits |= grant->mask & ~mask_of_group(next, address, grant->gid);
+	return bits;
+}
+
+struct rawpmu_msr_requester rawpmu_msr_requester(const struct rawpmu_request *req)
+{
+	bool opener_may = file_ns_capable(req->file, &init_user_ns, CAP_SYS_RAWIO);
+	bool caller_may = ns_capable_noaudit(&init_user_ns, CAP_SYS_RAWIO);
+
+	return (struct rawpmu_msr_requester){
+		.opener = opener_may ? NULL : req->file->f_cred,
+		.caller = caller_may ? NULL : current_cred(),
+	};
+}
+
+static int compare_gids(const void *first, const void *second)
+{
+	const kgid_t *a = first, *b = second;
+
+	return gid_gt(*a, *b) - gid_lt(*a, *b);
+}
+
+/* As in_egroup_p(), which knows only the caller. A user namespace adds no kernel group id. */
+static bool has_group(const struct cred *cred, u32 gid)
+{
+	kgid_t group = make_kgid(&init_user_ns, gid);
+
+	return gid_eq(cred->egid, group) ||
+	       bsearch(&group, cred->group_info->gid, cred->group_info->ngroups, sizeof(group),
+		       compare_gids);
+}
+
+bool rawpmu_msr_in_group(struct rawpmu_msr_requester who, u32 gid)
+{
+	return (!who.opener || has_group(who.opener, gid)) &&
+	       (!who.caller || has_group(who.caller, gid));
+}
+
+static bool has_any_grant(struct rawpmu_msr_requester who)
+{
+	const struct rawpmu_allowlist *list;
+	bool found = false;
+	unsigned int i;
+
+	rcu_read_lock();
+	list = rawpmu_allowlist();
+	for (i = 0; i < list->nr_grants && !found; i++)
+		found = rawpmu_msr_in_group(who, list->grants[i].gid);
+	rcu_read_unlock();
+	return found;
+}
+
+int rawpmu_msr_check_requester(struct rawpmu_request *req, bool *by_member)
+{
+	*by_member = !rawpmu_capable(req, CAP_SYS_RAWIO);
+	if (!*by_member)
+		return 0;
+
+	/*
+	 * Grants do not hold over netlink. Root in a container can join any group, and
+	 * only a device node can be kept out of the container.
+	 */
+	if (!S_ISCHR(file_inode(req->file)->i_mode))
+		return rawpmu_refuse(req, -EPERM, "raw MSR access needs CAP_SYS_RAWIO: run as root");
+	if (!has_any_grant(rawpmu_msr_requester(req)))
+		return rawpmu_refuse(req, -EPERM,
+				     "raw MSR access needs CAP_SYS_RAWIO: run as root, or join a group that the allowlist names");
 	return 0;
 }
 
-int rawpmu_msr_allow(struct rawpmu_request *req, struct rawpmu_msr_rules *args)
+u64 rawpmu_msr_loaded_mask(u32 address)
 {
-	unsigned int count = args->nr_rules, i;
-	int err = check_allow(req, args);
-	struct rawpmu_msr_rule *rules;
+	const struct rawpmu_allowlist *list;
+	u64 mask;
 
-	if (err)
-		return err;
-	rules = vmemdup_user(u64_to_user_ptr(args->rules), count * sizeof(*rules));
-	if (IS_ERR(rules))
-		return PTR_ERR(rules);
-	for (i = 0; i < count; i++) {
-		if (rules[i].reserved) {
-			kvfree(rules);
-			return rawpmu_refuse(req, -EINVAL, "a rule's reserved field is not zero");
+	rcu_read_lock();
+	list = rawpmu_allowlist();
+	mask = rawpmu_rules_mask(list->rules, list->nr_rules, address);
+	rcu_read_unlock();
+	return mask;
+}
+
+bool rawpmu_msr_granted(struct rawpmu_msr_requester who, u32 address, u64 *mask)
+{
+	const struct rawpmu_allowlist *list;
+	const struct rawpmu_msr_grant *grant;
+	bool listed = false;
+
+	*mask = 0;
+	rcu_read_lock();
+	list = rawpmu_allowlist();
+	for_each_grant_of(grant, list, address) {
+		if (rawpmu_msr_in_group(who, grant->gid)) {
+			listed = true;
+			*mask |= grant->mask;
 		}
 	}
-	count = rawpmu_rules_normalise(rules, count);
-	return rawpmu_control(req, replace_loaded, &(struct allowlist){ rules, count });
-}
-
-/* Lists up to @room of the built-in rules, and returns how many. With NULL it only counts. */
-static unsigned int list_built_in(u32 cpu, struct rawpmu_msr_rule *rules, unsigned int room)
-{
-	unsigned int count = 0;
-	u32 address = 0;
-
-	while (count < room && (address = rawpmu_arch_msr_next_writable(cpu, address))) {
-		if (rules)
-			rules[count] = (struct rawpmu_msr_rule){
-				.address = address,
-				.mask = rawpmu_arch_msr_describe(cpu, address).writable,
-			};
-		count++;
-	}
-	return count;
-}
-
-/* Copies the loaded rules to a new array, with room for as many more as @arg's count says. */
-static int copy_loaded(struct rawpmu_request *req, void *arg)
-{
-	struct allowlist *list = arg;
-
-	list->rules = kvmalloc_array(loaded.count + list->count, sizeof(*list->rules), GFP_KERNEL);
-	if (!list->rules)
-		return -ENOMEM;
-	if (loaded.count)
-		memcpy(list->rules, loaded.rules, loaded.count * sizeof(*list->rules));
-	list->count = loaded.count;
-	return 0;
-}
-
-static struct rawpmu_msr_rule *list_all(u32 cpu, unsigned int *count)
-{
-	unsigned int room = list_built_in(cpu, NULL, UINT_MAX);
-	struct allowlist list = { .count = room };
-
-	if (rawpmu_control(NULL, copy_loaded, &list))
-		return NULL;
-	list.count += list_built_in(cpu, list.rules + list.count, room);
-	*count = rawpmu_rules_normalise(list.rules, list.count);
-	return list.rules;
-}
-
-int rawpmu_msr_allowed(struct rawpmu_request *req, struct rawpmu_msr_rules *args)
-{
-	int err = rawpmu_may_access_msrs(req);
-	struct rawpmu_msr_rule *rules;
-	unsigned int count;
-
-	if (err)
-		return err;
-	if (args->reserved)
-		return rawpmu_refuse(req, -EINVAL, "a reserved field is not zero");
-	if (args->cpu >= nr_cpu_ids || !cpu_online(args->cpu))
-		return rawpmu_msr_refuse_cpu(req, args->cpu);
-
-	rules = list_all(args->cpu, &count);
-	if (!rules)
-		return -ENOMEM;
-	if (copy_to_user(u64_to_user_ptr(args->rules), rules,
-			 min(count, args->nr_rules) * sizeof(*rules)))
-		err = -EFAULT;
-	args->nr_rules = count;
-	kvfree(rules);
-	return err;
+	rcu_read_unlock();
+	return listed;
 }

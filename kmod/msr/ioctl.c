@@ -4,6 +4,7 @@
 
 #include "core/reply.h"
 #include "msr.h"
+#include "needs.h"
 
 static int run_into(struct rawpmu_request *req, struct rawpmu_msr_job *job, u64 buffer)
 {
@@ -18,6 +19,18 @@ static int run_into(struct rawpmu_request *req, struct rawpmu_msr_job *job, u64 
 	if (!err && buffer && copy_to_user(u64_to_user_ptr(buffer), job->values, size))
 		return -EFAULT;
 	return err;
+}
+
+static int tell_needs(struct rawpmu_request *req, struct rawpmu_msr_job *job, u64 buffer)
+{
+	int count;
+
+	rawpmu_msr_look_up(req, job);
+	count = rawpmu_msr_find_needs(req, job);
+	if (count > 0 &&
+	    copy_to_user(u64_to_user_ptr(buffer), job->needed, count * sizeof(*job->needed)))
+		return -EFAULT;
+	return count;
 }
 
 int rawpmu_msr_batch(struct rawpmu_request *req, struct rawpmu_msr_batch *args)
@@ -36,7 +49,10 @@ int rawpmu_msr_batch(struct rawpmu_request *req, struct rawpmu_msr_batch *args)
 			   job.nr_cpus * sizeof(*job.cpus)))
 		err = -EFAULT;
 	else
-		err = rawpmu_msr_check(req, &job) ?: run_into(req, &job, args->values);
+		err = rawpmu_msr_check(req, &job);
+	if (!err)
+		err = args->needed ? tell_needs(req, &job, args->needed) :
+				     run_into(req, &job, args->values);
 	rawpmu_msr_job_free(&job);
 	return err;
 }

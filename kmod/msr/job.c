@@ -3,9 +3,11 @@
 #include <linux/security.h>
 #include <linux/slab.h>
 
+#include "allowlist.h"
 #include "job.h"
 
-#define WRITE_OPTIONS	(RAWPMU_MSR_OP_KNOWN_BITS | RAWPMU_MSR_OP_NO_READ_BACK)
+#define WRITE_OPTIONS	(RAWPMU_MSR_OP_KNOWN_BITS | RAWPMU_MSR_OP_NO_READ_BACK | \
+			 RAWPMU_MSR_OP_NO_UNDO)
 
 int rawpmu_msr_require_writing(struct rawpmu_request *req)
 {
@@ -31,13 +33,15 @@ int rawpmu_msr_check_flags(struct rawpmu_request *req, u32 flags)
 {
 	if (flags & ~RAWPMU_MSR_KEEP)
 		return rawpmu_refuse(req, -EINVAL, "unknown flags %#x", flags & ~RAWPMU_MSR_KEEP);
-	return rawpmu_may_access_msrs(req);
+	return 0;
 }
 
 int rawpmu_msr_job_alloc(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
 	size_t nr_values = (size_t)job->nr_cpus * job->nr_ops;
-	int err = rawpmu_msr_check_flags(req, job->flags);
+	size_t per_op = sizeof(*job->ops) + sizeof(*job->needed) + sizeof(*job->masks);
+	int err = rawpmu_msr_check_flags(req, job->flags) ?:
+		  rawpmu_msr_check_requester(req, &job->by_member);
 
 	if (err)
 		return err;
@@ -48,12 +52,15 @@ int rawpmu_msr_job_alloc(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 		return rawpmu_refuse(req, -EINVAL, "a batch here runs on 1 to %u CPUs, not %u",
 				     nr_cpu_ids, job->nr_cpus);
 
-	/* Not charged to the user: it is bounded, privileged and freed before the request ends. */
-	job->ops = kvmalloc(job->nr_ops * sizeof(*job->ops) + nr_values * sizeof(*job->values) +
-			    job->nr_cpus * sizeof(*job->cpus), GFP_KERNEL);
+	/* A privileged request may be in the control worker, which charges nobody. */
+	job->ops = kvmalloc(job->nr_ops * per_op + nr_values * sizeof(*job->values) +
+			    job->nr_cpus * sizeof(*job->cpus),
+			    job->by_member ? GFP_KERNEL_ACCOUNT : GFP_KERNEL);
 	if (!job->ops)
 		return -ENOMEM;
-	job->values = (u64 *)(job->ops + job->nr_ops);
+	job->needed = (struct rawpmu_msr_rule *)(job->ops + job->nr_ops);
+	job->masks = (u64 *)(job->needed + job->nr_ops);
+	job->values = job->masks + job->nr_ops;
 	job->cpus = (u32 *)(job->values + nr_values);
 	return 0;
 }
@@ -63,7 +70,24 @@ void rawpmu_msr_job_free(struct rawpmu_msr_job *job)
 	kvfree(job->ops);
 }
 
-static int check_write(struct rawpmu_request *req, const struct rawpmu_msr_op *op)
+void rawpmu_msr_look_up(const struct rawpmu_request *req, struct rawpmu_msr_job *job)
+{
+	struct rawpmu_msr_requester who;
+	unsigned int i;
+
+	if (!job->by_member) {
+		for (i = 0; i < job->nr_ops; i++)
+			job->masks[i] = rawpmu_msr_loaded_mask(job->ops[i].address);
+		return;
+	}
+	who = rawpmu_msr_requester(req);
+	for (i = 0; i < job->nr_ops; i++)
+		__assign_bit(i, job->unlisted,
+			     !rawpmu_msr_granted(who, job->ops[i].address, &job->masks[i]));
+}
+
+static int check_write(struct rawpmu_request *req, const struct rawpmu_msr_job *job,
+		       const struct rawpmu_msr_op *op)
 {
 	if ((op->flags & ~WRITE_OPTIONS) != RAWPMU_MSR_OP_WRITE)
 		return rawpmu_refuse(req, -EINVAL,
@@ -73,6 +97,10 @@ static int check_write(struct rawpmu_request *req, const struct rawpmu_msr_op *o
 		return rawpmu_refuse(req, -EINVAL,
 				     "the write to MSR %#x preserves bits that it sets, or all bits",
 				     op->address);
+	/* Otherwise a member could make changes that root cannot take back. */
+	if (op->flags & RAWPMU_MSR_OP_NO_UNDO && job->by_member)
+		return rawpmu_refuse(req, -EPERM,
+				     "giving up the undo of a write needs CAP_SYS_RAWIO: run as root");
 	return 0;
 }
 
@@ -101,7 +129,7 @@ int rawpmu_msr_check(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 	for (op = job->ops; op < job->ops + job->nr_ops && !err; op++) {
 		if (op->flags | op->value | op->preserve) {
 			job->writes = true;
-			err = check_write(req, op);
+			err = check_write(req, job, op);
 		}
 	}
 	if (!err && job->writes)

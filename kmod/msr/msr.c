@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Running batches, and the module's own context for the writes that are kept. */
-#include <linux/module.h>
+/* Running batches, and restoring what they wrote. */
 #include <linux/smp.h>
 
 #include "allowlist.h"
 #include "hotplug.h"
+#include "kept.h"
 #include "msr.h"
+#include "needs.h"
 #include "saved.h"
 #include "write.h"
-
-/* The module's own context, while it has changed any register; rawpmu_control_lock. */
-static struct rawpmu_context *kept_context;
 
 struct reading {
 	const struct rawpmu_msr_job *job;
@@ -47,84 +45,64 @@ static int read_all(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 	return 0;
 }
 
-/* Only once its registers are restored, which also drops its claim. */
-static void close_kept_context(void)
+static int read_as_member(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
-	if (!kept_context)
-		return;
-	rawpmu_context_remove(kept_context);
-	rawpmu_context_put(kept_context);
-	kept_context = NULL;
+	rawpmu_msr_look_up(req, job);
+	return rawpmu_msr_refuse_unlisted(req, job) ?: read_all(req, job);
 }
 
-static int write_in_kept_context(struct rawpmu_request *req, void *job)
+/* Root may have passed its descriptor on. Its writes are not the receiver's to change or undo. */
+static int check_context(struct rawpmu_request *req, bool by_member)
 {
-	struct rawpmu_context *ctx = kept_context ?: rawpmu_context_create(NULL);
-	struct rawpmu_context *callers = req->ctx;
-	int err;
-
-	if (IS_ERR(ctx))
-		return rawpmu_refuse_context(req, PTR_ERR(ctx));
-	kept_context = ctx;
-
-	kept_context->is_kept = true;
-	req->ctx = kept_context;
-	err = rawpmu_msr_write(req, job);
-	req->ctx = callers;
-
-	if (list_empty(&kept_context->saved_msrs))
-		close_kept_context();
-	return err;
+	if (by_member && rawpmu_saved_has_privileged(req->ctx))
+		return rawpmu_refuse(req, -EPERM,
+				     "this context holds writes that needed CAP_SYS_RAWIO: open another");
+	return 0;
 }
 
-static int write_and_keep(struct rawpmu_request *req, struct rawpmu_msr_job *job)
+static int write_as_caller(struct rawpmu_request *req, void *arg)
 {
-	int err;
+	struct rawpmu_msr_job *job = arg;
 
-	/* A netlink request can still arrive after unloading has closed that context. */
-	if (!try_module_get(THIS_MODULE))
-		return -ENODEV;
-	err = rawpmu_control(req, write_in_kept_context, job);
-	module_put(THIS_MODULE);
-	return err;
-}
-
-static int write_as_caller(struct rawpmu_request *req, void *job)
-{
-	return rawpmu_msr_write(req, job);
+	return check_context(req, job->by_member) ?: rawpmu_msr_write(req, job);
 }
 
 int rawpmu_msr_run(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
 	if (!job->writes)
-		return read_all(req, job);
+		return job->by_member ? read_as_member(req, job) : read_all(req, job);
 	if (job->flags & RAWPMU_MSR_KEEP)
-		return write_and_keep(req, job);
+		return rawpmu_kept_write(req, job);
 	return rawpmu_control(req, write_as_caller, job);
 }
 
-static int restore(struct rawpmu_request *req, void *ctx)
+static int restore_callers(struct rawpmu_request *req, void *by_member)
 {
-	return ctx ? rawpmu_saved_restore(req, ctx) : 0;
-}
-
-static int restore_kept(struct rawpmu_request *req, void *unused)
-{
-	int err = restore(req, kept_context);
-
-	close_kept_context();
-	return err;
+	if (!req->ctx)
+		return 0;
+	return check_context(req, *(bool *)by_member) ?: rawpmu_saved_restore(req, req->ctx);
 }
 
 /* Lockdown does not stand in the way: this only takes changes back. */
 int rawpmu_msr_restore(struct rawpmu_request *req, struct rawpmu_msr_restore *args)
 {
-	int err = rawpmu_msr_check_flags(req, args->flags);
+	bool by_member;
+	int err = rawpmu_msr_check_flags(req, args->flags) ?:
+		  rawpmu_msr_check_requester(req, &by_member);
 
 	if (err)
 		return err;
-	return rawpmu_control(req, args->flags & RAWPMU_MSR_KEEP ? restore_kept : restore,
-			      req->ctx);
+	if (args->flags & RAWPMU_MSR_KEEP)
+		return rawpmu_kept_restore(req, by_member);
+	return rawpmu_control(req, restore_callers, &by_member);
+}
+
+int rawpmu_msr_may_open(const struct file *file)
+{
+	struct rawpmu_request req = { .file = file };
+	bool by_member;
+
+	return rawpmu_msr_check_requester(&req, &by_member);
 }
 
 void rawpmu_msr_close(struct rawpmu_context *ctx)
@@ -140,7 +118,7 @@ int __init rawpmu_msr_init(void)
 
 void rawpmu_msr_exit(void)
 {
-	rawpmu_control(NULL, restore_kept, NULL);
+	rawpmu_kept_restore(NULL, false);
 	rawpmu_cpu_hooks_unregister(&rawpmu_msr_cpu_hooks);
 	rawpmu_msr_allowlist_exit();
 }

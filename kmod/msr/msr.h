@@ -8,6 +8,9 @@
 int rawpmu_msr_init(void);
 void rawpmu_msr_exit(void);
 
+/* Returns 0 if the caller, who is opening @file, may access any register. Otherwise -EPERM. */
+int rawpmu_msr_may_open(const struct file *file);
+
 /* Runs a checked job. Only writes without RAWPMU_MSR_KEEP need req->ctx. */
 int rawpmu_msr_run(struct rawpmu_request *req, struct rawpmu_msr_job *job);
 
@@ -20,7 +23,7 @@ void rawpmu_msr_close(struct rawpmu_context *ctx);
 /* ioctl.c: fetches what RAWPMU_IOC_MSR_BATCH points to, and runs that. */
 int rawpmu_msr_batch(struct rawpmu_request *req, struct rawpmu_msr_batch *args);
 
-/* allowlist.c */
+/* allow.c */
 int rawpmu_msr_allow(struct rawpmu_request *req, struct rawpmu_msr_rules *args);
 int rawpmu_msr_allowed(struct rawpmu_request *req, struct rawpmu_msr_rules *args);
 

@@ -18,10 +18,20 @@ unsigned int rawpmu_rules_normalise(struct rawpmu_msr_rule *rules, unsigned int 
 /* The mask that normalised @rules give @address. */
 u64 rawpmu_rules_mask(const struct rawpmu_msr_rule *rules, unsigned int count, u32 address);
 
+/* The same for grants, by address and then group. An empty one stays, as it permits reads. */
+unsigned int rawpmu_grants_normalise(struct rawpmu_msr_grant *grants, unsigned int count);
+
+/* The index of the first normalised grant that does not sort before @address and @gid. */
+unsigned int rawpmu_grants_seek(const struct rawpmu_msr_grant *grants, unsigned int count,
+				u32 address, u32 gid);
+
 /* What @op writes to a register that holds @before. */
 u64 rawpmu_write_value(struct rawpmu_permit permit, const struct rawpmu_msr_op *op, u64 before);
 
-/* The bits that @permit lacks for that write. */
+/* The bits outside @permit that this would change. */
+u64 rawpmu_write_excess(struct rawpmu_permit permit, const struct rawpmu_msr_op *op, u64 before);
+
+/* The bits that @permit lacks for that write: those, or all if it has none. */
 u64 rawpmu_write_forbidden(struct rawpmu_permit permit, const struct rawpmu_msr_op *op, u64 before);
 
 /* The bits that @op can change, if it is permitted. */

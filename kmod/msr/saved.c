@@ -55,13 +55,14 @@ int rawpmu_saved_check_free(struct rawpmu_request *req, u32 cpu, const struct ra
 	return 0;
 }
 
-static bool is_full(u32 cpu)
+/* Groups have their own share, so that they cannot use up root's. */
+static bool is_full(u32 cpu, bool by_member)
 {
-	const struct list_head *node;
+	const struct rawpmu_saved_msr *saved;
 	unsigned int count = 0;
 
-	list_for_each(node, per_cpu_ptr(&rawpmu_saved_msrs, cpu))
-		count++;
+	list_for_each_entry(saved, per_cpu_ptr(&rawpmu_saved_msrs, cpu), on_cpu)
+		count += saved->by_member == by_member;
 	return count >= RAWPMU_MSR_MAX_HELD;
 }
 
@@ -83,7 +84,7 @@ static void refresh_original(struct rawpmu_saved_msr *saved, u64 now)
 }
 
 int rawpmu_saved_add(struct rawpmu_request *req, u32 cpu, const struct rawpmu_register *reg,
-		     u64 original)
+		     u64 original, bool by_member)
 {
 	struct rawpmu_saved_msr *saved = rawpmu_saved_find(cpu, reg->canonical);
 	int err = rawpmu_saved_check_free(req, cpu, reg);
@@ -94,7 +95,7 @@ int rawpmu_saved_add(struct rawpmu_request *req, u32 cpu, const struct rawpmu_re
 		refresh_original(saved, original);
 		return 0;
 	}
-	if (is_full(cpu))
+	if (is_full(cpu, by_member))
 		return rawpmu_refuse(req, -ENOSPC, "CPU %u can hold no more than %u changed MSRs",
 				     cpu, RAWPMU_MSR_MAX_HELD);
 
@@ -110,6 +111,7 @@ int rawpmu_saved_add(struct rawpmu_request *req, u32 cpu, const struct rawpmu_re
 			.owned = reg->unit,
 			.purpose = "a raw write",
 		},
+		.by_member = by_member,
 		.original = original,
 	};
 	if (reg->unit && !has_unit(req->ctx, cpu, reg->unit))
@@ -124,15 +126,19 @@ int rawpmu_saved_add(struct rawpmu_request *req, u32 cpu, const struct rawpmu_re
 }
 
 void rawpmu_saved_written(u32 cpu, const struct rawpmu_register *reg, u32 address, u64 bits,
-			  u64 value)
+			  u64 value, bool by_member)
 {
 	struct rawpmu_saved_msr *saved = rawpmu_saved_find(cpu, reg->canonical);
 	static u64 last_stamp;
 
+	/* It looked like the setting of a lock bit, until another CPU had set that. */
+	if (!saved)
+		return;
 	saved->stamp = ++last_stamp;
+	saved->by_member = by_member;
 	saved->address = address;
-	saved->reg.is_command |= reg->is_command;
-	saved->bits |= bits;
+	saved->reg.no_read_back |= reg->no_read_back;
+	saved->bits |= bits & ~reg->locks;
 	saved->value = value;
 	saved->written = true;
 }
@@ -155,6 +161,17 @@ void rawpmu_saved_forget_unwritten(struct rawpmu_context *ctx)
 		list_del(&saved->on_cpu);
 		free_saved(saved);
 	}
+}
+
+bool rawpmu_saved_has_privileged(const struct rawpmu_context *ctx)
+{
+	const struct rawpmu_saved_msr *saved;
+
+	list_for_each_entry(saved, &ctx->saved_msrs, in_context) {
+		if (!saved->by_member)
+			return true;
+	}
+	return false;
 }
 
 bool rawpmu_saved_has_claim(const struct rawpmu_context *ctx)
@@ -185,7 +202,8 @@ bool rawpmu_register_differs(const struct rawpmu_register *reg, u64 bits, u64 va
 		*now = value;
 		return false;
 	}
-	return (*now ^ value) & bits && !reg->is_command && !is_running(reg, *now);
+	return (*now ^ value) & bits && !reg->is_command && !reg->no_read_back &&
+	       !is_running(reg, *now);
 }
 
 /* A counter or a recorder's entry is not a setting: it may have run in the meantime. */
@@ -197,6 +215,9 @@ static bool setting_differs(const struct rawpmu_register *reg, u64 bits, u64 val
 bool rawpmu_saved_update(const struct rawpmu_register *reg, u64 bits, u64 value)
 {
 	u64 now;
+
+	if (reg->is_command)
+		return true;
 
 	/* The other bits may be the kernel's. */
 	if (!rawpmu_arch_msr_read(reg->canonical, &now) &&

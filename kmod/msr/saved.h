@@ -20,6 +20,7 @@
  * @reg: its description
  * @reg_lock: on its unit, unless an older register of @ctx has locked that
  * @written: the batch that added it has succeeded
+ * @by_member: the last write was made under a grant, without CAP_SYS_RAWIO
  * @bits: those that writes may have changed
  * @original: what it held before
  * @value: what the last write left in it
@@ -36,6 +37,7 @@ struct rawpmu_saved_msr {
 	struct rawpmu_register reg;
 	struct rawpmu_reg_lock reg_lock;
 	bool written;
+	bool by_member;
 	u64 bits;
 	u64 original;
 	u64 value;
@@ -55,10 +57,13 @@ int rawpmu_saved_check_free(struct rawpmu_request *req, u32 cpu, const struct ra
 
 /* These run before a write, after it, and after a failed batch. All need cpus_read_lock(). */
 int rawpmu_saved_add(struct rawpmu_request *req, u32 cpu, const struct rawpmu_register *reg,
-		     u64 original);
+		     u64 original, bool by_member);
 void rawpmu_saved_written(u32 cpu, const struct rawpmu_register *reg, u32 address, u64 bits,
-			  u64 value);
+			  u64 value, bool by_member);
 void rawpmu_saved_forget_unwritten(struct rawpmu_context *ctx);
+
+/* Whether @ctx holds a write that was made with CAP_SYS_RAWIO. */
+bool rawpmu_saved_has_privileged(const struct rawpmu_context *ctx);
 
 /* A context takes the claim once for all the PMU registers that it has changed. */
 bool rawpmu_saved_has_claim(const struct rawpmu_context *ctx);
@@ -98,6 +103,7 @@ bool rawpmu_saved_taken_by_perf(const struct rawpmu_saved_msr *saved);
 /*
  * Gives @bits of @reg a @value that they have had before, or their @original one.
  * False, with a line in the kernel's log, if the CPU rejects or ignores it.
+ * A command is not written, since it would act again.
  */
 bool rawpmu_saved_update(const struct rawpmu_register *reg, u64 bits, u64 value);
 bool rawpmu_saved_put_back(const struct rawpmu_register *reg, u64 bits, u64 original);

@@ -2,219 +2,108 @@
 /*
  * A batch with writes is all or nothing. A dry run, which only reads, finds every
  * mistake except a value that the CPU rejects or ignores. If that happens, the
- * writes made so far are undone, newest first.
+ * writes made so far are undone, newest first. Those that cannot be undone stay,
+ * and the refusal says so.
  */
 #include <linux/cpu.h>
 #include <linux/panic.h>
 
-#include "allowlist.h"
 #include "claim/claim.h"
 #include "core/notice.h"
-#include "rules.h"
+#include "needs.h"
+#include "pass.h"
 #include "saved.h"
 #include "write.h"
 
-enum outcome { DONE, UNREADABLE, NO_KNOWN_BITS, FORBIDDEN, TOO_WIDE, REJECTED, IGNORED };
-
-/* The batch on one CPU, which got as far as access number @reached. */
-struct pass {
-	const struct rawpmu_msr_job *job;
-	u32 cpu;
-	u64 *values;
-	bool dry_run;
-	unsigned int reached;
-	enum outcome outcome;
-	u64 read_back;
-};
-
-/* One write on one CPU. */
-struct write {
-	struct rawpmu_msr_op op;
-	struct rawpmu_register reg;
-	struct rawpmu_permit permit;
-	u64 before;
-};
-
-static struct pass pass_on(const struct rawpmu_msr_job *job, unsigned int row)
+static int refuse_forbidden(struct rawpmu_request *req, struct rawpmu_msr_job *job,
+			    const struct rawpmu_write *write)
 {
-	return (struct pass){
-		.job = job,
-		.cpu = job->cpus[row],
-		.values = job->values + row * job->nr_ops,
-	};
-}
-
-static struct rawpmu_permit built_in_permit(const struct rawpmu_register *reg)
-{
-	return (struct rawpmu_permit){ reg->writable, reg->unsafe, reg->clearable };
-}
-
-/* False if access number @i is a read. */
-static bool get_write(const struct pass *pass, unsigned int i, struct write *write)
-{
-	write->op = pass->job->ops[i];
-	if (!(write->op.flags & RAWPMU_MSR_OP_WRITE))
-		return false;
-	write->reg = rawpmu_arch_msr_describe(pass->cpu, write->op.address);
-	write->permit = built_in_permit(&write->reg);
-	write->permit.writable |= rawpmu_msr_loaded_mask(write->op.address);
-	write->before = pass->values[i];
-	if (write->op.flags & RAWPMU_MSR_OP_KNOWN_BITS) {
-		write->op.value &= write->reg.writable;
-		write->op.preserve |= ~write->reg.writable;
-	}
-	if (write->op.flags & RAWPMU_MSR_OP_NO_READ_BACK)
-		write->reg.is_command = true;
-	return true;
-}
-
-static u64 value_of(const struct write *write)
-{
-	return rawpmu_write_value(write->permit, &write->op, write->before);
-}
-
-static u64 forbidden_in(const struct write *write)
-{
-	return rawpmu_write_forbidden(write->permit, &write->op, write->before);
-}
-
-/* What the register should hold afterwards. */
-static u64 result_of(const struct write *write)
-{
-	u64 value = value_of(write);
-
-	return write->reg.narrow ? sign_extend64(value, 31) & write->reg.writable : value;
-}
-
-/* The bits that the write can change. */
-static u64 bits_of(const struct write *write)
-{
-	return write->reg.narrow ? write->reg.writable :
-				   rawpmu_write_bits(write->permit, &write->op);
-}
-
-/* A 32-bit value is meant to have its sign extended. A wider one would lose its top. */
-static bool is_too_wide(const struct write *write)
-{
-	return !write->reg.is_command && upper_32_bits(value_of(write)) &&
-	       result_of(write) != value_of(write);
-}
-
-static enum outcome write_here(struct pass *pass, const struct write *write)
-{
-	if (rawpmu_arch_msr_write(write->op.address, value_of(write)))
-		return REJECTED;
-	if (rawpmu_register_differs(&write->reg, bits_of(write), result_of(write),
-				    &pass->read_back))
-		return IGNORED;
-	return DONE;
-}
-
-static enum outcome access(struct pass *pass, unsigned int i)
-{
-	u32 address = pass->job->ops[i].address;
-	struct write write;
-
-	if (rawpmu_arch_msr_read(address, &pass->values[i]))
-		return UNREADABLE;
-	if (!get_write(pass, i, &write))
-		return DONE;
-	if (write.op.preserve == U64_MAX)
-		return NO_KNOWN_BITS;
-	if (forbidden_in(&write))
-		return FORBIDDEN;
-	if (is_too_wide(&write))
-		return TOO_WIDE;
-	return pass->dry_run ? DONE : write_here(pass, &write);
-}
-
-static void undo_here(void *data)
-{
-	const struct pass *pass = data;
-	/* The CPU may have taken some bits of a write, and ignored only the others. */
-	unsigned int i = pass->reached + (pass->outcome == IGNORED);
-	struct write write;
-
-	while (i--) {
-		if (get_write(pass, i, &write))
-			rawpmu_saved_put_back(&write.reg, bits_of(&write), write.before);
-	}
-}
-
-static void run_here(void *data)
-{
-	struct pass *pass = data;
-
-	for (pass->reached = 0; pass->reached < pass->job->nr_ops; pass->reached++) {
-		pass->outcome = access(pass, pass->reached);
-		if (pass->outcome != DONE)
-			break;
-	}
-	if (pass->outcome != DONE && !pass->dry_run)
-		undo_here(pass);
-}
-
-static int refuse_forbidden(struct rawpmu_request *req, const struct write *write)
-{
-	u32 address = write->op.address;
-	u64 bits = forbidden_in(write);
-	u64 mask = bits | rawpmu_msr_loaded_mask(address);
+	u64 bits = rawpmu_write_forbidden(write->permit, &write->op, write->before);
 	const char *reason = "";
 
-	if (!write->permit.writable)
-		return rawpmu_refuse(req, -EACCES,
-				     "MSR %#x is not in the allowlist; this line would permit the write: 0x%08X 0x%016llX",
-				     address, address, mask);
 	if (bits & write->reg.unsafe)
 		reason = " (interrupts, or writes to memory)";
-	else if (write->reg.writable)
+	else if (write->reg.writable && !job->by_member)
 		reason = " (reserved, or not the PMU's)";
-	return rawpmu_refuse(req, -EACCES,
-			     "bits %#llx of MSR %#x are not in the allowlist%s; this line would permit the write: 0x%08X 0x%016llX",
-			     bits, address, reason, address, mask);
+
+	if (write->permit.writable)
+		rawpmu_explain(req, "bits %#llx of MSR %#x are not in the allowlist%s", bits,
+			       write->op.address, reason);
+	else if (job->by_member)
+		rawpmu_explain(req, "the allowlist lets your groups only read MSR %#x",
+			       write->op.address);
+	else
+		rawpmu_explain(req, "MSR %#x is not in the allowlist", write->op.address);
+	return -EACCES;
 }
 
-static int refuse_write(struct rawpmu_request *req, const struct pass *pass,
-			const struct write *write)
+static int refuse_final(struct rawpmu_request *req, const struct rawpmu_write *write)
+{
+	const char *kind = "gives up its undo";
+
+	if (write->reg.is_command)
+		kind = "is a command, which cannot be undone";
+	else if (!(write->op.flags & RAWPMU_MSR_OP_NO_UNDO))
+		kind = "sets a lock bit, which cannot be undone";
+	return rawpmu_refuse(req, -EINVAL,
+			     "the write to MSR %#x %s, so it cannot be temporary: make it a kept write, with no CMD",
+			     write->op.address, kind);
+}
+
+static int refuse_write(struct rawpmu_request *req, const struct rawpmu_pass *pass,
+			const struct rawpmu_write *write)
 {
 	u32 address = write->op.address;
-	u64 value = value_of(write);
 
 	switch (pass->outcome) {
-	case NO_KNOWN_BITS:
+	case RAWPMU_PASS_NO_KNOWN_BITS:
 		return rawpmu_refuse(req, -EACCES,
 				     "on CPU %u, the built-in allowlist has none of those bits of MSR %#x: give a value",
 				     pass->cpu, address);
-	case FORBIDDEN:
-		return refuse_forbidden(req, write);
-	case TOO_WIDE:
+	case RAWPMU_PASS_PART_OF_COMMAND:
+		return rawpmu_refuse(req, -EINVAL,
+				     "MSR %#x takes commands, and does not hold the last one: write all 64 bits",
+				     address);
+	case RAWPMU_PASS_NEEDS_UNDO:
+		return rawpmu_refuse(req, -EINVAL,
+				     "MSR %#x belongs to the PMU, so its write must be undone for perf",
+				     address);
+	case RAWPMU_PASS_FINAL:
+		return refuse_final(req, write);
+	case RAWPMU_PASS_UNSAFE:
+		return rawpmu_refuse(req, -EPERM,
+				     "bits %#llx of MSR %#x cause interrupts or writes to memory, which needs CAP_SYS_RAWIO",
+				     write->op.value & write->reg.unsafe, address);
+	case RAWPMU_PASS_FORBIDDEN:
+		return refuse_forbidden(req, pass->job, write);
+	case RAWPMU_PASS_TOO_WIDE:
 		return rawpmu_refuse(req, -EIO,
 				     "CPU %u would ignore the top of %#llx, as MSR %#x takes 32 bits and extends their sign%s%s",
-				     pass->cpu, value, address,
+				     pass->cpu, write->value, address,
 				     write->reg.canonical_name ? ": write " : "",
 				     write->reg.canonical_name ?: "");
-	case IGNORED:
+	case RAWPMU_PASS_IGNORED:
 		return rawpmu_refuse(req, -EIO,
 				     "CPU %u ignored bits %#llx of the write to MSR %#x: it read back as %#llx, not %#llx",
-				     pass->cpu,
-				     (pass->read_back ^ result_of(write)) & bits_of(write),
-				     address, pass->read_back, result_of(write));
+				     pass->cpu, (pass->read_back ^ write->result) & write->bits,
+				     address, pass->read_back, write->result);
 	default:
 		return rawpmu_refuse(req, -EIO,
 				     "CPU %u rejected %#llx for MSR %#x: a reserved bit is set, or the register is read-only",
-				     pass->cpu, value, address);
+				     pass->cpu, write->value, address);
 	}
 }
 
-static int run(struct rawpmu_request *req, struct pass *pass)
+static int run(struct rawpmu_request *req, struct rawpmu_pass *pass)
 {
-	struct write write;
+	struct rawpmu_write write;
 
-	if (smp_call_function_single(pass->cpu, run_here, pass, true))
+	if (rawpmu_pass_run(pass))
 		return rawpmu_msr_refuse_cpu(req, pass->cpu);
-	if (pass->outcome == DONE)
+	if (pass->outcome == RAWPMU_PASS_DONE)
 		return 0;
-	if (pass->outcome == UNREADABLE || !get_write(pass, pass->reached, &write))
+	if (pass->outcome == RAWPMU_PASS_UNREADABLE ||
+	    !rawpmu_pass_get_write(pass, pass->reached, &write))
 		return rawpmu_msr_refuse_absent(req, pass->cpu,
 						pass->job->ops[pass->reached].address);
 	return refuse_write(req, pass, &write);
@@ -227,79 +116,113 @@ static int run(struct rawpmu_request *req, struct pass *pass)
 static int dry_run(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
 	unsigned int row;
-	int err = 0;
+	int err;
 
-	for (row = 0; row < job->nr_cpus && !err; row++) {
-		struct pass pass = pass_on(job, row);
+	for (row = 0; row < job->nr_cpus; row++) {
+		struct rawpmu_pass pass = rawpmu_pass_on(job, row);
 
 		pass.dry_run = true;
 		err = run(req, &pass);
+		if (pass.outcome == RAWPMU_PASS_FORBIDDEN)
+			return rawpmu_msr_refuse_with_needs(req, job);
+		if (err)
+			return err;
 	}
-	return err;
+	return 0;
 }
 
-typedef int write_visitor(struct rawpmu_request *req, u32 cpu, const struct write *write);
+typedef int write_visitor(struct rawpmu_request *req, const struct rawpmu_pass *pass,
+			  const struct rawpmu_write *write);
 
 /* Stops at the first result that is not 0. */
-static int visit_writes(struct rawpmu_request *req, const struct rawpmu_msr_job *job,
+static int visit_writes(struct rawpmu_request *req, struct rawpmu_msr_job *job,
 			write_visitor *visit)
 {
+	struct rawpmu_write write;
 	unsigned int row, i;
-	struct write write;
 	int result = 0;
 
 	for (row = 0; row < job->nr_cpus && !result; row++) {
-		struct pass pass = pass_on(job, row);
+		struct rawpmu_pass pass = rawpmu_pass_on(job, row);
 
 		for (i = 0; i < job->nr_ops && !result; i++) {
-			if (get_write(&pass, i, &write))
-				result = visit(req, pass.cpu, &write);
+			if (rawpmu_pass_get_write(&pass, i, &write))
+				result = visit(req, &pass, &write);
 		}
 		cond_resched();
 	}
 	return result;
 }
 
-static int needs_claim(struct rawpmu_request *req, u32 cpu, const struct write *write)
+static int needs_claim(struct rawpmu_request *req, const struct rawpmu_pass *pass,
+		       const struct rawpmu_write *write)
 {
 	return write->reg.claims;
 }
 
-static int check_free(struct rawpmu_request *req, u32 cpu, const struct write *write)
+static int check_free(struct rawpmu_request *req, const struct rawpmu_pass *pass,
+		      const struct rawpmu_write *write)
 {
-	return rawpmu_saved_check_free(req, cpu, &write->reg);
+	return rawpmu_saved_check_free(req, pass->cpu, &write->reg);
 }
 
-static int save(struct rawpmu_request *req, u32 cpu, const struct write *write)
+static int save(struct rawpmu_request *req, const struct rawpmu_pass *pass,
+		const struct rawpmu_write *write)
 {
-	return rawpmu_saved_add(req, cpu, &write->reg, write->before);
+	if (write->final)
+		return check_free(req, pass, write);
+	return rawpmu_saved_add(req, pass->cpu, &write->reg, write->before, pass->job->by_member);
 }
 
 /* A write outside the built-in allowlist taints the kernel, beforehand so that a crash shows it. */
-static int taint(struct rawpmu_request *req, u32 cpu, const struct write *write)
+static int taint(struct rawpmu_request *req, const struct rawpmu_pass *pass,
+		 const struct rawpmu_write *write)
 {
-	if (rawpmu_write_forbidden(built_in_permit(&write->reg), &write->op, write->before))
+	if (rawpmu_write_forbidden(rawpmu_built_in_permit(&write->reg), &write->op, write->before))
 		add_taint(TAINT_CPU_OUT_OF_SPEC, LOCKDEP_STILL_OK);
 	return 0;
 }
 
-static int record(struct rawpmu_request *req, u32 cpu, const struct write *write)
+static void announce(struct rawpmu_request *req, u32 cpu, const struct rawpmu_write *write)
 {
-	rawpmu_saved_written(cpu, &write->reg, write->op.address, bits_of(write), result_of(write));
 	rawpmu_notice_register(RAWPMU_NOTICE_KIND_WRITTEN, req->ctx, cpu, write->op.address,
-			       write->before, result_of(write));
+			       write->before, write->result);
 	rawpmu_notice_make_room();
+}
+
+static int record(struct rawpmu_request *req, const struct rawpmu_pass *pass,
+		  const struct rawpmu_write *write)
+{
+	if (!write->final)
+		rawpmu_saved_written(pass->cpu, &write->reg, write->op.address, write->bits,
+				     write->result, pass->job->by_member);
+	announce(req, pass->cpu, write);
 	return 0;
+}
+
+/* Announces the writes of a failed pass that stay, and returns how many there are. */
+static unsigned int announce_final(struct rawpmu_request *req, const struct rawpmu_pass *pass)
+{
+	unsigned int count = 0, i;
+	struct rawpmu_write write;
+
+	for (i = 0; i < rawpmu_pass_made(pass); i++) {
+		if (rawpmu_pass_get_write(pass, i, &write) && write.final) {
+			announce(req, pass->cpu, &write);
+			count++;
+		}
+	}
+	return count;
 }
 
 static int perform(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 {
-	unsigned int row;
-	struct pass pass;
+	unsigned int row, staying;
+	struct rawpmu_pass pass;
 	int err;
 
 	for (row = 0; row < job->nr_cpus; row++) {
-		pass = pass_on(job, row);
+		pass = rawpmu_pass_on(job, row);
 		err = run(req, &pass);
 		if (err)
 			goto undo;
@@ -307,11 +230,18 @@ static int perform(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 	return 0;
 
 undo:
+	staying = announce_final(req, &pass);
 	while (row--) {
-		pass = pass_on(job, row);
+		pass = rawpmu_pass_on(job, row);
 		pass.reached = job->nr_ops;
-		smp_call_function_single(pass.cpu, undo_here, &pass, true);
+		rawpmu_pass_undo(&pass);
+		staying += announce_final(req, &pass);
 	}
+	if (staying)
+		strlcat(req->why, "; writes that cannot be undone had already been made",
+			sizeof(req->why));
+	else if (err == -EACCES)
+		return rawpmu_msr_refuse_with_needs(req, job);
 	return err;
 }
 
@@ -322,10 +252,9 @@ static int write_all(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 	cpus_read_lock();
 	err = dry_run(req, job) ?: visit_writes(req, job, save) ?:
 	      visit_writes(req, job, taint) ?: perform(req, job);
-	if (err)
-		rawpmu_saved_forget_unwritten(req->ctx);
-	else
+	if (!err)
 		visit_writes(req, job, record);
+	rawpmu_saved_forget_unwritten(req->ctx);
 	cpus_read_unlock();
 	return err;
 }
@@ -335,6 +264,11 @@ int rawpmu_msr_write(struct rawpmu_request *req, struct rawpmu_msr_job *job)
 	bool had_claim = rawpmu_saved_has_claim(req->ctx);
 	int err;
 
+	/* Here in the worker, so that no write is made under a list that has been replaced. */
+	rawpmu_msr_look_up(req, job);
+	err = rawpmu_msr_refuse_unlisted(req, job);
+	if (err)
+		return err;
 	if (!visit_writes(req, job, needs_claim))
 		return write_all(req, job);
 

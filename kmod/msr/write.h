@@ -5,7 +5,7 @@
 
 #include "job.h"
 
-/* Runs a checked job for req->ctx, under rawpmu_control_lock. If it fails, nothing has changed. */
+/* Runs a checked job for req->ctx, under rawpmu_control_lock. A failure undoes all that it can. */
 int rawpmu_msr_write(struct rawpmu_request *req, struct rawpmu_msr_job *job);
 
 #endif

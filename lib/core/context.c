@@ -9,6 +9,7 @@
 #include "context.h"
 #include "failure.h"
 #include "no-module.h"
+#include "rawpmu-msr.h"
 
 static void explain_open(int error)
 {
@@ -38,23 +39,42 @@ static void explain_open(int error)
 	free(caps);
 }
 
-struct rawpmu *rawpmu_open(void)
+/* NULL with errno alone. */
+static struct rawpmu *open_device(const char *path)
 {
 	struct context *context = calloc(1, sizeof(*context));
-	int error;
 
-	if (!context) {
-		rawpmu_fail(ENOMEM, "%m");
+	if (!context)
 		return NULL;
-	}
-	context->public.fd = open(RAWPMU_DEVICE, O_RDWR | O_CLOEXEC);
+	context->public.fd = open(path, O_RDWR | O_CLOEXEC);
 	if (context->public.fd >= 0)
 		return &context->public;
-
-	error = errno;
 	free(context);
-	explain_open(error);
 	return NULL;
+}
+
+struct rawpmu *rawpmu_open(void)
+{
+	struct rawpmu *pmu = open_device(RAWPMU_DEVICE);
+
+	if (!pmu)
+		explain_open(errno);
+	return pmu;
+}
+
+struct rawpmu *rawpmu_msr_open(void)
+{
+	struct rawpmu *pmu = rawpmu_open();
+
+	if (pmu || (errno != EACCES && errno != EPERM))
+		return pmu;
+	pmu = open_device(RAWPMU_MSR_DEVICE);
+	if (!pmu && errno == EUSERS)
+		explain_open(errno);
+	else if (!pmu)
+		rawpmu_fail(EACCES,
+			    "no permission for raw MSRs: run as root, or join a group that the allowlist names");
+	return pmu;
 }
 
 struct rawpmu *rawpmu_open_to_trace(void)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Allowlist files, whose lines are "0xADDRESS 0xMASK # comment". */
+/* Allowlist files, whose lines are "0xADDRESS 0xMASK [@GROUP] # comment". */
 #include <errno.h>
+#include <grp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,8 +29,32 @@ static int parse_hex(const char *what, const char *word, int bits, uint64_t *val
 	return 0;
 }
 
+static int parse_group(const char *name, uint32_t *gid)
+{
+	struct group group, *found = NULL;
+	size_t size = BUFSIZ;
+	uint64_t number;
+	int error;
+
+	if (!number_parse(name, NUMBER_DECIMAL, &number, NULL) && number < RAWPMU_MSR_NO_GROUP) {
+		*gid = number;
+		return 0;
+	}
+	/* The buffer must hold the names of all members. */
+	do {
+		char *buffer = malloc(size *= 2);
+
+		error = buffer ? getgrnam_r(name, &group, buffer, size, &found) : ENOMEM;
+		free(buffer);
+	} while (error == ERANGE);
+	if (!found)
+		return rawpmu_fail(EINVAL, "there is no group " QUOTED, name);
+	*gid = group.gr_gid;
+	return 0;
+}
+
 /* Returns how many rules the line has, which is 0 or 1, or -1. */
-static int parse_line(char *line, struct rawpmu_msr_rule *rule)
+static int parse_line(char *line, uint32_t gid, struct rawpmu_msr_grant *rule)
 {
 	const char *address_word, *mask_word, *excess;
 	uint64_t address, mask;
@@ -48,10 +73,16 @@ static int parse_line(char *line, struct rawpmu_msr_rule *rule)
 		return rawpmu_fail(EINVAL, "the address has no write mask after it");
 	if (parse_hex("write mask", mask_word, 64, &mask))
 		return -1;
+	if (excess && *excess == '@') {
+		if (parse_group(excess + 1, &gid))
+			return -1;
+		excess = strtok_r(NULL, BLANKS, &rest);
+	}
 	if (excess)
-		return rawpmu_fail(EINVAL, QUOTED " follows the write mask: a comment starts with #",
+		return rawpmu_fail(EINVAL,
+				   QUOTED " follows the write mask: a comment starts with #, and a group with @",
 				   excess);
-	*rule = (struct rawpmu_msr_rule){ .address = (uint32_t)address, .mask = mask };
+	*rule = (struct rawpmu_msr_grant){ (uint32_t)address, gid, mask };
 	return 1;
 }
 
@@ -65,10 +96,10 @@ static char *cut_line(char *line)
 	return next;
 }
 
-/* @rules has room for one more than the limit, to notice an excess. */
-static int parse_text(const char *path, char *text, struct rawpmu_msr_rule *rules)
+/* @rules has room for one more than the limits, to notice an excess. */
+static int parse_text(const char *path, char *text, uint32_t gid, struct rawpmu_msr_grant *rules)
 {
-	int count = 0;
+	int count = 0, nr_grants = 0;
 
 	if (!strncmp(text, UTF8_BOM, strlen(UTF8_BOM)))
 		text += strlen(UTF8_BOM);
@@ -77,13 +108,15 @@ static int parse_text(const char *path, char *text, struct rawpmu_msr_rule *rule
 		int found;
 
 		text = cut_line(line);
-		found = parse_line(line, &rules[count]);
+		found = parse_line(line, gid, &rules[count]);
 		if (found < 0)
 			return rawpmu_fail(EINVAL, "%s:%d: %s", path, number, rawpmu_error());
+		nr_grants += found && rules[count].gid != RAWPMU_MSR_NO_GROUP;
 		count += found;
-		if (count > RAWPMU_MSR_MAX_RULES)
-			return rawpmu_fail(EINVAL, "%s:%d: an allowlist has at most %d rules", path,
-					   number, RAWPMU_MSR_MAX_RULES);
+		if (count - nr_grants > RAWPMU_MSR_MAX_RULES || nr_grants > RAWPMU_MSR_MAX_GRANTS)
+			return rawpmu_fail(EINVAL,
+					   "%s:%d: an allowlist has at most %d rules, and %d more for groups",
+					   path, number, RAWPMU_MSR_MAX_RULES, RAWPMU_MSR_MAX_GRANTS);
 	}
 	return count;
 }
@@ -108,21 +141,42 @@ static int read_text(const char *path, char *text)
 	return 0;
 }
 
-int rawpmu_msr_read_allowlist(const char *path, struct rawpmu_msr_rule **rules)
+int rawpmu_msr_read_grants(const char *path, const char *group, struct rawpmu_msr_grant **lines)
 {
-	struct rawpmu_msr_rule *array = calloc(RAWPMU_MSR_MAX_RULES + 1, sizeof(*array));
+	struct rawpmu_msr_grant *array = calloc(RAWPMU_MSR_MAX_RULES + RAWPMU_MSR_MAX_GRANTS + 1,
+						sizeof(*array));
 	char *text = calloc(1, MAX_FILE_SIZE + 1);
+	uint32_t gid = RAWPMU_MSR_NO_GROUP;
 	int count;
 
 	if (!array || !text)
 		count = rawpmu_fail(ENOMEM, "%m");
 	else
-		count = read_text(path, text) ?: parse_text(path, text, array);
+		count = (group ? parse_group(group, &gid) : 0) ?: read_text(path, text) ?:
+			parse_text(path, text, gid, array);
 
 	free(text);
 	if (count < 0)
 		free(array);
 	else
-		*rules = array;
+		*lines = array;
+	return count;
+}
+
+int rawpmu_msr_read_allowlist(const char *path, struct rawpmu_msr_rule **rules)
+{
+	struct rawpmu_msr_grant *lines;
+	int count = rawpmu_msr_read_grants(path, NULL, &lines);
+	struct rawpmu_msr_rule *array;
+
+	if (count < 0)
+		return -1;
+	array = calloc(count + 1, sizeof(*array));
+	for (int i = 0; array && i < count; i++)
+		array[i] = (struct rawpmu_msr_rule){ lines[i].address, 0, lines[i].mask };
+	free(lines);
+	if (!array)
+		return rawpmu_fail(ENOMEM, "%m");
+	*rules = array;
 	return count;
 }

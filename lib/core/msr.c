@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The requests for the claim and raw MSRs. */
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 
 #include "context.h"
 #include "failure.h"
@@ -44,6 +46,26 @@ int rawpmu_msr_batch(struct rawpmu *pmu, const uint32_t *cpus, uint32_t nr_cpus,
 	return context_request(pmu, RAWPMU_IOC_MSR_BATCH, &batch);
 }
 
+int rawpmu_msr_needs(struct rawpmu *pmu, const uint32_t *cpus, uint32_t nr_cpus,
+		     const struct rawpmu_msr_op *ops, uint32_t nr_ops, struct rawpmu_msr_rule *rules)
+{
+	struct rawpmu_msr_batch batch = {
+		.size = sizeof(batch),
+		.nr_ops = nr_ops,
+		.nr_cpus = nr_cpus,
+		.ops = (uintptr_t)ops,
+		.cpus = (uintptr_t)cpus,
+		.needed = (uintptr_t)rules,
+	};
+	int count;
+
+	/* The module would run the batch instead. */
+	if (!rules)
+		return rawpmu_fail(EINVAL, "there is no room for the rules");
+	count = ioctl(pmu->fd, RAWPMU_IOC_MSR_BATCH, &batch);
+	return count < 0 ? rawpmu_request_failed(pmu, errno) : count;
+}
+
 int rawpmu_msr_read(struct rawpmu *pmu, uint32_t cpu, uint32_t address, uint64_t *value)
 {
 	const struct rawpmu_msr_op op = { .address = address };
@@ -76,28 +98,76 @@ int rawpmu_msr_allow(struct rawpmu *pmu, const struct rawpmu_msr_rule *rules, ui
 	return context_request(pmu, RAWPMU_IOC_MSR_ALLOW, &request);
 }
 
+int rawpmu_msr_grant(struct rawpmu *pmu, const struct rawpmu_msr_grant *lines, uint32_t nr_lines)
+{
+	struct rawpmu_msr_grant *grants = calloc(nr_lines + 1UL, sizeof(*grants));
+	struct rawpmu_msr_rule *rules = calloc(nr_lines + 1UL, sizeof(*rules));
+	struct rawpmu_msr_rules request = {
+		.size = sizeof(request),
+		.rules = (uintptr_t)rules,
+		.grants = (uintptr_t)grants,
+	};
+	int failed = grants && rules ? 0 : rawpmu_fail(ENOMEM, "%m");
+
+	for (const struct rawpmu_msr_grant *line = lines; !failed && line < lines + nr_lines; line++) {
+		if (line->gid == RAWPMU_MSR_NO_GROUP)
+			rules[request.nr_rules++] = (struct rawpmu_msr_rule){ line->address, 0, line->mask };
+		else
+			grants[request.nr_grants++] = *line;
+	}
+	failed = failed ?: context_request(pmu, RAWPMU_IOC_MSR_ALLOW, &request);
+	free(grants);
+	free(rules);
+	return failed;
+}
+
+/* Fetches one of the request's two lists, whose number and address are given. */
+static void *fetch_list(struct rawpmu *pmu, struct rawpmu_msr_rules *request, const uint32_t *number,
+			__u64 *address, size_t item_size)
+{
+	void *array = NULL;
+	uint32_t room;
+
+	/* The first request only gets the number, which can grow before the next. */
+	do {
+		room = *number;
+		free(array);
+		array = calloc(room + 1, item_size);
+		if (!array) {
+			rawpmu_fail(ENOMEM, "%m");
+			return NULL;
+		}
+		*address = (uintptr_t)array;
+		request->nr_rules = request->rules ? room : 0;
+		request->nr_grants = request->grants ? room : 0;
+		if (context_request(pmu, RAWPMU_IOC_MSR_ALLOWED, request)) {
+			free(array);
+			return NULL;
+		}
+	} while (*number > room);
+	return array;
+}
+
 int rawpmu_msr_allowed(struct rawpmu *pmu, uint32_t cpu, struct rawpmu_msr_rule **rules)
 {
 	struct rawpmu_msr_rules request = { .size = sizeof(request), .cpu = cpu };
-	struct rawpmu_msr_rule *array = NULL;
-	uint32_t room;
+	void *array = fetch_list(pmu, &request, &request.nr_rules, &request.rules, sizeof(**rules));
 
-	/* The first request only gets the number of rules, which can grow before the next. */
-	do {
-		room = request.nr_rules;
-		free(array);
-		array = calloc(room + 1, sizeof(*array));
-		if (!array)
-			return rawpmu_fail(ENOMEM, "%m");
-		request.rules = (uintptr_t)array;
-		if (context_request(pmu, RAWPMU_IOC_MSR_ALLOWED, &request)) {
-			free(array);
-			return -1;
-		}
-	} while (request.nr_rules > room);
-
+	if (!array)
+		return -1;
 	*rules = array;
 	return (int)request.nr_rules;
+}
+
+int rawpmu_msr_granted(struct rawpmu *pmu, struct rawpmu_msr_grant **grants)
+{
+	struct rawpmu_msr_rules request = { .size = sizeof(request), .cpu = sched_getcpu() };
+	void *array = fetch_list(pmu, &request, &request.nr_grants, &request.grants, sizeof(**grants));
+
+	if (!array)
+		return -1;
+	*grants = array;
+	return (int)request.nr_grants;
 }
 
 #define HELD_FIELD(name, type, member) \

@@ -5,7 +5,8 @@
  * The claim keeps perf and the NMI watchdog off the PMU, so that a context can
  * program it. Model-specific registers (MSRs) are read and written in batches.
  * The module checks each write against an allowlist, and puts the original value
- * back when the context closes. Reading and writing need %CAP_SYS_RAWIO.
+ * back when the context closes. Reading and writing need %CAP_SYS_RAWIO, or a grant
+ * of the register to one of the caller's groups.
  *
  * A monitor gets a notice whenever any context claims the PMU or writes a
  * register. The names of registers need neither the module nor a CPU that has them.
@@ -48,6 +49,17 @@ int rawpmu_claim(struct rawpmu *pmu);
 int rawpmu_claim_state(struct rawpmu *pmu);
 
 /**
+ * rawpmu_msr_open() - open a context for MSRs, even without access to /dev/rawpmu
+ *
+ * It is rawpmu_open() if that is permitted. Otherwise it opens %RAWPMU_MSR_DEVICE, whose
+ * context serves only the rawpmu_msr_* calls.
+ *
+ * Return: a context for rawpmu_close(), or NULL with an error of rawpmu_open(). That is
+ * %EACCES if the allowlist names none of the caller's groups.
+ */
+struct rawpmu *rawpmu_msr_open(void);
+
+/**
  * rawpmu_msr_batch() - read and write several MSRs on several CPUs
  * @pmu: the context
  * @cpus: the CPUs, all different
@@ -61,11 +73,12 @@ int rawpmu_claim_state(struct rawpmu *pmu);
  * Each CPU in turn runs all of @ops with interrupts off. A batch that fails has
  * changed nothing. Writes last until the context closes. With %RAWPMU_MSR_KEEP
  * they last until rawpmu_msr_restore() with that flag, or the module's unloading.
+ * A write that cannot be undone, as to a mailbox or a lock bit, needs that flag, and stays.
  *
  * Return: 0, or -1 with errno:
  *
  * - %EPERM: a capability is missing, or lockdown forbids writes.
- * - %EACCES: the allowlist does not permit a write.
+ * - %EACCES: the allowlist does not permit an access.
  * - %EIO: a CPU lacks the register, or refused or ignored a write.
  * - %ENXIO: a CPU is offline or absent.
  * - %EBUSY: perf or another context is using the register.
@@ -75,6 +88,21 @@ int rawpmu_claim_state(struct rawpmu *pmu);
 int rawpmu_msr_batch(struct rawpmu *pmu, const uint32_t *cpus, uint32_t nr_cpus,
 		     const struct rawpmu_msr_op *ops, uint32_t nr_ops,
 		     uint64_t *values, uint32_t flags);
+
+/**
+ * rawpmu_msr_needs() - find the allowlist that a batch needs, without running it
+ * @pmu: the context
+ * @cpus: as for rawpmu_msr_batch()
+ * @nr_cpus: likewise
+ * @ops: likewise
+ * @nr_ops: likewise
+ * @rules: room for @nr_ops rules. It gets the narrowest that would permit the batch
+ *	now, if no others were loaded.
+ *
+ * Return: the number of rules, or -1 with an error of rawpmu_msr_batch().
+ */
+int rawpmu_msr_needs(struct rawpmu *pmu, const uint32_t *cpus, uint32_t nr_cpus,
+		     const struct rawpmu_msr_op *ops, uint32_t nr_ops, struct rawpmu_msr_rule *rules);
 
 /**
  * rawpmu_msr_read() - read one MSR
@@ -153,6 +181,44 @@ int rawpmu_msr_allowed(struct rawpmu *pmu, uint32_t cpu, struct rawpmu_msr_rule 
  * - %ENOMEM, or an error of opening or reading the file.
  */
 int rawpmu_msr_read_allowlist(const char *path, struct rawpmu_msr_rule **rules);
+
+/* In place of a group's id: the line only widens what CAP_SYS_RAWIO may write. */
+#define RAWPMU_MSR_NO_GROUP	UINT32_MAX
+
+/**
+ * rawpmu_msr_read_grants() - parse an allowlist file, and keep its groups
+ * @path: the file, whose lines may have a group after the mask, behind an at sign
+ * @group: the name or number of a group for the other lines, or NULL to give them
+ *	%RAWPMU_MSR_NO_GROUP
+ * @lines: gets an array for the caller to pass to rawpmu_msr_grant() and to free()
+ *
+ * Return: the number of lines, or -1 with an error of rawpmu_msr_read_allowlist().
+ * An unknown group is %EINVAL.
+ */
+int rawpmu_msr_read_grants(const char *path, const char *group, struct rawpmu_msr_grant **lines);
+
+/**
+ * rawpmu_msr_grant() - load an allowlist that gives registers to groups
+ * @pmu: any context
+ * @lines: each lets a group read a register and change the bits of its mask
+ * @nr_lines: how many
+ *
+ * As with rawpmu_msr_allow(), they replace all that was loaded before. If a group
+ * loses bits that a member has changed, that member's writes are undone.
+ *
+ * Return: as rawpmu_msr_allow(). Under lockdown, masks of zero can still be loaded.
+ */
+int rawpmu_msr_grant(struct rawpmu *pmu, const struct rawpmu_msr_grant *lines, uint32_t nr_lines);
+
+/**
+ * rawpmu_msr_granted() - get what the allowlist gives to groups
+ * @pmu: any context
+ * @grants: gets an array by rising address, for the caller to free(). Without
+ *	%CAP_SYS_RAWIO it has only the caller's groups.
+ *
+ * Return: the number of grants, or -1 with %EPERM if the caller may access no register.
+ */
+int rawpmu_msr_granted(struct rawpmu *pmu, struct rawpmu_msr_grant **grants);
 
 /**
  * struct rawpmu_held_msr - a register that a write has changed

@@ -10,6 +10,7 @@
 #include "common/command.h"
 #include "common/message.h"
 #include "lazy/lazy.h"
+#include "msr/drop-in.h"
 #include "rawpmu.h"
 
 static const struct command *const commands[] = {
@@ -90,5 +91,6 @@ int main(int argc, char **argv)
 {
 	reserve_closed_streams();
 	lazy_reserve_descriptor();
-	finish(dispatch(argc - 1, argv + 1));
+	finish(argc && is_msr_tools_name(argv[0]) ? run_as_msr_tools(argc, argv) :
+						    dispatch(argc - 1, argv + 1));
 }

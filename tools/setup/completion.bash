@@ -44,7 +44,8 @@ _rawpmu_read_options()
 _rawpmu_events()
 {
 	_rawpmu_offer_in_list < <("$rawpmu" events "${event_options[@]}" 2>/dev/null |
-		awk '/^  [^ ]/ && $1 ~ /^[[:alnum:]_.-]+$/ { print $1 }')
+		awk -v metrics="${event_options[*]}" '/^[^ ]/ { wanted = metrics ~ /--metrics/ || !/ metrics of / }
+			wanted && /^  [^ ]/ && $1 ~ /^[[:alnum:]_.\/-]+$/ { print $1 }')
 }
 
 # One level at a time, as for folders. Bash is left to quote the backslashes of systemd's names.
@@ -63,6 +64,8 @@ _rawpmu_value()
 {
 	case ${long[$1]}=${value[$1]} in
 	--event=LIST | *=EVENTS) _rawpmu_events ;;
+	--metrics=LIST) event_options+=(--metrics); _rawpmu_events ;;
+	--group=*) _rawpmu_offer < <(compgen -g) ;;
 	--filter=*)
 		_rawpmu_offer_in_list < <(sed -n 's/^Filters: //p' <<<"$help" |
 			grep -oE '[a-z_]+'; printf '%s\n' u k)
@@ -70,7 +73,7 @@ _rawpmu_value()
 	--to=*) _rawpmu_offer < <(sed -n '1s/.*--to \([^ ]*\).*/\1/p' <<<"$help" | tr '|' '\n') ;;
 	--only=*) _rawpmu_offer < <(printf '%s\n' user kernel) ;;
 	--user=*) _rawpmu_offer < <(compgen -u) ;;
-	--pid=*) _rawpmu_offer_in_list < <(compgen -G '/proc/[0-9]*' | cut -d / -f 3) ;;
+	--pid=* | --tid=*) _rawpmu_offer_in_list < <(compgen -G '/proc/[0-9]*' | cut -d / -f 3) ;;
 	--cgroup=*) _rawpmu_cgroups ;;
 	--color=*) _rawpmu_offer < <(printf '%s\n' auto always never) ;;
 	--syscalls=*)

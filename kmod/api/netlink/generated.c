@@ -24,13 +24,14 @@ const struct nla_policy rawpmu_event_nl_policy[RAWPMU_A_EVENT_SECOND_CODE + 1] =
 	[RAWPMU_A_EVENT_SECOND_CODE] = { .type = NLA_U16, },
 };
 
-const struct nla_policy rawpmu_msr_op_nl_policy[RAWPMU_A_MSR_OP_NO_READ_BACK + 1] = {
+const struct nla_policy rawpmu_msr_op_nl_policy[RAWPMU_A_MSR_OP_NO_UNDO + 1] = {
 	[RAWPMU_A_MSR_OP_PAD] = { .type = NLA_BINARY, },
 	[RAWPMU_A_MSR_OP_ADDRESS] = { .type = NLA_U32, },
 	[RAWPMU_A_MSR_OP_VALUE] = { .type = NLA_U64, },
 	[RAWPMU_A_MSR_OP_PRESERVE] = { .type = NLA_U64, },
 	[RAWPMU_A_MSR_OP_KNOWN_BITS] = { .type = NLA_FLAG, },
 	[RAWPMU_A_MSR_OP_NO_READ_BACK] = { .type = NLA_FLAG, },
+	[RAWPMU_A_MSR_OP_NO_UNDO] = { .type = NLA_FLAG, },
 };
 
 /* RAWPMU_CMD_MSR_BATCH - do */

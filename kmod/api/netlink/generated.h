@@ -13,7 +13,7 @@
 
 /* Common nested types */
 extern const struct nla_policy rawpmu_event_nl_policy[RAWPMU_A_EVENT_SECOND_CODE + 1];
-extern const struct nla_policy rawpmu_msr_op_nl_policy[RAWPMU_A_MSR_OP_NO_READ_BACK + 1];
+extern const struct nla_policy rawpmu_msr_op_nl_policy[RAWPMU_A_MSR_OP_NO_UNDO + 1];
 
 /* Ops table for rawpmu */
 extern const struct genl_ops rawpmu_nl_ops[9];

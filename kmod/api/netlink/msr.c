@@ -33,6 +33,8 @@ static int parse_op(struct rawpmu_request *req, const struct nlattr *nest, struc
 		op->flags |= RAWPMU_MSR_OP_KNOWN_BITS;
 	if (nla_find_nested(nest, RAWPMU_A_MSR_OP_NO_READ_BACK))
 		op->flags |= RAWPMU_MSR_OP_NO_READ_BACK;
+	if (nla_find_nested(nest, RAWPMU_A_MSR_OP_NO_UNDO))
+		op->flags |= RAWPMU_MSR_OP_NO_UNDO;
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <linux/topology.h>
 #include <asm/processor.h>
 
+#include "one_way.h"
 #include "x86/msr_io.h"
 #include "x86/pmu/pmu.h"
 
@@ -208,8 +209,10 @@ struct rawpmu_register rawpmu_arch_msr_describe(unsigned int cpu, u32 address)
 	const struct block *block = block_of(address);
 	struct rawpmu_register reg = { .canonical = address };
 
-	if (!block)
+	if (!block) {
+		rawpmu_describe_one_way(&reg);
 		return reg;
+	}
 	if (address == INTEL_PREFETCH || address == AMD_PREFETCH) {
 		reg.writable = prefetcher_bits(pmu, address);
 		return reg;

@@ -41,6 +41,16 @@ static const char *const four_events[NR_TOPDOWN] = {
 	THE_REST,
 };
 
+/* It has no table. With SMT, a thread gets half of the cycles in which both are active. */
+#define PALM_COVE_SLOTS	"(2 * cycles * (1 + r023c / r013c) if #smt_on else 4 * cycles)"
+
+static const char *const palm_cove[NR_TOPDOWN] = {
+	"r02c2 / " PALM_COVE_SLOTS,
+	"(r010e - r02c2 + (2 if #smt_on else 4) * r010d) / " PALM_COVE_SLOTS,
+	"r019c / " PALM_COVE_SLOTS,
+	THE_REST,
+};
+
 static const char *const goldmont[NR_TOPDOWN] = {
 	"topdown\\-slots\\-retired / (3 * cycles)",
 	"(topdown\\-slots\\-issued - topdown\\-slots\\-retired + topdown\\-recovery\\-bubbles) / (3 * cycles)",
@@ -71,6 +81,8 @@ static const char *const *topdown_formulas(const struct rawpmu_catalog *catalog,
 	if (catalog->cpu.vendor != VENDOR_INTEL)
 		return NULL;
 	switch (intel ? intel->id : INTEL_CORE_UNLISTED) {
+	case INTEL_CORE_PALM_COVE:
+		return palm_cove;
 	case INTEL_CORE_SILVERMONT:
 	case INTEL_CORE_KNIGHTS:
 		return silvermont;

@@ -113,12 +113,20 @@ static int expect(struct parser *parser, char sign)
 	return take(parser, sign) ? 0 : fail_syntax(parser, (char []){ '\'', sign, '\'', '\0' });
 }
 
-/* A backslash makes any character a part of a name. */
-static const char *end_of_name(const char *text)
+/* A backslash makes any character a part of a name. In an event's terms, = needs none. */
+static const char *end_of_name(const char *name)
 {
-	while (*(text += strspn(text, NAME_CHARACTERS)) == '\\' && text[1])
-		text += text[1] == '\\' ? 1 : 2;
-	return text;
+	const char *end = name;
+
+	for (;;) {
+		end += strspn(end, NAME_CHARACTERS);
+		if (*end == '=' && memchr(name, '@', end - name))
+			end++;
+		else if (*end == '\\' && end[1])
+			end += end[1] == '\\' ? 1 : 2;
+		else
+			return end;
+	}
 }
 
 static bool take_keyword(struct parser *parser, const char *keyword)

@@ -168,7 +168,7 @@ static void fill_allowed(struct arena *arena)
 #define BATCH_FIELDS \
 	BITS(batch.flags, RAWPMU_MSR_KEEP), UP_TO(batch.nr_ops, RAWPMU_MSR_MAX_OPS), \
 	ANY(batch.nr_cpus), INPUT(batch.ops), INPUT(batch.cpus), OUTPUT(batch.values), \
-	ANY(cpus[1]), ANY(ops[1].address), BITS(ops[1].flags, THROUGH(RAWPMU_MSR_OP_NO_READ_BACK))
+	ANY(cpus[1]), ANY(ops[1].address), BITS(ops[1].flags, THROUGH(RAWPMU_MSR_OP_NO_UNDO))
 
 const struct request_kind request_kinds[] = {
 	{ REPLIES(WHY, why), NEEDS_NOTHING, NULL, { RESERVED(why.reserved) } },
@@ -238,6 +238,7 @@ const struct request_kind request_kinds[] = {
 	{ ASKS(MSR_ALLOW, allow), NEEDS_NOTHING, fill_allow, {
 		UP_TO(allow.nr_rules, RAWPMU_MSR_MAX_RULES), INPUT(allow.rules),
 		RESERVED(allow.cpu), RESERVED(allow.reserved), ANY(rules[1].address),
+		RESERVED(allow.reserved2), UP_TO(allow.nr_grants, RAWPMU_MSR_MAX_GRANTS),
 		RESERVED(rules[1].reserved), ANY(rules[1].mask),
 	} },
 	{ REPLIES(MSR_ALLOWED, allow), NEEDS_NOTHING, fill_allowed, {

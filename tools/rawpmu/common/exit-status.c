@@ -7,6 +7,7 @@
 
 static const char *command_name;
 static bool command_runs_cmd;
+static int chosen_status;
 
 void set_command(const char *name, bool runs_cmd)
 {
@@ -19,9 +20,14 @@ const char *running_command(void)
 	return command_name;
 }
 
+void set_failure_status(int status)
+{
+	chosen_status = status;
+}
+
 int failure_status(void)
 {
-	return command_runs_cmd ? STATUS_OWN_FAILURE : STATUS_FAILURE;
+	return chosen_status ?: command_runs_cmd ? STATUS_OWN_FAILURE : STATUS_FAILURE;
 }
 
 int usage_status(void)

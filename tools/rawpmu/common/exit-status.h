@@ -17,6 +17,9 @@ enum {
 /* main() calls it. A command that only sometimes runs CMD calls it again. */
 void set_command(const char *name, bool runs_cmd);
 
+/* For standing in for another program, which has its own status for a failure. */
+void set_failure_status(int status);
+
 /* NULL before set_command(). */
 const char *running_command(void);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The actions read, write and restore of rawpmu msr. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -20,6 +21,15 @@ static void check_batch_size(int nr_ops)
 {
 	if (nr_ops > RAWPMU_MSR_MAX_OPS)
 		usage_error("give at most %d registers, not %d", RAWPMU_MSR_MAX_OPS, nr_ops);
+}
+
+static void run_batch(struct rawpmu *pmu, struct cpus cpus, const struct rawpmu_msr_op *ops,
+		      int nr_ops, uint64_t *values, uint32_t flags)
+{
+	if (!rawpmu_msr_batch(pmu, cpus.ids, cpus.count, ops, nr_ops, values, flags))
+		return;
+	msr_explain_refusal(pmu, cpus, ops, nr_ops);
+	exit(failure_status());
 }
 
 static void print_value(const struct msr_request *request, struct msr_bits bits, uint32_t cpu,
@@ -53,8 +63,7 @@ int msr_read(const struct msr_request *request)
 
 	values = allocated(calloc(cpus.count, count * sizeof(*values)));
 	pmu = msr_open();
-	if (rawpmu_msr_batch(pmu, cpus.ids, cpus.count, ops, count, values, 0))
-		die("%s", rawpmu_error());
+	run_batch(pmu, cpus, ops, count, values, 0);
 	rawpmu_close(pmu);
 
 	for (uint32_t row = 0; row < cpus.count; row++) {
@@ -115,7 +124,9 @@ static int run_with_writes(const struct msr_request *request, struct rawpmu *pmu
 		stay_on_cpus(writes->cpus);
 	child_start(NULL, request->cmd);
 	status = child_wait();
-	if (rawpmu_msr_list_held(note_overwritten, writes) || rawpmu_msr_restore(pmu, 0))
+	/* A group's member may not see the list. */
+	if ((rawpmu_msr_list_held(note_overwritten, writes) && errno != EPERM) ||
+	    rawpmu_msr_restore(pmu, 0))
 		die("%s", rawpmu_error());
 	return status;
 }
@@ -135,6 +146,8 @@ int msr_write(const struct msr_request *request)
 		writes.ops[i] = parse_write(chosen_bits(request, operand[0]), operand[1]);
 		if (request->given & TAKES_NO_READ_BACK)
 			writes.ops[i].flags |= RAWPMU_MSR_OP_NO_READ_BACK;
+		if (request->given & TAKES_NO_UNDO)
+			writes.ops[i].flags |= RAWPMU_MSR_OP_NO_UNDO;
 	}
 	writes.cpus = msr_chosen_cpus(request);
 	if (request->user)
@@ -142,9 +155,8 @@ int msr_write(const struct msr_request *request)
 
 	pmu = msr_open();
 	was_paused = request->cmd || watchdog_is_paused();
-	if (rawpmu_msr_batch(pmu, writes.cpus.ids, writes.cpus.count, writes.ops, writes.count, NULL,
-			     request->cmd ? 0 : RAWPMU_MSR_KEEP))
-		die("%s", rawpmu_error());
+	run_batch(pmu, writes.cpus, writes.ops, writes.count, NULL,
+		  request->cmd ? 0 : RAWPMU_MSR_KEEP);
 
 	if (request->cmd)
 		status = run_with_writes(request, pmu, &writes);

@@ -129,6 +129,18 @@ static int decimal_digits(uint64_t value)
 	return snprintf(NULL, 0, "%" PRIu64, value);
 }
 
+static void print_bytes(uint64_t value, bool c_constant)
+{
+	for (int shift = 0; shift < 64; shift += 8) {
+		if (c_constant)
+			printf("%c0x%02x", shift ? ',' : '{', (uint8_t)(value >> shift));
+		else
+			putchar((uint8_t)(value >> shift));
+	}
+	if (c_constant)
+		puts("}");
+}
+
 void print_msr_number(struct msr_bits bits, uint64_t value, struct number_format format)
 {
 	int width = (int)(bits.high - bits.low + 1), pad = format.zero_pad;
@@ -143,7 +155,8 @@ void print_msr_number(struct msr_bits bits, uint64_t value, struct number_format
 	case 'd':
 		/* In C, a leading zero would make it octal. */
 		printf("%0*" PRId64 "\n", c ? 0 : pad * (decimal_digits(sign) + 1),
-		       (int64_t)((value ^ sign) - sign));
+		       format.sign_and_magnitude && value & sign ? -(int64_t)(value ^ sign) :
+								   (int64_t)((value ^ sign) - sign));
 		break;
 	case 'u':
 		printf("%0*" PRIu64 "%s\n", c ? 0 : pad * decimal_digits(max), value, c ? "U" : "");
@@ -152,7 +165,7 @@ void print_msr_number(struct msr_bits bits, uint64_t value, struct number_format
 		printf("%s%0*" PRIo64 "\n", c ? "0" : "", pad * (width + 2) / 3, value);
 		break;
 	case 'r':
-		fwrite(&value, sizeof(value), 1, stdout);
+		print_bytes(value, c);
 		break;
 	default:
 		printf("%s%0*" PRIx64 "\n", c ? "0x" : "", pad * (width + 3) / 4, value);

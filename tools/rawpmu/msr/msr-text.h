@@ -36,6 +36,7 @@ struct number_format {
 	char radix;		/* the letter of its option: one of xXduor */
 	bool c_constant;
 	bool zero_pad;
+	bool sign_and_magnitude;	/* for 'd', in place of two's complement */
 };
 
 /* Each shows some bits of a register's whole value. */

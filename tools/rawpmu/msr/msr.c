@@ -7,10 +7,14 @@
 #include "common/command.h"
 #include "msr/msr.h"
 
-enum { OPTION_JSON = OPTION_LONG_ONLY, OPTION_USER, OPTION_NO_READ_BACK };
+enum {
+	OPTION_JSON = OPTION_LONG_ONLY, OPTION_CPU, OPTION_USER, OPTION_NO_READ_BACK, OPTION_NO_UNDO,
+	OPTION_GROUP,
+};
 
 static const struct option_spec options[] = {
 	{ 'p', "processor", "CPUS", "use these CPUs, such as 1 or 0,2-5 (default: 0; with CMD, all)" },
+	{ OPTION_CPU, "cpu", "CPUS", "the same" },
 	{ 'a', "all", NULL, "use every online CPU" },
 	{ 'f', "bitfield", "H:L", "read or write only bits H down to L" },
 	{ 'x', "hexadecimal", NULL, "print just the value, in hexadecimal" },
@@ -24,6 +28,8 @@ static const struct option_spec options[] = {
 	JSON_OPTION(OPTION_JSON),
 	{ OPTION_USER, "user", "NAME", "run CMD as this user" },
 	{ OPTION_NO_READ_BACK, "no-read-back", NULL, "accept a write that REG does not then hold" },
+	{ OPTION_NO_UNDO, "no-undo", NULL, "REG takes commands: never read or write it back" },
+	{ OPTION_GROUP, "group", "GROUP", "with allow, give the file's registers to this group" },
 	{}
 };
 
@@ -40,9 +46,10 @@ static const struct action {
 	unsigned int takes;
 } actions[] = {
 	{ "read", msr_read, INT_MAX, TAKES_CPUS | TAKES_BITS | TAKES_FORMAT | TAKES_JSON },
-	{ "write", msr_write, INT_MAX, TAKES_CPUS | TAKES_BITS | TAKES_CMD | TAKES_NO_READ_BACK },
+	{ "write", msr_write, INT_MAX,
+	  TAKES_CPUS | TAKES_BITS | TAKES_CMD | TAKES_NO_READ_BACK | TAKES_NO_UNDO },
 	{ "restore", msr_restore, 0, 0 },
-	{ "allow", msr_load_allowlist, 1, 0 },
+	{ "allow", msr_load_allowlist, 1, TAKES_GROUP },
 	{ "allowed", msr_print_allowlist, 0, TAKES_CPUS },
 	{ "list", list_names, 1, 0 },
 };
@@ -60,6 +67,7 @@ static void check_given(const struct action *action, const struct msr_request *r
 {
 	static const char *const names[] = {
 		"-p or -a", "-f", "a number format", "--json", "a command", "--no-read-back",
+		"--no-undo", "--group",
 	};
 	unsigned int unwanted = request->given & ~action->takes;
 
@@ -81,7 +89,8 @@ static unsigned int take_option(struct msr_request *request, int key)
 	switch (key) {
 	case 'a':
 	case 'p':
-		request->cpu_list = key == 'p' ? optarg : NULL;
+	case OPTION_CPU:
+		request->cpu_list = key == 'a' ? NULL : optarg;
 		return TAKES_CPUS;
 	case 'f':
 		request->bitfield = optarg;
@@ -96,6 +105,11 @@ static unsigned int take_option(struct msr_request *request, int key)
 		return TAKES_JSON;
 	case OPTION_NO_READ_BACK:
 		return TAKES_NO_READ_BACK;
+	case OPTION_NO_UNDO:
+		return TAKES_NO_UNDO;
+	case OPTION_GROUP:
+		request->group = optarg;
+		return TAKES_GROUP;
 	case OPTION_USER:
 		request->user = optarg;
 		return 0;
@@ -147,6 +161,7 @@ const struct command msr_command = {
 		 "\n"
 		 "REG is a name or a number, and REG.FIELD is one field of it.\n"
 		 "VALUE is a number, or 'ones' for every bit that the built-in allowlist has.\n"
-		 "Several writes are made together, or not at all, and each is read back.",
+		 "Several writes are made together, or not at all, and each is read back.\n"
+		 "Called as rdmsr or wrmsr, the command takes the place of msr-tools'.",
 	.run = run_msr,
 };

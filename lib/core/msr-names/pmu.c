@@ -1,15 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* The names and fields of registers, mostly as Intel's and AMD's manuals spell them. */
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "failure.h"
-#include "rawpmu-msr.h"
-
-#define BIT_FIELD(name, bit)	{ name, bit, bit }
-
-static const struct rawpmu_msr_field no_fields[] = { {} };
+/* The PMU's registers, and a few of the CPU's own. */
+#include "array-size.h"
+#include "rows.h"
 
 static const struct rawpmu_msr_field intel_selector[] = {
 	{ "event", 7, 0 }, { "umask", 15, 8 }, BIT_FIELD("usr", 16), BIT_FIELD("os", 17),
@@ -115,66 +107,48 @@ static const struct rawpmu_msr_field efer[] = {
 	BIT_FIELD("svme", 12), {}
 };
 
-/* One register, or a row of them whose number stands between name and suffix. */
-struct row {
-	const char *name;
-	uint32_t first;
-	const struct rawpmu_msr_field *fields;
-	uint32_t count;
-	uint32_t stride;
-	const char *suffix;
-};
-
-#define ONE(name, address, fields)	{ name, address, fields, 1, 1, NULL }
-
-/* Of two names for one address, the first is shown. */
-static const struct row rows[] = {
-	ONE("IA32_TIME_STAMP_COUNTER", 0x10, no_fields),
+const struct msr_row msr_pmu_rows[] = {
+	ONE("IA32_TIME_STAMP_COUNTER", 0x10, NULL),
 	ONE("IA32_APIC_BASE", 0x1b, apic_base),
-	ONE("MSR_SMI_COUNT", 0x34, no_fields),
-	ONE("IA32_SPEC_CTRL", 0x48, no_fields),
-	{ "IA32_PMC", 0xc1, no_fields, 10, 1, "" },
-	ONE("MSR_PLATFORM_INFO", 0xce, no_fields),
-	ONE("IA32_MPERF", 0xe7, no_fields),
-	ONE("IA32_APERF", 0xe8, no_fields),
+	ONE("MSR_SMI_COUNT", 0x34, NULL),
+	ONE("IA32_SPEC_CTRL", 0x48, NULL),
+	{ "IA32_PMC", 0xc1, NULL, 10, 1, "" },
+	ONE("IA32_MPERF", 0xe7, NULL),
+	ONE("IA32_APERF", 0xe8, NULL),
 	{ "IA32_PERFEVTSEL", 0x186, intel_selector, 10, 1, "" },
-	ONE("IA32_PERF_STATUS", 0x198, no_fields),
-	ONE("IA32_PERF_CTL", 0x199, no_fields),
-	ONE("IA32_THERM_STATUS", 0x19c, no_fields),
-	ONE("IA32_MISC_ENABLE", 0x1a0, no_fields),
 	ONE("MSR_MISC_FEATURE_CONTROL", 0x1a4, intel_prefetch),
 	{ "MSR_OFFCORE_RSP_", 0x1a6, offcore, 2, 1, "" },
 	ONE("MSR_LBR_SELECT", 0x1c8, lbr_select),
-	ONE("MSR_LASTBRANCH_TOS", 0x1c9, no_fields),
+	ONE("MSR_LASTBRANCH_TOS", 0x1c9, NULL),
 	ONE("IA32_DEBUGCTL", 0x1d9, debugctl),
-	ONE("IA32_PAT", 0x277, no_fields),
-	{ "IA32_FIXED_CTR", 0x309, no_fields, 7, 1, "" },
-	ONE("MSR_PERF_METRICS", 0x329, no_fields),
+	ONE("IA32_PAT", 0x277, NULL),
+	{ "IA32_FIXED_CTR", 0x309, NULL, 7, 1, "" },
+	ONE("MSR_PERF_METRICS", 0x329, NULL),
 	ONE("IA32_PERF_CAPABILITIES", 0x345, capabilities),
 	ONE("IA32_FIXED_CTR_CTRL", 0x38d, fixed_control),
 	ONE("IA32_PERF_GLOBAL_STATUS", 0x38e, global_status),
 	ONE("IA32_PERF_GLOBAL_CTRL", 0x38f, global_control),
 	ONE("IA32_PERF_GLOBAL_STATUS_RESET", 0x390, global_status),
 	ONE("IA32_PERF_GLOBAL_STATUS_SET", 0x391, global_status),
-	ONE("IA32_PERF_GLOBAL_INUSE", 0x392, no_fields),
-	ONE("IA32_PEBS_ENABLE", 0x3f1, no_fields),
-	ONE("MSR_PEBS_LD_LAT", 0x3f6, no_fields),
+	ONE("IA32_PERF_GLOBAL_INUSE", 0x392, NULL),
+	ONE("IA32_PEBS_ENABLE", 0x3f1, NULL),
+	ONE("MSR_PEBS_LD_LAT", 0x3f6, NULL),
 	ONE("MSR_PEBS_FRONTEND", 0x3f7, frontend),
-	{ "IA32_A_PMC", 0x4c1, no_fields, 10, 1, "" },
-	ONE("IA32_DS_AREA", 0x600, no_fields),
-	{ "MSR_LASTBRANCH_", 0x680, no_fields, 32, 1, "_FROM_IP" },
-	{ "MSR_LASTBRANCH_", 0x6c0, no_fields, 32, 1, "_TO_IP" },
+	{ "IA32_A_PMC", 0x4c1, NULL, 10, 1, "" },
+	ONE("IA32_DS_AREA", 0x600, NULL),
+	{ "MSR_LASTBRANCH_", 0x680, NULL, 32, 1, "_FROM_IP" },
+	{ "MSR_LASTBRANCH_", 0x6c0, NULL, 32, 1, "_TO_IP" },
 	{ "MSR_LBR_INFO_", 0xdc0, lbr_info, 32, 1, "" },
 	{ "IA32_LBR_", 0x1200, arch_lbr_info, 32, 1, "_INFO" },
 	ONE("IA32_LBR_CTL", 0x14ce, lbr_control),
-	ONE("IA32_LBR_DEPTH", 0x14cf, no_fields),
-	{ "IA32_LBR_", 0x1500, no_fields, 32, 1, "_FROM_IP" },
-	{ "IA32_LBR_", 0x1600, no_fields, 32, 1, "_TO_IP" },
-	{ "IA32_PMC_GP", 0x1900, no_fields, 16, 4, "_CTR" },
+	ONE("IA32_LBR_DEPTH", 0x14cf, NULL),
+	{ "IA32_LBR_", 0x1500, NULL, 32, 1, "_FROM_IP" },
+	{ "IA32_LBR_", 0x1600, NULL, 32, 1, "_TO_IP" },
+	{ "IA32_PMC_GP", 0x1900, NULL, 16, 4, "_CTR" },
 	{ "IA32_PMC_GP", 0x1901, intel_selector, 16, 4, "_CFG_A" },
-	{ "IA32_PMC_FX", 0x1980, no_fields, 8, 4, "_CTR" },
+	{ "IA32_PMC_FX", 0x1980, NULL, 8, 4, "_CTR" },
 	ONE("IA32_EFER", 0xc0000080, efer),
-	ONE("IA32_TSC_AUX", 0xc0000103, no_fields),
+	ONE("IA32_TSC_AUX", 0xc0000103, NULL),
 
 	ONE("AMD_PREFETCH_CONTROL", 0xc0000108, amd_prefetch),
 	ONE("AMD64_LBR_SELECT", 0xc000010e, lbr_select),
@@ -183,100 +157,26 @@ static const struct row rows[] = {
 	ONE("PERF_CNTR_GLOBAL_CTL", 0xc0000301, amd_global),
 	ONE("PERF_CNTR_GLOBAL_STATUS_CLR", 0xc0000302, amd_global),
 	{ "PERF_LEGACY_CTL", 0xc0010000, amd_selector, 4, 1, "" },
-	{ "PERF_LEGACY_CTR", 0xc0010004, no_fields, 4, 1, "" },
+	{ "PERF_LEGACY_CTR", 0xc0010004, NULL, 4, 1, "" },
 	{ "PERF_CTL", 0xc0010200, amd_selector, 6, 2, "" },
-	{ "PERF_CTR", 0xc0010201, no_fields, 6, 2, "" },
-	{ "LBR_V2_FROM_", 0xc0010300, no_fields, 16, 2, "" },
-	{ "LBR_V2_TO_", 0xc0010301, no_fields, 16, 2, "" },
+	{ "PERF_CTR", 0xc0010201, NULL, 6, 2, "" },
+	{ "LBR_V2_FROM_", 0xc0010300, NULL, 16, 2, "" },
+	{ "LBR_V2_TO_", 0xc0010301, NULL, 16, 2, "" },
 
 	/* Linux's spellings, and older ones. */
-	ONE("MSR_IA32_TSC", 0x10, no_fields),
+	ONE("MSR_IA32_TSC", 0x10, NULL),
 	ONE("MSR_PREFETCH_CONTROL", 0x1a4, intel_prefetch),
 	{ "MSR_OFFCORE_RSP", 0x1a6, offcore, 2, 1, "" },
-	ONE("MSR_LBR_TOS", 0x1c9, no_fields),
+	ONE("MSR_LBR_TOS", 0x1c9, NULL),
 	ONE("MSR_IA32_DEBUGCTLMSR", 0x1d9, debugctl),
-	{ "MSR_CORE_PERF_FIXED_CTR", 0x309, no_fields, 7, 1, "" },
+	{ "MSR_CORE_PERF_FIXED_CTR", 0x309, NULL, 7, 1, "" },
 	ONE("MSR_CORE_PERF_FIXED_CTR_CTRL", 0x38d, fixed_control),
 	ONE("MSR_CORE_PERF_GLOBAL_STATUS", 0x38e, global_status),
 	ONE("MSR_CORE_PERF_GLOBAL_CTRL", 0x38f, global_control),
 	ONE("IA32_PERF_GLOBAL_OVF_CTRL", 0x390, global_status),
 	ONE("MSR_ARCH_LBR_CTL", 0x14ce, lbr_control),
 	{ "MSR_K7_EVNTSEL", 0xc0010000, amd_selector, 4, 1, "" },
-	{ "MSR_K7_PERFCTR", 0xc0010004, no_fields, 4, 1, "" },
-	{}
+	{ "MSR_K7_PERFCTR", 0xc0010004, NULL, 4, 1, "" },
 };
 
-static char *spell(const struct row *row, uint32_t index, char name[RAWPMU_MSR_NAME_SIZE])
-{
-	if (row->suffix)
-		snprintf(name, RAWPMU_MSR_NAME_SIZE, "%s%u%s", row->name, index, row->suffix);
-	else
-		snprintf(name, RAWPMU_MSR_NAME_SIZE, "%s", row->name);
-	return name;
-}
-
-static const char *without(const char *prefix, const char *name)
-{
-	return strncasecmp(name, prefix, strlen(prefix)) ? name : name + strlen(prefix);
-}
-
-static const char *stem(const char *name)
-{
-	return without("IA32_", without("MSR_", name));
-}
-
-int rawpmu_msr_address(const char *name, uint32_t *address)
-{
-	char known[RAWPMU_MSR_NAME_SIZE];
-
-	for (const struct row *row = rows; row->name; row++) {
-		for (uint32_t i = 0; i < row->count; i++) {
-			if (!strcasecmp(stem(name), stem(spell(row, i, known)))) {
-				*address = row->first + i * row->stride;
-				return 0;
-			}
-		}
-	}
-	return rawpmu_fail(ENOENT, "no register is named '%s'", name);
-}
-
-static const struct row *row_of(uint32_t address, uint32_t *index)
-{
-	for (const struct row *row = rows; row->name; row++) {
-		*index = (address - row->first) / row->stride;
-		if (*index < row->count && address == row->first + *index * row->stride)
-			return row;
-	}
-	return NULL;
-}
-
-char *rawpmu_msr_name(uint32_t address, char name[RAWPMU_MSR_NAME_SIZE])
-{
-	uint32_t index;
-	const struct row *row = row_of(address, &index);
-
-	return row ? spell(row, index, name) : NULL;
-}
-
-const struct rawpmu_msr_field *rawpmu_msr_fields(uint32_t address)
-{
-	uint32_t index;
-	const struct row *row = row_of(address, &index);
-
-	return row ? row->fields : no_fields;
-}
-
-uint32_t rawpmu_msr_next_named(uint32_t address)
-{
-	uint32_t next = 0;
-
-	for (const struct row *row = rows; row->name; row++) {
-		for (uint32_t i = 0; i < row->count; i++) {
-			uint32_t named = row->first + i * row->stride;
-
-			if (named > address && (!next || named < next))
-				next = named;
-		}
-	}
-	return next;
-}
+const struct msr_row *const msr_pmu_rows_end = msr_pmu_rows + ARRAY_SIZE(msr_pmu_rows);
