@@ -60,7 +60,7 @@ $(B)/obj/runpath: FORCE
 
 LINK_IN_PLACE = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,-rpath,$(abspath $(B)/lib) -o $@ $^ $(LINK_OURS)
 
-include lib/Makefile.inc $(wildcard tools/*/Makefile.inc) man/Makefile.inc
+include lib/Makefile.inc $(wildcard tools/*/Makefile.inc) man/Makefile.inc python/Makefile.inc
 -include tests/Makefile.inc
 include $(shell find $(B)/obj -name '*.d' 2>/dev/null)
 

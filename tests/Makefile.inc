@@ -35,4 +35,4 @@ test-all:
 	@tests/run --all $(if $(filter no,$(RESUME)),,--resume)
 
 print-cflags:
-	@echo $(CPPFLAGS) $(TEST_CPPFLAGS) $(CFLAGS)
+	@echo $(CPPFLAGS) $(TEST_CPPFLAGS) $(PYTHON_CFLAGS) $(CFLAGS)

@@ -23,8 +23,11 @@ int operand_parse(const struct rawpmu_catalog *catalog, const struct core *core,
 	if (*name == '#')
 		return rawpmu_fail(ENOENT, "the value of %s is unknown on this machine", name);
 	*event = (struct rawpmu_event){};
+	/* Before a slash there is a PMU, or an event's name to which the terms add. */
 	if (slash && is_this_core(core, name, slash - name))
 		snprintf(text, sizeof(text), "%s%s", pmu, slash);
+	else if (slash && memchr(name, '.', slash - name))
+		snprintf(text, sizeof(text), "%s/%.*s,%s", pmu, (int)(slash - name), name, slash + 1);
 	else if (!slash && core->type && !resolve_non_core(catalog, name, event))
 		snprintf(text, sizeof(text), "%s/%s/", pmu, name);
 	else

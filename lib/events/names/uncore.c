@@ -13,6 +13,7 @@ bool uncore_is_pmu(const char *pmu)
 	static const char *const patterns[] = {
 		"uncore*", "amd_l3", "amd_df", "amd_umc*", "amd_nb", "hisi_*", "arm_cmn*",
 		"arm_dsu*", "nest_*", "*_unc", "*_unc_*", "amd64_*_l3", "amd64_*_nb", "*rapl",
+		"cstate_*", "cha", "cha_*", "cbox*", "imc*", "pcu*", "hv_24x7",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)

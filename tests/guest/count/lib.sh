@@ -30,6 +30,15 @@ count_of()
 	grep -F "{\"event\":\"$2\"," "$1" | sed -E 's/.*"count":([^,]*),.*/\1/'
 }
 
+# make_cgroup NAME: one that perf can count. Linux gives its controller to new cgroups only
+# once the root's list of controllers has changed.
+make_cgroup()
+{
+	echo +pids >/sys/fs/cgroup/cgroup.subtree_control
+	echo -pids >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir "/sys/fs/cgroup/$1"
+}
+
 # expect_refusal REGEX CMD...: one line, besides the note that an unlisted model gets.
 expect_refusal()
 {

@@ -51,7 +51,7 @@ rawpmu stat --json -o stat.json -e instructions:u,task-clock,cs -t $python -- sl
 holds 'map(.count) == [0, 0, 0]'
 
 echo "a cgroup, beside that busy thread"
-mkdir /sys/fs/cgroup/targets
+make_cgroup targets
 rawpmu stat --json -o stat.json -e instructions:u,faults -G targets -- \
 	sh -c "echo \$\$ >/sys/fs/cgroup/targets/cgroup.procs; exec $known/known"
 holds '.[0].count >= $n and .[0].count < $n + 20000 and .[1].count > 0'

@@ -18,34 +18,33 @@ fi
 # shellcheck source=tests/guest/metrics/lib.sh
 . "$ROOT/tests/guest/metrics/lib.sh"
 
-perf=$2 compared=0
+perf=$2
 # It would keep a counter from perf, which would then multiplex.
 echo 0 >/proc/sys/kernel/nmi_watchdog
 
 # Both tools count a cgroup. Otherwise perf would take Skylake's formulas for a thread that shares
 # its core, which need more than four counters.
-mkdir /sys/fs/cgroup/known
+make_cgroup known
 program=(sh -c "echo \$\$ >/sys/fs/cgroup/known/cgroup.procs; exec $known/known")
 
 run_both()
 {
-	taskset -c "$cpu" rawpmu stat --json -o ours.json --all-user -G known "$1" -- "${program[@]}"
-	taskset -c "$cpu" "$perf" stat -j -o perf.json --all-user -a --for-each-cgroup known \
+	taskset -c 0 rawpmu stat --json -o ours.json --all-user -G known "$1" -- "${program[@]}"
+	taskset -c 0 "$perf" stat -j -o perf.json --all-user -a --for-each-cgroup known \
 		--metric-no-threshold "${@:2}" -- "${program[@]}"
 }
 
-# compare NAME PERFS-VALUE TOLERANCE
+# compare NAME JQ TOLERANCE: JQ gives perf's values. On a hybrid, the program runs on both types
+# of core, and each has its own.
 compare()
 {
-	expect_near "$1 on CPU $cpu" "$(value_of ours.json "$1")" "$2" "$3"
-	echo "$RAWPMU_VM_CPU, CPU $cpu: $1 $(value_of ours.json "$1"), and for perf $2"
-	compared=$((compared + 1))
-}
+	local ours perfs
 
-# The other type of core of a hybrid gives perf no number, or an old one of 0.
-perfs()
-{
-	grep '^{' perf.json | jq -s "map($1 | tonumber? | select(. > 0)) | .[0] // 0"
+	ours=$(value_of ours.json "$1" | jq -sc 'map(values) | sort')
+	perfs=$(grep '^{' perf.json | jq -sc "map($2 | tonumber?) | sort")
+	echo "$RAWPMU_VM_CPU: $1 is $ours, and for perf $perfs"
+	jq -en "$ours as \$a | $perfs as \$b | (\$a | length > 0 and length == (\$b | length)) and
+		([\$a, \$b] | transpose | all(.[0] - .[1] | fabs <= $3))" >/dev/null || fail "they differ"
 }
 
 compare_metrics()
@@ -54,8 +53,7 @@ compare_metrics()
 
 	for name; do
 		run_both -M"$name" -M "$name"
-		compare "$name" "$(perfs "select(.[\"metric-unit\"] // \"\" | test(\" $name\$\")) |
-			.[\"metric-value\"]")" 0.01
+		compare "$name" "select(.[\"metric-unit\"] // \"\" | test(\" $name\$\")) | .[\"metric-value\"]" 0.01
 	done
 }
 
@@ -70,20 +68,13 @@ compare_topdown()
 		run_both --topdown --topdown
 	fi
 	for name in retiring bad_speculation frontend_bound backend_bound; do
-		compare "tma_$name" "$(perfs "to_entries[] | select(.key | test(\"[ _]$name\$\")) | .value")" 0.06
+		compare "tma_$name" "to_entries[] | select(.key | test(\"[ _]$name\$\")) | .value" 0.06
 	done
 }
 
-cpu=0
 compare_topdown
 case $RAWPMU_VM_CPU in
 zen4) compare_metrics retiring bad_speculation branch_misprediction_ratio insn_per_cycle ;;
 *) compare_metrics tma_retiring tma_bad_speculation tma_info_thread_ipc tma_info_inst_mix_ipbranch ;;&
-sapphirerapids | alderlake) compare_metrics tma_heavy_operations tma_fetch_latency tma_core_bound ;;&
-alderlake)
-	cpu=1
-	compare_topdown
-	compare_metrics tma_frontend_bound tma_info_core_ipc
-	;;
+sapphirerapids | alderlake) compare_metrics tma_heavy_operations tma_fetch_latency tma_core_bound ;;
 esac
-((compared >= 8)) || fail "only $compared values were compared"

@@ -11,7 +11,7 @@ expect_shares()
 {
 	local name slots=$2
 
-	taskset -c "$1" rawpmu stat --json -o stat.json --all-user --topdown -- "$known/known"
+	taskset -c "$1" rawpmu stat --json -o stat.json --all-user --topdown -- "$known/small"
 	expect_equal "the lines on CPU $1" "$(grep -c '^{"metric"' stat.json)" 4
 	for name in retiring bad_speculation frontend_bound backend_bound; do
 		expect_near "$name on CPU $1" "$(value_of stat.json "tma_$name")" "100 * ($3) / $slots" "${*: -1}"
@@ -25,8 +25,8 @@ if [ "$RAWPMU_VM_CPU" = zen2 ]; then
 fi
 
 # Mispredictions for each instruction, which some formulas correct for.
-taskset -c 0 rawpmu stat --json -o stat.json -e branch-misses:u -- "$known/known"
-m=$(count_of stat.json branch-misses:u)/$(expected known instructions)
+taskset -c 0 rawpmu stat --json -o stat.json -e branch-misses:u -- "$known/small"
+m=$(count_of stat.json branch-misses:u)/$(expected small instructions)
 exact=1e-6 byte=0.4
 
 case $RAWPMU_VM_CPU in

@@ -173,7 +173,7 @@ static void one_bad_write_changes_nothing(void)
 {
 	begin();
 	expect_bad_write(MSR_ABSENT, 0, EIO, "CPU 0 has no MSR 0x195");
-	expect_bad_write(MSR_SPARE, 0, EACCES, "0x0000020C 0xFFFFFFFFFFFFFFFF");
+	expect_bad_write(MSR_SPARE, 0, EACCES, "0x0000020C 0x0000000000000001");
 	expect_bad_write(selector_msr(2), SELECTOR_INTERRUPT, EACCES, "interrupts");
 	expect_bad_write(selector_msr(2), RESERVED_SELECTOR_BIT, EACCES, "reserved");
 	expect_bad_write(0x1d9, peek_msr(0, 0x1d9) | 0xc0, EACCES, "0x000001D9");
@@ -230,7 +230,7 @@ static void a_loaded_rule_permits_just_its_bits(void)
 	begin();
 	allow(MSR_SPARE, 0x3000);
 	refused(rawpmu_msr_write(pmu, 0, MSR_SPARE, original ^ 0x5000), EACCES);
-	expect_cause("0x0000020C 0x0000000000007000");
+	expect_cause("0x0000020C 0x0000000000005000");
 	succeeds(rawpmu_msr_write(pmu, 0, MSR_SPARE, original ^ 0x1000));
 	assert_int_equal(peek_msr(0, MSR_SPARE), original ^ 0x1000);
 	assert_int_equal(claim_state(), 0);

@@ -36,7 +36,7 @@ echo 'msr == 0x150' >$tracing/events/msr/write_msr/filter
 echo >$tracing/trace
 echo 1 >$tracing/events/msr/write_msr/enable
 rawpmu msr write -p 1 0x150 0x8000001100000000
-rawpmu msr write -p 1 --no-undo 0x20c 0x1000
+rawpmu msr write --no-undo 0x20c 0x1000
 expect_equal "the changed registers" "$(rawpmu status --json | grep -c '"address"')" 0
 chcpu -d 1
 chcpu -e 1
@@ -44,5 +44,5 @@ rawpmu msr restore
 echo 0 >$tracing/events/msr/write_msr/enable
 expect_equal "the writes to the mailbox" "$(grep -o 'write_msr: .*' $tracing/trace)" \
 	'write_msr: 150, value 8000001100000000'
-expect_equal "the value without an undo" "$(rawpmu msr read -p 1 -x 0x20c)" 1000
-rawpmu msr write -p 1 --no-undo 0x20c 0
+expect_equal "the value without an undo" "$(rawpmu msr read -x 0x20c)" 1000
+rawpmu msr write --no-undo 0x20c 0

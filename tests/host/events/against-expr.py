@@ -19,7 +19,7 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, os.environ["ROOT"] + "/tests/support")
 from event_tables import ARCH, BUILD, cpus_by_table  # noqa: E402
 
-AT_LEAST = 10000
+AT_LEAST = 7000
 EVENT_SIZE = 256 + 256 + 8 + 32 * 40
 TIMES = ("duration_time", "user_time", "system_time")
 
@@ -96,7 +96,7 @@ class Metric(ctypes.Structure):
 def value_of(name):
     """The same for perf's spelling of an event and for ours."""
     name = re.sub(r"^.*name=|^\w+[/@]", "", name.lower())
-    return 1e6 + zlib.crc32(re.sub(r"[/@:\\]", "", name).encode()) % 1000003
+    return 1e6 + zlib.crc32(re.sub(r"[/@:,\\]", "", name).encode()) % 1000003
 
 
 def table_metrics(arch, table):
@@ -215,7 +215,7 @@ def compare(smt, flags):
         for table, cpus in cpus_by_table(arch).items():
             comparison.check(arch, table, cpus[0])
     print(f"SMT {smt}, flags {flags}: {comparison.equal} equal, {comparison.refused} refused")
-    if comparison.faults or 3 * comparison.equal < AT_LEAST:
+    if comparison.faults or comparison.equal < AT_LEAST:
         sys.exit("FAIL: " + "\n".join(comparison.faults[:40]))
 
 

@@ -68,6 +68,9 @@ static bool add_counter(struct stat_software *software, const struct rawpmu_even
 	if (fd < 0 && (errno == EACCES || errno == EPERM))
 		die("cannot count '%s': Linux counts it, and kernel.perf_event_paranoid or a missing capability forbids that",
 		    event->name);
+	if (fd < 0 && errno == ENOENT && software->request->cgroup)
+		die("cannot count '%s': Linux counts it, and the cgroup lacks the perf_event controller",
+		    event->name);
 	if (fd < 0)
 		die("cannot count '%s': %m", event->name);
 	software->counters = allocated(reallocarray(software->counters, software->nr_counters + 1,
