@@ -53,7 +53,7 @@ compare_metrics()
 
 	for name; do
 		run_both -M"$name" -M "$name"
-		compare "$name" "select(.[\"metric-unit\"] // \"\" | test(\" $name\$\")) | .[\"metric-value\"]" 0.01
+		compare "$name" "select(.[\"metric-unit\"] // \"\" | test(\"(^| )$name\$\")) | .[\"metric-value\"]" 0.01
 	done
 }
 

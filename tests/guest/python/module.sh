@@ -23,9 +23,9 @@ with rawpmu.Trace([sys.argv[1]], count="instructions:u") as trace:
     total = sum(record.counts["instructions:u"] for record in trace if record.counts)
 check.assertEqual((total, trace.returncode), (int(sys.argv[2]), 0))
 
-with rawpmu.Counters("instructions,r01ee", cpus=range(2)) as counters:
+with rawpmu.Counters("instructions:u,r01ee:u", cpus=range(2)) as counters:
     counts = counters.read(1)
-    check.assertEqual(counts["r01ee"], 13 * counts["instructions"])
+    check.assertEqual(counts["r01ee:u"], 13 * counts["instructions:u"])
     check.assertRaises(OSError, counters.read, 7)
 check.assertRaises(ValueError, counters.read)
 check.assertRaisesRegex(OSError, "only 4 of the 5", rawpmu.Counters, ["r01ee"] * 5)

@@ -20,6 +20,9 @@ in_git()
 build_released()
 {
 	in_git archive "$RELEASED" | tar -x
+	# Two tests quote the mask that a refusal suggests, which is now the narrowest.
+	sed -i 's/020C 0xF\{16\}"/020C 0x0000000000000001"/; s/020C 0x0000000000007000/020C 0x0000000000005000/' \
+		tests/system/msr/batch.c
 	quietly make -j"$(nproc)" CFLAGS=-O1 user test-programs
 	rm -r build/obj
 }

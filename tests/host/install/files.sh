@@ -14,7 +14,7 @@ cp -a "$BUILD/tools/events" build/tools
 
 # Building and installing need nothing of tests/.
 mkdir source
-cp -a "$ROOT"/{Kbuild,LICENSES,Makefile,README.md,docs,kmod,lib,man,tools,uapi} source
+cp -a "$ROOT"/{Kbuild,LICENSES,Makefile,README.md,docs,kmod,lib,man,python,tools,uapi} source
 
 run_make()
 {
@@ -66,7 +66,7 @@ echo "no message, manual page or other installed file names a path of the source
 		grep -v '^include/linux/rawpmu_netlink.h:/\*.uapi/rawpmu.yaml \*/$'
 ) >installed-text
 expect_match installed-text '^bin/rawpmu: .*Usage'
-folders='debian|docs|kmod|man|tests|tools|uapi|lib/(core|events|include|trace|util)'
+folders='debian|docs|kmod|man|python|tests|tools|uapi|lib/(core|events|include|trace|util)'
 expect_no_match installed-text ":(.*[^[:alnum:]_/-])?($folders)/[[:alpha:]]"
 ! grep -F -e "$ROOT" -e "$PWD" installed-text || fail "those name the checkout"
 grep -o 'share/doc/rawpmu[[:alnum:]/.-]*[[:alnum:]]' installed-text | sort -u | while read -r path; do

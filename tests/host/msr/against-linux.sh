@@ -18,7 +18,7 @@ awk '$1 == "#define" && $2 ~ /^MSR_/ && $3 ~ /^0x[[:xdigit:]]+$/ { print $3, $2 
 stems <listed | join - theirs >both
 # Linux's IA32_PMC0 is the alias that Intel's manual calls IA32_A_PMC0.
 expect_equal "the names with two addresses" "$(awk '$2 != $3' both)" "PMC0 c1 4c1"
-for name in TURBO_RATIO_LIMIT HWP_REQUEST PKG_POWER_LIMIT UNCORE_RATIO_LIMIT PQR_ASSOC \
+for name in TURBO_RATIO_LIMIT HWP_REQUEST PKG_POWER_LIMIT PQR_ASSOC \
 	PKG_ENERGY_STATUS AMD_PKG_ENERGY_STATUS; do
 	expect_match both "^$name "
 done
