@@ -47,12 +47,12 @@ static bool start(struct counters *self, pid_t pid, PyObject *cpus)
 
 static PyObject *counters_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = { "events", "pid", "cpus", NULL };
+	static const char *const names[] = { "events", "pid", "cpus", NULL };
 	PyObject *events, *cpus = Py_None;
 	struct counters *self;
 	int pid = 0;
 
-	if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|$iO", names, &events, &pid, &cpus))
+	if (!PyArg_ParseTupleAndKeywords(args, keywords, "O|$iO", (char **)names, &events, &pid, &cpus))
 		return NULL;
 	if (pid && cpus != Py_None)
 		return PyErr_Format(PyExc_TypeError, "give a pid or CPUs, not both");
@@ -64,12 +64,12 @@ static PyObject *counters_new(PyTypeObject *type, PyObject *args, PyObject *keyw
 
 static PyObject *counters_read(struct counters *self, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = { "cpu", NULL };
+	static const char *const names[] = { "cpu", NULL };
 	uint32_t cpu = RAWPMU_SCOPE_ALL, unknown;
 	struct rawpmu_counts counts;
 	PyObject *given = Py_None;
 
-	if (!PyArg_ParseTupleAndKeywords(args, keywords, "|O", names, &given) ||
+	if (!PyArg_ParseTupleAndKeywords(args, keywords, "|O", (char **)names, &given) ||
 	    (given != Py_None && !to_u32(given, &cpu)))
 		return NULL;
 	if (!self->pmu)

@@ -56,13 +56,13 @@ PyObject *event_list_values(const struct event_list *list, const uint64_t *count
 
 static PyObject *catalog_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = { "cpu", "files", NULL };
+	static const char *const names[] = { "cpu", "files", NULL };
 	struct catalog *self = NULL;
 	struct strings files = {};
 	const char *cpu = NULL;
 	PyObject *paths = NULL;
 
-	if (PyArg_ParseTupleAndKeywords(args, keywords, "|zO", names, &cpu, &paths) &&
+	if (PyArg_ParseTupleAndKeywords(args, keywords, "|zO", (char **)names, &cpu, &paths) &&
 	    (!paths || strings_from(&files, paths)))
 		self = (struct catalog *)PyType_GenericAlloc(type, 0);
 	if (self)
@@ -161,6 +161,7 @@ bool add_catalog_types(PyObject *module)
 	};
 	static PyStructSequence_Desc encoding = { "rawpmu.Encoding", NULL, encoding_fields, 5 };
 	static PyStructSequence_Desc event = { "rawpmu.Event", NULL, event_fields, 4 };
+
 	static PyMethodDef methods[] = {
 		METHOD("encode", catalog_encode, METH_VARARGS),
 		METHOD("events", catalog_events, METH_NOARGS),

@@ -22,10 +22,10 @@ static int to_address(PyObject *given, void *address)
 
 static PyObject *msrs_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = { NULL };
+	static const char *const names[] = { NULL };
 	struct msrs *self;
 
-	if (!PyArg_ParseTupleAndKeywords(args, keywords, "", names))
+	if (!PyArg_ParseTupleAndKeywords(args, keywords, "", (char **)names))
 		return NULL;
 	self = (struct msrs *)PyType_GenericAlloc(type, 0);
 	if (!self)
@@ -51,11 +51,11 @@ static PyObject *run(struct msrs *self, const struct rawpmu_msr_op *op, uint32_t
 
 static PyObject *msrs_read(struct msrs *self, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = { "register", "cpu", NULL };
+	static const char *const names[] = { "register", "cpu", NULL };
 	struct rawpmu_msr_op op = {};
 	uint32_t cpu = 0;
 
-	if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&|O&", names, to_address, &op.address,
+	if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&|O&", (char **)names, to_address, &op.address,
 					 to_u32, &cpu))
 		return NULL;
 	return run(self, &op, cpu, false);
@@ -63,13 +63,13 @@ static PyObject *msrs_read(struct msrs *self, PyObject *args, PyObject *keywords
 
 static PyObject *msrs_write(struct msrs *self, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = { "register", "value", "cpu", "mask", "keep", NULL };
+	static const char *const names[] = { "register", "value", "cpu", "mask", "keep", NULL };
 	struct rawpmu_msr_op op = { .flags = RAWPMU_MSR_OP_WRITE };
 	uint64_t mask = UINT64_MAX;
 	uint32_t cpu = 0;
 	int keep = false;
 
-	if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&O&|O&$O&p", names, to_address,
+	if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&O&|O&$O&p", (char **)names, to_address,
 					 &op.address, to_u64, &op.value, to_u32, &cpu, to_u64, &mask,
 					 &keep))
 		return NULL;
@@ -79,10 +79,10 @@ static PyObject *msrs_write(struct msrs *self, PyObject *args, PyObject *keyword
 
 static PyObject *msrs_restore(struct msrs *self, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = { "kept", NULL };
+	static const char *const names[] = { "kept", NULL };
 	int kept = false;
 
-	if (!PyArg_ParseTupleAndKeywords(args, keywords, "|$p", names, &kept))
+	if (!PyArg_ParseTupleAndKeywords(args, keywords, "|$p", (char **)names, &kept))
 		return NULL;
 	if (!self->pmu)
 		return raise_closed();

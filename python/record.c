@@ -254,7 +254,7 @@ static PyObject *branches_of(struct record *self)
 										\
 		return (exists) ? (value) : Py_NewRef(Py_None);			\
 	}
-#define RECORD_ENTRY(attribute, exists, value) { #attribute, record_##attribute##_get, NULL, NULL, NULL },
+#define RECORD_ENTRY(attribute, ...) { #attribute, record_##attribute##_get, NULL, NULL, NULL },
 
 RECORD_ATTRIBUTES(RECORD_GETTER)
 
@@ -297,7 +297,7 @@ static struct rawpmu_timing timing(const struct branch *self)
 										\
 		return (exists) ? (value) : Py_NewRef(Py_None);			\
 	}
-#define BRANCH_ENTRY(attribute, exists, value) { #attribute, branch_##attribute##_get, NULL, NULL, NULL },
+#define BRANCH_ENTRY(attribute, ...) { #attribute, branch_##attribute##_get, NULL, NULL, NULL },
 
 BRANCH_ATTRIBUTES(BRANCH_GETTER)
 

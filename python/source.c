@@ -161,7 +161,7 @@ static bool spawn(struct source *self, PyObject *command)
 
 static PyObject *trace_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = {
+	static const char *const names[] = {
 		"command", "pid", "syscalls", "filter", "depth", "timing", "count", "step", "names",
 		"lines", NULL
 	};
@@ -174,7 +174,7 @@ static PyObject *trace_new(PyTypeObject *type, PyObject *args, PyObject *keyword
 	const char *filter = NULL;
 	struct source *self;
 
-	if (!PyArg_ParseTupleAndKeywords(args, keywords, "|O$iOzO&pOppp", names, &command, &pid,
+	if (!PyArg_ParseTupleAndKeywords(args, keywords, "|O$iOzO&pOppp", (char **)names, &command, &pid,
 					 &syscalls, &filter, to_u32, &config.depth, &timing, &count,
 					 &step, &with_names, &lines))
 		return NULL;
@@ -199,12 +199,12 @@ static PyObject *trace_new(PyTypeObject *type, PyObject *args, PyObject *keyword
 
 static PyObject *file_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-	static char *names[] = { "path", "names", "lines", NULL };
+	static const char *const names[] = { "path", "names", "lines", NULL };
 	int with_names = true, lines = false;
 	struct source *self;
 	PyObject *path;
 
-	if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&|$pp", names, PyUnicode_FSConverter, &path,
+	if (!PyArg_ParseTupleAndKeywords(args, keywords, "O&|$pp", (char **)names, PyUnicode_FSConverter, &path,
 					 &with_names, &lines))
 		return NULL;
 	self = (struct source *)PyType_GenericAlloc(type, 0);

@@ -14,8 +14,6 @@
 #include "task/thread.h"
 #include "trace/setup.h"
 
-enum { MINOR_MAIN, MINOR_MSR };
-
 #define NR_MINORS	(RAWPMU_HAS_MSRS ? 2 : 1)
 
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
@@ -43,7 +41,7 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 
 static int device_open(struct inode *inode, struct file *file)
 {
-	bool msrs_only = RAWPMU_HAS_MSRS && iminor(inode) == MINOR_MSR;
+	bool msrs_only = RAWPMU_HAS_MSRS && iminor(inode) == RAWPMU_MINOR_MSR;
 	int err = msrs_only ? rawpmu_msr_may_open(file) : 0;
 	struct rawpmu_file *device;
 
@@ -86,7 +84,7 @@ static const struct file_operations device_ops = {
 /* The allowlist says who may open the second, so its mode need not. */
 static char *set_mode(devnode_const struct device *dev, umode_t *mode)
 {
-	if (mode && MINOR(dev->devt) == MINOR_MSR)
+	if (mode && MINOR(dev->devt) == RAWPMU_MINOR_MSR)
 		*mode = 0666;
 	return NULL;
 }

@@ -81,10 +81,11 @@ static struct rawpmu_probe probes[] = {
 	{}
 };
 
-/* A CPU runs all the calls that are queued for it in one interrupt. */
 static void wait_for_probes(void)
 {
 	tracepoint_synchronize_unregister();
+	/* A CPU answers the first kick before it runs the asynchronous calls of that interrupt. */
+	kick_all_cpus_sync();
 	kick_all_cpus_sync();
 }
 

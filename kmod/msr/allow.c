@@ -72,7 +72,11 @@ static bool loses_a_grant(const struct rawpmu_context *ctx, const struct rawpmu_
 	const struct rawpmu_saved_msr *saved;
 
 	list_for_each_entry(saved, &ctx->saved_msrs, in_context) {
-		if (saved->by_member && rawpmu_allowlist_revoked(next, saved->address) & saved->bits)
+		if (!saved->by_member)
+			continue;
+		/* A write that changed no bit holds the register too. */
+		if (saved->aliased ||
+		    rawpmu_allowlist_revoked(next, saved->address) & (saved->bits ?: U64_MAX))
 			return true;
 	}
 	return false;

@@ -7,6 +7,7 @@
 
 #include "allowlist.h"
 #include "core/control.h"
+#include "msr.h"
 #include "rules.h"
 
 /* Under RCU, so that a read of a register does not wait for the control worker. */
@@ -107,16 +108,20 @@ static bool has_any_grant(struct rawpmu_msr_requester who)
 
 int rawpmu_msr_check_requester(struct rawpmu_request *req, bool *by_member)
 {
+	const struct inode *inode = file_inode(req->file);
+
 	*by_member = !rawpmu_capable(req, CAP_SYS_RAWIO);
 	if (!*by_member)
 		return 0;
 
 	/*
-	 * Grants do not hold over netlink. Root in a container can join any group, and
-	 * only a device node can be kept out of the container.
+	 * Root in a container can join any group. So grants hold only through a device
+	 * node of their own, which can be kept out of the container.
 	 */
-	if (!S_ISCHR(file_inode(req->file)->i_mode))
-		return rawpmu_refuse(req, -EPERM, "raw MSR access needs CAP_SYS_RAWIO: run as root");
+	if (!S_ISCHR(inode->i_mode) || iminor(inode) != RAWPMU_MINOR_MSR)
+		return rawpmu_refuse(req, -EPERM,
+				     "raw MSR access needs CAP_SYS_RAWIO: run as root, or join a group that the allowlist names and use "
+				     RAWPMU_MSR_DEVICE);
 	if (!has_any_grant(rawpmu_msr_requester(req)))
 		return rawpmu_refuse(req, -EPERM,
 				     "raw MSR access needs CAP_SYS_RAWIO: run as root, or join a group that the allowlist names");

@@ -5,6 +5,9 @@
 
 #include "job.h"
 
+/* The minor number of RAWPMU_MSR_DEVICE. */
+#define RAWPMU_MINOR_MSR	1
+
 int rawpmu_msr_init(void);
 void rawpmu_msr_exit(void);
 

@@ -94,6 +94,9 @@ static enum rawpmu_pass_outcome check(const struct rawpmu_msr_job *job,
 		return RAWPMU_PASS_FINAL;
 	if (job->by_member && write->op.value & write->reg.unsafe)
 		return RAWPMU_PASS_UNSAFE;
+	/* The rest of such a write could not be undone when the grant is taken away. */
+	if (job->by_member && write->final && !write->reg.is_command)
+		return RAWPMU_PASS_LOCKS;
 	if (rawpmu_write_forbidden(write->permit, &write->op, write->before))
 		return RAWPMU_PASS_FORBIDDEN;
 	return is_too_wide(write) ? RAWPMU_PASS_TOO_WIDE : RAWPMU_PASS_DONE;

@@ -136,6 +136,7 @@ void rawpmu_saved_written(u32 cpu, const struct rawpmu_register *reg, u32 addres
 		return;
 	saved->stamp = ++last_stamp;
 	saved->by_member = by_member;
+	saved->aliased |= saved->written && saved->address != address;
 	saved->address = address;
 	saved->reg.no_read_back |= reg->no_read_back;
 	saved->bits |= bits & ~reg->locks;

@@ -21,6 +21,7 @@
  * @reg_lock: on its unit, unless an older register of @ctx has locked that
  * @written: the batch that added it has succeeded
  * @by_member: the last write was made under a grant, without CAP_SYS_RAWIO
+ * @aliased: it was written at another address too, whose grant nobody remembers
  * @bits: those that writes may have changed
  * @original: what it held before
  * @value: what the last write left in it
@@ -38,6 +39,7 @@ struct rawpmu_saved_msr {
 	struct rawpmu_reg_lock reg_lock;
 	bool written;
 	bool by_member;
+	bool aliased;
 	u64 bits;
 	u64 original;
 	u64 value;

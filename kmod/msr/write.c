@@ -74,6 +74,10 @@ static int refuse_write(struct rawpmu_request *req, const struct rawpmu_pass *pa
 		return rawpmu_refuse(req, -EPERM,
 				     "bits %#llx of MSR %#x cause interrupts or writes to memory, which needs CAP_SYS_RAWIO",
 				     write->op.value & write->reg.unsafe, address);
+	case RAWPMU_PASS_LOCKS:
+		return rawpmu_refuse(req, -EPERM,
+				     "the write to MSR %#x sets a lock bit, which needs CAP_SYS_RAWIO",
+				     address);
 	case RAWPMU_PASS_FORBIDDEN:
 		return refuse_forbidden(req, pass->job, write);
 	case RAWPMU_PASS_TOO_WIDE:

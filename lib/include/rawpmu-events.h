@@ -141,7 +141,7 @@ struct rawpmu_encoding {
 	bool user;
 	bool kernel;
 	uint8_t source;
-	uint8_t reserved[1];
+	uint8_t reserved;
 };
 
 /**

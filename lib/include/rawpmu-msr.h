@@ -51,8 +51,8 @@ int rawpmu_claim_state(struct rawpmu *pmu);
 /**
  * rawpmu_msr_open() - open a context for MSRs, even without access to /dev/rawpmu
  *
- * It is rawpmu_open() if that is permitted. Otherwise it opens %RAWPMU_MSR_DEVICE, whose
- * context serves only the rawpmu_msr_* calls.
+ * With %CAP_SYS_RAWIO it is rawpmu_open(). Otherwise it opens %RAWPMU_MSR_DEVICE, whose
+ * context serves only the rawpmu_msr_* calls. Grants hold only through that device.
  *
  * Return: a context for rawpmu_close(), or NULL with an error of rawpmu_open(). That is
  * %EACCES if the allowlist names none of the caller's groups.

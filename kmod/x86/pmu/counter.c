@@ -10,7 +10,6 @@
 #include "x86/msr_io.h"
 
 #define METRICS_PAIR	(BIT_ULL(RAWPMU_SLOTS_COUNTER) | RAWPMU_GLOBAL_METRICS)
-#define RDPMC_METRICS	BIT(29)
 
 #define for_each_assignment(used, schedule) \
 	for ((used) = (schedule)->arch.assignments; \
@@ -266,7 +265,8 @@ static u32 add_metrics(struct rawpmu_arch_running *running, u64 *totals, u64 *mo
 	if (running->invalid & METRICS_PAIR)
 		return schedule->metric_counts;
 	slots = native_read_pmc(rawpmu_pmu_rdpmc_index(RAWPMU_SLOTS_COUNTER));
-	shares = native_read_pmc(RDPMC_METRICS);
+	/* A hypervisor may lack the RDPMC of this register. Reading the MSR was tried at load. */
+	shares = rawpmu_rdmsr(RAWPMU_MSR_METRICS);
 	for (byte = 0; byte < RAWPMU_NR_METRICS; byte++, shares >>= BITS_PER_BYTE) {
 		unsigned long counts = schedule->metrics[byte];
 

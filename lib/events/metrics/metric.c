@@ -14,6 +14,7 @@
 
 struct metric {
 	struct rawpmu_metric public;	/* first, so that either pointer is the other */
+
 	long double factor;
 	char *postfix;
 	struct rawpmu_event *events;
@@ -146,8 +147,8 @@ void metric_free(struct rawpmu_metric *public)
 
 double rawpmu_metric_value(const struct rawpmu_metric *public, const double *values)
 {
-	const struct metric *metric = (const struct metric *)public;
 	long double operands[MAX_SYMBOLS], value = NAN;
+	const struct metric *metric = (const struct metric *)public;
 
 	if (public->lacks)
 		return NAN;

@@ -220,8 +220,8 @@ static int parse_name(struct parser *parser)
 
 static int parse_value(struct parser *parser)
 {
-	bool negative = false;
 	long double number;
+	bool negative = false;
 	const char *end;
 	int failed;
 
@@ -265,8 +265,8 @@ static int parse_level(struct parser *parser, size_t level)
 /* After "A if". If the condition needs no event, only one branch is kept, with its events. */
 static int parse_branches(struct parser *parser, size_t first)
 {
-	size_t condition = parser->length, second;
 	long double value;
+	size_t condition = parser->length, second;
 	bool is_known;
 
 	if (parse_level(parser, 0))
@@ -303,8 +303,8 @@ int translate(const struct metric_place *place, const struct definition *definit
 	      struct translation *translation)
 {
 	static const long double zeros[MAX_SYMBOLS];
-	struct parser parser = { .place = place, .out = translation };
 	long double value;
+	struct parser parser = { .place = place, .out = translation };
 
 	translation->postfix = NULL;
 	translation->nr_symbols = 0;

@@ -12,7 +12,8 @@
 #include "rawpmu-words.h"
 
 #define FAMILY_SIZE	sizeof(sa_family_t)
-#define FAMILY(name)	[name] = #name
+#define FAMILY(name) \
+	[name] = #name
 
 /* An aligned copy, with zeros after it. */
 struct address {

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # stat's long-running targets, its delay and multiplexing, and the events that Linux counts.
+# shellcheck disable=SC2016
 
 # shellcheck source=tests/guest/count/lib.sh
 . "$ROOT/tests/guest/count/lib.sh"

@@ -67,6 +67,8 @@ compare_topdown()
 	else
 		run_both --topdown --topdown
 	fi
+	# On a hybrid, perf's one object has each key twice.
+	sed -i 's/", "/"}\n{"/g' perf.json
 	for name in retiring bad_speculation frontend_bound backend_bound; do
 		compare "tma_$name" "to_entries[] | select(.key | test(\"[ _]$name\$\")) | .value" 0.06
 	done

@@ -9,9 +9,11 @@
 # expect_shares CPU SLOTS RETIRING BAD FRONT BACK TOLERANCE: all but the first for each instruction.
 expect_shares()
 {
-	local name slots=$2
+	local name slots=$2 types=(cpu_core cpu_atom cpu_lowpower)
 
-	taskset -c "$1" rawpmu stat --json -o stat.json --all-user --topdown -- "$known/small"
+	taskset -c "$1" rawpmu stat --json -o all.json --all-user --topdown -- "$known/small"
+	# The program moves between CPUs, so a hybrid has lines for other types of core too.
+	jq -c --arg type "${types[$1]}" 'select((.pmu // $type) == $type)' all.json >stat.json
 	expect_equal "the lines on CPU $1" "$(grep -c '^{"metric"' stat.json)" 4
 	for name in retiring bad_speculation frontend_bound backend_bound; do
 		expect_near "$name on CPU $1" "$(value_of stat.json "tma_$name")" "100 * ($3) / $slots" "${*: -1}"

@@ -76,5 +76,18 @@ rawpmu msr allow /dev/null
 expect_equal "the value" "$(value $one)" 0
 expect_error 1 'join a group' member rawpmu msr read $one
 
+echo "no lock bit, and no grant through the device for tracing"
+printf '0x1a0 0x100000 @4343\n%s 0x1000 @4343\n' $one | rawpmu msr allow -
+expect_error 1 'sets a lock bit, which needs CAP_SYS_RAWIO' member rawpmu msr write -f 20:20 0x1a0 1
+expect_status 0 setpriv --groups=4343 --bounding-set=-sys_rawio rawpmu msr read $one
+mv /dev/rawpmu-msr /dev/away
+expect_error 1 'use /dev/rawpmu-msr' setpriv --groups=4343 --bounding-set=-sys_rawio rawpmu msr read $one
+mv /dev/away /dev/rawpmu-msr
+
+echo "a write that changed nothing is let go too"
+member rawpmu msr write -f 13:13 $one 0
+rawpmu msr allow /dev/null
+expect_equal "the changed registers" "$(rawpmu status --json | grep -c '"address"')" 0
+
 expect_error 1 "stdin:1: there is no group 'nonesuch'" rawpmu msr allow - <<<"$one 0x1 @nonesuch"
 expect_error 1 "there is no group 'nonesuch'" rawpmu msr allow --group nonesuch list

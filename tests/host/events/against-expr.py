@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Each metric of each table has the value that perf's own parser gives it, or is refused by name.
 
-That parser is expr.l and expr.y of Linux 6.12. Each event gets a value that depends only on its name.
+That parser is expr.l and expr.y of Linux 6.12. An event's value depends only on its name.
 """
 
 import ctypes
@@ -131,7 +131,8 @@ class Comparison:
         self.ours.rawpmu_metric_value.restype = ctypes.c_double
         self.ours.rawpmu_core_type_name.restype = ctypes.c_char_p
         self.ask = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_char, ctypes.c_char_p)(self.answer)
-        ctypes.c_void_p.in_dll(self.perf, "ask").value = ctypes.cast(self.ask, ctypes.c_void_p).value
+        address = ctypes.cast(self.ask, ctypes.c_void_p).value
+        ctypes.c_void_p.in_dll(self.perf, "ask").value = address
         self.flags = flags
         self.literals = {
             "#smt_on": smt, "#core_wide": not smt or bool(flags), "#target_cpu": bool(flags),

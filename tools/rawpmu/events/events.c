@@ -136,7 +136,7 @@ static void print_metric_json(const struct rawpmu_metric *metric)
 	for (unsigned int i = 0; i < metric->nr_events; i++)
 		json_array_append_new(events, json_text(metric->events[i].name));
 	print_json_line(stdout,
-			allocated(json_pack("{ss so ss so so so so so so so so*}", "type", "metric",
+			allocated(json_pack("{ss, so, ss, so, so, so, so, so, so, so, so*}", "type", "metric",
 					    "metric", json_text(metric->name),
 					    "pmu", rawpmu_core_type_name(metric->core_type),
 					    "unit", json_text(metric->unit),

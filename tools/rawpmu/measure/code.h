@@ -29,7 +29,7 @@ void code_assemble(struct code *code, unsigned int seconds);
 void code_free(struct code *code);
 
 /* The processor family's part: what to tell the assembler, and how to read its object file. */
-extern const char assembler_option[];
+extern const char *const assembler_option;
 const char *syntax_directive(const struct code *code);
 void code_from_object(struct code *code, int fd);
 

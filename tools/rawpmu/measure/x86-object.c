@@ -15,7 +15,7 @@ struct object {
 	size_t text;		/* the index of .text */
 };
 
-const char assembler_option[] = "--64";
+const char *const assembler_option = "--64";
 
 const char *syntax_directive(const struct code *code)
 {

@@ -58,8 +58,8 @@ static _Noreturn void exit_with_usage(const struct call *call, int status)
 {
 	fprintf(stderr, "Usage: %s [options] regno%s\n"
 		"  -p, --processor, --cpu N  use this CPU (default: 0)\n"
-		"  -a, --all                 use every online CPU\n%s"
-		"This is rawpmu in the place of msr-tools: see rawpmu-msr(1).\n",
+		"  -a, --all                 use every online CPU\n"
+		"%sThis is rawpmu in the place of msr-tools: see rawpmu-msr(1).\n",
 		call->program, call->writes ? " value..." : "", call->writes ? "" :
 		"  -f, --bitfield H:L        print only bits H down to L\n"
 		"  -x, -X, -d, -u, -o, -r    hexadecimal, capitals, signed, unsigned, octal or bytes\n"
