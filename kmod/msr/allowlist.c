@@ -34,9 +34,9 @@ void rawpmu_msr_allowlist_exit(void)
 	kvfree(rcu_dereference_protected(loaded, true));
 }
 
-#define for_each_grant_of(grant, list, msr)						     \
-	for (grant = (list)->grants + rawpmu_grants_seek((list)->grants, (list)->nr_grants, msr, 0); \
-	     grant < (list)->grants + (list)->nr_grants && grant->address == (msr); grant++)
+#define for_each_grant_of(grant, list, msr)							\
+	for ((grant) = (list)->grants + rawpmu_grants_seek((list)->grants, (list)->nr_grants, msr, 0); \
+	     (grant) < (list)->grants + (list)->nr_grants && (grant)->address == (msr); (grant)++)
 
 static u64 mask_of_group(const struct rawpmu_allowlist *list, u32 address, u32 gid)
 {

@@ -107,15 +107,16 @@ int rawpmu_msr_grant(struct rawpmu *pmu, const struct rawpmu_msr_grant *lines, u
 		.rules = (uintptr_t)rules,
 		.grants = (uintptr_t)grants,
 	};
-	int failed = grants && rules ? 0 : rawpmu_fail(ENOMEM, "%m");
+	int failed;
 
-	for (const struct rawpmu_msr_grant *line = lines; !failed && line < lines + nr_lines; line++) {
+	for (const struct rawpmu_msr_grant *line = lines; grants && rules && line < lines + nr_lines; line++) {
 		if (line->gid == RAWPMU_MSR_NO_GROUP)
 			rules[request.nr_rules++] = (struct rawpmu_msr_rule){ line->address, 0, line->mask };
 		else
 			grants[request.nr_grants++] = *line;
 	}
-	failed = failed ?: context_request(pmu, RAWPMU_IOC_MSR_ALLOW, &request);
+	failed = grants && rules ? context_request(pmu, RAWPMU_IOC_MSR_ALLOW, &request) :
+				   rawpmu_fail(ENOMEM, "%m");
 	free(grants);
 	free(rules);
 	return failed;

@@ -134,32 +134,32 @@ struct rawpmu_metric *metric_create(const struct metric_place *place,
 	return NULL;
 }
 
-void metric_free(struct rawpmu_metric *public)
+void metric_free(struct rawpmu_metric *metric)
 {
-	struct metric *metric = (struct metric *)public;
+	struct metric *whole = (struct metric *)metric;
 
-	while (metric->nr_strings)
-		free(metric->strings[--metric->nr_strings]);
-	free(metric->postfix);
-	free(metric->events);
-	free(metric);
+	while (whole->nr_strings)
+		free(whole->strings[--whole->nr_strings]);
+	free(whole->postfix);
+	free(whole->events);
+	free(whole);
 }
 
-double rawpmu_metric_value(const struct rawpmu_metric *public, const double *values)
+double rawpmu_metric_value(const struct rawpmu_metric *metric, const double *values)
 {
 	long double operands[MAX_SYMBOLS], value = NAN;
-	const struct metric *metric = (const struct metric *)public;
+	const struct metric *whole = (const struct metric *)metric;
 
-	if (public->lacks)
+	if (metric->lacks)
 		return NAN;
-	for (unsigned int i = 0; i < metric->nr_operands; i++) {
-		int event = metric->event_of[i] - 1;
+	for (unsigned int i = 0; i < whole->nr_operands; i++) {
+		int event = whole->event_of[i] - 1;
 
 		operands[i] = event < 0 ? 0 : values[event];
 		/* perf's formulas take these in seconds, but task-clock in nanoseconds. */
-		if (event >= 0 && public->events[event].encodings[0].source == RAWPMU_EVENT_TOOL)
+		if (event >= 0 && metric->events[event].encodings[0].source == RAWPMU_EVENT_TOOL)
 			operands[i] /= NS_PER_SECOND;
 	}
-	formula_evaluate(metric->postfix, operands, metric->nr_operands, &value);
-	return (double)(value * metric->factor);
+	formula_evaluate(whole->postfix, operands, whole->nr_operands, &value);
+	return (double)(value * whole->factor);
 }

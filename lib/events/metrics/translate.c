@@ -197,7 +197,7 @@ static int parse_call(struct parser *parser, const char *function)
 static int parse_name(struct parser *parser)
 {
 	const struct metric_place *place = parser->place;
-	char name[RAWPMU_EVENT_NAME_SIZE];
+	char name[RAWPMU_EVENT_NAME_SIZE] = "";
 	const struct definition *metric;
 	int64_t value;
 

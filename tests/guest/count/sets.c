@@ -144,12 +144,20 @@ static void aperf_follows_its_thread(void)
 	rawpmu_close(pmu);
 }
 
+static uint64_t read_tsc(void)
+{
+	uint32_t low, high;
+
+	__asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
+	return (uint64_t)high << 32 | low;
+}
+
 static void free_running_counters_take_no_claim(void)
 {
 	struct rawpmu_counter_set tsc = set_of(RAWPMU_FREE_TSC, FREE_RUNNING);
 	struct rawpmu_counter_set energy = set_of(RAWPMU_FREE_ENERGY_PKG, FREE_RUNNING);
 	struct rawpmu *pmu = rawpmu_open();
-	uint64_t began = __builtin_ia32_rdtsc(), ticks;
+	uint64_t began = read_tsc(), ticks;
 
 	expect_cause(rawpmu_count_threads(pmu, &energy, 0), EINVAL, "whole CPUs");
 	expect_cause(rawpmu_count_threads(pmu, &tsc, RAWPMU_COUNT_RDPMC), EINVAL, "RDPMC");
@@ -158,7 +166,7 @@ static void free_running_counters_take_no_claim(void)
 	assert_int_equal(read_number("/proc/sys/kernel/nmi_watchdog"), 1);
 	spin(LOOPS);
 	ticks = first_count(pmu, 0);
-	require(ticks && ticks < __builtin_ia32_rdtsc() - began, "%lu ticks", ticks);
+	require(ticks && ticks < read_tsc() - began, "%lu ticks", ticks);
 	rawpmu_close(pmu);
 }
 

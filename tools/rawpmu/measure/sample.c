@@ -123,7 +123,7 @@ void sample(const struct sampling *sampling, double *per_run)
 {
 	size_t size = sizeof(struct outcome) + sampling->nr_events * sizeof(*per_run);
 	struct sampler sampler = { .sampling = sampling };
-	unsigned int nr_counts = 0;
+	unsigned int nr_counts = 1;
 	bool in_time;
 	pid_t child;
 	int status;

@@ -164,7 +164,7 @@ static int report_rejection(uint32_t cpu, uint32_t address, uint64_t value)
 static int write_all(const struct call *call, struct rawpmu *pmu, struct cpus cpus, char **values)
 {
 	struct rawpmu_msr_op ops[RAWPMU_MSR_MAX_OPS];
-	uint64_t value;
+	uint64_t value = 0;
 	int count = 0;
 
 	for (; *values; values++) {
@@ -182,7 +182,7 @@ static int write_all(const struct call *call, struct rawpmu *pmu, struct cpus cp
 	if (!rawpmu_msr_batch(pmu, cpus.ids, cpus.count, ops, count, NULL, RAWPMU_MSR_KEEP))
 		return 0;
 	if (errno == EIO)
-		return report_rejection(cpus.ids[0], ops->address, ops->value);
+		return report_rejection(cpus.ids[0], call->bits.address, value);
 	return report_failure(call, pmu, cpus, ops, count);
 }
 
@@ -196,7 +196,7 @@ int run_as_msr_tools(int argc, char **argv)
 		.format = { .radix = 'x', .sign_and_magnitude = true },
 	};
 	const struct option *options = call.writes ? names + ARRAY_SIZE(names) - 6 : names;
-	struct cpus cpus = { &call.cpu, 1 };
+	struct cpus cpus = { &call.cpu, 1 }, online = {};
 	struct rawpmu *pmu;
 	uint64_t address;
 	int key, status;
@@ -215,13 +215,14 @@ int run_as_msr_tools(int argc, char **argv)
 	}
 	call.bits.address = address;
 
-	if (call.all)
-		cpus = online_cpus();
+	if (call.all) {
+		online = online_cpus();
+		cpus = online;
+	}
 	pmu = msr_open();
 	status = call.writes ? write_all(&call, pmu, cpus, argv + optind + 1) :
 			       read_each(&call, pmu, cpus);
 	rawpmu_close(pmu);
-	if (call.all)
-		free(cpus.ids);
+	free(online.ids);
 	return status;
 }
