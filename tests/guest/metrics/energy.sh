@@ -23,7 +23,8 @@ events=${events%,}
 # Each register wraps in the first step.
 "$energy" stop
 rawpmu stat --json -o ours.json -e "$events" -- "$energy" 700
-if [ "$RAWPMU_VM_CPU" != future ]; then
+# Linux does not know that model, and the debug kernel has no driver for energy.
+if [ "$RAWPMU_VM_CPU" != future ] && [ "$RAWPMU_VM_KERNEL" != debug ]; then
 	modprobe rapl
 	"$energy" stop
 	perf stat -a -x , -o perf.csv -e "$events" -- "$energy" 700

@@ -13,7 +13,7 @@ instructions=$(awk '$1 == "total" { print $2 }' "$small.expect")
 # EVENT/UMASK, with a ! if no table has it.
 intel='3c/0 3c/1 c0/0 2e/4f 2e/41 c4/0 c5/0 ee/1! ee/2! ee/4!'
 big='c4/2 c4/8 c4/10 c4/20 c4/40 c4/1 d1/1'
-older="$intel $big 48/1 c0/1 b7/1 bb/1"
+older="$intel $big 3c/2 48/1 c0/1 b7/1 bb/1"
 sunny_cove="$intel $big c4/11 c4/80 c6/1 b7/1 bb/1 a4/1 48/1"
 cove="$big c4/11 c4/80 c6/1 2a/1 2b/1"
 golden_cove="$intel $cove a4/1 a4/4 48/1"
@@ -30,7 +30,7 @@ sapphirerapids) counting[cpu]=$golden_cove ;;
 alderlake) counting[cpu_core]=$golden_cove counting[cpu_atom]=$gracemont ;;
 arrowlake-h)
 	counting[cpu_core]="$intel ${big/c4\/1 /} c4/80 c6/3 2a/1 2b/1 a4/1 a4/4 48/1 9c/1 c2/2"
-	counting[cpu_atom]="$gracemont 73/0 9c/1 c2/2"
+	counting[cpu_atom]="$gracemont 73/0 9c/1 a4/2 c2/2"
 	# The program leaves the third kind of core before it has shown every kind of branch.
 	taskset -pc 0,1 $$
 	;;

@@ -112,7 +112,7 @@ static int parse_guarded(const struct rawpmu_catalog *catalog, const char *text)
 		return error;
 	assert_memory_equal(event->reserved, "\0\0", 2);
 	for (unsigned int i = 0; i < event->nr_encodings; i++)
-		assert_memory_equal(event->encodings[i].reserved, "\0", 1);
+		assert_int_equal(event->encodings[i].reserved, 0);
 	return 0;
 }
 
