@@ -6,6 +6,7 @@
 
 #include "events/cpu/core-type.h"
 #include "events/metrics/operand.h"
+#include "events/names/lookup.h"
 #include "events/parse/resolve.h"
 
 static bool is_this_core(const struct core *core, const char *pmu, size_t length)
@@ -33,4 +34,16 @@ int operand_parse(const struct rawpmu_catalog *catalog, const struct core *core,
 	else
 		snprintf(text, sizeof(text), "%s", name);
 	return rawpmu_event_parse(catalog, text, event);
+}
+
+bool operand_exists(const struct rawpmu_catalog *catalog, const struct core *core, const char *name)
+{
+	struct rawpmu_event event = {};
+
+	/* Parsing an unknown name would search the whole catalog for the nearest ones. */
+	if (!strchr(name, '/') && strncasecmp(name, "papi_", strlen("papi_")) != 0 &&
+	    !resolve_non_core(catalog, name, &event) &&
+	    !lookup_native(catalog, core, name, event.encodings))
+		return false;
+	return !operand_parse(catalog, core, name, &event);
 }

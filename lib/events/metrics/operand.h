@@ -9,4 +9,6 @@
 int operand_parse(const struct rawpmu_catalog *catalog, const struct core *core, const char *name,
 		  struct rawpmu_event *event);
 
+bool operand_exists(const struct rawpmu_catalog *catalog, const struct core *core, const char *name);
+
 #endif

@@ -178,7 +178,6 @@ static int parse_call(struct parser *parser, const char *function)
 {
 	char name[RAWPMU_EVENT_NAME_SIZE], call[RAWPMU_EVENT_NAME_SIZE];
 	const struct metric_place *place = parser->place;
-	struct rawpmu_event event;
 
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
 		if (!strcmp(function, functions[i].name))
@@ -187,8 +186,7 @@ static int parse_call(struct parser *parser, const char *function)
 	if (take_name(parser, name) || expect(parser, ')'))
 		return -1;
 	if (!strcmp(function, "has_event"))
-		return put(parser, "%d ",
-			   !operand_parse(place->definitions->catalog, place->core, name, &event));
+		return put(parser, "%d ", operand_exists(place->definitions->catalog, place->core, name));
 	/* The other functions ask about uncore PMUs, and about the revisions of Arm cores. */
 	snprintf(call, sizeof(call), "#%.40s(%.100s)", function, name);
 	return put_symbol(parser, call);

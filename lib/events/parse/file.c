@@ -27,7 +27,7 @@ static int append_line(const struct nanobench_line *line, void *arg)
 {
 	struct file *file = arg;
 	const struct rawpmu_catalog *catalog = file->list.catalog;
-	struct rawpmu_event *event = list_add(&file->list);
+	struct rawpmu_event *event = list_new_event(&file->list);
 	char name[RAWPMU_EVENT_NAME_SIZE];
 	const struct core *core;
 

@@ -8,7 +8,7 @@
 
 #define MAX_LIST	4096
 
-struct rawpmu_event *list_add(struct list *list)
+struct rawpmu_event *list_new_event(struct list *list)
 {
 	struct rawpmu_event *events;
 

@@ -12,6 +12,6 @@ struct list {
 };
 
 /* Appends an event of zeros, which may move the array. NULL on failure. */
-struct rawpmu_event *list_add(struct list *list);
+struct rawpmu_event *list_new_event(struct list *list);
 
 #endif

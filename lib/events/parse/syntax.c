@@ -117,7 +117,7 @@ static int append(struct list *list, const char *text, const char *group)
 
 	if (!*text)
 		return rawpmu_fail(EINVAL, "the list of events has an empty name");
-	event = list_add(list);
+	event = list_new_event(list);
 	return event ? parse_event(list->catalog, text, group, event) : -1;
 }
 

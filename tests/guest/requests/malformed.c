@@ -33,9 +33,19 @@ static void expect_error(const struct field *field, uint64_t value, int expected
 /* A request that has grown is still valid at the size of its first release. */
 static uint32_t least_size(void)
 {
-	if (kind->number == RAWPMU_IOC_SNAPSHOT)
+	switch (kind->number) {
+	case RAWPMU_IOC_SNAPSHOT:
 		return offsetof(struct rawpmu_snapshot_request, flags);
-	return kind->size;
+	case RAWPMU_IOC_COUNT:
+		return offsetof(struct rawpmu_count_config, cgroup_fd);
+	case RAWPMU_IOC_MSR_BATCH:
+		return offsetof(struct rawpmu_msr_batch, needed);
+	case RAWPMU_IOC_MSR_ALLOW:
+	case RAWPMU_IOC_MSR_ALLOWED:
+		return offsetof(struct rawpmu_msr_rules, grants);
+	default:
+		return kind->size;
+	}
 }
 
 static void spoil_size(void)

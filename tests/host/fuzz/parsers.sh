@@ -97,7 +97,11 @@ fuzz facts 150 2000 "$ROOT"/tests/fixtures/doctor/*.json
 fuzz proc-maps 5000 100
 fuzz perf-map 2000 300
 fuzz elf 2000 20000 "$PWD/program" "$PWD/library" "$PWD/go"
-fuzz flow 300 8000 "$PWD"/branches-*
+# libelf 0.188 loses a buffer of its own if the section headers are broken. To tell
+# that leak from others takes whole stacks, which are slow.
+echo leak:elf_strptr >libelf-leaks
+ASAN_OPTIONS+=:fast_unwind_on_malloc=0 LSAN_OPTIONS=suppressions=$PWD/libelf-leaks \
+	fuzz flow 300 8000 "$PWD"/branches-*
 fuzz pclntab 10000 400 "$PWD"/pclntab-*
 fuzz profile 3000 1500 "$ROOT"/tests/fixtures/profile/*.profile
 fuzz symbol 3000 200

@@ -339,7 +339,9 @@ int send_request(int fd, unsigned int number, uint64_t address)
 
 	if (result < 0)
 		return errno;
-	require(!result || number == RAWPMU_IOC_OPEN_MAPPED, "%#x returned %ld", number, result);
+	/* These return a descriptor, the number of a set, and how many rules a batch needs. */
+	require(!result || number == RAWPMU_IOC_OPEN_MAPPED || number == RAWPMU_IOC_COUNT_ADD_SET ||
+		number == RAWPMU_IOC_MSR_BATCH, "%#x returned %ld", number, result);
 	if (number == RAWPMU_IOC_OPEN_MAPPED)
 		must(close((int)result));
 	return 0;

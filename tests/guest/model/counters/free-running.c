@@ -130,7 +130,7 @@ static void aperf_and_mperf_count_cycles(void)
 	}
 }
 
-/* The firmware makes a write to this port raise an SMI. */
+/* The firmware makes a write to this port raise an SMI, on CPU 0 alone. */
 static void smis_are_counted(void)
 {
 	uint64_t before;
@@ -140,6 +140,8 @@ static void smis_are_counted(void)
 		return;
 	}
 	before = rdmsr(MSR_SMI_COUNT);
+	if (chip->cpu)
+		return;
 	must(ioperm(APM_CONTROL, 1, 1));
 	outb(0, APM_CONTROL);
 	wait_until(rdmsr(MSR_SMI_COUNT) != before);
