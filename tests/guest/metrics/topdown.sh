@@ -9,14 +9,14 @@
 # expect_shares CPU SLOTS RETIRING BAD FRONT BACK TOLERANCE: all but the first for each instruction.
 expect_shares()
 {
-	local name slots=$2 types=(cpu_core cpu_atom cpu_lowpower)
+	local name cpu=$1 slots=$2 types=(cpu_core cpu_atom cpu_lowpower)
 
 	taskset -c "$1" rawpmu stat --json -o all.json --all-user --topdown -- "$known/small"
 	# The program moves between CPUs, so a hybrid has lines for other types of core too.
 	jq -c --arg type "${types[$1]}" 'select((.pmu // $type) == $type)' all.json >stat.json
 	expect_equal "the lines on CPU $1" "$(grep -c '^{"metric"' stat.json)" 4
 	for name in retiring bad_speculation frontend_bound backend_bound; do
-		expect_near "$name on CPU $1" "$(value_of stat.json "tma_$name")" "100 * ($3) / $slots" "${*: -1}"
+		expect_near "$name on CPU $cpu" "$(value_of stat.json "tma_$name")" "100 * ($3) / $slots" "${*: -1}"
 		shift
 	done
 }
@@ -27,8 +27,10 @@ if [ "$RAWPMU_VM_CPU" = zen2 ]; then
 fi
 
 # Mispredictions for each instruction, which some formulas correct for.
-taskset -c 0 rawpmu stat --json -o stat.json -e branch-misses:u -- "$known/small"
-m=$(count_of stat.json branch-misses:u)/$(expected small instructions)
+pmu=cpu
+case $RAWPMU_VM_CPU in alderlake | arrowlake-h) pmu=cpu_core ;; esac
+taskset -c 0 rawpmu stat --json -o stat.json -e "$pmu/branch-misses/u,$pmu/instructions/u" -- "$known/small"
+m=$(count_of stat.json $pmu/branch-misses/u)/$(count_of stat.json $pmu/instructions/u)
 exact=1e-6 byte=0.4
 
 case $RAWPMU_VM_CPU in
