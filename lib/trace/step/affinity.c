@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /*
  * A stop is far cheaper when tracer and thread share a CPU. A thread is pinned
- * only between syscalls, so what it reads, sets and passes on is its own mask.
+ * only while it stops often, and never in a syscall that reads, sets or passes on its mask.
  */
 #include <sched.h>
 
 #include "affinity.h"
+
+/* In one tick. At this rate, waking another CPU at each stop takes a fifth of the time. */
+#define MANY_STOPS	50
 
 static struct cpu_mask tracer_cpus, shared;
 static unsigned int shared_cpu, nr_pinned;
@@ -39,14 +42,15 @@ static bool pin_tracer(const struct step_thread *thread)
 
 void step_pin(struct step_thread *thread)
 {
-	if (thread->pinned || nr_affinity_calls || !get_cpus(thread->tid, &thread->own_cpus))
+	if (++thread->stops < MANY_STOPS || thread->pinned || nr_affinity_calls || thread->calls_to_watch ||
+	    !get_cpus(thread->tid, &thread->own_cpus))
 		return;
 	if (!nr_pinned && !pin_tracer(thread))
 		return;
 
 	if (has_cpu(&thread->own_cpus, shared_cpu) && set_cpus(thread->tid, &shared)) {
 		thread->pinned = true;
-		thread->cpu = shared_cpu;
+		thread->pinned_cpu = shared_cpu;
 		nr_pinned++;
 	} else if (!nr_pinned) {
 		set_cpus(0, &tracer_cpus);
@@ -65,6 +69,20 @@ void step_unpin(struct step_thread *thread)
 	thread->pinned = false;
 	if (!--nr_pinned)
 		set_cpus(0, &tracer_cpus);
+}
+
+void step_expect_stops(struct step_thread *thread)
+{
+	thread->stops = MANY_STOPS;
+}
+
+void step_review_pins(void)
+{
+	for (struct step_thread *thread = step_tracer.threads; thread; thread = thread->next) {
+		if (thread->stops < MANY_STOPS)
+			step_unpin(thread);
+		thread->stops = 0;
+	}
 }
 
 /* For as long as a syscall may read or set any thread's mask. */

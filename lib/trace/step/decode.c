@@ -7,6 +7,7 @@
 
 #include "decode.h"
 #include "stack.h"
+#include "trace/cache/instruction.h"
 
 #define EFLAGS_CF	(1UL << 0)
 #define EFLAGS_PF	(1UL << 2)
@@ -158,42 +159,6 @@ static enum step_class classify(const struct step_code *code,
 	return loads_ss(decoded) ? STEP_SHADOW : STEP_PLAIN;
 }
 
-static bool is_sp(ZydisRegister reg)
-{
-	return reg == ZYDIS_REGISTER_RSP || reg == ZYDIS_REGISTER_ESP;
-}
-
-/* Could it go to another stack or frame, rather than make or free room in this one? */
-static bool loads_sp(const ZydisDecoder *decoder, const ZydisDecoderContext *context,
-		     const ZydisDecodedInstruction *decoded)
-{
-	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-	bool writes_sp = false;
-
-	switch (decoded->mnemonic) {
-	case ZYDIS_MNEMONIC_ADD:
-	case ZYDIS_MNEMONIC_AND:
-	case ZYDIS_MNEMONIC_SUB:
-		return false;
-	case ZYDIS_MNEMONIC_IRET:
-	case ZYDIS_MNEMONIC_IRETD:
-	case ZYDIS_MNEMONIC_IRETQ:
-	case ZYDIS_MNEMONIC_LEAVE:
-		return true;
-	default:
-		break;
-	}
-
-	if (!ZYAN_SUCCESS(ZydisDecoderDecodeOperands(decoder, context, decoded, operands,
-						     decoded->operand_count_visible)))
-		return false;
-	for (int i = 0; i < decoded->operand_count_visible; i++)
-		writes_sp |= operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-			     is_sp(operands[i].reg.value) &&
-			     operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
-	return writes_sp && !(decoded->mnemonic == ZYDIS_MNEMONIC_LEA && is_sp(operands[1].mem.base));
-}
-
 /* Returns false if there is no code to read at @ip. */
 bool step_decode(struct step_code *code, uint64_t ip, const struct user_regs_struct *regs,
 		 struct step_instruction *instruction)
@@ -223,7 +188,7 @@ bool step_decode(struct step_code *code, uint64_t ip, const struct user_regs_str
 		instruction->end = ip + decoded.length;
 		instruction->next = instruction->end;
 		instruction->class = classify(code, &decoded, regs, instruction);
-		instruction->loads_sp = step_keeps_stacks() && loads_sp(&decoder, &context, &decoded);
+		instruction->loads_sp = step_keeps_stacks() && instruction_loads_sp(&decoder, &context, &decoded);
 	}
 	return true;
 }

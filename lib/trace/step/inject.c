@@ -6,21 +6,19 @@
 #include <unistd.h>
 
 #include "inject.h"
-#include "maps.h"
 #include "proc-task.h"
 #include "rseq.h"
-
-#define PAGE_BYTES	4096
+#include "space.h"
 
 /* The vDSO or the dynamic linker has one, and they lie highest. */
 static uint64_t find_syscall_instruction(struct step_thread *thread)
 {
 	const char *wanted = thread->regs.cs == USER64_CS ? "\x0f\x05" : "\xcd\x80";
-	char page[PAGE_BYTES];
+	char page[PAGE_SIZE];
 
-	step_refresh_maps(thread);
-	for (size_t i = thread->maps.nr_fixed; i--;) {
-		const struct step_range *range = &thread->maps.fixed[i];
+	step_refresh_mappings(thread);
+	for (size_t i = thread->space->nr_mappings; i--;) {
+		const struct step_range *range = &thread->space->mappings[i].range;
 
 		for (uint64_t at = range->start; at < range->end; at += sizeof(page)) {
 			size_t size = step_read_memory(thread->tid, at, page, sizeof(page));
@@ -72,6 +70,11 @@ static bool run_to_syscall_stop(struct step_injection *injection)
 	return false;
 }
 
+bool step_can_inject(const struct step_thread *thread)
+{
+	return (int)thread->regs.orig_rax < 0 || (int)thread->regs.rax != -EINTR;
+}
+
 bool step_inject_begin(struct step_injection *injection, struct step_thread *thread, bool at_entry)
 {
 	const uint64_t all = ~0ULL;
@@ -102,7 +105,7 @@ bool step_inject_begin(struct step_injection *injection, struct step_thread *thr
 	return true;
 }
 
-bool step_inject(struct step_injection *injection, int nr_64, int nr_32, const uint64_t args[4])
+long step_inject(struct step_injection *injection, int nr_64, int nr_32, const uint64_t args[6])
 {
 	struct user_regs_struct regs = injection->thread->regs;
 	bool is_i386 = regs.cs != USER64_CS;
@@ -111,15 +114,15 @@ bool step_inject(struct step_injection *injection, int nr_64, int nr_32, const u
 	regs.rax = is_i386 ? nr_32 : nr_64;
 	regs.orig_rax = -1;
 	regs.eflags &= ~EFLAGS_TF;
-	for (unsigned int i = 0; i < 4; i++)
+	for (unsigned int i = 0; i < 6; i++)
 		*step_argument(&regs, is_i386, i) = args[i];
 	set_regs(injection, &regs);
 
 	/* The call's entry, and then its exit. */
 	for (int i = 0; i < 2; i++)
 		if (!run_to_syscall_stop(injection))
-			return false;
-	return !step_ptrace(PTRACE_GETREGS, injection->thread->tid, 0, (uintptr_t)&regs) && !regs.rax;
+			return -ESRCH;
+	return step_ptrace(PTRACE_GETREGS, injection->thread->tid, 0, (uintptr_t)&regs) ? -ESRCH : (long)regs.rax;
 }
 
 void step_inject_end(struct step_injection *injection)

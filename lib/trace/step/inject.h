@@ -13,10 +13,12 @@ struct step_injection {
 	uint64_t mask;
 };
 
+/* False while a signal may be due under the temporary mask of a call such as epoll_pwait(). */
+bool step_can_inject(const struct step_thread *thread);
 /* False, with nothing changed, if it is not safe: a seccomp filter could kill the thread. */
 bool step_inject_begin(struct step_injection *injection, struct step_thread *thread, bool at_entry);
-/* Returns whether the call ran and gave 0. It must not be one that sleeps. */
-bool step_inject(struct step_injection *injection, int nr_64, int nr_32, const uint64_t args[4]);
+/* Returns the call's result, or -ESRCH if it did not run. It must not be one that sleeps. */
+long step_inject(struct step_injection *injection, int nr_64, int nr_32, const uint64_t args[6]);
 void step_inject_end(struct step_injection *injection);
 
 #endif /* STEP_INJECT_H */

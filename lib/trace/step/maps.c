@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Executable mappings: which of them can change, and their MAP records. */
+/* The MAP records of a process's executable mappings. */
 #include <errno.h>
 #include <linux/kcmp.h>
 #include <stdlib.h>
@@ -11,6 +11,7 @@
 #include "maps.h"
 #include "proc-maps.h"
 #include "send.h"
+#include "space.h"
 #include "trace/syscalls/abi.h"
 
 /* The mappings that the reader knows a process to have. */
@@ -24,37 +25,6 @@ struct known_maps {
 
 static struct known_maps *all_known;
 static uint64_t nr_records;
-
-static bool note_fixed(const struct rawpmu_map *map, const char *name, void *arg)
-{
-	struct step_range range = { map->start, map->end }, *grown;
-	struct step_maps *maps = arg;
-
-	/* A shared mapping can be written through another one. */
-	if (map->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_SHARED))
-		return true;
-	if (!strcmp(name, "[vdso]"))
-		maps->vdso = range;
-
-	/* Code that is left out is stepped: slower, and as right. */
-	grown = reallocarray(maps->fixed, maps->nr_fixed + 1, sizeof(range));
-	if (grown) {
-		maps->fixed = grown;
-		maps->fixed[maps->nr_fixed++] = range;
-	}
-	return true;
-}
-
-void step_refresh_maps(struct step_thread *thread)
-{
-	if (thread->maps.generation == step_tracer.maps_generation)
-		return;
-	thread->maps = (struct step_maps){
-		.fixed = thread->maps.fixed,
-		.generation = step_tracer.maps_generation,
-	};
-	proc_visit_code(thread->tid, 0, note_fixed, &thread->maps);
-}
 
 static struct known_maps **link_to(pid_t pid)
 {
@@ -141,6 +111,8 @@ static bool report_if_new(const struct rawpmu_map *map, const char *name, void *
 	struct step_thread *thread = comparison->thread;
 	const struct known_maps *before = comparison->before;
 
+	if (step_is_cache(thread->space, map->start))
+		return true;
 	report_gone_below(thread, comparison, map->end, map);
 	if (comparison->passed < before->count &&
 	    before->maps[comparison->passed].start == map->start)
@@ -218,6 +190,7 @@ static void report_changes(struct step_thread *thread, uint16_t flags)
 {
 	struct known_maps *known = known_of(thread->pid);
 	struct comparison comparison = { thread, .before = known, .flags = flags };
+	uint64_t first_record = nr_records;
 
 	if (!known)
 		return;
@@ -231,6 +204,9 @@ static void report_changes(struct step_thread *thread, uint16_t flags)
 	free(known->maps);
 	known->maps = comparison.now.maps;
 	known->count = comparison.now.count;
+	/* The reader opens files by name, so it must hear of them before they are deleted. */
+	if (known->last_record > first_record)
+		step_flush(false);
 }
 
 void step_report_maps(struct step_thread *thread)
@@ -271,7 +247,9 @@ uint16_t step_maps_before_record(struct step_thread *thread)
 {
 	const struct known_maps *known;
 
-	report_changes(thread, 0);
+	if (thread->may_have_unseen_code || step_tracer.nr_changing_code || thread->space->is_distrusted)
+		report_changes(thread, 0);
+	thread->may_have_unseen_code = false;
 	known = *link_to(thread->pid);
 	return known && known->last_record > thread->map_records ? RAWPMU_FLAG_MAP_RACED : 0;
 }

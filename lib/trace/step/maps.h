@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A process's executable mappings, and their MAP records. */
+/* The MAP records of a process's executable mappings. */
 #ifndef STEP_MAPS_H
 #define STEP_MAPS_H
 
 #include "thread.h"
 
-void step_refresh_maps(struct step_thread *thread);
 void step_report_maps(struct step_thread *thread);
 void step_maps_syscall_left(struct step_thread *thread, bool may_have_mapped);
 /* Makes the MAP records that its fresh branches need. Returns flags for their record. */

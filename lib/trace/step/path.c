@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Choosing how far a thread may run, and working out afterwards how far it did. */
+/*
+ * Choosing how far a thread may run, and working out afterwards how far it did. Where the
+ * code cache cannot serve, the thread gets a path: the instructions that are certain to
+ * come next. If it stops off its path, it gets a gap.
+ */
 #include "affinity.h"
+#include "cached.h"
 #include "clocks.h"
 #include "decode.h"
-#include "maps.h"
 #include "path.h"
 #include "record.h"
 #include "rseq.h"
 #include "signal.h"
+#include "space.h"
 #include "stack.h"
 
 /* A clock call takes about ten stops, unless the clock ticks and it retries. */
@@ -111,7 +116,6 @@ static void run_untrapped(struct step_thread *thread)
 {
 	step_disarm(thread);
 	step_restore_mask(thread);
-	step_unpin(thread);
 	step_ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
 }
 
@@ -120,6 +124,7 @@ static void run_free(struct step_thread *thread, uint64_t until)
 {
 	thread->path.length = 0;
 	thread->path.free = true;
+	thread->may_have_unseen_code = true;
 	thread->rseq.last_step = 0;
 	if (until && step_arm(thread, until))
 		step_ptrace(PTRACE_SYSCALL, thread->tid, 0, 0);
@@ -141,7 +146,9 @@ static void await_kernel(struct step_thread *thread)
 
 static bool stuck_in_vdso(struct step_thread *thread, bool is_64bit)
 {
-	if (!step_within(&thread->maps.vdso, thread->regs.rip)) {
+	const struct step_mapping *mapping = step_find_mapping(thread->space, thread->regs.rip);
+
+	if (!mapping || !mapping->is_vdso || step_may_use_cache(thread)) {
 		thread->vdso_stops = 0;
 		return false;
 	}
@@ -154,12 +161,11 @@ static bool stuck_in_vdso(struct step_thread *thread, bool is_64bit)
 	return thread->vdso_stops > MAX_VDSO_STOPS;
 }
 
-static bool is_fixed(const struct step_maps *maps, uint64_t address)
+static bool is_fixed(const struct step_space *space, uint64_t address)
 {
-	for (size_t i = 0; i < maps->nr_fixed; i++)
-		if (step_within(&maps->fixed[i], address))
-			return true;
-	return false;
+	const struct step_mapping *mapping = step_find_mapping(space, address);
+
+	return mapping && !mapping->can_change;
 }
 
 /* Decodes what the thread executes next, with the registers as they are. */
@@ -196,7 +202,7 @@ static void extend_path(struct step_thread *thread, struct step_code *code)
 		struct step_instruction *added = &path->at[path->length];
 		uint64_t ip = last_of(path)->next;
 
-		if (position_of(path, ip) < path->length || !is_fixed(&thread->maps, ip) ||
+		if (position_of(path, ip) < path->length || !is_fixed(thread->space, ip) ||
 		    !step_decode(code, ip, NULL, added) || !needs_no_stop(added) ||
 		    step_stack_needs_stop(added))
 			break;
@@ -226,7 +232,7 @@ static void follow_path(struct step_thread *thread, struct step_code *code)
 	unsigned int shortest = path->length;
 
 	if (first != STEP_OPEN && first != STEP_IRET && !thread->rseq.in_use &&
-	    !path->own_trap_flag && !last_of(path)->loads_sp)
+	    !path->own_trap_flag && !last_of(path)->loads_sp && !step_may_use_cache(thread))
 		extend_path(thread, code);
 	if (path->length > shortest && !is_syscall(last_of(path)) && !can_break_at_end(thread))
 		path->length--;
@@ -256,29 +262,13 @@ static bool must_run_free(const struct step_thread *thread)
 	       (thread->free_until_ns && now_ns() < thread->free_until_ns);
 }
 
-/* Resumes a thread whose registers have been read and whose last path is settled. */
-void step_proceed(struct step_thread *thread)
+static void step_through(struct step_thread *thread)
 {
 	struct step_code code = { .tid = thread->tid, .is_64bit = thread->regs.cs == USER64_CS };
 	struct step_path *path = &thread->path;
-	uint64_t section_end;
 
-	path->own_trap_flag = thread->regs.eflags & EFLAGS_TF;
-	if (must_run_free(thread)) {
-		run_free(thread, 0);
-		return;
-	}
-	if (step_will_restart(&thread->regs) || !step_mask_for_stepping(thread)) {
-		await_kernel(thread);
-		return;
-	}
-
-	step_pin(thread);
-	step_refresh_maps(thread);
-	section_end = step_rseq_section_end(thread);
-	if (section_end) {
-		run_free(thread, section_end);
-	} else if (stuck_in_vdso(thread, code.is_64bit)) {
+	step_refresh_mappings(thread);
+	if (stuck_in_vdso(thread, code.is_64bit)) {
 		run_free(thread, thread->vdso_return);
 	} else if (!start_path(thread, &code)) {
 		/* It faults right here, or else it leaves this path. */
@@ -290,4 +280,32 @@ void step_proceed(struct step_thread *thread)
 	} else {
 		follow_path(thread, &code);
 	}
+	if (path->length != 1 || !is_syscall(last_of(path)))
+		thread->may_have_unseen_code = true;
+}
+
+/* Resumes a thread whose registers have been read and whose last path is settled. */
+void step_proceed(struct step_thread *thread)
+{
+	uint64_t section_end;
+
+	step_pin(thread);
+	thread->path.own_trap_flag = thread->regs.eflags & EFLAGS_TF;
+	if (must_run_free(thread)) {
+		run_free(thread, 0);
+		return;
+	}
+	if (step_will_restart(&thread->regs) || !step_mask_for_stepping(thread)) {
+		await_kernel(thread);
+		return;
+	}
+
+	section_end = step_rseq_section_end(thread, step_may_use_cache(thread));
+	if (!section_end && step_enter_cache(thread))
+		return;
+	section_end = section_end ?: step_section_ahead(thread);
+	if (section_end)
+		run_free(thread, section_end);
+	else
+		step_through(thread);
 }

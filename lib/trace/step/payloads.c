@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Which payloads a stepped thread's record gets. */
 #include <string.h>
+#include <unistd.h>
 
 #include "payloads.h"
 #include "trace/proc/capture.h"
@@ -10,6 +11,9 @@ static char *put_identity(char *at, struct step_thread *thread, bool always)
 {
 	struct rawpmu_identity identity;
 
+	if (!always && thread->has_identity && thread->identity_generation == step_tracer.identity_generation)
+		return at;
+	thread->identity_generation = step_tracer.identity_generation;
 	if (!task_read_identity(thread->tid, &identity) ||
 	    (!always && thread->has_identity && !memcmp(&identity, &thread->identity, sizeof(identity))))
 		return at;
@@ -18,11 +22,26 @@ static char *put_identity(char *at, struct step_thread *thread, bool always)
 	return task_put_identity(at, &identity);
 }
 
+/* The thread has gone on since. It has logged the call only if a path is all that there is to read. */
+static char *put_logged_path(char *at, struct step_thread *thread)
+{
+	struct rawpmu_syscall call = thread->call;
+	unsigned int index = syscall_index(call.abi, call.nr);
+	unsigned int layout = index < RAWPMU_MAX_SYSCALLS ? rawpmu_syscall_layouts[call.abi][index] : 0;
+
+	thread->capture = (struct rawpmu_capture_state){};
+	if (RAWPMU_LAYOUT_KIND(layout) != RAWPMU_LAYOUT_PATH)
+		return at;
+	call.args[RAWPMU_LAYOUT_INDEX(layout)] = (uintptr_t)thread->logged_path;
+	return task_capture_passed(at, getpid(), &call, &thread->capture);
+}
+
 static char *put_arguments(char *at, struct step_thread *thread, const struct rawpmu_record *record)
 {
 	if (record->type == RAWPMU_RECORD_ENTER) {
 		thread->entry_recorded = true;
-		return task_capture_passed(at, thread->tid, &thread->call, &thread->capture);
+		return thread->is_logged ? put_logged_path(at, thread) :
+		       task_capture_passed(at, thread->tid, &thread->call, &thread->capture);
 	}
 	if (record->type == RAWPMU_RECORD_EXIT && thread->entry_recorded)
 		return task_capture_returned(at, thread->tid, &thread->call, &thread->capture);

@@ -9,7 +9,7 @@
 #include "rawpmu.h"
 #include "syscall/layout.h"
 
-/* The first message in each direction. Only records follow. */
+/* The first message in each direction. Only batches of records follow. */
 struct step_request {
 	pid_t pid;
 	bool from_exec;
@@ -30,5 +30,12 @@ union step_record {
 		char name[RAWPMU_MAP_NAME_SIZE];
 	};
 };
+
+/* A batch is sent once it has this many bytes, and at each tick. */
+#define STEP_BATCH_SIZE	(32U << 10)
+
+struct step_batch {
+	char bytes[STEP_BATCH_SIZE + sizeof(union step_record)];
+} __attribute__((aligned(sizeof(uint64_t))));
 
 #endif /* STEP_PROTOCOL_H */

@@ -43,6 +43,20 @@ static void copy_history(struct rawpmu_snapshot *out, const struct step_history 
 		out->branches[i] = history->branches[(history->top - 1 - i) % RAWPMU_MAX_DEPTH];
 }
 
+size_t step_copy_branches(struct step_thread *thread, struct rawpmu_snapshot *out)
+{
+	struct rawpmu_record *record = &out->record;
+
+	if (step_keeps_stacks())
+		step_stack_copy(thread, out);
+	else if (step_tracer.config->depth)
+		copy_history(out, &thread->history);
+	/* An exit follows its entry with no user code between. After a gap there is still the ip. */
+	if ((record->fresh || record->flags & RAWPMU_FLAG_GAP) && record->type != RAWPMU_RECORD_EXIT)
+		record->flags |= step_maps_before_record(thread);
+	return record->nr_branches * sizeof(struct rawpmu_branch);
+}
+
 /* @head has the type, the ip and what goes with the type. */
 void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
 {
@@ -50,17 +64,9 @@ void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
 	union step_record out;
 
 	out.record = *head;
-	if (step_keeps_stacks())
-		step_stack_copy(thread, &out.with_branches);
-	else if (step_tracer.config->depth)
-		copy_history(&out.with_branches, &thread->history);
-	/* An exit follows its entry with no user code between. After a gap there is still the ip. */
-	if ((out.record.fresh || out.record.flags & RAWPMU_FLAG_GAP) &&
-	    head->type != RAWPMU_RECORD_EXIT)
-		out.record.flags |= step_maps_before_record(thread);
+	branches_size = step_copy_branches(thread, &out.with_branches);
 	thread->history.fresh = 0;
 
-	branches_size = out.record.nr_branches * sizeof(struct rawpmu_branch);
 	payloads_size = step_write_payloads(thread, head, out.bytes + sizeof(*head) + branches_size);
 	if (payloads_size)
 		out.record.flags |= RAWPMU_FLAG_PAYLOAD;
@@ -77,16 +83,16 @@ void step_emit_syscall(struct step_thread *thread, enum rawpmu_record_type type,
 		});
 }
 
-void step_emit_exit(struct step_thread *thread)
+void step_emit_exit(struct step_thread *thread, uint64_t ip)
 {
 	if (!(step_tracer.config->flags & RAWPMU_TRACE_NO_EXIT))
-		step_emit_syscall(thread, RAWPMU_RECORD_EXIT, thread->regs.rip);
+		step_emit_syscall(thread, RAWPMU_RECORD_EXIT, ip);
 }
 
 /* A signal has come that would have interrupted the call without ptrace too. */
 void step_report_interruption(struct step_thread *thread)
 {
 	if (thread->exit_withheld)
-		step_emit_exit(thread);
+		step_emit_exit(thread, thread->regs.rip);
 	thread->exit_withheld = false;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Sends records to the caller, and counts those that had no room. */
+/* Sends records to the caller in batches, and counts those that had no room. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,49 +12,72 @@
 #include "protocol.h"
 #include "send.h"
 
-/* Returns false if there was no room. A caller that has gone needs no more. */
-static bool send_record(struct rawpmu_record *record, int flags)
+static struct step_batch batch;
+static size_t batch_size;
+static uint64_t next_seq, nr_lost, latest_ns;
+
+/* A caller that has gone needs no more. */
+static void send_batch(int flags)
 {
-	record->seq = step_tracer.seq;
-	record->time_ns = now_ns();
-	if (TEMP_FAILURE_RETRY(send(step_tracer.fd, record, record->size,
-				    flags | MSG_NOSIGNAL)) >= 0) {
-		step_tracer.seq++;
-		return true;
+	if (batch_size && TEMP_FAILURE_RETRY(send(step_tracer.fd, &batch, batch_size, flags | MSG_NOSIGNAL)) < 0) {
+		if (errno == EAGAIN)
+			return;
+		if (errno != EPIPE && errno != ECONNRESET)
+			step_tracer.error = errno;
 	}
-	if (errno == EAGAIN)
-		return false;
-	if (errno != EPIPE && errno != ECONNRESET)
-		step_tracer.error = errno;
-	return true;
+	batch_size = 0;
 }
 
-void step_send_lost(int send_flags)
+static void append(struct rawpmu_record *record)
 {
-	struct rawpmu_record record = {
-		.size = sizeof(record),
+	record->seq = next_seq++;
+	memcpy(batch.bytes + batch_size, record, record->size);
+	batch_size += record->size;
+}
+
+void step_flush(bool is_last)
+{
+	int flags = step_tracer.config->flags & RAWPMU_TRACE_DROP && !is_last ? MSG_DONTWAIT : 0;
+
+	send_batch(flags);
+	if (batch_size || !nr_lost)
+		return;
+	append(&(struct rawpmu_record){
+		.size = sizeof(struct rawpmu_record),
 		.type = RAWPMU_RECORD_LOST,
-		.lost.count = step_tracer.lost,
-	};
-
-	if (step_tracer.lost && send_record(&record, send_flags))
-		step_tracer.lost = 0;
+		.time_ns = latest_ns,
+		.lost.count = nr_lost,
+	});
+	nr_lost = 0;
+	if (is_last)
+		send_batch(flags);
 }
 
-void step_send(struct step_thread *thread, struct rawpmu_record *record, size_t trailing_bytes)
+void step_stamp(struct step_thread *thread, struct rawpmu_record *record, size_t trailing_bytes)
 {
-	int flags = step_tracer.config->flags & RAWPMU_TRACE_DROP ? MSG_DONTWAIT : 0;
+	uint64_t time_ns = thread->logged_ns ?: now_ns();
 
-	if (!thread->pinned)
+	if (!thread->logged_ns && thread->pinned)
+		thread->cpu = thread->pinned_cpu;
+	else if (!thread->logged_ns)
 		task_read_cpu(thread->tid, &thread->cpu);
+	latest_ns = MAX(latest_ns, time_ns);
 	record->size = sizeof(*record) + roundup(trailing_bytes, sizeof(uint64_t));
 	record->pid = thread->pid;
 	record->tid = thread->tid;
 	record->cpu = thread->cpu;
+	record->time_ns = latest_ns;
+}
 
-	step_send_lost(flags);
-	if (step_tracer.lost || !send_record(record, flags)) {
-		step_tracer.lost++;
+void step_send(struct step_thread *thread, struct rawpmu_record *record, size_t trailing_bytes)
+{
+	if (batch_size >= STEP_BATCH_SIZE)
+		step_flush(false);
+	step_stamp(thread, record, trailing_bytes);
+	if (batch_size < STEP_BATCH_SIZE) {
+		append(record);
+	} else {
+		nr_lost++;
 		thread->has_identity = false;
 	}
 }

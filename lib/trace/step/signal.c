@@ -20,9 +20,7 @@
 #define MAX_STARVED	16
 #define FREE_RUN_NS	50000000
 
-#define FAULTS		(STEP_SIGNAL(SIGILL) | STEP_SIGNAL(SIGTRAP) | STEP_SIGNAL(SIGBUS) | \
-			 STEP_SIGNAL(SIGFPE) | STEP_SIGNAL(SIGSEGV))
-#define DUMP_CORE	(FAULTS | STEP_SIGNAL(SIGQUIT) | STEP_SIGNAL(SIGABRT) | \
+#define DUMP_CORE	(STEP_FAULTS | STEP_SIGNAL(SIGQUIT) | STEP_SIGNAL(SIGABRT) | \
 			 STEP_SIGNAL(SIGXCPU) | STEP_SIGNAL(SIGXFSZ) | STEP_SIGNAL(SIGSYS))
 #define DO_NOTHING	(STEP_SIGNAL(SIGCHLD) | STEP_SIGNAL(SIGCONT) | STEP_SIGNAL(SIGURG) | \
 			 STEP_SIGNAL(SIGWINCH))
@@ -95,6 +93,12 @@ bool step_mask_for_stepping(struct step_thread *thread)
 	return true;
 }
 
+static void start_deferring(struct step_signals *signals)
+{
+	signals->defer_stops = DEFER_STOPS;
+	signals->defer_until_ns = 0;
+}
+
 void step_signals_enter_syscall(struct step_thread *thread)
 {
 	struct step_signals *signals = &thread->signals;
@@ -110,9 +114,10 @@ void step_signals_leave_syscall(struct step_thread *thread, bool interrupted)
 	struct step_signals *signals = &thread->signals;
 
 	step_read_mask(thread);
-	/* Only sigreturn forgets that it was a syscall. */
-	if ((int)thread->regs.orig_rax == -1)
-		signals->defer_stops = DEFER_STOPS;
+	/* Only sigreturn forgets that it was a syscall. The code cache keeps up with most timers. */
+	if ((int)thread->regs.orig_rax == -1 && signals->deferred &&
+	    (!thread->space->cache || deliverable(thread) & signals->deferred))
+		start_deferring(signals);
 	if (!interrupted)
 		return;
 
@@ -159,7 +164,7 @@ static bool is_asynchronous(const struct step_thread *thread, const siginfo_t *i
 
 static void emit_signal(struct step_thread *thread, const siginfo_t *info)
 {
-	bool fault = STEP_SIGNAL(info->si_signo) & FAULTS && info->si_code > 0 &&
+	bool fault = STEP_SIGNAL(info->si_signo) & STEP_FAULTS && info->si_code > 0 &&
 		     info->si_code != SI_KERNEL;
 
 	step_emit(thread, &(struct rawpmu_record){
@@ -188,7 +193,15 @@ bool step_accept_signal(struct step_thread *thread, siginfo_t *info)
 	signals->deferred &= ~signal;
 	if (signal & status.caught && is_asynchronous(thread, info)) {
 		signals->deferred |= signal;
-		signals->defer_stops = DEFER_STOPS;
+		start_deferring(signals);
 	}
 	return true;
+}
+
+bool step_dumps_core(const struct step_thread *thread, int signo)
+{
+	struct task_status status;
+
+	return STEP_SIGNAL(signo) & DUMP_CORE && task_read_status(thread->tid, &status) &&
+	       !(STEP_SIGNAL(signo) & (status.caught | status.ignored));
 }

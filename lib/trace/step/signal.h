@@ -12,5 +12,6 @@ void step_signals_enter_syscall(struct step_thread *thread);
 void step_signals_leave_syscall(struct step_thread *thread, bool interrupted);
 bool step_has_signal_that_matters(const struct step_thread *thread);
 bool step_accept_signal(struct step_thread *thread, siginfo_t *info);
+bool step_dumps_core(const struct step_thread *thread, int signo);
 
 #endif /* STEP_SIGNAL_H */

@@ -95,7 +95,7 @@ void step_sigaction_left(struct step_thread *thread)
 static bool has_running_sibling(const struct step_thread *thread)
 {
 	for (const struct step_thread *other = step_tracer.threads; other; other = other->next)
-		if (other != thread && other->pid == thread->pid && !other->in_syscall)
+		if (other != thread && other->pid == thread->pid && (!other->in_syscall || step_is_inside(other)))
 			return true;
 	return false;
 }
@@ -104,8 +104,8 @@ static bool has_running_sibling(const struct step_thread *thread)
 void step_restore_trap_action(struct step_thread *thread, bool at_entry)
 {
 	uint64_t action = step_scratch_memory(thread);
-	const uint64_t get[] = { SIGTRAP, 0, action, sizeof(uint64_t) };
-	const uint64_t set[] = { SIGTRAP, action, 0, sizeof(uint64_t) };
+	const uint64_t get[6] = { SIGTRAP, 0, action, sizeof(uint64_t) };
+	const uint64_t set[6] = { SIGTRAP, action, 0, sizeof(uint64_t) };
 	struct step_injection injection;
 	struct task_status status;
 
@@ -115,7 +115,7 @@ void step_restore_trap_action(struct step_thread *thread, bool at_entry)
 	if (status.ignored & STEP_SIGNAL(SIGTRAP) || !step_inject_begin(&injection, thread, at_entry))
 		return;
 	/* The kernel has kept the action's flags and mask. */
-	if (step_inject(&injection, SYS_rt_sigaction, I386_RT_SIGACTION, get) &&
+	if (!step_inject(&injection, SYS_rt_sigaction, I386_RT_SIGACTION, get) &&
 	    ignore_if_default(thread, action, step_word_size(thread)))
 		step_inject(&injection, SYS_rt_sigaction, I386_RT_SIGACTION, set);
 	step_inject_end(&injection);

@@ -185,6 +185,26 @@ void step_stack_sync(struct step_thread *thread)
 	thread->stack.sp = thread->regs.rsp;
 }
 
+/* What the code cache has recorded, as if the thread had stopped before and after it. */
+void step_stack_replay(struct step_thread *thread, const struct cache_event *event)
+{
+	uint64_t sp = thread->regs.rsp;
+
+	thread->regs.rsp = event->sp_before;
+	if (!event->loaded_sp)
+		step_stack_sync(thread);
+	step_stack_execute(thread, &(struct step_instruction){
+		.ip = event->from,
+		.end = event->return_address,
+		.next = event->to,
+		.branch = event->branch,
+		.loads_sp = event->loaded_sp,
+	});
+	thread->regs.rsp = event->sp_after;
+	step_stack_sync(thread);
+	thread->regs.rsp = sp;
+}
+
 /* Another thread may have run on this stack, or a stretch may have gone unwatched. */
 static bool is_on_real_stack(const struct step_thread *thread, const struct step_frame *frame)
 {

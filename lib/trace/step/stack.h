@@ -13,6 +13,7 @@ void step_stack_lose(struct step_thread *thread);
 void step_stack_loaded(struct step_thread *thread);
 bool step_stack_needs_stop(const struct step_instruction *instruction);
 void step_stack_execute(struct step_thread *thread, const struct step_instruction *done);
+void step_stack_replay(struct step_thread *thread, const struct cache_event *event);
 void step_stack_check_for_handler(struct step_thread *thread);
 void step_stack_sync(struct step_thread *thread);
 void step_stack_copy(const struct step_thread *thread, struct rawpmu_snapshot *out);

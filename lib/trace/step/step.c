@@ -28,7 +28,9 @@ struct stepper {
 	int tracer_end;		/* of the socket; -1 once the tracer has it */
 	pid_t tracer;		/* 0 before it starts and once it is reaped */
 	bool has_target;	/* a spawn or an attach has worked */
-	union step_record latest;
+	struct step_gate gate;	/* if its holds() is set */
+	struct step_batch batch;
+	size_t batch_size, batch_read;
 };
 
 struct launch {
@@ -101,6 +103,11 @@ struct rawpmu_step *rawpmu_step_open(struct rawpmu_trace_config *config)
 	return &stepper->public;
 }
 
+void step_use_gate(struct rawpmu_step *step, const struct step_gate *gate)
+{
+	stepper_of(step)->gate = *gate;
+}
+
 /* Returns its wait status. */
 static int reap_tracer(struct stepper *stepper)
 {
@@ -123,7 +130,9 @@ void rawpmu_step_close(struct rawpmu_step *step)
 	close(step->fd);
 	if (stepper->tracer_end >= 0)
 		close(stepper->tracer_end);
-	reap_tracer(stepper);
+	/* A gate's tracer stays for as long as the command does. */
+	if (!stepper->gate.holds || !stepper->has_target)
+		reap_tracer(stepper);
 	free(stepper);
 }
 
@@ -158,7 +167,8 @@ static int start_tracer(struct stepper *stepper)
 	pthread_sigmask(SIG_SETMASK, &all, &old);
 	tracer = fork();
 	if (!tracer)
-		_exit(step_tracer_main(stepper->tracer_end, &stepper->config));
+		_exit(step_tracer_main(stepper->tracer_end, &stepper->config,
+				       stepper->gate.holds ? &stepper->gate : NULL));
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	if (tracer < 0)
 		return rawpmu_fail(errno, "cannot start a process: %m");
@@ -191,6 +201,9 @@ static int submit_to_tracer(void *arg)
 	const struct launch *launch = arg;
 	struct step_request request = { .pid = getpid(), .from_exec = true };
 
+	/* A gate's monitor is not dumpable, and ptrace would refuse its child for that. */
+	if (launch->stepper->gate.holds)
+		prctl(PR_SET_DUMPABLE, 1);
 	/* Yama admits only ancestors unless told. Without Yama this fails. */
 	prctl(PR_SET_PTRACER, launch->stepper->tracer);
 	if (ask_tracer(launch->stepper->public.fd, request, MSG_PEEK))
@@ -256,28 +269,42 @@ static int end_of_records(struct stepper *stepper)
 	return 0;
 }
 
-int rawpmu_step_read(struct rawpmu_step *step, const struct rawpmu_record **record,
-		     int timeout_ms)
+/* A batch stays in the socket until its last record is taken, so that poll() tells of them all. */
+static int peek_batch(struct stepper *stepper, int timeout_ms)
 {
-	struct stepper *stepper = stepper_of(step);
-	struct pollfd readable = { .fd = step->fd, .events = POLLIN };
+	struct pollfd readable = { .fd = stepper->public.fd, .events = POLLIN };
+	int ready = poll(&readable, 1, timeout_ms);
 	ssize_t size;
-	int ready;
 
-	if (stepper->tracer_end >= 0)
-		return rawpmu_fail(EINVAL, "nothing is being stepped: spawn or attach first");
-
-	ready = poll(&readable, 1, timeout_ms);
 	if (ready < 0)
 		return rawpmu_fail(errno, "cannot wait for records: %m");
 	if (!ready)
 		return rawpmu_fail(EAGAIN, "no record came in time");
 
-	size = recv(step->fd, &stepper->latest, sizeof(stepper->latest), MSG_DONTWAIT);
+	size = recv(readable.fd, &stepper->batch, sizeof(stepper->batch), MSG_DONTWAIT | MSG_PEEK);
 	if (size < 0)
 		return rawpmu_fail(errno, "cannot read a record: %m");
-	if (!size)
-		return end_of_records(stepper);
-	*record = &stepper->latest.record;
+	stepper->batch_size = size;
+	stepper->batch_read = 0;
+	return size ? 1 : end_of_records(stepper);
+}
+
+int rawpmu_step_read(struct rawpmu_step *step, const struct rawpmu_record **record,
+		     int timeout_ms)
+{
+	struct stepper *stepper = stepper_of(step);
+	int got = 1;
+
+	if (stepper->tracer_end >= 0)
+		return rawpmu_fail(EINVAL, "nothing is being stepped: spawn or attach first");
+	if (stepper->batch_read == stepper->batch_size)
+		got = peek_batch(stepper, timeout_ms);
+	if (got <= 0)
+		return got;
+
+	*record = (const struct rawpmu_record *)(stepper->batch.bytes + stepper->batch_read);
+	stepper->batch_read += (*record)->size;
+	if (stepper->batch_read == stepper->batch_size)
+		recv(step->fd, NULL, 0, MSG_DONTWAIT);
 	return 1;
 }

@@ -5,13 +5,18 @@
 #include <unistd.h>
 
 #include "affinity.h"
+#include "cached.h"
+#include "frames.h"
+#include "inject.h"
 #include "maps.h"
 #include "path.h"
 #include "proc-task.h"
 #include "record.h"
 #include "rseq.h"
+#include "shared.h"
 #include "signal.h"
 #include "sigtrap.h"
+#include "space.h"
 #include "stack.h"
 #include "stop.h"
 #include "syscall.h"
@@ -58,13 +63,18 @@ static void forget_thread(struct step_thread *thread)
 	if (!has_threads(thread->pid))
 		step_forget_maps(thread->pid);
 	step_forget_rseq(&thread->rseq);
+	step_leave_space(thread);
 	free(thread->stack.frames);
-	free(thread->maps.fixed);
 	free(thread);
 }
 
 static void end_thread(struct step_thread *thread, enum rawpmu_end_reason reason, int status)
 {
+	/* It has died with no last stop, so its newest branch may be missing. */
+	if (step_is_inside(thread)) {
+		step_return_frames(thread);
+		step_lose_history(thread);
+	}
 	if (thread->state != STEP_BEFORE_EXEC && thread->state != STEP_UNREPORTED)
 		step_emit(thread, &(struct rawpmu_record){
 			.type = RAWPMU_RECORD_END,
@@ -92,11 +102,25 @@ static void let_go(struct step_thread *thread, enum rawpmu_end_reason reason, in
 		end_thread(thread, reason, 0);
 }
 
+/* The last thread to be let go takes the cache with it. */
+static bool must_unmap_cache(const struct step_thread *thread)
+{
+	return step_tracer.detaching && thread->space->cache && thread->space->users == 1;
+}
+
+/* Letting go then takes syscalls, which not every kind of stop allows. */
+static bool needs_clean_up(const struct step_thread *thread)
+{
+	return thread->signals.trap_ignored || must_unmap_cache(thread);
+}
+
 /* From a stop at which the next instruction is known and no trap is pending. */
 static void go_on(struct step_thread *thread)
 {
 	if (step_tracer.detaching) {
 		step_restore_trap_action(thread, false);
+		if (must_unmap_cache(thread) && step_can_inject(thread))
+			step_unmap_cache(thread, false);
 		let_go(thread, RAWPMU_END_DETACHED, 0);
 	} else {
 		step_proceed(thread);
@@ -112,12 +136,27 @@ static void go_on_in_kernel(struct step_thread *thread)
 		resume(thread, 0);
 }
 
-/* In the middle of a syscall SIGTRAP's action cannot be put back. Its exit will do. */
+/* In the middle of a syscall nothing can be cleaned up. Its exit will do. */
 static void go_on_after_event(struct step_thread *thread)
 {
-	if (thread->signals.trap_ignored)
+	if (needs_clean_up(thread))
 		resume(thread, 0);
 	else
+		go_on_in_kernel(thread);
+}
+
+static void on_entry(struct step_thread *thread, const struct __ptrace_syscall_info *info)
+{
+	const struct rawpmu_syscall call = step_call_at_entry(info);
+
+	if (!step_make_way(thread, &call))
+		return;
+	step_advance_to_syscall(thread, info->instruction_pointer);
+	step_restore_trap_action(thread, true);
+	if (must_unmap_cache(thread))
+		step_unmap_cache(thread, true);
+	step_syscall_entered(thread, &call, info->instruction_pointer);
+	if (!thread->has_status)
 		go_on_in_kernel(thread);
 }
 
@@ -128,10 +167,7 @@ static void on_syscall(struct step_thread *thread)
 	if (!get_syscall_info(thread, &info))
 		return;
 	if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
-		step_advance_to_syscall(thread, info.instruction_pointer);
-		step_restore_trap_action(thread, true);
-		step_syscall_entered(thread, &info);
-		go_on_in_kernel(thread);
+		on_entry(thread, &info);
 	} else {
 		step_syscall_left(thread, info.exit.rval);
 		go_on(thread);
@@ -149,12 +185,16 @@ static void on_signal(struct step_thread *thread)
 	stepped = info.si_signo == SIGTRAP && path->stepping &&
 		  (info.si_code == TRAP_TRACE || info.si_code == TRAP_BRKPT);
 	at_breakpoint = info.si_signo == SIGTRAP && info.si_code == TRAP_HWBKPT;
-	ours = at_breakpoint || (stepped && !path->own_trap_flag);
+	ours = at_breakpoint || (stepped && !path->own_trap_flag) || step_is_cache_signal(thread, &info);
 
 	step_advance(thread, path->stepping ? stepped : at_breakpoint);
+	/* A core file has the registers of every thread. */
+	if (!ours && thread->space->users > 1 && step_dumps_core(thread, info.si_signo) &&
+	    !step_close_cache(thread))
+		return;
 	if (ours || !step_accept_signal(thread, &info)) {
 		go_on(thread);
-	} else if (step_tracer.detaching && !thread->signals.trap_ignored) {
+	} else if (step_tracer.detaching && !needs_clean_up(thread)) {
 		let_go(thread, RAWPMU_END_DETACHED, info.si_signo);
 	} else {
 		/* It stops again before its next instruction, in a handler or not. */
@@ -168,10 +208,10 @@ static bool has_trap_pending(const struct step_thread *thread)
 {
 	struct task_status status;
 
-	if (!thread->path.length && !thread->path.free)
+	if (!thread->path.length && !thread->path.free && !step_is_inside(thread))
 		return false;
 	task_read_status(thread->tid, &status);
-	return status.pending & ~status.blocked & STEP_SIGNAL(SIGTRAP);
+	return status.pending & ~status.blocked & (step_is_inside(thread) ? STEP_FAULTS : STEP_SIGNAL(SIGTRAP));
 }
 
 /* An interrupt of ours, a first stop, or job control. */
@@ -184,7 +224,7 @@ static void on_pause(struct step_thread *thread, int signo)
 		return;
 	}
 	/* This stop overtook the trap that ends the path. */
-	if (has_trap_pending(thread)) {
+	if (step_is_inside(thread) || has_trap_pending(thread)) {
 		resume(thread, 0);
 		return;
 	}
@@ -194,6 +234,15 @@ static void on_pause(struct step_thread *thread, int signo)
 		step_read_mask(thread);
 	step_advance(thread, false);
 	go_on(thread);
+}
+
+static void inherit_space(struct step_thread *child, const struct step_thread *parent)
+{
+	bool is_shared = child->pid == parent->pid || (parent->in_syscall && parent->clone_flags & CLONE_VM);
+
+	step_join_space(child, is_shared ? parent->space : NULL);
+	if (child->pid != parent->pid)
+		step_expect_stops(child);
 }
 
 static void on_child(struct step_thread *parent)
@@ -220,6 +269,7 @@ static void on_child(struct step_thread *parent)
 		child->state = STEP_CREATED;
 		child->pid = status.pid ?: tid;
 		step_inherit_maps(child->pid, parent->pid);
+		inherit_space(child, parent);
 		child->history = parent->history;
 		child->call = parent->call;
 		child->native_nr = parent->native_nr;
@@ -260,7 +310,8 @@ static void on_exec(struct step_thread *thread)
 	thread = succeed_leader(thread, (pid_t)old_tid);
 	if (thread->state != STEP_TRACED) {
 		thread->state = STEP_TRACED;
-		step_ptrace(PTRACE_SETOPTIONS, thread->tid, 0, STEP_OPTIONS);
+		step_ptrace(PTRACE_SETOPTIONS, thread->tid, 0,
+			    STEP_OPTIONS | (step_tracer.gate ? PTRACE_O_EXITKILL : 0));
 		step_read_trap_action(thread);
 	}
 	if (!thread->in_syscall)
@@ -268,17 +319,21 @@ static void on_exec(struct step_thread *thread)
 			.nr = (int)thread->regs.orig_rax,
 			.abi = abi_in_use(thread, &info),
 		});
+	step_tracer.nr_changing_code += !thread->changes_code;
+	thread->changes_code = true;
 
 	thread->history = (struct step_history){};
 	thread->breakpoint_armed = false;
 	step_stack_start(thread);
 	step_forget_rseq(&thread->rseq);
 	thread->signals.deferred = 0;
-	step_tracer.maps_generation++;
+	thread->has_shadow_stack = false;
+	step_join_space(thread, NULL);
+	step_expect_stops(thread);
 	step_forget_maps(thread->pid);
 
-	/* The kernel keeps a program that we may not read from us. */
-	if (!step_read_memory(thread->tid, thread->regs.rsp, &byte, sizeof(byte))) {
+	/* The kernel keeps a program that we may not read from us. It must not get out of a gate. */
+	if (!step_tracer.gate && !step_read_memory(thread->tid, thread->regs.rsp, &byte, sizeof(byte))) {
 		let_go(thread, RAWPMU_END_EXEC, 0);
 		return;
 	}
@@ -307,6 +362,7 @@ static void on_first_stop(struct step_thread *thread, int event)
 
 	step_read_mask(thread);
 	step_find_rseq(thread);
+	step_find_shadow_stack(thread);
 	step_stack_first_stop(thread);
 	if (thread->state == STEP_SEIZED) {
 		if (get_syscall_info(thread, &info))
@@ -330,9 +386,35 @@ static void before_exec(struct step_thread *thread, int event, int signo)
 		step_ptrace(PTRACE_CONT, thread->tid, 0, event ? 0 : signo);
 }
 
+/* For a thread whose creator we have not seen. */
+static void find_space(struct step_thread *thread)
+{
+	struct step_thread *other = step_tracer.threads;
+
+	while (other && (other->pid != thread->pid || !other->space))
+		other = other->next;
+	step_join_space(thread, other ? other->space : NULL);
+}
+
+/* Brings the thread out of the cache, and makes all records that come before its next. */
+static void catch_up(struct step_thread *thread, int event)
+{
+	/* It stays inside if this stop has overtaken a trap there. */
+	if (step_is_inside(thread) && !(event == PTRACE_EVENT_STOP && has_trap_pending(thread)))
+		step_leave_cache(thread, event == PTRACE_EVENT_EXIT);
+	step_read_frames();
+}
+
 void step_handle_status(struct step_thread *thread, int status)
 {
 	int event = status >> 16, signo = WSTOPSIG(status);
+
+	if (!thread->space)
+		find_space(thread);
+	if (thread->space->closed_by == thread)
+		thread->space->closed_by = NULL;
+	thread->awaits_empty_cache = false;
+	thread->left_at = 0;
 
 	if (!WIFSTOPPED(status)) {
 		if (thread->path.length || thread->path.free)
@@ -343,6 +425,7 @@ void step_handle_status(struct step_thread *thread, int status)
 	if (step_ptrace(PTRACE_GETREGS, thread->tid, 0, (uintptr_t)&thread->regs))
 		return;
 	if (event == PTRACE_EVENT_EXEC) {
+		step_read_frames();
 		on_exec(thread);
 		return;
 	}
@@ -352,6 +435,7 @@ void step_handle_status(struct step_thread *thread, int status)
 	}
 	if (thread->state != STEP_TRACED)
 		on_first_stop(thread, event);
+	catch_up(thread, event);
 
 	if (event == PTRACE_EVENT_STOP)
 		on_pause(thread, signo);

@@ -1,20 +1,27 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Syscall entries and exits, and the few syscalls that matter to stepping itself. */
 #include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
 
 #include "affinity.h"
 #include "array-size.h"
+#include "cached.h"
+#include "logged.h"
 #include "maps.h"
+#include "opened.h"
 #include "record.h"
 #include "rseq.h"
 #include "signal.h"
 #include "sigtrap.h"
+#include "space.h"
 #include "stack.h"
 #include "syscall.h"
 #include "trace/syscalls/native.h"
+#include "verdict.h"
 #include "wait.h"
 
-enum effect { NO_EFFECT, CREATES, MAPS, AFFINITY, SIGACTION, RSEQ };
+enum effect { NO_EFFECT, CREATES, OPENS, IDENTITY, SETTING, AFFINITY, SIGACTION, RSEQ };
 
 static enum effect effect_of(const struct step_thread *thread)
 {
@@ -24,16 +31,19 @@ static enum effect effect_of(const struct step_thread *thread)
 	case SYS_fork:
 	case SYS_vfork:
 		return CREATES;
-	case SYS_execve:
-	case SYS_execveat:
-	case SYS_mmap:
-	case SYS_mprotect:
-	case SYS_pkey_mprotect:
-	case SYS_mremap:
-	case SYS_munmap:
-	case SYS_shmat:
-	case SYS_shmdt:
-		return MAPS;
+	case SYS_creat:
+	case SYS_open:
+	case SYS_openat:
+	case SYS_openat2:
+		return OPENS;
+	case SYS_setuid:
+	case SYS_setreuid:
+	case SYS_setresuid:
+		return IDENTITY;
+	case SYS_arch_prctl:
+	case SYS_prctl:
+	case SYS_seccomp:
+		return SETTING;
 	case SYS_sched_getaffinity:
 	case SYS_sched_setaffinity:
 		return AFFINITY;
@@ -51,6 +61,20 @@ bool step_is_creating(const struct step_thread *thread)
 	return thread->in_syscall && !thread->child_reported && effect_of(thread) == CREATES;
 }
 
+uint64_t step_clone_flags(const struct step_thread *thread)
+{
+	uint64_t flags = 0;
+
+	if (thread->native_nr == SYS_clone)
+		return thread->call.args[0];
+	if (thread->native_nr == SYS_vfork)
+		return CLONE_VM | CLONE_VFORK;
+	/* They come first in struct clone_args. */
+	if (thread->native_nr == SYS_clone3)
+		step_read_memory(thread->tid, thread->call.args[0], &flags, sizeof(flags));
+	return flags;
+}
+
 void step_identify_syscall(struct step_thread *thread, const struct rawpmu_syscall *call)
 {
 	thread->call = *call;
@@ -59,11 +83,12 @@ void step_identify_syscall(struct step_thread *thread, const struct rawpmu_sysca
 		step_tracer.error = ENOMEM;
 	}
 	thread->in_syscall = true;
+	thread->is_logged = false;
 	thread->entry_recorded = false;
 	thread->child_reported = false;
 }
 
-static void record_entry(struct step_thread *thread, const struct __ptrace_syscall_info *info)
+struct rawpmu_syscall step_call_at_entry(const struct __ptrace_syscall_info *info)
 {
 	int nr = (int)info->entry.nr;
 	struct rawpmu_syscall call = { .nr = nr, .abi = syscall_abi(info->arch, nr) };
@@ -71,33 +96,99 @@ static void record_entry(struct step_thread *thread, const struct __ptrace_sysca
 	for (size_t i = 0; i < ARRAY_SIZE(call.args); i++)
 		call.args[i] = call.abi == RAWPMU_ABI_I386 ? (uint32_t)info->entry.args[i] :
 							     info->entry.args[i];
-	step_identify_syscall(thread, &call);
-	step_emit_syscall(thread, RAWPMU_RECORD_ENTER, info->instruction_pointer);
+	return call;
 }
 
-void step_syscall_entered(struct step_thread *thread, const struct __ptrace_syscall_info *info)
+static void prepare_effect(struct step_thread *thread)
 {
-	if (!thread->exit_withheld)
-		record_entry(thread, info);
+	thread->changes_code = step_may_change_code(thread);
+	step_tracer.nr_changing_code += thread->changes_code;
+	switch (effect_of(thread)) {
+	case CREATES:
+		step_unpin(thread);
+		thread->clone_flags = step_clone_flags(thread);
+		if (thread->clone_flags & CLONE_VM && thread->clone_flags & CLONE_UNTRACED)
+			step_distrust_code(thread->space);
+		break;
+	case AFFINITY:
+		step_suspend_pinning();
+		break;
+	case SIGACTION:
+		step_sigaction_entered(thread);
+		break;
+	default:
+		break;
+	}
+}
+
+void step_syscall_entered(struct step_thread *thread, const struct rawpmu_syscall *call, uint64_t ip)
+{
+	if (!thread->exit_withheld) {
+		step_identify_syscall(thread, call);
+		thread->in_syscall = false;
+		if (!step_pass_gate(thread, ip)) {
+			step_signals_enter_syscall(thread);
+			return;
+		}
+		step_emit_syscall(thread, RAWPMU_RECORD_ENTER, ip);
+	}
 	step_wait_entered(thread, thread->exit_withheld);
 	thread->exit_withheld = false;
 	thread->in_syscall = true;
+	thread->is_logged = false;
 	thread->clock_reads = 0;
 	thread->vdso_stops = 0;
 	step_signals_enter_syscall(thread);
-	step_unpin(thread);
-	if (effect_of(thread) == AFFINITY)
-		step_suspend_pinning();
-	else if (effect_of(thread) == SIGACTION)
-		step_sigaction_entered(thread);
+	prepare_effect(thread);
+}
+
+void step_logged_call_entered(struct step_thread *thread, const struct cache_call *logged)
+{
+	int nr = (int)logged->nr;
+	struct rawpmu_syscall call = { .nr = nr, .abi = syscall_abi(AUDIT_ARCH_X86_64, nr) };
+
+	memcpy(call.args, logged->args, sizeof(call.args));
+	step_identify_syscall(thread, &call);
+	thread->is_logged = true;
+	memccpy(thread->logged_path, logged->path, '\0', sizeof(thread->logged_path) - 1);
+	thread->wait_start_ns = thread->logged_ns;
+	thread->clock_reads = 0;
+	step_emit_syscall(thread, RAWPMU_RECORD_ENTER, logged->ip);
+}
+
+void step_logged_call_left(struct step_thread *thread, const struct cache_call *logged)
+{
+	thread->call.ret = (int64_t)logged->ret;
+	step_emit_exit(thread, logged->ip);
+	step_maps_syscall_left(thread, false);
+	thread->in_syscall = false;
 }
 
 /* Also for a thread that will never report the call's exit. */
 void step_syscall_abandoned(struct step_thread *thread)
 {
-	if (thread->in_syscall && effect_of(thread) == AFFINITY)
+	if (thread->in_syscall && !thread->is_logged && effect_of(thread) == AFFINITY)
 		step_resume_pinning();
+	step_tracer.nr_changing_code -= thread->changes_code;
+	thread->changes_code = false;
 	thread->in_syscall = false;
+}
+
+static void apply_setting(struct step_thread *thread)
+{
+	struct step_space *space = thread->space;
+	int option = (int)thread->call.args[0];
+
+	if (thread->native_nr == SYS_arch_prctl) {
+		step_find_shadow_stack(thread);
+	} else if (thread->native_nr == SYS_seccomp || option == PR_SET_SECCOMP ||
+		   option == PR_SET_SYSCALL_USER_DISPATCH) {
+		space->is_filtered |= thread->call.ret >= 0;
+		if (space->cache)
+			step_choose_logged(space);
+	} else if (option == PR_SET_NAME) {
+		step_tracer.identity_generation++;
+	}
 }
 
 static void apply_effect(struct step_thread *thread)
@@ -114,8 +205,14 @@ static void apply_effect(struct step_thread *thread)
 				.fork.flags = RAWPMU_FORK_UNTRACED | RAWPMU_FORK_CLONE_UNTRACED,
 			});
 		break;
-	case MAPS:
-		step_tracer.maps_generation++;
+	case OPENS:
+		step_file_opened(thread);
+		break;
+	case IDENTITY:
+		step_tracer.identity_generation++;
+		break;
+	case SETTING:
+		apply_setting(thread);
 		break;
 	case SIGACTION:
 		step_sigaction_left(thread);
@@ -136,16 +233,24 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 	restarts = step_will_restart(&thread->regs);
 	/* sigreturn moves the stack pointer. */
 	step_stack_loaded(thread);
-	step_signals_leave_syscall(thread, restarts || (result == -EINTR &&
-							(int)thread->regs.orig_rax != -1));
+	/* The mask was never the program's own during a logged call, and cannot have changed. */
+	if (!thread->is_logged)
+		step_signals_leave_syscall(thread, restarts || (result == -EINTR &&
+								(int)thread->regs.orig_rax != -1));
 	if (!thread->in_syscall)
 		return;
 
 	thread->call.ret = result;
+	if (thread->calls_to_watch) {
+		thread->calls_to_watch--;
+		step_tracer.identity_generation++;
+	}
+	if (thread->changes_code)
+		step_code_changed(thread);
 	apply_effect(thread);
 	thread->exit_withheld = restarts && !step_has_signal_that_matters(thread);
 	if (!thread->exit_withheld)
-		step_emit_exit(thread);
-	step_maps_syscall_left(thread, effect_of(thread) == MAPS);
+		step_emit_exit(thread, thread->regs.rip);
+	step_maps_syscall_left(thread, thread->changes_code);
 	step_syscall_abandoned(thread);
 }

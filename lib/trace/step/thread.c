@@ -13,7 +13,7 @@
 #define DEBUG_REGISTER(n)	offsetof(struct user, u_debugreg[n])
 #define DR7_EXECUTE_DR0		1
 
-struct step_tracer step_tracer = { .maps_generation = 1 };
+struct step_tracer step_tracer;
 
 struct step_thread *step_find_thread(pid_t tid)
 {
@@ -83,11 +83,11 @@ void step_write_regs(const struct step_thread *thread)
 	step_ptrace(PTRACE_SETREGS, thread->tid, 0, (uintptr_t)&thread->regs);
 }
 
-/* The register that holds one of a syscall's first five arguments. */
+/* The register that holds one of a syscall's arguments. */
 unsigned long long *step_argument(struct user_regs_struct *regs, bool is_i386, unsigned int index)
 {
-	unsigned long long *of_64[] = { &regs->rdi, &regs->rsi, &regs->rdx, &regs->r10, &regs->r8 };
-	unsigned long long *of_32[] = { &regs->rbx, &regs->rcx, &regs->rdx, &regs->rsi, &regs->rdi };
+	unsigned long long *of_64[] = { &regs->rdi, &regs->rsi, &regs->rdx, &regs->r10, &regs->r8, &regs->r9 };
+	unsigned long long *of_32[] = { &regs->rbx, &regs->rcx, &regs->rdx, &regs->rsi, &regs->rdi, &regs->rbp };
 
 	return is_i386 ? of_32[index] : of_64[index];
 }

@@ -9,11 +9,16 @@
 #include <sys/user.h>
 
 #include "cpu-limit.h"
+#include "gated.h"
 #include "rawpmu.h"
 #include "syscall/layout.h"
+#include "trace/cache/cache.h"
 
 #define STEP_SIGNAL(signo)	(1ULL << ((signo) - 1))
+#define STEP_FAULTS		(STEP_SIGNAL(SIGILL) | STEP_SIGNAL(SIGTRAP) | STEP_SIGNAL(SIGBUS) | \
+				 STEP_SIGNAL(SIGFPE) | STEP_SIGNAL(SIGSEGV))
 #define STEP_MAX_PATH		64
+#define STEP_NR_SLOTS		272
 
 #define STEP_ANY_CALL		(RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL)
 
@@ -90,12 +95,51 @@ struct step_rseq {
 	size_t nr_known;
 };
 
-/* The code that no store can change. Stale once @generation has moved on. */
-struct step_maps {
-	struct step_range *fixed;
-	size_t nr_fixed;
-	struct step_range vdso;
-	uint64_t generation;
+struct step_mapping {
+	struct step_range range;
+	bool can_change;	/* by a store */
+	bool is_vdso;
+};
+
+/* An rseq critical section that the code cache has left out. */
+struct step_section {
+	uint64_t entry;		/* the instruction that takes its descriptor's address */
+	uint64_t descriptor, end;
+};
+
+/* What threads with the same memory share. */
+struct step_space {
+	unsigned int users;
+	struct step_mapping *mappings;	/* the executable ones, in order */
+	size_t nr_mappings;
+	bool is_listed;		/* @mappings are up to date */
+	bool is_distrusted;	/* any code can change */
+	bool is_filtered;	/* by seccomp or syscall user dispatch, since the cache was made */
+	struct step_section *sections;
+	size_t nr_sections;
+
+	struct cache *cache;	/* or NULL */
+	void *memory;		/* the cache's, as the tracer has it */
+	uint32_t base;		/* and as the program has it */
+	bool has_no_cache;	/* and cannot get one */
+	const struct step_thread *closed_by;
+	unsigned int nr_inside;
+	bool is_taken[STEP_NR_SLOTS];
+};
+
+/* A thread's frames in the code cache. All zero while it is outside. */
+struct step_slot {
+	unsigned int index, nr_frames;
+	unsigned int reading;	/* the first frame that has not been read whole */
+	bool has_entered;	/* its syscall's entry has been read */
+	uint64_t own_gs_base;
+	struct step_thread *next_busy;	/* within step_read_frames() */
+};
+
+enum step_reentry {
+	STEP_ANYWHERE,
+	STEP_AT_TARGET,		/* an indirect branch has missed the next instruction */
+	STEP_ONE_FIRST,		/* the cache cannot run the next instruction */
 };
 
 /* Masks are of STEP_SIGNAL(). */
@@ -104,6 +148,7 @@ struct step_signals {
 	uint64_t in_force;	/* as the kernel has it */
 	uint64_t deferred;	/* from timers or other processes, and so safe to delay */
 	unsigned int defer_stops;	/* stops for which @deferred stay blocked */
+	long long defer_until_ns;	/* at most, in the code cache; 0 until that is settled */
 	unsigned int starved;	/* syscalls in a row that @deferred cut short at once */
 	bool overdue;		/* one of @deferred was pending at the syscall's entry */
 	bool trap_ignored;	/* by the program, whatever the kernel has now */
@@ -132,18 +177,33 @@ struct step_thread {
 	struct step_history history;
 	struct step_stack stack;
 	struct step_rseq rseq;
-	struct step_maps maps;
 	uint64_t map_records;	/* how many existed when it last left a syscall */
+	bool may_have_unseen_code;	/* in its history, which no MAP record has told of */
 	struct step_signals signals;
 	bool has_identity;
 	struct rawpmu_identity identity;	/* as in its records so far */
+	uint64_t identity_generation;
+
+	struct step_space *space;	/* NULL until its creator has reported it */
+	struct step_slot slot;
+	uint64_t left_at;	/* if this stop came in the code cache, where */
+	enum cache_place left_in;
+	enum step_reentry reentry;
+	bool awaits_empty_cache;	/* before @status is handled again */
+	bool has_shadow_stack;
+	long long logged_ns;	/* while a logged syscall's record is made */
+	unsigned int calls_to_watch;	/* its next ones, which must stop it */
 
 	struct rawpmu_syscall call;
 	int native_nr;		/* the x86-64 syscall that does the job of @call */
 	bool in_syscall;
+	bool is_logged;		/* @call was made in the code cache */
+	char logged_path[CACHE_PATH_SIZE];
+	bool changes_code;	/* @call may */
 	bool entry_recorded;	/* with its arguments */
 	struct rawpmu_capture_state capture;
 	bool exit_withheld;	/* only ptrace interrupted @call, which will go on */
+	uint64_t clone_flags;
 	bool child_reported;
 	long long wait_start_ns;
 	bool wait_shortened;	/* we have replaced @call's timeout argument */
@@ -156,19 +216,21 @@ struct step_thread {
 	long long free_until_ns;
 
 	bool pinned;
-	unsigned int cpu;
+	unsigned int cpu, pinned_cpu;
+	unsigned int stops;	/* since the last tick */
 	struct cpu_mask own_cpus;
 };
 
 struct step_tracer {
 	const struct rawpmu_trace_config *config;
+	const struct step_gate *gate;	/* or NULL */
 	int fd;
 	int error;		/* why it is giving up */
 	bool detaching;
 	bool rescan;		/* the attached process may have unseen threads */
 	struct step_thread *threads;
-	uint64_t seq, lost;
-	uint64_t maps_generation;
+	unsigned int nr_changing_code;	/* syscalls under way */
+	uint64_t identity_generation;	/* moves on when any thread's may have changed */
 };
 
 extern struct step_tracer step_tracer;
@@ -183,6 +245,17 @@ static inline long step_ptrace(enum __ptrace_request request, pid_t tid,
 static inline bool step_within(const struct step_range *range, uint64_t address)
 {
 	return address >= range->start && address < range->end;
+}
+
+static inline bool step_overlap(struct step_range a, struct step_range b)
+{
+	return a.start < a.end && b.start < b.end && a.start < b.end && b.start < a.end;
+}
+
+/* Of the code cache. */
+static inline bool step_is_inside(const struct step_thread *thread)
+{
+	return thread->slot.nr_frames;
 }
 
 static inline size_t step_word_size(const struct step_thread *thread)

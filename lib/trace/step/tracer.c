@@ -2,9 +2,8 @@
 /*
  * The tracer process: attaching, waiting for stops, and letting go.
  *
- * It has one thread. At each stop it decodes a path: the instructions that are
- * certain to come next. It lets the thread run to the path's end, then adds the
- * path's branches to the history. A thread that stops off its path gets a gap.
+ * It has one thread. The program's threads run in a code cache, and stop when they
+ * need more of it, for some syscalls and for signals. What cannot run there is stepped.
  *
  * A thread can be killed at any moment, so any ptrace request can fail. Its
  * death is then the next thing that waitpid() reports.
@@ -14,9 +13,9 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,9 +26,8 @@
 #include "send.h"
 #include "stop.h"
 #include "syscall.h"
+#include "tick.h"
 #include "tracer.h"
-
-#define WAKE_UP_US		10000
 
 static atomic_bool asked_to_leave;
 
@@ -101,15 +99,14 @@ static int seize_process(pid_t pid)
 	return 0;
 }
 
-/* The timer covers a request that comes just before waitpid() blocks. */
+/* The next tick covers a request that comes just before waitpid() blocks. */
 static void leave_soon(int signo)
 {
-	const struct itimerval often = { { 0, WAKE_UP_US }, { 0, WAKE_UP_US } };
-	int error = errno;
+	asked_to_leave = !step_tracer.gate;
+}
 
-	asked_to_leave = true;
-	setitimer(ITIMER_REAL, &often, NULL);
-	errno = error;
+static void wake_up(int signo)
+{
 }
 
 /* The caller asks by shutting down its end of the socket, or by dying. */
@@ -136,7 +133,7 @@ static void handle(int signo, void (*handler)(int))
 
 static void watch_caller(void)
 {
-	handle(SIGALRM, leave_soon);
+	handle(SIGALRM, wake_up);
 	handle(SIGTERM, leave_soon);
 	handle(SIGIO, check_caller);
 	fcntl(step_tracer.fd, F_SETOWN, getpid());
@@ -160,6 +157,7 @@ static void note_status(pid_t tid, int status)
 	if (thread) {
 		thread->status = status;
 		thread->has_status = true;
+		thread->awaits_empty_cache = false;
 	} else if (WIFSTOPPED(status)) {
 		step_ptrace(PTRACE_DETACH, tid, 0, 0);
 	}
@@ -202,6 +200,8 @@ static bool is_ready(struct step_thread *thread)
 {
 	if (!thread->has_status)
 		return false;
+	if (thread->awaits_empty_cache)
+		return !thread->space->nr_inside;
 	return thread->state != STEP_UNREPORTED || thread->status >> 16 == PTRACE_EVENT_EXEC ||
 	       adopt_orphan(thread);
 }
@@ -225,35 +225,48 @@ static void handle_statuses(void)
 static void trace(pid_t pid)
 {
 	while (step_tracer.threads) {
+		/* Exiting kills a command that is behind a gate, and letting go would not. */
+		if (step_tracer.error && step_tracer.gate)
+			break;
 		if ((asked_to_leave || step_tracer.error) && !step_tracer.detaching)
 			start_detaching();
 		if (!collect_statuses())
 			break;
 		handle_statuses();
+		step_tick();
 
 		/* A thread that was in clone() when it was seized has no child traced. */
 		if (step_tracer.rescan && !step_tracer.detaching)
 			seize_process(pid);
 		step_tracer.rescan = false;
 	}
-	step_send_lost(0);
+	step_flush(true);
 }
 
-int step_tracer_main(int fd, const struct rawpmu_trace_config *config)
+static void close_all_but(int low, int high)
+{
+	if (low)
+		close_range(0, low - 1, 0);
+	if (high > low + 1)
+		close_range(low + 1, high - 1, 0);
+	close_range(high + 1, ~0U, 0);
+}
+
+int step_tracer_main(int fd, const struct rawpmu_trace_config *config, const struct step_gate *gate)
 {
 	struct step_reply reply = {};
+	int gate_fd = gate ? gate->fd : fd;
 	struct step_request request;
 
 	/* Hold none of the caller's pipes open, and survive what kills its group. */
-	if (fd)
-		close_range(0, fd - 1, 0);
-	close_range(fd + 1, ~0U, 0);
+	close_all_but(MIN(fd, gate_fd), MAX(fd, gate_fd));
 	setpgid(0, 0);
 	prctl(PR_SET_NAME, "step-tracer");
 	signal(SIGCHLD, SIG_IGN);
 
 	step_tracer.fd = fd;
 	step_tracer.config = config;
+	step_tracer.gate = gate;
 	if (recv(fd, &request, sizeof(request), 0) != sizeof(request))
 		return 0;
 
@@ -267,6 +280,7 @@ int step_tracer_main(int fd, const struct rawpmu_trace_config *config)
 		return 0;
 
 	watch_caller();
+	step_start_ticking();
 	trace(request.pid);
 	return step_tracer.error;
 }

@@ -3,9 +3,9 @@
 #ifndef STEP_TRACER_H
 #define STEP_TRACER_H
 
-#include "rawpmu.h"
+#include "gated.h"
 
-/* Returns its exit status: 0 or an errno. */
-int step_tracer_main(int fd, const struct rawpmu_trace_config *config);
+/* Returns its exit status: 0 or an errno. @gate may be NULL. */
+int step_tracer_main(int fd, const struct rawpmu_trace_config *config, const struct step_gate *gate);
 
 #endif /* STEP_TRACER_H */

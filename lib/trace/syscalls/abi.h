@@ -17,6 +17,7 @@
 /* The headers can name only one ABI's numbers at a time. */
 #define I386_SIGNAL		48
 #define I386_OLD_MMAP		90	/* its arguments are in memory */
+#define I386_MUNMAP		91
 #define I386_SOCKETCALL		102
 #define I386_IPC		117
 #define I386_RT_SIGACTION	174

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/*
+ * A syscall can be logged if the tracer need not act on it, and if its record needs nothing
+ * that the thread cannot copy. So none of these changes code, signals, threads or identity.
+ */
+#include <asm/hwcap2.h>
+#include <cpuid.h>
+#include <sys/auxv.h>
+
+#include "array-size.h"
+#include "logged.h"
+#include "rawpmu-syscalls.h"
+
+#define CPUID_EXTENDED	0x80000001
+#define HAS_RDTSCP	(1U << 27)
+
+static const uint16_t harmless[] = {
+	SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev,
+	SYS_sendfile, SYS_splice, SYS_copy_file_range, SYS_lseek, SYS_close, SYS_dup, SYS_dup2, SYS_dup3,
+	SYS_pipe, SYS_pipe2, SYS_fcntl, SYS_ioctl, SYS_flock, SYS_fsync, SYS_fdatasync, SYS_ftruncate,
+	SYS_fadvise64, SYS_fallocate, SYS_getdents64, SYS_getcwd, SYS_fchdir, SYS_chdir, SYS_umask,
+
+	SYS_stat, SYS_lstat, SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_access,
+	SYS_faccessat, SYS_faccessat2, SYS_readlink, SYS_readlinkat, SYS_getxattr, SYS_lgetxattr,
+	SYS_fgetxattr, SYS_unlink, SYS_unlinkat, SYS_mkdir, SYS_mkdirat, SYS_rmdir, SYS_fchmod,
+	SYS_fchown,
+
+	SYS_socket, SYS_accept, SYS_accept4, SYS_connect, SYS_shutdown, SYS_sendto, SYS_recvfrom,
+	SYS_sendmsg, SYS_recvmsg, SYS_setsockopt, SYS_getsockopt, SYS_getsockname, SYS_getpeername,
+
+	SYS_futex, SYS_poll, SYS_select, SYS_epoll_wait, SYS_epoll_ctl, SYS_nanosleep,
+	SYS_clock_nanosleep, SYS_sched_yield, SYS_timerfd_settime, SYS_wait4,
+
+	SYS_brk, SYS_getpid, SYS_getppid, SYS_gettid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid,
+	SYS_getrandom, SYS_getrusage, SYS_times, SYS_sysinfo, SYS_uname, SYS_clock_gettime,
+	SYS_gettimeofday, SYS_time,
+};
+
+/* A signal mask must not be among their arguments. An open could be of a file in /proc. */
+static const struct {
+	uint16_t nr;
+	enum cache_rule rule;
+} conditional[] = {
+	{ SYS_ppoll, CACHE_IF_NULL + 3 },
+	{ SYS_epoll_pwait, CACHE_IF_NULL + 4 },
+	{ SYS_pselect6, CACHE_IF_NULL + 5 },
+	{ SYS_openat, CACHE_IF_READ_ONLY },
+};
+
+static bool cpu_can_log(void)
+{
+	static int can = -1;
+	unsigned int eax, ebx, ecx, edx;
+
+	if (can < 0)
+		can = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE && __get_cpuid(CPUID_EXTENDED, &eax, &ebx, &ecx, &edx) &&
+		      edx & HAS_RDTSCP;
+	return can;
+}
+
+static enum cache_rule rule_for_arguments(int nr)
+{
+	const struct rawpmu_syscall call = { .nr = nr, .abi = RAWPMU_ABI_X86_64 };
+	unsigned int layout = rawpmu_syscall_layouts[RAWPMU_ABI_X86_64][nr];
+	unsigned int index = RAWPMU_LAYOUT_INDEX(layout);
+
+	if (!layout || !(step_tracer.config->flags & RAWPMU_TRACE_ARGS) ||
+	    !rawpmu_syscall_is_chosen(step_tracer.config, &call))
+		return CACHE_ALWAYS;
+	switch (RAWPMU_LAYOUT_KIND(layout)) {
+	case RAWPMU_LAYOUT_PATH:
+		return index <= 1 ? CACHE_WITH_PATH + index : CACHE_NEVER;
+	case RAWPMU_LAYOUT_ADDRESS:
+	case RAWPMU_LAYOUT_ADDRESS_OUT:
+		return CACHE_IF_NULL + index;
+	case RAWPMU_LAYOUT_MESSAGE:
+	case RAWPMU_LAYOUT_MESSAGE_OUT:
+		return CACHE_IF_NO_ADDRESS;
+	default:
+		return CACHE_NEVER;
+	}
+}
+
+static void set_rule(struct step_space *space, int nr, enum cache_rule rule)
+{
+	const struct step_gate *gate = step_tracer.gate;
+
+	/* A filter could tell where the syscall comes from. */
+	if (space->is_filtered || !cpu_can_log() || (gate && gate->holds(nr, NULL, gate->arg)))
+		rule = CACHE_NEVER;
+	cache_set_rule(space->cache, nr, rule);
+}
+
+void step_choose_logged(struct step_space *space)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++)
+		set_rule(space, harmless[i], rule_for_arguments(harmless[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(conditional); i++)
+		set_rule(space, conditional[i].nr, conditional[i].rule);
+}

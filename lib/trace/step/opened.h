@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The files in /proc through which a program could see the tracer, or get around it. */
+#ifndef STEP_OPENED_H
+#define STEP_OPENED_H
+
+#include "thread.h"
+
+/* At the exit of a syscall that opens a file. */
+void step_file_opened(struct step_thread *thread);
+
+#endif /* STEP_OPENED_H */

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+/* An address space: where its code is, and when that changes. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/shm.h>
+
+#include "proc-maps.h"
+#include "rseq.h"
+#include "shared.h"
+#include "space.h"
+
+static const struct step_range everything = { 0, UINT64_MAX };
+
+void step_leave_space(struct step_thread *thread)
+{
+	struct step_space *space = thread->space;
+
+	thread->space = NULL;
+	if (space && space->closed_by == thread)
+		space->closed_by = NULL;
+	if (!space || --space->users)
+		return;
+	step_free_cache(space);
+	free(space->sections);
+	free(space->mappings);
+	free(space);
+}
+
+void step_join_space(struct step_thread *thread, struct step_space *space)
+{
+	/* Without memory the tracer lets go, and until then the threads share this one. */
+	static struct step_space spare = { .users = 1, .has_no_cache = true };
+
+	step_leave_space(thread);
+	space = space ?: calloc(1, sizeof(*space));
+	if (!space) {
+		step_tracer.error = ENOMEM;
+		space = &spare;
+	}
+	space->users++;
+	thread->space = space;
+}
+
+bool step_is_cache(const struct step_space *space, uint64_t address)
+{
+	return space->cache && address - space->base < CACHE_SIZE;
+}
+
+struct listing {
+	const struct step_space *space;
+	struct step_mapping *mappings;
+	size_t count;
+};
+
+static bool add_mapping(const struct rawpmu_map *map, const char *name, void *arg)
+{
+	struct listing *listing = arg;
+	struct step_mapping *grown;
+
+	if (step_is_cache(listing->space, map->start))
+		return true;
+	grown = reallocarray(listing->mappings, listing->count + 1, sizeof(*grown));
+	if (!grown)
+		return false;
+	listing->mappings = grown;
+	grown[listing->count++] = (struct step_mapping){
+		.range = { map->start, map->end },
+		/* A shared mapping can be written through another one. */
+		.can_change = map->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_SHARED) ||
+			      listing->space->is_distrusted,
+		.is_vdso = !strcmp(name, "[vdso]"),
+	};
+	return true;
+}
+
+void step_refresh_mappings(struct step_thread *thread)
+{
+	struct step_space *space = thread->space;
+	struct listing listing = { .space = space };
+
+	if (space->is_listed)
+		return;
+	/* If a process hides them, the old list still tells which copies a syscall spoils. */
+	if (proc_visit_code(thread->tid, 0, add_mapping, &listing) || !listing.count) {
+		free(listing.mappings);
+		return;
+	}
+	free(space->mappings);
+	space->mappings = listing.mappings;
+	space->nr_mappings = listing.count;
+	space->is_listed = true;
+}
+
+static const struct step_mapping *first_in(const struct step_space *space, struct step_range range)
+{
+	size_t low = 0, high = space->nr_mappings;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (space->mappings[middle].range.end <= range.start)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < space->nr_mappings && step_overlap(space->mappings[low].range, range) ?
+	       &space->mappings[low] : NULL;
+}
+
+const struct step_mapping *step_find_mapping(const struct step_space *space, uint64_t address)
+{
+	return first_in(space, (struct step_range){ address, address + 1 });
+}
+
+static struct step_range pages(uint64_t start, uint64_t size)
+{
+	return (struct step_range){ start, start + roundup(size, PAGE_SIZE) };
+}
+
+/* mremap() has a second range, at @index 1. */
+struct step_range step_range_at_stake(int nr, const __u64 *args, unsigned int index)
+{
+	switch (nr) {
+	case SYS_mmap:
+		return pages(args[0], args[0] ? args[1] : 0);
+	case SYS_mremap:
+		if (index && args[3] & MREMAP_FIXED)
+			return pages(args[4], args[2]);
+		return pages(args[0], args[1]);
+	case SYS_madvise:
+	case SYS_mprotect:
+	case SYS_munmap:
+	case SYS_pkey_mprotect:
+		return pages(args[0], args[1]);
+	case SYS_shmat:
+		return args[2] & SHM_REMAP ? everything : (struct step_range){};
+	default:
+		return (struct step_range){};
+	}
+}
+
+static bool touches_code(const struct step_thread *thread, unsigned int index)
+{
+	return first_in(thread->space, step_range_at_stake(thread->native_nr, thread->call.args, index));
+}
+
+bool step_may_change_code(struct step_thread *thread)
+{
+	const struct rawpmu_syscall *call = &thread->call;
+
+	switch (thread->native_nr) {
+	case SYS_execve:
+	case SYS_execveat:
+	case SYS_shmat:
+	case SYS_shmdt:
+		return true;
+	case SYS_mmap:
+	case SYS_mprotect:
+	case SYS_pkey_mprotect:
+		/* To an old 32-bit program, all that it can read is executable. */
+		if (call->args[2] & PROT_EXEC || call->abi != RAWPMU_ABI_X86_64)
+			return true;
+		break;
+	case SYS_madvise:
+	case SYS_mremap:
+	case SYS_munmap:
+		break;
+	default:
+		return false;
+	}
+	step_refresh_mappings(thread);
+	return touches_code(thread, 0) || touches_code(thread, 1);
+}
+
+static void spoil(struct step_space *space, struct step_range range)
+{
+	if (space->cache && first_in(space, range)) {
+		cache_invalidate(space->cache, range.start, range.end);
+		step_forget_sections(space, range);
+	}
+}
+
+void step_code_changed(struct step_thread *thread)
+{
+	const struct rawpmu_syscall *call = &thread->call;
+	struct step_space *space = thread->space;
+
+	if (call->abi == RAWPMU_ABI_I386)
+		spoil(space, everything);
+	spoil(space, step_range_at_stake(thread->native_nr, call->args, 0));
+	if (thread->native_nr == SYS_mremap)
+		spoil(space, step_range_at_stake(thread->native_nr, call->args, 1));
+	/* Another thread may have unmapped what was there, in a call that has yet to return. */
+	if (thread->native_nr == SYS_mmap && call->ret > 0)
+		spoil(space, pages(call->ret, call->args[1]));
+	space->is_listed = false;
+}
+
+void step_distrust_code(struct step_space *space)
+{
+	if (space->is_distrusted)
+		return;
+	spoil(space, everything);
+	space->is_distrusted = true;
+	space->is_listed = false;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An address space: where its code is, and when that changes. */
+#ifndef STEP_SPACE_H
+#define STEP_SPACE_H
+
+#include "thread.h"
+
+/* Gives the thread @space, or a new one for NULL. It leaves the one that it had. */
+void step_join_space(struct step_thread *thread, struct step_space *space);
+void step_leave_space(struct step_thread *thread);
+
+void step_refresh_mappings(struct step_thread *thread);
+/* NULL unless @address was executable at the last refresh. */
+const struct step_mapping *step_find_mapping(const struct step_space *space, uint64_t address);
+bool step_is_cache(const struct step_space *space, uint64_t address);
+
+/* The memory that an x86-64 syscall is about to map over, unmap or alter. */
+struct step_range step_range_at_stake(int nr, const __u64 *args, unsigned int index);
+/* At the entry of the thread's syscall. */
+bool step_may_change_code(struct step_thread *thread);
+/* At the exit of such a syscall. */
+void step_code_changed(struct step_thread *thread);
+/* From now on any of its code can change with no syscall that we would see. */
+void step_distrust_code(struct step_space *space);
+
+#endif /* STEP_SPACE_H */
