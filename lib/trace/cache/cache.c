@@ -45,7 +45,8 @@ void cache_free(struct cache *cache)
 
 struct fragment *fragment_slot(const struct cache *cache, uint64_t ip)
 {
-	uint32_t index = ip * 0x9e3779b97f4a7c15 >> 32;
+	/* Copying looks up each instruction, so neighbours share the CPU's cache lines. */
+	uint32_t index = ((ip >> 8) * 0x9e3779b97f4a7c15 >> 32) + (uint8_t)ip / 8;
 
 	for (;; index++) {
 		struct fragment *slot = &cache->fragments[index & (cache->nr_slots - 1)];

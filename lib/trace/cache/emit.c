@@ -147,47 +147,60 @@ static uint32_t emit_push(struct cache *cache, uint64_t value)
 	return cache->used;
 }
 
+/* Makes the four bytes before @from lead to the next code. */
+static void patch_distance(struct cache *cache, uint32_t from)
+{
+	uint32_t distance = cache->used - from;
+
+	memcpy(cache->memory + from - sizeof(distance), &distance, sizeof(distance));
+}
+
 static void emit_literal(struct cache *cache, uint32_t push, uint64_t value)
 {
-	uint32_t distance = cache->used - push;
-
 	if (!push)
 		return;
-	memcpy(cache->memory + push - sizeof(distance), &distance, sizeof(distance));
+	patch_distance(cache, push);
 	emit_bytes(cache, &value, sizeof(value));
 }
 
-static struct point *add_branch(struct cache *cache, enum point_kind kind,
-				const struct instruction *instruction)
+static struct point *add_branch(struct cache *cache, enum point_kind kind, uint32_t branch, uint64_t ip,
+				unsigned int size)
 {
-	struct point *point = add_point(cache, kind, instruction->ip);
+	struct point *point = add_point(cache, kind, ip);
 
-	point->branch = instruction->branch;
-	point->size = instruction->decoded.length;
+	point->branch = branch;
+	point->size = size;
 	emit_save(cache, RCX);
 	return point;
 }
 
-void emit_direct(struct cache *cache, const struct instruction *instruction)
+/* A direct branch that is taken. Only a call needs its @size. */
+static void emit_transfer(struct cache *cache, uint32_t branch, uint64_t from, uint64_t to, unsigned int size)
 {
-	bool is_call = instruction->branch == RAWPMU_BRANCH_CALL;
+	bool is_call = branch == RAWPMU_BRANCH_CALL;
 	uint32_t push = 0;
 
-	if (is_recorded(cache, instruction->branch)) {
-		struct point *point = add_branch(cache, POINT_DIRECT, instruction);
+	if (is_recorded(cache, branch)) {
+		struct point *point = add_branch(cache, POINT_DIRECT, branch, from, size);
 
 		emit_event(cache, point);
 		if (is_call)
-			push = emit_push(cache, instruction->end);
+			push = emit_push(cache, from + size);
 		mark_done(cache, point);
 		emit_new_top(cache);
 		emit_restore(cache, RCX);
 	} else if (is_call) {
-		continue_copy(cache, instruction->ip);
-		push = emit_push(cache, instruction->end);
+		continue_copy(cache, from);
+		push = emit_push(cache, from + size);
 	}
-	emit_link(cache, instruction->address);
-	emit_literal(cache, push, instruction->end);
+	emit_link(cache, to);
+	emit_literal(cache, push, from + size);
+}
+
+void emit_direct(struct cache *cache, const struct instruction *instruction)
+{
+	emit_transfer(cache, instruction->branch, instruction->ip, instruction->address,
+		      instruction->decoded.length);
 }
 
 /* The opposite condition jumps over the code for the taken branch. */
@@ -208,6 +221,19 @@ void emit_conditional(struct cache *cache, const struct instruction *instruction
 	}
 	emit_direct(cache, instruction);
 	emit_label(cache, not_taken);
+}
+
+struct exit emit_exit(struct cache *cache, const struct instruction *instruction)
+{
+	continue_copy(cache, instruction->ip);
+	EMIT(cache, 0x0f, 0x80 | (instruction->decoded.opcode & 0xf), 0, 0, 0, 0);
+	return (struct exit){ instruction->ip, instruction->address, cache->used };
+}
+
+void emit_taken(struct cache *cache, const struct exit *exit)
+{
+	patch_distance(cache, exit->jump);
+	emit_transfer(cache, RAWPMU_BRANCH_COND, exit->from, exit->to, 0);
 }
 
 /* mov OPERAND, %rdx */
@@ -233,7 +259,8 @@ static void emit_load_target(struct cache *cache, const struct instruction *inst
 
 void emit_indirect(struct cache *cache, const struct instruction *instruction)
 {
-	struct point *point = add_branch(cache, POINT_INDIRECT, instruction);
+	struct point *point = add_branch(cache, POINT_INDIRECT, instruction->branch, instruction->ip,
+					 instruction->decoded.length);
 	bool is_return = instruction->branch == RAWPMU_BRANCH_RETURN;
 	uint32_t push = 0;
 

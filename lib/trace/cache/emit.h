@@ -11,8 +11,17 @@
 #define MAX_POINTS_EACH		8
 #define MAX_CHECKED		64
 
+/* A conditional branch whose taken side has yet to be emitted. */
+struct exit {
+	uint64_t from, to;
+	uint32_t jump;		/* the offset after it */
+};
+
 void emit_plain(struct cache *cache, const struct instruction *instruction);
 void emit_conditional(struct cache *cache, const struct instruction *instruction);
+/* For a branch that is seldom taken. Returns what emit_taken() needs, later in the run. */
+struct exit emit_exit(struct cache *cache, const struct instruction *instruction);
+void emit_taken(struct cache *cache, const struct exit *exit);
 void emit_direct(struct cache *cache, const struct instruction *instruction);
 void emit_indirect(struct cache *cache, const struct instruction *instruction);
 void emit_syscall(struct cache *cache, const struct instruction *instruction);

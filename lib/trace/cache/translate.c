@@ -11,7 +11,9 @@
 
 #include "emit.h"
 
-#define AHEAD		(getenv("AHEAD") ? atoi(getenv("AHEAD")) : 300)	/* instructions, for each miss */
+#define AHEAD		100	/* instructions, for each miss */
+/* Compilers move the code for errors further away than this. */
+#define FAR		16384
 #define MAX_QUEUED	256
 #define MAX_RUN		128	/* instructions */
 
@@ -34,6 +36,8 @@ struct translation {
 	uint64_t checked_until;
 	uint64_t fragments[MAX_RUN + 1];
 	unsigned int nr_fragments;
+	struct exit exits[MAX_RUN];
+	unsigned int nr_exits;
 	uint64_t return_address;	/* of the call that ended it, or 0 */
 };
 
@@ -123,6 +127,26 @@ static void copy_plain(struct translation *work, const struct instruction *instr
 		emit_sp(work->cache, POINT_LOADED_SP, instruction->end);
 }
 
+static void copy_conditional(struct translation *work, const struct instruction *instruction)
+{
+	int64_t distance = (int64_t)(instruction->address - instruction->end);
+	bool is_near = llabs(distance) < FAR;
+
+	if (instruction->decoded.opcode == IF_RCX_ZERO || (is_near && distance < 0)) {
+		emit_conditional(work->cache, instruction);
+		/* A loop is copied again from its head. That copy can end here. */
+		if (distance < 0)
+			fragment_get(work->cache, instruction->end);
+	} else {
+		struct exit exit = emit_exit(work->cache, instruction);
+
+		work->exits[work->nr_exits++] = exit;
+		fragment_get(work->cache, exit.to);
+	}
+	if (is_near)
+		want(work, instruction->address, false);
+}
+
 /* Returns whether the run goes on. */
 static bool copy(struct translation *work, const struct instruction *instruction)
 {
@@ -136,11 +160,7 @@ static bool copy(struct translation *work, const struct instruction *instruction
 
 	switch (instruction->kind) {
 	case INSTRUCTION_CONDITIONAL:
-		emit_conditional(cache, instruction);
-		want(work, instruction->address, false);
-		/* A loop is copied again from its head. That copy can end here. */
-		if (instruction->address <= instruction->ip)
-			fragment_get(cache, instruction->end);
+		copy_conditional(work, instruction);
 		return true;
 	case INSTRUCTION_DIRECT:
 		emit_direct(cache, instruction);
@@ -220,7 +240,10 @@ static void translate_run(struct translation *work, struct wanted wanted)
 	if (wanted.is_target)
 		entry = emit_entry(cache, wanted.ip);
 	work->nr_fragments = 0;
+	work->nr_exits = 0;
 	end = copy_run(work, &instruction);
+	for (unsigned int i = 0; i < work->nr_exits; i++)
+		emit_taken(cache, &work->exits[i]);
 	for (unsigned int i = 0; i < work->nr_fragments; i++) {
 		struct fragment *fragment = fragment_slot(cache, work->fragments[i]);
 
