@@ -38,6 +38,12 @@ enum rawpmu_verdict {
 
 /* Obey RAWPMU_ALLOW even for a call flagged RAWPMU_FLAG_GAP, which is otherwise denied. */
 #define RAWPMU_GATE_ALLOW_GAPS	(1U << 0)
+/*
+ * For rawpmu_gate_open_traced(): use stepping, which needs no module. A hostile command can
+ * then tamper with its histories. The gate has no context, and a child process of the caller
+ * does the stepping.
+ */
+#define RAWPMU_GATE_STEP	(1U << 1)
 
 /**
  * rawpmu_gate_open() - make a gate
@@ -60,7 +66,7 @@ typedef void rawpmu_follower(const struct rawpmu_record *record, const struct ra
 /**
  * rawpmu_gate_open_traced() - make a gate that also traces its command
  * @config: as for rawpmu_source_open_module(), but without %RAWPMU_TRACE_DROP
- * @flags: as for rawpmu_gate_open()
+ * @flags: any of %RAWPMU_GATE_ALLOW_GAPS and %RAWPMU_GATE_STEP
  * @follow: called by rawpmu_gate_serve() as ``follow(record, places, arg)``, for
  *	each record in order
  * @arg: for @follow
@@ -71,7 +77,8 @@ typedef void rawpmu_follower(const struct rawpmu_record *record, const struct ra
  * Mapped files are read while calls wait. Those on FUSE that is mounted later are not, because
  * its server may be waiting too. $DEBUGINFOD_URLS can make calls wait for the network.
  *
- * Return: as rawpmu_gate_open(), or with errno as from rawpmu_source_open_module().
+ * Return: as rawpmu_gate_open(), or with errno as from rawpmu_source_open_module() or
+ * rawpmu_source_open_step().
  */
 struct rawpmu_gate *rawpmu_gate_open_traced(struct rawpmu_trace_config *config, unsigned int flags,
 					    rawpmu_follower *follow, void *arg);
@@ -98,7 +105,7 @@ void rawpmu_gate_close(struct rawpmu_gate *gate);
  * rawpmu_gate_context() - get a gate's context, for snapshots of other threads
  * @gate: from rawpmu_gate_open()
  *
- * Return: the context, which the gate owns and closes.
+ * Return: the context, which the gate owns and closes; or NULL with %RAWPMU_GATE_STEP.
  */
 struct rawpmu *rawpmu_gate_context(struct rawpmu_gate *gate);
 

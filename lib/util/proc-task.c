@@ -53,9 +53,12 @@ bool task_read_status(pid_t tid, struct task_status *status)
 			status->euid = strtoul(value, NULL, 10);
 			continue;
 		}
-		if (!strcmp(key, "State:"))
+		if (!strcmp(key, "State:")) {
 			status->dead = *value == 'Z' || *value == 'X';
-		else if (!strcmp(key, "Tgid:"))
+			status->is_trapped = *value == 't';
+			continue;
+		}
+		if (!strcmp(key, "Tgid:"))
 			status->pid = (pid_t)strtol(value, NULL, 10);
 		else if (!strcmp(key, "TracerPid:"))
 			status->tracer = (pid_t)strtol(value, NULL, 10);

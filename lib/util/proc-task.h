@@ -13,6 +13,7 @@ struct task_status {
 	uid_t uid, euid;
 	long threads, seccomp_mode, seccomp_filters;
 	bool dead;
+	bool is_trapped;	/* in a ptrace stop */
 	uint64_t pending, shared_pending, blocked, ignored, caught;
 };
 

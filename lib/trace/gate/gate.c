@@ -9,12 +9,12 @@
 #include "gate.h"
 #include "rawpmu-syscalls.h"
 
-static struct rawpmu_gate *new_gate(unsigned int flags)
+static struct rawpmu_gate *new_gate(unsigned int flags, unsigned int known)
 {
 	struct rawpmu_gate *gate;
 
-	if (flags & ~RAWPMU_GATE_ALLOW_GAPS) {
-		rawpmu_fail(EINVAL, "unknown gate flags %#x", flags & ~RAWPMU_GATE_ALLOW_GAPS);
+	if (flags & ~known) {
+		rawpmu_fail(EINVAL, "unknown gate flags %#x", flags & ~known);
 		return NULL;
 	}
 	gate = malloc(sizeof(*gate));
@@ -45,7 +45,7 @@ struct rawpmu_gate *rawpmu_gate_open(const struct rawpmu_trace_config *config,
 		.filter = config ? config->filter : 0,
 		.depth = config ? config->depth : 0,
 	};
-	struct rawpmu_gate *gate = new_gate(flags);
+	struct rawpmu_gate *gate = new_gate(flags, RAWPMU_GATE_ALLOW_GAPS);
 
 	if (!gate)
 		return NULL;
@@ -59,7 +59,7 @@ struct rawpmu_gate *rawpmu_gate_open(const struct rawpmu_trace_config *config,
 struct rawpmu_gate *rawpmu_gate_open_traced(struct rawpmu_trace_config *config, unsigned int flags,
 					    rawpmu_follower *follow, void *arg)
 {
-	struct rawpmu_gate *gate = new_gate(flags);
+	struct rawpmu_gate *gate = new_gate(flags, RAWPMU_GATE_ALLOW_GAPS | RAWPMU_GATE_STEP);
 
 	if (!gate)
 		return NULL;

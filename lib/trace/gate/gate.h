@@ -68,6 +68,19 @@ int gate_follow(struct rawpmu_gate *gate);
 /* Gives it all those before the waiting call, and finds that call's places. */
 int gate_catch_up(struct rawpmu_gate *gate);
 
+static inline bool gate_steps(const struct rawpmu_gate *gate)
+{
+	return gate->flags & RAWPMU_GATE_STEP;
+}
+
+/* In stepped.c. This sets the listener, and returns as rawpmu_source_spawn() does. */
+pid_t gate_spawn_stepped(struct rawpmu_gate *gate, char *const argv[], int (*prepare)(void *arg), void *arg);
+/* Fills in the call and its inspection. Returns 1, 0 once the tracer has ended, or -1. */
+int gate_receive_stepped(struct rawpmu_gate *gate);
+bool gate_stepped_still_waits(const struct rawpmu_gate *gate);
+/* Returns 1 or -1. */
+int gate_answer_stepped(struct rawpmu_gate *gate, bool allow);
+
 /* In filter.c. The caller frees program->filter. */
 int gate_build_filter(const struct rawpmu_gate *gate, struct sock_fprog *program);
 

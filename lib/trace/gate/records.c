@@ -21,8 +21,8 @@ int gate_open_source(struct rawpmu_gate *gate, struct rawpmu_trace_config *confi
 		return -1;
 	if (ours.flags & RAWPMU_TRACE_DROP || !gate->follow)
 		return rawpmu_fail(EINVAL, "a gate's records need a follower, and cannot be dropped");
-	ours.flags |= GATE_FLAGS;
-	gate->source = rawpmu_source_open_module(&ours, 0);
+	ours.flags |= gate_steps(gate) ? 0 : GATE_FLAGS;
+	gate->source = gate_steps(gate) ? rawpmu_source_open_step(&ours, 0) : rawpmu_source_open_module(&ours, 0);
 	if (!gate->source)
 		return -1;
 	ours.flags &= ~GATE_FLAGS;
@@ -36,7 +36,7 @@ int gate_open_source(struct rawpmu_gate *gate, struct rawpmu_trace_config *confi
 	if (!objects_avoid_new_fuse(&gate->source->symbols->objects))
 		return rawpmu_fail(ENOMEM, "out of memory for the list of mounts");
 	gate->has_records = true;
-	return gate_watch(gate, gate->source->fd, GATE_RECORDS);
+	return 0;
 }
 
 struct rawpmu_source *rawpmu_gate_source(struct rawpmu_gate *gate)
@@ -84,7 +84,7 @@ int gate_follow(struct rawpmu_gate *gate)
 
 int gate_catch_up(struct rawpmu_gate *gate)
 {
-	bool needs_poll = gate->inspection.flags & RAWPMU_INSPECTION_BACKLOG;
+	bool needs_poll = gate_steps(gate) || gate->inspection.flags & RAWPMU_INSPECTION_BACKLOG;
 	struct rawpmu_source *source = gate->source;
 	uint64_t time_ns = 0;
 

@@ -19,6 +19,8 @@
 
 bool rawpmu_gate_still_waits(struct rawpmu_gate *gate)
 {
+	if (gate_steps(gate))
+		return gate_stepped_still_waits(gate);
 	return !TEMP_FAILURE_RETRY(ioctl(gate->listener, SECCOMP_IOCTL_NOTIF_ID_VALID,
 					 &gate->call_id));
 }
@@ -110,6 +112,8 @@ static int answer(struct rawpmu_gate *gate, bool allow)
 		.flags = allow ? SECCOMP_USER_NOTIF_FLAG_CONTINUE : 0,
 	};
 
+	if (gate_steps(gate))
+		return gate_answer_stepped(gate, allow);
 	/* ENOENT: the thread was killed meanwhile. */
 	if (TEMP_FAILURE_RETRY(ioctl(gate->listener, SECCOMP_IOCTL_NOTIF_SEND, &response)) &&
 	    errno != ENOENT)
@@ -127,20 +131,31 @@ static int deny_and_fail(struct rawpmu_gate *gate)
 	return -1;
 }
 
-static int serve_call(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg)
+/* Returns 1, 0 if no call waits after all, or -1. */
+static int receive_call(struct rawpmu_gate *gate)
 {
 	struct seccomp_notif request = {};
+
+	if (gate_steps(gate))
+		return gate_receive_stepped(gate);
+	/* ENOENT: a signal has taken the thread away since the poll. */
+	if (ioctl(gate->listener, SECCOMP_IOCTL_NOTIF_RECV, &request))
+		return errno == ENOENT ? 0 : rawpmu_fail(errno, "cannot receive a call: %m");
+	gate->call_id = request.id;
+	describe_call(gate, &request);
+	return 1;
+}
+
+static int serve_call(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg)
+{
 	const struct rawpmu_record *call = &gate->call.record;
+	int received = receive_call(gate);
 	enum rawpmu_verdict verdict;
 	const char *name;
 	bool trusted;
 
-	/* ENOENT: a signal has taken the thread away since the poll. */
-	if (ioctl(gate->listener, SECCOMP_IOCTL_NOTIF_RECV, &request))
-		return errno == ENOENT ? 1 : rawpmu_fail(errno, "cannot receive a call: %m");
-	gate->call_id = request.id;
-
-	describe_call(gate, &request);
+	if (received <= 0)
+		return received ?: 1;
 	if (!rawpmu_gate_still_waits(gate))
 		return answer(gate, false);
 	name = chosen_name(gate, &call->syscall);
@@ -152,8 +167,8 @@ static int serve_call(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg)
 
 	/* The signal comes before the answer, so the thread runs no more user code. */
 	if (verdict == RAWPMU_KILL && rawpmu_gate_still_waits(gate) &&
-	    kill((pid_t)request.pid, SIGKILL) && errno != ESRCH) {
-		rawpmu_fail(errno, "cannot kill thread %u, so its call was denied: %m", request.pid);
+	    kill((pid_t)call->tid, SIGKILL) && errno != ESRCH) {
+		rawpmu_fail(errno, "cannot kill thread %u, so its call was denied: %m", call->tid);
 		return deny_and_fail(gate);
 	}
 	return answer(gate, verdict == RAWPMU_ALLOW && trusted);
@@ -193,7 +208,7 @@ int rawpmu_gate_serve(struct rawpmu_gate *gate, rawpmu_judge *judge, void *arg, 
 		events[ready[i].data.u32] = ready[i].events;
 	if (events[GATE_END])
 		return reap_command(gate);
-	if (events[GATE_CALLS] & EPOLLIN)
+	if (events[GATE_CALLS] & EPOLLIN && !(events[GATE_CALLS] & EPOLLHUP))
 		return serve_call(gate, judge, arg);
 	/* EPOLLERR only means that a signal interrupted the listener's poll. */
 	if (events[GATE_CALLS] & EPOLLHUP)

@@ -153,7 +153,7 @@ static void explain_failure(int from)
 		rawpmu_fail(error, "cannot gate the command: %s", strerror(error));
 }
 
-static int take_command(struct rawpmu_gate *gate, pid_t child, int from)
+static int take_listener(struct rawpmu_gate *gate, int from)
 {
 	struct message message;
 	struct cmsghdr *rights;
@@ -166,49 +166,37 @@ static int take_command(struct rawpmu_gate *gate, pid_t child, int from)
 		return rawpmu_fail(EMFILE, "cannot receive the gate's listener: %s",
 				   strerror(EMFILE));
 	memcpy(&gate->listener, CMSG_DATA(rights), sizeof(gate->listener));
-
-	gate->command = child;
-	gate->command_fd = (int)syscall(SYS_pidfd_open, child, 0);
-	if (gate->command_fd < 0)
-		return rawpmu_fail(errno, "cannot watch the command: %m");
-	return gate_watch(gate, gate->listener, GATE_CALLS) ?: gate_watch(gate, gate->command_fd, GATE_END);
+	return 0;
 }
 
-static pid_t launch_command(struct rawpmu_gate *gate, char *const argv[], struct launch *launch)
+static pid_t abandon(pid_t child)
 {
-	pid_t child = rawpmu_spawn(gate->pmu, argv, prepare_child, launch);
-	int error;
+	int error = errno;
 
-	if (child < 0) {
-		explain_failure(launch->sockets[0]);
-		return child;
-	}
-	if (!take_command(gate, child, launch->sockets[0]))
-		return child;
-
-	error = errno;
 	kill(child, SIGKILL);
 	TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 	errno = error;
 	return -1;
 }
 
-pid_t rawpmu_gate_spawn(struct rawpmu_gate *gate, char *const argv[],
-			int (*prepare)(void *arg), void *arg)
+static pid_t launch_command(struct rawpmu_gate *gate, char *const argv[], struct launch *launch)
+{
+	pid_t child = rawpmu_spawn(gate->pmu, argv, prepare_child, launch);
+
+	if (child < 0) {
+		explain_failure(launch->sockets[0]);
+		return child;
+	}
+	return take_listener(gate, launch->sockets[0]) ? abandon(child) : child;
+}
+
+static pid_t spawn_filtered(struct rawpmu_gate *gate, char *const argv[], int (*prepare)(void *arg), void *arg)
 {
 	struct launch launch = { .prepare = prepare, .arg = arg, .listener = -1 };
 	pid_t child;
 
-	if (gate->command)
-		return rawpmu_fail(EINVAL, "this gate has already run its command");
-	if (!gate->nr_choices)
-		return rawpmu_fail(EINVAL, "no syscall was chosen for the gate");
-	/* Or the same user could ptrace us, write to our memory or take the listener. */
-	if (prctl(PR_SET_DUMPABLE, 0))
-		return rawpmu_fail(errno, "cannot make the monitor non-dumpable: %m");
 	if (gate_build_filter(gate, &launch.program))
 		return -1;
-
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, launch.sockets)) {
 		child = rawpmu_fail(errno, "cannot make a socket pair: %m");
 	} else {
@@ -218,4 +206,32 @@ pid_t rawpmu_gate_spawn(struct rawpmu_gate *gate, char *const argv[],
 	}
 	free(launch.program.filter);
 	return child;
+}
+
+static int watch_command(struct rawpmu_gate *gate, pid_t child)
+{
+	gate->command = child;
+	gate->command_fd = (int)syscall(SYS_pidfd_open, child, 0);
+	if (gate->command_fd < 0)
+		return rawpmu_fail(errno, "cannot watch the command: %m");
+	if (gate->source && gate_watch(gate, rawpmu_source_fd(gate->source), GATE_RECORDS))
+		return -1;
+	return gate_watch(gate, gate->listener, GATE_CALLS) ?: gate_watch(gate, gate->command_fd, GATE_END);
+}
+
+pid_t rawpmu_gate_spawn(struct rawpmu_gate *gate, char *const argv[],
+			int (*prepare)(void *arg), void *arg)
+{
+	pid_t child;
+
+	if (gate->command)
+		return rawpmu_fail(EINVAL, "this gate has already run its command");
+	if (!gate->nr_choices)
+		return rawpmu_fail(EINVAL, "no syscall was chosen for the gate");
+	/* Or the same user could ptrace us, write to our memory or take the listener. */
+	if (prctl(PR_SET_DUMPABLE, 0))
+		return rawpmu_fail(errno, "cannot make the monitor non-dumpable: %m");
+
+	child = (gate_steps(gate) ? gate_spawn_stepped : spawn_filtered)(gate, argv, prepare, arg);
+	return child >= 0 && watch_command(gate, child) ? abandon(child) : child;
 }

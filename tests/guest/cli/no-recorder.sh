@@ -6,7 +6,7 @@
 # shellcheck source=tests/support/lib.sh
 . "$ROOT/tests/support/lib.sh"
 
-expect_error 125 'no branch recorder.*--step for a small.*emulator.* large' \
+expect_error 125 'no branch recorder.*--step needs neither' \
 	rawpmu trace -- touch ran
 expect_error 125 'no branch recorder' as_nobody rawpmu trace -- true
 expect_status 0 rawpmu status

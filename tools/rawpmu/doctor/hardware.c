@@ -14,7 +14,7 @@
 #define CPUID_AMD_FEATURES_ECX_IBS	(1U << 10)
 
 #define BARE_METAL	"run Linux on the hardware itself"
-#define WITHOUT_LBR	"use 'rawpmu trace --step', which is slow but needs no recorder"
+#define WITHOUT_LBR	"use 'rawpmu trace --step', which is slower but needs no recorder"
 
 static long core_number(const json_t *facts, const char *name)
 {

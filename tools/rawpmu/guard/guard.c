@@ -27,6 +27,7 @@ static const struct option_spec options[] = {
 	JSON_OPTION(OPTION_JSON),
 	OUTPUT_OR_STDERR_OPTION,
 	USER_OPTION,
+	STEP_OPTION,
 	{ OPTION_EXCLUSIVE, "exclusive", NULL, "keep perf from taking the recorder" },
 	{}
 };

@@ -36,7 +36,8 @@ struct server {
 /* Such a thread's sensitive calls break the rule "gap", whose line does not say why. */
 static void explain_untraced(struct server *server, void (*say)(struct untraced *untraced))
 {
-	untraced_ask(&server->untraced, rawpmu_gate_context(server->gate));
+	if (!server->guard->request.step)
+		untraced_ask(&server->untraced, rawpmu_gate_context(server->gate));
 	say(&server->untraced);
 }
 
@@ -70,19 +71,23 @@ static void open_gate(struct server *server)
 {
 	struct guard *guard = server->guard;
 	struct rawpmu_trace_config *config = &guard->request.config;
+	unsigned int flags = (guard->audit ? RAWPMU_GATE_ALLOW_GAPS : 0) |
+			     (guard->request.step ? RAWPMU_GATE_STEP : 0);
 
 	/* A verdict reads what it needs of these from the waiting thread. */
 	if (!guard->record_path)
 		config->flags &= ~(RAWPMU_TRACE_ARGS | RAWPMU_TRACE_IDENTITY);
 	config->size = sizeof(*config);
 	config->wakeup_bytes = RAWPMU_DEFAULT_RING_SIZE / 4;
-	server->gate = rawpmu_gate_open_traced(config, guard->audit ? RAWPMU_GATE_ALLOW_GAPS : 0,
-					       judge_follow, guard);
+	server->gate = rawpmu_gate_open_traced(config, flags, judge_follow, guard);
+	if (!server->gate && guard->request.step)
+		die("--step: %s", rawpmu_error());
 	if (!server->gate)
-		die("%s", rawpmu_error());
+		die_without_module();
 	sensitive_choose(server->gate);
 	judge_begin(guard, rawpmu_gate_source(server->gate));
-	note_claim(rawpmu_gate_context(server->gate));
+	if (!guard->request.step)
+		note_claim(rawpmu_gate_context(server->gate));
 }
 
 /* The gate reaps CMD, and we the orphans. */

@@ -12,12 +12,10 @@
 #include "profile/profile.h"
 #include "profile/sensitive.h"
 #include "rawpmu-syscalls.h"
-#include "trace/tracer.h"
+#include "trace/options.h"
 
 /* The first byte of a trace file. No text starts with it. */
 #define TRACE_FILE_MARK	0x89
-
-enum { OPTION_STEP = OPTION_LONG_ONLY };
 
 static struct {
 	struct trace_request request;
@@ -184,7 +182,7 @@ const struct command learn_command = {
 		OUTPUT_OPTION("PROFILE", "the profile, which is added to if it exists"),
 		{ 'e', "syscalls", "LIST", "learn these syscalls too, by their x86-64 names" },
 		USER_OPTION,
-		{ OPTION_STEP, "step", NULL, "single-step: slow, but needs no module or PMU" },
+		STEP_OPTION,
 		{}
 	},
 	.notes = "A FILE is from 'rawpmu record', another profile to merge, or - for standard input.\n"

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The options that trace and record share. */
 #ifndef TRACE_OPTIONS_H
+#define STEP_OPTION	{ OPTION_STEP, "step", NULL, "record in software: slower, but needs no module or PMU" }
+
 #define TRACE_OPTIONS_H
 
 #include "events/event-options.h"
@@ -34,7 +36,7 @@ enum {
 	{ 'G', "cgroup", "CGROUP", "all that is in this cgroup or below, until Ctrl-C" }, \
 	{ 'a', "all", NULL, "the whole machine, with --drop, until Ctrl-C" }, \
 	USER_OPTION, \
-	{ OPTION_STEP, "step", NULL, "single-step: slow, but needs no module or PMU" }, \
+	STEP_OPTION, \
 	{ OPTION_EXCLUSIVE, "exclusive", NULL, "keep perf from taking the recorder" }, \
 	{ OPTION_DROP, "drop", NULL, "drop records rather than make threads wait" }, \
 	{ OPTION_RING_SIZE, "ring-size", "BYTES", "a power of two from 4K to 64M (1M; 16M with -a)" }, \

@@ -213,6 +213,13 @@ static struct rawpmu_source *open_with_ring(struct trace_request *request, uint3
 	return rawpmu_source_open_module(config, request->source_flags);
 }
 
+void die_without_module(void)
+{
+	if (errno == ENOENT || errno == ENODEV)
+		die("%s; --step needs neither the module nor a recorder", rawpmu_error());
+	die("%s", rawpmu_error());
+}
+
 static struct rawpmu_source *open_module(struct trace_request *request)
 {
 	uint32_t least = request->config.ring_size ?: RAWPMU_DEFAULT_RING_SIZE;
@@ -224,13 +231,8 @@ static struct rawpmu_source *open_module(struct trace_request *request)
 		size /= 2;
 		source = open_with_ring(request, size);
 	}
-	if (!source && errno == ENOENT)
-		die("%s; --step traces a small program without the module", rawpmu_error());
-	if (!source && errno == ENODEV)
-		die("%s: use --step for a small program, or rawpmu's emulator for a large one",
-		    rawpmu_error());
 	if (!source)
-		die("%s", rawpmu_error());
+		die_without_module();
 	record_counts_start(rawpmu_source_context(source));
 	note_claim(rawpmu_source_context(source));
 	return source;

@@ -22,6 +22,9 @@ struct trace_request {
 /* Raises our limit, since each mapped file stays open. CMD must have started, to keep its own. */
 void allow_many_files(void);
 
+/* After a call that opens the module has failed. */
+_Noreturn void die_without_module(void);
+
 /* Returns our exit status. */
 int run_tracer(struct trace_request *request);
 
