@@ -7,6 +7,8 @@
 #include "syscall-code.h"
 
 #define FIRST_SLOTS	2048
+#define BLOCK_BYTES	256
+#define BLOCK_SLOTS	32
 
 struct cache *cache_new(const struct cache_program *program, void *memory, uint32_t base,
 			uint32_t filter)
@@ -43,12 +45,15 @@ void cache_free(struct cache *cache)
 	free(cache);
 }
 
+/* Copying looks up each instruction, so the fragments of one block lie together. */
+static uint32_t hash(uint64_t ip)
+{
+	return (ip / BLOCK_BYTES * 0x9e3779b97f4a7c15 >> 32) + ip % BLOCK_BYTES * BLOCK_SLOTS / BLOCK_BYTES;
+}
+
 struct fragment *fragment_slot(const struct cache *cache, uint64_t ip)
 {
-	/* Copying looks up each instruction, so neighbours share the CPU's cache lines. */
-	uint32_t index = ((ip >> 8) * 0x9e3779b97f4a7c15 >> 32) + (uint8_t)ip / 8;
-
-	for (;; index++) {
+	for (uint32_t index = hash(ip);; index++) {
 		struct fragment *slot = &cache->fragments[index & (cache->nr_slots - 1)];
 
 		if (slot->ip == ip || !slot->ip)
@@ -118,11 +123,29 @@ static void drop_copy(struct cache *cache, struct fragment *fragment)
 	*fragment = (struct fragment){ .ip = fragment->ip, .links = fragment->links };
 }
 
+/* Looks at @count slots from @index, and at those that their fragments can have spilled into. */
+static void drop_copies(struct cache *cache, uint32_t index, uint32_t count, uint64_t start, uint64_t end)
+{
+	for (uint32_t i = 0;; i++) {
+		struct fragment *at = &cache->fragments[(index + i) & (cache->nr_slots - 1)];
+
+		if (i >= count && !at->ip)
+			return;
+		if (at->size && at->ip < end && at->ip + at->size > start)
+			drop_copy(cache, at);
+	}
+}
+
 void cache_invalidate(struct cache *cache, uint64_t start, uint64_t end)
 {
-	for (struct fragment *at = cache->fragments; at < cache->fragments + cache->nr_slots; at++) {
-		if (at->ip < end && at->ip + at->size > start && at->size)
-			drop_copy(cache, at);
+	/* A copy ends within the page where it starts, bar its last instruction. */
+	uint64_t first = start < WINDOW_SLACK ? 0 : (start - WINDOW_SLACK) / WINDOW_BYTES * WINDOW_BYTES;
+
+	if ((end - first) / BLOCK_BYTES >= cache->nr_slots / BLOCK_SLOTS) {
+		drop_copies(cache, 0, cache->nr_slots, start, end);
+	} else {
+		for (uint64_t block = first / BLOCK_BYTES; block <= end / BLOCK_BYTES; block++)
+			drop_copies(cache, hash(block * BLOCK_BYTES), BLOCK_SLOTS, start, end);
 	}
 	for (int i = 0; i < NR_WINDOWS; i++)
 		cache->windows[i].size = 0;

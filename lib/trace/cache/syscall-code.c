@@ -6,6 +6,8 @@
  * It starts with rcx saved and call.ip set. The thread returns through the table, so it may
  * sleep here while the rest of the cache is flushed.
  */
+#include <errno.h>
+
 #include "array-size.h"
 #include "encode.h"
 #include "syscall-code.h"
@@ -128,6 +130,9 @@ static void emit_return(struct cache *cache)
 
 	emit_field(cache, REX_W, STORE, RAX, FRAME(call.ret));
 	code->has_result = cache->used;
+	/* A handler would have stopped the thread. So only ptrace has interrupted this call. */
+	emit_sum(cache, RAX, EINTR);
+	emit_trap_if_zero(cache);
 	emit_time(cache, FRAME(call.left));
 	EMIT(cache, 0xf3, 0x0f, 0xae, MODRM(3, 1, RCX));	/* rdgsbase %ecx */
 	emit_sum(cache, RCX, CACHE_FRAME_SIZE);

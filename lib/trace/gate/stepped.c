@@ -17,7 +17,7 @@ static bool holds(int nr, const struct rawpmu_syscall *call, void *arg)
 	for (size_t i = 0; i < gate->nr_choices; i++) {
 		const struct gate_choice *choice = &gate->choices[i];
 
-		if (choice->nr == nr && (!call || !choice->bits || call->abi == RAWPMU_ABI_I386 ||
+		if (choice->nr == nr && (!choice->bits || call->abi == RAWPMU_ABI_I386 ||
 					 !(call->args[choice->argument] & choice->bits) == choice->without))
 			return true;
 	}

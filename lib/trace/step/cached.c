@@ -11,8 +11,10 @@
 #include "frames.h"
 #include "inject.h"
 #include "logged.h"
+#include "rawpmu-syscalls.h"
 #include "record.h"
 #include "shared.h"
+#include "sigtrap.h"
 #include "space.h"
 #include "stack.h"
 #include "syscall.h"
@@ -67,12 +69,12 @@ static uint64_t find_copy(struct step_thread *thread, bool is_target)
 	return cache_find(space->cache, ip, is_target, thread);
 }
 
-/* Each of these needs the tracer at the next syscall. */
+/* Each of these needs the tracer at the next syscall. A gate must not rely on the cache. */
 static bool may_log_calls(const struct step_thread *thread)
 {
 	const struct step_signals *signals = &thread->signals;
 
-	return !step_keeps_stacks() && !thread->calls_to_watch && !signals->trap_ignored &&
+	return !step_tracer.gate && !step_keeps_stacks() && !thread->calls_to_watch && !signals->trap_ignored &&
 	       !signals->trap_held && !(signals->in_force & ~signals->mask);
 }
 
@@ -105,7 +107,7 @@ bool step_enter_cache(struct step_thread *thread)
 		return false;
 	step_disarm(thread);
 	step_ptrace(PTRACE_SETREGS, thread->tid, 0, (uintptr_t)&regs);
-	step_ptrace(PTRACE_CONT, thread->tid, 0, 0);
+	step_ptrace(thread->slot.nr_frames > 1 ? PTRACE_CONT : PTRACE_SYSCALL, thread->tid, 0, 0);
 	thread->slot.own_gs_base = thread->regs.gs_base;
 	return true;
 }
@@ -152,6 +154,9 @@ void step_leave_cache(struct step_thread *thread, bool is_dying)
 		thread->reentry = STEP_ONE_FIRST;
 	if (place == CACHE_AT_SYSCALL)
 		take_back_entry(thread, frame);
+	/* The tracer may have to restart it, and int3 has made the kernel forget it. */
+	if (place == CACHE_AFTER_SYSCALL && (int64_t)regs->rax == -EINTR)
+		regs->orig_rax = frame->call.nr;
 	step_write_regs(thread);
 
 	step_return_frames(thread);
@@ -215,15 +220,23 @@ bool step_close_cache(struct step_thread *thread)
 	return false;
 }
 
-bool step_make_way(struct step_thread *thread, const struct rawpmu_syscall *call)
+static bool is_in_way(const struct step_space *space, int nr, const struct rawpmu_syscall *call)
 {
-	struct step_space *space = thread->space;
 	const struct step_range cache = { space->base, space->base + CACHE_SIZE };
 
 	/* Locking the cache would use up the program's limit. */
-	if (!space->cache || call->abi != RAWPMU_ABI_X86_64 ||
-	    !(call->nr == SYS_mlockall || step_overlap(step_range_at_stake(call->nr, call->args, 0), cache) ||
-	      step_overlap(step_range_at_stake(call->nr, call->args, 1), cache)))
+	return nr == SYS_mlockall || step_overlap(step_range_at_stake(nr, call, 0), cache) ||
+	       step_overlap(step_range_at_stake(nr, call, 1), cache);
+}
+
+bool step_make_way(struct step_thread *thread, const struct rawpmu_syscall *call)
+{
+	int nr = thread->space->cache ? rawpmu_syscall_native(call) : -1;
+
+	/* That discards another thread's pending trap, and the thread would run on past its int3. */
+	if (nr == SYS_rt_sigaction && step_ignores_trap(thread, call))
+		return step_close_cache(thread);
+	if (nr < 0 || !is_in_way(thread->space, nr, call))
 		return true;
 	if (!step_close_cache(thread))
 		return false;

@@ -19,7 +19,7 @@ bool step_is_cache_signal(struct step_thread *thread, siginfo_t *info);
  * If that takes time it returns false, and the thread's status is handled again later.
  */
 bool step_close_cache(struct step_thread *thread);
-/* At a syscall's entry: takes the cache away if it is in the call's way. False as above. */
+/* At a syscall's entry: closes the cache or takes it away, if the call needs that. False as above. */
 bool step_make_way(struct step_thread *thread, const struct rawpmu_syscall *call);
 
 void step_find_shadow_stack(struct step_thread *thread);

@@ -10,8 +10,8 @@
 struct step_gate {
 	int fd;		/* the tracer's end of a packet socket */
 	/*
-	 * Does the call wait for a verdict? @nr is its number in x86-64. Without @call, could
-	 * any such call? It runs in the tracer process, on a copy of the caller's memory.
+	 * Does the call wait for a verdict? @nr is its number in x86-64. This runs in the
+	 * tracer process, on a copy of the caller's memory.
 	 */
 	bool (*holds)(int nr, const struct rawpmu_syscall *call, void *arg);
 	void *arg;

@@ -10,6 +10,8 @@
 #include "rseq.h"
 #include "space.h"
 
+#define GET_DISPATCH_CONFIG	0x4211
+
 /* The vDSO or the dynamic linker has one, and they lie highest. */
 static uint64_t find_syscall_instruction(struct step_thread *thread)
 {
@@ -39,6 +41,15 @@ static bool has_filter_of_its_own(const struct step_thread *thread)
 	task_read_status(getpid(), &ours);
 	task_read_status(thread->tid, &theirs);
 	return theirs.seccomp_mode != ours.seccomp_mode || theirs.seccomp_filters != ours.seccomp_filters;
+}
+
+/* Syscall user dispatch would answer with SIGSYS. Linux says so only since 6.4. */
+static bool is_dispatched(const struct step_thread *thread)
+{
+	uint64_t config[4] = {};
+
+	step_ptrace(GET_DISPATCH_CONFIG, thread->tid, sizeof(config), (uintptr_t)config);
+	return config[0] || thread->space->has_dispatch;
 }
 
 static void set_regs(const struct step_injection *injection, const struct user_regs_struct *regs)
@@ -80,11 +91,15 @@ bool step_inject_begin(struct step_injection *injection, struct step_thread *thr
 	const uint64_t all = ~0ULL;
 
 	*injection = (struct step_injection){ .thread = thread, .at_entry = at_entry };
-	if ((thread->regs.cs != USER64_CS && thread->regs.cs != USER32_CS) ||
-	    has_filter_of_its_own(thread))
+	if ((thread->regs.cs != USER64_CS && thread->regs.cs != USER32_CS) || is_dispatched(thread))
 		return false;
 	injection->instruction = find_syscall_instruction(thread);
 	if (!injection->instruction)
+		return false;
+	/* Suspending it takes CAP_SYS_ADMIN. */
+	injection->is_filtered = has_filter_of_its_own(thread);
+	if (injection->is_filtered &&
+	    step_ptrace(PTRACE_SETOPTIONS, thread->tid, 0, STEP_OPTIONS | PTRACE_O_SUSPEND_SECCOMP))
 		return false;
 
 	/* Once the thread has been elsewhere, the kernel no longer aborts its section. */
@@ -141,6 +156,8 @@ void step_inject_end(struct step_injection *injection)
 	set_regs(injection, &thread->regs);
 	step_ptrace(PTRACE_SETSIGMASK, thread->tid, sizeof(injection->mask),
 		    (uintptr_t)&injection->mask);
+	if (injection->is_filtered)
+		step_ptrace(PTRACE_SETOPTIONS, thread->tid, 0, STEP_OPTIONS);
 	if (injection->missed_stop)
 		kill(thread->pid, SIGSTOP);
 }

@@ -8,6 +8,7 @@
 struct step_injection {
 	struct step_thread *thread;
 	bool at_entry;		/* of a syscall; otherwise between two instructions */
+	bool is_filtered;	/* by seccomp, which is suspended meanwhile */
 	bool missed_stop;	/* job control asked for one meanwhile */
 	uint64_t instruction;	/* the address of a syscall instruction */
 	uint64_t mask;

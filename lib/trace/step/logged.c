@@ -83,10 +83,8 @@ static enum cache_rule rule_for_arguments(int nr)
 
 static void set_rule(struct step_space *space, int nr, enum cache_rule rule)
 {
-	const struct step_gate *gate = step_tracer.gate;
-
 	/* A filter could tell where the syscall comes from. */
-	if (space->is_filtered || !cpu_can_log() || (gate && gate->holds(nr, NULL, gate->arg)))
+	if (space->is_filtered || !cpu_can_log())
 		rule = CACHE_NEVER;
 	cache_set_rule(space->cache, nr, rule);
 }

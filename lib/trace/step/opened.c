@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* A program can read its CPU mask in /proc, rename its threads there, and write to any code. */
+/*
+ * In /proc, a program can read its CPU mask, rename its threads and write to any code. A
+ * write to a file changes even a private mapping of it.
+ */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "affinity.h"
@@ -14,20 +19,39 @@
 /* Enough for an fstat(), a read() or a write(), and a close(). */
 #define CALLS_TO_WATCH	4
 
-static bool is_read_only(const struct step_thread *thread)
+static const char *link_to(const struct step_thread *thread, int fd)
 {
-	return (thread->native_nr == SYS_open && !(thread->call.args[1] & O_ACCMODE)) ||
-	       (thread->native_nr == SYS_openat && !(thread->call.args[2] & O_ACCMODE));
+	static char link[64];
+
+	snprintf(link, sizeof(link), PROC "%d/fd/%d", thread->tid, fd);
+	return link;
+}
+
+/* The link's own mode tells how the file is open. */
+static bool is_writable(const struct step_thread *thread, int fd)
+{
+	struct stat link;
+
+	return !lstat(link_to(thread, fd), &link) && link.st_mode & S_IWUSR;
+}
+
+void step_file_mapped(struct step_thread *thread)
+{
+	const __u64 *args = thread->call.args;
+
+	if (thread->call.ret >= 0 && args[2] & PROT_EXEC && !(args[3] & (MAP_SHARED | MAP_ANONYMOUS)) &&
+	    is_writable(thread, (int)args[4]))
+		step_distrust_code(thread->space);
 }
 
 void step_file_opened(struct step_thread *thread)
 {
-	char link[64], path[64] = {};
+	int fd = (int)thread->call.ret;
+	char path[64] = {};
 	struct step_thread *owner;
 	const char *name;
 
-	snprintf(link, sizeof(link), PROC "%d/fd/%d", thread->tid, (int)thread->call.ret);
-	if (thread->call.ret < 0 || readlink(link, path, sizeof(path) - 1) < 0 || strncmp(path, PROC, strlen(PROC)))
+	if (fd < 0 || readlink(link_to(thread, fd), path, sizeof(path) - 1) < 0 || strncmp(path, PROC, strlen(PROC)))
 		return;
 	name = strrchr(path, '/') + 1;
 	if (!strcmp(name, "status") || !strcmp(name, "comm")) {
@@ -35,6 +59,6 @@ void step_file_opened(struct step_thread *thread)
 		step_unpin(thread);
 	}
 	owner = step_find_thread((pid_t)strtol(path + strlen(PROC), NULL, 10));
-	if (!strcmp(name, "mem") && !is_read_only(thread) && owner && owner->space)
+	if (!strcmp(name, "mem") && owner && owner->space && is_writable(thread, fd))
 		step_distrust_code(owner->space);
 }

@@ -92,7 +92,11 @@ void step_emit_exit(struct step_thread *thread, uint64_t ip)
 /* A signal has come that would have interrupted the call without ptrace too. */
 void step_report_interruption(struct step_thread *thread)
 {
-	if (thread->exit_withheld)
-		step_emit_exit(thread, thread->regs.rip);
+	if (!thread->exit_withheld)
+		return;
+	/* The signal has come between the logging of the call and the call itself. */
+	if (thread->is_logged && thread->call.ret == -ERESTARTNOINTR)
+		step_lose_history(thread);
+	step_emit_exit(thread, thread->call_ip);
 	thread->exit_withheld = false;
 }

@@ -117,6 +117,7 @@ void step_map_cache(struct step_thread *thread)
 	struct step_injection injection;
 
 	if (proc_is_ours() && step_inject_begin(&injection, thread, false)) {
+		space->is_filtered |= injection.is_filtered;
 		share_memory(&injection, space);
 		step_inject_end(&injection);
 	}

@@ -70,7 +70,8 @@ bool step_has_signal_that_matters(const struct step_thread *thread)
 	task_read_status(thread->tid, &status);
 	if (thread->signals.trap_ignored)
 		status.ignored |= STEP_SIGNAL(SIGTRAP);
-	return (status.pending | status.shared_pending) & ~status.blocked & ~disregarded(&status);
+	return (((status.pending | status.shared_pending) & ~status.blocked) | thread->signals.stopping) &
+	       ~disregarded(&status);
 }
 
 /*

@@ -60,17 +60,17 @@ static bool is_signal_call(const struct rawpmu_syscall *call)
 	return call->abi == RAWPMU_ABI_I386 && call->nr == I386_SIGNAL;
 }
 
+bool step_ignores_trap(const struct step_thread *thread, const struct rawpmu_syscall *call)
+{
+	return (int)call->args[0] == SIGTRAP &&
+	       (is_signal_call(call) ? call->args[1] : read_handler(thread, call->args[1], pointer_size(call))) ==
+	       HANDLER_IGNORE;
+}
+
 /* The new action is read now, since the old one may be stored over it. */
 void step_sigaction_entered(struct step_thread *thread)
 {
-	const struct rawpmu_syscall *call = &thread->call;
-	uint64_t handler = call->args[1];
-
-	if ((int)call->args[0] != SIGTRAP)
-		return;
-	if (!is_signal_call(call))
-		handler = read_handler(thread, call->args[1], pointer_size(call));
-	thread->signals.will_ignore_trap = handler == HANDLER_IGNORE;
+	thread->signals.will_ignore_trap = step_ignores_trap(thread, &thread->call);
 }
 
 /* Another thread's trap can come at any moment, so the old action is corrected too. */
@@ -95,7 +95,7 @@ void step_sigaction_left(struct step_thread *thread)
 static bool has_running_sibling(const struct step_thread *thread)
 {
 	for (const struct step_thread *other = step_tracer.threads; other; other = other->next)
-		if (other != thread && other->pid == thread->pid && (!other->in_syscall || step_is_inside(other)))
+		if (other != thread && other->pid == thread->pid && !other->in_syscall)
 			return true;
 	return false;
 }
@@ -109,7 +109,8 @@ void step_restore_trap_action(struct step_thread *thread, bool at_entry)
 	struct step_injection injection;
 	struct task_status status;
 
-	if (!thread->signals.trap_ignored || (!step_tracer.detaching && has_running_sibling(thread)))
+	if (!thread->signals.trap_ignored || thread->space->nr_inside ||
+	    (!step_tracer.detaching && has_running_sibling(thread)))
 		return;
 	task_read_status(thread->tid, &status);
 	if (status.ignored & STEP_SIGNAL(SIGTRAP) || !step_inject_begin(&injection, thread, at_entry))

@@ -7,6 +7,8 @@
 
 void step_set_trap_ignored(pid_t pid, bool ignored);
 void step_read_trap_action(const struct step_thread *thread);
+/* For a call that sets a signal's action. */
+bool step_ignores_trap(const struct step_thread *thread, const struct rawpmu_syscall *call);
 void step_sigaction_entered(struct step_thread *thread);
 void step_sigaction_left(struct step_thread *thread);
 void step_restore_trap_action(struct step_thread *thread, bool at_entry);

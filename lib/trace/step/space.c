@@ -11,6 +11,9 @@
 #include "rseq.h"
 #include "shared.h"
 #include "space.h"
+#include "trace/syscalls/abi.h"
+
+#define MEMFD	"/memfd:"
 
 static const struct step_range everything = { 0, UINT64_MAX };
 
@@ -68,9 +71,9 @@ static bool add_mapping(const struct rawpmu_map *map, const char *name, void *ar
 	listing->mappings = grown;
 	grown[listing->count++] = (struct step_mapping){
 		.range = { map->start, map->end },
-		/* A shared mapping can be written through another one. */
+		/* A shared mapping can be written through another one, and a memfd through its descriptor. */
 		.can_change = map->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_SHARED) ||
-			      listing->space->is_distrusted,
+			      !strncmp(name, MEMFD, strlen(MEMFD)) || listing->space->is_distrusted,
 		.is_vdso = !strcmp(name, "[vdso]"),
 	};
 	return true;
@@ -120,9 +123,13 @@ static struct step_range pages(uint64_t start, uint64_t size)
 	return (struct step_range){ start, start + roundup(size, PAGE_SIZE) };
 }
 
-/* mremap() has a second range, at @index 1. */
-struct step_range step_range_at_stake(int nr, const __u64 *args, unsigned int index)
+struct step_range step_range_at_stake(int nr, const struct rawpmu_syscall *call, unsigned int index)
 {
+	const __u64 *args = call->args;
+
+	/* Their arguments lie elsewhere. */
+	if (call->abi == RAWPMU_ABI_I386 && (call->nr == I386_OLD_MMAP || nr == SYS_shmat))
+		return everything;
 	switch (nr) {
 	case SYS_mmap:
 		return pages(args[0], args[0] ? args[1] : 0);
@@ -134,6 +141,7 @@ struct step_range step_range_at_stake(int nr, const __u64 *args, unsigned int in
 	case SYS_mprotect:
 	case SYS_munmap:
 	case SYS_pkey_mprotect:
+	case SYS_remap_file_pages:
 		return pages(args[0], args[1]);
 	case SYS_shmat:
 		return args[2] & SHM_REMAP ? everything : (struct step_range){};
@@ -144,7 +152,7 @@ struct step_range step_range_at_stake(int nr, const __u64 *args, unsigned int in
 
 static bool touches_code(const struct step_thread *thread, unsigned int index)
 {
-	return first_in(thread->space, step_range_at_stake(thread->native_nr, thread->call.args, index));
+	return first_in(thread->space, step_range_at_stake(thread->native_nr, &thread->call, index));
 }
 
 bool step_may_change_code(struct step_thread *thread)
@@ -177,7 +185,7 @@ bool step_may_change_code(struct step_thread *thread)
 
 static void spoil(struct step_space *space, struct step_range range)
 {
-	if (space->cache && first_in(space, range)) {
+	if (space->cache && range.start < range.end) {
 		cache_invalidate(space->cache, range.start, range.end);
 		step_forget_sections(space, range);
 	}
@@ -188,11 +196,9 @@ void step_code_changed(struct step_thread *thread)
 	const struct rawpmu_syscall *call = &thread->call;
 	struct step_space *space = thread->space;
 
-	if (call->abi == RAWPMU_ABI_I386)
-		spoil(space, everything);
-	spoil(space, step_range_at_stake(thread->native_nr, call->args, 0));
+	spoil(space, step_range_at_stake(thread->native_nr, call, 0));
 	if (thread->native_nr == SYS_mremap)
-		spoil(space, step_range_at_stake(thread->native_nr, call->args, 1));
+		spoil(space, step_range_at_stake(thread->native_nr, call, 1));
 	/* Another thread may have unmapped what was there, in a call that has yet to return. */
 	if (thread->native_nr == SYS_mmap && call->ret > 0)
 		spoil(space, pages(call->ret, call->args[1]));

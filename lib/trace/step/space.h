@@ -14,8 +14,11 @@ void step_refresh_mappings(struct step_thread *thread);
 const struct step_mapping *step_find_mapping(const struct step_space *space, uint64_t address);
 bool step_is_cache(const struct step_space *space, uint64_t address);
 
-/* The memory that an x86-64 syscall is about to map over, unmap or alter. */
-struct step_range step_range_at_stake(int nr, const __u64 *args, unsigned int index);
+/*
+ * The memory that a syscall is about to map over, unmap or alter. @nr is its number in x86-64.
+ * mremap() has a second range, at @index 1.
+ */
+struct step_range step_range_at_stake(int nr, const struct rawpmu_syscall *call, unsigned int index);
 /* At the entry of the thread's syscall. */
 bool step_may_change_code(struct step_thread *thread);
 /* At the exit of such a syscall. */

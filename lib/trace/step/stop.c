@@ -272,6 +272,7 @@ static void on_child(struct step_thread *parent)
 		inherit_space(child, parent);
 		child->history = parent->history;
 		child->call = parent->call;
+		child->call_ip = parent->call_ip;
 		child->native_nr = parent->native_nr;
 		child->in_syscall = parent->in_syscall;
 		step_stack_inherit(&child->stack, &parent->stack);
@@ -310,8 +311,7 @@ static void on_exec(struct step_thread *thread)
 	thread = succeed_leader(thread, (pid_t)old_tid);
 	if (thread->state != STEP_TRACED) {
 		thread->state = STEP_TRACED;
-		step_ptrace(PTRACE_SETOPTIONS, thread->tid, 0,
-			    STEP_OPTIONS | (step_tracer.gate ? PTRACE_O_EXITKILL : 0));
+		step_ptrace(PTRACE_SETOPTIONS, thread->tid, 0, STEP_OPTIONS);
 		step_read_trap_action(thread);
 	}
 	if (!thread->in_syscall)
@@ -397,8 +397,9 @@ static void find_space(struct step_thread *thread)
 }
 
 /* Brings the thread out of the cache, and makes all records that come before its next. */
-static void catch_up(struct step_thread *thread, int event)
+static void catch_up(struct step_thread *thread, int event, int signo)
 {
+	thread->signals.stopping = signo == SIGTRAP || signo == SYSCALL_STOP ? 0 : STEP_SIGNAL(signo);
 	/* It stays inside if this stop has overtaken a trap there. */
 	if (step_is_inside(thread) && !(event == PTRACE_EVENT_STOP && has_trap_pending(thread)))
 		step_leave_cache(thread, event == PTRACE_EVENT_EXIT);
@@ -435,7 +436,7 @@ void step_handle_status(struct step_thread *thread, int status)
 	}
 	if (thread->state != STEP_TRACED)
 		on_first_stop(thread, event);
-	catch_up(thread, event);
+	catch_up(thread, event, signo);
 
 	if (event == PTRACE_EVENT_STOP)
 		on_pause(thread, signo);

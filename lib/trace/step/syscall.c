@@ -10,6 +10,7 @@
 #include "logged.h"
 #include "maps.h"
 #include "opened.h"
+#include "rawpmu-syscalls.h"
 #include "record.h"
 #include "rseq.h"
 #include "signal.h"
@@ -121,8 +122,19 @@ static void prepare_effect(struct step_thread *thread)
 	}
 }
 
+/* A syscall can also return one of the kernel's restart errors as its true result. */
+static bool is_restart(const struct step_thread *thread, const struct rawpmu_syscall *call, uint64_t ip)
+{
+	return ip == thread->call_ip && call->abi == thread->call.abi &&
+	       (rawpmu_syscall_native(call) == SYS_restart_syscall ||
+		(call->nr == thread->call.nr && !memcmp(call->args, thread->call.args, sizeof(call->args))));
+}
+
 void step_syscall_entered(struct step_thread *thread, const struct rawpmu_syscall *call, uint64_t ip)
 {
+	if (thread->exit_withheld && !is_restart(thread, call, ip))
+		step_report_interruption(thread);
+	thread->call_ip = ip;
 	if (!thread->exit_withheld) {
 		step_identify_syscall(thread, call);
 		thread->in_syscall = false;
@@ -150,6 +162,7 @@ void step_logged_call_entered(struct step_thread *thread, const struct cache_cal
 	memcpy(call.args, logged->args, sizeof(call.args));
 	step_identify_syscall(thread, &call);
 	thread->is_logged = true;
+	thread->call_ip = logged->ip;
 	memccpy(thread->logged_path, logged->path, '\0', sizeof(thread->logged_path) - 1);
 	thread->wait_start_ns = thread->logged_ns;
 	thread->clock_reads = 0;
@@ -184,6 +197,7 @@ static void apply_setting(struct step_thread *thread)
 	} else if (thread->native_nr == SYS_seccomp || option == PR_SET_SECCOMP ||
 		   option == PR_SET_SYSCALL_USER_DISPATCH) {
 		space->is_filtered |= thread->call.ret >= 0;
+		space->has_dispatch |= !thread->call.ret && option == PR_SET_SYSCALL_USER_DISPATCH;
 		if (space->cache)
 			step_choose_logged(space);
 	} else if (option == PR_SET_NAME) {
@@ -247,6 +261,8 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 	}
 	if (thread->changes_code)
 		step_code_changed(thread);
+	if (thread->changes_code && thread->native_nr == SYS_mmap)
+		step_file_mapped(thread);
 	apply_effect(thread);
 	thread->exit_withheld = restarts && !step_has_signal_that_matters(thread);
 	if (!thread->exit_withheld)

@@ -22,6 +22,11 @@
 
 #define STEP_ANY_CALL		(RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL)
 
+#define STEP_OPTIONS_UNTIL_EXEC	(PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC)
+#define STEP_OPTIONS		(STEP_OPTIONS_UNTIL_EXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | \
+				 PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | \
+				 (step_tracer.gate ? PTRACE_O_EXITKILL : 0))
+
 #define USER32_CS		0x23
 #define USER64_CS		0x33
 #define SYSCALL_LENGTH		2
@@ -114,7 +119,8 @@ struct step_space {
 	size_t nr_mappings;
 	bool is_listed;		/* @mappings are up to date */
 	bool is_distrusted;	/* any code can change */
-	bool is_filtered;	/* by seccomp or syscall user dispatch, since the cache was made */
+	bool is_filtered;	/* by seccomp or syscall user dispatch */
+	bool has_dispatch;
 	struct step_section *sections;
 	size_t nr_sections;
 
@@ -149,6 +155,7 @@ struct step_signals {
 	uint64_t deferred;	/* from timers or other processes, and so safe to delay */
 	unsigned int defer_stops;	/* stops for which @deferred stay blocked */
 	long long defer_until_ns;	/* at most, in the code cache; 0 until that is settled */
+	uint64_t stopping;	/* the one that this stop is for, which is no longer pending */
 	unsigned int starved;	/* syscalls in a row that @deferred cut short at once */
 	bool overdue;		/* one of @deferred was pending at the syscall's entry */
 	bool trap_ignored;	/* by the program, whatever the kernel has now */
@@ -195,6 +202,7 @@ struct step_thread {
 	unsigned int calls_to_watch;	/* its next ones, which must stop it */
 
 	struct rawpmu_syscall call;
+	uint64_t call_ip;
 	int native_nr;		/* the x86-64 syscall that does the job of @call */
 	bool in_syscall;
 	bool is_logged;		/* @call was made in the code cache */

@@ -35,7 +35,7 @@ static bool end_deferrals(long long now)
 	for (struct step_thread *thread = step_tracer.threads; thread; thread = thread->next) {
 		struct step_signals *signals = &thread->signals;
 
-		if (!signals->defer_stops || !(signals->in_force & ~signals->mask) || !step_is_inside(thread))
+		if (!(signals->in_force & ~signals->mask) || !step_is_inside(thread))
 			continue;
 		signals->defer_until_ns = signals->defer_until_ns ?: now + DEFER_US * NS_PER_US / 2;
 		if (now < signals->defer_until_ns) {

@@ -247,14 +247,40 @@ static void mark_behind_a_filter(void)
 	expect_exit(start_child(mark_after_hops), 0);
 }
 
-static void a_child_behind_a_filter_is_stepped(void)
+/* With CAP_SYS_ADMIN the child gets a cache, and without it the child is stepped. */
+static void a_filter_sees_nothing_of_the_cache(void)
+{
+	choose_marks();
+	for (int round = 0; round < 2; round++) {
+		pid_t pid = start_stepped_child(mark_behind_a_filter);
+
+		expect_stepped_hops(skip_to_stepped(RAWPMU_RECORD_ENTER), 0, hop_syscall_at);
+		assert_int_equal(finish_stepping(pid), 0);
+		if (!geteuid())
+			become_user(0);
+		must(prctl(PR_SET_DUMPABLE, 1));
+	}
+}
+
+/* The result is ERESTARTSYS, and yet the kernel restarts nothing. */
+static void seek_to_a_restart_error(void)
+{
+	int fd = open("/proc/self/mem", O_RDONLY);
+
+	/* So that the next calls are stops. */
+	close(open("/proc/self/status", O_RDONLY));
+	assert_int_equal(hop_syscall(SYS_lseek, fd, -512, SEEK_SET), -512);
+	syscall(SYS_mark);
+}
+
+static void a_result_that_looks_like_a_restart_hides_no_call(void)
 {
 	pid_t pid;
 
 	choose_marks();
-	pid = start_stepped_child(mark_behind_a_filter);
-	expect_stepped_hops(skip_to_stepped(RAWPMU_RECORD_ENTER), 0, hop_syscall_at);
-	assert_int_equal(finish_stepping(pid), 0);
+	pid = start_stepped_child(seek_to_a_restart_error);
+	assert_int_equal(expect_stepped(RAWPMU_RECORD_ENTER)->syscall.nr, SYS_mark);
+	finish_stepping(pid);
 }
 
 /* A frame's ids follow its first 80 bytes. */
@@ -283,7 +309,8 @@ int main(int argc, char **argv)
 		isolated_test(detaching_takes_the_cache_away),
 		isolated_test(most_syscalls_make_no_stop),
 		isolated_test(paths_are_those_at_the_call),
-		isolated_test(a_child_behind_a_filter_is_stepped),
+		isolated_test(a_filter_sees_nothing_of_the_cache),
+		isolated_test(a_result_that_looks_like_a_restart_hides_no_call),
 		isolated_test(a_program_that_overwrites_its_frames_harms_only_itself),
 	};
 

@@ -204,6 +204,35 @@ static void a_fast_timer_lets_syscalls_finish(void)
 	finish_stepping(start_stepped_child(sleep_and_fork_under_a_timer));
 }
 
+static long stops_in_handler;
+
+/* The code cache leaves the instruction "loop" to stepping, so each round is a stop. */
+static void wait_in_handler(int signo)
+{
+	long count = stops_in_handler;
+
+	if (ticks++)
+		return;
+	__asm__ __volatile__("1: loop 1b" : "+c"(count));
+	while (ticks < 2)
+		;
+	_exit(0);
+}
+
+static void nest_handlers(void)
+{
+	must(sigaction(SIGALRM, &(struct sigaction){ .sa_handler = wait_in_handler, .sa_flags = SA_NODEFER }, NULL));
+	ualarm(10000, 10000);
+	pause();
+}
+
+/* The tracer blocks the signal for 256 stops. */
+static void a_deferred_signal_comes_after_any_number_of_stops(void)
+{
+	for (stops_in_handler = 245; stops_in_handler < 260; stops_in_handler++)
+		finish_stepping(start_stepped_child(nest_handlers));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
@@ -213,6 +242,7 @@ int main(int argc, char **argv)
 		isolated_test(the_vdso_clock_finishes),
 		isolated_test(a_fast_timer_leaves_time_for_the_program),
 		isolated_test(a_fast_timer_lets_syscalls_finish),
+		isolated_test(a_deferred_signal_comes_after_any_number_of_stops),
 	};
 
 	return run_cases(cases, argc, argv);

@@ -146,6 +146,33 @@ static void it_outlasts_a_detach(void)
 	expect_exit(pid, 0);
 }
 
+/* Each of these syscalls starts with a trap of the tracer's. */
+static void *call_until_finished(void *unused)
+{
+	while (!shared->finish)
+		assert_int_equal(getpgid(0), getpgrp());
+	return unused;
+}
+
+static void ignore_beside_threads(void)
+{
+	pthread_t threads[3];
+
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		assert_int_equal(pthread_create(&threads[i], NULL, call_until_finished, NULL), 0);
+	for (int i = 0; i < 1000; i++)
+		ignore_trap();
+	shared->finish = true;
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		pthread_join(threads[i], NULL);
+}
+
+static void ignoring_it_discards_no_other_threads_trap(void)
+{
+	shared = shared_memory(sizeof(*shared));
+	finish_stepping(start_stepped_child(ignore_beside_threads));
+}
+
 static void break_while_ignoring(void)
 {
 	ignore_trap();
@@ -179,6 +206,7 @@ int main(int argc, char **argv)
 		isolated_test(it_reads_back_as_ignored),
 		isolated_test(an_untraced_child_inherits_it),
 		isolated_test(it_outlasts_a_detach),
+		isolated_test(ignoring_it_discards_no_other_threads_trap),
 		isolated_test(a_breakpoint_still_kills),
 		isolated_test(a_seccomp_filter_sees_no_call_of_the_tracers),
 	};

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A program in the code cache sees what it sees by itself. Each case runs both ways. */
 #include <asm/prctl.h>
-#include <dlfcn.h>
 #include <execinfo.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -14,7 +12,6 @@
 
 #include "stepping.h"
 
-#define PAGE		4096
 #define NON_CANONICAL	0x4141414141414141
 
 static sigjmp_buf landing;
@@ -157,79 +154,6 @@ static void avx_512_works(void)
 	expect_undisturbed(add_vectors);
 }
 
-/* mov $value, %eax; ret */
-#define RETURNING(value)	((const uint8_t[]){ 0xb8, value, 0, 0, 0, 0xc3 })
-#define RETURNING_SIZE		6
-
-static void *map_code(int protection, int flags, int fd)
-{
-	void *page = mmap(NULL, PAGE, protection, flags, fd, 0);
-
-	require(page != MAP_FAILED, "mmap: %s", strerror(errno));
-	return page;
-}
-
-static void expect_code_to_return(void *code, int value)
-{
-	for (int i = 0; i < 3; i++)
-		assert_int_equal(((int (*)(void))code)(), value);
-}
-
-static void rewrite_code(void)
-{
-	int fd = memfd_create("code", 0), memory;
-	uint8_t *own, *alias, *shared, *private;
-
-	must(ftruncate(fd, PAGE));
-	own = map_code(PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-	alias = map_code(PROT_READ | PROT_WRITE, MAP_SHARED, fd);
-	shared = map_code(PROT_READ | PROT_EXEC, MAP_SHARED, fd);
-	for (int value = 1; value < 4; value++) {
-		expect_code_to_return(memcpy(own, RETURNING(value), RETURNING_SIZE), value);
-		memcpy(alias, RETURNING(value), RETURNING_SIZE);
-		expect_code_to_return(shared, value);
-	}
-
-	private = map_code(PROT_READ | PROT_WRITE, MAP_PRIVATE, fd);
-	memcpy(private, RETURNING(4), RETURNING_SIZE);
-	must(mprotect(private, PAGE, PROT_READ | PROT_EXEC));
-	expect_code_to_return(private, 4);
-	must(madvise(private, PAGE, MADV_DONTNEED));
-	expect_code_to_return(private, 3);
-
-	memory = open("/proc/self/mem", O_RDWR);
-	for (int value = 5; value < 15; value++) {
-		must(pwrite(memory, RETURNING(value), RETURNING_SIZE, (off_t)private));
-		expect_code_to_return(private, value);
-	}
-}
-
-static void code_can_change_in_every_way(void)
-{
-	expect_undisturbed(rewrite_code);
-}
-
-static void swap_libraries(void)
-{
-	void *first = NULL;
-
-	for (int round = 0; round < 4; round++) {
-		void *library = dlopen(built("tests/fixtures/step/answer-%d.so", round % 2 + 1), RTLD_NOW), *answer;
-
-		assert_non_null(library);
-		answer = dlsym(library, "answer");
-		first = first ?: answer;
-		assert_ptr_equal(answer, first);
-		expect_code_to_return(answer, round % 2 + 1);
-		assert_int_equal(dlclose(library), 0);
-	}
-}
-
-static void another_library_can_take_the_same_address(void)
-{
-	expect_undisturbed(swap_libraries);
-}
-
 static void *spin(void *unused)
 {
 	while (!ticks)
@@ -334,8 +258,6 @@ int main(int argc, char **argv)
 		isolated_test(backtrace_works_wherever_a_signal_lands),
 		isolated_test(the_gs_base_is_the_programs_own),
 		isolated_test(avx_512_works),
-		isolated_test(code_can_change_in_every_way),
-		isolated_test(another_library_can_take_the_same_address),
 		isolated_test(the_cache_makes_way_for_a_mapping),
 		isolated_test(rseq_sections_stay_atomic),
 		isolated_test(its_status_has_its_own_cpus),

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Calls that Linux never restarts fail with EINTR only when they would without stepping. */
+#include <pthread.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <time.h>
 
 #include "stepping.h"
@@ -100,12 +102,65 @@ static void a_handler_still_interrupts(void)
 	expect_undisturbed(be_interrupted);
 }
 
+static void wait_to_be_stopped(void)
+{
+	assert_int_equal(wait_in_epoll(-1), -EINTR);
+}
+
+/* signal(7) has this among the calls that fail after a stop. */
+static void a_stop_still_interrupts(void)
+{
+	pid_t pid;
+
+	must(pipe(channel));
+	pid = start_stepped_child(wait_to_be_stopped);
+	wait_until(is_in_syscall(pid, SYS_epoll_wait) && is_asleep(pid));
+	must(kill(pid, SIGSTOP));
+	must(waitpid(pid, NULL, WUNTRACED));
+	must(kill(pid, SIGCONT));
+	finish_stepping(pid);
+}
+
+/* Each signal wakes the first thread, and this one takes it on its way out of the syscall. */
+static void *send_and_take(void *unused)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	for (int i = 0; i < 1000; i++) {
+		must(kill(getpid(), SIGWINCH));
+		pthread_sigmask(i % 2 ? SIG_UNBLOCK : SIG_BLOCK, &set, NULL);
+	}
+	must(write(channel[1], "", 1));
+	return unused;
+}
+
+static void wait_beside_a_sender(void)
+{
+	pthread_t thread;
+	char byte;
+
+	assert_int_equal(pthread_create(&thread, NULL, send_and_take, NULL), 0);
+	wait_for_a_byte();
+	must(read(channel[0], &byte, 1));
+}
+
+static void an_ignored_signal_that_another_thread_takes_interrupts_nothing(void)
+{
+	must(pipe(channel));
+	choose_marks();
+	expect_undisturbed(wait_beside_a_sender);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest cases[] = {
 		isolated_test(attaching_and_detaching_interrupt_nothing),
 		isolated_test(an_ignored_signal_changes_no_timeout),
 		isolated_test(a_handler_still_interrupts),
+		isolated_test(a_stop_still_interrupts),
+		isolated_test(an_ignored_signal_that_another_thread_takes_interrupts_nothing),
 	};
 
 	return run_cases(cases, argc, argv);
