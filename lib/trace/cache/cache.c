@@ -169,3 +169,10 @@ void cache_set_rule(struct cache *cache, uint16_t nr, enum cache_rule rule)
 {
 	cache->memory[CACHE_RULES + nr] = cache->syscall.by_rule[rule];
 }
+
+uint64_t cache_pass_rule(const struct cache *cache, uint64_t ip)
+{
+	uint32_t rules = cache->base + cache->syscall.rules;
+
+	return ip == rules + 1 ? rules + cache->syscall.by_rule[CACHE_ALWAYS] : 0;
+}

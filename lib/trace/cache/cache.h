@@ -16,6 +16,7 @@
 #include <sys/user.h>
 
 #include "layout.h"
+#include "rawpmu.h"
 
 struct cache;
 
@@ -66,10 +67,16 @@ enum cache_rule {
 	CACHE_IF_NO_ADDRESS = CACHE_IF_NULL + 6,	/* in the struct msghdr of argument 1 */
 	CACHE_WITH_PATH,			/* plus its index, 0 or 1: a short one, outside /proc */
 	CACHE_IF_READ_ONLY = CACHE_WITH_PATH + 2,	/* openat(), with such a path */
+	CACHE_IF_NEW_DATA,			/* mmap(), with no address and no PROT_EXEC */
 	NR_CACHE_RULES
 };
 
 void cache_set_rule(struct cache *cache, uint16_t nr, enum cache_rule rule);
+/*
+ * For a thread that has trapped at @ip: where it can go on to log its syscall after all. 0
+ * unless the trap is that of CACHE_NEVER, at which only rcx is not the program's own.
+ */
+uint64_t cache_pass_rule(const struct cache *cache, uint64_t ip);
 
 /* What a thread was doing where it stopped. */
 enum cache_place {
@@ -95,11 +102,17 @@ enum cache_place cache_locate(const struct cache *cache, struct cache_frame *fra
 bool cache_undo_branch(const struct cache *cache, struct cache_frame *frame,
 		       struct user_regs_struct *regs);
 
-/* A taken branch. With call_stack, it can also be a look at the stack pointer. */
+/*
+ * Without call_stack: copies a frame's latest branches, up to RAWPMU_MAX_DEPTH, oldest first.
+ * Returns how many, or -1 if the program has overwritten them.
+ */
+int cache_read_branches(const struct cache *cache, const struct cache_frame *frame,
+			struct rawpmu_branch *branches);
+
+/* With call_stack: a call, a return, or a look at the stack pointer. */
 struct cache_event {
 	uint32_t branch;	/* RAWPMU_BRANCH_*, or 0 */
 	uint64_t from, to;
-	/* The rest is known only with call_stack. */
 	bool loaded_sp;
 	uint64_t return_address;
 	uint64_t sp_before, sp_after;

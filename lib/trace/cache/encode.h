@@ -26,6 +26,7 @@
 
 #define LINK_SIZE	5
 #define SAVE_SIZE	9
+#define SYSCALL_SIZE	2
 
 #define MODRM(mod, reg, rm)	((mod) << 6 | ((reg) & 7) << 3 | ((rm) & 7))
 #define FRAME(field)		offsetof(struct cache_frame, field)

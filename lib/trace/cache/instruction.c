@@ -6,7 +6,6 @@
 #define OPCODE_MOV_TO_SEGMENT	0x8e
 #define OPCODE_POP_GS		0xa9
 #define OPCODE_INDIRECT		0xff
-#define SYSCALL_SIZE		2
 
 bool instruction_has_prefix(const ZydisDecodedInstruction *decoded, uint8_t prefix)
 {

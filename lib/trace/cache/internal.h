@@ -4,7 +4,6 @@
 #define CACHE_INTERNAL_H
 
 #include "cache.h"
-#include "rawpmu.h"
 
 /* With CACHE_SIZE, these keep a process's cost within 64 MiB. */
 #define MAX_POINTS		(850U << 10)
@@ -103,6 +102,11 @@ static inline bool is_recorded(const struct cache *cache, uint32_t branch)
 	if (keeps_stacks(cache))
 		return branch & (RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL | RAWPMU_BRANCH_RETURN);
 	return branch & cache->filter;
+}
+
+static inline void set_top(const struct cache *cache, struct cache_frame *frame, uint32_t top)
+{
+	frame->top = keeps_stacks(cache) ? top : (uint8_t)top;
 }
 
 static inline uint32_t *table_slot(const struct cache *cache, uint64_t ip)

@@ -62,6 +62,13 @@ static void emit_path_copy(struct cache *cache)
 	emit_trap_if_zero(cache);
 }
 
+/* Leaves the lowest two bits of rdx in cl, and the next eight in ch: O_ACCMODE, or PROT_EXEC and up. */
+static void emit_split_flags(struct cache *cache)
+{
+	EMIT(cache, LEA, MODRM(0, RCX, RSP), 0xd5, 0, 0, 0, 0);	/* lea (,%rdx,8), %ecx */
+	EMIT(cache, LEA, MODRM(0, RCX, RSP), 0xcd, 0, 0, 0, 0);	/* lea (,%rcx,8), %ecx */
+}
+
 /* Each rule traps, or falls through at the end. All start within 256 bytes. */
 static void emit_rules(struct cache *cache)
 {
@@ -71,6 +78,10 @@ static void emit_rules(struct cache *cache)
 	start_rule(cache, CACHE_NEVER);
 	EMIT(cache, INT3);
 
+	start_rule(cache, CACHE_IF_NEW_DATA);
+	emit_split_flags(cache);
+	EMIT(cache, 0x0f, 0xb6, MODRM(3, RCX, 5));	/* movzbl %ch, %ecx */
+	emit_trap_unless_zero(cache);
 	for (size_t i = 0; i < ARRAY_SIZE(to_test); i++) {
 		start_rule(cache, CACHE_IF_NULL + i);
 		emit_move(cache, RCX, argument_registers[i]);
@@ -89,10 +100,8 @@ static void emit_rules(struct cache *cache)
 	emit_move(cache, RDX, RDI);
 	to_copy = emit_forward(cache, SHORT_JUMP);
 	start_rule(cache, CACHE_IF_READ_ONLY);
-	/* Multiplying by 64 leaves only O_ACCMODE in the low byte. */
-	EMIT(cache, LEA, MODRM(0, RCX, RSP), 0xd5, 0, 0, 0, 0);	/* lea (,%rdx,8), %ecx */
-	EMIT(cache, LEA, MODRM(0, RCX, RSP), 0xcd, 0, 0, 0, 0);	/* lea (,%rcx,8), %ecx */
-	EMIT(cache, 0x0f, 0xb6, MODRM(3, RCX, RCX));		/* movzbl %cl, %ecx */
+	emit_split_flags(cache);
+	EMIT(cache, 0x0f, 0xb6, MODRM(3, RCX, RCX));	/* movzbl %cl, %ecx */
 	emit_trap_unless_zero(cache);
 	start_rule(cache, CACHE_WITH_PATH + 1);
 	emit_move(cache, RDX, RSI);

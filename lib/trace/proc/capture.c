@@ -26,6 +26,12 @@ static long capture_read_string(const struct rawpmu_capture *capture, char *to, 
 {
 	size_t page_size = getpagesize(), done = 0;
 
+	if (!capture->source) {
+		/* NOLINTNEXTLINE(performance-no-int-to-ptr): the caller has put it in an argument */
+		const char *copied = memccpy(to, (const char *)from, '\0', room);
+
+		return copied ? copied - 1 - to : room;
+	}
 	/* The page after its end may be unmapped. */
 	while (done < room) {
 		size_t size = MIN(room - done, page_size - (from + done) % page_size);

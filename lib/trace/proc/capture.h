@@ -18,7 +18,7 @@
 bool task_read_identity(pid_t tid, struct rawpmu_identity *identity);
 char *task_put_identity(char *at, const struct rawpmu_identity *identity);
 
-/* At a syscall's entry. @state gets what is left for the exit. */
+/* At a syscall's entry. @state gets what is left for the exit. With @tid 0, a path is our own. */
 char *task_capture_passed(char *at, pid_t tid, const struct rawpmu_syscall *call,
 			  struct rawpmu_capture_state *state);
 char *task_capture_returned(char *at, pid_t tid, const struct rawpmu_syscall *call,

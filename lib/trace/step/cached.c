@@ -80,7 +80,7 @@ static bool may_log_calls(const struct step_thread *thread)
 
 static bool provide_cache(struct step_thread *thread)
 {
-	if (!thread->space->cache && step_can_inject(thread)) {
+	if (!thread->space->cache && step_can_inject(thread) && !step_is_remapping(thread->space)) {
 		step_map_cache(thread);
 		if (thread->space->cache)
 			step_choose_logged(thread->space);
@@ -220,15 +220,6 @@ bool step_close_cache(struct step_thread *thread)
 	return false;
 }
 
-static bool is_in_way(const struct step_space *space, int nr, const struct rawpmu_syscall *call)
-{
-	const struct step_range cache = { space->base, space->base + CACHE_SIZE };
-
-	/* Locking the cache would use up the program's limit. */
-	return nr == SYS_mlockall || step_overlap(step_range_at_stake(nr, call, 0), cache) ||
-	       step_overlap(step_range_at_stake(nr, call, 1), cache);
-}
-
 bool step_make_way(struct step_thread *thread, const struct rawpmu_syscall *call)
 {
 	int nr = thread->space->cache ? rawpmu_syscall_native(call) : -1;
@@ -236,7 +227,7 @@ bool step_make_way(struct step_thread *thread, const struct rawpmu_syscall *call
 	/* That discards another thread's pending trap, and the thread would run on past its int3. */
 	if (nr == SYS_rt_sigaction && step_ignores_trap(thread, call))
 		return step_close_cache(thread);
-	if (nr < 0 || !is_in_way(thread->space, nr, call))
+	if (nr < 0 || !step_touches_cache(thread->space, nr, call))
 		return true;
 	if (!step_close_cache(thread))
 		return false;

@@ -83,19 +83,28 @@ struct cache_frame *step_frame_at(const struct step_thread *thread, uint64_t gs_
 	return frame_of(thread, offset / CACHE_FRAME_SIZE);
 }
 
-static void read_branches(struct step_thread *thread, const struct cache_frame *frame)
+static void replay_events(struct step_thread *thread, const struct cache_frame *frame)
 {
 	const struct cache *cache = thread->space->cache;
 	struct cache_event event;
 
 	for (unsigned int age = cache_count_events(cache, frame); age--;) {
-		if (!cache_read_event(cache, frame, age, &event))
-			step_lose_history(thread);
-		else if (step_keeps_stacks())
+		if (cache_read_event(cache, frame, age, &event))
 			step_stack_replay(thread, &event);
 		else
-			step_add_branch(&thread->history, event.branch, event.from, event.to);
+			step_lose_history(thread);
 	}
+}
+
+static void read_branches(struct step_thread *thread, const struct cache_frame *frame)
+{
+	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
+	int count = cache_read_branches(thread->space->cache, frame, branches);
+
+	if (count < 0)
+		step_lose_history(thread);
+	else
+		step_add_branches(&thread->history, branches, count);
 }
 
 static uint64_t tsc_of(const struct cache_time *time)
@@ -191,7 +200,9 @@ void step_return_frames(struct step_thread *thread)
 	/* Its CPU's counter may be ahead of ours. */
 	while ((time = next_time(thread)))
 		read_next(thread, time, moment_now());
-	if (!slot->has_entered)
+	if (step_keeps_stacks())
+		replay_events(thread, frame_of(thread, 0));
+	else if (!slot->has_entered)
 		read_branches(thread, frame_of(thread, slot->reading));
 
 	for (unsigned int i = 0; i <= slot->reading; i++)

@@ -7,9 +7,11 @@
 #include <cpuid.h>
 #include <sys/auxv.h>
 
+#include "affinity.h"
 #include "array-size.h"
 #include "logged.h"
 #include "rawpmu-syscalls.h"
+#include "space.h"
 
 #define CPUID_EXTENDED	0x80000001
 #define HAS_RDTSCP	(1U << 27)
@@ -44,6 +46,7 @@ static const struct {
 	{ SYS_ppoll, CACHE_IF_NULL + 3 },
 	{ SYS_epoll_pwait, CACHE_IF_NULL + 4 },
 	{ SYS_pselect6, CACHE_IF_NULL + 5 },
+	{ SYS_mmap, CACHE_IF_NEW_DATA },
 	{ SYS_openat, CACHE_IF_READ_ONLY },
 };
 
@@ -81,12 +84,15 @@ static enum cache_rule rule_for_arguments(int nr)
 	}
 }
 
+/* A filter could tell where a syscall comes from. */
+static bool can_log(const struct step_space *space)
+{
+	return !space->is_filtered && cpu_can_log();
+}
+
 static void set_rule(struct step_space *space, int nr, enum cache_rule rule)
 {
-	/* A filter could tell where the syscall comes from. */
-	if (space->is_filtered || !cpu_can_log())
-		rule = CACHE_NEVER;
-	cache_set_rule(space->cache, nr, rule);
+	cache_set_rule(space->cache, nr, can_log(space) ? rule : CACHE_NEVER);
 }
 
 void step_choose_logged(struct step_space *space)
@@ -95,4 +101,36 @@ void step_choose_logged(struct step_space *space)
 		set_rule(space, harmless[i], rule_for_arguments(harmless[i]));
 	for (size_t i = 0; i < ARRAY_SIZE(conditional); i++)
 		set_rule(space, conditional[i].nr, conditional[i].rule);
+}
+
+static bool changes_only_data(struct step_thread *thread)
+{
+	const struct user_regs_struct *regs = &thread->regs;
+	const struct rawpmu_syscall call = {
+		.nr = (int)regs->rax,
+		.abi = RAWPMU_ABI_X86_64,
+		.args = { regs->rdi, regs->rsi, regs->rdx, regs->r10, regs->r8, regs->r9 },
+	};
+
+	return (call.nr == SYS_munmap || call.nr == SYS_madvise || call.nr == SYS_mprotect ||
+		call.nr == SYS_mmap || call.nr == SYS_mremap) &&
+	       !step_tracer.nr_changing_code && !step_may_change_code(thread, call.nr, &call) &&
+	       !step_touches_cache(thread->space, call.nr, &call);
+}
+
+bool step_allow_logging(struct step_thread *thread)
+{
+	uint64_t onward = cache_pass_rule(thread->space->cache, thread->regs.rip);
+	siginfo_t info;
+
+	/* This stop may have used up an interrupt that was to bring the thread out. */
+	if (!onward || step_tracer.detaching || thread->space->closed_by || !can_log(thread->space) ||
+	    !changes_only_data(thread) || step_ptrace(PTRACE_GETSIGINFO, thread->tid, 0, (uintptr_t)&info) ||
+	    info.si_code != SI_KERNEL)
+		return false;
+	thread->regs.rip = onward;
+	step_write_regs(thread);
+	step_pin(thread);
+	step_ptrace(PTRACE_CONT, thread->tid, 0, 0);
+	return true;
 }

@@ -7,5 +7,10 @@
 
 /* For a new cache, and again once the space's syscalls are filtered. */
 void step_choose_logged(struct step_space *space);
+/*
+ * For a thread that SIGTRAP has stopped inside the cache. If it is about to change mappings
+ * that hold no code, this lets it go on and log the call, which saves two more stops.
+ */
+bool step_allow_logging(struct step_thread *thread);
 
 #endif /* STEP_LOGGED_H */

@@ -47,8 +47,8 @@ static void commit(struct step_thread *thread, unsigned int count)
 
 		if (step_keeps_stacks())
 			step_stack_execute(thread, done);
-		else if (done->branch)
-			step_add_branch(&thread->history, done->branch, done->ip, done->next);
+		else if (done->branch & step_tracer.config->filter)
+			step_add_branches(&thread->history, &(struct rawpmu_branch){ done->ip, done->next }, 1);
 		thread->clock_reads += done->class == STEP_CLOCK;
 	}
 }

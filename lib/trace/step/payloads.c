@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Which payloads a stepped thread's record gets. */
 #include <string.h>
-#include <unistd.h>
 
 #include "payloads.h"
 #include "trace/proc/capture.h"
@@ -33,7 +32,7 @@ static char *put_logged_path(char *at, struct step_thread *thread)
 	if (RAWPMU_LAYOUT_KIND(layout) != RAWPMU_LAYOUT_PATH)
 		return at;
 	call.args[RAWPMU_LAYOUT_INDEX(layout)] = (uintptr_t)thread->logged_path;
-	return task_capture_passed(at, getpid(), &call, &thread->capture);
+	return task_capture_passed(at, 0, &call, &thread->capture);
 }
 
 static char *put_arguments(char *at, struct step_thread *thread, const struct rawpmu_record *record)

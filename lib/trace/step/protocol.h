@@ -31,8 +31,11 @@ union step_record {
 	};
 };
 
-/* A batch is sent once it has this many bytes, and at each tick. */
-#define STEP_BATCH_SIZE	(32U << 10)
+/*
+ * A batch is sent once it has this many bytes, and at each tick. In it, a logged exit that
+ * follows its entry has RAWPMU_FLAG_REPEATS in place of the same branches, and no payload.
+ */
+#define STEP_BATCH_SIZE	(96U << 10)
 
 struct step_batch {
 	char bytes[STEP_BATCH_SIZE + sizeof(union step_record)];

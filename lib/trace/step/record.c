@@ -10,14 +10,13 @@
 #include "send.h"
 #include "stack.h"
 
-void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to)
+void step_add_branches(struct step_history *history, const struct rawpmu_branch *branches, unsigned int count)
 {
-	if (!(kind & step_tracer.config->filter))
-		return;
-
-	history->branches[history->top++ % RAWPMU_MAX_DEPTH] = (struct rawpmu_branch){ from, to };
-	history->length = MIN(history->length + 1, RAWPMU_MAX_DEPTH);
-	history->fresh = MIN(history->fresh + 1, RAWPMU_MAX_DEPTH);
+	for (unsigned int i = 0; i < count; i++)
+		history->branches[(history->top + i) % RAWPMU_MAX_DEPTH] = branches[i];
+	history->top += count;
+	history->length = MIN(history->length + count, RAWPMU_MAX_DEPTH);
+	history->fresh = MIN(history->fresh + count, RAWPMU_MAX_DEPTH);
 	if (history->length >= step_tracer.config->depth)
 		history->gap = false;
 }
@@ -64,6 +63,11 @@ void step_emit(struct step_thread *thread, const struct rawpmu_record *head)
 	union step_record out;
 
 	out.record = *head;
+	if (head->type == RAWPMU_RECORD_EXIT && thread->logged_ns && step_can_repeat(thread)) {
+		out.record.flags = RAWPMU_FLAG_REPEATS | (thread->history.gap ? RAWPMU_FLAG_GAP : 0);
+		step_send(thread, &out.record, 0);
+		return;
+	}
 	branches_size = step_copy_branches(thread, &out.with_branches);
 	thread->history.fresh = 0;
 

@@ -5,7 +5,8 @@
 
 #include "thread.h"
 
-void step_add_branch(struct step_history *history, uint32_t kind, uint64_t from, uint64_t to);
+/* They are oldest first, and have passed the filter. */
+void step_add_branches(struct step_history *history, const struct rawpmu_branch *branches, unsigned int count);
 void step_lose_history(struct step_thread *thread);
 
 /* Adds the history and its flags to a record. Returns the size of the branches. */

@@ -14,6 +14,7 @@
 
 static struct step_batch batch;
 static size_t batch_size;
+static const struct rawpmu_record *latest;	/* in the batch, unless that is empty */
 static uint64_t next_seq, nr_lost, latest_ns;
 
 /* A caller that has gone needs no more. */
@@ -31,8 +32,14 @@ static void send_batch(int flags)
 static void append(struct rawpmu_record *record)
 {
 	record->seq = next_seq++;
-	memcpy(batch.bytes + batch_size, record, record->size);
+	latest = memcpy(batch.bytes + batch_size, record, record->size);
 	batch_size += record->size;
+}
+
+bool step_can_repeat(const struct step_thread *thread)
+{
+	return batch_size && batch_size < STEP_BATCH_SIZE && latest->type == RAWPMU_RECORD_ENTER &&
+	       latest->tid == (uint32_t)thread->tid;
 }
 
 void step_flush(bool is_last)

@@ -12,6 +12,9 @@ void step_send(struct step_thread *thread, struct rawpmu_record *record, size_t 
 void step_send_map(struct step_thread *thread, const struct rawpmu_map *map, const char *name,
 		   uint16_t flags);
 
+/* Would the thread's next record come right after its entry, in the same batch? */
+bool step_can_repeat(const struct step_thread *thread);
+
 /* Sends the batch. With RAWPMU_TRACE_DROP it waits for room only if @is_last. */
 void step_flush(bool is_last);
 

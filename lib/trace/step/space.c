@@ -123,7 +123,8 @@ static struct step_range pages(uint64_t start, uint64_t size)
 	return (struct step_range){ start, start + roundup(size, PAGE_SIZE) };
 }
 
-struct step_range step_range_at_stake(int nr, const struct rawpmu_syscall *call, unsigned int index)
+/* The memory that a syscall maps over, unmaps or alters. mremap() has a second range, at @index 1. */
+static struct step_range range_at_stake(int nr, const struct rawpmu_syscall *call, unsigned int index)
 {
 	const __u64 *args = call->args;
 
@@ -150,16 +151,31 @@ struct step_range step_range_at_stake(int nr, const struct rawpmu_syscall *call,
 	}
 }
 
-static bool touches_code(const struct step_thread *thread, unsigned int index)
+bool step_touches_cache(const struct step_space *space, int nr, const struct rawpmu_syscall *call)
 {
-	return first_in(thread->space, step_range_at_stake(thread->native_nr, &thread->call, index));
+	const struct step_range cache = { space->base, space->base + CACHE_SIZE };
+
+	/* Locking the cache would use up the program's limit. */
+	return nr == SYS_mlockall || step_overlap(range_at_stake(nr, call, 0), cache) ||
+	       step_overlap(range_at_stake(nr, call, 1), cache);
 }
 
-bool step_may_change_code(struct step_thread *thread)
+bool step_is_remapping(const struct step_space *space)
 {
-	const struct rawpmu_syscall *call = &thread->call;
+	const struct step_range low = { 0, INT32_MAX };
 
-	switch (thread->native_nr) {
+	for (const struct step_thread *thread = step_tracer.threads; thread; thread = thread->next) {
+		if (thread->space == space && thread->in_syscall &&
+		    (step_overlap(range_at_stake(thread->native_nr, &thread->call, 0), low) ||
+		     step_overlap(range_at_stake(thread->native_nr, &thread->call, 1), low)))
+			return true;
+	}
+	return false;
+}
+
+bool step_may_change_code(struct step_thread *thread, int nr, const struct rawpmu_syscall *call)
+{
+	switch (nr) {
 	case SYS_execve:
 	case SYS_execveat:
 	case SYS_shmat:
@@ -180,7 +196,7 @@ bool step_may_change_code(struct step_thread *thread)
 		return false;
 	}
 	step_refresh_mappings(thread);
-	return touches_code(thread, 0) || touches_code(thread, 1);
+	return first_in(thread->space, range_at_stake(nr, call, 0)) || first_in(thread->space, range_at_stake(nr, call, 1));
 }
 
 static void spoil(struct step_space *space, struct step_range range)
@@ -196,9 +212,9 @@ void step_code_changed(struct step_thread *thread)
 	const struct rawpmu_syscall *call = &thread->call;
 	struct step_space *space = thread->space;
 
-	spoil(space, step_range_at_stake(thread->native_nr, call, 0));
+	spoil(space, range_at_stake(thread->native_nr, call, 0));
 	if (thread->native_nr == SYS_mremap)
-		spoil(space, step_range_at_stake(thread->native_nr, call, 1));
+		spoil(space, range_at_stake(thread->native_nr, call, 1));
 	/* Another thread may have unmapped what was there, in a call that has yet to return. */
 	if (thread->native_nr == SYS_mmap && call->ret > 0)
 		spoil(space, pages(call->ret, call->args[1]));

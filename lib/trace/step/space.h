@@ -14,13 +14,11 @@ void step_refresh_mappings(struct step_thread *thread);
 const struct step_mapping *step_find_mapping(const struct step_space *space, uint64_t address);
 bool step_is_cache(const struct step_space *space, uint64_t address);
 
-/*
- * The memory that a syscall is about to map over, unmap or alter. @nr is its number in x86-64.
- * mremap() has a second range, at @index 1.
- */
-struct step_range step_range_at_stake(int nr, const struct rawpmu_syscall *call, unsigned int index);
-/* At the entry of the thread's syscall. */
-bool step_may_change_code(struct step_thread *thread);
+/* Before a syscall, whose number in x86-64 is @nr. */
+bool step_touches_cache(const struct step_space *space, int nr, const struct rawpmu_syscall *call);
+bool step_may_change_code(struct step_thread *thread, int nr, const struct rawpmu_syscall *call);
+/* Is a syscall under way that could map over a cache that is made now? */
+bool step_is_remapping(const struct step_space *space);
 /* At the exit of such a syscall. */
 void step_code_changed(struct step_thread *thread);
 /* From now on any of its code can change with no syscall that we would see. */

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -31,6 +32,8 @@ struct stepper {
 	struct step_gate gate;	/* if its holds() is set */
 	struct step_batch batch;
 	size_t batch_size, batch_read;
+	const struct rawpmu_record *latest;	/* in the batch */
+	struct rawpmu_snapshot repeated;
 };
 
 struct launch {
@@ -289,10 +292,24 @@ static int peek_batch(struct stepper *stepper, int timeout_ms)
 	return size ? 1 : end_of_records(stepper);
 }
 
+static const struct rawpmu_record *repeat_history(struct stepper *stepper, const struct rawpmu_record *exit)
+{
+	size_t size = stepper->latest->nr_branches * sizeof(struct rawpmu_branch);
+	struct rawpmu_record *whole = &stepper->repeated.record;
+
+	*whole = *exit;
+	whole->flags &= ~RAWPMU_FLAG_REPEATS;
+	whole->nr_branches = stepper->latest->nr_branches;
+	whole->size += size;
+	memcpy(stepper->repeated.branches, rawpmu_branches(stepper->latest), size);
+	return whole;
+}
+
 int rawpmu_step_read(struct rawpmu_step *step, const struct rawpmu_record **record,
 		     int timeout_ms)
 {
 	struct stepper *stepper = stepper_of(step);
+	const struct rawpmu_record *next;
 	int got = 1;
 
 	if (stepper->tracer_end >= 0)
@@ -302,8 +319,10 @@ int rawpmu_step_read(struct rawpmu_step *step, const struct rawpmu_record **reco
 	if (got <= 0)
 		return got;
 
-	*record = (const struct rawpmu_record *)(stepper->batch.bytes + stepper->batch_read);
-	stepper->batch_read += (*record)->size;
+	next = (const struct rawpmu_record *)(stepper->batch.bytes + stepper->batch_read);
+	*record = next->flags & RAWPMU_FLAG_REPEATS ? repeat_history(stepper, next) : next;
+	stepper->latest = next;
+	stepper->batch_read += next->size;
 	if (stepper->batch_read == stepper->batch_size)
 		recv(step->fd, NULL, 0, MSG_DONTWAIT);
 	return 1;

@@ -8,6 +8,7 @@
 #include "cached.h"
 #include "frames.h"
 #include "inject.h"
+#include "logged.h"
 #include "maps.h"
 #include "path.h"
 #include "proc-task.h"
@@ -424,6 +425,8 @@ void step_handle_status(struct step_thread *thread, int status)
 		return;
 	}
 	if (step_ptrace(PTRACE_GETREGS, thread->tid, 0, (uintptr_t)&thread->regs))
+		return;
+	if (!event && signo == SIGTRAP && thread->slot.nr_frames > 1 && step_allow_logging(thread))
 		return;
 	if (event == PTRACE_EVENT_EXEC) {
 		step_read_frames();

@@ -102,7 +102,7 @@ struct rawpmu_syscall step_call_at_entry(const struct __ptrace_syscall_info *inf
 
 static void prepare_effect(struct step_thread *thread)
 {
-	thread->changes_code = step_may_change_code(thread);
+	thread->changes_code = step_may_change_code(thread, thread->native_nr, &thread->call);
 	step_tracer.nr_changing_code += thread->changes_code;
 	switch (effect_of(thread)) {
 	case CREATES:

@@ -264,6 +264,7 @@ int step_tracer_main(int fd, const struct rawpmu_trace_config *config, const str
 	prctl(PR_SET_NAME, "step-tracer");
 	signal(SIGCHLD, SIG_IGN);
 
+	setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){ 2 * STEP_BATCH_SIZE }, sizeof(int));
 	step_tracer.fd = fd;
 	step_tracer.config = config;
 	step_tracer.gate = gate;

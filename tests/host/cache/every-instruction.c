@@ -122,10 +122,16 @@ static bool is_wanted(const struct state *from)
 static void check_branches(const struct cache_frame *frame, unsigned int first_state)
 {
 	unsigned int count = cache_count_events(cache, frame), at = position;
+	struct rawpmu_branch branches[RAWPMU_MAX_DEPTH];
 	struct cache_event event;
 
+	if (!(filter & RAWPMU_BRANCH_CALL_STACK))
+		assert_int_equal(cache_read_branches(cache, frame, branches), count);
 	for (unsigned int age = 0; age < count; age++) {
-		assert_true(cache_read_event(cache, frame, age, &event));
+		if (filter & RAWPMU_BRANCH_CALL_STACK)
+			assert_true(cache_read_event(cache, frame, age, &event));
+		else
+			event = (struct cache_event){ filter, branches[count - 1 - age].from, branches[count - 1 - age].to };
 		if (!event.branch)
 			continue;
 		do {
