@@ -257,6 +257,13 @@ static void emit_load_target(struct cache *cache, const struct instruction *inst
 	emit_bytes(cache, instruction->bytes + rest, decoded->length - rest);
 }
 
+/* lea size(%rsp), %rsp */
+static void emit_drop(struct cache *cache, uint32_t size)
+{
+	EMIT(cache, REX_W, LEA, MODRM(size <= INT8_MAX ? 1 : 2, RSP, RSP), 0x24);
+	emit_bytes(cache, &size, size <= INT8_MAX ? 1 : sizeof(size));
+}
+
 void emit_indirect(struct cache *cache, const struct instruction *instruction)
 {
 	struct point *point = add_branch(cache, POINT_INDIRECT, instruction->branch, instruction->ip,
@@ -278,8 +285,7 @@ void emit_indirect(struct cache *cache, const struct instruction *instruction)
 
 	if (is_return) {
 		point->size = instruction->decoded.raw.imm[0].value.u;
-		EMIT(cache, REX_W, LEA, MODRM(2, RSP, RSP), 0x24);
-		emit_32(cache, sizeof(uint64_t) + point->size);
+		emit_drop(cache, sizeof(uint64_t) + point->size);
 	} else if (instruction->branch == RAWPMU_BRANCH_IND_CALL) {
 		push = emit_push(cache, instruction->end);
 	}
