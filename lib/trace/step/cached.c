@@ -5,32 +5,21 @@
  * its core file never see the cache.
  */
 #include <errno.h>
-#include <sys/uio.h>
 
 #include "cached.h"
 #include "frames.h"
-#include "inject.h"
-#include "logged.h"
+#include "memory/inject.h"
+#include "memory/logged.h"
+#include "memory/shared.h"
+#include "memory/space.h"
 #include "rawpmu-syscalls.h"
-#include "record.h"
-#include "shared.h"
 #include "sigtrap.h"
-#include "space.h"
-#include "stack.h"
 #include "syscall.h"
+#include "thread/history.h"
+#include "thread/stack.h"
 
-#define NT_X86_SHSTK	0x204
 /* An instruction that has been rewritten is no longer than this. */
 #define MAX_LENGTH	15
-
-/* The cache's calls and returns would not keep one in step. */
-void step_find_shadow_stack(struct step_thread *thread)
-{
-	uint64_t pointer;
-	struct iovec into = { &pointer, sizeof(pointer) };
-
-	thread->has_shadow_stack = !step_ptrace(PTRACE_GETREGSET, thread->tid, NT_X86_SHSTK, (uintptr_t)&into);
-}
 
 bool step_may_use_cache(const struct step_thread *thread)
 {

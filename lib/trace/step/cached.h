@@ -3,7 +3,7 @@
 #ifndef STEP_CACHED_H
 #define STEP_CACHED_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 /* False if all of the thread's code has to be stepped for now. */
 bool step_may_use_cache(const struct step_thread *thread);
@@ -21,7 +21,5 @@ bool step_is_cache_signal(struct step_thread *thread, siginfo_t *info);
 bool step_close_cache(struct step_thread *thread);
 /* At a syscall's entry: closes the cache or takes it away, if the call needs that. False as above. */
 bool step_make_way(struct step_thread *thread, const struct rawpmu_syscall *call);
-
-void step_find_shadow_stack(struct step_thread *thread);
 
 #endif /* STEP_CACHED_H */

@@ -6,7 +6,7 @@
 #include <Zydis/Zydis.h>
 
 #include "decode.h"
-#include "stack.h"
+#include "thread/stack.h"
 #include "trace/cache/instruction.h"
 
 #define EFLAGS_CF	(1UL << 0)

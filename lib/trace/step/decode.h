@@ -3,7 +3,7 @@
 #ifndef STEP_DECODE_H
 #define STEP_DECODE_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 /* A cache of the bytes that were last read. */
 struct step_code {

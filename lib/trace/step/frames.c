@@ -7,9 +7,9 @@
 
 #include "clocks.h"
 #include "frames.h"
-#include "record.h"
-#include "stack.h"
 #include "syscall.h"
+#include "thread/history.h"
+#include "thread/stack.h"
 
 /* The first threads get large slots, so they stop less often. */
 #define NR_LARGE	16

@@ -3,7 +3,7 @@
 #ifndef STEP_FRAMES_H
 #define STEP_FRAMES_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 /*
  * Returns the GS base to enter the cache with, or 0 if all frames are taken. Unless

@@ -4,16 +4,17 @@
  * code cache cannot serve, the thread gets a path: the instructions that are certain to
  * come next. If it stops off its path, it gets a gap.
  */
-#include "affinity.h"
 #include "cached.h"
 #include "clocks.h"
 #include "decode.h"
+#include "memory/space.h"
 #include "path.h"
-#include "record.h"
-#include "rseq.h"
 #include "signal.h"
-#include "space.h"
-#include "stack.h"
+#include "thread/affinity.h"
+#include "thread/history.h"
+#include "thread/rseq.h"
+#include "thread/sections.h"
+#include "thread/stack.h"
 
 /* A clock call takes about ten stops, unless the clock ticks and it retries. */
 #define MAX_VDSO_STOPS		256

@@ -3,7 +3,7 @@
 #ifndef STEP_PATH_H
 #define STEP_PATH_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 void step_advance(struct step_thread *thread, bool trapped);
 void step_advance_to_syscall(struct step_thread *thread, uint64_t ip);

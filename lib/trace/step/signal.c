@@ -12,7 +12,7 @@
 
 #include "clocks.h"
 #include "proc-task.h"
-#include "record.h"
+#include "records/record.h"
 #include "signal.h"
 #include "sigtrap.h"
 

@@ -3,7 +3,7 @@
 #ifndef STEP_SIGNAL_H
 #define STEP_SIGNAL_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 void step_read_mask(struct step_thread *thread);
 bool step_mask_for_stepping(struct step_thread *thread);

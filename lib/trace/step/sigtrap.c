@@ -4,7 +4,7 @@
  * action into SIG_DFL. The tracer remembers the program's choice, and puts it
  * back before the program's syscalls and before it lets go.
  */
-#include "inject.h"
+#include "memory/inject.h"
 #include "proc-task.h"
 #include "sigtrap.h"
 #include "trace/syscalls/abi.h"

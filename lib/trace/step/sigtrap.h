@@ -3,7 +3,7 @@
 #ifndef STEP_SIGTRAP_H
 #define STEP_SIGTRAP_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 void step_set_trap_ignored(pid_t pid, bool ignored);
 void step_read_trap_action(const struct step_thread *thread);

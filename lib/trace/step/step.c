@@ -12,9 +12,10 @@
 #include <unistd.h>
 
 #include "core/failure.h"
+#include "gated.h"
 #include "proc-task.h"
-#include "protocol.h"
 #include "rawpmu-step.h"
+#include "records/protocol.h"
 #include "trace/common/config.h"
 #include "tracer.h"
 

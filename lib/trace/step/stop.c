@@ -1,33 +1,27 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* What to do at each kind of ptrace stop. */
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "affinity.h"
 #include "cached.h"
 #include "frames.h"
-#include "inject.h"
-#include "logged.h"
-#include "maps.h"
+#include "memory/logged.h"
+#include "memory/space.h"
 #include "path.h"
 #include "proc-task.h"
-#include "record.h"
-#include "rseq.h"
-#include "shared.h"
+#include "records/maps.h"
+#include "records/record.h"
+#include "resume.h"
 #include "signal.h"
 #include "sigtrap.h"
-#include "space.h"
-#include "stack.h"
 #include "stop.h"
 #include "syscall.h"
+#include "thread/affinity.h"
+#include "thread/history.h"
+#include "thread/rseq.h"
+#include "thread/stack.h"
 #include "trace/syscalls/abi.h"
 #include "wait.h"
-
-static void resume(const struct step_thread *thread, int signo)
-{
-	step_ptrace(PTRACE_SYSCALL, thread->tid, 0, signo);
-}
 
 static bool get_event_message(const struct step_thread *thread, unsigned long *message)
 {
@@ -46,106 +40,6 @@ static enum rawpmu_abi abi_in_use(const struct step_thread *thread,
 	return syscall_abi(info->arch, (int)thread->regs.orig_rax);
 }
 
-static bool has_threads(pid_t pid)
-{
-	for (struct step_thread *thread = step_tracer.threads; thread; thread = thread->next)
-		if (thread->pid == pid)
-			return true;
-	return false;
-}
-
-static void forget_thread(struct step_thread *thread)
-{
-	struct step_thread **link = &step_tracer.threads;
-
-	while (*link != thread)
-		link = &(*link)->next;
-	*link = thread->next;
-	if (!has_threads(thread->pid))
-		step_forget_maps(thread->pid);
-	step_forget_rseq(&thread->rseq);
-	step_leave_space(thread);
-	free(thread->stack.frames);
-	free(thread);
-}
-
-static void end_thread(struct step_thread *thread, enum rawpmu_end_reason reason, int status)
-{
-	/* It has died with no last stop, so its newest branch may be missing. */
-	if (step_is_inside(thread)) {
-		step_return_frames(thread);
-		step_lose_history(thread);
-	}
-	if (thread->state != STEP_BEFORE_EXEC && thread->state != STEP_UNREPORTED)
-		step_emit(thread, &(struct rawpmu_record){
-			.type = RAWPMU_RECORD_END,
-			.end = { reason, status },
-		});
-	step_syscall_abandoned(thread);
-	step_unpin(thread);
-	forget_thread(thread);
-}
-
-static void end_by_death(struct step_thread *thread, int status)
-{
-	if (WIFSIGNALED(status))
-		end_thread(thread, RAWPMU_END_KILLED, WTERMSIG(status));
-	else
-		end_thread(thread, RAWPMU_END_EXIT, WEXITSTATUS(status));
-}
-
-static void let_go(struct step_thread *thread, enum rawpmu_end_reason reason, int signo)
-{
-	step_disarm(thread);
-	step_restore_mask(thread);
-	step_unpin(thread);
-	if (!step_ptrace(PTRACE_DETACH, thread->tid, 0, signo))
-		end_thread(thread, reason, 0);
-}
-
-/* The last thread to be let go takes the cache with it. */
-static bool must_unmap_cache(const struct step_thread *thread)
-{
-	return step_tracer.detaching && thread->space->cache && thread->space->users == 1;
-}
-
-/* Letting go then takes syscalls, which not every kind of stop allows. */
-static bool needs_clean_up(const struct step_thread *thread)
-{
-	return thread->signals.trap_ignored || must_unmap_cache(thread);
-}
-
-/* From a stop at which the next instruction is known and no trap is pending. */
-static void go_on(struct step_thread *thread)
-{
-	if (step_tracer.detaching) {
-		step_restore_trap_action(thread, false);
-		if (must_unmap_cache(thread) && step_can_inject(thread))
-			step_unmap_cache(thread, false);
-		let_go(thread, RAWPMU_END_DETACHED, 0);
-	} else {
-		step_proceed(thread);
-	}
-}
-
-/* Any stop uses up the interrupt that was to bring the thread in for detaching. */
-static void go_on_in_kernel(struct step_thread *thread)
-{
-	if (step_tracer.detaching)
-		let_go(thread, RAWPMU_END_DETACHED, 0);
-	else
-		resume(thread, 0);
-}
-
-/* In the middle of a syscall nothing can be cleaned up. Its exit will do. */
-static void go_on_after_event(struct step_thread *thread)
-{
-	if (needs_clean_up(thread))
-		resume(thread, 0);
-	else
-		go_on_in_kernel(thread);
-}
-
 static void on_entry(struct step_thread *thread, const struct __ptrace_syscall_info *info)
 {
 	const struct rawpmu_syscall call = step_call_at_entry(info);
@@ -153,12 +47,10 @@ static void on_entry(struct step_thread *thread, const struct __ptrace_syscall_i
 	if (!step_make_way(thread, &call))
 		return;
 	step_advance_to_syscall(thread, info->instruction_pointer);
-	step_restore_trap_action(thread, true);
-	if (must_unmap_cache(thread))
-		step_unmap_cache(thread, true);
+	step_clean_up(thread, true);
 	step_syscall_entered(thread, &call, info->instruction_pointer);
 	if (!thread->has_status)
-		go_on_in_kernel(thread);
+		step_go_on_in_kernel(thread);
 }
 
 static void on_syscall(struct step_thread *thread)
@@ -171,7 +63,7 @@ static void on_syscall(struct step_thread *thread)
 		on_entry(thread, &info);
 	} else {
 		step_syscall_left(thread, info.exit.rval);
-		go_on(thread);
+		step_go_on(thread);
 	}
 }
 
@@ -194,14 +86,14 @@ static void on_signal(struct step_thread *thread)
 	    !step_close_cache(thread))
 		return;
 	if (ours || !step_accept_signal(thread, &info)) {
-		go_on(thread);
-	} else if (step_tracer.detaching && !needs_clean_up(thread)) {
-		let_go(thread, RAWPMU_END_DETACHED, info.si_signo);
+		step_go_on(thread);
+	} else if (step_tracer.detaching && !step_needs_clean_up(thread)) {
+		step_let_go(thread, RAWPMU_END_DETACHED, info.si_signo);
 	} else {
 		/* It stops again before its next instruction, in a handler or not. */
 		step_restore_mask(thread);
 		step_ptrace(PTRACE_INTERRUPT, thread->tid, 0, 0);
-		resume(thread, info.si_signo);
+		step_resume(thread, info.si_signo);
 	}
 }
 
@@ -226,7 +118,7 @@ static void on_pause(struct step_thread *thread, int signo)
 	}
 	/* This stop overtook the trap that ends the path. */
 	if (step_is_inside(thread) || has_trap_pending(thread)) {
-		resume(thread, 0);
+		step_resume(thread, 0);
 		return;
 	}
 
@@ -234,7 +126,7 @@ static void on_pause(struct step_thread *thread, int signo)
 	if (thread->signals.in_force == thread->signals.mask)
 		step_read_mask(thread);
 	step_advance(thread, false);
-	go_on(thread);
+	step_go_on(thread);
 }
 
 static void inherit_space(struct step_thread *child, const struct step_thread *parent)
@@ -281,9 +173,9 @@ static void on_child(struct step_thread *parent)
 		child->signals.trap_ignored = parent->signals.trap_ignored;
 		/* It was killed and reported before we knew whose it was. */
 		if (status.tracer != getpid() && !child->has_status)
-			end_thread(child, RAWPMU_END_KILLED, SIGKILL);
+			step_end_thread(child, RAWPMU_END_KILLED, SIGKILL);
 	}
-	go_on_after_event(parent);
+	step_go_on_after_event(parent);
 }
 
 /* A second thread that execs takes over the id of the first. Returns the survivor. */
@@ -295,7 +187,7 @@ static struct step_thread *succeed_leader(struct step_thread *leader, pid_t old_
 	if (!thread || thread == leader)
 		return leader;
 	thread->regs = leader->regs;
-	end_thread(leader, RAWPMU_END_EXIT, 0);
+	step_end_thread(leader, RAWPMU_END_EXIT, 0);
 	thread->tid = pid;
 	return thread;
 }
@@ -335,13 +227,13 @@ static void on_exec(struct step_thread *thread)
 
 	/* The kernel keeps a program that we may not read from us. It must not get out of a gate. */
 	if (!step_tracer.gate && !step_read_memory(thread->tid, thread->regs.rsp, &byte, sizeof(byte))) {
-		let_go(thread, RAWPMU_END_EXEC, 0);
+		step_let_go(thread, RAWPMU_END_EXEC, 0);
 		return;
 	}
 	record.exec.old_tid = old_tid;
 	task_read_comm(thread->tid, record.exec.comm, sizeof(record.exec.comm));
 	step_emit(thread, &record);
-	go_on_after_event(thread);
+	step_go_on_after_event(thread);
 }
 
 /* The first thread's death would not be reported until the last one's. */
@@ -353,7 +245,7 @@ static void on_exiting(struct step_thread *thread)
 	if (!get_event_message(thread, &status))
 		return;
 	step_advance(thread, false);
-	end_by_death(thread, (int)status);
+	step_end_by_death(thread, (int)status);
 	step_ptrace(PTRACE_DETACH, tid, 0, 0);
 }
 
@@ -380,7 +272,7 @@ static void on_first_stop(struct step_thread *thread, int event)
 static void before_exec(struct step_thread *thread, int event, int signo)
 {
 	if (step_tracer.detaching)
-		let_go(thread, RAWPMU_END_DETACHED, event ? 0 : signo);
+		step_let_go(thread, RAWPMU_END_DETACHED, event ? 0 : signo);
 	else if (event == PTRACE_EVENT_STOP && signo != SIGTRAP)
 		step_ptrace(PTRACE_LISTEN, thread->tid, 0, 0);
 	else
@@ -421,7 +313,7 @@ void step_handle_status(struct step_thread *thread, int status)
 	if (!WIFSTOPPED(status)) {
 		if (thread->path.length || thread->path.free)
 			step_lose_history(thread);
-		end_by_death(thread, status);
+		step_end_by_death(thread, status);
 		return;
 	}
 	if (step_ptrace(PTRACE_GETREGS, thread->tid, 0, (uintptr_t)&thread->regs))

@@ -3,7 +3,7 @@
 #ifndef STEP_STOP_H
 #define STEP_STOP_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 /* It may free the thread, and others. */
 void step_handle_status(struct step_thread *thread, int status);

@@ -4,20 +4,19 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "affinity.h"
 #include "array-size.h"
-#include "cached.h"
-#include "logged.h"
-#include "maps.h"
-#include "opened.h"
+#include "memory/logged.h"
+#include "memory/opened.h"
+#include "memory/space.h"
 #include "rawpmu-syscalls.h"
-#include "record.h"
-#include "rseq.h"
+#include "records/maps.h"
+#include "records/record.h"
 #include "signal.h"
 #include "sigtrap.h"
-#include "space.h"
-#include "stack.h"
 #include "syscall.h"
+#include "thread/affinity.h"
+#include "thread/rseq.h"
+#include "thread/stack.h"
 #include "trace/syscalls/native.h"
 #include "verdict.h"
 #include "wait.h"
@@ -60,20 +59,6 @@ static enum effect effect_of(const struct step_thread *thread)
 bool step_is_creating(const struct step_thread *thread)
 {
 	return thread->in_syscall && !thread->child_reported && effect_of(thread) == CREATES;
-}
-
-uint64_t step_clone_flags(const struct step_thread *thread)
-{
-	uint64_t flags = 0;
-
-	if (thread->native_nr == SYS_clone)
-		return thread->call.args[0];
-	if (thread->native_nr == SYS_vfork)
-		return CLONE_VM | CLONE_VFORK;
-	/* They come first in struct clone_args. */
-	if (thread->native_nr == SYS_clone3)
-		step_read_memory(thread->tid, thread->call.args[0], &flags, sizeof(flags));
-	return flags;
 }
 
 void step_identify_syscall(struct step_thread *thread, const struct rawpmu_syscall *call)

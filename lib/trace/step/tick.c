@@ -2,10 +2,10 @@
 /* A thread in the code cache may not stop for a long time, so some work is done by the clock. */
 #include <sys/time.h>
 
-#include "affinity.h"
 #include "clocks.h"
 #include "frames.h"
-#include "send.h"
+#include "records/send.h"
+#include "thread/affinity.h"
 #include "tick.h"
 
 #define TICK_US		10000

@@ -3,7 +3,7 @@
 #ifndef STEP_TICK_H
 #define STEP_TICK_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 /* From now on SIGALRM keeps coming, and must interrupt the wait for stops. */
 void step_start_ticking(void);

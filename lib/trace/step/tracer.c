@@ -21,11 +21,11 @@
 
 #include "core/failure.h"
 #include "proc-task.h"
-#include "protocol.h"
-#include "record.h"
-#include "send.h"
+#include "records/protocol.h"
+#include "records/send.h"
 #include "stop.h"
 #include "syscall.h"
+#include "thread/history.h"
 #include "tick.h"
 #include "tracer.h"
 

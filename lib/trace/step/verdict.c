@@ -5,10 +5,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "protocol.h"
-#include "record.h"
-#include "send.h"
-#include "syscall.h"
+#include "gated.h"
+#include "records/record.h"
+#include "records/send.h"
 #include "verdict.h"
 
 /* Returns 0 or an errno. */

@@ -3,7 +3,7 @@
 #ifndef STEP_VERDICT_H
 #define STEP_VERDICT_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 /* At the entry of the thread's syscall, at @ip. If it returns false, the call is skipped and fails. */
 bool step_pass_gate(struct step_thread *thread, uint64_t ip);

@@ -3,7 +3,7 @@
 #ifndef STEP_WAIT_H
 #define STEP_WAIT_H
 
-#include "thread.h"
+#include "thread/thread.h"
 
 void step_wait_entered(struct step_thread *thread, bool is_restart);
 void step_wait_left(struct step_thread *thread, enum rawpmu_abi abi);

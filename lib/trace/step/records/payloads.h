@@ -3,7 +3,7 @@
 #ifndef STEP_PAYLOADS_H
 #define STEP_PAYLOADS_H
 
-#include "thread.h"
+#include "trace/step/thread/thread.h"
 
 /* Writes those that @record should have at @start, and returns their size. */
 size_t step_write_payloads(struct step_thread *thread, const struct rawpmu_record *record,

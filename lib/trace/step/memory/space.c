@@ -8,14 +8,23 @@
 #include <sys/shm.h>
 
 #include "proc-maps.h"
-#include "rseq.h"
-#include "shared.h"
 #include "space.h"
+#include "trace/step/thread/sections.h"
 #include "trace/syscalls/abi.h"
 
 #define MEMFD	"/memfd:"
 
 static const struct step_range everything = { 0, UINT64_MAX };
+
+void step_free_cache(struct step_space *space)
+{
+	if (space->cache)
+		cache_free(space->cache);
+	if (space->memory)
+		munmap(space->memory, CACHE_SIZE);
+	space->cache = NULL;
+	space->memory = NULL;
+}
 
 void step_leave_space(struct step_thread *thread)
 {

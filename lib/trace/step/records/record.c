@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Keeps a thread's history, and puts it into records. */
+/* Makes the records that carry a thread's history. */
 #include <sys/param.h>
 
 #include "maps.h"
@@ -8,26 +8,8 @@
 #include "rawpmu-syscalls.h"
 #include "record.h"
 #include "send.h"
-#include "stack.h"
-
-void step_add_branches(struct step_history *history, const struct rawpmu_branch *branches, unsigned int count)
-{
-	for (unsigned int i = 0; i < count; i++)
-		history->branches[(history->top + i) % RAWPMU_MAX_DEPTH] = branches[i];
-	history->top += count;
-	history->length = MIN(history->length + count, RAWPMU_MAX_DEPTH);
-	history->fresh = MIN(history->fresh + count, RAWPMU_MAX_DEPTH);
-	if (history->length >= step_tracer.config->depth)
-		history->gap = false;
-}
-
-void step_lose_history(struct step_thread *thread)
-{
-	thread->history.length = 0;
-	thread->history.fresh = 0;
-	thread->history.gap = true;
-	step_stack_lose(thread);
-}
+#include "trace/step/thread/history.h"
+#include "trace/step/thread/stack.h"
 
 static void copy_history(struct rawpmu_snapshot *out, const struct step_history *history)
 {

@@ -7,8 +7,8 @@
 
 #include "inject.h"
 #include "proc-task.h"
-#include "rseq.h"
 #include "space.h"
+#include "trace/step/thread/rseq.h"
 
 #define GET_DISPATCH_CONFIG	0x4211
 

@@ -3,7 +3,7 @@
 #ifndef STEP_INJECT_H
 #define STEP_INJECT_H
 
-#include "thread.h"
+#include "trace/step/thread/thread.h"
 
 struct step_injection {
 	struct step_thread *thread;

@@ -11,9 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "affinity.h"
 #include "opened.h"
 #include "space.h"
+#include "trace/step/thread/affinity.h"
 
 #define PROC		"/proc/"
 /* Enough for an fstat(), a read() or a write(), and a close(). */

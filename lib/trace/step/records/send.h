@@ -3,7 +3,7 @@
 #ifndef STEP_SEND_H
 #define STEP_SEND_H
 
-#include "thread.h"
+#include "trace/step/thread/thread.h"
 
 /* Fills in the size, the ids, the CPU and the time. */
 void step_stamp(struct step_thread *thread, struct rawpmu_record *record, size_t trailing_bytes);

@@ -14,9 +14,9 @@
 
 #include "inject.h"
 #include "proc.h"
-#include "rseq.h"
 #include "shared.h"
 #include "space.h"
+#include "trace/step/thread/sections.h"
 #include "trace/syscalls/abi.h"
 
 #define HIGHEST_BASE	(0x7f000000U - CACHE_SIZE)
@@ -139,14 +139,4 @@ void step_unmap_cache(struct step_thread *thread, bool at_entry)
 		step_inject_end(&injection);
 	}
 	step_free_cache(space);
-}
-
-void step_free_cache(struct step_space *space)
-{
-	if (space->cache)
-		cache_free(space->cache);
-	if (space->memory)
-		munmap(space->memory, CACHE_SIZE);
-	space->cache = NULL;
-	space->memory = NULL;
 }

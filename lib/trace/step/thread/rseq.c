@@ -5,19 +5,15 @@
  * So the tracer remembers the instruction that led in, and from then on lets
  * the thread run from there to the section's end.
  *
- * The code cache finds that instruction ahead of time: it takes the address of a struct
- * rseq_cs that describes code nearby. A thread that announces any other section leaves the
- * cache for good.
+ * A thread that announces a section which the code cache has not found leaves the cache for good.
  */
 #include <errno.h>
 #include <linux/rseq.h>
 #include <stdlib.h>
 
-#include "record.h"
+#include "history.h"
 #include "rseq.h"
-
-/* How far a section may be from the instruction that takes its descriptor's address. */
-#define NEARBY		1024ULL
+#include "sections.h"
 
 void step_find_rseq(struct step_thread *thread)
 {
@@ -77,54 +73,6 @@ uint64_t step_rseq_resume_address(const struct step_thread *thread)
 	return is_within(thread, announced(thread), &section) ? section.abort_ip : thread->regs.rip;
 }
 
-bool step_note_section(struct step_thread *thread, uint64_t ip, uint64_t address)
-{
-	struct step_space *space = thread->space;
-	struct step_section *grown;
-	struct rseq_cs section;
-
-	if (address % _Alignof(struct rseq_cs) ||
-	    step_read_memory(thread->tid, address, &section, sizeof(section)) != sizeof(section) ||
-	    section.version || section.start_ip - ip + NEARBY > 2 * NEARBY || !section.post_commit_offset ||
-	    section.post_commit_offset > NEARBY || !section.abort_ip)
-		return false;
-	step_forget_sections(space, (struct step_range){ ip, ip + 1 });
-	grown = reallocarray(space->sections, space->nr_sections + 1, sizeof(*grown));
-	if (grown) {
-		space->sections = grown;
-		grown[space->nr_sections++] =
-			(struct step_section){ ip, address, section.start_ip + section.post_commit_offset };
-	} else {
-		step_tracer.error = ENOMEM;
-	}
-	return true;
-}
-
-void step_forget_sections(struct step_space *space, struct step_range range)
-{
-	for (size_t i = space->nr_sections; i--;) {
-		if (step_within(&range, space->sections[i].entry))
-			space->sections[i] = space->sections[--space->nr_sections];
-	}
-}
-
-static const struct step_section *find_section(const struct step_space *space, uint64_t entry,
-					       uint64_t descriptor)
-{
-	for (size_t i = 0; i < space->nr_sections; i++) {
-		if (space->sections[i].entry == entry || space->sections[i].descriptor == descriptor)
-			return &space->sections[i];
-	}
-	return NULL;
-}
-
-uint64_t step_section_ahead(const struct step_thread *thread)
-{
-	const struct step_section *section = find_section(thread->space, thread->regs.rip, 0);
-
-	return section ? section->end : 0;
-}
-
 /* At each stop from which stepping goes on. 0 unless the thread is in a section or enters one. */
 uint64_t step_rseq_section_end(struct step_thread *thread, bool may_use_cache)
 {
@@ -134,7 +82,7 @@ uint64_t step_rseq_section_end(struct step_thread *thread, bool may_use_cache)
 
 	/* An abort could have gone unseen within a path, or not have come in the cache. */
 	if (address && !rseq->in_use &&
-	    (!may_use_cache || (thread->left_at && !find_section(thread->space, 0, address)))) {
+	    (!may_use_cache || (thread->left_at && !step_knows_section(thread->space, address)))) {
 		step_lose_history(thread);
 		rseq->in_use = true;
 	}

@@ -3,7 +3,7 @@
 #ifndef STEP_OPENED_H
 #define STEP_OPENED_H
 
-#include "thread.h"
+#include "trace/step/thread/thread.h"
 
 /* At the exit of a syscall that opens a file. */
 void step_file_opened(struct step_thread *thread);

@@ -3,7 +3,7 @@
 #ifndef STEP_LOGGED_H
 #define STEP_LOGGED_H
 
-#include "thread.h"
+#include "trace/step/thread/thread.h"
 
 /* For a new cache, and again once the space's syscalls are filtered. */
 void step_choose_logged(struct step_space *space);

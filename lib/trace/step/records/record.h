@@ -1,13 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A thread's history, and the records that carry it. */
+/* The records that carry a thread's history. */
 #ifndef STEP_RECORD_H
 #define STEP_RECORD_H
 
-#include "thread.h"
-
-/* They are oldest first, and have passed the filter. */
-void step_add_branches(struct step_history *history, const struct rawpmu_branch *branches, unsigned int count);
-void step_lose_history(struct step_thread *thread);
+#include "trace/step/thread/thread.h"
 
 /* Adds the history and its flags to a record. Returns the size of the branches. */
 size_t step_copy_branches(struct step_thread *thread, struct rawpmu_snapshot *out);

@@ -7,11 +7,11 @@
 #include <cpuid.h>
 #include <sys/auxv.h>
 
-#include "affinity.h"
 #include "array-size.h"
 #include "logged.h"
 #include "rawpmu-syscalls.h"
 #include "space.h"
+#include "trace/step/thread/affinity.h"
 
 #define CPUID_EXTENDED	0x80000001
 #define HAS_RDTSCP	(1U << 27)

@@ -9,7 +9,6 @@
 #include <sys/user.h>
 
 #include "cpu-limit.h"
-#include "gated.h"
 #include "rawpmu.h"
 #include "syscall/layout.h"
 #include "trace/cache/cache.h"
@@ -281,6 +280,9 @@ uint64_t step_scratch_memory(const struct step_thread *thread);
 void step_write_regs(const struct step_thread *thread);
 unsigned long long *step_argument(struct user_regs_struct *regs, bool is_i386, unsigned int index);
 bool step_will_restart(const struct user_regs_struct *regs);
+/* The CLONE_* of the thread's syscall. 0 if it creates nothing. */
+uint64_t step_clone_flags(const struct step_thread *thread);
+void step_find_shadow_stack(struct step_thread *thread);
 
 /* A thread has one hardware breakpoint of ours. */
 bool step_arm(struct step_thread *thread, uint64_t address);

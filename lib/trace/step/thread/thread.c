@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The list of threads, and access to a stopped thread's registers and memory. */
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -12,6 +13,7 @@
 #define SCRATCH_SIZE		32
 #define DEBUG_REGISTER(n)	offsetof(struct user, u_debugreg[n])
 #define DR7_EXECUTE_DR0		1
+#define NT_X86_SHSTK		0x204
 
 struct step_tracer step_tracer;
 
@@ -120,4 +122,27 @@ void step_disarm(struct step_thread *thread)
 	if (thread->breakpoint_armed)
 		step_ptrace(PTRACE_POKEUSER, thread->tid, DEBUG_REGISTER(7), 0);
 	thread->breakpoint_armed = false;
+}
+
+/* The code cache's calls and returns would not keep one in step. */
+void step_find_shadow_stack(struct step_thread *thread)
+{
+	uint64_t pointer;
+	struct iovec into = { &pointer, sizeof(pointer) };
+
+	thread->has_shadow_stack = !step_ptrace(PTRACE_GETREGSET, thread->tid, NT_X86_SHSTK, (uintptr_t)&into);
+}
+
+uint64_t step_clone_flags(const struct step_thread *thread)
+{
+	uint64_t flags = 0;
+
+	if (thread->native_nr == SYS_clone)
+		return thread->call.args[0];
+	if (thread->native_nr == SYS_vfork)
+		return CLONE_VM | CLONE_VFORK;
+	/* They come first in struct clone_args. */
+	if (thread->native_nr == SYS_clone3)
+		step_read_memory(thread->tid, thread->call.args[0], &flags, sizeof(flags));
+	return flags;
 }

@@ -11,7 +11,7 @@
 #include "maps.h"
 #include "proc-maps.h"
 #include "send.h"
-#include "space.h"
+#include "trace/step/memory/space.h"
 #include "trace/syscalls/abi.h"
 
 /* The mappings that the reader knows a process to have. */

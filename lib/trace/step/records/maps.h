@@ -3,7 +3,7 @@
 #ifndef STEP_MAPS_H
 #define STEP_MAPS_H
 
-#include "thread.h"
+#include "trace/step/thread/thread.h"
 
 void step_report_maps(struct step_thread *thread);
 void step_maps_syscall_left(struct step_thread *thread, bool may_have_mapped);

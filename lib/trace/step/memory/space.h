@@ -3,11 +3,13 @@
 #ifndef STEP_SPACE_H
 #define STEP_SPACE_H
 
-#include "thread.h"
+#include "trace/step/thread/thread.h"
 
 /* Gives the thread @space, or a new one for NULL. It leaves the one that it had. */
 void step_join_space(struct step_thread *thread, struct step_space *space);
 void step_leave_space(struct step_thread *thread);
+/* Frees only the tracer's side of the code cache. */
+void step_free_cache(struct step_space *space);
 
 void step_refresh_mappings(struct step_thread *thread);
 /* NULL unless @address was executable at the last refresh. */
