@@ -11,7 +11,7 @@
 #define BLOCK_SLOTS	32
 
 struct cache *cache_new(const struct cache_program *program, void *memory, uint32_t base,
-			uint32_t filter)
+			uint32_t filter, bool logs_calls)
 {
 	struct cache *cache = calloc(1, sizeof(*cache));
 
@@ -21,6 +21,7 @@ struct cache *cache_new(const struct cache_program *program, void *memory, uint3
 	cache->memory = memory;
 	cache->base = base;
 	cache->filter = filter;
+	cache->logs_calls = logs_calls;
 	cache->points = malloc(MAX_POINTS * sizeof(*cache->points));
 	cache->nr_points = 1;
 	cache->fragments = calloc(FIRST_SLOTS, sizeof(*cache->fragments));

@@ -39,9 +39,12 @@ struct cache_program {
 /*
  * @memory is CACHE_SIZE zero bytes, which the program has at @base, below 2 GiB.
  * @filter is of RAWPMU_BRANCH_*. Returns NULL without memory.
+ *
+ * Unless @logs_calls, syscalls are copied as they are, and the tracer must stop the thread at
+ * their entry. Call stacks need that.
  */
 struct cache *cache_new(const struct cache_program *program, void *memory, uint32_t base,
-			uint32_t filter);
+			uint32_t filter, bool logs_calls);
 void cache_free(struct cache *cache);
 
 /*

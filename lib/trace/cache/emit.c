@@ -347,6 +347,11 @@ void emit_check(struct cache *cache, uint64_t ip, const uint8_t *bytes, unsigned
 
 void emit_syscall(struct cache *cache, const struct instruction *instruction)
 {
+	if (!cache->logs_calls) {
+		emit_plain(cache, instruction);
+		emit_link(cache, instruction->end);
+		return;
+	}
 	add_point(cache, POINT_SYSCALL, instruction->ip);
 	emit_save(cache, RCX);
 	emit_number(cache, RCX, instruction->end);

@@ -80,6 +80,7 @@ struct cache {
 	uint8_t *memory;
 	uint32_t base;
 	uint32_t filter;
+	bool logs_calls;
 	uint32_t used;		/* the offset of the next code */
 	uint32_t kept;		/* the code before this outlasts a flush */
 	bool is_full;

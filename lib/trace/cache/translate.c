@@ -86,8 +86,6 @@ static bool can_copy(const struct translation *work, const struct instruction *i
 	/* The tracer watches for loops that wait on the clock. */
 	if (instruction->kind == INSTRUCTION_CLOCK)
 		return work->mapping.is_vdso;
-	if (instruction->kind == INSTRUCTION_SYSCALL)
-		return !keeps_stacks(work->cache);
 	return instruction->kind != INSTRUCTION_REFUSED;
 }
 
@@ -155,7 +153,7 @@ static bool copy(struct translation *work, const struct instruction *instruction
 	if (work->mapping.can_change && instruction->ip >= work->checked_until)
 		check_ahead(work, instruction);
 	if (instruction->branch & (RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL) ||
-	    instruction->kind == INSTRUCTION_SYSCALL)
+	    (instruction->kind == INSTRUCTION_SYSCALL && cache->logs_calls))
 		work->return_address = instruction->end;
 
 	switch (instruction->kind) {

@@ -5,6 +5,7 @@
  * its core file never see the cache.
  */
 #include <errno.h>
+#include <sys/wait.h>
 
 #include "cached.h"
 #include "frames.h"
@@ -25,7 +26,7 @@ bool step_may_use_cache(const struct step_thread *thread)
 {
 	return thread->regs.cs == USER64_CS && !thread->regs.gs && !(thread->regs.eflags & EFLAGS_TF) &&
 	       !thread->rseq.in_use && !thread->has_shadow_stack && !thread->space->has_no_cache &&
-	       !thread->space->closed_by;
+	       !thread->space->closed_by && (step_logs_calls() || !thread->space->has_dispatch);
 }
 
 static bool is_old_code_in_use(const struct step_space *space)
@@ -58,12 +59,12 @@ static uint64_t find_copy(struct step_thread *thread, bool is_target)
 	return cache_find(space->cache, ip, is_target, thread);
 }
 
-/* Each of these needs the tracer at the next syscall. A gate must not rely on the cache. */
+/* Each of these needs the tracer at the next syscall. */
 static bool may_log_calls(const struct step_thread *thread)
 {
 	const struct step_signals *signals = &thread->signals;
 
-	return !step_tracer.gate && !step_keeps_stacks() && !thread->calls_to_watch && !signals->trap_ignored &&
+	return step_logs_calls() && !thread->calls_to_watch && !signals->trap_ignored &&
 	       !signals->trap_held && !(signals->in_force & ~signals->mask);
 }
 
@@ -125,7 +126,7 @@ static void settle_syscall(struct step_thread *thread, enum cache_place place)
 	}
 }
 
-void step_leave_cache(struct step_thread *thread, bool is_dying)
+void step_leave_cache(struct step_thread *thread, int status)
 {
 	struct cache_frame *frame = step_frame_at(thread, thread->regs.gs_base);
 	const struct cache *cache = thread->space->cache;
@@ -136,6 +137,9 @@ void step_leave_cache(struct step_thread *thread, bool is_dying)
 	place = frame ? cache_locate(cache, frame, regs) : CACHE_LOST;
 	thread->left_in = place;
 	regs->gs_base = thread->slot.own_gs_base;
+	/* The instruction has left its return address there. */
+	if (WSTOPSIG(status) == SYSCALL_STOP)
+		regs->rcx = regs->rip;
 	/* The CPU faults at such a branch, and not at its target. */
 	if (place == CACHE_LOOKING_UP && !is_canonical(regs->rip) && cache_undo_branch(cache, frame, regs))
 		thread->reentry = STEP_ONE_FIRST;
@@ -154,7 +158,7 @@ void step_leave_cache(struct step_thread *thread, bool is_dying)
 	if (place == CACHE_LOADED_SP)
 		step_stack_loaded(thread);
 	step_stack_sync(thread);
-	if (thread->in_syscall && !is_dying)
+	if (thread->in_syscall && status >> 16 != PTRACE_EVENT_EXIT)
 		settle_syscall(thread, place);
 }
 

@@ -10,7 +10,7 @@ bool step_may_use_cache(const struct step_thread *thread);
 /* False if the next instruction has to be stepped. Otherwise the thread needs nothing more. */
 bool step_enter_cache(struct step_thread *thread);
 /* Gives a thread that has stopped inside its own registers, and its history. */
-void step_leave_cache(struct step_thread *thread, bool is_dying);
+void step_leave_cache(struct step_thread *thread, int status);
 /* Just after that, at a signal. Returns whether it is the cache's own, and else corrects @info. */
 bool step_is_cache_signal(struct step_thread *thread, siginfo_t *info);
 

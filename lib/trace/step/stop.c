@@ -44,9 +44,10 @@ static void on_entry(struct step_thread *thread, const struct __ptrace_syscall_i
 {
 	const struct rawpmu_syscall call = step_call_at_entry(info);
 
+	if (!thread->left_at && !thread->was_held)
+		step_advance_to_syscall(thread, info->instruction_pointer);
 	if (!step_make_way(thread, &call))
 		return;
-	step_advance_to_syscall(thread, info->instruction_pointer);
 	step_clean_up(thread, true);
 	step_syscall_entered(thread, &call, info->instruction_pointer);
 	if (!thread->has_status)
@@ -290,12 +291,14 @@ static void find_space(struct step_thread *thread)
 }
 
 /* Brings the thread out of the cache, and makes all records that come before its next. */
-static void catch_up(struct step_thread *thread, int event, int signo)
+static void catch_up(struct step_thread *thread, int status)
 {
+	int event = status >> 16, signo = WSTOPSIG(status);
+
 	thread->signals.stopping = signo == SIGTRAP || signo == SYSCALL_STOP ? 0 : STEP_SIGNAL(signo);
 	/* It stays inside if this stop has overtaken a trap there. */
 	if (step_is_inside(thread) && !(event == PTRACE_EVENT_STOP && has_trap_pending(thread)))
-		step_leave_cache(thread, event == PTRACE_EVENT_EXIT);
+		step_leave_cache(thread, status);
 	step_read_frames();
 }
 
@@ -307,6 +310,7 @@ void step_handle_status(struct step_thread *thread, int status)
 		find_space(thread);
 	if (thread->space->closed_by == thread)
 		thread->space->closed_by = NULL;
+	thread->was_held = thread->awaits_empty_cache;
 	thread->awaits_empty_cache = false;
 	thread->left_at = 0;
 
@@ -331,7 +335,7 @@ void step_handle_status(struct step_thread *thread, int status)
 	}
 	if (thread->state != STEP_TRACED)
 		on_first_stop(thread, event);
-	catch_up(thread, event, signo);
+	catch_up(thread, status);
 
 	if (event == PTRACE_EVENT_STOP)
 		on_pause(thread, signo);

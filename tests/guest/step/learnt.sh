@@ -21,5 +21,10 @@ check()
 
 expect_status 0 sh enforce --step
 check
+
+# The two CPUs get different string functions from the C library.
+echo 'ls / | sort | gzip | wc -c' >pipeline
+expect_status 0 rawpmu learn --step -o real.profile -- sh pipeline
+echo 'rawpmu guard --profile real.profile -- sh pipeline >/dev/null || echo stopped' >>enforce
 expect_status 0 "$ROOT/tests/vm/run" -- sh enforce
 check

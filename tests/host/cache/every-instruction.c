@@ -243,7 +243,7 @@ static void run_from_cache(void)
 	static const struct cache_program program = { find_mapping, read_code, starts_rseq };
 
 	memory = map(CACHE_SIZE, MAP_32BIT);
-	cache = cache_new(&program, memory, (uintptr_t)memory, filter);
+	cache = cache_new(&program, memory, (uintptr_t)memory, filter, makes_syscall);
 	assert_non_null(cache);
 	cache_set_rule(cache, SYS_getppid, CACHE_ALWAYS);
 

@@ -105,7 +105,8 @@ static void share_memory(struct step_injection *injection, struct step_space *sp
 	space->memory = map_here(thread->tid, fd);
 	space->base = space->memory ? map_there(injection, fd) : 0;
 	if (space->base)
-		space->cache = cache_new(&program, space->memory, space->base, step_tracer.config->filter);
+		space->cache = cache_new(&program, space->memory, space->base, step_tracer.config->filter,
+					 step_logs_calls());
 	if (space->base && !space->cache)
 		CALL(injection, munmap, space->base, CACHE_SIZE);
 	CALL(injection, close, fd);

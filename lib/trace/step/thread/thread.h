@@ -196,6 +196,7 @@ struct step_thread {
 	enum cache_place left_in;
 	enum step_reentry reentry;
 	bool awaits_empty_cache;	/* before @status is handled again */
+	bool was_held;		/* for that, so this is the second time */
 	bool has_shadow_stack;
 	long long logged_ns;	/* while a logged syscall's record is made */
 	unsigned int calls_to_watch;	/* its next ones, which must stop it */
@@ -257,6 +258,12 @@ static inline bool step_within(const struct step_range *range, uint64_t address)
 static inline bool step_overlap(struct step_range a, struct step_range b)
 {
 	return a.start < a.end && b.start < b.end && a.start < b.end && b.start < a.end;
+}
+
+/* Without a stop, in the code cache. A gate must not rely on what the program can write to. */
+static inline bool step_logs_calls(void)
+{
+	return !step_tracer.gate && !(step_tracer.config->filter & RAWPMU_BRANCH_CALL_STACK);
 }
 
 /* Of the code cache. */
