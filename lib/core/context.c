@@ -6,9 +6,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "capabilities.h"
 #include "context.h"
 #include "failure.h"
 #include "no-module.h"
@@ -65,18 +65,9 @@ struct rawpmu *rawpmu_open(void)
 	return pmu;
 }
 
-static bool has_rawio(void)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[2] = {};
-
-	syscall(SYS_capget, &header, sets);
-	return sets[0].effective & CAP_TO_MASK(CAP_SYS_RAWIO);
-}
-
 struct rawpmu *rawpmu_msr_open(void)
 {
-	struct rawpmu *pmu = has_rawio() ? NULL : open_device(RAWPMU_MSR_DEVICE);
+	struct rawpmu *pmu = own_capabilities() & 1ULL << CAP_SYS_RAWIO ? NULL : open_device(RAWPMU_MSR_DEVICE);
 
 	pmu = pmu ?: rawpmu_open();
 	if (pmu || (errno != EACCES && errno != EPERM))

@@ -94,6 +94,10 @@ holds 'map(.cpu) == [0, 1, 0, 1, 0] and .[0].count == .[2].enabled_ns and
 expect_status 0 rawpmu stat -e task-clock -- true
 expect_match err '^ +[0-9]+\.[0-9]{2} msec task-clock +# +[0-9.]+ CPUs utilized$'
 
+echo "a command keeps its limit on open files, although these events need more"
+many=$(printf 'cs,%.0s' {1..15})cs
+expect_equal 'the limit' "$(ulimit -Sn 24 && rawpmu stat -a -o /dev/null -e "$many" -- sh -c 'ulimit -Sn')" 24
+
 echo refusals
 expect_refusal 'not both' rawpmu stat -p 1 -t 1
 expect_refusal 'not both' rawpmu stat -t 1 -G /

@@ -32,6 +32,7 @@ expect_status 0 member rawpmu msr read -a -x 0x10 $one
 expect_status 0 member rawpmu msr allowed
 expect_equal "a member's list" "$(cut -d ' ' -f 1-3 out | xargs)" \
 	"0x00000010 0x0000000000000000 @users 0x0000020C 0x0000000000003000 @4343"
+expect_status 0 setpriv --groups=100 unshare --map-root-user rawpmu msr read 0x10
 rawpmu msr allowed >shown
 rawpmu msr allow shown
 rawpmu msr allowed | expect_same shown -

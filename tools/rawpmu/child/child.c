@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,6 +24,7 @@ static const int stop_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
 /* What we were started with, for CMD. */
 static struct sigaction given_actions[NSIG];
 static sigset_t changed_actions, given_mask;
+static struct rlimit given_files;	/* zero unless we have raised it */
 
 /* 0 once reaped, as the id may be reused. */
 static pid_t child_pid;
@@ -136,6 +138,17 @@ void child_before_spawn(void)
 	forward_command_starts();
 }
 
+bool allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
+		return false;
+	given_files = limit;
+	limit.rlim_cur = limit.rlim_max;
+	return !setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int child_prepare(void *unused)
 {
 	for (int signo = 1; signo < NSIG; signo++) {
@@ -143,6 +156,8 @@ int child_prepare(void *unused)
 			sigaction(signo, &given_actions[signo], NULL);
 	}
 	sigprocmask(SIG_SETMASK, &given_mask, NULL);
+	if (given_files.rlim_max)
+		setrlimit(RLIMIT_NOFILE, &given_files);
 
 	if (user.groups &&
 	    (setgroups(user.nr_groups, user.groups) || setgid(user.gid) || setuid(user.uid)))

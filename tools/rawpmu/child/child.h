@@ -26,6 +26,9 @@ pid_t child_start(struct rawpmu *pmu, char *const argv[]);
  */
 void child_take_signals(void);
 
+/* Raises our limit on open files, and says whether it rose. CMD gets the one that we were given. */
+bool allow_many_files(void);
+
 /* The parts of child_start(), for another launcher in the manner of rawpmu_spawn(). */
 void child_before_spawn(void);
 int child_prepare(void *unused);

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
-#include <linux/capability.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "array-size.h"
+#include "capabilities.h"
 #include "common/escape.h"
 #include "common/left-enabled.h"
 #include "common/message.h"
@@ -95,18 +95,6 @@ static bool kernel_has(const json_t *facts, const char *pattern)
 	return has;
 }
 
-static json_t *gather_capabilities(void)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[2] = {};
-	char map[64];
-
-	/* Capabilities count only in the initial user namespace, which maps every id. */
-	if (!read_line("/proc/self/uid_map", map, sizeof(map)) || strstr(map, " 4294967295"))
-		syscall(SYS_capget, &header, sets);
-	return json_hex((uint64_t)sets[1].effective << 32 | sets[0].effective);
-}
-
 /* Names processes with perf events open, among those we may inspect. Software events count too. */
 static json_t *gather_perf_users(void)
 {
@@ -188,7 +176,7 @@ json_t *gather_facts(void)
 	json_t *facts = allocated(json_pack("{so so sb so so}", "cpuid", gather_cpuid(),
 					    "files", gather_files(),
 					    "secure_boot", secure_boot_is_on(),
-					    "capabilities", gather_capabilities(),
+					    "capabilities", json_hex(own_capabilities()),
 					    "perf_users", gather_perf_users()));
 
 	json_object_set_new(facts, "kernel_headers",

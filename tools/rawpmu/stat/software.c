@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "child/child.h"
 #include "common/cpus.h"
 #include "common/message.h"
 #include "proc-task.h"
@@ -23,16 +23,6 @@ struct software_counter {
 	int fd;
 	struct reading previous;
 };
-
-static bool raise_file_limit(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
-		return false;
-	limit.rlim_cur = limit.rlim_max;
-	return !setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 static int open_event(const struct stat_request *request, const struct rawpmu_event *event,
 		      pid_t target, int cpu)
@@ -53,7 +43,7 @@ static int open_event(const struct stat_request *request, const struct rawpmu_ev
 
 	do {
 		fd = (int)syscall(SYS_perf_event_open, &attr, target, cpu, -1, flags);
-	} while (fd < 0 && errno == EMFILE && raise_file_limit());
+	} while (fd < 0 && errno == EMFILE && allow_many_files());
 	return fd;
 }
 

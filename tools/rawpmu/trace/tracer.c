@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "child/child.h"
@@ -256,16 +255,6 @@ static void start(struct tracer *tracer)
 	}
 }
 
-void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 /* Returns whether every record was read and written. */
 static bool print_records(struct tracer *tracer)
 {
@@ -297,6 +286,7 @@ int run_tracer(struct trace_request *request)
 		request->opened(tracer.source);
 	tracer.file = output_open(request->run.output, STDERR_FILENO);
 	start(&tracer);
+	/* Each mapped file stays open. */
 	allow_many_files();
 	output_begin();
 	if (request->printer->begin)

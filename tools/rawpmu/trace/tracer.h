@@ -19,9 +19,6 @@ struct trace_request {
 	void (*opened)(struct rawpmu_source *source);	/* before anything is traced; may be NULL */
 };
 
-/* Raises our limit, since each mapped file stays open. CMD must have started, to keep its own. */
-void allow_many_files(void);
-
 /* After a call that opens the module has failed. */
 _Noreturn void die_without_module(void);
 
