@@ -14,6 +14,7 @@
 #define AHEAD		100	/* instructions, for each miss */
 /* Compilers move the code for errors further away than this. */
 #define FAR		16384
+#define LOWEST_ADDRESS	65536
 #define MAX_QUEUED	256
 #define MAX_RUN		128	/* instructions */
 
@@ -77,12 +78,29 @@ static void decode(const struct translation *work, uint64_t ip, struct instructi
 			   instruction);
 }
 
+/* The address that an instruction puts in a register or in memory, if it could be a descriptor's. */
+static uint64_t address_taken(const struct instruction *instruction)
+{
+	const ZydisDecodedInstruction *decoded = &instruction->decoded;
+
+	if (instruction->kind != INSTRUCTION_PLAIN)
+		return 0;
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA && instruction->is_relative)
+		return instruction->address;
+	/* Only a program at a fixed address has its own addresses as numbers. */
+	if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV && fits_32(instruction->ip) &&
+	    decoded->raw.imm[0].value.u >= LOWEST_ADDRESS)
+		return decoded->raw.imm[0].value.u;
+	return 0;
+}
+
 static bool can_copy(const struct translation *work, const struct instruction *instruction)
 {
+	uint64_t address = address_taken(instruction);
+
 	/* A copy would lie outside the section, so the kernel would never abort it. */
-	if (instruction->kind == INSTRUCTION_PLAIN && instruction->is_relative &&
-	    instruction->decoded.mnemonic == ZYDIS_MNEMONIC_LEA)
-		return !work->cache->program->starts_rseq(work->arg, instruction->ip, instruction->address);
+	if (address)
+		return !work->cache->program->starts_rseq(work->arg, instruction->ip, address);
 	/* The tracer watches for loops that wait on the clock. */
 	if (instruction->kind == INSTRUCTION_CLOCK)
 		return work->mapping.is_vdso;

@@ -146,11 +146,11 @@ static void it_outlasts_a_detach(void)
 	expect_exit(pid, 0);
 }
 
-/* Each of these syscalls starts with a trap of the tracer's. */
-static void *call_until_finished(void *unused)
+/* The code cache traps before each "loop". */
+static void *trap_until_finished(void *unused)
 {
 	while (!shared->finish)
-		assert_int_equal(getpgid(0), getpgrp());
+		__asm__ __volatile__("mov $1, %%ecx; loop ." ::: "rcx");
 	return unused;
 }
 
@@ -159,8 +159,8 @@ static void ignore_beside_threads(void)
 	pthread_t threads[3];
 
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, call_until_finished, NULL), 0);
-	for (int i = 0; i < 1000; i++)
+		assert_int_equal(pthread_create(&threads[i], NULL, trap_until_finished, NULL), 0);
+	for (int i = 0; i < 3000; i++)
 		ignore_trap();
 	shared->finish = true;
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)

@@ -204,13 +204,15 @@ static void *add_in_sections(void *unused)
 	return unused;
 }
 
+static void *(*add)(void *unused) = add_in_sections;
+
 static void add_on_one_cpu(void)
 {
 	pthread_t threads[ADDERS];
 
 	pin_to_cpu(sched_getcpu());
 	for (int i = 0; i < ADDERS; i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, add_in_sections, NULL), 0);
+		assert_int_equal(pthread_create(&threads[i], NULL, add, NULL), 0);
 	for (int i = 0; i < ADDERS; i++)
 		pthread_join(threads[i], NULL);
 	assert_int_equal(total, ADDERS * ADDITIONS);
@@ -221,6 +223,41 @@ static void rseq_sections_stay_atomic(void)
 	if (!__rseq_size)
 		skip_because("the C library has not registered rseq");
 	finish_stepping(start_stepped_child(add_on_one_cpu));
+}
+
+/* As the linker leaves it in a program at a fixed address, with the descriptor's address as a number. */
+extern const char fixed_adder[], fixed_start[], fixed_end[], fixed_abort[], fixed_adder_end[];
+__asm__(".text; fixed_adder: movq $0x7fffffff, %fs:(%rsi)\n"
+	"fixed_start: mov (%rdi), %rax; mov $100000, %ecx; 1: dec %ecx; jnz 1b; inc %rax; mov %rax, (%rdi)\n"
+	"fixed_end: ret; .long 0x53053053; fixed_abort: jmp fixed_adder; fixed_adder_end:");
+
+static void (*add_at_fixed_address)(long *sum, long descriptor_field);
+
+static void *add_in_fixed_sections(void *unused)
+{
+	for (int i = 0; i < ADDITIONS; i++)
+		add_at_fixed_address(&total, __rseq_offset + (long)offsetof(struct rseq, rseq_cs));
+	return unused;
+}
+
+static void rseq_sections_stay_atomic_at_a_fixed_address(void)
+{
+	char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	struct rseq_cs *descriptor = (struct rseq_cs *)(page + 2048);
+	uintptr_t shift = (uintptr_t)page - (uintptr_t)fixed_adder;
+	uint32_t number = (uintptr_t)descriptor;
+
+	memcpy(page, fixed_adder, (uintptr_t)fixed_adder_end - (uintptr_t)fixed_adder);
+	*descriptor = (struct rseq_cs){
+		.start_ip = (uintptr_t)fixed_start + shift,
+		.post_commit_offset = (uintptr_t)fixed_end - (uintptr_t)fixed_start,
+		.abort_ip = (uintptr_t)fixed_abort + shift,
+	};
+	memcpy(page + (descriptor->start_ip - (uintptr_t)page) - sizeof(number), &number, sizeof(number));
+	must(mprotect(page, 4096, PROT_READ | PROT_EXEC));
+	add_at_fixed_address = (void *)page;
+	add = add_in_fixed_sections;
+	rseq_sections_stay_atomic();
 }
 
 static void read_allowed_cpus(char *line, int size)
@@ -260,6 +297,7 @@ int main(int argc, char **argv)
 		isolated_test(avx_512_works),
 		isolated_test(the_cache_makes_way_for_a_mapping),
 		isolated_test(rseq_sections_stay_atomic),
+		isolated_test(rseq_sections_stay_atomic_at_a_fixed_address),
 		isolated_test(its_status_has_its_own_cpus),
 	};
 

@@ -10,6 +10,7 @@
 #include "stepping.h"
 
 #define TIMEOUT_MS	100
+#define ROUNDS		50
 
 static int channel[2];
 
@@ -121,18 +122,20 @@ static void a_stop_still_interrupts(void)
 	finish_stepping(pid);
 }
 
-/* Each signal wakes the first thread, and this one takes it on its way out of the syscall. */
+/* Each signal wakes the first thread, but that is the last to run, so this one takes it. */
 static void *send_and_take(void *unused)
 {
 	sigset_t set;
 
 	sigemptyset(&set);
 	sigaddset(&set, SIGUSR1);
-	for (int i = 0; i < 1000; i++) {
+	for (int i = 0; i < ROUNDS; i++) {
+		usleep(2000);
 		must(kill(getpid(), SIGWINCH));
 		pthread_sigmask(i % 2 ? SIG_UNBLOCK : SIG_BLOCK, &set, NULL);
+		usleep(2000);
+		must(write(channel[1], "", 1));
 	}
-	must(write(channel[1], "", 1));
 	return unused;
 }
 
@@ -142,13 +145,17 @@ static void wait_beside_a_sender(void)
 	char byte;
 
 	assert_int_equal(pthread_create(&thread, NULL, send_and_take, NULL), 0);
-	wait_for_a_byte();
-	must(read(channel[0], &byte, 1));
+	must(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}));
+	for (int i = 0; i < ROUNDS; i++) {
+		wait_for_a_byte();
+		must(read(channel[0], &byte, 1));
+	}
 }
 
 static void an_ignored_signal_that_another_thread_takes_interrupts_nothing(void)
 {
 	must(pipe(channel));
+	pin_to_cpu(sched_getcpu());
 	choose_marks();
 	expect_undisturbed(wait_beside_a_sender);
 }
