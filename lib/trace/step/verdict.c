@@ -10,7 +10,7 @@
 #include "records/send.h"
 #include "verdict.h"
 
-/* Returns 0 or an errno. */
+/* Returns 0 or a negative errno. */
 static int ask(struct step_thread *thread, uint64_t ip)
 {
 	struct step_question question = {
@@ -25,8 +25,8 @@ static int ask(struct step_thread *thread, uint64_t ip)
 	step_flush(false);
 	if (TEMP_FAILURE_RETRY(send(fd, &question, sizeof(question), MSG_NOSIGNAL)) < 0 ||
 	    TEMP_FAILURE_RETRY(recv(fd, &is_allowed, sizeof(is_allowed), 0)) <= 0)
-		return ENOSYS;
-	return is_allowed ? 0 : EPERM;
+		return -ENOSYS;
+	return is_allowed ? 0 : -EPERM;
 }
 
 bool step_pass_gate(struct step_thread *thread, uint64_t ip)
@@ -38,13 +38,13 @@ bool step_pass_gate(struct step_thread *thread, uint64_t ip)
 		return true;
 	/* Such a child would be outside the gate. */
 	if (step_clone_flags(thread) & CLONE_UNTRACED)
-		error = EPERM;
+		error = -EPERM;
 	else if (gate->holds(thread->native_nr, &thread->call, gate->arg))
 		error = ask(thread, ip);
 	if (!error)
 		return true;
 	thread->regs.orig_rax = -1;
-	thread->regs.rax = -error;
+	thread->regs.rax = error;
 	step_write_regs(thread);
 	return false;
 }

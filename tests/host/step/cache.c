@@ -208,12 +208,12 @@ static void use_paths(void)
 	assert_int_equal(hop_syscall(SYS_access, (long)long_path, F_OK, 0), -ENAMETOOLONG);
 	assert_int_equal(hop_syscall(SYS_access, 8, F_OK, 0), -EFAULT);
 
-	signal(SIGSEGV, exit);
+	signal(SIGSEGV, _exit);
 	sigfillset(&all);
 	must(sigprocmask(SIG_BLOCK, &all, NULL));
 	assert_int_equal(hop_syscall(SYS_access, 8, F_OK, 0), -EFAULT);
 	must(sigaction(SIGSEGV, NULL, &action));
-	assert_ptr_equal(action.sa_handler, exit);
+	assert_ptr_equal(action.sa_handler, _exit);
 }
 
 static void paths_are_those_at_the_call(void)
@@ -226,7 +226,7 @@ static void paths_are_those_at_the_call(void)
 	succeeds(rawpmu_choose_syscall(&stepper_config, RAWPMU_ABI_X86_64, SYS_access));
 	pid = start_stepped_child(use_paths);
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		struct rawpmu_arg path;
+		struct rawpmu_arg path = {};
 
 		assert_true(rawpmu_record_arg(expect_stepped(RAWPMU_RECORD_ENTER), RAWPMU_PAYLOAD_PATH, &path));
 		assert_int_equal(path.flags, paths[i] ? 0 : RAWPMU_ARG_UNREAD);

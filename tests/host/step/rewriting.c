@@ -62,7 +62,7 @@ static void code_can_change_in_every_way(void)
 
 static void rewrite_files(void)
 {
-	const int fds[] = { memfd_create("code", 0), open(built("tests"), O_TMPFILE | O_RDWR, 0700) };
+	const int fds[] = { memfd_create("code", 0), open(".", O_TMPFILE | O_RDWR, 0700) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
 		void *code = map_code(i ? PROT_READ | PROT_EXEC : PROT_READ, MAP_PRIVATE, fds[i]);

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/platform/x86.h>
 #include <sys/rseq.h>
 #include <sys/time.h>
 
@@ -100,8 +101,9 @@ static __attribute__((__noinline__)) void churn_under_a_timer(void)
 	uint64_t expected = churn(rounds);
 
 	caller = __builtin_return_address(0);
+	/* The first call loads the unwinder, which no handler may do. */
 	unwind(0);
-	signal(SIGALRM, unwind);
+	must(sigaction(SIGALRM, &(struct sigaction){ .sa_handler = unwind }, NULL));
 	must(setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 500 }, { 0, 500 } }, NULL));
 	while (ticks < 500)
 		assert_int_equal(churn(rounds), expected);
@@ -149,7 +151,7 @@ static __attribute__((__target__("avx512f"))) void add_vectors(void)
 
 static void avx_512_works(void)
 {
-	if (!__builtin_cpu_supports("avx512f"))
+	if (!CPU_FEATURE_ACTIVE(AVX512F))
 		skip_because("this CPU has no AVX-512");
 	expect_undisturbed(add_vectors);
 }

@@ -32,7 +32,7 @@ static bool is_writable(const struct step_thread *thread, int fd)
 {
 	struct stat link;
 
-	return !lstat(link_to(thread, fd), &link) && link.st_mode & S_IWUSR;
+	return !lstat(link_to(thread, fd), &link) && link.st_mode & 0200;
 }
 
 void step_file_mapped(struct step_thread *thread)

@@ -47,8 +47,10 @@ static bool starts_rseq(void *arg, uint64_t ip, uint64_t address)
 
 static const struct cache_program program = { find_mapping, read_code, starts_rseq };
 
-#define CALL(injection, name, ...) \
-	step_inject(injection, SYS_##name, -1, (const uint64_t[6]){ __VA_ARGS__ })
+#define CALL(injection, name, ...) ({ \
+	const uint64_t args[6] = { __VA_ARGS__ }; \
+	step_inject(injection, SYS_##name, -1, args); \
+})
 
 /* The seal keeps the program from making our own accesses fault. */
 static void *map_here(pid_t tid, int their_fd)
@@ -136,7 +138,9 @@ void step_unmap_cache(struct step_thread *thread, bool at_entry)
 	/* Where no syscall may be injected, the mapping stays behind with no pages. */
 	madvise(space->memory, CACHE_SIZE, MADV_REMOVE);
 	if (step_inject_begin(&injection, thread, at_entry)) {
-		step_inject(&injection, SYS_munmap, I386_MUNMAP, (const uint64_t[6]){ space->base, CACHE_SIZE });
+		const uint64_t args[6] = { space->base, CACHE_SIZE };
+
+		step_inject(&injection, SYS_munmap, I386_MUNMAP, args);
 		step_inject_end(&injection);
 	}
 	step_free_cache(space);
