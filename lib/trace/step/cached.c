@@ -26,7 +26,7 @@ bool step_may_use_cache(const struct step_thread *thread)
 {
 	return thread->regs.cs == USER64_CS && !thread->regs.gs && !(thread->regs.eflags & EFLAGS_TF) &&
 	       !thread->rseq.in_use && !thread->has_shadow_stack && !thread->space->has_no_cache &&
-	       !thread->space->closed_by && (step_logs_calls() || !thread->space->has_dispatch);
+	       !thread->space->nr_closers && (step_logs_calls() || !thread->space->has_dispatch);
 }
 
 static bool is_old_code_in_use(const struct step_space *space)
@@ -201,7 +201,8 @@ bool step_close_cache(struct step_thread *thread)
 {
 	struct step_space *space = thread->space;
 
-	space->closed_by = thread;
+	space->nr_closers++;
+	thread->has_closed_cache = true;
 	if (!space->nr_inside)
 		return true;
 	for (const struct step_thread *other = step_tracer.threads; other; other = other->next) {

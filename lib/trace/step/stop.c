@@ -135,6 +135,8 @@ static void inherit_space(struct step_thread *child, const struct step_thread *p
 	bool is_shared = child->pid == parent->pid || (parent->in_syscall && parent->clone_flags & CLONE_VM);
 
 	step_join_space(child, is_shared ? parent->space : NULL);
+	if (parent->space->is_distrusted)
+		step_distrust_code(child->space);
 	if (child->pid != parent->pid)
 		step_expect_stops(child);
 }
@@ -308,8 +310,7 @@ void step_handle_status(struct step_thread *thread, int status)
 
 	if (!thread->space)
 		find_space(thread);
-	if (thread->space->closed_by == thread)
-		thread->space->closed_by = NULL;
+	step_reopen_cache(thread);
 	thread->was_held = thread->awaits_empty_cache;
 	thread->awaits_empty_cache = false;
 	thread->left_at = 0;

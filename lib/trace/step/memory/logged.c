@@ -124,7 +124,7 @@ bool step_allow_logging(struct step_thread *thread)
 	siginfo_t info;
 
 	/* This stop may have used up an interrupt that was to bring the thread out. */
-	if (!onward || step_tracer.detaching || thread->space->closed_by || !can_log(thread->space) ||
+	if (!onward || step_tracer.detaching || thread->space->nr_closers || !can_log(thread->space) ||
 	    !changes_only_data(thread) || step_ptrace(PTRACE_GETSIGINFO, thread->tid, 0, (uintptr_t)&info) ||
 	    info.si_code != SI_KERNEL)
 		return false;

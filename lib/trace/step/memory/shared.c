@@ -135,8 +135,6 @@ void step_unmap_cache(struct step_thread *thread, bool at_entry)
 	struct step_space *space = thread->space;
 	struct step_injection injection;
 
-	/* Where no syscall may be injected, the mapping stays behind with no pages. */
-	madvise(space->memory, CACHE_SIZE, MADV_REMOVE);
 	if (step_inject_begin(&injection, thread, at_entry)) {
 		const uint64_t args[6] = { space->base, CACHE_SIZE };
 

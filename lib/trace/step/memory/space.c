@@ -20,19 +20,28 @@ void step_free_cache(struct step_space *space)
 {
 	if (space->cache)
 		cache_free(space->cache);
-	if (space->memory)
+	if (space->memory) {
+		/* If the program's mapping has to stay behind, it then holds no pages. */
+		madvise(space->memory, CACHE_SIZE, MADV_REMOVE);
 		munmap(space->memory, CACHE_SIZE);
+	}
 	space->cache = NULL;
 	space->memory = NULL;
+}
+
+void step_reopen_cache(struct step_thread *thread)
+{
+	if (thread->has_closed_cache)
+		thread->space->nr_closers--;
+	thread->has_closed_cache = false;
 }
 
 void step_leave_space(struct step_thread *thread)
 {
 	struct step_space *space = thread->space;
 
+	step_reopen_cache(thread);
 	thread->space = NULL;
-	if (space && space->closed_by == thread)
-		space->closed_by = NULL;
 	if (!space || --space->users)
 		return;
 	step_free_cache(space);

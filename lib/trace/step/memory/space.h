@@ -8,6 +8,8 @@
 /* Gives the thread @space, or a new one for NULL. It leaves the one that it had. */
 void step_join_space(struct step_thread *thread, struct step_space *space);
 void step_leave_space(struct step_thread *thread);
+/* Undoes the thread's step_close_cache(), if it has made one. */
+void step_reopen_cache(struct step_thread *thread);
 /* Frees only the tracer's side of the code cache. */
 void step_free_cache(struct step_space *space);
 

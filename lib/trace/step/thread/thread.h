@@ -127,7 +127,7 @@ struct step_space {
 	void *memory;		/* the cache's, as the tracer has it */
 	uint32_t base;		/* and as the program has it */
 	bool has_no_cache;	/* and cannot get one */
-	const struct step_thread *closed_by;
+	unsigned int nr_closers;	/* threads that keep the others out of it */
 	unsigned int nr_inside;
 	bool is_taken[STEP_NR_SLOTS];
 };
@@ -195,6 +195,7 @@ struct step_thread {
 	uint64_t left_at;	/* if this stop came in the code cache, where */
 	enum cache_place left_in;
 	enum step_reentry reentry;
+	bool has_closed_cache;	/* until its next stop */
 	bool awaits_empty_cache;	/* before @status is handled again */
 	bool was_held;		/* for that, so this is the second time */
 	bool has_shadow_stack;
