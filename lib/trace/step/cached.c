@@ -64,13 +64,15 @@ static bool may_log_calls(const struct step_thread *thread)
 {
 	const struct step_signals *signals = &thread->signals;
 
-	return step_logs_calls() && !thread->calls_to_watch && !signals->trap_ignored &&
-	       !signals->trap_held && !(signals->in_force & ~signals->mask);
+	return step_logs_calls() && !thread->calls_to_watch && !thread->space->is_distrusted &&
+	       !signals->trap_ignored && !signals->trap_held && !(signals->in_force & ~signals->mask);
 }
 
 static bool provide_cache(struct step_thread *thread)
 {
-	if (!thread->space->cache && step_can_inject(thread) && !step_is_remapping(thread->space)) {
+	const struct step_range where_it_goes = { 0, INT32_MAX };
+
+	if (!thread->space->cache && step_can_inject(thread) && !step_is_remapping(thread->space, where_it_goes)) {
 		step_map_cache(thread);
 		if (thread->space->cache)
 			step_choose_logged(thread->space);

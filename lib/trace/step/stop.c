@@ -50,6 +50,9 @@ static void on_entry(struct step_thread *thread, const struct __ptrace_syscall_i
 		return;
 	step_clean_up(thread, true);
 	step_syscall_entered(thread, &call, info->instruction_pointer);
+	/* What other threads have logged of the old code must come before its MAP record. */
+	if (thread->changes_code)
+		step_read_frames();
 	if (!thread->has_status)
 		step_go_on_in_kernel(thread);
 }
@@ -137,8 +140,11 @@ static void inherit_space(struct step_thread *child, const struct step_thread *p
 	step_join_space(child, is_shared ? parent->space : NULL);
 	if (parent->space->is_distrusted)
 		step_distrust_code(child->space);
-	if (child->pid != parent->pid)
+	if (child->pid != parent->pid) {
+		/* Another thread may have changed the parent's code around the fork. */
+		child->may_have_unseen_code = true;
 		step_expect_stops(child);
+	}
 }
 
 static void on_child(struct step_thread *parent)
@@ -264,6 +270,8 @@ static void on_first_stop(struct step_thread *thread, int event)
 		if (get_syscall_info(thread, &info))
 			step_wait_left(thread, abi_in_use(thread, &info));
 		step_read_trap_action(thread);
+		/* It may have been in a mapping call while another thread ran from the cache. */
+		step_forget_code(thread->space);
 		step_report_maps(thread);
 		step_tracer.rescan = true;
 	} else if (event == PTRACE_EVENT_STOP) {
@@ -290,6 +298,8 @@ static void find_space(struct step_thread *thread)
 	while (other && (other->pid != thread->pid || !other->space))
 		other = other->next;
 	step_join_space(thread, other ? other->space : NULL);
+	if (!other && thread->state == STEP_SEIZED)
+		step_find_sharers(thread);
 }
 
 /* Brings the thread out of the cache, and makes all records that come before its next. */

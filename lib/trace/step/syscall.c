@@ -89,6 +89,8 @@ static void prepare_effect(struct step_thread *thread)
 {
 	thread->changes_code = step_may_change_code(thread, thread->native_nr, &thread->call);
 	step_tracer.nr_changing_code += thread->changes_code;
+	if (thread->changes_code)
+		step_code_will_change(thread);
 	switch (effect_of(thread)) {
 	case CREATES:
 		step_unpin(thread);
@@ -245,7 +247,7 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 		step_tracer.identity_generation++;
 	}
 	if (thread->changes_code)
-		step_code_changed(thread);
+		thread->space->is_listed = false;
 	if (thread->changes_code && thread->native_nr == SYS_mmap)
 		step_file_mapped(thread);
 	apply_effect(thread);

@@ -26,8 +26,10 @@ static bool find_mapping(void *arg, uint64_t address, struct cache_mapping *foun
 {
 	const struct step_thread *thread = arg;
 	const struct step_mapping *mapping = step_find_mapping(thread->space, address);
+	const struct step_range reach = { address, address + 2 * PAGE_SIZE };
 
-	if (!mapping || !thread->space->is_listed)
+	if (!mapping || !thread->space->is_listed ||
+	    (step_tracer.nr_changing_code && step_is_remapping(thread->space, reach)))
 		return false;
 	*found = (struct cache_mapping){ mapping->range.end, mapping->can_change, mapping->is_vdso };
 	return true;

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* An address space: where its code is, and when that changes. */
+#include <dirent.h>
 #include <errno.h>
+#include <linux/kcmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/shm.h>
+#include <unistd.h>
 
 #include "proc-maps.h"
 #include "space.h"
@@ -178,14 +181,12 @@ bool step_touches_cache(const struct step_space *space, int nr, const struct raw
 	       step_overlap(range_at_stake(nr, call, 1), cache);
 }
 
-bool step_is_remapping(const struct step_space *space)
+bool step_is_remapping(const struct step_space *space, struct step_range range)
 {
-	const struct step_range low = { 0, INT32_MAX };
-
 	for (const struct step_thread *thread = step_tracer.threads; thread; thread = thread->next) {
 		if (thread->space == space && thread->in_syscall &&
-		    (step_overlap(range_at_stake(thread->native_nr, &thread->call, 0), low) ||
-		     step_overlap(range_at_stake(thread->native_nr, &thread->call, 1), low)))
+		    (step_overlap(range_at_stake(thread->native_nr, &thread->call, 0), range) ||
+		     step_overlap(range_at_stake(thread->native_nr, &thread->call, 1), range)))
 			return true;
 	}
 	return false;
@@ -225,25 +226,38 @@ static void spoil(struct step_space *space, struct step_range range)
 	}
 }
 
-void step_code_changed(struct step_thread *thread)
+void step_code_will_change(struct step_thread *thread)
 {
-	const struct rawpmu_syscall *call = &thread->call;
-	struct step_space *space = thread->space;
-
-	spoil(space, range_at_stake(thread->native_nr, call, 0));
+	spoil(thread->space, range_at_stake(thread->native_nr, &thread->call, 0));
 	if (thread->native_nr == SYS_mremap)
-		spoil(space, range_at_stake(thread->native_nr, call, 1));
-	/* Another thread may have unmapped what was there, in a call that has yet to return. */
-	if (thread->native_nr == SYS_mmap && call->ret > 0)
-		spoil(space, pages(call->ret, call->args[1]));
+		spoil(thread->space, range_at_stake(thread->native_nr, &thread->call, 1));
+}
+
+void step_forget_code(struct step_space *space)
+{
+	spoil(space, everything);
 	space->is_listed = false;
 }
 
 void step_distrust_code(struct step_space *space)
 {
-	if (space->is_distrusted)
-		return;
-	spoil(space, everything);
+	if (!space->is_distrusted)
+		step_forget_code(space);
 	space->is_distrusted = true;
-	space->is_listed = false;
+}
+
+void step_find_sharers(struct step_thread *thread)
+{
+	DIR *processes = opendir("/proc");
+	const struct dirent *entry;
+
+	if (!processes)
+		return;
+	while ((entry = readdir(processes))) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid && pid != thread->pid && !syscall(SYS_kcmp, thread->tid, pid, KCMP_VM, 0, 0))
+			step_distrust_code(thread->space);
+	}
+	closedir(processes);
 }

@@ -21,11 +21,15 @@ bool step_is_cache(const struct step_space *space, uint64_t address);
 /* Before a syscall, whose number in x86-64 is @nr. */
 bool step_touches_cache(const struct step_space *space, int nr, const struct rawpmu_syscall *call);
 bool step_may_change_code(struct step_thread *thread, int nr, const struct rawpmu_syscall *call);
-/* Is a syscall under way that could map over a cache that is made now? */
-bool step_is_remapping(const struct step_space *space);
-/* At the exit of such a syscall. */
-void step_code_changed(struct step_thread *thread);
+/* At the entry of the thread's syscall, if it may change code. Until its exit, that code is stepped. */
+void step_code_will_change(struct step_thread *thread);
+/* Is a syscall under way that maps over, unmaps or alters any of @range? */
+bool step_is_remapping(const struct step_space *space, struct step_range range);
+/* Any of its code may have changed. */
+void step_forget_code(struct step_space *space);
 /* From now on any of its code can change with no syscall that we would see. */
 void step_distrust_code(struct step_space *space);
+/* At an attach: does that if another process has the same memory. */
+void step_find_sharers(struct step_thread *thread);
 
 #endif /* STEP_SPACE_H */
