@@ -26,7 +26,7 @@ struct cache_mapping {
 	bool is_vdso;
 };
 
-/* How the cache sees the program. Each call gets the @arg of cache_find(). */
+/* How the cache sees the program. Each call gets the @arg of cache_find_copy(). */
 struct cache_program {
 	/* False if @address is not executable. */
 	bool (*find_mapping)(void *arg, uint64_t address, struct cache_mapping *mapping);
@@ -52,7 +52,7 @@ void cache_free(struct cache *cache);
  * instruction cannot be copied, or the cache is full. With @is_target, an indirect branch
  * has missed @ip, and will find it from now on.
  */
-uint64_t cache_find(struct cache *cache, uint64_t ip, bool is_target, void *arg);
+uint64_t cache_find_copy(struct cache *cache, uint64_t ip, bool is_target, void *arg);
 
 /* No branch leads into copies of this range any more. */
 void cache_invalidate(struct cache *cache, uint64_t start, uint64_t end);

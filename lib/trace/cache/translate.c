@@ -307,7 +307,7 @@ static void translate(struct cache *cache, struct wanted first, void *arg)
 	}
 }
 
-uint64_t cache_find(struct cache *cache, uint64_t ip, bool is_target, void *arg)
+uint64_t cache_find_copy(struct cache *cache, uint64_t ip, bool is_target, void *arg)
 {
 	const struct fragment *fragment = fragment_slot(cache, ip);
 

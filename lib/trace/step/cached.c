@@ -56,7 +56,7 @@ static uint64_t find_copy(struct step_thread *thread, bool is_target)
 		thread->may_have_unseen_code = true;
 	}
 	step_refresh_mappings(thread);
-	return cache_find(space->cache, ip, is_target, thread);
+	return cache_find_copy(space->cache, ip, is_target, thread);
 }
 
 /* Each of these needs the tracer at the next syscall. */

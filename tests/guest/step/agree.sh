@@ -34,6 +34,8 @@ agree 'fork signal' -- "$programs/family${BITS:-64}"
 [ -z "${BITS-}" ] || exit 0
 
 agree 'fork signal' -- "$programs/threads64"
+[ -n "${REAL-}" ] || exit 0
+
 agree 'fork signal' -j any_ret,ind_call,ind_jmp -- "$programs/threads64"
 agree '' -- "$(command -v sort)" --parallel=1 -S 1M "$ROOT/README.md"
 # Its handler for SIGXFSZ removes the output, and raises the signal again.

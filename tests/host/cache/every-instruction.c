@@ -160,7 +160,7 @@ static unsigned int first_state_of(const char *frame)
 
 static void enter_cache(greg_t *context, bool is_target)
 {
-	context[REG_RIP] = (greg_t)cache_find(cache, context[REG_RIP], is_target, NULL);
+	context[REG_RIP] = (greg_t)cache_find_copy(cache, context[REG_RIP], is_target, NULL);
 	assert_true(context[REG_RIP]);
 }
 
