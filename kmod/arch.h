@@ -36,7 +36,9 @@ struct rawpmu_schedule;
  *   struct rawpmu_insn            an instruction: its RAWPMU_BRANCH_* .kind or 0, the
  *                                 address of the .next one, and a direct branch's .target
  *   RAWPMU_INSN_MAX_SIZE          the longest instruction
- *   RAWPMU_BREAKPOINT_SIZE        the instruction that a uprobe plants
+ *   RAWPMU_BREAKPOINT_ADVANCE     how far past a breakpoint a task stops
+ *   RAWPMU_MM_ID_IS_POINTER       1 if rawpmu_arch_mm_id() has nothing better to return
+ *   RAWPMU_PERF_WAITS             1 if the reservation works by making perf's events wait
  *   RAWPMU_COLLECT_MS             a time in which no counter can fill half its range
  *   RAWPMU_UNITS_COUNTERS         the units that are counters
  *   RAWPMU_UNITS_GLOBAL           the units that any use of a counter changes
@@ -63,7 +65,10 @@ struct pmu;
 /* Whether the events of one of perf's PMUs need the registers that we drive. */
 bool rawpmu_arch_perf_pmu_is_ours(const struct pmu *pmu);
 
-/* Keeps perf from opening hardware events on any CPU. False if perf has one open. */
+/*
+ * Keeps perf from opening hardware events on any CPU. False if perf has one open. With
+ * RAWPMU_PERF_WAITS it pushes aside all but pinned events instead. Both may sleep.
+ */
 bool rawpmu_arch_reserve_pmu(void);
 void rawpmu_arch_release_pmu(void);
 
@@ -76,6 +81,7 @@ struct rawpmu_recorder_caps {
 	enum rawpmu_recorder kind;
 	u32 depth;
 	u32 filters;		/* RAWPMU_BRANCH_* */
+	const u32 *choices;	/* NULL, or the only sets of kinds that it takes, up to a 0 */
 	u32 timing;		/* RAWPMU_TIMING_CAP_* */
 	const char *absence;	/* why there is no recorder, or NULL */
 };
@@ -107,7 +113,7 @@ const struct rawpmu_recorder_caps *rawpmu_arch_recorder_caps(void);
 /* Unlike the caps this can change, since a CPU may be tested only at its first use. */
 enum rawpmu_readout rawpmu_arch_recorder_readout(void);
 
-/* Fills in @mode from its filter on, for RAWPMU_BRANCH_* bits that the caps have. */
+/* Fills in @mode from its filter on, for RAWPMU_BRANCH_* bits that the caps allow. */
 void rawpmu_arch_recorder_prepare(struct rawpmu_recorder_mode *mode, u32 filter);
 
 /*
@@ -150,6 +156,7 @@ enum rawpmu_syscall_kind {
 	RAWPMU_SYSCALL_IOCTL,		/* descriptor, request */
 	RAWPMU_SYSCALL_SETUID,		/* it can change the real or the effective user */
 	RAWPMU_SYSCALL_URETPROBE,	/* made by the trampoline of a return probe */
+	RAWPMU_SYSCALL_WRITE,		/* it can change code in place, as through its file */
 
 	/* The rest can change executable mappings. */
 	RAWPMU_SYSCALL_MMAP,		/* start, length, protection, flags */
@@ -165,6 +172,25 @@ enum rawpmu_syscall_kind {
 	RAWPMU_SYSCALL_MAP_VDSO,	/* if rawpmu_arch_syscall_maps_vdso() */
 	RAWPMU_SYSCALL_MAP_ANYWHERE,	/* its arguments do not say where */
 };
+
+/* For a family's table of kinds: the rows that have the same names in every 64-bit ABI. */
+#define RAWPMU_COMMON_SYSCALLS					\
+	[__NR_exit]		= RAWPMU_SYSCALL_LEAVE,		\
+	[__NR_exit_group]	= RAWPMU_SYSCALL_LEAVE,		\
+	[__NR_execve]		= RAWPMU_SYSCALL_LEAVE,		\
+	[__NR_execveat]		= RAWPMU_SYSCALL_LEAVE,		\
+	[__NR_setuid]		= RAWPMU_SYSCALL_SETUID,	\
+	[__NR_setreuid]		= RAWPMU_SYSCALL_SETUID,	\
+	[__NR_setresuid]	= RAWPMU_SYSCALL_SETUID,	\
+	[__NR_mmap]		= RAWPMU_SYSCALL_MMAP,		\
+	[__NR_mprotect]		= RAWPMU_SYSCALL_MPROTECT,	\
+	[__NR_pkey_mprotect]	= RAWPMU_SYSCALL_MPROTECT,	\
+	[__NR_munmap]		= RAWPMU_SYSCALL_MUNMAP,	\
+	[__NR_remap_file_pages]	= RAWPMU_SYSCALL_REMAP_PAGES,	\
+	[__NR_mremap]		= RAWPMU_SYSCALL_MREMAP,	\
+	[__NR_brk]		= RAWPMU_SYSCALL_BRK,		\
+	[__NR_shmat]		= RAWPMU_SYSCALL_SHMAT,		\
+	[__NR_shmdt]		= RAWPMU_SYSCALL_SHMDT
 
 static inline bool rawpmu_syscall_kind_maps(enum rawpmu_syscall_kind kind)
 {
@@ -201,7 +227,10 @@ bool rawpmu_arch_syscall_maps_vdso(const struct rawpmu_syscall *syscall);
 /* At a syscall's exit: whether the task goes on at the instruction after it. */
 bool rawpmu_arch_syscall_resumes_in_place(const struct pt_regs *regs);
 
-/* Identifies an address space. Unlike its pointer, no later one gets the same. */
+/*
+ * Identifies an address space. No later one gets the same, but with
+ * RAWPMU_MM_ID_IS_POINTER that holds only while the structure is kept.
+ */
 static inline u64 rawpmu_arch_mm_id(const struct mm_struct *mm);
 
 /* Decodes user @code from @address. False if it is cut short, unknown or a far branch. */
@@ -302,7 +331,7 @@ void rawpmu_arch_counters_wipe(u64 units);
 int rawpmu_arch_counters_try(const struct rawpmu_schedule *schedule,
 			     struct rawpmu_mismatch *refused);
 
-/* Counts on from @totals. A register that someone else has enabled is left alone. */
+/* With RDPMC, counts on from @totals. A register that someone else has enabled is left alone. */
 void rawpmu_arch_counters_start(struct rawpmu_arch_running *running,
 				const struct rawpmu_schedule *schedule, const u64 *totals);
 
@@ -355,6 +384,9 @@ const struct cpumask *rawpmu_arch_energy_cpus(enum rawpmu_free_running which, un
  * Raw MSRs, if RAWPMU_HAS_MSRS
  */
 
+/* A pair of addresses can stand for one register, in which each acts on the ones in a value. */
+enum rawpmu_ones { RAWPMU_ONES_STORED, RAWPMU_ONES_SET, RAWPMU_ONES_CLEAR };
+
 /**
  * struct rawpmu_register - what the family knows about one address
  * @canonical: the address, among its aliases, that accepts any value read from it
@@ -367,6 +399,7 @@ const struct cpumask *rawpmu_arch_energy_cpus(enum rawpmu_free_running which, un
  * @clearable: perf leaves other bits set in it too, so a write may clear any bit
  * @narrow: a write to this address takes 32 bits, and extends their sign
  * @canonical_name: for a narrow one that has a wider alias, how a message refers to that
+ * @ones: an enum rawpmu_ones. rawpmu_arch_msr_write() still gets the whole new value.
  * @is_command: a write makes it act and is not stored, so nothing is ever written back.
  *	Except in the PMU, where it sets or clears a status, its effect cannot be undone.
  * @write_only: it is a command, and a read faults
@@ -384,6 +417,7 @@ struct rawpmu_register {
 	bool clearable;
 	bool narrow;
 	const char *canonical_name;
+	u8 ones;
 	bool is_command;
 	bool write_only;
 	u64 locks;
@@ -402,7 +436,9 @@ bool rawpmu_arch_msr_may_share(const struct rawpmu_register *reg, unsigned int c
 u32 rawpmu_arch_msr_next_writable(unsigned int cpu, u32 address);
 
 /* These act on this CPU. The first two return nonzero if the access faults. */
+#if RAWPMU_HAS_MSRS
 static inline int rawpmu_arch_msr_read(u32 address, u64 *value);
+#endif
 int rawpmu_arch_msr_write(u32 address, u64 value);
 
 /* Acknowledges any overflow that was caused through @reg, which perf would warn of. */

@@ -8,6 +8,7 @@
 #include "arch.h"
 #include "claim/claim.h"
 #include "count/cpu.h"
+#include "maps/space.h"
 #include "msr/msr.h"
 #include "queue/mount.h"
 #include "task/thread.h"
@@ -80,6 +81,7 @@ static void __exit rawpmu_exit(void)
 	/* The last task work has dropped its pin, but may not have left our text. */
 	synchronize_rcu_tasks();
 	rcu_barrier();
+	rawpmu_spaces_exit();
 	rawpmu_arch_recorder_exit();
 	rawpmu_threads_exit();
 	rawpmu_claim_exit();

@@ -12,7 +12,7 @@ definitions:
     name: recorder
     type: enum
     doc: The kind of branch recorder that the module drives.
-    entries: [ none, intel-legacy, intel-arch, amd-v2 ]
+    entries: [ none, intel-legacy, intel-arch, amd-v2, power-bhrb ]
   -
     name: timing-cap
     type: flags
@@ -73,6 +73,11 @@ attribute-sets:
         name: readout
         type: u32
         enum: readout
+      -
+        name: filter-choice
+        type: u32
+        multi-attr: true
+        doc: If present, the kinds of branch in a filter must be exactly one of these.
   -
     name: context
     attributes:
@@ -418,6 +423,14 @@ attribute-sets:
         type: nest
         nested-attributes: arch-event
         multi-attr: true
+      -
+        name: common-events
+        type: u64
+        doc: On Arm, bit N if the ID registers list event N.
+      -
+        name: extended-events
+        type: u64
+        doc: The same for event 0x4000 + N.
 
 operations:
   list:
@@ -427,7 +440,8 @@ operations:
       attribute-set: caps
       do:
         reply:
-          attributes: [ recorder, depth, filters, timing, no-recorder-reason, claim, readout ]
+          attributes: [ recorder, depth, filters, timing, no-recorder-reason, claim, readout,
+                        filter-choice ]
     -
       name: context-get
       doc: The caller's open contexts, or with CAP_SYS_ADMIN everyone's.
@@ -535,6 +549,8 @@ operations:
             - offcore1-bits
             - frontend-bits
             - event
+            - common-events
+            - extended-events
 
 mcast-groups:
   list:

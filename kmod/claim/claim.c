@@ -89,7 +89,7 @@ static int try_perf(void)
 {
 	int ignores;
 
-	if (claim.perf_tried)
+	if (claim.perf_tried || RAWPMU_PERF_WAITS)
 		return 0;
 	ignores = rawpmu_perf_ignores_reservation();
 	if (ignores < 0)
@@ -109,7 +109,8 @@ static int refuse_if_advisory(struct rawpmu_request *req)
 
 static int reserve(struct rawpmu_request *req, bool binding)
 {
-	int err = rawpmu_arch_reserve_pmu() ? 0 : reserve_from_perf(req);
+	/* A reservation that would push perf's events aside is not tried until they are gone. */
+	int err = !RAWPMU_PERF_WAITS && rawpmu_arch_reserve_pmu() ? 0 : reserve_from_perf(req);
 
 	if (err)
 		return err;
@@ -220,7 +221,9 @@ void rawpmu_claim_close(struct rawpmu_context *ctx)
 
 int __init rawpmu_claim_init(void)
 {
-	claim.watchdog = rawpmu_watchdog_open();
+	/* The other kinds of watchdog use no counter. */
+	if (IS_ENABLED(CONFIG_HARDLOCKUP_DETECTOR_PERF))
+		claim.watchdog = rawpmu_watchdog_open();
 	return PTR_ERR_OR_ZERO(claim.watchdog);
 }
 

@@ -30,6 +30,7 @@ struct rawpmu_history_shape {
 	u8 depth;
 	bool timed;
 	bool call_stack;
+	u16 flags;	/* the RAWPMU_FLAG_* that all its records have */
 };
 
 /**
@@ -121,8 +122,7 @@ static inline void rawpmu_history_describe(const struct rawpmu_history *history,
 	record->fresh = min_t(u64, fresh, len);
 	record->flags = (fresh >= shape->depth ? RAWPMU_FLAG_OVERRUN : 0) |
 			(gap ? RAWPMU_FLAG_GAP : 0) |
-			(READ_ONCE(history->inexact) ? RAWPMU_FLAG_INEXACT : 0) |
-			(shape->timed ? RAWPMU_FLAG_TIMING : 0);
+			(READ_ONCE(history->inexact) ? RAWPMU_FLAG_INEXACT : 0) | shape->flags;
 }
 
 #endif

@@ -67,11 +67,11 @@ static int add_counters(struct rawpmu_request *req, struct rawpmu_set *set, u32 
 	if (!numbers)
 		return rawpmu_refuse(req, -EINVAL, "there is no event to count");
 	if (hweight32(numbers) != set->nr_counts)
-		return rawpmu_refuse(req, -EINVAL, "count %lu has no event", ffz(numbers));
+		return rawpmu_refuse(req, -EINVAL, "count %d has no event", ffs(~numbers) - 1);
 	if (free & repeated)
 		return rawpmu_refuse(req, -EINVAL,
-				     "count %lu has a free-running counter and another event",
-				     __ffs(free & repeated));
+				     "count %d has a free-running counter and another event",
+				     ffs(free & repeated) - 1);
 	if (set->scheduled && !rawpmu_arch_pmu(0))
 		return rawpmu_refuse(req, -ENODEV, "%s", rawpmu_arch_counters_absence());
 	return 0;

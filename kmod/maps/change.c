@@ -3,6 +3,7 @@
 #include <linux/ipc.h>
 #include <linux/mman.h>
 #include <linux/personality.h>
+#include <linux/uaccess.h>
 #include <uapi/linux/shm.h>
 
 #include "arch.h"
@@ -11,7 +12,7 @@
 /* A failed syscall can have done part of its work, so its arguments may be anything. */
 static struct rawpmu_range pages_of(unsigned long start, unsigned long length)
 {
-	start &= PAGE_MASK;
+	start = untagged_addr(start) & PAGE_MASK;
 	return (struct rawpmu_range){
 		start, start + PAGE_ALIGN(min(length, RAWPMU_ALL_ADDRESSES.end - start))
 	};

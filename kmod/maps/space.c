@@ -11,7 +11,9 @@
  * process wait for a grace period at exec and exit.
  */
 #include <linux/rawpmu.h>
+#include <linux/sched/mm.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 #include "space.h"
 
@@ -48,10 +50,12 @@ static void add_to_table(struct rawpmu_space *space)
 }
 
 struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
-					 const struct task_struct *task, const struct mm_struct *mm)
+					 const struct task_struct *task, struct mm_struct *mm)
 {
 	struct rawpmu_space *space = kzalloc(sizeof(*space), RAWPMU_RANGES_GFP);
 
+	if (RAWPMU_MM_ID_IS_POINTER)
+		mmgrab(mm);
 	space->mm_id = rawpmu_arch_mm_id(mm);
 	space->ctx = ctx;
 	space->process = task->signal;
@@ -86,12 +90,37 @@ struct rawpmu_space *rawpmu_space_get(struct rawpmu_space *space)
 	return space;
 }
 
+static LLIST_HEAD(holding_mm);
+
+/* The last reference to a struct mm_struct cannot be dropped in an RCU callback. */
+static void drop_mms(struct work_struct *work)
+{
+	struct rawpmu_space *space, *next;
+
+	llist_for_each_entry_safe(space, next, llist_del_all(&holding_mm), unused) {
+		mmdrop((struct mm_struct *)(unsigned long)space->mm_id);
+		kfree(space);
+	}
+}
+
+static DECLARE_WORK(drop_work, drop_mms);
+
 static void free_space(struct rcu_head *rcu)
 {
 	struct rawpmu_space *space = container_of(rcu, struct rawpmu_space, rcu);
 
 	rawpmu_ranges_destroy(&space->known);
-	kfree(space);
+	if (RAWPMU_MM_ID_IS_POINTER) {
+		llist_add(&space->unused, &holding_mm);
+		schedule_work(&drop_work);
+	} else {
+		kfree(space);
+	}
+}
+
+void rawpmu_spaces_exit(void)
+{
+	flush_work(&drop_work);
 }
 
 void rawpmu_space_put(struct rawpmu_space *space)

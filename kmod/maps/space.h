@@ -17,7 +17,7 @@ struct rawpmu_context;
 /**
  * struct rawpmu_space - one process's code, as one context's reader knows it
  * @hash: in rawpmu_spaces, unless it is past RAWPMU_MAX_SHARERS
- * @mm_id: the key. A space can outlast its memory.
+ * @mm_id: the key. A space can outlast its memory, so if this is a pointer, it holds a reference.
  * @ctx: holds no reference, so only compare it
  * @process: likewise
  * @ref: one for each thread that uses it
@@ -33,6 +33,7 @@ struct rawpmu_context;
  * @outsiders: syscalls under way by tasks that use the memory, but not this space:
  *	untraced threads, and other processes
  * @rcu: frees it
+ * @unused: afterwards, while that reference has yet to be dropped
  */
 struct rawpmu_space {
 	struct hlist_node hash;
@@ -53,7 +54,10 @@ struct rawpmu_space {
 		const struct task_struct *task;
 		struct rawpmu_map_change change;
 	} outsiders[RAWPMU_SPACE_OUTSIDERS];
-	struct rcu_head rcu;
+	union {
+		struct rcu_head rcu;
+		struct llist_node unused;
+	};
 };
 
 #define RAWPMU_SPACE_HASH_BITS	10
@@ -78,14 +82,16 @@ static inline bool rawpmu_space_is_of(const struct rawpmu_space *space, const st
 
 /* These two return a reference. The first may sleep, and the second may return NULL. */
 struct rawpmu_space *rawpmu_space_create(const struct rawpmu_context *ctx,
-					 const struct task_struct *task,
-					 const struct mm_struct *mm);
+					 const struct task_struct *task, struct mm_struct *mm);
 struct rawpmu_space *rawpmu_space_find(const struct rawpmu_context *ctx,
 				       const struct task_struct *task, const struct mm_struct *mm);
 
 /* These two accept NULL. */
 struct rawpmu_space *rawpmu_space_get(struct rawpmu_space *space);
 void rawpmu_space_put(struct rawpmu_space *space);
+
+/* At unloading, after rcu_barrier(). */
+void rawpmu_spaces_exit(void);
 
 /*
  * Notes in every space of current's memory the syscall that it is entering or

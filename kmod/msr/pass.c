@@ -49,6 +49,10 @@ bool rawpmu_pass_get_write(const struct rawpmu_pass *pass, unsigned int i,
 		write->op.value &= write->reg.writable;
 		write->op.preserve |= ~write->reg.writable;
 	}
+	if (write->reg.ones) {
+		write->op.preserve = ~write->op.value;
+		write->op.value = write->reg.ones == RAWPMU_ONES_SET ? write->op.value : 0;
+	}
 
 	write->value = rawpmu_write_value(write->permit, &write->op, write->before);
 	if (write->reg.narrow) {
@@ -84,7 +88,7 @@ static bool is_too_wide(const struct rawpmu_write *write)
 static enum rawpmu_pass_outcome check(const struct rawpmu_msr_job *job,
 				      const struct rawpmu_write *write)
 {
-	if (write->op.preserve == U64_MAX)
+	if (write->op.preserve == U64_MAX && write->op.flags & RAWPMU_MSR_OP_KNOWN_BITS)
 		return RAWPMU_PASS_NO_KNOWN_BITS;
 	if (write->final && write->reg.is_command && write->op.preserve)
 		return RAWPMU_PASS_PART_OF_COMMAND;

@@ -125,7 +125,7 @@ static u32 kind_taken(const struct rawpmu_branch *branch, struct pt_regs *regs, 
 	ssize_t size;
 
 	/* An ordinary breakpoint, or an emulated instruction of the same size. */
-	if (branch->to == branch->from + RAWPMU_BREAKPOINT_SIZE)
+	if (branch->to == branch->from + RAWPMU_BREAKPOINT_ADVANCE)
 		return 0;
 
 	size = read_original(branch->from, code, sizeof(code));
@@ -147,10 +147,13 @@ static u32 kind_taken(const struct rawpmu_branch *branch, struct pt_regs *regs, 
 		 * It branches to the next instruction. A call stack leaves out such a call,
 		 * and nothing shows whether such a conditional branch was taken.
 		 */
-		return call_stack ? 0 : insn.kind == RAWPMU_BRANCH_COND ? UNKNOWN : insn.kind;
+		return call_stack ? 0 : insn.kind & RAWPMU_BRANCH_COND ? UNKNOWN : insn.kind;
 	}
 	/* It fell through, or will run again because the probe has gone or the stack faulted. */
-	return branch->to == insn.next || branch->to == branch->from ? 0 : UNKNOWN;
+	if (branch->to == insn.next || branch->to == branch->from)
+		return 0;
+	/* Some families emulate indirect branches too. */
+	return insn.kind && !insn.target ? insn.kind : UNKNOWN;
 }
 
 static void add_branch(struct rawpmu_traced *traced, const struct rawpmu_branch *branch, u32 kind)

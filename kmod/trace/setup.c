@@ -12,7 +12,8 @@
 
 #define TRACE_FLAGS	(RAWPMU_TRACE_CHOSEN | RAWPMU_TRACE_NO_EXIT | RAWPMU_TRACE_DROP | \
 			 RAWPMU_TRACE_NO_RING | RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE | \
-			 RING_FLAGS | RAWPMU_TRACE_NO_BRANCHES | RAWPMU_TRACE_RESTART)
+			 RING_FLAGS | RAWPMU_TRACE_NO_BRANCHES | RAWPMU_TRACE_RESTART | \
+			 RAWPMU_TRACE_SAY_WHY)
 #define RING_FLAGS	(RAWPMU_TRACE_MAPS | RAWPMU_TRACE_ARGS | RAWPMU_TRACE_IDENTITY | \
 			 RAWPMU_TRACE_REPEATS | RAWPMU_TRACE_LAZY_MAPS)
 #define MODE_FILTERS	(RAWPMU_BRANCH_USER | RAWPMU_BRANCH_KERNEL)
@@ -40,10 +41,35 @@ static int check_ring(struct rawpmu_request *req, struct rawpmu_trace_config *co
 	return 0;
 }
 
+static bool is_a_choice(const struct rawpmu_recorder_caps *caps, u32 kinds)
+{
+	const u32 *choice = caps->choices;
+
+	while (choice && *choice && *choice != kinds)
+		choice++;
+	return !choice || *choice;
+}
+
+/* By the names that users type, which are perf's. */
+static int refuse_filter(struct rawpmu_request *req, unsigned long lacking)
+{
+	static const char *const names[] = {
+		"u", "k", "cond", "jump", "ind_jmp", "call", "ind_call", "any_ret", "call_stack",
+	};
+	unsigned int bit, length = 0;
+	char list[64];
+
+	for_each_set_bit(bit, &lacking, ARRAY_SIZE(names))
+		length += scnprintf(list + length, sizeof(list) - length, ",%s", names[bit]);
+	return rawpmu_refuse(req, -EOPNOTSUPP, "this CPU's branch recorder has no %s filter",
+			     list + 1);
+}
+
 static int check_filter(struct rawpmu_request *req, const struct rawpmu_trace_config *config)
 {
 	const struct rawpmu_recorder_caps *caps = rawpmu_arch_recorder_caps();
 	bool timed = config->flags & RAWPMU_TRACE_TIMING;
+	u32 kinds = config->filter & RAWPMU_BRANCH_ANY;
 
 	if (config->filter & ~ALL_FILTERS)
 		return rawpmu_refuse(req, -EINVAL, "unknown filter bits %#x",
@@ -55,8 +81,9 @@ static int check_filter(struct rawpmu_request *req, const struct rawpmu_trace_co
 	if (caps->absence)
 		return rawpmu_refuse(req, -ENODEV, "%s", caps->absence);
 	if (config->filter & ~caps->filters)
-		return rawpmu_refuse(req, -EOPNOTSUPP,
-				     "this CPU's branch recorder has no call_stack filter");
+		return refuse_filter(req, config->filter & ~caps->filters);
+	if (kinds && !is_a_choice(caps, kinds))
+		return refuse_filter(req, kinds);
 	if (timed && !caps->timing)
 		return rawpmu_refuse(req, -EOPNOTSUPP,
 				     "this CPU's branch recorder has no mispredict or cycle data");
@@ -86,6 +113,7 @@ static int choose_mode(struct rawpmu_request *req, struct rawpmu_trace *trace)
 		.shape.depth = config->depth,
 		.shape.timed = config->flags & RAWPMU_TRACE_TIMING,
 		.shape.call_stack = config->filter & RAWPMU_BRANCH_CALL_STACK,
+		.shape.flags = config->flags & RAWPMU_TRACE_TIMING ? RAWPMU_FLAG_TIMING : 0,
 		.kernel = config->filter & RAWPMU_BRANCH_KERNEL,
 	};
 	rawpmu_arch_recorder_prepare(&trace->mode, config->filter);
@@ -102,6 +130,8 @@ static int choose_no_branches(struct rawpmu_request *req, struct rawpmu_trace *t
 				     "a trace without branches needs a ring, and takes no filter, depth, timing or exclusive use");
 	/* Its histories stay empty, and so never overrun this depth. */
 	trace->mode = (struct rawpmu_recorder_mode){ .ctx = req->ctx, .shape.depth = 1 };
+	if (config->flags & RAWPMU_TRACE_SAY_WHY && rawpmu_arch_recorder_caps()->absence)
+		trace->mode.shape.flags = RAWPMU_FLAG_NO_RECORDER;
 	return 0;
 }
 

@@ -110,6 +110,8 @@ static noinline void special_entered(struct rawpmu_traced *traced, struct pt_reg
 			rawpmu_recording_drain(traced);
 	} else if (traced->kind == RAWPMU_SYSCALL_LEAVE && mode->reads_memory) {
 		rawpmu_recording_drain_last(traced);
+	} else if (traced->kind == RAWPMU_SYSCALL_WRITE && mode->reads_memory && !traced->chosen) {
+		rawpmu_recording_drain(traced);
 	} else if (traced->kind == RAWPMU_SYSCALL_IOCTL && rawpmu_in_guest_run()) {
 		rawpmu_recording_pause(traced);
 	}

@@ -10,7 +10,9 @@
 
 #include "insn.h"
 
-#define RAWPMU_BREAKPOINT_SIZE	1
+#define RAWPMU_BREAKPOINT_ADVANCE 1
+#define RAWPMU_MM_ID_IS_POINTER	0
+#define RAWPMU_PERF_WAITS	0
 
 /* The narrowest counters have 40 bits. */
 #define RAWPMU_COLLECT_MS	250

@@ -5,24 +5,7 @@
 #include "arch.h"
 #include "syscall/x86.h"
 
-#define COMMON_SYSCALLS						\
-	[__NR_exit]		= RAWPMU_SYSCALL_LEAVE,		\
-	[__NR_exit_group]	= RAWPMU_SYSCALL_LEAVE,		\
-	[__NR_execve]		= RAWPMU_SYSCALL_LEAVE,		\
-	[__NR_execveat]		= RAWPMU_SYSCALL_LEAVE,		\
-	[__NR_setuid]		= RAWPMU_SYSCALL_SETUID,	\
-	[__NR_setreuid]		= RAWPMU_SYSCALL_SETUID,	\
-	[__NR_setresuid]	= RAWPMU_SYSCALL_SETUID,	\
-	[__NR_mmap]		= RAWPMU_SYSCALL_MMAP,		\
-	[__NR_mprotect]		= RAWPMU_SYSCALL_MPROTECT,	\
-	[__NR_pkey_mprotect]	= RAWPMU_SYSCALL_MPROTECT,	\
-	[__NR_munmap]		= RAWPMU_SYSCALL_MUNMAP,	\
-	[__NR_remap_file_pages]	= RAWPMU_SYSCALL_REMAP_PAGES,	\
-	[__NR_mremap]		= RAWPMU_SYSCALL_MREMAP,	\
-	[__NR_brk]		= RAWPMU_SYSCALL_BRK,		\
-	[__NR_shmat]		= RAWPMU_SYSCALL_SHMAT,		\
-	[__NR_shmdt]		= RAWPMU_SYSCALL_SHMDT,		\
-	[__NR_arch_prctl]	= RAWPMU_SYSCALL_MAP_VDSO
+#define COMMON_SYSCALLS	RAWPMU_COMMON_SYSCALLS, [__NR_arch_prctl] = RAWPMU_SYSCALL_MAP_VDSO
 
 /* Not every kernel has names for the numbers of x32 and i386. */
 const u8 rawpmu_syscall_kinds[][RAWPMU_MAX_SYSCALLS] = {

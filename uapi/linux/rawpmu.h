@@ -88,7 +88,19 @@ enum rawpmu_abi {
 	RAWPMU_ABI_X86_64,
 	RAWPMU_ABI_I386,	/* also int 0x80 from a 64-bit program */
 	RAWPMU_ABI_X32,		/* x86-64 numbers with bit 30 set */
+	RAWPMU_ABI_AARCH64,
+	RAWPMU_ABI_ARM,		/* a 32-bit program on arm64 */
+	RAWPMU_ABI_PPC64LE,
 };
+
+/* That of ordinary programs on the machine that this is compiled for. */
+#if defined(__aarch64__)
+#define RAWPMU_ABI_NATIVE	RAWPMU_ABI_AARCH64
+#elif defined(__powerpc64__)
+#define RAWPMU_ABI_NATIVE	RAWPMU_ABI_PPC64LE
+#else
+#define RAWPMU_ABI_NATIVE	RAWPMU_ABI_X86_64
+#endif
 
 /* Record only the syscalls whose bits are set in the configuration. */
 #define RAWPMU_TRACE_CHOSEN	(1U << 0)
@@ -119,6 +131,8 @@ enum rawpmu_abi {
 #define RAWPMU_TRACE_RESTART	(1U << 11)
 /* Let wakeup_bytes hold for MAP records too. Otherwise each wakes the reader. */
 #define RAWPMU_TRACE_LAZY_MAPS	(1U << 12)
+/* With RAWPMU_TRACE_NO_BRANCHES: on a CPU without a recorder, flag each record as such. */
+#define RAWPMU_TRACE_SAY_WHY	(1U << 13)
 
 /**
  * struct rawpmu_trace_config - RAWPMU_IOC_TRACE, once for each context
@@ -129,8 +143,8 @@ enum rawpmu_abi {
  * @ring_size: bytes of records, a power of two; 0 for the default
  * @wakeup_bytes: wake the reader only when more than this is unread. A reader
  *	that sets it needs a timeout. At most half of the ring.
- * @syscalls_64: bit N chooses x86-64 syscall N, and its x32 twin
- * @syscalls_32: bit N chooses i386 syscall N
+ * @syscalls_64: bit N chooses syscall N of the machine's own ABI, and on x86-64 its x32 twin
+ * @syscalls_32: bit N chooses syscall N of i386, or on arm64 of 32-bit Arm
  *
  * The module writes back the @filter, @depth and @ring_size that it uses.
  */
@@ -319,7 +333,7 @@ enum rawpmu_record_type {
 	RAWPMU_RECORD_MAP,
 };
 
-/* As many branches as the history holds, or more, since the previous record. */
+/* As many branches as the history or the recorder holds, or more, since the previous record. */
 #define RAWPMU_FLAG_OVERRUN	(1U << 0)
 /* Older branches are not known, and the history has not yet refilled. */
 #define RAWPMU_FLAG_GAP		(1U << 1)
@@ -352,6 +366,8 @@ enum rawpmu_record_type {
  * are left out, so nr_branches is 0. It has no payloads or counts.
  */
 #define RAWPMU_FLAG_REPEATS	(1U << 12)
+/* Its history is empty because the CPU has no branch recorder. See RAWPMU_TRACE_SAY_WHY. */
+#define RAWPMU_FLAG_NO_RECORDER	(1U << 13)
 
 enum rawpmu_end_reason {
 	RAWPMU_END_EXIT,	/* status is the exit code */

@@ -88,7 +88,8 @@ struct rawpmu_counter {
 #define RAWPMU_COUNT_PER_CPU	(1U << 0)
 /*
  * Let threads that their own process attaches use RDPMC. Their new threads may
- * too, but no child process and nothing after an exec.
+ * too, but no child process and nothing after an exec. Only x86 has that instruction.
+ * Elsewhere the flag is accepted, and a thread reads with RAWPMU_SCOPE_SELF.
  */
 #define RAWPMU_COUNT_RDPMC	(1U << 1)
 /* Skip the module's masks and placement tables. Needs CAP_SYS_RAWIO. */
@@ -254,6 +255,8 @@ struct rawpmu_arch_event {
 enum rawpmu_vendor {
 	RAWPMU_VENDOR_INTEL,
 	RAWPMU_VENDOR_AMD,
+	RAWPMU_VENDOR_ARM,	/* any PMUv3, whoever made the CPU */
+	RAWPMU_VENDOR_IBM,
 };
 
 /**
@@ -262,7 +265,7 @@ enum rawpmu_vendor {
  * @index: from 0; ENOENT past the last kind. The module fills in the rest.
  * @vendor: enum rawpmu_vendor
  * @version: Intel's perfmon version. For AMD 0 is legacy, 1 PerfCtrCore and 2
- *	PerfMonV2.
+ *	PerfMonV2. For Arm it is ID_AA64DFR0_EL1.PMUVer, and for IBM 31 is ISA 3.1.
  * @core_type: RAWPMU_CORE_* on a hybrid, otherwise 0
  * @general: bit N for general counter N
  * @general_width: in bits
@@ -271,7 +274,9 @@ enum rawpmu_vendor {
  * @nr_events: how many of @events are in use
  * @offcore_bits: valid in MSRs 0x1A6 and 0x1A7; 0 if absent or unknown
  * @frontend_bits: the same for MSR 0x3F7
- * @events: those that CPUID 0xA and 0x23 enumerate, or AMD's fixed set
+ * @events: those that CPUID 0xA and 0x23 enumerate, or on other CPUs a fixed set
+ * @common_events: on Arm, those that the ID registers list. Bit N of the first is
+ *	event N, and bit N of the second event 0x4000 + N.
  */
 struct rawpmu_core_info {
 	__u32 size;
@@ -287,6 +292,7 @@ struct rawpmu_core_info {
 	__aligned_u64 offcore_bits[2];
 	__aligned_u64 frontend_bits;
 	struct rawpmu_arch_event events[RAWPMU_MAX_ARCH_EVENTS];
+	__aligned_u64 common_events[2];
 };
 
 #define RAWPMU_IOC_COUNT	_IO(RAWPMU_IOC_TYPE, 0x50)

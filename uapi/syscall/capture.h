@@ -246,13 +246,14 @@ static inline void capture_socket(struct rawpmu_capture *capture, unsigned int k
 static inline void capture_socketcall(struct rawpmu_capture *capture, const __u64 *args)
 {
 	unsigned int layout = rawpmu_socketcall_layout(args[0]), kind = RAWPMU_LAYOUT_KIND(layout);
-	__u32 words[2];
+	unsigned int size = capture->pointer_size;
+	__u64 at = args[1] + (__u64)RAWPMU_LAYOUT_INDEX(layout) * size, words[2] = {};
 
 	if (!layout)
 		return;
-	if (capture_read(capture, words, args[1] + RAWPMU_LAYOUT_INDEX(layout) * sizeof(*words),
-			 sizeof(words)))
-		capture_socket(capture, kind, 1, (const __u64[]){ words[0], words[1] });
+	/* Every ABI is little-endian, so a short word lands in the low half. */
+	if (capture_read(capture, &words[0], at, size) && capture_read(capture, &words[1], at + size, size))
+		capture_socket(capture, kind, 1, words);
 	else
 		capture_no_address(capture, kind, 1);
 }

@@ -27,6 +27,23 @@ enum rawpmu_layout {
 #define RAWPMU_LAYOUT_KIND(layout)	((layout) & 0xf0U)
 #define RAWPMU_LAYOUT_INDEX(layout)	((layout) & 0x0fU)
 
+/* Newer calls have one number everywhere. */
+#define RAWPMU_ROWS_OF_ALL								\
+	[428]	= RAWPMU_LAYOUT_PATH + 1,		/* open_tree */			\
+	[429]	= RAWPMU_LAYOUT_PATHS_AT + 1,		/* move_mount */		\
+	[433]	= RAWPMU_LAYOUT_PATH + 1,		/* fspick */			\
+	[437]	= RAWPMU_LAYOUT_PATH + 1,		/* openat2 */			\
+	[439]	= RAWPMU_LAYOUT_PATH + 1,		/* faccessat2 */		\
+	[442]	= RAWPMU_LAYOUT_PATH + 1,		/* mount_setattr */		\
+	[452]	= RAWPMU_LAYOUT_PATH + 1,		/* fchmodat2 */			\
+	[463]	= RAWPMU_LAYOUT_PATH + 1,		/* setxattrat */		\
+	[464]	= RAWPMU_LAYOUT_PATH + 1,		/* getxattrat */		\
+	[465]	= RAWPMU_LAYOUT_PATH + 1,		/* listxattrat */		\
+	[466]	= RAWPMU_LAYOUT_PATH + 1,		/* removexattrat */		\
+	[467]	= RAWPMU_LAYOUT_PATH + 1,		/* open_tree_attr */		\
+	[468]	= RAWPMU_LAYOUT_PATH + 1,		/* file_getattr */		\
+	[469]	= RAWPMU_LAYOUT_PATH + 1		/* file_setattr */
+
 /* Defined in the processor family's header of this folder. */
 extern const __u8 rawpmu_syscall_layouts[][RAWPMU_MAX_SYSCALLS];
 

@@ -5,23 +5,6 @@
 
 #include "layout.h"
 
-/* Newer calls have one number everywhere. */
-#define RAWPMU_ROWS_OF_ALL								\
-	[428]	= RAWPMU_LAYOUT_PATH + 1,		/* open_tree */			\
-	[429]	= RAWPMU_LAYOUT_PATHS_AT + 1,		/* move_mount */		\
-	[433]	= RAWPMU_LAYOUT_PATH + 1,		/* fspick */			\
-	[437]	= RAWPMU_LAYOUT_PATH + 1,		/* openat2 */			\
-	[439]	= RAWPMU_LAYOUT_PATH + 1,		/* faccessat2 */		\
-	[442]	= RAWPMU_LAYOUT_PATH + 1,		/* mount_setattr */		\
-	[452]	= RAWPMU_LAYOUT_PATH + 1,		/* fchmodat2 */			\
-	[463]	= RAWPMU_LAYOUT_PATH + 1,		/* setxattrat */		\
-	[464]	= RAWPMU_LAYOUT_PATH + 1,		/* getxattrat */		\
-	[465]	= RAWPMU_LAYOUT_PATH + 1,		/* listxattrat */		\
-	[466]	= RAWPMU_LAYOUT_PATH + 1,		/* removexattrat */		\
-	[467]	= RAWPMU_LAYOUT_PATH + 1,		/* open_tree_attr */		\
-	[468]	= RAWPMU_LAYOUT_PATH + 1,		/* file_getattr */		\
-	[469]	= RAWPMU_LAYOUT_PATH + 1		/* file_setattr */
-
 #define RAWPMU_ROWS_OF_64_AND_X32							\
 	[2]	= RAWPMU_LAYOUT_PATH,			/* open */			\
 	[4]	= RAWPMU_LAYOUT_PATH,			/* stat */			\

@@ -195,6 +195,12 @@ static int put_core(struct sk_buff *skb, const struct rawpmu_core_info *core)
 	    nla_put_u64_64bit(skb, RAWPMU_A_CORE_FRONTEND_BITS, core->frontend_bits,
 			      RAWPMU_A_CORE_PAD))
 		return -EMSGSIZE;
+	if (core->vendor == RAWPMU_VENDOR_ARM &&
+	    (nla_put_u64_64bit(skb, RAWPMU_A_CORE_COMMON_EVENTS, core->common_events[0],
+			       RAWPMU_A_CORE_PAD) ||
+	     nla_put_u64_64bit(skb, RAWPMU_A_CORE_EXTENDED_EVENTS, core->common_events[1],
+			       RAWPMU_A_CORE_PAD)))
+		return -EMSGSIZE;
 	for (i = 0; i < core->nr_events; i++) {
 		if (put_arch_event(skb, &core->events[i]))
 			return -EMSGSIZE;

@@ -16,7 +16,12 @@ static int put_caps(struct sk_buff *skb)
 {
 	const struct rawpmu_recorder_caps *caps = rawpmu_arch_recorder_caps();
 	u32 claim = rawpmu_control(NULL, get_claim_state, NULL);
+	const u32 *choice;
 
+	for (choice = caps->choices; choice && *choice; choice++) {
+		if (nla_put_u32(skb, RAWPMU_A_CAPS_FILTER_CHOICE, *choice))
+			return -EMSGSIZE;
+	}
 	return nla_put_u32(skb, RAWPMU_A_CAPS_CLAIM, claim) ||
 	       nla_put_u32(skb, RAWPMU_A_CAPS_RECORDER, caps->kind) ||
 	       nla_put_u32(skb, RAWPMU_A_CAPS_DEPTH, caps->depth) ||

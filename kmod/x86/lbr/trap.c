@@ -41,7 +41,7 @@ static int trapped(struct notifier_block *block, unsigned long cause, void *data
 			rawpmu_lbr_resume();
 		handlers->stepped();
 	} else if (cause == DIE_INT3 && user_mode(args->regs)) {
-		handlers->breakpoint(args->regs->ip - RAWPMU_BREAKPOINT_SIZE);
+		handlers->breakpoint(args->regs->ip - RAWPMU_BREAKPOINT_ADVANCE);
 	}
 	return NOTIFY_DONE;
 }

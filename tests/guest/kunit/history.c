@@ -118,6 +118,7 @@ static void timing_stays_beside_its_branch(struct kunit *test)
 	struct fixture *fixture = test->priv;
 
 	fixture->shape.timed = true;
+	fixture->shape.flags = RAWPMU_FLAG_TIMING;
 	add(test, 1, 5, RAWPMU_BATCH_JOINS);
 	expect_record(test, 1, 5, 5, RAWPMU_FLAG_TIMING);
 	add(test, 6, 5, RAWPMU_BATCH_JOINS);
@@ -132,6 +133,7 @@ static void a_full_history_goes_round_its_array(struct kunit *test)
 
 	fixture->shape.depth = RAWPMU_MAX_DEPTH;
 	fixture->shape.timed = true;
+	fixture->shape.flags = RAWPMU_FLAG_TIMING;
 	add(test, 1, newest, RAWPMU_BATCH_OVERRAN);
 	expect_record(test, 1, newest, newest, RAWPMU_FLAG_OVERRUN | RAWPMU_FLAG_TIMING);
 	while (newest < 5 * RAWPMU_MAX_DEPTH) {

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Keeping the counters across an idle state that turns the core off. */
+#ifndef RAWPMU_ARM64_IDLE_H
+#define RAWPMU_ARM64_IDLE_H
+
+/* For as long as the PMU is reserved. Both may sleep. */
+void rawpmu_idle_watch(void);
+void rawpmu_idle_unwatch(void);
+
+#endif
