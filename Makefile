@@ -13,11 +13,37 @@ KDIR	?= /lib/modules/$(shell uname -r)/build
 MODDIR	?= $(B)/kmod
 CFLAGS	?= -O2 -g
 
-override CPPFLAGS += -D_GNU_SOURCE -Iuapi -Ilib/include -Ilib/core/compat -iquote lib/util
+ifdef CROSS_COMPILE
+CC	:= $(CROSS_COMPILE)gcc
+AR	:= $(CROSS_COMPILE)ar
+AS	:= $(CROSS_COMPILE)as
+LD	:= $(CROSS_COMPILE)ld
+export CROSS_COMPILE
+endif
+
+# A folder or file that is named for a processor family is built for that family alone.
+MACHINE := $(shell $(CC) -dumpmachine)
+FAMILY	:= $(patsubst x86_64-%,x86,$(patsubst aarch64-%,arm64,$(patsubst powerpc64le-%,powerpc,$(MACHINE))))
+FOREIGN := $(filter-out $(FAMILY),x86 arm64 powerpc) $(if $(filter x86,$(FAMILY)),ports)
+PRUNED	:= $(foreach name,$(FOREIGN),-name $(name) -o -name '$(name)-*' -o -name '*-$(name).c' -o)
+# These decode or generate x86 code. The folders called ports have what stands in for them.
+X86_ONLY := $(addprefix lib/trace/,cache flow gate proc rules step) \
+	$(addprefix tools/rawpmu/,guard learn measure profile scan)
+LEFT_OUT_powerpc := $(X86_ONLY:=/%)
+LEFT_OUT_arm64	 := $(X86_ONLY:=/%) $(addprefix tools/rawpmu/selftest/,histories.c walk.c)
+
+ifeq ($(filter x86 arm64 powerpc,$(FAMILY)),)
+$(error rawpmu runs on x86-64, arm64 and ppc64el, but $(CC) compiles for $(MACHINE))
+endif
+
+# With the second, a __u64 is an unsigned long long on Power too.
+override CPPFLAGS += -D_GNU_SOURCE -D__SANE_USERSPACE_TYPES__ \
+	-Iuapi -Ilib/include -Ilib/core/compat -iquote lib/util
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wno-unused-parameter -Wshadow \
 	-Wmissing-prototypes -Wstrict-prototypes -Wformat=2 $(if $(WERROR),-Werror)
 
-sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
+sources = $(filter-out $(LEFT_OUT_$(FAMILY)), \
+	$(sort $(shell find $(wildcard $(1)) /dev/null \( $(PRUNED) -false \) -prune -o -name '*.c' -print)))
 objects = $(patsubst %.c,$(B)/obj/%.o,$(call sources,$(1)))
 programs = $(patsubst %.c,$(B)/%,$(call sources,$(1)))
 stop_for = $(if $(1),$(error $(1)))
@@ -35,7 +61,8 @@ endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: user man
+# The manual pages are made by running the command.
+all: user $(if $(CROSS_COMPILE),,man)
 	@if [ ! -d "$(KDIR)" ]; then \
 		echo "No kernel headers in $(KDIR): skipped the module. Install them, or set KDIR."; \
 	elif ! lack=$$($(CHECK_KERNEL)); then echo "Built all but the module: $$lack."; \

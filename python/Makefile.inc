@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # The Python package, which is one extension module. Without Python's headers it is left out.
 
-PYTHON_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags python3 2>/dev/null))
+PYTHON_CFLAGS := $(patsubst -I%,-isystem %,$(shell \
+	$(CROSS_COMPILE)pkg-config --cflags python3 2>/dev/null))
 PYTHON_PACKAGE := $(B)/python/rawpmu
 PYTHONDIR ?= $(shell python3 -c 'import site, sys; print(site.getsitepackages(sys.argv[1:])[-1])' \
 	'$(PREFIX)/' 2>/dev/null)

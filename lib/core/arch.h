@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What librawpmu needs from a processor family. x86/ has the only one so far. */
+/* What librawpmu needs from a processor family. Each has a folder. */
 #ifndef RAWPMU_LIB_ARCH_H
 #define RAWPMU_LIB_ARCH_H
 

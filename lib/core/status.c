@@ -40,8 +40,17 @@ static const struct netlink_field context_fields[] = {
 	{}
 };
 
-static int take_caps(const struct nlmsghdr *reply, void *caps)
+static int take_caps(const struct nlmsghdr *reply, void *data)
 {
+	struct rawpmu_caps *caps = data;
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
+		if (mnl_attr_get_type(attr) == RAWPMU_A_CAPS_FILTER_CHOICE &&
+		    !mnl_attr_validate(attr, MNL_TYPE_U32) &&
+		    caps->nr_filter_choices < RAWPMU_MAX_FILTER_CHOICES)
+			caps->filter_choices[caps->nr_filter_choices++] = mnl_attr_get_u32(attr);
+	}
 	return netlink_unpack(reply, caps_fields, caps);
 }
 
@@ -101,6 +110,8 @@ static const struct netlink_field core_fields[] = {
 	CORE_FIELD(OFFCORE0_BITS, U64, offcore_bits[0]),
 	CORE_FIELD(OFFCORE1_BITS, U64, offcore_bits[1]),
 	CORE_FIELD(FRONTEND_BITS, U64, frontend_bits),
+	CORE_FIELD(COMMON_EVENTS, U64, common_events[0]),
+	CORE_FIELD(EXTENDED_EVENTS, U64, common_events[1]),
 	{}
 };
 

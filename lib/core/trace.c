@@ -8,6 +8,7 @@
 #include "abi.h"
 #include "context.h"
 #include "failure.h"
+#include "syscall-abi.h"
 
 int rawpmu_trace(struct rawpmu *pmu, struct rawpmu_trace_config *config)
 {
@@ -46,7 +47,7 @@ int rawpmu_get_untraced_sized(struct rawpmu *pmu, struct rawpmu_untraced *untrac
 int rawpmu_choose_syscall(struct rawpmu_trace_config *config,
 			  enum rawpmu_abi abi, int nr)
 {
-	__u64 *chosen = abi == RAWPMU_ABI_I386 ? config->syscalls_32 : config->syscalls_64;
+	__u64 *chosen = abi_is_32bit(abi) ? config->syscalls_32 : config->syscalls_64;
 
 	if (nr < 0 || nr >= RAWPMU_MAX_SYSCALLS)
 		return rawpmu_fail(EINVAL, "syscall number %d is not between 0 and %d",

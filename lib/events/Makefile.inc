@@ -3,15 +3,22 @@
 
 TABLES := $(B)/event-tables
 EVENTS_INDEX := $(B)/lib/rawpmu/events.index
-BUILD_INDEX := $(B)/tools/events/build-index
+# A cross build makes the program that writes the index with the native compiler, in here.
+NATIVE_B ?= $(B)/native
+BUILD_INDEX := $(if $(CROSS_COMPILE),$(NATIVE_B),$(B))/tools/events/build-index
 
 .PHONY: event-tables
 
 user: $(EVENTS_INDEX)
 
+ifdef CROSS_COMPILE
+$(BUILD_INDEX): FORCE
+	@$(MAKE) --no-print-directory CROSS_COMPILE= B=$(NATIVE_B) $@
+else
 $(BUILD_INDEX): $(call objects,lib/events) $(UTIL) $(B)/obj/lib/core/failure.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -ljansson
+endif
 
 $(TABLES)/stamp: FORCE
 	@PMU_EVENTS="$(PMU_EVENTS)" PAPI_EVENTS="$(PAPI_EVENTS)" tools/events/gather-tables $(@D)

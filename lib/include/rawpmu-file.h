@@ -135,6 +135,14 @@ void rawpmu_file_close(struct rawpmu_file_reader *reader);
 const struct rawpmu_file_info *rawpmu_file_get_info(const struct rawpmu_file_reader *reader);
 
 /**
+ * rawpmu_file_abi() - tell on which architecture a trace was recorded
+ * @reader: from rawpmu_file_open()
+ *
+ * Return: the syscall ABI of ordinary programs there.
+ */
+enum rawpmu_abi rawpmu_file_abi(const struct rawpmu_file_reader *reader);
+
+/**
  * rawpmu_file_read() - take the next record from a trace file
  * @reader: from rawpmu_file_open()
  * @record: gets the record, laid out as the module made it and valid until the next call

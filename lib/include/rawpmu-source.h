@@ -202,6 +202,15 @@ void rawpmu_source_close(struct rawpmu_source *source);
 const struct rawpmu_file_info *rawpmu_source_get_info(const struct rawpmu_source *source);
 
 /**
+ * rawpmu_source_abi() - tell on which architecture a source's records were made
+ * @source: any
+ *
+ * Return: the syscall ABI of ordinary programs there. Only a file's can differ from
+ * %RAWPMU_ABI_NATIVE.
+ */
+enum rawpmu_abi rawpmu_source_abi(const struct rawpmu_source *source);
+
+/**
  * rawpmu_source_fd() - get a descriptor to wait for records with poll()
  * @source: any
  *

@@ -25,7 +25,8 @@ extern "C" {
  * rawpmu_abi_name() - name a syscall ABI
  * @abi: as in &struct rawpmu_syscall
  *
- * Return: "x86_64", "i386", "x32" or "unknown", which is never freed.
+ * Return: "x86_64", "i386", "x32", "aarch64", "arm", "ppc64le" or "unknown", which is
+ * never freed.
  */
 const char *rawpmu_abi_name(enum rawpmu_abi abi);
 
@@ -40,7 +41,7 @@ const char *rawpmu_abi_name(enum rawpmu_abi abi);
 const char *rawpmu_syscall_name(enum rawpmu_abi abi, int nr);
 
 /**
- * rawpmu_syscall_subcall() - name the call within i386's socketcall or ipc
+ * rawpmu_syscall_subcall() - name the call within socketcall or ipc, on i386 and Power
  * @call: from an ENTER or EXIT record
  *
  * Return: a name such as "connect", which lasts as long as the process; or NULL
@@ -73,9 +74,9 @@ int rawpmu_syscall_parse_native(const char *name);
  * @config: not yet in use
  * @name: such as "openat"
  *
- * Chooses the call of that name in every ABI that has one. A socket or System V
- * IPC call also chooses all of i386's socketcall or ipc. Until the first choice,
- * every syscall is recorded.
+ * Chooses the call of that name in each of this machine's ABIs that has one. A socket
+ * or System V IPC call also chooses all of socketcall or ipc, on i386 and Power.
+ * Until the first choice, every syscall is recorded.
  *
  * Return: 0, or -1 with @config unchanged and errno EINVAL for an unknown name
  * or ENOMEM.
@@ -101,6 +102,17 @@ int rawpmu_choose_syscall_name(struct rawpmu_trace_config *config, const char *n
  * ENOMEM.
  */
 int rawpmu_choose_syscall_list(struct rawpmu_trace_config *config, const char *list);
+
+/**
+ * rawpmu_choose_syscall_list_for() - choose among the syscalls of another machine
+ * @config: for rawpmu_syscall_is_chosen() alone, unless @abi is this machine's
+ * @abi: any ABI of that machine, such as rawpmu_source_abi() gives for a trace file
+ * @list: as for rawpmu_choose_syscall_list()
+ *
+ * Return: as rawpmu_choose_syscall_list().
+ */
+int rawpmu_choose_syscall_list_for(struct rawpmu_trace_config *config, enum rawpmu_abi abi,
+				   const char *list);
 
 /**
  * rawpmu_syscall_is_chosen() - test a syscall against a configuration's choices

@@ -429,10 +429,25 @@ rawpmu_snapshot_self(struct rawpmu *pmu, struct rawpmu_snapshot *snapshot)
 			       "d"(&request)
 			     : "rcx", "r11", "memory");
 	return ret < 0 ? rawpmu_request_failed(pmu, (int)-ret) : 0;
+#elif defined(__powerpc64__)
+	struct rawpmu_snapshot_request request = {
+		sizeof(request), 0, (uintptr_t)snapshot, sizeof(*snapshot), 0, 0
+	};
+	long nr = SYS_ioctl, fd = pmu->fd, command = RAWPMU_IOC_SNAPSHOT, error;
+
+	/* A failure sets the summary overflow bit of CR0, and leaves the errno in r3. */
+	__asm__ __volatile__("mr 0,%2\n\tmr 3,%3\n\tmr 4,%4\n\tmr 5,%5\n\tsc\n\tisel %0,3,%6,3"
+			     : "=r"(error), "=m"(*snapshot)
+			     : "r"(nr), "r"(fd), "r"(command), "r"(&request), "r"(0L)
+			     : "r0", "r3", "r4", "r5", "r6", "r7", "r8", "r9", "r10", "r11", "r12",
+			       "cr0", "ctr", "xer", "memory");
+	return error ? rawpmu_request_failed(pmu, (int)error) : 0;
 #else
 	return rawpmu_snapshot(pmu, 0, snapshot);
 #endif
 }
+
+#define RAWPMU_MAX_FILTER_CHOICES	8
 
 /**
  * struct rawpmu_caps - what the machine's branch recorder can do
@@ -443,6 +458,8 @@ rawpmu_snapshot_self(struct rawpmu *pmu, struct rawpmu_snapshot *snapshot)
  * @no_recorder_reason: why there is none; otherwise empty
  * @claim: RAWPMU_CLAIM_STATE_* flags: whether perf is being kept off the PMU
  * @readout: whether the module reads many branches with one XSAVES
+ * @nr_filter_choices: 0 if the kinds of branch in @filters can be combined freely
+ * @filter_choices: otherwise the only sets of kinds that the recorder can select
  *
  * The library allocates it, and may add fields at the end.
  */
@@ -454,7 +471,26 @@ struct rawpmu_caps {
 	char no_recorder_reason[RAWPMU_WHY_SIZE];
 	uint32_t claim;
 	enum rawpmu_readout readout;
+	uint32_t nr_filter_choices;
+	uint32_t filter_choices[RAWPMU_MAX_FILTER_CHOICES];
 };
+
+/**
+ * rawpmu_caps_have_filter() - tell whether the recorder can select exactly these branches
+ * @caps: from rawpmu_get_caps()
+ * @filter: RAWPMU_BRANCH_* flags
+ *
+ * Return: 1 if it can, otherwise 0.
+ */
+static inline int rawpmu_caps_have_filter(const struct rawpmu_caps *caps, uint32_t filter)
+{
+	uint32_t kinds = filter & RAWPMU_BRANCH_ANY;
+	int found = !kinds || !caps->nr_filter_choices;
+
+	for (uint32_t i = 0; i < caps->nr_filter_choices; i++)
+		found |= caps->filter_choices[i] == kinds;
+	return found && !(filter & ~caps->filters);
+}
 
 /**
  * rawpmu_get_caps() - ask what the machine's branch recorder can do

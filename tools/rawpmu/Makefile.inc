@@ -20,16 +20,17 @@ $(LAZY)/lazy-calls.s: $(TOOL_OBJECTS) tools/rawpmu/lazy/list-calls $(B)/obj/runp
 		-Wl,-rpath-link,$(B)/lib >$(@D)/linked
 	tools/rawpmu/lazy/list-calls $(@D)/ordinary $(TOOL_RUNPATH) <$(@D)/linked >$@
 
-$(LAZY)/x86-stubs.o: tools/rawpmu/lazy/x86-stubs.S $(LAZY)/lazy-calls.s
+$(LAZY)/$(FAMILY)-stubs.o: tools/rawpmu/lazy/$(FAMILY)-stubs.S tools/rawpmu/lazy/stubs.inc \
+			   $(LAZY)/lazy-calls.s
 	$(CC) $(CFLAGS) -iquote $(@D) -c -o $@ $<
 
 # librawpmu-events must call our copy of librawpmu, which has the text of the latest error.
 # Unless a packager chooses the flags, the debug sections, most of the file, are kept apart.
-$(B)/bin/rawpmu: $(TOOL_OBJECTS) $(LAZY)/x86-stubs.o | $(LIBRARIES)
+$(B)/bin/rawpmu: $(TOOL_OBJECTS) $(LAZY)/$(FAMILY)-stubs.o | $(LIBRARIES)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) '-Wl,--export-dynamic-symbol=rawpmu_*' -o $@ $^ $(STATIC_LIBS)
 ifeq ($(LDFLAGS),)
 	@mkdir -p $(@D)/.debug
-	objcopy --only-keep-debug $@ $(@D)/.debug/rawpmu.debug
-	objcopy --strip-debug --add-gnu-debuglink=$(@D)/.debug/rawpmu.debug $@
+	$(CROSS_COMPILE)objcopy --only-keep-debug $@ $(@D)/.debug/rawpmu.debug
+	$(CROSS_COMPILE)objcopy --strip-debug --add-gnu-debuglink=$(@D)/.debug/rawpmu.debug $@
 endif

@@ -46,7 +46,7 @@ static const struct command *find_command(const char *name)
 static void print_overview(void)
 {
 	puts("Usage: rawpmu COMMAND [OPTION...]\n\n"
-	     "Direct, exact access to x86-64 performance hardware.\n");
+	     "Direct, exact access to performance hardware.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-10s %s\n", commands[i]->name, commands[i]->summary);
 	puts("\n'rawpmu help COMMAND' lists a command's options, and 'rawpmu --version' the version.");

@@ -9,10 +9,9 @@
 
 static const struct rawpmu_msr_field no_fields[] = { {} };
 
-/* The second table follows the first. */
 static const struct msr_row *next_row(const struct msr_row *row)
 {
-	return row + 1 == msr_pmu_rows_end ? msr_power_rows : row + 1;
+	return row[1].more ?: row + 1;
 }
 
 static char *spell(const struct msr_row *row, uint32_t index, char name[RAWPMU_MSR_NAME_SIZE])

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The names and fields of registers, mostly as Intel's and AMD's manuals spell them. */
+/* The names and fields of registers, mostly as the vendors' manuals spell them. */
 #ifndef RAWPMU_CORE_MSR_NAMES_ROWS_H
 #define RAWPMU_CORE_MSR_NAMES_ROWS_H
 
@@ -13,13 +13,14 @@ struct msr_row {
 	uint32_t count;
 	uint32_t stride;
 	const char *suffix;
+	const struct msr_row *more;		/* in a table's last row: a further table, or NULL */
 };
 
 #define BIT_FIELD(name, bit)		{ name, bit, bit }
-#define ONE(name, address, fields)	{ name, address, fields, 1, 1, NULL }
+#define ROW(...)			{ __VA_ARGS__, NULL }
+#define ONE(name, address, fields)	ROW(name, address, fields, 1, 1, NULL)
 
-/* Of two names for one address, the first is shown. A row without a name ends the second table. */
+/* Of two names for one address, the first is shown. A row without a name ends a table. */
 extern const struct msr_row msr_pmu_rows[], msr_power_rows[];
-extern const struct msr_row *const msr_pmu_rows_end;
 
 #endif

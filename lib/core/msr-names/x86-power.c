@@ -146,9 +146,9 @@ const struct msr_row msr_power_rows[] = {
 	ONE("IA32_QM_EVTSEL", 0xc8d, monitor_select),
 	ONE("IA32_QM_CTR", 0xc8e, monitor_count),
 	ONE("IA32_PQR_ASSOC", 0xc8f, association),
-	{ "IA32_L3_MASK_", 0xc90, ways, 16, 1, "" },
-	{ "IA32_L2_MASK_", 0xd10, ways, 16, 1, "" },
-	{ "IA32_L2_QOS_EXT_BW_THRTL_", 0xd50, throttle, 16, 1, "" },
+	ROW("IA32_L3_MASK_", 0xc90, ways, 16, 1, ""),
+	ROW("IA32_L2_MASK_", 0xd10, ways, 16, 1, ""),
+	ROW("IA32_L2_QOS_EXT_BW_THRTL_", 0xd50, throttle, 16, 1, ""),
 
 	ONE("AMD_HWCR", 0xc0010015, hwcr),
 	ONE("AMD_RAPL_POWER_UNIT", 0xc0010299, units),

@@ -40,6 +40,20 @@ static size_t count_rows(const struct index *index)
 	return index->sections[INDEX_ROWS].size / sizeof(struct index_row);
 }
 
+/* For an Arm core that has no table: the architecture's events, and Arm's metrics for servers. */
+static int add_pmuv3(struct loader *loader)
+{
+	char events[PATH_MAX], metrics[PATH_MAX];
+
+	snprintf(events, sizeof(events), "%s/common-and-microarch.json", loader->standard_folder);
+	snprintf(metrics, sizeof(metrics), "%s/sbsa.json", loader->standard_folder);
+	if (access(events, F_OK))
+		return 0;
+	if (!access(metrics, F_OK) && load_path(loader, metrics))
+		return -1;
+	return add_table(loader, PMUV3_TABLE, events);
+}
+
 static int add_arch(struct index *index, const char *tables, enum arch arch,
 		    const char *supplements)
 {
@@ -57,6 +71,8 @@ static int add_arch(struct index *index, const char *tables, enum arch arch,
 
 		failed = add_model(&loader, index_string(index, rows[row].table), supplements);
 	}
+	if (!failed && arch == ARCH_ARM64)
+		failed = add_pmuv3(&loader);
 	loader_end(&loader);
 	return failed;
 }

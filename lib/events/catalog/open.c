@@ -67,7 +67,7 @@ static const char *choose_table(struct rawpmu_catalog *catalog)
 		catalog_add_note(catalog,
 				 "no table lists %s: only generic events have names; --events-file adds more",
 				 id);
-	return NULL;
+	return catalog->cpu.arch == ARCH_ARM64 ? PMUV3_TABLE : NULL;
 }
 
 static void add_layer(struct rawpmu_catalog *catalog, const struct index *index,

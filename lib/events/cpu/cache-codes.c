@@ -121,6 +121,22 @@ static const uint64_t codes[][NR_CACHE_UNITS][NR_CACHE_COUNTS] = {
 		[ITLB] = { 0x84, 0xff85 },
 		[BPU] = { 0xc2, 0xc3 },
 	},
+	[CACHE_ARMV8] = {
+		[L1D] = { 0x04, 0x03 },
+		[L1I] = { 0x14, 0x01 },
+		[LLC] = { 0x36, 0x37 },
+		[DTLB] = { 0x25, 0x05 },
+		[ITLB] = { 0x26, 0x02 },
+		[BPU] = { 0x12, 0x10 },
+	},
+	[CACHE_POWER10] = {
+		[L1D] = { 0x100fc, 0x3e054, 0, 0x300f0, 0x1002c },
+		[L1I] = { 0x4080, 0x200fc, 0, 0, 0x40a0 },
+		[LLC] = { 0x1340000001c040, 0x300fe, 0x10000046080, 0x26880, 0x100000016080 },
+		[DTLB] = { 0, 0x300fc },
+		[ITLB] = { 0, 0x400fc },
+		[BPU] = { 0x4d05e, 0x400f6 },
+	},
 };
 
 /* These families list above only the rows in which they differ from an earlier one. */

@@ -20,6 +20,7 @@ struct cpu {
 	unsigned int family;		/* 0 outside x86 */
 	unsigned int model;		/* or MIDR, or the PVR's version */
 	int stepping;			/* -1 if not given */
+	unsigned int revision;		/* on Arm, the bits of MIDR that model lacks */
 
 	/* The rest comes from CPUID, and is zero unless is_host is set. */
 	bool is_host;
@@ -34,6 +35,13 @@ struct cpu {
 
 /* Sets the vendor and both ids, from the vendor's string and the numbers already in *cpu. */
 void cpu_name_x86(struct cpu *cpu, const char *vendor);
+
+/* Likewise, from the register that identifies the CPU. */
+void cpu_name_arm64(struct cpu *cpu, uint32_t midr);
+void cpu_name_power(struct cpu *cpu, uint32_t pvr);
+
+/* Whether it is the Arm core of that MIDR, in that revision or a later one. */
+bool cpu_is_at_least(const struct cpu *cpu, uint32_t midr);
 
 /* perf's folder for the architecture. */
 const char *arch_name(enum arch arch);

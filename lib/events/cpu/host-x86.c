@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Identifies this machine with CPUID. No other file of the library needs an x86 host. */
-#include "events/cpu/host.h"
-
-#if defined(__x86_64__) || defined(__i386__)
-
+/* Identifies an x86 machine, with CPUID. */
 #include <cpuid.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "events/cpu/host.h"
 
 #define PERFMON_V2	(1U << 0)	/* leaf 0x80000022, EAX */
 #define AVX512_BMM	(1U << 23)	/* leaf 0x80000021, EAX */
@@ -101,5 +99,3 @@ int64_t host_tsc_hz(void)
 		return 0;
 	return (100 * whole + strtol(end + 1, NULL, 10)) * 10000000;
 }
-
-#endif

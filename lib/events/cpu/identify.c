@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Identifies a CPU from the id or model name that the user gave. */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,8 +12,7 @@
 #include "events/text/text.h"
 #include "number.h"
 
-#define MIDR_VARIANT_AND_REVISION	0x00f0000f
-#define MAX_STEPPING			0xf
+#define MAX_STEPPING	0xf
 
 static bool next_number(char **rest, enum number_base base, unsigned int limit,
 			unsigned int *number)
@@ -56,19 +54,7 @@ static bool parse_register(struct cpu *cpu, char *text)
 		*any = '0';
 	if (number_parse(text, NUMBER_HEX, &value, NULL) || value >> 32 || !(value >> 16))
 		return false;
-	if (value >> 24) {
-		cpu->arch = ARCH_ARM64;
-		cpu->vendor = VENDOR_ARM;
-		cpu->model = value & ~MIDR_VARIANT_AND_REVISION;
-		snprintf(cpu->id, CPU_ID_SIZE, "0x%016" PRIx64, value);
-		snprintf(cpu->model_id, CPU_ID_SIZE, "0x%016x", cpu->model);
-	} else {
-		cpu->arch = ARCH_POWER;
-		cpu->vendor = VENDOR_IBM;
-		cpu->model = value >> 16;
-		snprintf(cpu->id, CPU_ID_SIZE, "0x%08" PRIx64, value);
-		memcpy(cpu->model_id, cpu->id, CPU_ID_SIZE);
-	}
+	(value >> 24 ? cpu_name_arm64 : cpu_name_power)(cpu, value);
 	return true;
 }
 

@@ -41,9 +41,11 @@ static const struct uarch armv8 = {
 		[GENERIC_BUS_CYCLES] = 0x1d,
 		[GENERIC_CACHE_REFERENCES] = 0x04,
 		[GENERIC_CACHE_MISSES] = 0x03,
+		[GENERIC_BRANCHES] = 0x21,
 		[GENERIC_BRANCH_MISSES] = 0x10,
 		STALLS(0x23, 0x24),
 	},
+	.cache = CACHE_ARMV8,
 	.offcore = no_offcore,
 };
 
@@ -53,7 +55,15 @@ static const struct uarch power8 = {
 };
 
 static const struct uarch power10 = {
-	.generic = { [GENERIC_CYCLES] = 0x600f4, [GENERIC_INSTRUCTIONS] = 0x500fa },
+	.generic = {
+		[GENERIC_CYCLES] = 0x600f4,
+		[GENERIC_INSTRUCTIONS] = 0x500fa,
+		[GENERIC_CACHE_REFERENCES] = 0x100fc,
+		[GENERIC_CACHE_MISSES] = 0x400f0,
+		[GENERIC_BRANCHES] = 0x2f04a,
+		[GENERIC_BRANCH_MISSES] = 0x3e098,
+	},
+	.cache = CACHE_POWER10,
 	.offcore = no_offcore,
 };
 

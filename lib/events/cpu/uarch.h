@@ -27,6 +27,8 @@ enum cache_family {
 	CACHE_TREMONT,
 	CACHE_K7,
 	CACHE_ZEN,
+	CACHE_ARMV8,
+	CACHE_POWER10,
 };
 
 /* Intel cores whose offcore response registers have the same fields. */

@@ -66,18 +66,27 @@ static const char *const silvermont[NR_TOPDOWN] = {
 	THE_REST,
 };
 
-/* The names in the tables of Zen 4 and later. */
-static const char *const zen[NR_TOPDOWN] = {
+/* The names in the tables of Zen 4 and later, and of Kunpeng 920. */
+static const char *const shares[NR_TOPDOWN] = {
 	"retiring", "bad_speculation", "frontend_bound", "backend_bound",
 };
+
+/* Other Arm tables have the same names, but multiply by 100. */
+static const char *const percentages[NR_TOPDOWN] = {
+	"retiring / 100", "bad_speculation / 100", "frontend_bound / 100", "backend_bound / 100",
+};
+
+#define KUNPENG_920	0x480fd010
 
 static const char *const *topdown_formulas(const struct rawpmu_catalog *catalog,
 					   const struct core *core)
 {
 	const struct intel_core *intel = core->uarch->intel;
 
-	if (catalog->cpu.vendor == VENDOR_AMD)
-		return zen;
+	if (catalog->cpu.vendor == VENDOR_AMD || cpu_is_at_least(&catalog->cpu, KUNPENG_920))
+		return shares;
+	if (catalog->cpu.vendor == VENDOR_ARM)
+		return percentages;
 	if (catalog->cpu.vendor != VENDOR_INTEL)
 		return NULL;
 	switch (intel ? intel->id : INTEL_CORE_UNLISTED) {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* The literals of perf's formulas, from sysfs and CPUID. */
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,11 +14,12 @@
 
 enum literal {
 	SMT_ON, CORE_WIDE, TARGET_CPU, CPUS, CPUS_ONLINE, CORES, DIES, PACKAGES, HAS_PMEM, TSC_FREQ,
+	SLOTS,
 };
 
 static const char *const names[NR_LITERALS] = {
 	"smt_on", "core_wide", "target_cpu", "num_cpus", "num_cpus_online", "num_cores",
-	"num_dies", "num_packages", "has_pmem", "system_tsc_freq",
+	"num_dies", "num_packages", "has_pmem", "system_tsc_freq", "slots",
 };
 
 /* The number that the file starts with, or -1. */
@@ -30,7 +32,7 @@ static long first_number(const char *path)
 	if (!file)
 		return -1;
 	if (fgets(text, sizeof(text), file))
-		number = strtol(text, NULL, 10);
+		number = strtol(text, NULL, 0);
 	fclose(file);
 	return number;
 }
@@ -46,6 +48,18 @@ static int64_t count_units(const char *unit)
 		count += first_number(path) == cpu;
 	}
 	return count ?: -1;
+}
+
+/* An Arm core's width, which the kernel has read from PMMIR_EL1. Older cores have 0 there. */
+static int64_t count_slots(void)
+{
+	long slots = -1;
+	glob_t found;
+
+	if (!glob("/sys/bus/event_source/devices/*/caps/slots", 0, NULL, &found))
+		slots = first_number(found.gl_pathv[0]);
+	globfree(&found);
+	return slots ?: -1;
 }
 
 static int64_t ask(struct machine *machine, enum literal literal)
@@ -71,6 +85,8 @@ static int64_t ask(struct machine *machine, enum literal literal)
 		return count_units("package");
 	case HAS_PMEM:
 		return !access("/sys/firmware/acpi/tables/NFIT", F_OK);
+	case SLOTS:
+		return count_slots();
 	default:
 		return host_tsc_hz() ?: -1;
 	}

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define NR_LITERALS	10
+#define NR_LITERALS	11
 
 /* It starts as all zero but for the flags, and keeps each answer. */
 struct machine {

@@ -187,7 +187,10 @@ static int parse_call(struct parser *parser, const char *function)
 		return -1;
 	if (!strcmp(function, "has_event"))
 		return put(parser, "%d ", operand_exists(place->definitions->catalog, place->core, name));
-	/* The other functions ask about uncore PMUs, and about the revisions of Arm cores. */
+	if (!strcmp(function, "strcmp_cpuid_str"))
+		return put(parser, "%d ", cpu_is_at_least(&place->definitions->catalog->cpu,
+							  strtoul(name, NULL, 16)));
+	/* The other functions ask about uncore PMUs. */
 	snprintf(call, sizeof(call), "#%.40s(%.100s)", function, name);
 	return put_symbol(parser, call);
 }

@@ -184,6 +184,9 @@ static int find_core(const struct rawpmu_catalog *catalog, const char *pmu,
 		if (!strcasecmp(pmu, rawpmu_core_type_name(core->type)) ||
 		    !strcasecmp(pmu, rawpmu_core_type_name(core->table_type)))
 			*only = core;
+	/* Linux names an Arm core's PMU after the core, or armv8_pmuv3_0. */
+	if (catalog->cpu.arch == ARCH_ARM64 && !strncasecmp(pmu, "armv", strlen("armv")))
+		*only = catalog->cores;
 	if (*only || !strcasecmp(pmu, "cpu"))
 		return 0;
 	if (uncore_is_pmu(pmu))

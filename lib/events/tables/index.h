@@ -21,6 +21,7 @@
 #define SUPPLEMENT_PREFIX	"supplement/"
 
 /* It has perf's metrics for all CPUs. */
+#define PMUV3_TABLE		"pmuv3"
 #define COMMON_TABLE		"common"
 
 /* A row of a map file. */

@@ -14,11 +14,21 @@
 
 /* An architecture is its ELF machine number. The first release wrote none. */
 #define FIRST_MACHINE		EM_X86_64
-#ifdef __x86_64__
-#define OUR_MACHINE		EM_X86_64
-#else
-#error "trace files need this architecture's ELF machine number"
-#endif
+
+/* 0 unless the ABI is that of a machine's ordinary programs. */
+static inline unsigned int machine_of(enum rawpmu_abi abi)
+{
+	switch (abi) {
+	case RAWPMU_ABI_X86_64:
+		return EM_X86_64;
+	case RAWPMU_ABI_AARCH64:
+		return EM_AARCH64;
+	case RAWPMU_ABI_PPC64LE:
+		return EM_PPC64;
+	default:
+		return 0;
+	}
+}
 
 /* An entry is its type, the size of its body, the body, and a CRC-32 of those. */
 #define ENTRY_HEAD_SIZE		3

@@ -4,6 +4,7 @@
 
 #include "core/failure.h"
 #include "reader.h"
+#include "syscall-abi.h"
 
 static int explain(const struct rawpmu_file_reader *reader)
 {
@@ -14,31 +15,19 @@ static int explain(const struct rawpmu_file_reader *reader)
 			   reader->nr_records == 1 ? "" : "s");
 }
 
-static const char *machine_name(uint64_t machine)
-{
-	switch (machine) {
-	case EM_X86_64:
-		return "x86-64";
-	case EM_AARCH64:
-		return "arm64";
-	case EM_PPC64:
-		return "powerpc64";
-	default:
-		return "another architecture";
-	}
-}
-
 /* Syscall numbers and ABIs mean something else on each architecture. */
-static int check_machine(struct rawpmu_file_reader *reader)
+static int read_machine(struct rawpmu_file_reader *reader)
 {
 	uint64_t machine = reader->at < reader->end ? get_number(reader, UINT16_MAX) : FIRST_MACHINE;
 
 	if (reader->error)
 		return explain(reader);
-	if (machine == OUR_MACHINE)
-		return 0;
-	return rawpmu_fail(EBADMSG, "the file was recorded on %s (ELF machine %" PRIu64 "), and this rawpmu reads only those of %s",
-			   machine_name(machine), machine, machine_name(OUR_MACHINE));
+	for (reader->abi = 0; machine && reader->abi < NR_ABIS; reader->abi++) {
+		if (machine_of(reader->abi) == machine)
+			return 0;
+	}
+	return rawpmu_fail(EBADMSG, "the file was recorded on an architecture that this rawpmu does not know (ELF machine %" PRIu64 ")",
+			   machine);
 }
 
 static int read_header(struct rawpmu_file_reader *reader)
@@ -65,7 +54,7 @@ static int read_header(struct rawpmu_file_reader *reader)
 	info->nr_counts = get_number(reader, RAWPMU_MAX_COUNTS);
 	for (uint32_t i = 0; i < info->nr_counts; i++)
 		info->count_names[i] = get_string(reader, &reader->catalog.strings, 0);
-	return check_machine(reader);
+	return read_machine(reader);
 }
 
 struct rawpmu_file_reader *rawpmu_file_open(FILE *stream, unsigned int flags)
@@ -97,6 +86,11 @@ void rawpmu_file_close(struct rawpmu_file_reader *reader)
 const struct rawpmu_file_info *rawpmu_file_get_info(const struct rawpmu_file_reader *reader)
 {
 	return &reader->info;
+}
+
+enum rawpmu_abi rawpmu_file_abi(const struct rawpmu_file_reader *reader)
+{
+	return reader->abi;
 }
 
 /* Reads the entries that come before the next one with records. False if there is none. */

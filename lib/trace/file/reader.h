@@ -15,6 +15,7 @@
 struct rawpmu_file_reader {
 	FILE *stream;
 	uint32_t version;
+	enum rawpmu_abi abi;
 	uint64_t nr_records;
 	int error;		/* the first, which ends the reading */
 	bool has_ended;

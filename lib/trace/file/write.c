@@ -46,7 +46,7 @@ struct rawpmu_file_writer *rawpmu_file_create(FILE *stream, const struct rawpmu_
 	at = put_number(at, info->nr_counts);
 	for (uint32_t i = 0; i < info->nr_counts; i++)
 		at = put_string(at, info->count_names[i], LONGEST_COUNT_NAME);
-	send_entry(writer, ENTRY_INFO, put_number(at, OUR_MACHINE));
+	send_entry(writer, ENTRY_INFO, put_number(at, machine_of(RAWPMU_ABI_NATIVE)));
 	return writer;
 }
 

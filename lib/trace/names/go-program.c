@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Where the table is, and whether its addresses are filled in, depends on how Go was linked. */
+#include <linux/rawpmu.h>
 #include <string.h>
 
 #include "go-program.h"
@@ -42,6 +43,9 @@ static void find_sections(Elf *elf, size_t *indexes)
 	}
 }
 
+#define R_RELATIVE	(RAWPMU_ABI_NATIVE == RAWPMU_ABI_AARCH64 ? R_AARCH64_RELATIVE : \
+			 RAWPMU_ABI_NATIVE == RAWPMU_ABI_PPC64LE ? R_PPC64_RELATIVE : R_X86_64_RELATIVE)
+
 /* A 64-bit PIE may leave its addresses to the dynamic linker. A 32-bit one has them in place. */
 static void relocate(Elf_Data *data, uint64_t address, Elf_Data *relocations)
 {
@@ -50,7 +54,7 @@ static void relocate(Elf_Data *data, uint64_t address, Elf_Data *relocations)
 	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
 		uint64_t at = relocation.r_offset - address;
 
-		if (GELF_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE && at < data->d_size &&
+		if (GELF_R_TYPE(relocation.r_info) == R_RELATIVE && at < data->d_size &&
 		    data->d_size - at >= sizeof(relocation.r_addend))
 			memcpy((char *)data->d_buf + at, &relocation.r_addend, sizeof(relocation.r_addend));
 	}

@@ -32,5 +32,6 @@ struct rawpmu_source *rawpmu_source_open_file(FILE *stream, unsigned int flags)
 		return NULL;
 	}
 	source->info = *rawpmu_file_get_info(source->reader);
+	source->abi = rawpmu_file_abi(source->reader);
 	return source;
 }

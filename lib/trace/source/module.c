@@ -13,14 +13,15 @@
 
 #define LOOK_EVERY_MS	20
 
-/* The first name in @filter that needs more than @supported, or NULL. */
-static const char *find_unsupported(uint32_t filter, uint32_t supported)
+/* The first name in @filter that the recorder lacks, alone or with those before it; or NULL. */
+static const char *find_unsupported(uint32_t filter, const struct rawpmu_caps *caps, bool *is_alone)
 {
-	while (filter & ~supported) {
-		uint32_t before = filter;
-		const char *name = rawpmu_filter_take_name(&filter);
+	for (uint32_t rest = filter; !rawpmu_caps_have_filter(caps, filter);) {
+		uint32_t before = rest;
+		const char *name = rawpmu_filter_take_name(&rest);
 
-		if (!name || (before ^ filter) & ~supported)
+		*is_alone = !rawpmu_caps_have_filter(caps, before ^ rest);
+		if (!name || *is_alone || !rawpmu_caps_have_filter(caps, filter ^ rest))
 			return name;
 	}
 	return NULL;
@@ -32,28 +33,43 @@ static int explain_refusal(const struct rawpmu_trace_config *config)
 	char cause[RAWPMU_ERROR_SIZE];
 	struct rawpmu_caps *caps;
 	const char *unsupported;
+	bool is_alone = true;
 	int error = errno;
 
 	if (config->flags & RAWPMU_TRACE_NO_BRANCHES)
 		return -1;
 	snprintf(cause, sizeof(cause), "%s", rawpmu_error());
 	caps = rawpmu_get_caps();
-	unsupported = caps ? find_unsupported(config->filter, caps->filters) : NULL;
+	unsupported = caps ? find_unsupported(config->filter, caps, &is_alone) : NULL;
 	if (caps && caps->recorder == RAWPMU_RECORDER_NONE)
 		rawpmu_fail(ENODEV, "no branch recorder (%s)", caps->no_recorder_reason);
 	else if (unsupported)
-		rawpmu_fail(EOPNOTSUPP, "this CPU's branch recorder lacks the filter '%s': 'rawpmu status' lists those it has",
-			    unsupported);
+		rawpmu_fail(EOPNOTSUPP, "this CPU's branch recorder lacks the filter '%s'%s: 'rawpmu status' lists those it has",
+			    unsupported, is_alone ? "" : " together with another");
 	else
 		rawpmu_fail(error, "%s", cause);
 	free(caps);
 	return -1;
 }
 
+/* RAWPMU_TRACE_SAY_WHY alone asks for branches only if the CPU can record them. */
+static void do_without_recorder(struct rawpmu_trace_config *config)
+{
+	struct rawpmu_caps *caps = rawpmu_get_caps();
+
+	if (caps && caps->recorder == RAWPMU_RECORDER_NONE)
+		config->flags |= RAWPMU_TRACE_NO_BRANCHES;
+	else
+		config->flags &= ~RAWPMU_TRACE_SAY_WHY;
+	free(caps);
+}
+
 static int module_start(struct rawpmu_source *source, struct rawpmu_trace_config *config)
 {
 	if (config->flags & RAWPMU_TRACE_NO_RING)
 		return rawpmu_fail(EINVAL, "a source needs a ring, so it cannot have RAWPMU_TRACE_NO_RING");
+	if ((config->flags & (RAWPMU_TRACE_SAY_WHY | RAWPMU_TRACE_NO_BRANCHES)) == RAWPMU_TRACE_SAY_WHY)
+		do_without_recorder(config);
 	/* Only the spooler keeps the previous record, and our caller never sees the flag. */
 	config->flags &= ~RAWPMU_TRACE_REPEATS;
 	if (!(config->flags & RAWPMU_TRACE_DROP))

@@ -24,7 +24,7 @@ struct rawpmu_source *source_new(const struct source_ops *ops, unsigned int flag
 		rawpmu_fail(ENOMEM, "%m");
 		return NULL;
 	}
-	*source = (struct rawpmu_source){ .ops = ops, .flags = flags, .fd = -1 };
+	*source = (struct rawpmu_source){ .ops = ops, .flags = flags, .fd = -1, .abi = RAWPMU_ABI_NATIVE };
 	return source;
 }
 
@@ -163,6 +163,11 @@ void rawpmu_source_close(struct rawpmu_source *source)
 const struct rawpmu_file_info *rawpmu_source_get_info(const struct rawpmu_source *source)
 {
 	return &source->info;
+}
+
+enum rawpmu_abi rawpmu_source_abi(const struct rawpmu_source *source)
+{
+	return source->abi;
 }
 
 int rawpmu_source_fd(const struct rawpmu_source *source)

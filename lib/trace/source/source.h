@@ -23,6 +23,7 @@ struct rawpmu_source {
 	unsigned int flags;
 	int fd;
 	struct rawpmu_file_info info;
+	enum rawpmu_abi abi;
 
 	/* One of these makes the records. */
 	struct rawpmu *pmu;

@@ -8,7 +8,8 @@
 
 #include "symbols.h"
 
-#define SYSCALL_SIZE	2
+/* Symbols are found on the machine that records. */
+#define SYSCALL_SIZE	(RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64 ? 2 : 4)
 /* Code that runs on for longer without a taken branch is not looked into. */
 #define LONGEST_RUN	4096
 
@@ -44,7 +45,7 @@ static bool runs_straight(const struct space *space, uint64_t start, uint64_t en
 	for (; start < end; start += instruction.length) {
 		if (!image_decode(mapping->object->image, start - mapping->start + mapping->offset,
 				  &instruction) ||
-		    instruction.is_syscall || instruction.kind & ~RAWPMU_BRANCH_COND)
+		    instruction.is_syscall || (instruction.kind && !(instruction.kind & RAWPMU_BRANCH_COND)))
 			return false;
 	}
 	return start == end;
@@ -337,7 +338,7 @@ static bool ran_in_other_code(const struct mapping *mapping, const struct rawpmu
 	if (!image_decode(mapping->object->image, branch->from - mapping->start + mapping->offset,
 			  &found) || !found.kind)
 		return true;
-	return found.kind & RAWPMU_BRANCH_DIRECT &&
+	return !(found.kind & ~RAWPMU_BRANCH_DIRECT) &&
 	       (uint32_t)(branch->from + found.length + found.displacement) != (uint32_t)branch->to;
 }
 

@@ -111,6 +111,9 @@ static bool add_code_symbols(struct functions *functions, const struct symbol_ta
 				.is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL,
 			};
 			if (!symbol->st_size) {
+				/* On Arm, $x and $d mark where code and data start. */
+				if (names[symbol->st_name] == '$' && table->file->machine != EM_X86_64)
+					continue;
 				next->is_label = has_labels;
 				next->is_untyped = GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE;
 				next->end = has_labels ? code.start + code.size : next->start + 1;
@@ -258,7 +261,7 @@ static bool add_stubs(struct image *image)
 	bool added = true;
 	size_t names;
 	/* libelf keeps all that a handle has read, and these tables are not needed again. */
-	Elf *elf = image->is_64bit ? elf_begin(image->fd, ELF_C_READ, NULL) : NULL;
+	Elf *elf = image->machine == EM_X86_64 ? elf_begin(image->fd, ELF_C_READ, NULL) : NULL;
 
 	if (!elf_getshdrstrndx(elf, &names)) {
 		added = read_imports(elf, &imports);

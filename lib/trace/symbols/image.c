@@ -40,7 +40,8 @@ struct image *image_open(int fd)
 		image_close(image);
 		return NULL;
 	}
-	image->is_64bit = header.e_machine == EM_X86_64;
+	image->machine = header.e_machine;
+	image->is_64bit = header.e_machine == EM_X86_64 || header.e_ident[EI_CLASS] == ELFCLASS64;
 	return image;
 }
 
@@ -222,18 +223,31 @@ size_t image_bytes(struct image *image, uint64_t offset, const uint8_t **bytes)
 	return within < block->size ? block->size - within : 0;
 }
 
+static bool is_x86(const struct image *image)
+{
+	return image->machine == EM_X86_64 || image->machine == EM_386;
+}
+
 bool image_decode(struct image *image, uint64_t offset, struct rawpmu_instruction *instruction)
 {
 	const uint8_t *code;
 	size_t size = image_bytes(image, offset, &code);
 
-	return size && rawpmu_decode(code, size, image->is_64bit, instruction);
+	if (image->machine == EM_PPC64)
+		return size && instruction_decode_power(code, size, instruction);
+	return size && is_x86(image) && rawpmu_decode(code, size, image->is_64bit, instruction);
 }
 
 uint32_t image_kind(struct image *image, uint64_t offset)
 {
+	struct rawpmu_instruction instruction;
 	const uint8_t *code;
 	size_t size = image_bytes(image, offset, &code);
 
-	return size ? instruction_kind(code, size, image->is_64bit) : 0;
+	if (size && is_x86(image))
+		return instruction_kind(code, size, image->is_64bit);
+	if (!image_decode(image, offset, &instruction))
+		return 0;
+	/* That a call or a return was conditional matters less than what it is. */
+	return instruction.kind & ~RAWPMU_BRANCH_COND ?: instruction.kind;
 }

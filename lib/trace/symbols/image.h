@@ -24,7 +24,8 @@ struct image {
 	Elf *elf;		/* for image_elf() */
 	struct stat opened;
 	uint64_t build_id_offset;
-	bool is_64bit;
+	uint16_t machine;	/* EM_* */
+	bool is_64bit;		/* its code, which for x32 is so too */
 	bool has_changed;
 
 	/* Read on first use, and kept while it is suspended. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* Which kind of branch an instruction is. The hardware does not always say. */
 #include <Zydis/Zydis.h>
+#include <insn/powerpc.h>
+#include <string.h>
 
 #include "instruction.h"
 
@@ -96,6 +98,22 @@ uint32_t instruction_kind(const uint8_t *code, size_t size, bool is_64bit)
 			return kind_of_opcode(code + i);
 	}
 	return rawpmu_decode(code, size, is_64bit, &instruction) ? instruction.kind : 0;
+}
+
+bool instruction_decode_power(const uint8_t *code, size_t size, struct rawpmu_instruction *instruction)
+{
+	uint32_t word;
+
+	if (size < sizeof(word))
+		return false;
+	memcpy(&word, code, sizeof(word));
+	*instruction = (struct rawpmu_instruction){
+		.length = powerpc_insn_size(word),
+		.kind = powerpc_branch_kind(word),
+		.displacement = (int64_t)powerpc_branch_target(word, -sizeof(word)),
+		.is_syscall = word >> 26 == POWERPC_OP_SC,
+	};
+	return true;
 }
 
 const char *rawpmu_kind_name(uint32_t kind)

@@ -1,18 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * The syscall ABIs of an x86-64 kernel. A call's index is its place in its ABI's
- * table, which is its number without x32's bit.
- */
+/* The syscalls that need special care in some ABI. */
 #ifndef TRACE_SYSCALLS_ABI_H
 #define TRACE_SYSCALLS_ABI_H
 
 #include <linux/audit.h>
-#include <stdbool.h>
 
-#include "rawpmu.h"
-
-#define NR_ABIS			(RAWPMU_ABI_X32 + 1)
-#define X32_SYSCALL_BIT		0x40000000
+#include "syscall-abi.h"
 
 /* The headers can name only one ABI's numbers at a time. */
 #define I386_SIGNAL		48
@@ -34,20 +27,9 @@ static inline enum rawpmu_abi syscall_abi(uint32_t audit_arch, int nr)
 	return nr >= X32_SYSCALL_BIT ? RAWPMU_ABI_X32 : RAWPMU_ABI_X86_64;
 }
 
-/* It is out of range for a negative or a huge number. */
-static inline unsigned int syscall_index(enum rawpmu_abi abi, int nr)
-{
-	return abi == RAWPMU_ABI_X32 ? nr & ~X32_SYSCALL_BIT : nr;
-}
-
-static inline int syscall_number(enum rawpmu_abi abi, unsigned int index)
-{
-	return (int)(abi == RAWPMU_ABI_X32 ? index | X32_SYSCALL_BIT : index);
-}
-
 static inline bool syscall_has_subcalls(enum rawpmu_abi abi, int nr)
 {
-	return abi == RAWPMU_ABI_I386 && (nr == I386_SOCKETCALL || nr == I386_IPC);
+	return abi_has_subcalls(abi) && (nr == I386_SOCKETCALL || nr == I386_IPC);
 }
 
 #endif /* TRACE_SYSCALLS_ABI_H */

@@ -15,8 +15,13 @@
 /* A copy of the caller's choices, so that a failure leaves those as they were. */
 struct choice {
 	struct rawpmu_trace_config config;
+	enum rawpmu_abi native;	/* tells the machine whose numbers these are */
 	bool leaves_out;	/* the list has had a '!' */
 };
+
+#define for_each_abi(abi, choice) \
+	for (enum rawpmu_abi abi = (choice)->native; \
+	     (abi) < NR_ABIS && abi_native(abi) == (choice)->native; (abi)++)
 
 static void copy_choices(struct rawpmu_trace_config *to, const struct rawpmu_trace_config *from)
 {
@@ -27,7 +32,7 @@ static void copy_choices(struct rawpmu_trace_config *to, const struct rawpmu_tra
 
 static void mark(struct choice *choice, enum rawpmu_abi abi, unsigned int index)
 {
-	__u64 *chosen = abi == RAWPMU_ABI_I386 ? choice->config.syscalls_32 : choice->config.syscalls_64;
+	__u64 *chosen = abi_is_32bit(abi) ? choice->config.syscalls_32 : choice->config.syscalls_64;
 
 	if (choice->leaves_out)
 		chosen[index / 64] &= ~(1ULL << index % 64);
@@ -54,22 +59,23 @@ static bool has_all(const struct rawpmu_trace_config *config)
  * A program could make a chosen call unseen through socketcall or ipc. Leaving one
  * call out must not take those with it, since they carry others too.
  */
-static void mark_multiplexer(struct choice *choice, int multiplexer)
+static bool mark_multiplexer(struct choice *choice, enum rawpmu_abi abi, const char *name)
 {
-	if (!choice->leaves_out)
-		mark(choice, RAWPMU_ABI_I386, multiplexer);
+	int multiplexer = abi_has_subcalls(abi) ? syscall_find_multiplexer(name) : -1;
+
+	if (multiplexer >= 0 && !choice->leaves_out)
+		mark(choice, abi, multiplexer);
+	return multiplexer >= 0;
 }
 
 /* It goes by number, because by name libseccomp hides i386's direct socket and IPC calls. */
 static int mark_name(struct choice *choice, const char *name, bool must_exist)
 {
-	int multiplexer = syscall_find_multiplexer(name);
-	bool found = multiplexer >= 0;
+	bool found = false;
 
-	if (found)
-		mark_multiplexer(choice, multiplexer);
-	for (enum rawpmu_abi abi = 0; *name && abi < NR_ABIS; abi++) {
-		for (int index = 0; index < RAWPMU_MAX_SYSCALLS; index++) {
+	for_each_abi(abi, choice) {
+		found |= mark_multiplexer(choice, abi, name);
+		for (int index = 0; *name && index < RAWPMU_MAX_SYSCALLS; index++) {
 			const char *known = syscall_name_at(abi, index);
 
 			if (!known)
@@ -88,28 +94,24 @@ static int mark_name(struct choice *choice, const char *name, bool must_exist)
 static int mark_class(struct choice *choice, const struct syscall_class *class)
 {
 	for (int index = 0; index < RAWPMU_MAX_SYSCALLS; index++) {
-		const char *names[NR_ABIS];
+		/* For each set of bits. x86-64 and x32 share theirs. */
+		bool has_name[2] = {};
 
-		for (enum rawpmu_abi abi = 0; abi < NR_ABIS; abi++) {
-			int multiplexer;
+		for_each_abi(abi, choice) {
+			const char *name = syscall_name_at(abi, index);
 
-			names[abi] = syscall_name_at(abi, index);
-			if (!names[abi])
+			if (!name)
 				return rawpmu_fail(ENOMEM, "%m");
-			if (!syscall_class_has(class, names[abi]))
-				continue;
-			mark(choice, abi, index);
-			multiplexer = abi == RAWPMU_ABI_I386 ? syscall_find_multiplexer(names[abi]) : -1;
-			if (multiplexer >= 0)
-				mark_multiplexer(choice, multiplexer);
+			has_name[abi_is_32bit(abi)] |= *name;
+			if (syscall_class_has(class, name)) {
+				mark(choice, abi, index);
+				mark_multiplexer(choice, abi, name);
+			}
 		}
-		if (choice->leaves_out)
-			continue;
-		/* These two share their bits. */
-		if (!*names[RAWPMU_ABI_X86_64] && !*names[RAWPMU_ABI_X32])
-			mark(choice, RAWPMU_ABI_X86_64, index);
-		if (!*names[RAWPMU_ABI_I386])
-			mark(choice, RAWPMU_ABI_I386, index);
+		for_each_abi(abi, choice) {
+			if (!choice->leaves_out && !has_name[abi_is_32bit(abi)])
+				mark(choice, abi, index);
+		}
 	}
 	return 0;
 }
@@ -121,8 +123,8 @@ static int mark_number(struct choice *choice, const char *text)
 	if (number_parse(text, NUMBER_DECIMAL_OR_HEX, &nr, NULL) || nr >= RAWPMU_MAX_SYSCALLS)
 		return rawpmu_fail(EINVAL, "a syscall must be a number from 0 to %d, not '%s'",
 				   RAWPMU_MAX_SYSCALLS - 1, text);
-	mark(choice, RAWPMU_ABI_X86_64, nr);
-	mark(choice, RAWPMU_ABI_I386, nr);
+	for_each_abi(abi, choice)
+		mark(choice, abi, nr);
 	return 0;
 }
 
@@ -170,7 +172,7 @@ static int mark_item(const char *item, void *arg)
 
 int rawpmu_choose_syscall_name(struct rawpmu_trace_config *config, const char *name)
 {
-	struct choice choice = {};
+	struct choice choice = { .native = RAWPMU_ABI_NATIVE };
 
 	copy_choices(&choice.config, config);
 	if (mark_name(&choice, name, true))
@@ -180,9 +182,10 @@ int rawpmu_choose_syscall_name(struct rawpmu_trace_config *config, const char *n
 	return 0;
 }
 
-int rawpmu_choose_syscall_list(struct rawpmu_trace_config *config, const char *list)
+int rawpmu_choose_syscall_list_for(struct rawpmu_trace_config *config, enum rawpmu_abi abi,
+				   const char *list)
 {
-	struct choice choice = {};
+	struct choice choice = { .native = abi_native(abi) };
 
 	copy_choices(&choice.config, config);
 	if (!take_prefix(&list, "trace="))
@@ -196,10 +199,15 @@ int rawpmu_choose_syscall_list(struct rawpmu_trace_config *config, const char *l
 	return 0;
 }
 
+int rawpmu_choose_syscall_list(struct rawpmu_trace_config *config, const char *list)
+{
+	return rawpmu_choose_syscall_list_for(config, RAWPMU_ABI_NATIVE, list);
+}
+
 bool rawpmu_syscall_is_chosen(const struct rawpmu_trace_config *config,
 			      const struct rawpmu_syscall *call)
 {
-	const __u64 *chosen = call->abi == RAWPMU_ABI_I386 ? config->syscalls_32 : config->syscalls_64;
+	const __u64 *chosen = abi_is_32bit(call->abi) ? config->syscalls_32 : config->syscalls_64;
 	unsigned int index = syscall_index(call->abi, call->nr);
 
 	return !(config->flags & RAWPMU_TRACE_CHOSEN) ||

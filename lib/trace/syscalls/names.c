@@ -13,6 +13,8 @@
 /* libseccomp numbers subcalls downward from these. */
 #define SOCKETCALL_BASE	(-100)
 #define IPC_BASE	(-200)
+/* x86-64's alone. arm64 has no such call, and the other ABIs have an older one. */
+#define URETPROBE	335
 
 static const struct {
 	const char *name;
@@ -21,6 +23,9 @@ static const struct {
 	[RAWPMU_ABI_X86_64] = { "x86_64", SCMP_ARCH_X86_64 },
 	[RAWPMU_ABI_I386] = { "i386", SCMP_ARCH_X86 },
 	[RAWPMU_ABI_X32] = { "x32", SCMP_ARCH_X32 },
+	[RAWPMU_ABI_AARCH64] = { "aarch64", SCMP_ARCH_AARCH64 },
+	[RAWPMU_ABI_ARM] = { "arm", SCMP_ARCH_ARM },
+	[RAWPMU_ABI_PPC64LE] = { "ppc64le", SCMP_ARCH_PPC64LE },
 };
 
 /* The calls of Linux 6.12 that libseccomp 2.5 lacks. Each has one index in all ABIs. */
@@ -28,7 +33,7 @@ static const struct {
 	int index;
 	const char *name;
 } recent[] = {
-	{ 335, "uretprobe" },	/* except in i386, where libseccomp knows an older 335 */
+	{ URETPROBE, "uretprobe" },
 	{ 453, "map_shadow_stack" },
 	{ 457, "statmount" },
 	{ 458, "listmount" },
@@ -65,6 +70,8 @@ static const char *look_up(const char **slot, enum rawpmu_abi abi, int nr)
 	errno = error;
 
 	name = found ?: recent_name((int)syscall_index(abi, nr));
+	if (nr == URETPROBE && abi == RAWPMU_ABI_AARCH64)
+		name = "";
 	if (__atomic_compare_exchange_n(slot, &earlier, name, false, __ATOMIC_ACQ_REL,
 					__ATOMIC_ACQUIRE))
 		return name;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
-/* Maps the syscalls of i386 and x32 to those of x86-64, by name. */
+/* Maps the syscalls of other ABIs to those of x86-64, by name. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -94,7 +94,7 @@ int syscall_to_native(const struct rawpmu_syscall *call, int *native)
 		return unnamed_to_native(index, native);
 
 	*native = syscall_find_native(name);
-	if (*native < 0 && call->abi == RAWPMU_ABI_I386)
+	if (*native < 0 && call->abi != RAWPMU_ABI_X32)
 		*native = find_by_i386_name(name);
 	return 0;
 }

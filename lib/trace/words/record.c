@@ -37,6 +37,7 @@ const char *rawpmu_flags_take_name(unsigned int *flags)
 		{ RAWPMU_FLAG_INEXACT, "inexact" },
 		{ RAWPMU_FLAG_DISTURBED, "disturbed" },
 		{ RAWPMU_FLAG_PARTIAL, "partial" },
+		{ RAWPMU_FLAG_NO_RECORDER, "no_recorder" },
 	};
 
 	for (size_t i = 0; *flags && i < ARRAY_SIZE(names); i++) {

@@ -1,23 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sorts the CPUs by type of core, from x86's CPUID. */
+/* Sorts the CPUs by type of core. */
 #include "common/core-types.h"
 #include "common/message.h"
-#include "common/x86-cpuid.h"
-#include "intel/table.h"
-
-#define CPUID_FEATURES_EDX_HYBRID	(1U << 15)
-#define CPUID_CORE_TYPE			0x1a
-
-/* Leaves us running on that CPU. */
-static unsigned int type_of(int cpu, __u32 *first_atom)
-{
-	unsigned int signature = read_cpuid(CPUID_SIGNATURE).eax;
-	struct cpu_mask there = only_cpu(cpu);
-
-	run_on(&there);
-	return intel_core_type(cpuid_family(signature), cpuid_model(signature),
-			       read_cpuid(CPUID_CORE_TYPE).eax, first_atom);
-}
 
 /* Where two kinds of core share a type, it has the counters that both have. */
 static void take_info(const struct rawpmu_core_info *info, void *arg)
@@ -34,7 +18,7 @@ static void take_info(const struct rawpmu_core_info *info, void *arg)
 
 unsigned int find_core_types(struct core_type types[MAX_CORE_TYPES])
 {
-	bool hybrid = read_cpuid(CPUID_FEATURES).edx & CPUID_FEATURES_EDX_HYBRID;
+	bool hybrid = cpu_is_hybrid();
 	struct cpu_mask allowed;
 	unsigned int count = 0;
 	__u32 first_atom = 0;
@@ -46,7 +30,7 @@ unsigned int find_core_types(struct core_type types[MAX_CORE_TYPES])
 
 		if (!CPU_ISSET_S(cpu, sizeof(allowed), allowed.sets))
 			continue;
-		type = hybrid ? type_of(cpu, &first_atom) : 0;
+		type = hybrid ? core_type_of(cpu, &first_atom) : 0;
 		while (i < count && types[i].type != type)
 			i++;
 		if (i == MAX_CORE_TYPES)

@@ -3,6 +3,8 @@
 #ifndef CORE_TYPES_H
 #define CORE_TYPES_H
 
+#include <stdbool.h>
+
 #include "common/cpus.h"
 #include "rawpmu-count.h"
 
@@ -18,5 +20,9 @@ struct core_type {
 
 /* Returns how many types there are, or dies. */
 unsigned int find_core_types(struct core_type types[MAX_CORE_TYPES]);
+
+/* From the processor family. The second leaves us running on that CPU. */
+bool cpu_is_hybrid(void);
+unsigned int core_type_of(int cpu, __u32 *first_atom);
 
 #endif /* CORE_TYPES_H */

@@ -3,7 +3,12 @@
 #include <cpuid.h>
 #include <string.h>
 
+#include "common/core-types.h"
 #include "common/x86-cpuid.h"
+#include "intel/table.h"
+
+#define CPUID_FEATURES_EDX_HYBRID	(1U << 15)
+#define CPUID_CORE_TYPE			0x1a
 
 #define RANGE_MASK	0xf0000000
 
@@ -32,4 +37,19 @@ const char *hypervisor_signature(void)
 		return NULL;
 	leaf = read_cpuid(CPUID_HYPERVISOR);
 	return memcpy(name, (unsigned int[]){ leaf.ebx, leaf.ecx, leaf.edx }, sizeof(name) - 1);
+}
+
+bool cpu_is_hybrid(void)
+{
+	return read_cpuid(CPUID_FEATURES).edx & CPUID_FEATURES_EDX_HYBRID;
+}
+
+unsigned int core_type_of(int cpu, __u32 *first_atom)
+{
+	unsigned int signature = read_cpuid(CPUID_SIGNATURE).eax;
+	struct cpu_mask there = only_cpu(cpu);
+
+	run_on(&there);
+	return intel_core_type(cpuid_family(signature), cpuid_model(signature),
+			       read_cpuid(CPUID_CORE_TYPE).eax, first_atom);
 }

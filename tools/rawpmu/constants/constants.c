@@ -3,10 +3,12 @@
 #include "common/numbers.h"
 #include "constants/constants.h"
 
+unsigned int constants_family = 1U << RAWPMU_ABI_NATIVE;
+
 const struct constant *find_constant(const struct constant *table, uint32_t value)
 {
 	for (; table->length; table++) {
-		if (table->value == value)
+		if (table->value == value && !(table->absent & constants_family))
 			return table;
 	}
 	return NULL;
@@ -29,7 +31,8 @@ char *put_hex_choice(char *text, const struct constant *table, uint32_t value)
 static char *put_flags(char *text, const char *start, const struct constant *table, uint64_t value)
 {
 	for (; value && table->length; table++) {
-		if (!table->value || (value & table->value) != table->value)
+		if (!table->value || (value & table->value) != table->value ||
+		    table->absent & constants_family)
 			continue;
 		if (text != start)
 			*text++ = '|';

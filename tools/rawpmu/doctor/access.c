@@ -14,6 +14,12 @@ static long file_number(const json_t *facts, const char *path)
 	return strtol(fact_file(facts, path) ?: "", NULL, 10);
 }
 
+/* Elsewhere it mostly needs none. Where it does, the module refuses the claim and says so. */
+static bool watchdog_has_counter(const json_t *facts)
+{
+	return is_x86(facts) && file_number(facts, FILE_WATCHDOG);
+}
+
 /* The mode in force stands in brackets. */
 static bool is_locked_down(const json_t *facts)
 {
@@ -96,7 +102,7 @@ bool may_count(const json_t *facts, struct diagnosis *diagnosis)
 	if (fact_text(facts, "claim_refused"))
 		return refuse(diagnosis, "wait for that to end, or stop it", "%s",
 			      fact_text(facts, "claim_refused"));
-	if (file_number(facts, FILE_WATCHDOG) && !fact_capable(facts, CAP_SYS_ADMIN))
+	if (watchdog_has_counter(facts) && !fact_capable(facts, CAP_SYS_ADMIN))
 		return refuse(diagnosis, "run as root, or set kernel.nmi_watchdog=0",
 			      "the NMI watchdog holds the PMU, and pausing it needs CAP_SYS_ADMIN");
 	if (fact_text(facts, "stray_counters"))
@@ -143,7 +149,7 @@ bool may_use_perf(const json_t *facts, struct diagnosis *diagnosis)
 			      "rawpmu has claimed the PMU, which keeps perf off it");
 	return paranoid_level_allows(facts, diagnosis, 2) &&
 	       confirm(diagnosis, "perf can count%s%s%s",
-		       file_number(facts, FILE_WATCHDOG) ? "; the NMI watchdog holds a counter" : "",
+		       watchdog_has_counter(facts) ? "; the NMI watchdog holds a counter" : "",
 		       users ? "; events are open in " : "", users ?: "");
 }
 

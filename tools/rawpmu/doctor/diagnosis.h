@@ -14,13 +14,23 @@ struct diagnosis {
 	char fix[512];
 };
 
+/* Missing hardware comes first, since nothing else would help then. A list ends with an empty one. */
+struct feature {
+	const char *name;
+	bool (*exists)(const json_t *facts, struct diagnosis *diagnosis);
+	bool (*allowed)(const json_t *facts, struct diagnosis *diagnosis);
+};
+
+/* For a machine that is not x86. */
+extern const struct feature other_features[];
+
 /* Sets the reason and the fix, which may be NULL, and returns false. */
 __printf(3, 4) bool refuse(struct diagnosis *diagnosis, const char *fix, const char *format, ...);
 
 /* Sets the reason and returns true. */
 __printf(2, 3) bool confirm(struct diagnosis *diagnosis, const char *format, ...);
 
-/* hardware.c: whether the machine has each thing. */
+/* hardware.c: whether an x86 machine has each thing. */
 bool has_counters(const json_t *facts, struct diagnosis *diagnosis);
 bool has_recorder(const json_t *facts, struct diagnosis *diagnosis);
 bool has_offcore(const json_t *facts, struct diagnosis *diagnosis);

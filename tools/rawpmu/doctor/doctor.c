@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rawpmu doctor: what this machine can do, why not, and what to do about it. */
-#include "array-size.h"
 #include "common/command.h"
 #include "common/escape.h"
 #include "doctor/diagnosis.h"
@@ -17,20 +16,16 @@ static bool module_is_of_use(const json_t *facts, struct diagnosis *diagnosis)
 {
 	struct diagnosis unused;
 
-	if (!fact_is(facts, "module_loaded") && !has_counters(facts, &unused) &&
+	if (is_x86(facts) && !fact_is(facts, "module_loaded") && !has_counters(facts, &unused) &&
 	    !has_recorder(facts, &unused))
 		return refuse(diagnosis, NULL,
 			      "the module is not loaded, and would give only raw MSRs");
 	return may_use_module(facts, diagnosis);
 }
 
-/* Missing hardware comes first, since nothing else would help then. */
-static const struct feature {
-	const char *name;
-	bool (*exists)(const json_t *facts, struct diagnosis *diagnosis);
-	bool (*allowed)(const json_t *facts, struct diagnosis *diagnosis);
-} features[] = {
-	{ "module", can_have_module, module_is_of_use },
+static const struct feature module_feature = { "module", can_have_module, module_is_of_use };
+
+static const struct feature x86_features[] = {
 	{ "lbr", has_recorder, may_record },
 	{ "counters", has_counters, may_count },
 	{ "offcore", has_offcore, may_count },
@@ -38,6 +33,7 @@ static const struct feature {
 	{ "msr", has_msrs, may_use_msrs },
 	{ "perf", has_counters, may_use_perf },
 	{ "mem", has_memory_sampling, may_sample_memory },
+	{}
 };
 
 static void print_diagnosis_json(const char *name, const struct diagnosis *diagnosis)
@@ -60,15 +56,20 @@ static void print_diagnosis_text(const char *name, const struct diagnosis *diagn
 	putchar('\n');
 }
 
+static void diagnose_one(const struct feature *feature, const json_t *facts, bool json)
+{
+	struct diagnosis diagnosis = {};
+
+	diagnosis.hardware = feature->exists(facts, &diagnosis);
+	diagnosis.available = diagnosis.hardware && feature->allowed(facts, &diagnosis);
+	(json ? print_diagnosis_json : print_diagnosis_text)(feature->name, &diagnosis);
+}
+
 static void diagnose(const json_t *facts, bool json)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
-		struct diagnosis diagnosis = {};
-
-		diagnosis.hardware = features[i].exists(facts, &diagnosis);
-		diagnosis.available = diagnosis.hardware && features[i].allowed(facts, &diagnosis);
-		(json ? print_diagnosis_json : print_diagnosis_text)(features[i].name, &diagnosis);
-	}
+	diagnose_one(&module_feature, facts, json);
+	for (const struct feature *next = is_x86(facts) ? x86_features : other_features; next->name; next++)
+		diagnose_one(next, facts, json);
 }
 
 static int run_doctor(int argc, char **argv)

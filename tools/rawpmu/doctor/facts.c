@@ -23,7 +23,7 @@ json_t *load_facts(const char *path)
 	if (!facts)
 		die("%s:%d: %s: give the file as 'rawpmu doctor --facts' wrote it",
 		    path, error.line, error.text);
-	if (!fact_cpuid(facts, 0, EAX))
+	if (is_x86(facts) && !fact_cpuid(facts, 0, EAX))
 		die("%s has no CPUID values, so 'rawpmu doctor --facts' did not write it", path);
 	return facts;
 }
@@ -40,6 +40,12 @@ uint32_t fact_cpuid(const json_t *facts, uint32_t leaf, enum cpuid_register reg)
 	snprintf(key, sizeof(key), "0x%x", leaf);
 	return hexadecimal(json_array_get(json_object_get(json_object_get(facts, "cpuid"), key),
 					  reg));
+}
+
+/* The others are named as uname -m names them. */
+bool is_x86(const json_t *facts)
+{
+	return !fact_text(facts, "machine");
 }
 
 bool is_intel(const json_t *facts)

@@ -20,6 +20,7 @@
 #define FILE_LOCKDOWN	"/sys/kernel/security/lockdown"
 #define FILE_SIGNED	"/sys/module/module/parameters/sig_enforce"
 #define FILE_HYPERVISOR	"/sys/hypervisor/type"
+#define FILE_SPE	PERF_PMUS "arm_spe_0/type"
 
 enum cpuid_register { EAX, EBX, ECX, EDX };
 
@@ -36,9 +37,10 @@ long fact_number(const json_t *facts, const char *key);
 bool fact_is(const json_t *facts, const char *key);
 bool fact_capable(const json_t *facts, int capability);
 
+bool is_x86(const json_t *facts);
 bool is_intel(const json_t *facts);
 
-/* A file of perf's core PMU, or on a hybrid that of its P cores. */
+/* A file of perf's core PMU, or on a hybrid that of its P cores. Arm's is kept as "cpu" too. */
 const char *fact_core_file(const json_t *facts, const char *name);
 
 #endif

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "array-size.h"
@@ -17,9 +18,11 @@
 #include "doctor/intel-pt.h"
 #include "rawpmu-count.h"
 #include "rawpmu-msr.h"
+#include "rawpmu-syscalls.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define MAX_PERF_USERS	4
+#define POWER_ISA_3_1	0x00040000	/* in AT_HWCAP2 */
 
 #define CORE_FILES(pmu) \
 	PERF_PMUS pmu "/type", PERF_PMUS pmu "/caps/branches", PERF_PMUS pmu "/caps/max_precise", \
@@ -28,6 +31,7 @@
 static const char *const files[] = {
 	FILE_RELEASE, FILE_PARANOID, FILE_WATCHDOG, FILE_NO_MODULES, FILE_LOCKDOWN, FILE_SIGNED,
 	FILE_HYPERVISOR, CORE_FILES("cpu"), CORE_FILES("cpu_core"), (PERF_PMUS "ibs_op/type"),
+	(FILE_SPE),
 };
 
 static const uint32_t leaves[] = { 0, 1, 7, 0xa, 0x40000000, 0x40000100, 0x80000001, 0x80000022 };
@@ -171,6 +175,23 @@ static void ask_module(json_t *facts)
 	try_device(facts);
 }
 
+static void gather_family(json_t *facts)
+{
+	glob_t found;
+
+	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64)
+		return;
+	json_object_set_new(facts, "machine", json_string(rawpmu_abi_name(RAWPMU_ABI_NATIVE)));
+	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_PPC64LE) {
+		json_object_set_new(facts, "isa_3_1", json_boolean(getauxval(AT_HWCAP2) & POWER_ISA_3_1));
+		return;
+	}
+	/* Arm's driver is named after the core, and alone has this file. */
+	if (!glob(PERF_PMUS "*/caps/bus_width", 0, NULL, &found))
+		json_object_set_new(json_object_get(facts, "files"), PERF_PMUS "cpu/type", json_string(""));
+	globfree(&found);
+}
+
 json_t *gather_facts(void)
 {
 	json_t *facts = allocated(json_pack("{so so sb so so}", "cpuid", gather_cpuid(),
@@ -183,6 +204,7 @@ json_t *gather_facts(void)
 			    json_boolean(kernel_has(facts, "build/Makefile")));
 	json_object_set_new(facts, "module_installed",
 			    json_boolean(kernel_has(facts, "{extra,updates}/{,*/}rawpmu.ko*")));
+	gather_family(facts);
 	ask_module(facts);
 	return facts;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the machine has. The module has tried the hardware, so its findings come
+ * What an x86 machine has. The module has tried the hardware, so its findings come
  * first. Without the module, we go by CPUID and perf's driver.
  */
 #include <stdlib.h>

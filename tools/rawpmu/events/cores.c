@@ -1,23 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints this machine's counters and architectural events. */
+#include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "array-size.h"
 #include "common/escape.h"
 #include "common/message.h"
 #include "events/cores.h"
 #include "events/encoding.h"
+#include "events/event-options.h"
 #include "rawpmu-count.h"
 #include "rawpmu-events.h"
 
+#define NR_COMMON_EVENTS	128
+#define FIRST_EXTENDED_EVENT	0x4000
+
+static uint64_t common_event_at(unsigned int bit)
+{
+	return bit < 64 ? bit : FIRST_EXTENDED_EVENT + bit - 64;
+}
+
+static int take_name(const struct rawpmu_event_info *info, void *names)
+{
+	uint64_t config = info->encoding.config;
+	uint64_t bit = config < FIRST_EXTENDED_EVENT ? config : config - FIRST_EXTENDED_EVENT + 64;
+	char (*name)[RAWPMU_EVENT_NAME_SIZE] = names;
+
+	/* Only a table's name has a slash in its source, or else it is that of all PMUv3. */
+	if (bit < NR_COMMON_EVENTS && common_event_at(bit) == config && !*name[bit] &&
+	    (strchr(info->source, '/') || !strcmp(info->source, "pmuv3")))
+		snprintf(name[bit], sizeof(name[bit]), "%s", info->name);
+	return 0;
+}
+
+/* Those that an Arm core's ID registers list. */
+static void print_common_events(const struct rawpmu_core_info *core, bool json)
+{
+	static char names[NR_COMMON_EVENTS][RAWPMU_EVENT_NAME_SIZE];
+
+	if (core->vendor != RAWPMU_VENDOR_ARM)
+		return;
+	rawpmu_catalog_walk(event_catalog(), take_name, names);
+	for (unsigned int bit = 0; bit < NR_COMMON_EVENTS; bit++) {
+		uint64_t config = common_event_at(bit);
+
+		if (!(core->common_events[bit / 64] >> bit % 64 & 1))
+			continue;
+		if (!*names[bit])
+			snprintf(names[bit], sizeof(names[bit]), "r%" PRIx64, config);
+		if (json)
+			print_json_line(stdout, json_pack("{s:s, s:s, s:o, s:o}", "type", "common",
+							  "pmu", rawpmu_core_type_name(core->core_type),
+							  "event", json_text(names[bit]),
+							  "config", json_hex(config)));
+		else
+			printf("  %-40s %-14" PRIx64 " common, present\n", names[bit], config);
+	}
+}
+
 static void print_core_json(const struct rawpmu_core_info *core, void *unused)
 {
+	static const char *const vendors[] = {
+		[RAWPMU_VENDOR_INTEL] = "intel", [RAWPMU_VENDOR_AMD] = "amd",
+		[RAWPMU_VENDOR_ARM] = "arm", [RAWPMU_VENDOR_IBM] = "ibm",
+	};
 	const char *pmu = rawpmu_core_type_name(core->core_type);
 
 	print_json_line(stdout, json_pack("{s:s, s:s, s:s, s:i, s:o, s:i, s:o, s:i, s:[oo], s:o}",
 					  "type", "counters",
 					  "pmu", pmu,
-					  "vendor", core->vendor == RAWPMU_VENDOR_AMD ? "amd" : "intel",
+					  "vendor", core->vendor < ARRAY_SIZE(vendors) ? vendors[core->vendor] : "unknown",
 					  "version", core->version,
 					  "general", json_bit_numbers(core->general),
 					  "general_width", core->general_width,
@@ -36,6 +89,7 @@ static void print_core_json(const struct rawpmu_core_info *core, void *unused)
 						  "fixed", json_bit_numbers(event->fixed),
 						  "bit", event->bit, "present", event->present));
 	}
+	print_common_events(core, true);
 }
 
 static void print_counters(const char *kind, uint32_t mask, unsigned int width)
@@ -56,6 +110,10 @@ static void print_core_text(const struct rawpmu_core_info *core, void *unused)
 	printf("counters  %s: ", rawpmu_core_type_name(core->core_type));
 	if (core->vendor == RAWPMU_VENDOR_AMD && core->version < ARRAY_SIZE(amd_versions))
 		printf("AMD %s", amd_versions[core->version]);
+	else if (core->vendor == RAWPMU_VENDOR_ARM)
+		printf("PMUv3, PMUVer %u", core->version);
+	else if (core->vendor == RAWPMU_VENDOR_IBM)
+		printf("Power ISA %u.%u", core->version / 10, core->version % 10);
 	else
 		printf("perfmon v%u", core->version);
 	print_counters("general", core->general, core->general_width);
@@ -76,6 +134,7 @@ static void print_core_text(const struct rawpmu_core_info *core, void *unused)
 			printf(", on fixed counter %d", __builtin_ctz(event->fixed));
 		putchar('\n');
 	}
+	print_common_events(core, false);
 	putchar('\n');
 }
 

@@ -7,7 +7,7 @@
 #ifndef LAZY_H
 #define LAZY_H
 
-/* x86-stubs.S lays these two out. */
+/* stubs.inc lays these two out. */
 struct lazy_library {
 	void *handle;
 	char paths[];		/* to try in turn, each with its NUL; an empty one ends them */

@@ -2,32 +2,14 @@
 /* A stub for each function that the command calls in a shared library. See lazy.h. */
 #include <cet.h>
 
-.macro	library paths:vararg
-	.data
-	.balign	8
-1:	.quad	0
-	.asciz	\paths
-	.byte	0
-.endm
-
-/* It belongs to the latest library. No call passes anything in %r11. */
-.macro	stub name
-	.data
-	.balign	8
-2:	.quad	first_call, 1b
-	.asciz	"\name"
-
-	.text
-	.globl	\name
-	.hidden	\name
-	.type	\name, @function
-\name:	_CET_ENDBR
-	lea	2b(%rip), %r11
+/* No call passes anything in %r11. */
+.macro	jump_through call, name
+	_CET_ENDBR
+	lea	\call(%rip), %r11
 	jmp	*(%r11)
-	.size	\name, . - \name
 .endm
 
-#include "lazy-calls.s"
+#include "stubs.inc"
 
 /* Keeps every register that can hold an argument. Seven pushes align the stack. */
 	.text

@@ -74,6 +74,8 @@ static void learn_trace_file(FILE *file, const char *path)
 
 	if (!source)
 		die("%s: %s", path, rawpmu_error());
+	if (rawpmu_source_abi(source) != RAWPMU_ABI_X86_64)
+		die("%s: profiles are for traces from x86-64 only", path);
 	learn.has_traces = true;
 	gather_begin(&learn.gatherer, rawpmu_source_get_info(source), path);
 	if (read_records(source, &handler, NULL) != READ_ALL)

@@ -8,6 +8,7 @@
 #include "print/syscall-signatures.h"
 #include "rawpmu-syscalls.h"
 #include "rawpmu-words.h"
+#include "syscall-abi.h"
 
 static char *put_cut_mark(char *text, const struct rawpmu_arg *arg)
 {
@@ -90,9 +91,10 @@ static char *put_register(char *text, char letter, uint64_t value, bool is_32bit
 char *put_arguments(char *text, const struct rawpmu_syscall *call, const struct record_args *args)
 {
 	const struct syscall_signature *signature = syscall_signature(call);
-	const bool is_32bit = call->abi == RAWPMU_ABI_I386;
-	const char *subcall = is_32bit ? rawpmu_syscall_subcall(call) : NULL;
+	const bool is_32bit = abi_is_32bit(call->abi);
+	const char *subcall = abi_has_subcalls(call->abi) ? rawpmu_syscall_subcall(call) : NULL;
 
+	use_constants_of(call->abi);
 	*text++ = '(';
 	for (int i = 0; signature->letters[i]; i++) {
 		enum record_arg kind = record_arg_at(args, i);
@@ -129,8 +131,7 @@ char *put_result(char *text, const struct rawpmu_syscall *call)
 
 	text = stpcpy(text, " = ");
 	if (!error && syscall_signature(call)->returns_address)
-		return put_hex_or_zero(text, call->abi == RAWPMU_ABI_I386 ? (uint32_t)call->ret :
-									    call->ret);
+		return put_hex_or_zero(text, abi_is_32bit(call->abi) ? (uint32_t)call->ret : call->ret);
 	if (!name)
 		return put_signed(text, call->ret);
 	meaning = strerrordesc_np(error);

@@ -16,6 +16,7 @@
 #include "print/view.h"
 #include "rawpmu-syscalls.h"
 #include "rawpmu-words.h"
+#include "syscall-abi.h"
 
 /* Room for all of a record and of a branch, but for names of code and counts. */
 #define RECORD_ROOM	2048
@@ -170,7 +171,7 @@ static char *put_name_and_registers(char *text, const struct rawpmu_syscall *cal
 static char *put_syscall(char *text, const struct rawpmu_record *record)
 {
 	const struct rawpmu_syscall *call = &record->syscall;
-	const char *subcall = call->abi == RAWPMU_ABI_I386 ? rawpmu_syscall_subcall(call) : NULL;
+	const char *subcall = abi_has_subcalls(call->abi) ? rawpmu_syscall_subcall(call) : NULL;
 	const char *error;
 
 	text = put_name_and_registers(text, call);

@@ -6,6 +6,7 @@
 #include "array-size.h"
 #include "print/syscall-signatures.h"
 #include "rawpmu-syscalls.h"
+#include "syscall-abi.h"
 
 #define NR_CACHED	512
 
@@ -166,19 +167,38 @@ static const struct signature i386_only[] = {
 	{ "vm86old", "p" }, { "waitpid", "dpx" },
 };
 
+/* Where 32-bit Arm differs from i386. A 64-bit argument starts at an even register. */
+static const struct signature arm_only[] = {
+	{ "arm_fadvise64_64", "dddddd" }, { "arm_sync_file_range", "dxdddd" },
+	{ "ftruncate64", "dppp" }, { "pread64", "dpdddd" }, { "pwrite64", "dpdddd" },
+	{ "readahead", "ddddu" }, { "recv", "dpux" }, { "send", "dpux" }, { "truncate64", "pppp" },
+};
+
+/* Power's own calls. Its other old calls are as on i386. */
+static const struct signature power_only[] = {
+	{ "recv", "dpux" }, { "rtas", "p" }, { "send", "dpux" }, { "subpage_prot", "pup" },
+	{ "swapcontext", "ppl" }, { "switch_endian", "" }, { "sync_file_range2", "dxll" },
+};
+
 static int compare(const void *name, const void *entry)
 {
 	return strcmp(name, ((const struct signature *)entry)->name);
 }
 
+#define FIND(name, table) bsearch(name, table, ARRAY_SIZE(table), sizeof(*(table)), compare)
+
 static const char *letters_of(enum rawpmu_abi abi, const char *name)
 {
 	const struct signature *found = NULL;
 
-	if (abi == RAWPMU_ABI_I386)
-		found = bsearch(name, i386_only, ARRAY_SIZE(i386_only), sizeof(*found), compare);
+	if (abi == RAWPMU_ABI_ARM)
+		found = FIND(name, arm_only);
+	if (!found && abi_is_32bit(abi))
+		found = FIND(name, i386_only);
 	if (!found)
-		found = bsearch(name, common, ARRAY_SIZE(common), sizeof(*found), compare);
+		found = FIND(name, common);
+	if (!found && abi == RAWPMU_ABI_PPC64LE)
+		found = FIND(name, power_only) ?: FIND(name, i386_only);
 	return found ? found->letters : "pppppp";
 }
 
@@ -191,7 +211,7 @@ static const struct decoded_call *find_decoded(enum rawpmu_abi abi, const char *
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
 		for (const struct decoded_call *call = tables[i]; call->name[0]; call++) {
 			if (call->name[0] == name[0] && !strcmp(call->name, name) &&
-			    (!call->is_i386_only || abi == RAWPMU_ABI_I386))
+			    (!call->is_i386_only || abi_is_32bit(abi)))
 				return call;
 		}
 	}

@@ -17,6 +17,7 @@
 #include "print/view.h"
 #include "rawpmu-syscalls.h"
 #include "rawpmu-words.h"
+#include "syscall-abi.h"
 
 /* A syscall's entry is held back here, so that its exit can share the line. Type 0 if none is. */
 static union record_copy held;
@@ -84,6 +85,7 @@ static char *put_history(char *text, const struct rawpmu_record *record,
 		.id = rawpmu_timings(record) || !shown->nr_branches ? 0 : id,
 		.variant = shown->nr_branches << 8 | shown->fresh,
 	};
+	static bool has_said_why;
 	size_t size;
 	const char *cached = history_cache_find(key, &size);
 
@@ -97,6 +99,10 @@ static char *put_history(char *text, const struct rawpmu_record *record,
 	}
 	text += size;
 
+	if (shown->flags & RAWPMU_FLAG_NO_RECORDER && !has_said_why) {
+		has_said_why = true;
+		return stpcpy(text, "      (all histories are empty: the machine has no branch recorder that rawpmu can drive)\n");
+	}
 	if (shown->flags & RAWPMU_FLAG_INEXACT)
 		text = stpcpy(text, "      (inexact: a source whose code has gone may be a few bytes early)\n");
 	if (shown->flags & RAWPMU_FLAG_GAP)
@@ -127,7 +133,7 @@ static char *put_prefix(char *text, const struct rawpmu_record *record,
 	text = put_unsigned(stpcpy(text, "["), record->tid);
 	if (view.names_each_line && identity)
 		text = put_comm(text, identity->comm);
-	if (abi != RAWPMU_ABI_X86_64)
+	if (!abi_is_native(abi))
 		text = stpcpy(stpcpy(text, " "), rawpmu_abi_name(abi));
 	text = stpcpy(text, "] ");
 	if (view.time_style)
@@ -254,7 +260,7 @@ static char *put_end(char *text, const struct rawpmu_end *end)
 static char *put_event(char *text, const struct rawpmu_record *record,
 		       const struct rawpmu_places *places, struct shown shown)
 {
-	text = put_prefix(text, record, shown.identity, RAWPMU_ABI_X86_64);
+	text = put_prefix(text, record, shown.identity, RAWPMU_ABI_NATIVE);
 	if (record->type == RAWPMU_RECORD_SIGNAL)
 		text = put_colour(text, COLOUR_FAILURE);
 	else if (record->type != RAWPMU_RECORD_EXIT)
@@ -289,7 +295,7 @@ static char *put_event(char *text, const struct rawpmu_record *record,
 static void print_identity(FILE *file, const struct rawpmu_record *record,
 			   const struct rawpmu_identity *identity)
 {
-	char *text = put_prefix(reserve_record(file), record, identity, RAWPMU_ABI_X86_64);
+	char *text = put_prefix(reserve_record(file), record, identity, RAWPMU_ABI_NATIVE);
 
 	text = put_escaped(stpcpy(put_colour(text, COLOUR_EVENT), "--- \""), identity->comm);
 	text = put_unsigned(stpcpy(text, "\", pid "), record->pid);
@@ -303,7 +309,7 @@ static void print_identity(FILE *file, const struct rawpmu_record *record,
 static void print_exec_arguments(FILE *file, const struct rawpmu_record *record,
 				 const struct rawpmu_identity *identity, bool are_shown)
 {
-	char *start = put_prefix(reserve_record(file), record, identity, RAWPMU_ABI_X86_64);
+	char *start = put_prefix(reserve_record(file), record, identity, RAWPMU_ABI_NATIVE);
 	char *text = start;
 	struct record_args args;
 

@@ -11,6 +11,7 @@
 #include "print/view.h"
 #include "rawpmu-syscalls.h"
 #include "rawpmu-words.h"
+#include "syscall-abi.h"
 
 #define RULE	"------ ----------- ----------- --------- --------- ----------------\n"
 
@@ -23,7 +24,7 @@ struct row {
 };
 
 static struct {
-	struct row rows[RAWPMU_ABI_X32 + 1][OTHER + 1];
+	struct row rows[NR_ABIS][OTHER + 1];
 	uint64_t lost;
 	bool has_exits;
 } totals;
@@ -36,7 +37,7 @@ static void begin(FILE *file, const struct rawpmu_file_info *info)
 
 static struct row *row_of(const struct rawpmu_syscall *call)
 {
-	uint32_t index = call->abi == RAWPMU_ABI_X32 ? call->nr & ~__X32_SYSCALL_BIT : call->nr;
+	uint32_t index = syscall_index(call->abi, call->nr);
 	struct row *row = &totals.rows[RAWPMU_ABI_X86_64][OTHER];
 
 	if (call->abi < ARRAY_SIZE(totals.rows))
@@ -117,7 +118,7 @@ static void print_table(FILE *file, enum rawpmu_abi abi, const struct row *rows,
 		sum.timed_calls += rows[i].timed_calls;
 		sum.ns += rows[i].ns;
 	}
-	if (abi != RAWPMU_ABI_X86_64)
+	if (!abi_is_native(abi))
 		output_printf(file, "Syscalls in the ABI %s:\n", rawpmu_abi_name(abi));
 	output_printf(file, "%% time     seconds  usecs/call     calls    errors syscall\n" RULE);
 	for (size_t i = 0; i < count; i++)

@@ -17,6 +17,7 @@
 #include "report/export-perf.h"
 #include "report/export.h"
 #include "report/tally.h"
+#include "syscall-abi.h"
 
 #define NR_RECENT_EVENTS	512
 /* A sample's size has 16 bits. */
@@ -99,7 +100,7 @@ static uint64_t event_of_call(const struct rawpmu_record *record, bool has_text)
 {
 	const char *type = rawpmu_record_type_name(record->type);
 	const struct rawpmu_syscall *call = &record->syscall;
-	bool is_native = call->abi == RAWPMU_ABI_X86_64;
+	bool is_native = abi_is_native(call->abi);
 	char name[PERF_EVENT_NAME_SIZE];
 
 	snprintf(name, sizeof(name), "%s:%s%s%s", type, is_native ? "" : rawpmu_abi_name(call->abi),

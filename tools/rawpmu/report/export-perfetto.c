@@ -19,6 +19,7 @@
 #include "report/export-stack.h"
 #include "report/export-threads.h"
 #include "report/export.h"
+#include "syscall-abi.h"
 
 /* Room for all of an event but its call, its counts and its code path. */
 #define EVENT_ROOM	1024
@@ -164,7 +165,7 @@ static void add_call(const struct whole_call *call)
 	}
 	if (record->type == RAWPMU_RECORD_EXIT)
 		text = stpcpy(text, ",\"resumed\":true");
-	if (record->syscall.abi != RAWPMU_ABI_X86_64)
+	if (!abi_is_native(record->syscall.abi))
 		text = put_member(text, ",\"abi\":", stpcpy(scratch, rawpmu_abi_name(record->syscall.abi)));
 	find_call_args(&args, call);
 	text = put_copies(text, &args);

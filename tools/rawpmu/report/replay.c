@@ -21,6 +21,8 @@ struct ids {
 };
 
 static struct {
+	const char **lists;
+	size_t nr_lists;
 	struct rawpmu_trace_config syscalls;
 	struct ids pids;
 	struct ids tids;
@@ -43,10 +45,17 @@ static void add_id(const char *item, void *arg)
 	ids->all[ids->count++] = parse_number(ids == &replay.pids ? "-p" : "-t", item, 1, INT_MAX);
 }
 
+/* What the lists mean depends on the file's architecture, so they wait until it is open. */
+static void add_syscall_list(const char *list)
+{
+	replay.lists = allocated(reallocarray(replay.lists, replay.nr_lists + 1, sizeof(list)));
+	replay.lists[replay.nr_lists++] = list;
+}
+
 void take_replay_option(int key)
 {
-	if (key == 'e' && rawpmu_choose_syscall_list(&replay.syscalls, optarg))
-		usage_error("-e: %s", rawpmu_error());
+	if (key == 'e')
+		add_syscall_list(optarg);
 	else if (key == 'p')
 		parse_list("-p", optarg, add_id, &replay.pids);
 	else if (key == 't')
@@ -61,6 +70,11 @@ static bool is_the_input(const char *path)
 
 	return !fstat(fileno(replay.stream), &input) && S_ISREG(input.st_mode) &&
 	       !stat(path, &other) && input.st_dev == other.st_dev && input.st_ino == other.st_ino;
+}
+
+enum rawpmu_abi replay_abi(void)
+{
+	return rawpmu_source_abi(replay.source);
 }
 
 const struct rawpmu_file_info *replay_open(int argc, char **argv, const char *output)
@@ -78,6 +92,10 @@ const struct rawpmu_file_info *replay_open(int argc, char **argv, const char *ou
 	replay.source = rawpmu_source_open_file(replay.stream, replay.source_flags);
 	if (!replay.source)
 		die("%s: %s", replay.path, rawpmu_error());
+	for (size_t i = 0; i < replay.nr_lists; i++) {
+		if (rawpmu_choose_syscall_list_for(&replay.syscalls, replay_abi(), replay.lists[i]))
+			usage_error("-e: %s", rawpmu_error());
+	}
 
 	info = rawpmu_source_get_info(replay.source);
 	for (uint32_t i = 0; i < info->nr_counts; i++)

@@ -17,6 +17,9 @@ void take_replay_option(int key);
 /* Opens the one operand, or dies. It must not be the output, which may be NULL. */
 const struct rawpmu_file_info *replay_open(int argc, char **argv, const char *output);
 
+/* Of ordinary programs on the machine that recorded the open file. */
+enum rawpmu_abi replay_abi(void);
+
 /* Returns false after a failure, which it has reported. */
 typedef bool replay_visit(const struct rawpmu_record *record, const struct rawpmu_places *places,
 			  bool is_chosen);

@@ -11,6 +11,7 @@
 #include "profile/sensitive.h"
 #include "rawpmu-syscalls.h"
 #include "report/departed.h"
+#include "report/replay.h"
 
 /* The kernel's own code for a call that a signal ended, as when guard kills the caller. */
 #define ERESTARTSYS	512
@@ -25,6 +26,8 @@ static struct {
 
 void departed_open(const char *profile, const struct rawpmu_file_info *info, bool json, bool no_symbols)
 {
+	if (replay_abi() != RAWPMU_ABI_X86_64)
+		die("profiles are for traces from x86-64 only");
 	departed.profile = profile_load(profile);
 	departed.departures = departures_open(departed.profile, info);
 	departed.json = json;

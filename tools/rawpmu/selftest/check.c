@@ -116,7 +116,10 @@ static _Noreturn void run_in_child(const struct check *check, const struct check
 	/* No core file if it crashes. */
 	prctl(PR_SET_DUMPABLE, 0);
 	run_on(&home);
-	judges_ranges = !(check->needs & NEEDS_SILICON && env->emulated);
+	/* QEMU's Power counts only some instructions, and in every mode. */
+	judges_ranges = !env->emulated ||
+			!(check->needs & (env->core->info.vendor == RAWPMU_VENDOR_IBM ?
+					  NEEDS_SILICON | NEEDS_COUNTERS : NEEDS_SILICON));
 	check->run(env);
 	if (!judges_ranges)
 		conclude(NOT_VERIFIED, "an emulator invents these");
@@ -164,6 +167,8 @@ struct outcome run_check(const struct check *check, const struct check_env *env,
 	pid_t pid, parent = getpid();
 	struct outcome result;
 
+	if (check->needs & NEEDS_X86 && !IS_X86)
+		return (struct outcome){ NOT_APPLICABLE, "x86 only" };
 	if (check->needs & NEEDS_COUNTERS && !env->core->info.general)
 		return (struct outcome){ NOT_APPLICABLE, "no counters" };
 	if (check->needs & NEEDS_RECORDER && env->caps->recorder == RAWPMU_RECORDER_NONE)

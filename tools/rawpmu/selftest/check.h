@@ -12,6 +12,7 @@
 #include "common/x86-cpuid.h"
 #include "rawpmu-events.h"
 
+#define IS_X86		(RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64)
 #define MAX_CONTROLS	48
 
 /* The registers that say what the PMU does. */
@@ -27,6 +28,7 @@ struct check_env {
 	const struct rawpmu_caps *caps;
 	const struct rawpmu_catalog *catalog;
 	bool emulated;			/* by QEMU's TCG, which has no caches or predictors */
+	uint64_t instructions;		/* that event's code */
 	struct cpuid_leaf perfmon;	/* leaf 0xA, or AMD's 0x80000022 */
 	uint64_t capabilities;		/* IA32_PERF_CAPABILITIES, or 0 */
 	struct controls controls;	/* before the first check */
@@ -36,6 +38,7 @@ enum check_needs {
 	NEEDS_COUNTERS = 1 << 0,
 	NEEDS_RECORDER = 1 << 1,
 	NEEDS_SILICON = 1 << 2,		/* without it, ranges are measured but not judged */
+	NEEDS_X86 = 1 << 3,
 };
 
 /* A list ends with an empty entry. A check passes by returning with no failure noted. */
@@ -45,7 +48,8 @@ struct check {
 	void (*run)(const struct check_env *env);
 };
 
-extern const struct check counter_checks[], cache_checks[], history_checks[], register_checks[];
+extern const struct check counter_checks[], cache_checks[], predictor_checks[], history_checks[],
+			  register_checks[], control_checks[];
 
 enum check_status { PASSED, FAILED, NOT_VERIFIED, NOT_APPLICABLE, NOT_RUN, NR_CHECK_STATUSES };
 
@@ -79,7 +83,13 @@ void end_with_parent(pid_t parent);
 void expect_between(const char *what, int64_t value, int64_t low, int64_t high);
 void expect_about(const char *what, int64_t value, int64_t expected, unsigned int percent);
 
-/* registers.c */
-void read_controls(struct rawpmu *pmu, const struct core_type *core, struct controls *controls);
+/*
+ * From the processor family: fills in what @env has of it, while we run on its CPU.
+ * Fails if raw access to registers is refused.
+ */
+int examine_core(struct rawpmu *pmu, struct check_env *env);
+
+/* Notes a control register's value, unless the CPU lacks it. */
+void add_control(struct rawpmu *pmu, struct check_env *env, uint32_t address);
 
 #endif /* SELFTEST_CHECK_H */

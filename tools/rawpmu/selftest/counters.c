@@ -9,6 +9,7 @@
 
 #define ROUNDS		10000
 #define INSTRUCTIONS	(ROUNDS * LOOP_INSTRUCTIONS)
+#define FLIPS		10000
 #define SWITCHES	4
 #define SYSCALLS	1000
 /* In instructions: more than a syscall takes in user mode, and less than in the kernel. */
@@ -61,9 +62,9 @@ static void check_instructions(const struct check_env *env)
 	char name[32];
 
 	for_each_bit(n, info->general)
-		meter_add(&meter, EVENT_INSTRUCTIONS)->general = 1U << n;
+		meter_add(&meter, env->instructions)->general = 1U << n;
 	if (info->fixed & 1)
-		meter_add(&meter, EVENT_INSTRUCTIONS)->fixed = 1;
+		meter_add(&meter, env->instructions)->fixed = 1;
 	meter_start(&meter);
 	meter_rounds(&meter, known_loop, ROUNDS);
 
@@ -132,9 +133,9 @@ static void check_modes(const struct check_env *env)
 {
 	struct meter meter = { .env = env };
 
-	meter_add(&meter, EVENT_INSTRUCTIONS);
-	meter_add(&meter, EVENT_INSTRUCTIONS)->flags = RAWPMU_COUNTER_KERNEL;
-	meter_add(&meter, EVENT_INSTRUCTIONS)->flags |= RAWPMU_COUNTER_KERNEL;
+	meter_add(&meter, env->instructions);
+	meter_add(&meter, env->instructions)->flags = RAWPMU_COUNTER_KERNEL;
+	meter_add(&meter, env->instructions)->flags |= RAWPMU_COUNTER_KERNEL;
 	must_unless_locked_down(rawpmu_count_threads(open_context(), &meter.set, RAWPMU_COUNT_TRY));
 	meter_start(&meter);
 	meter_once(&meter, loop_and_call, ROUNDS);
@@ -218,8 +219,8 @@ static void count_across_switches(struct meter *meter)
 
 	cpus_in_turn[0] = only_cpu(core->other_cpu < 0 ? core->first_cpu : core->other_cpu);
 	cpus_in_turn[1] = only_cpu(core->first_cpu);
-	meter_add(meter, EVENT_INSTRUCTIONS)->core_type = 0;
-	meter_add(meter, EVENT_INSTRUCTIONS)->general = RAWPMU_EVENT_ANY_COUNTER;
+	meter_add(meter, meter->env->instructions)->core_type = 0;
+	meter_add(meter, meter->env->instructions)->general = RAWPMU_EVENT_ANY_COUNTER;
 	meter->set.counters[1].core_type = 0;
 	meter_start(meter);
 	meter_rounds(meter, loop_and_switch, ROUNDS / SWITCHES);
@@ -238,10 +239,26 @@ static void check_rdpmc(const struct check_env *env)
 	count_across_switches(&(struct meter){ .env = env, .uses_rdpmc = true });
 }
 
+static void check_mispredicts(const struct check_env *env)
+{
+	struct meter meter = { .env = env };
+
+	if (!meter_add_named(&meter, "branch-misses"))
+		conclude(NOT_APPLICABLE, "this core has no such event");
+	meter_start(&meter);
+	meter_least(&meter, flip_coins, FLIPS);
+	expect_between("in 100 coin flips", meter.counts[0] * 100 / FLIPS, 35, 75);
+}
+
+const struct check predictor_checks[] = {
+	{ "mispredicts", NEEDS_COUNTERS | NEEDS_SILICON, check_mispredicts },
+	{}
+};
+
 const struct check counter_checks[] = {
-	{ "counters", 0, check_presence },
+	{ "counters", NEEDS_X86, check_presence },
 	{ "instructions", NEEDS_COUNTERS, check_instructions },
-	{ "fixed-counters", NEEDS_COUNTERS, check_fixed },
+	{ "fixed-counters", NEEDS_X86 | NEEDS_COUNTERS, check_fixed },
 	{ "modes", NEEDS_COUNTERS, check_modes },
 	{ "branch-kinds", NEEDS_COUNTERS, check_branch_kinds },
 	{ "count-switches", NEEDS_COUNTERS, check_switches },

@@ -69,6 +69,7 @@ static void check_filters(const struct check_env *env)
 		{ "call", RAWPMU_BRANCH_CALL },
 		{ "ind_call", RAWPMU_BRANCH_IND_CALL },
 		{ "any_ret", RAWPMU_BRANCH_RETURN },
+		{ "any_call", RAWPMU_BRANCH_CALL | RAWPMU_BRANCH_IND_CALL },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
@@ -78,7 +79,10 @@ static void check_filters(const struct check_env *env)
 			.config.filter = filters[i].filter,
 		};
 
-		walk_often(&walk, WALKS);
+		/* A recorder that can take the two kinds of call apart has shown enough. */
+		if (env->caps->nr_filter_choices ? rawpmu_caps_have_filter(env->caps, filters[i].filter) :
+						   __builtin_popcount(filters[i].filter) == 1)
+			walk_often(&walk, WALKS);
 	}
 }
 
@@ -96,7 +100,7 @@ static void find_markers(const struct check_env *env, unsigned int legs)
 	const unsigned int nr_markers = WALKS * ((NR_LEGS - 1) / legs - 1);
 	unsigned int found = 0;
 
-	must(rawpmu_choose_syscall(&walk.config, RAWPMU_ABI_X86_64, SYS_getppid));
+	must(rawpmu_choose_syscall(&walk.config, RAWPMU_ABI_NATIVE, SYS_getppid));
 	for (unsigned int leg = 0; leg < NR_LEGS; leg++)
 		walk.ends[leg].nr = (leg + 1) % legs ? SYS_getpid : SYS_getppid;
 	walk_start(&walk);

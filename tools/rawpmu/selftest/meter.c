@@ -26,6 +26,10 @@ bool meter_add_named(struct meter *meter, const char *name)
 		 name);
 	if (rawpmu_event_parse(meter->env->catalog, text, &event))
 		return false;
+	/* An Arm core may lack any of the first 64 events. */
+	if (meter->env->core->info.vendor == RAWPMU_VENDOR_ARM && event.encodings[0].config < 64 &&
+	    !(meter->env->core->info.common_events[0] >> event.encodings[0].config & 1))
+		return false;
 	/* Some of perf's names ask for offcore bits that only the server parts have. */
 	if (event.encodings[0].extra == RAWPMU_EVENT_OFFCORE &&
 	    event.encodings[0].config1 & ~meter->env->core->info.offcore_bits[0])

@@ -5,9 +5,6 @@
 
 #include "selftest/check.h"
 
-/* The same code on Intel and AMD. */
-#define EVENT_INSTRUCTIONS	0xc0
-
 /* A set of counters and their latest counts. It starts as all zero but for env. */
 struct meter {
 	const struct check_env *env;

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* x86 code with known answers. It is assembly, so that no compiler can change them. */
+/* Code with known answers. It is assembly, so that no compiler can change them. */
 #ifndef SELFTEST_PROGRAMS_H
 #define SELFTEST_PROGRAMS_H
 
+#include <signal.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #include "rawpmu.h"
 
@@ -23,7 +25,7 @@ void known_loop(unsigned long rounds);
 /* Each flip is a branch that no predictor can foresee. The sequence goes on from call to call. */
 void flip_coins(unsigned long flips);
 
-/* Each load gives the offset of the next from base. The first is at offset 0. */
+/* x86 only. Each load gives the offset of the next from base. The first is at offset 0. */
 void chase(const void *base, unsigned long loads);
 
 /* The known paths are made of legs. A leg is a fixed run of branches that ends in a syscall. */
@@ -41,28 +43,24 @@ struct leg_end {
 void walk_path(struct leg_end ends[NR_LEGS]);
 extern const struct rawpmu_branch path_branches[NR_LEGS * BRANCHES_IN_LEG];
 
-/* Each leg makes a call that returns, and one that stays open until the last leg has ended. */
+/*
+ * Each leg makes a call that returns, and one that stays open until the last leg has ended.
+ * Only x86 has these, since no other recorder keeps a call stack.
+ */
 void nest_calls(struct leg_end ends[NR_LEGS]);
 extern const struct rawpmu_branch open_calls[NR_LEGS];
 
 /* All of the above lies between these two. */
 extern const char programs_start[], programs_end[];
 
-/* Evicts the line from every cache. */
-static inline void flush_line(const uint32_t *word)
-{
-	__asm__ __volatile__("clflush %0" : : "m"(*word));
-}
-
-static inline void wait_for_flushes(void)
-{
-	__asm__ __volatile__("mfence" : : : "memory");
-}
-
-/* Raises SIGTRAP. */
+/* Raises SIGTRAP, and goes on after it. */
 static inline void breakpoint(void)
 {
+#ifdef __x86_64__
 	__asm__ __volatile__("int3" : : : "memory");
+#else
+	kill(getpid(), SIGTRAP);
+#endif
 }
 
 #endif /* SELFTEST_PROGRAMS_H */

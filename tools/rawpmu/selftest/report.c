@@ -50,6 +50,7 @@ static void print_recorder(const struct rawpmu_caps *caps)
 		[RAWPMU_RECORDER_INTEL_LEGACY] = "Intel legacy LBR",
 		[RAWPMU_RECORDER_INTEL_ARCH] = "Architectural LBR",
 		[RAWPMU_RECORDER_AMD_V2] = "AMD LbrExtV2",
+		[RAWPMU_RECORDER_POWER_BHRB] = "Power BHRB",
 	};
 
 	printf("recorder  %s", caps->recorder < ARRAY_SIZE(names) ? names[caps->recorder] : "other");
@@ -75,14 +76,18 @@ void report_machine(const struct check_env *env)
 
 	printf("\ncpu       ");
 	print_text(stdout, rawpmu_catalog_cpu(env->catalog));
-	printf(", ");
-	print_from_file("/proc/cpuinfo", "model name");
-	printf("\nmicrocode ");
-	print_from_file("/proc/cpuinfo", "microcode");
+	if (RAWPMU_ABI_NATIVE != RAWPMU_ABI_AARCH64) {
+		printf(", ");
+		print_from_file("/proc/cpuinfo", IS_X86 ? "model name" : "cpu");
+	}
+	if (IS_X86) {
+		printf("\nmicrocode ");
+		print_from_file("/proc/cpuinfo", "microcode");
+	}
 	printf("\nsmt       ");
 	print_from_file("/sys/devices/system/cpu/smt/control", "");
 	printf("\nvirtual   ");
-	print_text(stdout, hypervisor_signature() ?: "no");
+	print_text(stdout, hypervisor_signature() ?: RAWPMU_ABI_NATIVE == RAWPMU_ABI_AARCH64 ? "unknown" : "no");
 	puts(env->emulated ? ": an emulator, so this says nothing about silicon" : "");
 
 	print_recorder(env->caps);
@@ -94,9 +99,11 @@ void report_core_type(const struct check_env *env)
 {
 	const struct cpuid_leaf *leaf = &env->perfmon;
 
-	printf("%s, on CPU %d: perfmon leaf %#x %#x %#x %#x, capabilities %#" PRIx64 "\n",
-	       rawpmu_core_type_name(env->core->type), env->core->first_cpu,
-	       leaf->eax, leaf->ebx, leaf->ecx, leaf->edx, env->capabilities);
+	printf("%s, on CPU %d", rawpmu_core_type_name(env->core->type), env->core->first_cpu);
+	if (IS_X86)
+		printf(": perfmon leaf %#x %#x %#x %#x, capabilities %#" PRIx64,
+		       leaf->eax, leaf->ebx, leaf->ecx, leaf->edx, env->capabilities);
+	putchar('\n');
 }
 
 void report_outcome(const struct check *check, const struct outcome *outcome)

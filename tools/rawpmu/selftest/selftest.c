@@ -18,9 +18,6 @@
 #define MAX_SECONDS	86400
 #define MAX_CHECKS	64
 
-#define MSR_TSC			0x10
-#define MSR_PERF_CAPABILITIES	0x345
-
 static const struct option_spec options[] = {
 	{ 't', "time-limit", "SECONDS", "stop after this long (default: 120)" },
 	EVENTS_FILE_OPTION,
@@ -47,7 +44,8 @@ static void choose_checks(struct session *session, char *const *names)
 {
 	/* The registers come last, to see what the others have left in them. */
 	static const struct check *const lists[] = {
-		counter_checks, cache_checks, history_checks, register_checks
+		counter_checks, cache_checks, predictor_checks, history_checks, register_checks,
+		control_checks
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
@@ -71,7 +69,6 @@ static struct rawpmu *claim_pmu(struct session *session)
 {
 	struct rawpmu *pmu = rawpmu_open();
 	struct rawpmu_caps *caps;
-	uint64_t tsc;
 
 	if (!pmu && errno == EACCES)
 		die("selftest needs root: run it with sudo");
@@ -83,7 +80,7 @@ static struct rawpmu *claim_pmu(struct session *session)
 		die("this machine has no counters and no branch recorder to test: 'rawpmu doctor' says why");
 	free(caps);
 
-	if (rawpmu_msr_read(pmu, session->cores[0].first_cpu, MSR_TSC, &tsc) || rawpmu_claim(pmu))
+	if (examine_core(pmu, &(struct check_env){ .core = session->cores }) || rawpmu_claim(pmu))
 		die("%s%s", errno == EPERM ? "selftest needs root: " : "", rawpmu_error());
 	note_claim(pmu);
 	return pmu;
@@ -99,13 +96,7 @@ static void fill_env(struct rawpmu *pmu, struct check_env *env)
 	env->catalog = event_catalog();
 	/* Other hypervisors run guests on real caches. */
 	env->emulated = hypervisor && !strcmp(hypervisor, TCG_SIGNATURE);
-	env->perfmon = read_cpuid(CPUID_INTEL_PERFMON);
-	if (!env->perfmon.eax)
-		env->perfmon = read_cpuid(CPUID_AMD_PERFMON);
-	if (read_cpuid(CPUID_SIGNATURE).ecx & CPUID_SIGNATURE_ECX_PDCM &&
-	    rawpmu_msr_read(pmu, core->first_cpu, MSR_PERF_CAPABILITIES, &env->capabilities))
-		env->capabilities = 0;
-	read_controls(pmu, core, &env->controls);
+	examine_core(pmu, env);
 }
 
 static void run_checks(struct session *session, double deadline)

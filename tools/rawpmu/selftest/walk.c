@@ -2,6 +2,7 @@
 /* Runs a known path under tracing, and compares the history with it. */
 #include <limits.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "selftest/walk.h"
 
@@ -46,7 +47,7 @@ void walk_start(struct walk *walk)
 static unsigned int list_expected(const struct walk *walk, unsigned int leg,
 				  struct rawpmu_branch expected[RAWPMU_MAX_DEPTH])
 {
-	const struct rawpmu_branch *taken = nests(walk) ? open_calls : path_branches;
+	const struct rawpmu_branch *taken = IS_X86 && nests(walk) ? open_calls : path_branches;
 	unsigned int i = (leg + 1) * (nests(walk) ? 1 : BRANCHES_IN_LEG), count = 0;
 
 	while (i-- && count < walk->config.depth) {
@@ -94,7 +95,7 @@ void walk_once(struct walk *walk)
 	long snapshot_result;
 	unsigned int length;
 
-	if (nests(walk))
+	if (IS_X86 && nests(walk))
 		nest_calls(walk->ends);
 	else
 		walk_path(walk->ends);
@@ -121,6 +122,9 @@ void walk_finish(struct walk *walk)
 	/* AMD's wrong-path entries use up slots. More than half of 16 is still more than a leg. */
 	if (walk->env->caps->recorder == RAWPMU_RECORDER_AMD_V2)
 		expect_between(walk->label, walk->longest, full / 2 + 1, full);
+	/* On Power an indirect branch takes two slots. */
+	else if (walk->env->caps->recorder == RAWPMU_RECORDER_POWER_BHRB)
+		expect_between(walk->label, walk->shortest, MIN(full, walk->env->caps->depth / 2), full);
 	else
 		expect_between(walk->label, walk->shortest, full, full);
 	rawpmu_close(walk->pmu);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events that depend on caches and predictors, so their answers are wide ranges. */
+/* Events that depend on caches, so their answers are wide ranges. */
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -10,7 +10,6 @@
 
 #define LINE		64
 #define PAGE		4096
-#define FLIPS		10000
 #define LEAF_LEVEL_2	0x80000006	/* its size in KiB is ECX's upper half */
 
 /* Offcore requests with any response. Every core that has the registers takes these. */
@@ -62,8 +61,8 @@ static void go_round(unsigned long loads)
 static void flush_ring(void)
 {
 	for (unsigned int line = 0; line < ring.lines; line++)
-		flush_line(link_of(line));
-	wait_for_flushes();
+		__asm__ __volatile__("clflush %0" : : "m"(*link_of(line)));
+	__asm__ __volatile__("mfence" : : : "memory");
 }
 
 static void expect_misses(struct meter *meter, unsigned int loads, struct range level_1,
@@ -145,22 +144,10 @@ static void check_offcore(const struct check_env *env)
 	expect_between("reads and writes", meter.counts[1] * 100 / ring.lines, ONE_EACH);
 }
 
-static void check_mispredicts(const struct check_env *env)
-{
-	struct meter meter = { .env = env };
-
-	if (!meter_add_named(&meter, "branch-misses"))
-		conclude(NOT_APPLICABLE, "this core has no such event");
-	meter_start(&meter);
-	meter_least(&meter, flip_coins, FLIPS);
-	expect_between("in 100 coin flips", meter.counts[0] * 100 / FLIPS, 35, 75);
-}
-
 const struct check cache_checks[] = {
 	{ "cache-level-1", NEEDS_COUNTERS | NEEDS_SILICON, check_level_1 },
 	{ "cache-level-2", NEEDS_COUNTERS | NEEDS_SILICON, check_level_2 },
 	{ "cache-memory", NEEDS_COUNTERS | NEEDS_SILICON, check_memory },
 	{ "offcore", NEEDS_COUNTERS | NEEDS_SILICON, check_offcore },
-	{ "mispredicts", NEEDS_COUNTERS | NEEDS_SILICON, check_mispredicts },
 	{}
 };

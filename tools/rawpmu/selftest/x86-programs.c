@@ -5,15 +5,7 @@
  * No branch goes to the next instruction, since a call of that kind is special.
  * A recorded conditional follows its compare, which AMD fuses with it.
  */
-#include "selftest/programs.h"
-
-#define STRING(text)	#text
-#define NUMBER(macro)	STRING(macro)
-
-#define LABEL(name)	".globl " #name "\n.hidden " #name "\n" #name ":\n"
-
-/* Adds to a table of branches, oldest first. */
-#define IN_TABLES(text)	".pushsection .data.rel.ro, \"aw\"\n.balign 8\n" text "\n.popsection\n"
+#include "selftest/assembly.h"
 
 /* Makes the syscall of the struct leg_end at R8 without a branch, and moves on to the next. */
 #define END_LEG	\
@@ -83,8 +75,7 @@ __asm__(".pushsection .text\n"
 	"16: call *%rax\n"
 	"17:\n"
 	END_LEG
-	IN_TABLES(".quad 10b, 11b, 11b, 12b, 13b, 14b, 14b, .Lleaf, .Lleaf, 15b\n"
-		  ".quad 16b, .Lleaf, .Lleaf, 17b")
+	LEG_TABLE
 	".endr\n"
 	"ret\n"
 

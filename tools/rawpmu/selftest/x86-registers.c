@@ -6,6 +6,8 @@
 #include "rawpmu-msr.h"
 #include "selftest/check.h"
 
+#define MSR_TSC			0x10
+#define MSR_PERF_CAPABILITIES	0x345
 #define INTEL_COUNTER		0xc1
 #define INTEL_SELECTOR		0x186
 #define INTEL_FULL_COUNTER	0x4c1
@@ -27,6 +29,9 @@
 #define INTEL_OLD_FIXED		7
 #define AMD_OLD_COUNTERS	4
 
+/* The same code on Intel and AMD. */
+#define EVENT_INSTRUCTIONS	0xc0
+
 /* An event without the enable bit. */
 #define IDLE_SELECTOR		0x100c0
 
@@ -37,27 +42,31 @@ static uint32_t selector_of(const struct rawpmu_core_info *info, unsigned int n)
 	return info->version >= 6 ? INTEL_V6_SELECTOR + INTEL_V6_STRIDE * n : INTEL_SELECTOR + n;
 }
 
-static void add_control(struct rawpmu *pmu, int cpu, uint32_t address, struct controls *controls)
-{
-	if (!rawpmu_msr_read(pmu, cpu, address, &controls->value[controls->count]))
-		controls->address[controls->count++] = address;
-}
-
-void read_controls(struct rawpmu *pmu, const struct core_type *core, struct controls *controls)
+int examine_core(struct rawpmu *pmu, struct check_env *env)
 {
 	/* Offcore, recorder, fixed and global controls, front end. Absent ones fail to read. */
 	static const uint32_t others[] = {
 		0x1a6, 0x1a7, 0x1c8, 0x1d9, 0x14ce, 0x14cf, 0xc000010e, 0xc000010f,
 		0x38d, 0x38f, 0xc0000301, 0x3f7,
 	};
+	const struct core_type *core = env->core;
+	uint64_t tsc;
 
-	controls->count = 0;
+	env->instructions = EVENT_INSTRUCTIONS;
+	env->perfmon = read_cpuid(CPUID_INTEL_PERFMON);
+	if (!env->perfmon.eax)
+		env->perfmon = read_cpuid(CPUID_AMD_PERFMON);
+	if (read_cpuid(CPUID_SIGNATURE).ecx & CPUID_SIGNATURE_ECX_PDCM &&
+	    rawpmu_msr_read(pmu, core->first_cpu, MSR_PERF_CAPABILITIES, &env->capabilities))
+		env->capabilities = 0;
+
 	for (unsigned int n = 0; n < 32; n++) {
 		if (core->info.general & 1U << n)
-			add_control(pmu, core->first_cpu, selector_of(&core->info, n), controls);
+			add_control(pmu, env, selector_of(&core->info, n));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
-		add_control(pmu, core->first_cpu, others[i], controls);
+		add_control(pmu, env, others[i]);
+	return rawpmu_msr_read(pmu, core->first_cpu, MSR_TSC, &tsc);
 }
 
 static void expect_read_back(const struct check_env *env, uint32_t written, uint64_t value,
@@ -148,25 +157,8 @@ static void check_aliases(const struct check_env *env)
 	add_detail("%u pairs of addresses agree", tried);
 }
 
-static void check_restored(const struct check_env *env)
-{
-	const struct controls *before = &env->controls;
-	struct rawpmu *pmu = open_context();
-
-	for (unsigned int i = 0; i < before->count; i++) {
-		uint64_t now;
-
-		must(rawpmu_msr_read(pmu, env->core->first_cpu, before->address[i], &now));
-		if (now != before->value[i])
-			conclude(FAILED, "MSR %#x holds %#" PRIx64 ", NOT %#" PRIx64 " as before",
-				 before->address[i], now, before->value[i]);
-	}
-	add_detail("%u control registers are as they were", before->count);
-}
-
 const struct check register_checks[] = {
 	{ "narrow-writes", NEEDS_COUNTERS, check_narrow_writes },
 	{ "aliases", NEEDS_COUNTERS, check_aliases },
-	{ "restored", 0, check_restored },
 	{}
 };

@@ -173,6 +173,23 @@ static void reset_counters(bool quietly)
 	free(which);
 }
 
+static void note_missing_branches(const struct rawpmu_core_info *core, void *is_missing)
+{
+	for (unsigned int i = 0; i < core->nr_events; i++)
+		*(bool *)is_missing |= !strncmp(core->events[i].name, "branch", strlen("branch")) &&
+				       !core->events[i].present;
+}
+
+/* Arm leaves it to each core whether it counts branches. */
+static const char *default_events(void)
+{
+	bool is_missing = false;
+
+	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_AARCH64)
+		rawpmu_list_cores(note_missing_branches, &is_missing);
+	return is_missing ? "cycles,instructions" : DEFAULT_EVENTS;
+}
+
 /* An -e or -M. They are parsed last, since --events-file may follow them. */
 struct list {
 	int key;
@@ -187,7 +204,7 @@ static void parse_lists(struct stat_request *request, const struct list *lists)
 			     (whole_cores ? RAWPMU_METRIC_WHOLE_CORES : 0);
 
 	if (!lists->key)
-		parse_events(DEFAULT_EVENTS, &request->events, &request->nr_events);
+		parse_events(default_events(), &request->events, &request->nr_events);
 	for (; lists->key; lists++) {
 		if (lists->key == 'e')
 			parse_events(lists->text, &request->events, &request->nr_events);

@@ -20,6 +20,7 @@ static const char *recorder_name(enum rawpmu_recorder recorder)
 		[RAWPMU_RECORDER_INTEL_LEGACY] = "intel-legacy",
 		[RAWPMU_RECORDER_INTEL_ARCH] = "intel-arch",
 		[RAWPMU_RECORDER_AMD_V2] = "amd-v2",
+		[RAWPMU_RECORDER_POWER_BHRB] = "power-bhrb",
 	};
 
 	return recorder < ARRAY_SIZE(names) ? names[recorder] : "unknown";
@@ -43,7 +44,7 @@ static json_t *supported_filters(const struct rawpmu_caps *caps)
 	uint32_t bits;
 
 	for (unsigned int i = 0; (name = rawpmu_filter_name_at(i, &bits)); i++) {
-		if (!(bits & ~caps->filters))
+		if (rawpmu_caps_have_filter(caps, bits))
 			json_array_append_new(names, json_string(name));
 	}
 	return names;

@@ -214,7 +214,9 @@ static struct rawpmu_source *open_with_ring(struct trace_request *request, uint3
 
 void die_without_module(void)
 {
-	if (errno == ENOENT || errno == ENODEV)
+	if (RAWPMU_ABI_NATIVE != RAWPMU_ABI_X86_64 && errno == ENODEV)
+		die("%s; --count or --depth 0 traces without one", rawpmu_error());
+	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64 && (errno == ENOENT || errno == ENODEV))
 		die("%s; --step needs neither the module nor a recorder", rawpmu_error());
 	die("%s", rawpmu_error());
 }

@@ -71,7 +71,7 @@ void jit_learn_slowly(struct jit *jit, const struct rawpmu_record *record)
 		jit->owner.euid = identity->euid;
 	}
 	if (record->type == RAWPMU_RECORD_EXIT && call->nr == SYS_getpid &&
-	    call->abi == RAWPMU_ABI_X86_64 && call->ret > 0 && !jit->owner.own_pid) {
+	    call->abi == RAWPMU_ABI_NATIVE && call->ret > 0 && !jit->owner.own_pid) {
 		jit->owner.own_pid = call->ret;
 		jit->next_search_ns = 0;
 		jit->checked_ns = 0;
