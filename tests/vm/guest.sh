@@ -11,10 +11,11 @@ OVERHEAD_LIMIT=600
 KERNEL_TROUBLE='^(\[[ 0-9.]+\] )?(watchdog: |NMI watchdog: |\S+ )?('
 KERNEL_TROUBLE+='BUG[: ]|kernel BUG|Oops|UBSAN:|Kernel panic|unchecked MSR access|'
 KERNEL_TROUBLE+='general protection fault(,|:)|Watchdog detected|NMI received for unknown)|'
-KERNEL_TROUBLE+='^(\[[ 0-9.]+\] )?(WARNING:|INFO: (task|trying|possible)|kmemleak: unref)'
+# But not that pseries' NVRAM is blank, which it always is.
+KERNEL_TROUBLE+='^(\[[ 0-9.]+\] )?(WARNING: ?([^n ]|n[^v])|INFO: (task|trying|possible)|kmemleak: unref)'
 
 KERNEL_ARGS=(
-	console=ttyS0 loglevel=5 oops=panic panic=-1 printk.devkmsg=on
+	loglevel=5 oops=panic panic=-1 printk.devkmsg=on
 	# A host that starves the guest is no fault of the kernel. The time
 	# limit catches real hangs.
 	nosoftlockup rcupdate.rcu_cpu_stall_suppress=1 no_timer_check tsc=reliable
@@ -43,7 +44,7 @@ kernel_command_line()
 {
 	local IFS=,
 
-	printf '%s ' "${KERNEL_ARGS[@]}"
+	printf '%s ' "console=${terminal-ttyS0}" "${KERNEL_ARGS[@]}"
 	if [ "$kernel" = debug ]; then
 		printf '%s ' "initcall_blacklist=${SKIPPED_DEBUG_INITCALLS[*]}"
 	else
@@ -65,8 +66,14 @@ quote()
 write_job()
 {
 	local system_path=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+	local build=build user_path=:$PATH
 
-	echo "export$(quote "PATH=$ROOT/build/bin:$system_path:$PATH" \
+	# The programs in the host's other folders are for another processor.
+	if [ "$architecture" != amd64 ]; then
+		build=build/$architecture user_path=''
+		echo "foreign_usr=$(quote "$boot_files/root/usr" | tail -c +2)"
+	fi
+	echo "export$(quote "PATH=$ROOT/$build/bin:$system_path$user_path" "RAWPMU_VM_BUILD=$build" \
 		"HOME=${HOME:-/root}" "TERM=${TERM:-dumb}" TMPDIR=/run/tmp \
 		"MODPROBE_OPTIONS=-d \"$kernel_dir\"" "RAWPMU_CACHE=$CACHE" "RAWPMU_KO=$module" \
 		"RAWPMU_VM_CPU=$model" "RAWPMU_VM_CPU_FULL=$cpu" "RAWPMU_VM_KERNEL=$kernel")"
@@ -83,6 +90,23 @@ make_initramfs()
 		cat "$boot_files/busybox.cpio" "$kernel_dir/early.cpio"
 		printf '%s\n' init job | cpio --quiet -o -H newc -R 0:0 -D "$state"
 	} >"$state/initramfs"
+}
+
+# Sets $emulator to QEMU and the arguments that describe the machine.
+choose_emulator()
+{
+	local path
+
+	if [ "$architecture" = amd64 ]; then
+		emulator=("$qemu" -L "$boot_files" -machine "pc,accel=tcg" -cpu "$qemu_cpu"
+			-global PIIX4_PM.acpi-root-pci-hotplug=off
+			-global PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off)
+		return
+	fi
+	emulator=("$qemu/qemu-system-${machine[0]}" -accel tcg "${machine[@]:1}")
+	for path in "$ROOT" "$CACHE" "$(pwd -P)"; do
+		[[ $path/ != /usr/* ]] || die "$path is below /usr, where this guest has its own files"
+	done
 }
 
 # QEMU's stdin is the command's, and its stdout is held open only so that the
@@ -103,11 +127,8 @@ start_qemu()
 	(trap '' TTIN; exec setpriv --pdeathsig KILL cat) <&0 >"$state/stdin" 2>/dev/null &
 	stdin_pid=$!
 
-	setpriv --pdeathsig KILL "$qemu" -nodefaults -no-user-config -display none -no-reboot \
-		-L "$boot_files" -machine pc,accel=tcg -cpu "$qemu_cpu" -m "$memory" \
-		-smp "$smp,threads=$threads" \
-		-global PIIX4_PM.acpi-root-pci-hotplug=off \
-		-global PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off \
+	setpriv --pdeathsig KILL "${emulator[@]}" -nodefaults -no-user-config -display none \
+		-no-reboot -m "$memory" -smp "$smp,threads=$threads" \
 		-kernel "$kernel_dir/vmlinux" -initrd "$state/initramfs" \
 		-append "$(kernel_command_line)" \
 		-chardev "file,id=console,path=${console//,/,,}" -serial chardev:console \
@@ -191,8 +212,9 @@ judge()
 
 run_guest()
 {
-	local relays=()
+	local relays=() emulator
 
+	choose_emulator
 	state=$(mktemp -d -t rawpmu-vm.XXXXXX) || die "cannot make a temporary directory"
 	trap clean_up EXIT
 	console=${console:-$state/console}

@@ -19,3 +19,46 @@ unpack_debs()
 	done
 	rm -r "$downloads"
 }
+
+# unpack_with_depends DIR [OPTION...] PACKAGE...: the same, with all that they depend on.
+unpack_with_depends()
+{
+	local deb
+
+	mkdir -p debs/partial
+	quietly private_apt get install --download-only --yes --no-install-recommends \
+		-o Dir::Cache::archives="$PWD/debs" "${@:2}"
+	for deb in debs/*.deb; do
+		dpkg-deb -x "$deb" "$1"
+	done
+	rm -r debs
+}
+
+# pack_busybox DIR: makes busybox.cpio of the busybox-static that is unpacked there.
+pack_busybox()
+{
+	printf '%s\n' bin/ bin/busybox | cpio --quiet -o -L -H newc -R 0:0 -D "$1" >busybox.cpio
+}
+
+# kernels_of ARCHITECTURE: its rows of the table "kernels".
+kernels_of()
+{
+	awk -v wanted="$1" '/^[^#]/ && ($4 ? $4 : "amd64") == wanted' "${BASH_SOURCE[0]%/*}/kernels"
+}
+
+# triplet_of ARCHITECTURE: the prefix of its tools, less the dash.
+triplet_of()
+{
+	case $1 in
+	arm64) echo aarch64-linux-gnu ;;
+	ppc64el) echo powerpc64le-linux-gnu ;;
+	*) echo x86_64-linux-gnu ;;
+	esac
+}
+
+# architecture_of MODEL: Debian's name for that CPU model's architecture.
+architecture_of()
+{
+	awk -v model="${1%%,*}" '$1 == model { found = $2 } END { print found ? found : "amd64" }' \
+		"${BASH_SOURCE[0]%/*}/cross/models"
+}

@@ -8,7 +8,8 @@ shopt -s inherit_errexit
 
 CACHE=$(realpath -m "${RAWPMU_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rawpmu}")
 
-# The package lists that private_apt reads: Debian 12's, "apt-bullseye" or "apt-trixie".
+# The package lists that private_apt reads: Debian 12's, "apt-backports", "apt-bullseye" or
+# "apt-trixie", or Debian 12's for another architecture, as in "apt-arm64".
 APT_LISTS=apt
 
 # Not every user's PATH has modprobe, depmod and modinfo.
@@ -125,13 +126,19 @@ apt_other_sources()
 # Old lists name files that the archive has since dropped.
 apt_refresh()
 {
-	local state=$CACHE/$APT_LISTS
+	local state=$CACHE/$APT_LISTS architecture
 
 	[ -z "$(find "$state/updated" -mmin -120 2>/dev/null)" ] || return 0
 	progress "reading Debian's package lists"
 	mkdir -p "$state"/{sources,lists/partial,cache/archives/partial}
+	architecture=$(dpkg --print-architecture)
 	case $APT_LISTS in
 	apt) apt_copy_sources "$state/sources" ;;
+	apt-arm64 | apt-ppc64el)
+		architecture=${APT_LISTS#apt-}
+		apt_copy_sources "$state/sources"
+		;;
+	apt-backports) apt_other_sources "$state/sources" bookworm bookworm-backports ;;
 	apt-bullseye) apt_other_sources "$state/sources" bullseye ;;
 	apt-trixie) apt_other_sources "$state/sources" trixie trixie-backports ;;
 	esac
@@ -140,6 +147,8 @@ apt_refresh()
 		#clear APT::Update::Post-Invoke;
 		#clear APT::Update::Post-Invoke-Success;
 		#clear APT::Architectures;
+		APT::Architecture "$architecture";
+		APT::Architectures { "$architecture"; };
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";
 		Acquire::Retries "3";
