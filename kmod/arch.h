@@ -67,7 +67,7 @@ bool rawpmu_arch_perf_pmu_is_ours(const struct pmu *pmu);
 
 /*
  * Keeps perf from opening hardware events on any CPU. False if perf has one open. With
- * RAWPMU_PERF_WAITS it pushes aside all but pinned events instead. Both may sleep.
+ * RAWPMU_PERF_WAITS it pushes aside all but the pinned events of a CPU instead. Both may sleep.
  */
 bool rawpmu_arch_reserve_pmu(void);
 void rawpmu_arch_release_pmu(void);
@@ -201,8 +201,11 @@ static inline bool rawpmu_syscall_kind_maps(enum rawpmu_syscall_kind kind)
 static inline void rawpmu_arch_syscall_identify(struct pt_regs *regs,
 						struct rawpmu_syscall *syscall);
 static inline void rawpmu_arch_syscall_read_args(struct pt_regs *regs,
-						 struct rawpmu_syscall *syscall);
+						 struct rawpmu_syscall *syscall, bool at_entry);
 static inline long rawpmu_arch_syscall_result(struct pt_regs *regs);
+
+/* At the exit of a syscall that has failed: gives it another negative errno. */
+static inline void rawpmu_arch_syscall_replace_error(struct pt_regs *regs, int error);
 
 /* The register that unwind tables can use in place of the stack pointer. */
 static inline unsigned long rawpmu_arch_frame_pointer(struct pt_regs *regs);

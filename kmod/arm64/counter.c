@@ -9,6 +9,13 @@
 
 #define EVENT_SOFTWARE_INCREMENT	0x00
 
+/*
+ * With kernel.perf_user_access, perf zeroes every counter that is not its own. So ours run
+ * in the upper half of their range, and start over long before they could wrap.
+ */
+#define FIRST_VALUE			BIT(31)
+#define LAST_VALUE			(FIRST_VALUE + BIT(28))
+
 #define for_each_counter(counter, set)	for_each_set_bit(counter, &(set), RAWPMU_NR_COUNTERS)
 
 static void invalidate(struct rawpmu_arch_running *running, unsigned long counters, u32 address,
@@ -46,7 +53,8 @@ void rawpmu_arch_counters_start(struct rawpmu_arch_running *running,
 	invalidate(running, schedule->units & enabled, ARM_PMCNTENSET, 0, enabled);
 	for_each_counter(counter, running->programmed) {
 		running->counters[counter].type_before = rawpmu_read_type(counter);
-		running->counters[counter].value = rawpmu_read_counter(counter);
+		running->counters[counter].value = FIRST_VALUE;
+		rawpmu_write_counter(counter, FIRST_VALUE);
 		rawpmu_write_type(counter, schedule->arch.types[counter]);
 	}
 	enable(running->programmed);
@@ -80,13 +88,21 @@ static u32 add_up(struct rawpmu_arch_running *running, u64 *totals, u64 *more_to
 
 	for_each_counter(counter, used) {
 		unsigned int count = running->schedule->arch.counts[counter];
-		u32 delta = rawpmu_read_counter(counter) - running->counters[counter].value;
+		u32 before = running->counters[counter].value, now = rawpmu_read_counter(counter);
+		u32 delta = now - before;
 
+		if (now < before)
+			invalidate(running, BIT(counter), ARM_PMEVCNTR0 + counter, before, now);
 		if (running->invalid & BIT(counter)) {
 			invalid |= BIT(count);
 			continue;
 		}
-		running->counters[counter].value += delta;
+		/* This loses only the events of these few instructions. */
+		if (now > LAST_VALUE) {
+			now = FIRST_VALUE;
+			rawpmu_write_counter(counter, now);
+		}
+		running->counters[counter].value = now;
 		totals[count] += delta;
 		if (more_totals)
 			more_totals[count] += delta;

@@ -5,6 +5,8 @@
 
 #include <linux/compat.h>
 
+#define RAWPMU_FIRST_ARGUMENT(frame)	((frame)->regs[0])
+
 #include "generic/family.h"
 
 #define RAWPMU_INSN_MAX_SIZE	4
@@ -61,6 +63,11 @@ static inline bool rawpmu_arch_syscall_is_32bit(const struct rawpmu_syscall *sys
 static inline u8 rawpmu_arch_syscall_pointer_size(const struct rawpmu_syscall *syscall)
 {
 	return syscall->abi == RAWPMU_ABI_ARM ? sizeof(u32) : sizeof(u64);
+}
+
+static inline void rawpmu_arch_syscall_replace_error(struct pt_regs *regs, int error)
+{
+	syscall_set_return_value(current, regs, error, 0);
 }
 
 static inline long rawpmu_arch_syscall_result(struct pt_regs *regs)

@@ -14,6 +14,9 @@
 struct saved_counters {
 	bool valid;
 	u64 enabled;
+	u64 control;
+	u64 cycle_filter;
+	u64 cycles;
 	u64 types[RAWPMU_NR_COUNTERS];
 	u64 values[RAWPMU_NR_COUNTERS];
 };
@@ -25,6 +28,9 @@ static void save(struct saved_counters *saved, unsigned long counters)
 	unsigned int counter;
 
 	saved->enabled = read_sysreg(pmcntenset_el0) & counters;
+	saved->control = read_sysreg(pmcr_el0);
+	saved->cycle_filter = read_sysreg(pmccfiltr_el0);
+	saved->cycles = read_sysreg(pmccntr_el0);
 	for_each_set_bit(counter, &counters, RAWPMU_NR_COUNTERS) {
 		saved->types[counter] = rawpmu_read_type(counter);
 		saved->values[counter] = rawpmu_read_counter(counter);
@@ -40,10 +46,12 @@ static void restore(const struct saved_counters *saved, unsigned long counters)
 		rawpmu_write_type(counter, saved->types[counter]);
 		rawpmu_write_counter(counter, saved->values[counter]);
 	}
+	write_sysreg(saved->cycle_filter, pmccfiltr_el0);
+	write_sysreg(saved->cycles, pmccntr_el0);
 	isb();
 	write_sysreg(saved->enabled, pmcntenset_el0);
-	/* Where perf has no driver, nobody else sets it. */
-	write_sysreg(read_sysreg(pmcr_el0) | PMCR_ENABLE, pmcr_el0);
+	/* perf had cleared this bit before we saved it. */
+	write_sysreg(saved->control | PMCR_ENABLE, pmcr_el0);
 }
 
 /* Interrupts are off. A CPU may have been asleep since before we watched. */

@@ -171,7 +171,8 @@ static void describe(const struct rawpmu_pmu *pmu, u32 address, struct rawpmu_re
 	} else if (address == ARM_PMCR) {
 		reg->writable = CONTROL_BITS;
 	} else if (address == ARM_PMUSERENR) {
-		reg->writable = USER_READ_BITS;
+		/* perf and KVM change it at any time, so that an undo could leave it set. */
+		reg->unsafe = USER_READ_BITS;
 	} else if (address == ARM_PMSELR) {
 		reg->writable = SELECT_BITS;
 	} else if (address == ARM_PMCCNTR) {

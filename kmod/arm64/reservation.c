@@ -19,7 +19,7 @@
  * @control: PMCR_EL0 as we found it
  * @filter: PMCCFILTR_EL0, likewise
  * @cycles: PMCCNTR_EL0, likewise
- * @user_access: PMUSERENR_EL0, likewise
+ * @was_in_use: perf was counting
  */
 struct cpu_reservation {
 	bool taken;
@@ -27,7 +27,7 @@ struct cpu_reservation {
 	u64 control;
 	u64 filter;
 	u64 cycles;
-	u64 user_access;
+	bool was_in_use;
 };
 
 /* These change under the CPU hotplug lock, and outside its callbacks under rawpmu_control_lock. */
@@ -41,6 +41,12 @@ bool rawpmu_arch_perf_pmu_is_ours(const struct pmu *pmu)
 	return pmu->task_ctx_nr == perf_hw_context;
 }
 
+/* All of its events raise interrupts. */
+static bool perf_is_counting(void)
+{
+	return read_sysreg(pmintenset_el1) & read_sysreg(pmcntenset_el0);
+}
+
 static void save_here(void *arg)
 {
 	struct cpu_reservation *here = arg;
@@ -48,7 +54,7 @@ static void save_here(void *arg)
 	here->control = read_sysreg(pmcr_el0);
 	here->filter = read_sysreg(pmccfiltr_el0);
 	here->cycles = read_sysreg(pmccntr_el0);
-	here->user_access = read_sysreg(pmuserenr_el0);
+	here->was_in_use = perf_is_counting();
 }
 
 static void enable_here(void *unused)
@@ -60,12 +66,11 @@ static void restore_here(void *arg)
 {
 	const struct cpu_reservation *here = arg;
 
-	/* The events that were waiting are running by now, and all of perf's raise interrupts. */
-	if (here->event && read_sysreg(pmintenset_el1) & read_sysreg(pmcntenset_el0))
+	/* The events that were waiting are running by now. */
+	if (here->event && perf_is_counting())
 		return;
 	write_sysreg(here->filter, pmccfiltr_el0);
 	write_sysreg(here->cycles, pmccntr_el0);
-	write_sysreg(here->user_access, pmuserenr_el0);
 	write_sysreg(here->control, pmcr_el0);
 }
 
@@ -82,7 +87,7 @@ static int release_cpu(unsigned int cpu)
 	return 0;
 }
 
-/* False if another pinned event is there already, such as the NMI watchdog's. */
+/* False if the kernel has an event there, as for the NMI watchdog or a KVM guest. */
 static bool reserve_cpu(unsigned int cpu)
 {
 	struct cpu_reservation *there = per_cpu_ptr(&reservations, cpu);
@@ -101,6 +106,8 @@ static bool reserve_cpu(unsigned int cpu)
 	if (!rawpmu_pmu_of(cpu))
 		return true;
 	smp_call_function_single(cpu, save_here, there, true);
+	if (there->was_in_use)
+		return false;
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 	if (IS_ERR(event) && PTR_ERR(event) != -ENOENT)
 		return false;

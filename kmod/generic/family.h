@@ -46,12 +46,15 @@ static inline unsigned int rawpmu_arch_syscall_index(const struct rawpmu_syscall
 }
 
 static inline void rawpmu_arch_syscall_read_args(struct pt_regs *regs,
-						 struct rawpmu_syscall *syscall)
+						 struct rawpmu_syscall *syscall, bool at_entry)
 {
 	unsigned long args[ARRAY_SIZE(syscall->args)];
 	unsigned int i;
 
 	syscall_get_arguments(current, regs, args);
+	/* The first is the kernel's copy, which misses a change by a debugger at the entry. */
+	if (at_entry)
+		args[0] = RAWPMU_FIRST_ARGUMENT(regs);
 	for (i = 0; i < ARRAY_SIZE(args); i++)
 		syscall->args[i] = is_compat_task() ? (u32)args[i] : args[i];
 }

@@ -108,7 +108,7 @@ bool rawpmu_map_change_read(struct rawpmu_map_change *change, struct pt_regs *re
 	kind = rawpmu_arch_syscall_kind(&syscall);
 	if (!rawpmu_syscall_kind_maps(kind))
 		return false;
-	rawpmu_arch_syscall_read_args(regs, &syscall);
+	rawpmu_arch_syscall_read_args(regs, &syscall, !leaving);
 	*change = (struct rawpmu_map_change){};
 
 	switch (kind) {

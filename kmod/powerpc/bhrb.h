@@ -9,7 +9,7 @@
 
 static inline void rawpmu_bhrb_clear(void)
 {
-	asm volatile("clrbhrb");
+	asm volatile("clrbhrb" : : : "memory");
 }
 
 /* Reads the current task's branches since the buffer was cleared, as many as @shape keeps. */

@@ -9,10 +9,10 @@
  * counters frozen and alerts off.
  */
 #include <linux/percpu.h>
-#include <asm/pmc.h>
 #include <asm/synch.h>
 
 #include "controls.h"
+#include "hypervisor.h"
 
 #define IDLE_MMCR0	(MMCR0_FC | MMCR0_PMCCEXT)
 #define IDLE_MMCRA	MMCRA_BHRB_DISABLE
@@ -39,6 +39,12 @@ struct cpu_controls {
 
 static DEFINE_PER_CPU(struct cpu_controls, cpu_controls);
 
+static void write_mmcr0(u64 value)
+{
+	mtspr(SPRN_MMCR0, value);
+	isync();
+}
+
 /* After a takeover, every user has lost them. */
 static bool still_ours(struct cpu_controls *cpu)
 {
@@ -46,6 +52,14 @@ static bool still_ours(struct cpu_controls *cpu)
 
 	if (!cpu->users)
 		return false;
+	/* perf clears the flag when a task with only disabled events comes in. */
+	if (rawpmu_hypervisor_drops_pmu()) {
+		write_mmcr0(cpu->found.mmcr0);
+		mtspr(SPRN_MMCRA, cpu->found.mmcra);
+		cpu->changed = (struct rawpmu_mismatch){ SPRN_MMCR0, cpu->ours.mmcr0, cpu->found.mmcr0 };
+		cpu->users = 0;
+		return false;
+	}
 	mmcr0 = mfspr(SPRN_MMCR0);
 	mmcra = mfspr(SPRN_MMCRA);
 	if ((mmcr0 ^ cpu->ours.mmcr0) & CHECKED_MMCR0)
@@ -63,19 +77,13 @@ bool rawpmu_controls_busy(void)
 	struct cpu_controls *cpu = this_cpu_ptr(&cpu_controls);
 	u64 mmcr0;
 
-	if (still_ours(cpu))
+	if (still_ours(cpu) || rawpmu_hypervisor_drops_pmu())
 		return false;
 	mmcr0 = mfspr(SPRN_MMCR0);
 	if ((mmcr0 & (MMCR0_FC | MMCR0_SET_BY_PERF)) == MMCR0_FC)
 		return false;
 	cpu->changed = (struct rawpmu_mismatch){ SPRN_MMCR0, IDLE_MMCR0, mmcr0 };
 	return true;
-}
-
-static void write_mmcr0(u64 value)
-{
-	mtspr(SPRN_MMCR0, value);
-	isync();
 }
 
 static void toggle(struct cpu_controls *cpu, enum rawpmu_controls_user user)
@@ -85,16 +93,31 @@ static void toggle(struct cpu_controls *cpu, enum rawpmu_controls_user user)
 	cpu->ours.mmcra ^= cpu->changes[user].mmcra;
 }
 
+bool rawpmu_controls_begin(void)
+{
+	struct cpu_controls *cpu = this_cpu_ptr(&cpu_controls);
+	bool are_stale;
+
+	if (rawpmu_controls_busy())
+		return false;
+	if (cpu->users)
+		return true;
+
+	are_stale = rawpmu_hypervisor_drops_pmu();
+	/* This also sets the hypervisor's flag. */
+	ppc_enable_pmcs();
+	cpu->ours = (struct rawpmu_controls){ IDLE_MMCR0, IDLE_MMCRA };
+	cpu->found = are_stale ? cpu->ours :
+				 (struct rawpmu_controls){ mfspr(SPRN_MMCR0), mfspr(SPRN_MMCRA) };
+	if (are_stale)
+		write_mmcr0(IDLE_MMCR0);
+	return true;
+}
+
 void rawpmu_controls_take(enum rawpmu_controls_user user, struct rawpmu_controls changes)
 {
 	struct cpu_controls *cpu = this_cpu_ptr(&cpu_controls);
 
-	if (!cpu->users) {
-		/* This also tells a hypervisor to keep the registers while it runs others. */
-		ppc_enable_pmcs();
-		cpu->found = (struct rawpmu_controls){ mfspr(SPRN_MMCR0), mfspr(SPRN_MMCRA) };
-		cpu->ours = (struct rawpmu_controls){ IDLE_MMCR0, IDLE_MMCRA };
-	}
 	cpu->changes[user] = changes;
 	toggle(cpu, user);
 	mtspr(SPRN_MMCRA, cpu->ours.mmcra);
@@ -134,7 +157,11 @@ void rawpmu_controls_give_back(enum rawpmu_controls_user user)
 		cpu->ours = cpu->found;
 	write_mmcr0(cpu->ours.mmcr0);
 	mtspr(SPRN_MMCRA, cpu->ours.mmcra);
-	if (cpu->users)
+}
+
+void rawpmu_controls_end(void)
+{
+	if (__this_cpu_read(cpu_controls.users))
 		return;
 
 	/* They may hold kernel addresses, and without PMCCEXT user mode can read them. */

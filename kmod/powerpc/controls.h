@@ -36,7 +36,14 @@ static inline bool rawpmu_has_isa31(void)
 /* Whether someone else is using the PMU. */
 bool rawpmu_controls_busy(void);
 
-/* Only if they are not busy. */
+/*
+ * Between these two, a hypervisor keeps all registers of the PMU. The first fails if it is
+ * busy, and the second must not be called then.
+ */
+bool rawpmu_controls_begin(void);
+void rawpmu_controls_end(void);
+
+/* Only after rawpmu_controls_begin(). */
 void rawpmu_controls_take(enum rawpmu_controls_user user, struct rawpmu_controls changes);
 
 /* False if @user has not taken them, or if someone else has changed them since. */

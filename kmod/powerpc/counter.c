@@ -71,7 +71,7 @@ void rawpmu_arch_counters_start(struct rawpmu_arch_running *running,
 
 	running->schedule = schedule;
 	running->invalid = false;
-	running->started = !rawpmu_controls_busy();
+	running->started = rawpmu_controls_begin();
 	if (!running->started) {
 		invalidate(running, rawpmu_controls_mismatch());
 		return;
@@ -135,6 +135,7 @@ u32 rawpmu_arch_counters_stop(struct rawpmu_arch_running *running, u64 *totals, 
 	if (running->started && (!invalid || !rawpmu_controls_busy())) {
 		write_selectors(running->before);
 		zero_pmcs(arch->pmcs);
+		rawpmu_controls_end();
 	}
 	return invalid;
 }

@@ -5,6 +5,8 @@
 
 #include <linux/compat.h>
 
+#define RAWPMU_FIRST_ARGUMENT(frame)	((frame)->gpr[3])
+
 #include "generic/family.h"
 #include "insn.h"
 
@@ -77,6 +79,13 @@ static inline u8 rawpmu_arch_syscall_pointer_size(const struct rawpmu_syscall *s
 static inline long rawpmu_arch_syscall_result(struct pt_regs *regs)
 {
 	return regs->result;
+}
+
+static inline void rawpmu_arch_syscall_replace_error(struct pt_regs *regs, int error)
+{
+	/* sc returns a positive errno. */
+	syscall_set_return_value(current, regs, trap_is_scv(regs) ? error : -error, 0);
+	regs->result = error;
 }
 
 static inline unsigned long rawpmu_arch_frame_pointer(struct pt_regs *regs)

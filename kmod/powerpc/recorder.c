@@ -9,6 +9,7 @@
 #include "bhrb.h"
 #include "controls.h"
 #include "core/notice.h"
+#include "hypervisor.h"
 
 /* The values of MMCRA_IFM. The ISA and Linux's driver disagree on what 2 records. */
 enum { IFM_ALL, IFM_CALLS, IFM_CONDITIONAL = 3 };
@@ -16,10 +17,12 @@ enum { IFM_ALL, IFM_CALLS, IFM_CONDITIONAL = 3 };
 /**
  * struct cpu_state - this CPU's recorder
  * @taken: a notice has said that someone else has it, and it has not been ours since
+ * @yields: rawpmu_hypervisor_yields() before it was last cleared
  * @batch: too large for the stack of a probe
  */
 struct cpu_state {
 	bool taken;
+	u32 yields;
 	struct rawpmu_batch batch;
 };
 
@@ -74,16 +77,22 @@ static void report_taken(const struct rawpmu_recorder_mode *mode, struct rawpmu_
 	rawpmu_history_restart(history, true);
 }
 
+static void clear(void)
+{
+	__this_cpu_write(cpu_states.yields, rawpmu_hypervisor_yields());
+	rawpmu_bhrb_clear();
+}
+
 void rawpmu_arch_recorder_start(const struct rawpmu_recorder_mode *mode,
 				struct rawpmu_history *history)
 {
 	const struct rawpmu_controls recording = { MMCR0_PMXE, MMCRA_BHRB_DISABLE | mode->filter };
 
-	if (rawpmu_controls_busy()) {
+	if (!rawpmu_controls_begin()) {
 		report_taken(mode, history);
 		return;
 	}
-	rawpmu_bhrb_clear();
+	clear();
 	rawpmu_controls_take(RAWPMU_FOR_RECORDER, recording);
 }
 
@@ -99,7 +108,12 @@ static bool collect(const struct rawpmu_recorder_mode *mode, struct rawpmu_histo
 	cpu->taken = false;
 	rawpmu_controls_pause_recorder();
 	rawpmu_bhrb_read(&mode->shape, &cpu->batch);
-	rawpmu_bhrb_clear();
+	/* No hypervisor can restore the slots. They may be gone, or another processor's. */
+	if (rawpmu_hypervisor_yields() != cpu->yields) {
+		cpu->batch.len = 0;
+		cpu->batch.end = RAWPMU_BATCH_WIPED;
+	}
+	clear();
 	rawpmu_history_add(history, &mode->shape, &cpu->batch);
 	return true;
 }
@@ -116,6 +130,8 @@ void rawpmu_arch_recorder_drain(const struct rawpmu_recorder_mode *mode,
 void rawpmu_arch_recorder_stop(const struct rawpmu_recorder_mode *mode,
 			       struct rawpmu_history *history)
 {
-	if (collect(mode, history))
-		rawpmu_controls_give_back(RAWPMU_FOR_RECORDER);
+	if (!collect(mode, history))
+		return;
+	rawpmu_controls_give_back(RAWPMU_FOR_RECORDER);
+	rawpmu_controls_end();
 }

@@ -15,7 +15,7 @@ bool rawpmu_in_guest_run(void)
 	rawpmu_arch_syscall_identify(regs, &syscall);
 	if (rawpmu_arch_syscall_kind(&syscall) != RAWPMU_SYSCALL_IOCTL)
 		return false;
-	rawpmu_arch_syscall_read_args(regs, &syscall);
+	rawpmu_arch_syscall_read_args(regs, &syscall, false);
 	return (u32)syscall.args[1] == KVM_RUN;
 }
 

@@ -28,7 +28,8 @@ static __always_inline bool is_chosen(const struct rawpmu_trace *trace,
 }
 
 /* Kept for the exit record, since exec and sigreturn change the registers. True if chosen. */
-static __always_inline bool note_syscall(struct rawpmu_traced *traced, struct pt_regs *regs)
+static __always_inline bool note_syscall(struct rawpmu_traced *traced, struct pt_regs *regs,
+					 bool at_entry)
 {
 	struct rawpmu_syscall *syscall = &traced->syscall.syscall;
 	bool chosen;
@@ -38,7 +39,7 @@ static __always_inline bool note_syscall(struct rawpmu_traced *traced, struct pt
 	chosen = is_chosen(traced->trace, syscall);
 	traced->chosen = chosen;
 	if (chosen)
-		rawpmu_arch_syscall_read_args(regs, syscall);
+		rawpmu_arch_syscall_read_args(regs, syscall, at_entry);
 	return chosen;
 }
 
@@ -120,7 +121,7 @@ static noinline void special_entered(struct rawpmu_traced *traced, struct pt_reg
 static void syscall_entered(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
 	traced->in_syscall = true;
-	if (note_syscall(traced, regs))
+	if (note_syscall(traced, regs, true))
 		drain_and_emit_entry(traced, regs);
 	if (unlikely(traced->kind != RAWPMU_SYSCALL_PLAIN))
 		special_entered(traced, regs);
@@ -147,13 +148,13 @@ static void restart_if_interrupted(struct pt_regs *regs)
 	if (syscall_get_error(current, regs) == -ERESTARTSYS &&
 	    seccomp_mode(&current->seccomp) == SECCOMP_MODE_FILTER &&
 	    signal_pending(current) && !fatal_signal_pending(current))
-		syscall_set_return_value(current, regs, -ERESTARTNOINTR, 0);
+		rawpmu_arch_syscall_replace_error(regs, -ERESTARTNOINTR);
 }
 
 /* For a new child, a fresh attach, or a syscall that seccomp has skipped. */
 static noinline void missed_entry(struct rawpmu_traced *traced, struct pt_regs *regs)
 {
-	note_syscall(traced, regs);
+	note_syscall(traced, regs, false);
 	if (traced->trace->config.flags & RAWPMU_TRACE_RESTART && traced->seen_from_start)
 		restart_if_interrupted(regs);
 }

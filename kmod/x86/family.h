@@ -124,7 +124,7 @@ static inline unsigned int rawpmu_arch_syscall_index(const struct rawpmu_syscall
 }
 
 static inline void rawpmu_arch_syscall_read_args(struct pt_regs *regs,
-						 struct rawpmu_syscall *syscall)
+						 struct rawpmu_syscall *syscall, bool at_entry)
 {
 	u64 *args = syscall->args;
 
@@ -143,6 +143,11 @@ static inline void rawpmu_arch_syscall_read_args(struct pt_regs *regs,
 		args[4] = regs->r8;
 		args[5] = regs->r9;
 	}
+}
+
+static inline void rawpmu_arch_syscall_replace_error(struct pt_regs *regs, int error)
+{
+	syscall_set_return_value(current, regs, error, 0);
 }
 
 static inline long rawpmu_arch_syscall_result(struct pt_regs *regs)

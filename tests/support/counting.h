@@ -10,7 +10,7 @@
 
 #define USER		RAWPMU_COUNTER_USER
 #define KERNEL		RAWPMU_COUNTER_KERNEL
-#define INSTRUCTIONS	0xc0
+#define INSTRUCTIONS	(IS_X86 ? 0xc0 : IS_POWER ? 0x02 : 0x08)
 
 /* What the emulator's invented events count for each instruction; see docs/pmu-model.md. */
 #define CYCLES_RATE	8

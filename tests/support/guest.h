@@ -3,7 +3,20 @@
 #ifndef SUPPORT_GUEST_H
 #define SUPPORT_GUEST_H
 
+#include <linux/rawpmu.h>
+
 #include "harness.h"
+
+#define IS_X86		(RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64)
+#define IS_POWER	(RAWPMU_ABI_NATIVE == RAWPMU_ABI_PPC64LE)
+#define IS_ARM64	(RAWPMU_ABI_NATIVE == RAWPMU_ABI_AARCH64)
+
+/* What the C library's pause() calls. */
+#ifdef __aarch64__
+#define PAUSE_SYSCALL	SYS_ppoll
+#else
+#define PAUSE_SYSCALL	SYS_pause
+#endif
 
 long read_number(const char *path);
 void write_text(const char *path, const char *text);
@@ -21,7 +34,7 @@ int bring_cpu1_back(void **state);	/* a cmocka teardown */
 #define GUEST_CPUS		2
 #define CONTROL_REGISTERS	8
 
-/* The registers that switch recorders and counters on. An absent one reads as all ones. */
+/* x86 only: the registers that switch recorders and counters on. An absent one reads as all ones. */
 struct control_registers {
 	uint64_t value[GUEST_CPUS][CONTROL_REGISTERS];
 };

@@ -26,6 +26,8 @@
  * work in all its descendants, and none of them outlives it.
  */
 #define isolated_test(f) { #f, run_isolated, NULL, NULL, (void *)(f) }
+/* cmocka leaves out a case that has no name. */
+#define isolated_test_if(condition, f) { (condition) ? #f : NULL, run_isolated, NULL, NULL, (void *)(f) }
 #define isolated_test_teardown(f, teardown) { #f, run_isolated, NULL, teardown, (void *)(f) }
 void run_isolated(void **state);
 

@@ -2,31 +2,18 @@
 #include "guest.h"
 #include "hops.h"
 
-#define STRING(x)	#x
-#define EXPANDED(x)	STRING(x)
-#define THE_HOPS	".rept " EXPANDED(HOPS) "; jmp .+4; ud2; .endr;"
-
-__asm__(".pushsection .text;"
-	".globl hop_syscall, after_hop_syscall, hop_jump, hop_jump_from;"
-	".globl hop_return, hop_return_from, hop_forever;"
-	".globl hop_syscall_at, hop_circle, hop_circle_end;"
-	"hop_syscall: mov %rdi, %rax; mov %rsi, %rdi; mov %rdx, %rsi; mov %rcx, %rdx;"
-	"xor %r10d, %r10d;"
-	THE_HOPS "hop_syscall_at: syscall; after_hop_syscall: ret;"
-	"hop_jump:" THE_HOPS "hop_jump_from: jmp *%rdi;"
-	"hop_return: push %rdi;" THE_HOPS "hop_return_from: ret;"
-	"hop_forever: movl $1, (%rdi); hop_circle:" THE_HOPS "hop_circle_end: jmp hop_circle;"
-	".popsection");
-
 void sleep_after_hops(void)
 {
-	hop_syscall(SYS_pause, 0, 0, 0);
+	hop_syscall(PAUSE_SYSCALL, 0, 0, 0);
 }
 
 static bool is_whole(const struct rawpmu_record *record, unsigned int least)
 {
 	if (record->flags & RAWPMU_FLAG_GAP)
 		return false;
+	/* On Power the newest branch may be indirect, and take two entries. */
+	if (IS_POWER)
+		return record->nr_branches >= hardware_depth() - 1;
 	return is_amd() ? record->nr_branches >= least : record->nr_branches == hardware_depth();
 }
 

@@ -4,9 +4,24 @@
 #define SUPPORT_HOPS_H
 
 #include <rawpmu.h>
+#include <stdbool.h>
 
 #define HOPS		40
+
+#if defined(__aarch64__)
+#define HOP		"b .+8; brk 0"
+#define HOP_BYTES	8
+#elif defined(__powerpc64__)
+#define HOP		"b .+8; trap"
+#define HOP_BYTES	8
+#else
+#define HOP		"jmp .+4; ud2"
 #define HOP_BYTES	4
+#endif
+
+#define STRING(x)	#x
+#define EXPANDED(x)	STRING(x)
+#define THE_HOPS	".rept " EXPANDED(HOPS) ";" HOP "; .endr;"
 
 /* The hops, then a syscall, which returns to after_hop_syscall. */
 long hop_syscall(long nr, long a, long b, long c);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
@@ -26,36 +25,19 @@ struct rawpmu *open_context(void)
 	return pmu;
 }
 
-bool claim_binds_perf(void)
-{
-	struct rawpmu_trace_config config = {
-		.size = sizeof(config), .flags = RAWPMU_TRACE_EXCLUSIVE
-	};
-	unsigned int eax = 0, ebx, ecx, edx;
-	struct rawpmu *pmu;
-	bool binds;
-
-	__get_cpuid(0xa, &eax, &ebx, &ecx, &edx);
-	if ((eax & 0xff) < 6 || access("/sys/devices/cpu", F_OK))
-		return true;
-	pmu = open_context();
-	binds = !rawpmu_trace(pmu, &config);
-	require(binds || errno == EOPNOTSUPP, "%s", rawpmu_error());
-	rawpmu_close(pmu);
-	return binds;
-}
-
 void start_tracer(struct tracer *tracer)
 {
 	tracer->pmu = open_context();
 	tracer->config.size = sizeof(tracer->config);
+	if (IS_ARM64)
+		tracer->config.flags |= RAWPMU_TRACE_NO_BRANCHES;
 	succeeds(rawpmu_trace(tracer->pmu, &tracer->config));
 }
 
 void choose_entries(struct tracer *tracer, int nr)
 {
 	tracer->config.flags |= RAWPMU_TRACE_NO_EXIT;
-	succeeds(rawpmu_choose_syscall(&tracer->config, RAWPMU_ABI_X86_64, nr));
+	succeeds(rawpmu_choose_syscall(&tracer->config, RAWPMU_ABI_NATIVE, nr));
 }
 
 const struct rawpmu_record *next_record(struct tracer *tracer)
@@ -155,7 +137,9 @@ void start_known(struct known_trace *trace, const char *name)
 	char *argv[2] = {};
 
 	trace->run = known_expectation(name);
-	trace->rules.stack = hardware_depth();
+	trace->rules.stack = hardware_depth() ?: 1;
+	trace->rules.empty = !hardware_depth();
+	trace->rules.two_slots = IS_POWER;
 	trace->rules.wrong_path = is_amd();
 	require(known_start(&trace->verifier, trace->run, &trace->rules), "%s",
 		trace->verifier.error);

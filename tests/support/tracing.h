@@ -28,10 +28,10 @@ struct rawpmu *open_context(void);
  */
 bool claim_binds_perf(void);
 
-/* Opens a context with @tracer->config, which may be all zero. */
+/* Opens a context with @tracer->config, which may be all zero. On arm64 it records no branches. */
 void start_tracer(struct tracer *tracer);
 
-/* Before start_tracer(): record only the entries of x86-64 syscall @nr. */
+/* Before start_tracer(): record only the entries of syscall @nr. */
 void choose_entries(struct tracer *tracer, int nr);
 
 /* NULL at the end. Fails at a hole in seq, or a kernel address not asked for. */
@@ -49,7 +49,7 @@ struct known_trace {
 	struct known_rules rules;
 	const char *path;		/* a copy of the program */
 	int (*prepare)(void *unused);	/* as for rawpmu_spawn() */
-	bool may_freeze;		/* a suspend may interrupt its sleeps */
+	bool may_freeze;		/* a suspend or a stop signal may interrupt it */
 
 	const struct known_run *run;
 	struct known_verifier verifier;

@@ -115,12 +115,13 @@ choose_emulator()
 start_qemu()
 {
 	local share=security_model=none,multidevs=remap dir=${state//,/,,} workdir name
-	local ports=()
+	local ports=() bus=''
 
 	workdir=$(pwd -P)
 	for name in stdin stdout stderr control; do
 		ports+=(-device "virtserialport,chardev=$name,name=$name")
 	done
+	[[ ${emulator[*]} != *id=bridge* ]] || bus=,bus=bridge
 	mkfifo "$state"/{stdin,control.in,control.out}
 
 	# A background job that reads its terminal should see the end, not stop.
@@ -134,13 +135,13 @@ start_qemu()
 		-chardev "file,id=console,path=${console//,/,,}" -serial chardev:console \
 		-fsdev "local,id=root,path=/,readonly=on,$share" \
 		-fsdev "local,id=workdir,path=${workdir//,/,,},$share" \
-		-device virtio-9p-pci,fsdev=root,mount_tag=root \
-		-device virtio-9p-pci,fsdev=workdir,mount_tag=workdir \
+		-device "virtio-9p-pci,fsdev=root,mount_tag=root$bus" \
+		-device "virtio-9p-pci,fsdev=workdir,mount_tag=workdir$bus" \
 		-chardev stdio,id=stdin,signal=off \
 		-chardev "file,id=stdout,path=$dir/stdout" \
 		-chardev "file,id=stderr,path=$dir/stderr" \
 		-chardev "pipe,id=control,path=$dir/control" \
-		-device virtio-serial-pci,max_ports=5 "${ports[@]}" \
+		-device "virtio-serial-pci,max_ports=5$bus" "${ports[@]}" \
 		<"$state/stdin" >"$state/control.out" 2>"$state/qemu.log" &
 	qemu_pid=$!
 	exec {control}<"$state/control.out"

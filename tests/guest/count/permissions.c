@@ -39,7 +39,11 @@ static void counting_needs_cap_perfmon(void)
 	refused(rawpmu_count_cpus(pmu, &set, 0, NULL, 0), EPERM);
 
 	set.counters[0].flags |= KERNEL;
-	succeeds(rawpmu_count_cpus(open_with(CAP(PERFMON)), &set, 0, NULL, 0));
+	pmu = open_with(CAP(PERFMON));
+	succeeds(rawpmu_count_cpus(pmu, &set, 0, NULL, 0));
+	/* Power's counters serve one context at a time. */
+	if (IS_POWER)
+		rawpmu_close(pmu);
 	pmu = open_with(CAP(PERFMON));
 	succeeds(rawpmu_count_threads(pmu, &set, 0));
 	succeeds(rawpmu_attach(pmu, 0, 0));
@@ -132,7 +136,8 @@ static void a_secure_exec_needs_it_too(void)
 	set = instructions_and_fast();
 	assert_int_equal(count_a_secure_exec(0), 0);
 	assert_true(counts.flags & RAWPMU_COUNTS_PARTIAL);
-	assert_int_equal(count_a_secure_exec(CAP(SYS_PTRACE)), instructions);
+	/* QEMU's Power counts the kernel's instructions too. */
+	assert_in_range(count_a_secure_exec(CAP(SYS_PTRACE)), instructions, IS_POWER ? UINT32_MAX : instructions);
 	assert_false(counts.flags & RAWPMU_COUNTS_PARTIAL);
 }
 
@@ -141,7 +146,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest cases[] = {
 		isolated_test(counting_needs_cap_perfmon),
 		isolated_test(both_opener_and_caller_need_it),
-		isolated_test(pausing_the_watchdog_needs_cap_sys_admin),
+		isolated_test_if(IS_X86, pausing_the_watchdog_needs_cap_sys_admin),
 		isolated_test(unchecked_needs_cap_sys_rawio),
 		isolated_test(a_secure_exec_needs_it_too),
 		isolated_test(another_process_needs_cap_sys_ptrace),

@@ -148,9 +148,9 @@ int main(int argc, char **argv)
 		isolated_test(preempted_by_busy_processes),
 		isolated_test(two_tracers_at_once),
 		isolated_test(through_idle),
-		isolated_test(program_of_32_bits),
-		isolated_test(int80_in_a_64_bit_program),
-		isolated_test(chosen_syscalls_of_both_abis),
+		isolated_test_if(IS_X86, program_of_32_bits),
+		isolated_test_if(IS_X86, int80_in_a_64_bit_program),
+		isolated_test_if(IS_X86, chosen_syscalls_of_both_abis),
 		isolated_test(shorter_depths),
 		isolated_test(timing_only_on_request),
 	};

@@ -84,7 +84,9 @@ static void exec_in_a_thread(void)
 static void exec_by_a_second_thread_clears_the_history(void)
 {
 	struct known_trace trace = { .run = known_expectation("small") };
-	struct known_rules rules = { .stack = hardware_depth(), .wrong_path = is_amd() };
+	struct known_rules rules = {
+		.stack = hardware_depth(), .wrong_path = is_amd(), .two_slots = IS_POWER
+	};
 	const struct rawpmu_record *record;
 	uint32_t thread;
 

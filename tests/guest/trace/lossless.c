@@ -11,7 +11,8 @@
 #include "tracing.h"
 
 #define THREADS_MAX	500
-#define CALLS		200	/* far more than the smallest ring holds */
+#define RING_SCALE	(IS_POWER ? 16 : 1)	/* a ring has at least a page */
+#define CALLS		(200 * RING_SCALE)	/* far more than the smallest ring holds */
 #define CGROUP		"/sys/fs/cgroup/lossless"
 
 static struct {
@@ -110,8 +111,8 @@ static void take_all(int reason, int status)
 
 static void use_many_threads(void)
 {
-	nr_threads = THREADS_MAX;
-	nr_calls = 13;	/* more than the ring and a slot hold, even of 16 branches */
+	nr_threads = THREADS_MAX / RING_SCALE;
+	nr_calls = 13 * RING_SCALE;	/* more than the ring and a slot hold, even of 16 branches */
 }
 
 static void one_thread_waits(void)
@@ -319,8 +320,8 @@ static void the_most_records_between_two_waits_arrive(void)
 	pid_t pid;
 
 	shared = shared_memory(sizeof(*shared));
-	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_X86_64, SYS_getppid));
-	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_X86_64, SYS_clone));
+	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_NATIVE, SYS_getppid));
+	succeeds(rawpmu_choose_syscall(&tracer.config, RAWPMU_ABI_NATIVE, SYS_clone));
 	start_tracer(&tracer);
 	pid = start_traced_child(&tracer, fork_into_a_signal, RAWPMU_ATTACH_NO_FOLLOW);
 	wait_until(shared->ready == 1);

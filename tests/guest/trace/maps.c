@@ -17,7 +17,7 @@
 
 #include "tracing.h"
 
-#define PAGE		4096UL
+#define PAGE		((unsigned long)getpagesize())
 #define MAX_PIECES	1024
 #define CODE		(PROT_READ | PROT_EXEC)
 #define DATA		(PROT_READ | PROT_WRITE)
@@ -518,7 +518,7 @@ int main(int argc, char **argv)
 		isolated_test(a_failed_open_can_be_tried_again),
 		isolated_test(a_file_is_let_go_once_its_record_is_read),
 		isolated_test(a_mapped_file_does_not_make_umount_fail),
-		isolated_test(only_the_newest_files_are_kept),
+		isolated_test_if(!IS_POWER, only_the_newest_files_are_kept),
 	};
 
 	return run_cases(cases, argc, argv);

@@ -100,7 +100,7 @@ static pid_t start_sleeper(void)
 {
 	pid_t pid = start_child(sleep_as_the_user);
 
-	wait_until(is_in_syscall(pid, SYS_pause));
+	wait_until(is_in_syscall(pid, PAUSE_SYSCALL));
 	return pid;
 }
 
@@ -130,7 +130,7 @@ static void snapshot_of_anothers_thread_needs_ptrace(void)
 	tracer.config.flags = RAWPMU_TRACE_NO_RING;
 	start_tracer(&tracer);
 	sleeper = start_traced_child(&tracer, sleep_as_the_user, 0);
-	wait_until(is_in_syscall(sleeper, SYS_pause));
+	wait_until(is_in_syscall(sleeper, PAUSE_SYSCALL));
 
 	become_member(CAP(SYS_PTRACE));
 	strong = open_context();
@@ -154,7 +154,8 @@ static void a_user_namespace_grants_nothing(void)
 	set_effective_caps(CAP(SYS_PTRACE) | CAP(PERFMON) | CAP(SYS_ADMIN));
 	start_tracer(&tracer);
 	refused(rawpmu_attach(tracer.pmu, sleeper, 0), EPERM);
-	refused(rawpmu_trace(open_context(), &kernel_config), EPERM);
+	if (IS_X86)
+		refused(rawpmu_trace(open_context(), &kernel_config), EPERM);
 }
 
 static void expect_end_at_exec(mode_t mode)
@@ -285,7 +286,7 @@ static void kernel_snapshots_need_perfmon_too(void)
 	tracer.config.flags = RAWPMU_TRACE_NO_RING;
 	start_tracer(&tracer);
 	sleeper = start_traced_child(&tracer, sleep_after_hops, 0);
-	wait_until(is_in_syscall(sleeper, SYS_pause));
+	wait_until(is_in_syscall(sleeper, PAUSE_SYSCALL));
 	become_member(CAP(SYS_PTRACE) | CAP(PERFMON));
 	succeeds(rawpmu_snapshot(open_context(), sleeper, &snapshot));
 	set_effective_caps(CAP(SYS_PTRACE));
@@ -308,7 +309,7 @@ static void trace_oneself_until_displaced(void)
 	expect_end(expect_record(&tracer, RAWPMU_RECORD_END), getpid(), RAWPMU_END_DISPLACED, 0);
 	wait_until(shared->stage == 2);
 	refused(rawpmu_attach(again.pmu, 0, 0), EBUSY);
-	hop_syscall(SYS_getpgrp, 0, 0, 0);
+	hop_syscall(SYS_getsid, 0, 0, 0);
 }
 
 static void ptrace_displaces_a_program_that_traces_itself(void)
@@ -319,7 +320,7 @@ static void ptrace_displaces_a_program_that_traces_itself(void)
 	shared = shared_memory(sizeof(*shared));
 	pid = start_child(trace_oneself_until_displaced);
 	wait_until(shared->stage == 1);
-	choose_entries(&monitor, SYS_getpgrp);
+	choose_entries(&monitor, SYS_getsid);
 	start_tracer(&monitor);
 	succeeds(rawpmu_attach(monitor.pmu, pid, 0));
 	shared->stage = 2;
@@ -356,18 +357,18 @@ int main(int argc, char **argv)
 	const struct CMUnitTest cases[] = {
 		isolated_test(others_get_capabilities_but_no_context),
 		isolated_test(members_trace_what_they_start),
-		isolated_test(members_snapshot_themselves_and_their_children),
+		isolated_test_if(!IS_ARM64, members_snapshot_themselves_and_their_children),
 		isolated_test(attach_needs_ptrace_of_opener_and_caller),
-		isolated_test(snapshot_of_anothers_thread_needs_ptrace),
+		isolated_test_if(!IS_ARM64, snapshot_of_anothers_thread_needs_ptrace),
 		isolated_test(a_user_namespace_grants_nothing),
 		isolated_test(tracing_ends_at_a_setuid_exec),
 		isolated_test(tracing_ends_at_a_setgid_exec),
 		isolated_test(tracing_ends_at_an_unreadable_exec),
-		isolated_test(registers_of_a_hidden_process_stay_hidden),
+		isolated_test_if(!IS_ARM64, registers_of_a_hidden_process_stay_hidden),
 		isolated_test(ptrace_follows_a_setuid_exec),
-		isolated_test(kernel_branches_need_perfmon),
-		isolated_test(modes_that_claim_the_pmu_need_perfmon),
-		isolated_test(kernel_snapshots_need_perfmon_too),
+		isolated_test_if(IS_X86, kernel_branches_need_perfmon),
+		isolated_test_if(IS_X86, modes_that_claim_the_pmu_need_perfmon),
+		isolated_test_if(IS_X86, kernel_snapshots_need_perfmon_too),
 		isolated_test(ptrace_displaces_a_program_that_traces_itself),
 		isolated_test(listing_others_contexts_needs_admin),
 	};

@@ -4,7 +4,7 @@
 
 #include "tracing.h"
 
-#define UNMAPPED	0x4141414141UL
+#define UNMAPPED	0x4141414140UL
 #define NON_CANONICAL	0x4141414141414141UL
 
 static struct tracer tracer;
@@ -121,8 +121,8 @@ int main(int argc, char **argv)
 		isolated_test(jump_through_null),
 		isolated_test(jump_through_a_corrupt_pointer),
 		isolated_test(return_through_a_corrupt_stack),
-		isolated_test(jump_to_a_non_canonical_address),
-		isolated_test(return_to_a_non_canonical_address),
+		isolated_test_if(IS_X86, jump_to_a_non_canonical_address),
+		isolated_test_if(IS_X86, return_to_a_non_canonical_address),
 		isolated_test(a_handled_signal_comes_before_its_handler),
 	};
 

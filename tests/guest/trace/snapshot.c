@@ -9,21 +9,21 @@
 static struct tracer tracer = { .config.flags = RAWPMU_TRACE_NO_RING };
 static struct rawpmu_snapshot snapshot;
 
+extern const char after_own_hops[];
+
 static void of_oneself_ends_in_the_caller(void)
 {
-	const char *end;
 	int result;
 
 	start_tracer(&tracer);
 	refused(rawpmu_snapshot_self(tracer.pmu, &snapshot), ENODATA);
 	succeeds(rawpmu_attach(tracer.pmu, 0, 0));
-	__asm__ __volatile__(".rept %c1; jmp .+4; ud2; .endr; 1: lea 1b(%%rip), %0"
-			     : "=r"(end) : "i"(HOPS) : "memory");
+	__asm__ __volatile__(THE_HOPS "after_own_hops:" : : : "memory");
 	result = rawpmu_snapshot_self(tracer.pmu, &snapshot);
 	succeeds(result);
 	assert_int_equal(snapshot.record.type, RAWPMU_RECORD_SNAPSHOT);
 	assert_int_equal(snapshot.record.tid, gettid());
-	expect_hops(&snapshot.record, 0, end);
+	expect_hops(&snapshot.record, 0, after_own_hops);
 }
 
 static int *started;

@@ -40,7 +40,7 @@ static void open_source(unsigned int flags, uint32_t ring_size, bool all_syscall
 
 	if (!all_syscalls) {
 		config.flags = RAWPMU_TRACE_NO_EXIT;
-		succeeds(rawpmu_choose_syscall(&config, RAWPMU_ABI_X86_64, SYS_getppid));
+		succeeds(rawpmu_choose_syscall(&config, RAWPMU_ABI_NATIVE, SYS_getppid));
 	}
 	source = rawpmu_source_open_module(&config, flags);
 	require(source, "%s", rawpmu_error());
@@ -209,7 +209,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest cases[] = {
 		isolated_test(the_spool_overflows_to_a_file),
 		isolated_test(a_full_spool_is_told_and_loses_nothing),
-		isolated_test(a_spooled_mapping_gets_its_names),
+		isolated_test_if(IS_X86, a_spooled_mapping_gets_its_names),
 		isolated_test(two_tracers_trace_each_other),
 	};
 

@@ -34,6 +34,7 @@ mkdir -p copy/tests/support copy/tools/setup
 cp "$ROOT/tests/run" copy/tests
 cp -r "$ROOT"/tests/support/{lib.sh,runner} copy/tests/support
 cp "$ROOT/tools/setup/lib.sh" copy/tools/setup
+(cd "$ROOT" && cp --parents tests/vm/lib.sh tests/vm/cross/models "$OLDPWD/copy")
 script tools/setup/packages true
 script tests/vm/build true
 script tests/vm/run 'exit 125'

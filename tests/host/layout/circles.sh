@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # In each library, the command and the module, no files use each other in a
-# circle, and no folders do. A file uses those that define its undefined symbols.
+# circle, and no folders do, as they are built for x86. A file uses those that define its undefined symbols.
 
 # shellcheck source=tests/support/lib.sh
 . "$ROOT/tests/support/lib.sh"
@@ -40,7 +40,8 @@ check()
 {
 	local objects
 
-	mapfile -t objects < <(cd "$ROOT" && find "$2" -name '*.c' | sed 's/c$/o/')
+	mapfile -t objects < <(cd "$ROOT" && find "$2" -name '*.c' | sed 's/c$/o/' |
+		grep -Ev '[-/](arm64|powerpc|ports)[-/.]|^kmod/generic/')
 	echo "$2: ${#objects[@]} files"
 	[ ${#objects[@]} -gt 0 ] || fail "$2 has no sources"
 	(cd "$1" && has_no_circle "${objects[@]}") || tangled+=("$2")

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Folders stay small, and in the module only kmod/x86 includes what is x86's alone.
+# Folders stay small, and in the module only a family's folder includes what is its alone.
 
 # shellcheck source=tests/support/lib.sh
 . "$ROOT/tests/support/lib.sh"
@@ -38,7 +38,7 @@ x86_includes()
 	local file header
 
 	# shellcheck disable=SC2016
-	find "$1" -path "$1/x86" -prune -o -name '*.[ch]' -print0 |
+	find "$1" \( -path "$1/x86" -o -path "$1/arm64" -o -path "$1/powerpc" \) -prune -o -name '*.[ch]' -print0 |
 		xargs -0 awk -F '[<>"]' '/^#[ \t]*include/ { print FILENAME, $2 }' |
 		while read -r file header; do
 			case /$header in

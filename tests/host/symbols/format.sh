@@ -14,11 +14,11 @@ stepped record -o new.rp -- ./remap
 rawpmu report --json new.rp >new.json
 "$files/read-format.py" new.rp new.json >facts
 expect_equal "a new file's machine" "$(head -n 1 facts)" 'machine 62'
-"$files/extend.py" 183 <"$old" >arm.rp
-expect_error 1 'arm.rp: the file was recorded on arm64 .*only those of x86-64' rawpmu report arm.rp
-expect_error 1 'recorded on arm64' rawpmu export --to dot -o graph arm.rp
+expect_error 1 'profiles are for traces from x86-64 only' \
+	rawpmu report --profile /dev/null "$files/ls-ppc64le.rp"
+expect_error 125 'profiles are for traces from x86-64 only' rawpmu learn -o profile "$files/ls-aarch64.rp"
 "$files/extend.py" 243 <"$old" >riscv.rp
-expect_error 1 'another architecture \(ELF machine 243\)' rawpmu report riscv.rp
+expect_error 1 'does not know \(ELF machine 243\)' rawpmu report riscv.rp
 
 # Unknown payloads change no output. The fixture has timing before them, and counts after.
 "$files/extend.py" 62 <"$old" >payloads.rp

@@ -30,12 +30,18 @@ static bool property_has(const char *path, const char *part)
 	return has;
 }
 
+/* Only there does the firmware have these services. */
+bool is_partition(void)
+{
+	return !access(DEVICE_TREE "rtas", F_OK);
+}
+
 /* QEMU's boards are the same under KVM, where the firmware tells a guest of the hypervisor. */
 const char *hypervisor_signature(void)
 {
 	if (property_has(DEVICE_TREE "model", "emulated by qemu"))
 		return access(DEVICE_TREE "hypervisor", F_OK) ? TCG_SIGNATURE : "KVM";
-	if (!access(DEVICE_TREE "rtas", F_OK))
+	if (is_partition())
 		return "PowerVM";
 	/* Only an emulated CPU has a model's name there. */
 	if (property_has(DEVICE_TREE "compatible", "linux,dummy-virt"))

@@ -184,6 +184,7 @@ static void gather_family(json_t *facts)
 	json_object_set_new(facts, "machine", json_string(rawpmu_abi_name(RAWPMU_ABI_NATIVE)));
 	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_PPC64LE) {
 		json_object_set_new(facts, "isa_3_1", json_boolean(getauxval(AT_HWCAP2) & POWER_ISA_3_1));
+		json_object_set_new(facts, "partition", json_boolean(is_partition()));
 		return;
 	}
 	/* Arm's driver is named after the core, and alone has this file. */

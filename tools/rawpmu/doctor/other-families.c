@@ -36,8 +36,10 @@ static bool has_bhrb(const json_t *facts, struct diagnosis *diagnosis)
 		return refuse(diagnosis, "'rawpmu trace --count' shows syscalls and counts without one",
 			      "rawpmu drives no branch recorder on arm64");
 	if (fact_number(facts, "module_recorder_depth"))
-		return confirm(diagnosis, "the BHRB, of %ld slots, except while perf has an event on the CPU",
-			       fact_number(facts, "module_recorder_depth"));
+		return confirm(diagnosis, "the BHRB, of %ld slots, except while perf has an event on the CPU%s",
+			       fact_number(facts, "module_recorder_depth"),
+			       fact_is(facts, "partition") ?
+			       "; a history has a gap wherever the hypervisor took the CPU away" : "");
 	if (reports_counters(facts))
 		return confirm(diagnosis, "the CPU has a branch recorder");
 	return refuse(diagnosis, ON_POWER10, "rawpmu drives only the BHRB of Power ISA 3.1");

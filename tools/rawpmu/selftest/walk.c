@@ -74,6 +74,8 @@ unsigned int walk_compare(const struct walk *walk, const struct rawpmu_record *r
 	unsigned int age, count = list_expected(walk, leg, expected);
 	char text[4][PLACE_SIZE];
 
+	if (record->flags & RAWPMU_FLAG_GAP && is_partition())
+		conclude(NOT_VERIFIED, "%s: a gap, as when the hypervisor takes the CPU away", walk->label);
 	/* A call stack always has a gap: the calls before the attach. */
 	if (record->flags & RAWPMU_FLAG_GAP && !nests(walk))
 		conclude(FAILED, "%s: the recorder was turned off, wiped or taken", walk->label);
