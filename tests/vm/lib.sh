@@ -20,14 +20,20 @@ unpack_debs()
 	rm -r "$downloads"
 }
 
-# unpack_with_depends DIR [OPTION...] PACKAGE...: the same, with all that they depend on.
+# download_with_depends [OPTION...] PACKAGE...: puts them, and all that they depend on, into debs/.
+download_with_depends()
+{
+	mkdir -p debs/partial
+	quietly private_apt get install --download-only --yes --no-install-recommends \
+		-o Dir::Cache::archives="$PWD/debs" "$@"
+}
+
+# unpack_with_depends DIR [OPTION...] PACKAGE...: unpacks those into DIR.
 unpack_with_depends()
 {
 	local deb
 
-	mkdir -p debs/partial
-	quietly private_apt get install --download-only --yes --no-install-recommends \
-		-o Dir::Cache::archives="$PWD/debs" "${@:2}"
+	download_with_depends "${@:2}"
 	for deb in debs/*.deb; do
 		dpkg-deb -x "$deb" "$1"
 	done

@@ -60,7 +60,7 @@ rawpmu msr read --json PMEVCNTR2_EL0 PMCNTENCLR_EL0 >during.json
 exec sleep 1000
 EOF
 chmod +x program
-rawpmu msr write PMEVTYPER2_EL0 0x80000008 PMCNTENSET_EL0 4 -- ./program &
+rawpmu msr write PMEVCNTR2_EL0 1 PMEVTYPER2_EL0 0x80000008 PMCNTENSET_EL0 4 -- ./program &
 writer=$!
 wait_until pgrep -x sleep >pid
 (($(jq -r .value during.json | head -n 1) > 1000)) || fail "the counter did not count: $(cat during.json)"

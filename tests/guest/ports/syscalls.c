@@ -71,11 +71,17 @@ static void wait_for_a_listener(void)
 	require(false, "it returned %ld", hop_syscall(SYS_getppid, 0, 0, 0));
 }
 
+/* The flag is only for threads that are traced from their start. */
+static void wait_in_a_child(void)
+{
+	expect_exit(start_child(wait_for_a_listener), 0);
+}
+
 static void an_interrupted_wait_starts_again(void)
 {
 	tracer.config.flags = RAWPMU_TRACE_RESTART;
 	start_tracer(&tracer);
-	expect_exit(start_traced_child(&tracer, wait_for_a_listener, 0), 0);
+	expect_exit(start_traced_child(&tracer, wait_in_a_child, 0), 0);
 }
 
 int main(int argc, char **argv)

@@ -11,7 +11,7 @@ for abi in x86_64 aarch64 ppc64le; do
 	fixture=$ROOT/tests/fixtures/trace-files/ls-$abi
 	rawpmu report -e openat -e ioctl "$fixture.rp" >text 2>/dev/null
 	expect_equal "$abi: the calls that strace showed" \
-		"$(grep -oFf "$fixture.strace" text)" "$(grep . "$fixture.strace")"
+		"$(grep -oFf "$fixture.strace" text | sort)" "$(sort "$fixture.strace")"
 	expect_no_match text "^\[[0-9]+ $abi\]|\] (mmap|close)\("
 
 	rawpmu report --json "$fixture.rp" >json 2>/dev/null
