@@ -27,10 +27,10 @@ FAMILY	:= $(patsubst x86_64-%,x86,$(patsubst aarch64-%,arm64,$(patsubst powerpc6
 FOREIGN := $(filter-out $(FAMILY),x86 arm64 powerpc) $(if $(filter x86,$(FAMILY)),ports)
 PRUNED	:= $(foreach name,$(FOREIGN),-name $(name) -o -name '$(name)-*' -o -name '*-$(name).c' -o)
 # These decode or generate x86 code. The folders called ports have what stands in for them.
-X86_ONLY := $(addprefix lib/trace/,cache flow gate proc rules step) \
-	$(addprefix tools/rawpmu/,guard learn measure profile scan)
-LEFT_OUT_powerpc := $(X86_ONLY:=/%)
-LEFT_OUT_arm64	 := $(X86_ONLY:=/%) $(addprefix tools/rawpmu/selftest/,histories.c walk.c)
+X86_ONLY := $(patsubst %,lib/trace/%/%.c,cache flow gate proc rules step) \
+	$(patsubst %,tools/rawpmu/%/%.c,guard learn measure profile scan) tools/rawpmu/report/departed.c
+LEFT_OUT_powerpc := $(X86_ONLY)
+LEFT_OUT_arm64	 := $(X86_ONLY) $(addprefix tools/rawpmu/selftest/,histories.c walk.c)
 
 ifeq ($(filter x86 arm64 powerpc,$(FAMILY)),)
 $(error rawpmu runs on x86-64, arm64 and ppc64el, but $(CC) compiles for $(MACHINE))

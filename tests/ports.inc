@@ -8,5 +8,5 @@ SHARED_TESTS_powerpc := recorder/exact recorder/takeover \
 TEST_PROGRAMS := $(call programs,tests/guest/ports tests/guest/$(FAMILY)) \
 	$(addprefix $(B)/tests/guest/,$(SHARED_TESTS) $(SHARED_TESTS_$(FAMILY)))
 TEST_SUPPORT := $(patsubst %,$(B)/obj/tests/support/%.o, \
-	harness guest ports-guest tracing hops $(FAMILY)-hops counting ports-counting)
+	harness guest ports/guest tracing hops $(FAMILY)/hops counting ports/counting)
 TEST_RULES := tests/fixtures/known/Makefile.inc

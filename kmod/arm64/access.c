@@ -2,14 +2,18 @@
 /* Each counter's registers. A register's number is part of the instruction, hence the switches. */
 #include "access.h"
 
-#define EACH_COUNTER(access, name)								\
-	access(name, 0); access(name, 1); access(name, 2); access(name, 3); access(name, 4);	\
-	access(name, 5); access(name, 6); access(name, 7); access(name, 8); access(name, 9);	\
-	access(name, 10); access(name, 11); access(name, 12); access(name, 13);			\
-	access(name, 14); access(name, 15); access(name, 16); access(name, 17);			\
-	access(name, 18); access(name, 19); access(name, 20); access(name, 21);			\
-	access(name, 22); access(name, 23); access(name, 24); access(name, 25);			\
-	access(name, 26); access(name, 27); access(name, 28); access(name, 29); access(name, 30)
+#define ACCESS(how, name) \
+	do { \
+		switch (counter) { \
+		how(name, 0); how(name, 1); how(name, 2); how(name, 3); how(name, 4); \
+		how(name, 5); how(name, 6); how(name, 7); how(name, 8); how(name, 9); \
+		how(name, 10); how(name, 11); how(name, 12); how(name, 13); how(name, 14); \
+		how(name, 15); how(name, 16); how(name, 17); how(name, 18); how(name, 19); \
+		how(name, 20); how(name, 21); how(name, 22); how(name, 23); how(name, 24); \
+		how(name, 25); how(name, 26); how(name, 27); how(name, 28); how(name, 29); \
+		how(name, 30); \
+		} \
+	} while (0)
 
 #define READ(name, n)	case n: value = read_sysreg(name##n##_el0); break
 #define WRITE(name, n)	case n: write_sysreg(value, name##n##_el0); break
@@ -18,32 +22,24 @@ u64 rawpmu_read_counter(unsigned int counter)
 {
 	u64 value = 0;
 
-	switch (counter) {
-	EACH_COUNTER(READ, pmevcntr);
-	}
+	ACCESS(READ, pmevcntr);
 	return value;
 }
 
 void rawpmu_write_counter(unsigned int counter, u64 value)
 {
-	switch (counter) {
-	EACH_COUNTER(WRITE, pmevcntr);
-	}
+	ACCESS(WRITE, pmevcntr);
 }
 
 u64 rawpmu_read_type(unsigned int counter)
 {
 	u64 value = 0;
 
-	switch (counter) {
-	EACH_COUNTER(READ, pmevtyper);
-	}
+	ACCESS(READ, pmevtyper);
 	return value;
 }
 
 void rawpmu_write_type(unsigned int counter, u64 value)
 {
-	switch (counter) {
-	EACH_COUNTER(WRITE, pmevtyper);
-	}
+	ACCESS(WRITE, pmevtyper);
 }

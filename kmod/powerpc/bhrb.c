@@ -13,17 +13,17 @@
 #define SLOT_ADDRESS		GENMASK_ULL(63, 2)
 
 /* The slot's number is part of the instruction. */
-#define READ_1(n)	case n: asm volatile("mfbhrbe %0,%1" : "=r" (value) : "i" (n)); break
-#define READ_4(n)	READ_1(n); READ_1((n) + 1); READ_1((n) + 2); READ_1((n) + 3)
-#define READ_16(n)	READ_4(n); READ_4((n) + 4); READ_4((n) + 8); READ_4((n) + 12)
+#define CASE(n)	case n: asm volatile("mfbhrbe %0,%1" : "=r" (value) : "i" (n)); break
 
 static u64 read_slot(unsigned int slot)
 {
 	u64 value = 0;
 
 	switch (slot) {
-	READ_16(0);
-	READ_16(16);
+	CASE(0); CASE(1); CASE(2); CASE(3); CASE(4); CASE(5); CASE(6); CASE(7);
+	CASE(8); CASE(9); CASE(10); CASE(11); CASE(12); CASE(13); CASE(14); CASE(15);
+	CASE(16); CASE(17); CASE(18); CASE(19); CASE(20); CASE(21); CASE(22); CASE(23);
+	CASE(24); CASE(25); CASE(26); CASE(27); CASE(28); CASE(29); CASE(30); CASE(31);
 	}
 	return value;
 }

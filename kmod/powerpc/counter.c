@@ -153,7 +153,7 @@ u64 rawpmu_arch_units_enabled(u64 units)
 u64 rawpmu_arch_counters_stuck(u64 units)
 {
 	static const struct rawpmu_schedule cycles = { .arch.pmcs = BIT(RAWPMU_PMC_CYCLES) };
-	struct rawpmu_arch_running running;
+	struct rawpmu_arch_running running = {};
 	unsigned int reads;
 	u64 total = 0;
 

@@ -5,19 +5,19 @@
 #include "arch.h"
 #include "syscall/x86.h"
 
-#define COMMON_SYSCALLS	RAWPMU_COMMON_SYSCALLS, [__NR_arch_prctl] = RAWPMU_SYSCALL_MAP_VDSO
-
 /* Not every kernel has names for the numbers of x32 and i386. */
 const u8 rawpmu_syscall_kinds[][RAWPMU_MAX_SYSCALLS] = {
 	[RAWPMU_ABI_X86_64] = {
-		COMMON_SYSCALLS,
+		RAWPMU_COMMON_SYSCALLS,
+		[__NR_arch_prctl] = RAWPMU_SYSCALL_MAP_VDSO,
 		[__NR_ioctl]	 = RAWPMU_SYSCALL_IOCTL,
 #ifdef __NR_uretprobe
 		[__NR_uretprobe] = RAWPMU_SYSCALL_URETPROBE,
 #endif
 	},
 	[RAWPMU_ABI_X32] = {
-		COMMON_SYSCALLS,
+		RAWPMU_COMMON_SYSCALLS,
+		[__NR_arch_prctl] = RAWPMU_SYSCALL_MAP_VDSO,
 		[514]	= RAWPMU_SYSCALL_IOCTL,
 		[520]	= RAWPMU_SYSCALL_LEAVE,		/* execve */
 		[545]	= RAWPMU_SYSCALL_LEAVE,		/* execveat */

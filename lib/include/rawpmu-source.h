@@ -45,6 +45,9 @@ struct rawpmu_source;
  * blocked. While the caller takes no records, that moves them to a spool, so the
  * caller may wait for a traced thread. See rawpmu_source_on_full().
  *
+ * %RAWPMU_TRACE_SAY_WHY adds %RAWPMU_TRACE_NO_BRANCHES if there is no branch recorder,
+ * and is dropped if there is one.
+ *
  * Return: a source, which rawpmu_source_close() frees; or NULL. errno is ENOENT
  * without the module or its device, ENODEV without a branch recorder, EOPNOTSUPP
  * if the recorder lacks a filter, EINVAL for wrong flags or %RAWPMU_TRACE_NO_RING,

@@ -6,10 +6,7 @@
 #include <linux/rawpmu.h>
 
 #include "harness.h"
-
-#define IS_X86		(RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64)
-#define IS_POWER	(RAWPMU_ABI_NATIVE == RAWPMU_ABI_PPC64LE)
-#define IS_ARM64	(RAWPMU_ABI_NATIVE == RAWPMU_ABI_AARCH64)
+#include "family.h"
 
 /* What the C library's pause() calls. */
 #ifdef __aarch64__

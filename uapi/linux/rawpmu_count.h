@@ -63,7 +63,8 @@ enum rawpmu_free_running {
  * @config1: the value of its offcore or front-end register
  * @general: the general counters that may count it. All ones names none in
  *	particular: on an unlisted core, those that are sure to are then used.
- * @fixed: the fixed ones. With both masks zero, the module chooses.
+ * @fixed: the fixed ones. With both masks zero, the module chooses. Outside x86 it
+ *	always does.
  * @flags: RAWPMU_COUNTER_*
  * @count: which count it adds to. Counts are numbered from 0 without a hole,
  *	and each has at most one counter on each type of core.

@@ -3,6 +3,7 @@
 #include <linux/rawpmu.h>
 #include <string.h>
 
+#include "family.h"
 #include "go-program.h"
 
 /* Which word of the runtime's moduledata has the address of the first function. */
@@ -43,8 +44,8 @@ static void find_sections(Elf *elf, size_t *indexes)
 	}
 }
 
-#define R_RELATIVE	(RAWPMU_ABI_NATIVE == RAWPMU_ABI_AARCH64 ? R_AARCH64_RELATIVE : \
-			 RAWPMU_ABI_NATIVE == RAWPMU_ABI_PPC64LE ? R_PPC64_RELATIVE : R_X86_64_RELATIVE)
+#define R_RELATIVE	(IS_ARM64 ? R_AARCH64_RELATIVE : \
+			 IS_POWER ? R_PPC64_RELATIVE : R_X86_64_RELATIVE)
 
 /* A 64-bit PIE may leave its addresses to the dynamic linker. A 32-bit one has them in place. */
 static void relocate(Elf_Data *data, uint64_t address, Elf_Data *relocations)

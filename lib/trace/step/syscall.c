@@ -250,6 +250,8 @@ void step_syscall_left(struct step_thread *thread, int64_t result)
 		thread->space->is_listed = false;
 	if (thread->changes_code && thread->native_nr == SYS_mmap)
 		step_file_mapped(thread);
+	if (thread->changes_code && (thread->native_nr == SYS_mprotect || thread->native_nr == SYS_pkey_mprotect))
+		step_file_protected(thread);
 	apply_effect(thread);
 	thread->exit_withheld = restarts && !step_has_signal_that_matters(thread);
 	if (!thread->exit_withheld)

@@ -6,10 +6,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "family.h"
 #include "symbols.h"
 
 /* Symbols are found on the machine that records. */
-#define SYSCALL_SIZE	(RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64 ? 2 : 4)
+#define SYSCALL_SIZE	(IS_X86 ? 2 : 4)
 /* Code that runs on for longer without a taken branch is not looked into. */
 #define LONGEST_RUN	4096
 

@@ -41,7 +41,8 @@ struct image *image_open(int fd)
 		return NULL;
 	}
 	image->machine = header.e_machine;
-	image->is_64bit = header.e_machine == EM_X86_64 || header.e_ident[EI_CLASS] == ELFCLASS64;
+	image->is_64bit = header.e_machine == EM_X86_64 || header.e_machine == EM_AARCH64 ||
+			  header.e_machine == EM_PPC64;
 	return image;
 }
 

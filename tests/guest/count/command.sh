@@ -32,11 +32,11 @@ rawpmu stat --passes -x , -o passes.csv -e "$many" -- "$known/small"
 expect_equal "exact passes" "$(grep -c "^$(expected small instructions),,instr" passes.csv)" 19
 expect_match passes.csv "^$(($(expected small branches) + $(expected small syscalls))),,branches:u,"
 
-[ "$RAWPMU_VM_CPU" != zen2 ] || skip "no branch recorder for trace --count"
 stack=()
 case $RAWPMU_VM_CPU in
 haswell) stack=(--stack 16) ;;
 zen4) stack=(--stack 16 --wrong-path) ;;
+zen2) stack=(--empty) ;;
 esac
 rawpmu trace --json -o trace.json --count "instructions:u,$taken" -- "$known/small"
 "$known/check" "${stack[@]}" --count instructions:u=instructions --count "$taken=taken$far" \

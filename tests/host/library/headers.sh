@@ -56,7 +56,7 @@ done <<'EOF'
 x86_64-linux-gnu	rawpmu_request_failed
 i686-linux-gnu		rawpmu_snapshot_sized
 aarch64-linux-gnu	rawpmu_count_read_sized rawpmu_snapshot_sized
-powerpc64le-linux-gnu	rawpmu_count_read_sized rawpmu_snapshot_sized
+powerpc64le-linux-gnu	rawpmu_count_read_sized rawpmu_request_failed
 EOF
 
 echo "only lib/core/x86 is bound to x86"

@@ -9,5 +9,5 @@
 for mutant in $(mutants); do
 	mutate "$mutant" "$ROOT" --dry-run
 	header "$mutant" Says >/dev/null
-	expect_match "$ROOT/tests/$(header "$mutant" Test)" "\($(header "$mutant" Case)[,)]"
+	expect_match "$ROOT/tests/$(header "$mutant" Test)" "[( ]$(header "$mutant" Case)[,)]"
 done

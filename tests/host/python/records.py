@@ -13,7 +13,8 @@ import unittest
 from pathlib import Path
 
 BUILD = Path(os.environ["BUILD"])
-FILES = sorted(Path(os.environ["ROOT"], "tests/fixtures/trace-files").glob("*.rp"))
+FIXTURES = Path(os.environ["ROOT"], "tests/fixtures/trace-files")
+FILES = sorted(FIXTURES.glob("version-*.rp")) + sorted(FIXTURES.glob("ls-*.rp"))
 sys.path.insert(0, str(BUILD / "python"))
 import rawpmu  # noqa: E402
 

@@ -75,6 +75,24 @@ static void rewrite_files(void)
 	}
 }
 
+/* In a process of its own, since the tracer distrusts all code after one such file. */
+static void rewrite_a_file_that_became_code(void)
+{
+	int fd = open(".", O_TMPFILE | O_RDWR, 0700);
+	void *code = map_code(PROT_READ, MAP_PRIVATE, fd);
+
+	must(mprotect(code, PAGE, PROT_READ | PROT_EXEC));
+	for (int value = 1; value < 4; value++) {
+		must(pwrite(fd, RETURNING(value), RETURNING_SIZE, 0));
+		expect_code_to_return(code, value);
+	}
+}
+
+static void a_file_that_became_code_is_followed_too(void)
+{
+	expect_undisturbed(rewrite_a_file_that_became_code);
+}
+
 static void a_private_mapping_follows_its_file(void)
 {
 	expect_undisturbed(rewrite_files);
@@ -153,6 +171,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest cases[] = {
 		isolated_test(code_can_change_in_every_way),
 		isolated_test(a_private_mapping_follows_its_file),
+		isolated_test(a_file_that_became_code_is_followed_too),
 		isolated_test(dropping_a_patched_page_brings_the_file_back),
 		isolated_test(threads_can_change_code_at_once),
 		isolated_test(another_library_can_take_the_same_address),

@@ -16,7 +16,7 @@ rawpmu report --json new.rp >new.json
 expect_equal "a new file's machine" "$(head -n 1 facts)" 'machine 62'
 expect_error 1 'profiles are for traces from x86-64 only' \
 	rawpmu report --profile /dev/null "$files/ls-ppc64le.rp"
-expect_error 125 'profiles are for traces from x86-64 only' rawpmu learn -o profile "$files/ls-aarch64.rp"
+expect_error 1 'profiles are for traces from x86-64 only' rawpmu learn -o profile "$files/ls-aarch64.rp"
 "$files/extend.py" 243 <"$old" >riscv.rp
 expect_error 1 'does not know \(ELF machine 243\)' rawpmu report riscv.rp
 

@@ -16,6 +16,7 @@
 #include "common/x86-cpuid.h"
 #include "doctor/facts.h"
 #include "doctor/intel-pt.h"
+#include "family.h"
 #include "rawpmu-count.h"
 #include "rawpmu-msr.h"
 #include "rawpmu-syscalls.h"
@@ -179,10 +180,10 @@ static void gather_family(json_t *facts)
 {
 	glob_t found;
 
-	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64)
+	if (IS_X86)
 		return;
 	json_object_set_new(facts, "machine", json_string(rawpmu_abi_name(RAWPMU_ABI_NATIVE)));
-	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_PPC64LE) {
+	if (IS_POWER) {
 		json_object_set_new(facts, "isa_3_1", json_boolean(getauxval(AT_HWCAP2) & POWER_ISA_3_1));
 		json_object_set_new(facts, "partition", json_boolean(is_partition()));
 		return;

@@ -10,7 +10,7 @@ static int refuse(int argc, char **argv)
 
 #define X86_ONLY(command, has_cmd) {				\
 	.name = (command),					\
-	.synopsis = "",						\
+	.synopsis = "...",					\
 	.summary = "For x86-64 only",				\
 	.options = (const struct option_spec[]){ {} },		\
 	.runs_cmd = (has_cmd),					\

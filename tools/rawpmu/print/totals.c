@@ -101,7 +101,7 @@ static void print_row(FILE *file, const struct row *row, const struct row *sum, 
 	if (totals.has_exits)
 		output_printf(file, "%6.2f %11.6f %11" PRIu64,
 			      sum->ns ? 100.0 * (double)row->ns / (double)sum->ns : 0,
-			      (double)row->ns / 1e9, row->ns / 1000 / (row->timed_calls ?: 1));
+			      (double)row->ns / 1e9, row->ns / 1000 / MAX(row->timed_calls, 1));
 	else
 		output_printf(file, "%6s %11s %11s", "-", "-", "-");
 	/* With a precision of 0, printf() writes no digit for 0. */

@@ -10,9 +10,9 @@
 #include "common/core-types.h"
 #include "common/message.h"
 #include "common/x86-cpuid.h"
+#include "family.h"
 #include "rawpmu-events.h"
 
-#define IS_X86		(RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64)
 #define MAX_CONTROLS	48
 
 /* The registers that say what the PMU does. */

@@ -9,6 +9,7 @@
 #include "array-size.h"
 #include "common/escape.h"
 #include "events/cores.h"
+#include "family.h"
 #include "selftest/report.h"
 
 #define DETAIL_COLUMN	32
@@ -76,7 +77,7 @@ void report_machine(const struct check_env *env)
 
 	printf("\ncpu       ");
 	print_text(stdout, rawpmu_catalog_cpu(env->catalog));
-	if (RAWPMU_ABI_NATIVE != RAWPMU_ABI_AARCH64) {
+	if (!IS_ARM64) {
 		printf(", ");
 		print_from_file("/proc/cpuinfo", IS_X86 ? "model name" : "cpu");
 	}
@@ -87,7 +88,7 @@ void report_machine(const struct check_env *env)
 	printf("\nsmt       ");
 	print_from_file("/sys/devices/system/cpu/smt/control", "");
 	printf("\nvirtual   ");
-	print_text(stdout, hypervisor_signature() ?: RAWPMU_ABI_NATIVE == RAWPMU_ABI_AARCH64 ? "unknown" : "no");
+	print_text(stdout, hypervisor_signature() ?: IS_ARM64 ? "unknown" : "no");
 	puts(env->emulated ? ": an emulator, so this says nothing about silicon" : "");
 
 	print_recorder(env->caps);

@@ -67,6 +67,7 @@ static void choose_checks(struct session *session, char *const *names)
 /* Holds the claim throughout, so that neither perf nor the watchdog can spoil a check. */
 static struct rawpmu *claim_pmu(struct session *session)
 {
+	struct check_env first = { .core = session->cores };
 	struct rawpmu *pmu = rawpmu_open();
 	struct rawpmu_caps *caps;
 
@@ -80,7 +81,7 @@ static struct rawpmu *claim_pmu(struct session *session)
 		die("this machine has no counters and no branch recorder to test: 'rawpmu doctor' says why");
 	free(caps);
 
-	if (examine_core(pmu, &(struct check_env){ .core = session->cores }) || rawpmu_claim(pmu))
+	if (examine_core(pmu, &first) || rawpmu_claim(pmu))
 		die("%s%s", errno == EPERM ? "selftest needs root: " : "", rawpmu_error());
 	note_claim(pmu);
 	return pmu;

@@ -10,6 +10,7 @@
 #include "common/left-enabled.h"
 #include "common/message.h"
 #include "events/event-options.h"
+#include "family.h"
 #include "stat/run.h"
 
 #define DEFAULT_EVENTS	"cycles,instructions,branches,branch-misses"
@@ -185,7 +186,7 @@ static const char *default_events(void)
 {
 	bool is_missing = false;
 
-	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_AARCH64)
+	if (IS_ARM64)
 		rawpmu_list_cores(note_missing_branches, &is_missing);
 	return is_missing ? "cycles,instructions" : DEFAULT_EVENTS;
 }

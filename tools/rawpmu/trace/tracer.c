@@ -13,6 +13,7 @@
 #include "common/message.h"
 #include "common/output.h"
 #include "common/untraced.h"
+#include "family.h"
 #include "print/read-loop.h"
 #include "print/record-counts.h"
 #include "trace/tracer.h"
@@ -214,9 +215,9 @@ static struct rawpmu_source *open_with_ring(struct trace_request *request, uint3
 
 void die_without_module(void)
 {
-	if (RAWPMU_ABI_NATIVE != RAWPMU_ABI_X86_64 && errno == ENODEV)
+	if (!IS_X86 && errno == ENODEV)
 		die("%s; --count or --depth 0 traces without one", rawpmu_error());
-	if (RAWPMU_ABI_NATIVE == RAWPMU_ABI_X86_64 && (errno == ENOENT || errno == ENODEV))
+	if (IS_X86 && (errno == ENOENT || errno == ENODEV))
 		die("%s; --step needs neither the module nor a recorder", rawpmu_error());
 	die("%s", rawpmu_error());
 }

@@ -3,6 +3,7 @@
  * In /proc, a program can read its CPU mask, rename its threads and write to any code. A
  * write to a file changes even a private mapping of it.
  */
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,45 @@ void step_file_mapped(struct step_thread *thread)
 	if (thread->call.ret >= 0 && args[2] & PROT_EXEC && !(args[3] & (MAP_SHARED | MAP_ANONYMOUS)) &&
 	    is_writable(thread, (int)args[4]))
 		step_distrust_code(thread->space);
+}
+
+static bool has_writable_descriptor(const struct step_thread *thread, uint64_t inode)
+{
+	char path[64];
+	const struct dirent *entry;
+	bool found = false;
+	DIR *fds;
+
+	snprintf(path, sizeof(path), PROC "%d/fd", thread->tid);
+	fds = opendir(path);
+	if (!fds)
+		return false;
+	while (!found && (entry = readdir(fds))) {
+		struct stat file;
+
+		found = !fstatat(dirfd(fds), entry->d_name, &file, 0) && S_ISREG(file.st_mode) &&
+			file.st_ino == inode && is_writable(thread, (int)strtol(entry->d_name, NULL, 10));
+	}
+	closedir(fds);
+	return found;
+}
+
+void step_file_protected(struct step_thread *thread)
+{
+	const __u64 *args = thread->call.args;
+	struct step_range range = { args[0], args[0] + args[1] };
+	struct step_space *space = thread->space;
+
+	if (!(args[2] & PROT_EXEC))
+		return;
+	step_refresh_mappings(thread);
+	for (size_t i = 0; i < space->nr_mappings && !space->is_distrusted; i++) {
+		const struct step_mapping *mapping = &space->mappings[i];
+
+		if (mapping->inode && !mapping->can_change && step_overlap(mapping->range, range) &&
+		    has_writable_descriptor(thread, mapping->inode))
+			step_distrust_code(space);
+	}
 }
 
 void step_file_opened(struct step_thread *thread)

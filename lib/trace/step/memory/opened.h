@@ -9,5 +9,7 @@
 void step_file_opened(struct step_thread *thread);
 /* At the exit of an mmap() that may have mapped code. */
 void step_file_mapped(struct step_thread *thread);
+/* At the exit of an mprotect() that may have made a mapping code. */
+void step_file_protected(struct step_thread *thread);
 
 #endif /* STEP_OPENED_H */

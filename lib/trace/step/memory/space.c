@@ -92,6 +92,7 @@ static bool add_mapping(const struct rawpmu_map *map, const char *name, void *ar
 	listing->mappings = grown;
 	grown[listing->count++] = (struct step_mapping){
 		.range = { map->start, map->end },
+		.inode = map->inode,
 		/* A shared mapping can be written through another one, and a memfd through its descriptor. */
 		.can_change = map->flags & (RAWPMU_MAP_WRITABLE | RAWPMU_MAP_SHARED) ||
 			      !strncmp(name, MEMFD, strlen(MEMFD)) || listing->space->is_distrusted,

@@ -101,6 +101,7 @@ struct step_rseq {
 
 struct step_mapping {
 	struct step_range range;
+	uint64_t inode;		/* 0 if it has no file */
 	bool can_change;	/* by a store */
 	bool is_vdso;
 };
