@@ -25,7 +25,7 @@ download_with_depends()
 {
 	mkdir -p debs/partial
 	quietly private_apt get install --download-only --yes --no-install-recommends \
-		-o Dir::Cache::archives="$PWD/debs" "$@"
+		-o Debug::NoLocking=1 -o Dir::Cache::archives="$PWD/debs" "$@"
 }
 
 # unpack_with_depends DIR [OPTION...] PACKAGE...: unpacks those into DIR.
