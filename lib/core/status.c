@@ -2,6 +2,7 @@
 /* Asking the module about the recorder, the open contexts and the kinds of core. */
 #include <errno.h>
 #include <linux/genetlink.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 #include "failure.h"
@@ -137,6 +138,9 @@ static int take_core(const struct nlmsghdr *reply, void *data)
 
 	if (netlink_unpack(reply, core_fields, &core) != MNL_CB_OK)
 		return MNL_CB_ERROR;
+	/* A program that was built before the last member came may copy that many bytes. */
+	if (core.vendor != RAWPMU_VENDOR_ARM)
+		core.size = offsetof(struct rawpmu_core_info, common_events);
 	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
 		if (mnl_attr_get_type(attr) == RAWPMU_A_CORE_EVENT &&
 		    core.nr_events < RAWPMU_MAX_ARCH_EVENTS &&

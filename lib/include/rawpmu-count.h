@@ -418,7 +418,8 @@ static inline int rawpmu_measure(const struct rawpmu_reader *reader, void (*func
 /**
  * rawpmu_list_cores() - list each kind of core that has counters
  * @visit: called with each kind's counters and architectural events. The library
- *	allocates its first argument, which is valid only during the call.
+ *	allocates its first argument, which is valid only during the call. Its size
+ *	includes common_events only on Arm.
  * @arg: passed to @visit
  *
  * It needs no context and no permission.

@@ -64,6 +64,7 @@ static void the_ioctl_says_the_same(void)
 	struct rawpmu *pmu = open_context();
 
 	succeeds(rawpmu_list_cores(note_core, NULL));
+	core.size = listed[0].size;
 	become_user(0);
 	for (; core.index < nr_listed; core.index++) {
 		must(ioctl(pmu->fd, RAWPMU_IOC_CORE_INFO, &core));

@@ -173,7 +173,7 @@ static void fill_allowed(struct arena *arena)
 const struct request_kind request_kinds[] = {
 	{ REPLIES(WHY, why), NEEDS_NOTHING, NULL, { RESERVED(why.reserved) } },
 	{ REPLIES(TRACE, trace), NEEDS_NOTHING, fill_trace, {
-		BITS(trace.flags, THROUGH(RAWPMU_TRACE_LAZY_MAPS)),
+		BITS(trace.flags, THROUGH(RAWPMU_TRACE_SAY_WHY)),
 		BITS(trace.filter, THROUGH(RAWPMU_BRANCH_CALL_STACK)),
 		ANY(trace.depth), UP_TO(trace.ring_size, RAWPMU_MAX_RING_SIZE),
 		UP_TO(trace.wakeup_bytes, RAWPMU_MIN_RING_SIZE / 2), ANY(trace.syscalls_64[0]),
