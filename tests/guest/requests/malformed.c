@@ -38,6 +38,8 @@ static uint32_t least_size(void)
 		return offsetof(struct rawpmu_snapshot_request, flags);
 	case RAWPMU_IOC_COUNT:
 		return offsetof(struct rawpmu_count_config, cgroup_fd);
+	case RAWPMU_IOC_CORE_INFO:
+		return offsetof(struct rawpmu_core_info, common_events);
 	case RAWPMU_IOC_MSR_BATCH:
 		return offsetof(struct rawpmu_msr_batch, needed);
 	case RAWPMU_IOC_MSR_ALLOW:
