@@ -72,6 +72,6 @@ registers >after
 expect_same before after
 expect_error 1 'allowlist' rawpmu msr write PMINTENSET_EL1 1
 expect_error 1 '0xc000' rawpmu msr read 0xc000
-expect_error 1 'group rawpmu' as_nobody rawpmu msr read PMCR_EL0
+expect_error 1 'no permission for raw MSRs' as_nobody rawpmu msr read PMCR_EL0
 perf stat -x , -e instructions:u -o perf.csv -- "$known/small"
 expect_equal "perf's count" "$(grep instructions perf.csv | cut -d , -f 1)" "$instructions"
