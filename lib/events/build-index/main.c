@@ -40,7 +40,7 @@ static size_t count_rows(const struct index *index)
 	return index->sections[INDEX_ROWS].size / sizeof(struct index_row);
 }
 
-/* For an Arm core that has no table: the architecture's events, and Arm's metrics for servers. */
+/* The events of Arm's architecture, and Arm's metrics for servers. */
 static int add_pmuv3(struct loader *loader)
 {
 	char events[PATH_MAX], metrics[PATH_MAX];

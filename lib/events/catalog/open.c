@@ -67,7 +67,7 @@ static const char *choose_table(struct rawpmu_catalog *catalog)
 		catalog_add_note(catalog,
 				 "no table lists %s: only generic events have names; --events-file adds more",
 				 id);
-	return catalog->cpu.arch == ARCH_ARM64 ? PMUV3_TABLE : NULL;
+	return NULL;
 }
 
 static void add_layer(struct rawpmu_catalog *catalog, const struct index *index,
@@ -75,6 +75,17 @@ static void add_layer(struct rawpmu_catalog *catalog, const struct index *index,
 {
 	if (table)
 		catalog->layers[catalog->nr_layers++] = (struct layer){ index, table };
+}
+
+/* Some Arm tables, such as Kunpeng's, leave the architecture's events to perf's driver. */
+static bool lacks_common_events(const struct rawpmu_catalog *catalog)
+{
+	const struct layer *layer;
+
+	for_each_layer(layer, catalog)
+		if (index_find(layer->index, layer->table, "inst_retired", 0))
+			return false;
+	return true;
 }
 
 static int choose_layers(struct rawpmu_catalog *catalog)
@@ -85,7 +96,7 @@ static int choose_layers(struct rawpmu_catalog *catalog)
 	const char *name = choose_table(catalog);
 	char supplement[NAME_MAX];
 
-	catalog->layers = calloc(nr_files + 2, sizeof(*catalog->layers));
+	catalog->layers = calloc(nr_files + 3, sizeof(*catalog->layers));
 	if (!catalog->layers)
 		return rawpmu_fail(ENOMEM, "cannot hold the event tables: %m");
 	while (nr_files)
@@ -95,6 +106,8 @@ static int choose_layers(struct rawpmu_catalog *catalog)
 		add_layer(catalog, installed, index_table_named(installed, name));
 		add_layer(catalog, installed, index_table_named(installed, supplement));
 	}
+	if (catalog->cpu.arch == ARCH_ARM64 && lacks_common_events(catalog))
+		add_layer(catalog, installed, index_table_named(installed, PMUV3_TABLE));
 	return 0;
 }
 

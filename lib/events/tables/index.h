@@ -20,8 +20,10 @@
 /* The table that supplements table T is called "supplement/T". */
 #define SUPPLEMENT_PREFIX	"supplement/"
 
-/* It has perf's metrics for all CPUs. */
+/* For an Arm core whose own table lacks the architecture's events, or that has none. */
 #define PMUV3_TABLE		"pmuv3"
+
+/* It has perf's metrics for all CPUs. */
 #define COMMON_TABLE		"common"
 
 /* A row of a map file. */
