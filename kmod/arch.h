@@ -192,6 +192,23 @@ enum rawpmu_syscall_kind {
 	[__NR_shmat]		= RAWPMU_SYSCALL_SHMAT,		\
 	[__NR_shmdt]		= RAWPMU_SYSCALL_SHMDT
 
+/* And the rows that have the same numbers on i386 and 32-bit Arm. */
+#define RAWPMU_32BIT_SYSCALLS						\
+	[1]	= RAWPMU_SYSCALL_LEAVE,		/* exit */		\
+	[11]	= RAWPMU_SYSCALL_LEAVE,		/* execve */		\
+	[23]	= RAWPMU_SYSCALL_SETUID,				\
+	[70]	= RAWPMU_SYSCALL_SETUID,	/* setreuid */		\
+	[164]	= RAWPMU_SYSCALL_SETUID,	/* setresuid */		\
+	[213]	= RAWPMU_SYSCALL_SETUID,	/* setuid32 */		\
+	[203]	= RAWPMU_SYSCALL_SETUID,	/* setreuid32 */	\
+	[208]	= RAWPMU_SYSCALL_SETUID,	/* setresuid32 */	\
+	[192]	= RAWPMU_SYSCALL_MMAP,		/* mmap2 */		\
+	[125]	= RAWPMU_SYSCALL_MPROTECT,				\
+	[91]	= RAWPMU_SYSCALL_MUNMAP,				\
+	[163]	= RAWPMU_SYSCALL_MREMAP,				\
+	[45]	= RAWPMU_SYSCALL_BRK,					\
+	[86]	= RAWPMU_SYSCALL_MAP_ANYWHERE	/* uselib */
+
 static inline bool rawpmu_syscall_kind_maps(enum rawpmu_syscall_kind kind)
 {
 	return kind >= RAWPMU_SYSCALL_MMAP;

@@ -52,7 +52,10 @@ static inline void rawpmu_arch_syscall_read_args(struct pt_regs *regs,
 	unsigned int i;
 
 	syscall_get_arguments(current, regs, args);
-	/* The first is the kernel's copy, which misses a change by a debugger at the entry. */
+	/*
+	 * The first is the kernel's copy, which misses a change by a debugger at the entry. At the
+	 * exit the register has the result, so a mapping's range then widens to cover both values.
+	 */
 	if (at_entry)
 		args[0] = RAWPMU_FIRST_ARGUMENT(regs);
 	for (i = 0; i < ARRAY_SIZE(args); i++)

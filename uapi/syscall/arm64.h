@@ -62,33 +62,7 @@ const __u8 rawpmu_syscall_layouts[][RAWPMU_MAX_SYSCALLS] = {
 	},
 	[RAWPMU_ABI_ARM] = {
 		RAWPMU_ROWS_OF_ALL,
-		[5]	= RAWPMU_LAYOUT_PATH,			/* open */
-		[8]	= RAWPMU_LAYOUT_PATH,			/* creat */
-		[9]	= RAWPMU_LAYOUT_PATHS,			/* link */
-		[10]	= RAWPMU_LAYOUT_PATH,			/* unlink */
-		[11]	= RAWPMU_LAYOUT_EXEC,			/* execve */
-		[12]	= RAWPMU_LAYOUT_PATH,			/* chdir */
-		[14]	= RAWPMU_LAYOUT_PATH,			/* mknod */
-		[15]	= RAWPMU_LAYOUT_PATH,			/* chmod */
-		[16]	= RAWPMU_LAYOUT_PATH,			/* lchown */
-		[21]	= RAWPMU_LAYOUT_PATHS,			/* mount */
-		[33]	= RAWPMU_LAYOUT_PATH,			/* access */
-		[38]	= RAWPMU_LAYOUT_PATHS,			/* rename */
-		[39]	= RAWPMU_LAYOUT_PATH,			/* mkdir */
-		[40]	= RAWPMU_LAYOUT_PATH,			/* rmdir */
-		[51]	= RAWPMU_LAYOUT_PATH,			/* acct */
-		[52]	= RAWPMU_LAYOUT_PATH,			/* umount2 */
-		[61]	= RAWPMU_LAYOUT_PATH,			/* chroot */
-		[83]	= RAWPMU_LAYOUT_PATHS,			/* symlink */
-		[85]	= RAWPMU_LAYOUT_PATH,			/* readlink */
-		[86]	= RAWPMU_LAYOUT_PATH,			/* uselib */
-		[87]	= RAWPMU_LAYOUT_PATH,			/* swapon */
-		[92]	= RAWPMU_LAYOUT_PATH,			/* truncate */
-		[99]	= RAWPMU_LAYOUT_PATH,			/* statfs */
-		[106]	= RAWPMU_LAYOUT_PATH,			/* stat */
-		[107]	= RAWPMU_LAYOUT_PATH,			/* lstat */
-		[115]	= RAWPMU_LAYOUT_PATH,			/* swapoff */
-		[131]	= RAWPMU_LAYOUT_PATH + 1,		/* quotactl */
+		RAWPMU_ROWS_OF_OLD_ABIS,
 		[182]	= RAWPMU_LAYOUT_PATH,			/* chown */
 		[193]	= RAWPMU_LAYOUT_PATH,			/* truncate64 */
 		[195]	= RAWPMU_LAYOUT_PATH,			/* stat64 */
