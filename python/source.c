@@ -184,7 +184,7 @@ static PyObject *trace_new(PyTypeObject *type, PyObject *args, PyObject *keyword
 	    (filter && !succeeded(rawpmu_filter_parse(&config.filter, filter))))
 		return NULL;
 	config.flags |= timing ? RAWPMU_TRACE_TIMING : 0;
-	if (count != Py_None && !step && !timing && !filter && !config.depth)
+	if (count != Py_None && !step)
 		config.flags |= RAWPMU_TRACE_SAY_WHY;
 
 	self = (struct source *)PyType_GenericAlloc(type, 0);

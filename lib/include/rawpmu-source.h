@@ -45,8 +45,8 @@ struct rawpmu_source;
  * blocked. While the caller takes no records, that moves them to a spool, so the
  * caller may wait for a traced thread. See rawpmu_source_on_full().
  *
- * %RAWPMU_TRACE_SAY_WHY adds %RAWPMU_TRACE_NO_BRANCHES if there is no branch recorder,
- * and is dropped if there is one.
+ * %RAWPMU_TRACE_SAY_WHY adds %RAWPMU_TRACE_NO_BRANCHES if there is no branch recorder and
+ * @config asks for no filter, depth, timing or exclusive use. Otherwise it is dropped.
  *
  * Return: a source, which rawpmu_source_close() frees; or NULL. errno is ENOENT
  * without the module or its device, ENODEV without a branch recorder, EOPNOTSUPP

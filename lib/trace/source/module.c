@@ -52,30 +52,33 @@ static int explain_refusal(const struct rawpmu_trace_config *config)
 	return -1;
 }
 
-/* RAWPMU_TRACE_SAY_WHY alone asks for branches only if the CPU can record them. */
-static void do_without_recorder(struct rawpmu_trace_config *config)
+/* With RAWPMU_TRACE_SAY_WHY, a trace that asks nothing of the recorder can do without one. */
+static int start_trace(struct rawpmu *pmu, struct rawpmu_trace_config *config)
 {
-	struct rawpmu_caps *caps = rawpmu_get_caps();
+	bool may_do_without = config->flags & RAWPMU_TRACE_SAY_WHY && !config->filter && !config->depth &&
+			      !(config->flags & (RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE));
 
-	if (caps && caps->recorder == RAWPMU_RECORDER_NONE)
-		config->flags |= RAWPMU_TRACE_NO_BRANCHES;
-	else
-		config->flags &= ~RAWPMU_TRACE_SAY_WHY;
-	free(caps);
+	if (config->flags & RAWPMU_TRACE_NO_BRANCHES)
+		return rawpmu_trace(pmu, config);
+	config->flags &= ~RAWPMU_TRACE_SAY_WHY;
+	if (!rawpmu_trace(pmu, config))
+		return 0;
+	if (errno != ENODEV || !may_do_without)
+		return -1;
+	config->flags |= RAWPMU_TRACE_SAY_WHY | RAWPMU_TRACE_NO_BRANCHES;
+	return rawpmu_trace(pmu, config);
 }
 
 static int module_start(struct rawpmu_source *source, struct rawpmu_trace_config *config)
 {
 	if (config->flags & RAWPMU_TRACE_NO_RING)
 		return rawpmu_fail(EINVAL, "a source needs a ring, so it cannot have RAWPMU_TRACE_NO_RING");
-	if ((config->flags & (RAWPMU_TRACE_SAY_WHY | RAWPMU_TRACE_NO_BRANCHES)) == RAWPMU_TRACE_SAY_WHY)
-		do_without_recorder(config);
 	/* Only the spooler keeps the previous record, and our caller never sees the flag. */
 	config->flags &= ~RAWPMU_TRACE_REPEATS;
 	if (!(config->flags & RAWPMU_TRACE_DROP))
 		config->flags |= RAWPMU_TRACE_REPEATS;
 	source->pmu = rawpmu_open_to_trace();
-	if (!source->pmu || rawpmu_trace(source->pmu, config))
+	if (!source->pmu || start_trace(source->pmu, config))
 		return explain_refusal(config);
 	config->flags &= ~RAWPMU_TRACE_REPEATS;
 	source->fd = source->pmu->fd;

@@ -101,9 +101,7 @@ void take_trace_target(struct trace_request *request, char **operands)
 	    (request->config.filter || request->config.flags & (RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE)))
 		usage_error("--depth 0 records no branches, so it does not go with -j, --timing or --exclusive");
 	/* Counts are of use even on a CPU that records no branches. */
-	if (record_counts_chosen() && !request->config.filter && !request->config.depth &&
-	    !(request->config.flags &
-	      (RAWPMU_TRACE_TIMING | RAWPMU_TRACE_EXCLUSIVE | RAWPMU_TRACE_NO_BRANCHES)))
+	if (record_counts_chosen() && !(request->config.flags & RAWPMU_TRACE_NO_BRANCHES))
 		request->config.flags |= RAWPMU_TRACE_SAY_WHY;
 	target_check(&request->target, request->step);
 }
