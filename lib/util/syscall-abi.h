@@ -20,7 +20,7 @@ static inline enum rawpmu_abi abi_native(enum rawpmu_abi abi)
 
 static inline bool abi_is_native(enum rawpmu_abi abi)
 {
-	return abi == RAWPMU_ABI_X86_64 || abi == RAWPMU_ABI_AARCH64 || abi == RAWPMU_ABI_PPC64LE;
+	return abi == abi_native(abi);
 }
 
 /* Whether its registers have 32 bits. x32's have 64. */

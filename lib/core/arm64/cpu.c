@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* librawpmu's arch.h on arm64. */
-#include <glob.h>
-#include <stddef.h>
-
 #include "../arch.h"
+#include "platform.h"
 
 /* Nothing tells user mode whether a hypervisor runs beneath it. */
 bool arch_is_guest(void)
@@ -11,14 +9,9 @@ bool arch_is_guest(void)
 	return false;
 }
 
-/* The kernel hides the PMU's version from user mode. Its driver's folder has these in 6.1 too. */
 bool arch_may_have_counters(void)
 {
-	glob_t found;
-	bool has_driver = !glob("/sys/bus/event_source/devices/*/caps/bus_width", 0, NULL, &found);
-
-	globfree(&found);
-	return has_driver;
+	return has_pmuv3_driver();
 }
 
 bool arch_may_have_recorder(void)

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 /* librawpmu's arch.h on Power. */
-#include <sys/auxv.h>
-#include <unistd.h>
-
 #include "../arch.h"
+#include "platform.h"
 
-/* Only firmware that runs beneath a hypervisor has these services. */
 bool arch_is_guest(void)
 {
-	return !access("/proc/device-tree/rtas", F_OK);
+	return is_partition();
 }
 
 bool arch_may_have_counters(void)
 {
-	return getauxval(AT_HWCAP2) & PPC_FEATURE2_ARCH_3_1;
+	return has_power_isa_3_1();
 }
 
 bool arch_may_have_recorder(void)

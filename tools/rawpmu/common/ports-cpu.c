@@ -6,6 +6,7 @@
 
 #include "common/core-types.h"
 #include "common/x86-cpuid.h"
+#include "platform.h"
 
 #define DEVICE_TREE	"/proc/device-tree/"
 
@@ -28,12 +29,6 @@ static bool property_has(const char *path, const char *part)
 	if (file)
 		fclose(file);
 	return has;
-}
-
-/* Only there does the firmware have these services. */
-bool is_partition(void)
-{
-	return !access(DEVICE_TREE "rtas", F_OK);
 }
 
 /* QEMU's boards are the same under KVM, where the firmware tells a guest of the hypervisor. */

@@ -39,11 +39,6 @@ const char *hypervisor_signature(void)
 	return memcpy(name, (unsigned int[]){ leaf.ebx, leaf.ecx, leaf.edx }, sizeof(name) - 1);
 }
 
-bool is_partition(void)
-{
-	return false;
-}
-
 bool cpu_is_hybrid(void)
 {
 	return read_cpuid(CPUID_FEATURES).edx & CPUID_FEATURES_EDX_HYBRID;

@@ -33,9 +33,6 @@ struct cpuid_leaf read_cpuid(unsigned int number);
 /* The hypervisor's name in CPUID, or NULL on bare metal. */
 const char *hypervisor_signature(void);
 
-/* Whether this is a Power machine beneath a hypervisor. */
-bool is_partition(void);
-
 /* Both take EAX of CPUID_SIGNATURE. */
 static inline unsigned int cpuid_family(unsigned int signature)
 {

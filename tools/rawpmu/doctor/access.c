@@ -141,7 +141,7 @@ bool may_use_perf(const json_t *facts, struct diagnosis *diagnosis)
 {
 	const char *users = fact_text(facts, "perf_users");
 
-	if (!fact_core_file(facts, "type"))
+	if (!fact_perf_driver(facts))
 		return refuse(diagnosis, "use 'rawpmu stat', which needs no such driver",
 			      "the kernel has no perf driver for this PMU");
 	if (fact_is(facts, "pmu_claimed"))

@@ -24,3 +24,10 @@ bool confirm(struct diagnosis *diagnosis, const char *format, ...)
 	va_end(args);
 	return true;
 }
+
+bool confirm_counters(const json_t *facts, struct diagnosis *diagnosis)
+{
+	if (fact_is(facts, "module_loaded"))
+		return confirm(diagnosis, "%ld general counters", fact_number(facts, "module_counters"));
+	return confirm(diagnosis, "the CPU has counters");
+}

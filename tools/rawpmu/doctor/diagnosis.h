@@ -30,6 +30,9 @@ __printf(3, 4) bool refuse(struct diagnosis *diagnosis, const char *fix, const c
 /* Sets the reason and returns true. */
 __printf(2, 3) bool confirm(struct diagnosis *diagnosis, const char *format, ...);
 
+/* Likewise, for a machine that has counters. The module knows how many. */
+bool confirm_counters(const json_t *facts, struct diagnosis *diagnosis);
+
 /* hardware.c: whether an x86 machine has each thing. */
 bool has_counters(const json_t *facts, struct diagnosis *diagnosis);
 bool has_recorder(const json_t *facts, struct diagnosis *diagnosis);

@@ -72,6 +72,11 @@ const char *fact_core_file(const json_t *facts, const char *name)
 	return fact_file(facts, path);
 }
 
+bool fact_perf_driver(const json_t *facts)
+{
+	return fact_core_file(facts, "type") || fact_is(facts, "pmuv3_driver");
+}
+
 long fact_number(const json_t *facts, const char *key)
 {
 	return json_integer_value(json_object_get(facts, key));

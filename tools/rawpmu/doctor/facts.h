@@ -40,7 +40,10 @@ bool fact_capable(const json_t *facts, int capability);
 bool is_x86(const json_t *facts);
 bool is_intel(const json_t *facts);
 
-/* A file of perf's core PMU, or on a hybrid that of its P cores. Arm's is kept as "cpu" too. */
+/* A file of perf's core PMU, or on a hybrid that of its P cores. */
 const char *fact_core_file(const json_t *facts, const char *name);
+
+/* Whether perf has a driver for the core's counters. */
+bool fact_perf_driver(const json_t *facts);
 
 #endif

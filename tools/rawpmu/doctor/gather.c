@@ -5,7 +5,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "array-size.h"
@@ -16,14 +15,13 @@
 #include "common/x86-cpuid.h"
 #include "doctor/facts.h"
 #include "doctor/intel-pt.h"
-#include "family.h"
+#include "platform.h"
 #include "rawpmu-count.h"
 #include "rawpmu-msr.h"
 #include "rawpmu-syscalls.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define MAX_PERF_USERS	4
-#define POWER_ISA_3_1	0x00040000	/* in AT_HWCAP2 */
 
 #define CORE_FILES(pmu) \
 	PERF_PMUS pmu "/type", PERF_PMUS pmu "/caps/branches", PERF_PMUS pmu "/caps/max_precise", \
@@ -178,20 +176,12 @@ static void ask_module(json_t *facts)
 
 static void gather_family(json_t *facts)
 {
-	glob_t found;
-
 	if (IS_X86)
 		return;
 	json_object_set_new(facts, "machine", json_string(rawpmu_abi_name(RAWPMU_ABI_NATIVE)));
-	if (IS_POWER) {
-		json_object_set_new(facts, "isa_3_1", json_boolean(getauxval(AT_HWCAP2) & POWER_ISA_3_1));
-		json_object_set_new(facts, "partition", json_boolean(is_partition()));
-		return;
-	}
-	/* Arm's driver is named after the core, and alone has this file. */
-	if (!glob(PERF_PMUS "*/caps/bus_width", 0, NULL, &found))
-		json_object_set_new(json_object_get(facts, "files"), PERF_PMUS "cpu/type", json_string(""));
-	globfree(&found);
+	json_object_set_new(facts, "isa_3_1", json_boolean(has_power_isa_3_1()));
+	json_object_set_new(facts, "partition", json_boolean(is_partition()));
+	json_object_set_new(facts, "pmuv3_driver", json_boolean(has_pmuv3_driver()));
 }
 
 json_t *gather_facts(void)

@@ -29,18 +29,15 @@ static bool reports_counters(const json_t *facts)
 		return fact_cpuid(facts, CPUID_INTEL_PERFMON, EAX) & 0xff;
 	/* AMD's first four counters have no CPUID bit. */
 	return fact_cpuid(facts, CPUID_AMD_FEATURES, ECX) & CPUID_AMD_FEATURES_ECX_PERFCTR ||
-	       fact_core_file(facts, "type") || !find_hypervisor(facts);
+	       fact_perf_driver(facts) || !find_hypervisor(facts);
 }
 
 bool has_counters(const json_t *facts, struct diagnosis *diagnosis)
 {
 	const struct hypervisor *hypervisor = find_hypervisor(facts);
 
-	if (reports_counters(facts) && fact_is(facts, "module_loaded"))
-		return confirm(diagnosis, "%ld general counters",
-			       fact_number(facts, "module_counters"));
 	if (reports_counters(facts))
-		return confirm(diagnosis, "the CPU has counters");
+		return confirm_counters(facts, diagnosis);
 	if (hypervisor)
 		return refuse(diagnosis, hypervisor->counters ?: BARE_METAL,
 			      "%s gives this guest no PMU", hypervisor->name);

@@ -15,15 +15,13 @@ static bool reports_counters(const json_t *facts)
 {
 	if (fact_is(facts, "module_loaded"))
 		return fact_number(facts, "module_counters");
-	return is_power(facts) ? fact_is(facts, "isa_3_1") : !!fact_core_file(facts, "type");
+	return fact_is(facts, "isa_3_1") || fact_is(facts, "pmuv3_driver");
 }
 
 static bool has_any_counters(const json_t *facts, struct diagnosis *diagnosis)
 {
-	if (reports_counters(facts) && fact_is(facts, "module_loaded"))
-		return confirm(diagnosis, "%ld general counters", fact_number(facts, "module_counters"));
 	if (reports_counters(facts))
-		return confirm(diagnosis, "the CPU has counters");
+		return confirm_counters(facts, diagnosis);
 	if (is_power(facts))
 		return refuse(diagnosis, ON_POWER10, "rawpmu drives only the PMU of Power ISA 3.1");
 	return refuse(diagnosis, "in a virtual machine, turn its PMU on (QEMU: -cpu host,pmu=on)",
@@ -63,9 +61,9 @@ static bool has_raw_registers(const json_t *facts, struct diagnosis *diagnosis)
 	       confirm(diagnosis, "the PMU's own system registers");
 }
 
-static bool has_perf_driver(const json_t *facts, struct diagnosis *diagnosis)
+static bool has_perf_counters(const json_t *facts, struct diagnosis *diagnosis)
 {
-	return fact_core_file(facts, "type") || has_any_counters(facts, diagnosis);
+	return fact_perf_driver(facts) || has_any_counters(facts, diagnosis);
 }
 
 static bool has_sampling(const json_t *facts, struct diagnosis *diagnosis)
@@ -86,7 +84,7 @@ const struct feature other_features[] = {
 	{ "offcore", x86_only, may_count },
 	{ "rdpmc", has_user_reads, may_count },
 	{ "msr", has_raw_registers, may_use_msrs },
-	{ "perf", has_perf_driver, may_use_perf },
+	{ "perf", has_perf_counters, may_use_perf },
 	{ "mem", has_sampling, may_sample_memory },
 	{}
 };

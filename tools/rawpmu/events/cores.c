@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "arm/pmuv3.h"
 #include "array-size.h"
 #include "common/escape.h"
 #include "common/message.h"
@@ -14,22 +15,29 @@
 #include "rawpmu-events.h"
 
 #define NR_COMMON_EVENTS	128
-#define FIRST_EXTENDED_EVENT	0x4000
 
 static uint64_t common_event_at(unsigned int bit)
 {
-	return bit < 64 ? bit : FIRST_EXTENDED_EVENT + bit - 64;
+	return bit < 64 ? bit : ARM_EXTENDED_EVENTS + bit - 64;
+}
+
+static bool is_from_table(const struct rawpmu_event_info *info)
+{
+	static const char *const others[] = { "generic", "cache", "preset", "free-running", "software", "tool" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (!strcmp(info->source, others[i]))
+			return false;
+	return true;
 }
 
 static int take_name(const struct rawpmu_event_info *info, void *names)
 {
 	uint64_t config = info->encoding.config;
-	uint64_t bit = config < FIRST_EXTENDED_EVENT ? config : config - FIRST_EXTENDED_EVENT + 64;
+	uint64_t bit = config < ARM_EXTENDED_EVENTS ? config : config - ARM_EXTENDED_EVENTS + 64;
 	char (*name)[RAWPMU_EVENT_NAME_SIZE] = names;
 
-	/* Only a table's name has a slash in its source, or else it is that of all PMUv3. */
-	if (bit < NR_COMMON_EVENTS && common_event_at(bit) == config && !*name[bit] &&
-	    (strchr(info->source, '/') || !strcmp(info->source, "pmuv3")))
+	if (bit < NR_COMMON_EVENTS && common_event_at(bit) == config && !*name[bit] && is_from_table(info))
 		snprintf(name[bit], sizeof(name[bit]), "%s", info->name);
 	return 0;
 }

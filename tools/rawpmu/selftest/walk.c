@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "platform.h"
 #include "selftest/walk.h"
 
 #define PLACE_SIZE	32
