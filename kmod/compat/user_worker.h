@@ -3,7 +3,7 @@
 #ifndef RAWPMU_COMPAT_USER_WORKER_H
 #define RAWPMU_COMPAT_USER_WORKER_H
 
-#include <linux/sched.h>
+#include <linux/sched/task_stack.h>
 
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER	PF_IO_WORKER
@@ -13,6 +13,12 @@
 static inline bool rawpmu_is_user_worker(const struct task_struct *task)
 {
 	return READ_ONCE(task->flags) & PF_USER_WORKER;
+}
+
+/* On Power, Linux 6.1 gives a user worker none. */
+static inline bool rawpmu_has_user_regs(struct task_struct *task)
+{
+	return !IS_ENABLED(CONFIG_PPC) || task_pt_regs(task);
 }
 
 #endif

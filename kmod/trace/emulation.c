@@ -175,12 +175,14 @@ static void add_branch(struct rawpmu_traced *traced, const struct rawpmu_branch 
 void rawpmu_emulation_task_work(struct rawpmu_traced *traced)
 {
 	struct pt_regs *regs = task_pt_regs(current);
-	struct rawpmu_branch branch = { traced->breakpoint, instruction_pointer(regs) };
+	struct rawpmu_branch branch = { .from = traced->breakpoint };
 	const struct rawpmu_trace *trace = traced->trace;
 	u32 kind;
 
+	/* A user worker meets no breakpoint, and may have no registers to read. */
 	if (!traced->breakpoint)
 		return;
+	branch.to = instruction_pointer(regs);
 	traced->breakpoint = 0;
 	if (!current->mm || !(trace->config.filter & RAWPMU_BRANCH_USER))
 		return;

@@ -3,6 +3,7 @@
 #include <linux/sched/task_stack.h>
 #include <uapi/linux/kvm.h>
 
+#include "compat/user_worker.h"
 #include "recording.h"
 
 DEFINE_PER_CPU(struct rawpmu_traced *, rawpmu_current_traced);
@@ -12,6 +13,8 @@ bool rawpmu_in_guest_run(void)
 	struct pt_regs *regs = task_pt_regs(current);
 	struct rawpmu_syscall syscall;
 
+	if (!rawpmu_has_user_regs(current))
+		return false;
 	rawpmu_arch_syscall_identify(regs, &syscall);
 	if (rawpmu_arch_syscall_kind(&syscall) != RAWPMU_SYSCALL_IOCTL)
 		return false;
@@ -44,7 +47,7 @@ void rawpmu_recording_note_registers(struct rawpmu_traced *traced)
 	struct pt_regs *regs = task_pt_regs(current);
 
 	/* They may be a privileged program's already, which its tracer must not see. */
-	if (current->in_execve)
+	if (current->in_execve || !rawpmu_has_user_regs(current))
 		return;
 	WRITE_ONCE(traced->user.ip, instruction_pointer(regs));
 	WRITE_ONCE(traced->user.sp, user_stack_pointer(regs));

@@ -32,6 +32,27 @@ rawpmu trace "${trace[@]}" -o calls -e openat -- ls folder
 expect_match expected 'O_DIRECTORY'
 expect_equal "the call" "$(grep -o 'openat(.*"folder".*) = [0-9]*' calls)" "$(grep openat expected)"
 
+echo "io_uring's threads, which have no user registers on Power with Linux 6.1"
+cat >worker.py <<'EOF'
+import ctypes, os, sys, time
+
+IO_URING_SETUP, SQPOLL = 425, 2
+assert ctypes.CDLL(None).syscall(IO_URING_SETUP, 4, (ctypes.c_uint32 * 30)(0, 0, SQPOLL, 0, 1)) >= 0
+time.sleep(0.1)
+print(len(os.listdir("/proc/self/task")), flush=True)
+while not os.path.exists(sys.argv[1]):
+    time.sleep(0.1)
+EOF
+expect_equal threads "$(rawpmu trace --count instructions:u -e exit_group -o calls -- python3 worker.py .)" 2
+expect_match calls exit_group
+python3 worker.py stop >threads &
+wait_until test -s threads
+rawpmu trace --count instructions:u -e exit_group -o calls -p $! &
+wait_until eval 'rawpmu status --json | jq -es "any(.threads == 2)" >/dev/null'
+touch stop
+wait
+expect_match calls exit_group
+
 echo "doctor and selftest"
 expect_equal features "$(rawpmu doctor --json | jq -j '"\(.feature)=\(.available) "')" "$features "
 expect_status 0 rawpmu selftest
