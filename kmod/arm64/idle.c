@@ -12,6 +12,7 @@
 #include "pmu.h"
 
 struct saved_counters {
+	bool wanted;
 	bool valid;
 	u64 enabled;
 	u64 control;
@@ -60,7 +61,7 @@ static int power_changed(struct notifier_block *block, unsigned long action, voi
 	struct saved_counters *saved = this_cpu_ptr(&saved_counters);
 	const struct rawpmu_pmu *pmu = rawpmu_this_pmu();
 
-	if (!pmu)
+	if (!saved->wanted)
 		return NOTIFY_DONE;
 	if (action == CPU_PM_ENTER)
 		save(saved, pmu->counters);
@@ -77,12 +78,14 @@ static struct notifier_block notifier = {
 	.priority = -1,
 };
 
+void rawpmu_idle_keep_here(bool keep)
+{
+	__this_cpu_write(saved_counters.wanted, keep);
+	__this_cpu_write(saved_counters.valid, false);
+}
+
 void rawpmu_idle_watch(void)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		per_cpu(saved_counters, cpu).valid = false;
 	cpu_pm_register_notifier(&notifier);
 }
 

@@ -8,7 +8,7 @@
 /* E, D, X, DP, LC and LP. P and C are left out: they reset counters, which cannot be undone. */
 #define CONTROL_BITS		0xf9
 /* CR and ER, which let user mode read. With EN it could write, and nothing would undo that. */
-#define USER_READ_BITS		0xc
+#define USER_ACCESS_BITS	0x7f
 #define SELECT_BITS		0x1f
 /* P, U, NSK, NSU, NSH and M. */
 #define FILTER_BITS		GENMASK(31, 26)
@@ -171,8 +171,8 @@ static void describe(const struct rawpmu_pmu *pmu, u32 address, struct rawpmu_re
 	} else if (address == ARM_PMCR) {
 		reg->writable = CONTROL_BITS;
 	} else if (address == ARM_PMUSERENR) {
-		/* perf and KVM change it at any time, so that an undo could leave it set. */
-		reg->unsafe = USER_READ_BITS;
+		/* It opens the counters to every process. perf and KVM change it at any time too. */
+		reg->unsafe = USER_ACCESS_BITS;
 	} else if (address == ARM_PMSELR) {
 		reg->writable = SELECT_BITS;
 	} else if (address == ARM_PMCCNTR) {

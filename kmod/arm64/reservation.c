@@ -41,10 +41,13 @@ bool rawpmu_arch_perf_pmu_is_ours(const struct pmu *pmu)
 	return pmu->task_ctx_nr == perf_hw_context;
 }
 
-/* All of its events raise interrupts. */
+/*
+ * If it has a driver. All of its events raise interrupts. Without VHE, those of a KVM guest
+ * are enabled only inside that guest.
+ */
 static bool perf_is_counting(void)
 {
-	return read_sysreg(pmintenset_el1) & read_sysreg(pmcntenset_el0);
+	return read_sysreg(pmintenset_el1);
 }
 
 static void save_here(void *arg)
@@ -60,12 +63,14 @@ static void save_here(void *arg)
 static void enable_here(void *unused)
 {
 	write_sysreg(read_sysreg(pmcr_el0) | PMCR_ENABLE, pmcr_el0);
+	rawpmu_idle_keep_here(true);
 }
 
 static void restore_here(void *arg)
 {
 	const struct cpu_reservation *here = arg;
 
+	rawpmu_idle_keep_here(false);
 	/* The events that were waiting are running by now. */
 	if (here->event && perf_is_counting())
 		return;
@@ -95,6 +100,7 @@ static bool reserve_cpu(unsigned int cpu)
 		.size = sizeof(attr),
 		.type = PERF_TYPE_HARDWARE,
 		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.disabled = 1,
 		.pinned = 1,
 		.exclusive = 1,
 		.exclude_user = 1,
@@ -106,13 +112,18 @@ static bool reserve_cpu(unsigned int cpu)
 	if (!rawpmu_pmu_of(cpu))
 		return true;
 	smp_call_function_single(cpu, save_here, there, true);
-	if (there->was_in_use)
-		return false;
 	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
 	if (IS_ERR(event) && PTR_ERR(event) != -ENOENT)
 		return false;
 	there->event = IS_ERR(event) ? NULL : event;
+	/* Once enabled, ours would push a task's events off the PMU. */
+	if (there->event && there->was_in_use) {
+		perf_event_release_kernel(event);
+		return false;
+	}
 	there->taken = true;
+	if (there->event)
+		perf_event_enable(event);
 	if (there->event && READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE) {
 		release_cpu(cpu);
 		return false;

@@ -75,3 +75,12 @@ expect_error 1 '0xc000' rawpmu msr read 0xc000
 expect_error 1 'no permission for raw MSRs' as_nobody rawpmu msr read PMCR_EL0
 perf stat -x , -e instructions:u -o perf.csv -- "$known/small"
 expect_equal "perf's count" "$(grep instructions perf.csv | cut -d , -f 1)" "$instructions"
+
+echo "no grant lets a group open the counters to every process"
+trap 'rawpmu msr allow /dev/null' EXIT
+echo "0xdcf0 0xf @4343" | rawpmu msr allow -
+member=(setpriv --reuid=4242 --regid=4242 --groups=4343)
+expect_status 0 "${member[@]}" rawpmu msr read PMUSERENR_EL0
+for bit in 1 2 4 8; do
+	expect_error 1 CAP_SYS_RAWIO "${member[@]}" rawpmu msr write PMUSERENR_EL0 "$bit"
+done
