@@ -53,7 +53,7 @@ static bool still_ours(struct cpu_controls *cpu)
 	if (!cpu->users)
 		return false;
 	/* perf clears the flag when a task with only disabled events comes in. */
-	if (rawpmu_hypervisor_drops_pmu()) {
+	if (rawpmu_hypervisor_drops_pmu() || rawpmu_kvm_ignores_pmu()) {
 		write_mmcr0(cpu->found.mmcr0);
 		mtspr(SPRN_MMCRA, cpu->found.mmcra);
 		cpu->changed = (struct rawpmu_mismatch){ SPRN_MMCR0, cpu->ours.mmcr0, cpu->found.mmcr0 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What this CPU shares with a hypervisor. On bare metal these are false and 0. */
+/* What this CPU shares with a hypervisor beneath the kernel, or with the kernel's own. */
 #ifndef RAWPMU_POWERPC_HYPERVISOR_H
 #define RAWPMU_POWERPC_HYPERVISOR_H
 
@@ -16,6 +16,16 @@ static inline bool rawpmu_hypervisor_drops_pmu(void)
 		return !READ_ONCE(get_lppaca()->pmcregs_in_use);
 #endif
 	return false;
+}
+
+/* Without its own copy of that flag, KVM lets the host's counters run on inside a guest. */
+static inline bool rawpmu_kvm_ignores_pmu(void)
+{
+#ifdef CONFIG_KVM_BOOK3S_HV_POSSIBLE
+	return !ppc_get_pmu_inuse();
+#else
+	return false;
+#endif
 }
 
 /* It changes whenever the hypervisor has taken this CPU away for a while. */
