@@ -22,7 +22,8 @@ export CROSS_COMPILE
 endif
 
 # A folder or file that is named for a processor family is built for that family alone.
-MACHINE := $(shell $(CC) -dumpmachine)
+# On a new machine there is no compiler until "make demo" or "make test" has installed it.
+MACHINE := $(or $(shell $(CC) -dumpmachine 2>/dev/null),$(MAKE_HOST))
 FAMILY	:= $(patsubst x86_64-%,x86,$(patsubst aarch64-%,arm64,$(patsubst powerpc64le-%,powerpc,$(MACHINE))))
 FOREIGN := $(filter-out $(FAMILY),x86 arm64 powerpc) $(if $(filter x86,$(FAMILY)),ports)
 PRUNED	:= $(foreach name,$(FOREIGN),-name $(name) -o -name '$(name)-*' -o -name '*-$(name).c' -o)
