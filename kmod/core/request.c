@@ -34,7 +34,7 @@ int rawpmu_may_count(struct rawpmu_request *req)
 int rawpmu_may_access_msrs(struct rawpmu_request *req)
 {
 	if (!RAWPMU_HAS_MSRS)
-		return rawpmu_refuse(req, -ENODEV, "only x86 and arm64 have raw access to registers");
+		return rawpmu_refuse(req, -ENODEV, "this CPU has no raw MSRs: only x86 and arm64 do");
 	return rawpmu_require(req, CAP_SYS_RAWIO, "raw MSR access");
 }
 
