@@ -12,6 +12,9 @@
 #define SLOT_TARGET		BIT(1)
 #define SLOT_ADDRESS		GENMASK_ULL(63, 2)
 
+/* A history goes back and forth among a few pages, and each costs a walk of the page tables. */
+#define NR_PAGES		4
+
 /* The slot's number is part of the instruction. */
 #define CASE(n)	case n: asm volatile("mfbhrbe %0,%1" : "=r" (value) : "i" (n)); break
 
@@ -47,7 +50,7 @@ static bool make_branch(struct rawpmu_code_page *page, u64 source, u64 target,
 
 void rawpmu_bhrb_read(const struct rawpmu_history_shape *shape, struct rawpmu_batch *batch)
 {
-	struct rawpmu_code_page page = {};
+	struct rawpmu_code_page pages[NR_PAGES] = {};
 	unsigned int slot = 0;
 
 	/* A full buffer does not show whether older branches were pushed out. */
@@ -65,7 +68,8 @@ void rawpmu_bhrb_read(const struct rawpmu_history_shape *shape, struct rawpmu_ba
 			target = source;
 			source = read_slot(slot++);
 		}
-		if (!make_branch(&page, source, target, &batch->branches[batch->len])) {
+		if (!make_branch(&pages[(source >> PAGE_SHIFT) % NR_PAGES], source, target,
+				 &batch->branches[batch->len])) {
 			batch->end = RAWPMU_BATCH_WIPED;
 			return;
 		}
