@@ -42,15 +42,15 @@ static const struct chip {
 
 /* The library looks for the kernel's caps/slots, and finds ours. */
 __attribute__((visibility("default")))
-int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)
+int glob(const char *pattern, int flags, int (*errfunc)(const char *, int), glob_t *pglob)
 {
-	static char *paths[] = { (char *)"slots", NULL };
+	static char *path = (char *)"slots";
 
-	*found = (glob_t){ .gl_pathc = 1, .gl_pathv = paths };
+	*pglob = (glob_t){ .gl_pathc = 1, .gl_pathv = &path };
 	return 0;
 }
 
-__attribute__((visibility("default"))) void globfree(glob_t *found)
+__attribute__((visibility("default"))) void globfree(glob_t *pglob)
 {
 }
 
