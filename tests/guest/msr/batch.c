@@ -187,15 +187,15 @@ static void one_bad_write_changes_nothing(void)
 	refused(rawpmu_msr_write(pmu, 0, selector_msr(2), RESERVED_SELECTOR_BIT), EACCES);
 }
 
-/* On a hybrid, only the first CPU has this bit. Elsewhere the first CPU rejects it. */
+/* On a hybrid, only the first CPU has bit 48, which enables PERF_METRICS. No CPU has bit 63. */
 static void a_late_failure_undoes_earlier_cpus(void)
 {
-	const struct rawpmu_msr_op ops[] = {
-		WRITE_OP(selector_msr(1), 0xc0),
-		WRITE_OP(is_amd() ? selector_msr(2) : 0x38f, 1ULL << 48),
-	};
 	const char *model = getenv("RAWPMU_VM_CPU") ?: "";
 	bool hybrid = !strcmp(model, "alderlake") || !strcmp(model, "arrowlake-h");
+	const struct rawpmu_msr_op ops[] = {
+		WRITE_OP(selector_msr(1), 0xc0),
+		WRITE_OP(is_amd() ? selector_msr(2) : 0x38f, 1ULL << (hybrid ? 48 : 63)),
+	};
 
 	begin();
 	allow(ops[1].address, UINT64_MAX);
