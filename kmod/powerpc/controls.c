@@ -52,8 +52,12 @@ static bool still_ours(struct cpu_controls *cpu)
 
 	if (!cpu->users)
 		return false;
-	/* perf clears the flag when a task with only disabled events comes in. */
-	if (rawpmu_hypervisor_drops_pmu() || rawpmu_kvm_ignores_pmu()) {
+	/*
+	 * perf clears the flag whenever it finds that it has no event here. KVM's copy does not
+	 * matter to the recorder, which is paused before a guest runs.
+	 */
+	if (rawpmu_hypervisor_drops_pmu() ||
+	    (cpu->users & BIT(RAWPMU_FOR_COUNTERS) && rawpmu_kvm_ignores_pmu())) {
 		write_mmcr0(cpu->found.mmcr0);
 		mtspr(SPRN_MMCRA, cpu->found.mmcra);
 		cpu->changed = (struct rawpmu_mismatch){ SPRN_MMCR0, cpu->ours.mmcr0, cpu->found.mmcr0 };
