@@ -48,15 +48,18 @@ expect_equal "exported branches that it never took" "$(comm -23 exported pairs)"
 
 # QEMU's counts are neither exact nor by mode, so perf's are the only reference.
 echo "counts"
-least_count()
+count_with()
 {
-	for _ in 1 2 3; do
-		"$1" stat -x , -e "$event" -- "$known/spin" 2>&1 | cut -d , -f 1
-	done | sort -n | head -n 1
+	"$1" stat -x , -e "$event" -- "$known/spin" 2>&1 | cut -d , -f 1 >>"$1.$event"
 }
 
 for event in instructions r100fe; do
-	ours=$(least_count rawpmu) theirs=$(least_count perf)
+	# A busy host adds timer interrupts to a count, so the two take turns.
+	for _ in 1 2 3 4 5; do
+		count_with rawpmu
+		count_with perf
+	done
+	ours=$(sort -n "rawpmu.$event" | head -n 1) theirs=$(sort -n "perf.$event" | head -n 1)
 	((ours > 10000000 && ours > theirs * 9 / 10 && ours < theirs * 11 / 10)) ||
 		fail "$event is $ours, and $theirs for perf"
 done
