@@ -7,7 +7,7 @@
 
 #include "lbr.h"
 
-#define JUMPS		4
+#define JUMPS		5
 #define JUMP_SIZE	3	/* and the byte that it skips */
 /* An NMI or SMI can spoil a try. */
 #define TRIES		3
