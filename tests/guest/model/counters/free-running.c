@@ -9,6 +9,7 @@
 #define MSR_SMI_COUNT	0x34
 #define APM_CONTROL	0xb2
 #define METER_INSTRUCTIONS 0x1002
+#define CLOCKSOURCE	"/sys/devices/system/clocksource/clocksource0/current_clocksource"
 
 /* In the order of the power PMU's configs, from 1. */
 enum { CORES, PACKAGE, RAM, GPU, PLATFORM, NR_DOMAINS };
@@ -98,13 +99,17 @@ static void energy_follows_time(void)
 {
 	uint32_t msr = is_amd() ? 0xc001029b : 0x611, before, after;
 	unsigned int unit = rdmsr(is_amd() ? 0xc0010299 : 0x606) >> 8 & 0x1f;
-	double began = now(), seconds;
+	double began, seconds;
 
+	/* On a busy host, the guest can get its TSC's rate wrong by a factor of three. */
+	write_text(CLOCKSOURCE, "hpet");
+	began = now();
 	before = rdmsr(msr);
 	usleep(50000);
 	after = rdmsr(msr);
 	seconds = (after - before) / 41.0 / (1 << unit);
 	require(seconds > 0.045 && seconds < 1.1 * (now() - began), "%f s of energy", seconds);
+	write_text(CLOCKSOURCE, "\n");
 	require(!try_wrmsr(msr, 0), "energy is writable");
 	require(!try_rdmsr(is_amd() ? 0x611 : 0xc001029b, &(uint64_t){ 0 }),
 		"%s has the other vendor's register", chip->name);
